@@ -1,0 +1,1 @@
+"""The user's classifier, and readers that turn it into trees or linear scores."""

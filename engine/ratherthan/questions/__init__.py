@@ -1,0 +1,1 @@
+"""Questions, each written once over the search protocol."""

@@ -1,0 +1,1 @@
+"""Three searches behind one protocol: trees, additive and opaque."""

@@ -1,0 +1,31 @@
+"""A target as margins between class scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Ints
+from ratherthan.models.forms import Decision
+from ratherthan.search.protocol import Target
+
+
+@dataclass(frozen=True, slots=True)
+class Margins:
+    """Each margin is a winner's score less a loser's. A foil needs all won; no foil, any one."""
+
+    winners: Ints
+    losers: Ints
+    wins_ties: Bools
+    need_all: bool
+
+
+def margins_of(target: Target, classes: Sequence[Any], decision: Decision) -> Margins:
+    """Set the target's class against each rival, with the library's own rule for ties."""
+    named = classes.index(target.label)
+    rivals = np.array([other for other in range(len(classes)) if other != named], dtype=np.int64)
+    same = np.full(len(rivals), named, dtype=np.int64)
+    winners, losers = (rivals, same) if target.negated else (same, rivals)
+    wins_ties = (winners > losers) == decision.ties_to_last
+    return Margins(winners, losers, wins_ties, not target.negated or len(rivals) == 1)

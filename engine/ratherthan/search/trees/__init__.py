@@ -1,0 +1,1 @@
+"""Exact search on one tree, a forest or a boosted ensemble."""

@@ -1,0 +1,1 @@
+"""A table as the model sees it: columns, their domains and weights, and rows."""

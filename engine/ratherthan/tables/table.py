@@ -1,0 +1,101 @@
+"""The model's columns of a table, and single rows of it."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Ints
+from ratherthan.errors import DataError, QuestionError
+from ratherthan.tables.columns import KEEP, column_of
+
+RowLike = Hashable | Mapping[Any, Any] | pd.Series
+
+SAMPLE_ROWS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One case, in the model's column order. A value outside its domain has position KEEP."""
+
+    values: tuple[Any, ...]
+    positions: Ints
+
+
+class Table:
+    """Turns rows into positions, and positions back into frames that the model accepts."""
+
+    def __init__(
+        self,
+        data: pd.DataFrame,
+        *,
+        categorical: Mapping[int, Collection[Any] | None],
+        weights: Mapping[Any, Mapping[Any, float]],
+    ) -> None:
+        if unknown := [key for key in weights if key not in data.columns]:
+            raise DataError(f"weights name {unknown[0]!r}, which is not one of the model's columns.")
+        self.data = data
+        self.columns = [
+            column_of(
+                data[key],
+                categorical=index in categorical,
+                known=categorical.get(index),
+                weights=weights.get(key),
+            )
+            for index, key in enumerate(data.columns)
+        ]
+        self._arrays = [data[key].array for key in data.columns]
+
+    def row(self, row: RowLike) -> Row:
+        """Find a row by its index label, or read one from a mapping or Series of values."""
+        if isinstance(row, Mapping | pd.Series):
+            if missing := [c.name for c in self.columns if c.key not in row and c.name not in row]:
+                raise DataError(f"The row lacks {', '.join(map(repr, missing))}.")
+            given: Mapping[Any, Any] = dict(row.items())
+            cells = [given[c.key if c.key in given else c.name] for c in self.columns]
+        else:
+            number = self._row_number(row)
+            cells = [array[number] for array in self._arrays]
+        values = tuple(c.read(cell) for c, cell in zip(self.columns, cells, strict=True))
+        positions = [c.position(value) for c, value in zip(self.columns, values, strict=True)]
+        return Row(values, np.array(positions, dtype=np.int64))
+
+    def _row_number(self, label: Any) -> int:
+        if not isinstance(label, Hashable):
+            raise QuestionError(
+                f"A row is an index label, a mapping or a Series, not a {type(label).__name__}."
+            )
+        if label not in self.data.index:
+            raise QuestionError(f"The table has no row {label!r}.")
+        number = self.data.index.get_loc(label)
+        if not isinstance(number, int | np.integer):
+            raise QuestionError(f"Several rows are labelled {label!r}. Pass the row's values.")
+        return int(number)
+
+    def frame(self, points: Ints, row: Row | None = None) -> pd.DataFrame:
+        """Build one row for each line of positions. KEEP takes `row`'s value, or a blank."""
+        own: Sequence[Any] = row.values if row else [None] * len(self.columns)
+        cells = {
+            column.key: column.cells(points[:, index], own[index])
+            for index, column in enumerate(self.columns)
+        }
+        return pd.DataFrame(cells, copy=False)
+
+    def unchanged(self, count: int = 1) -> Ints:
+        """Return points that keep all of a row's values."""
+        return np.full((count, len(self.columns)), KEEP, dtype=np.int64)
+
+    @cached_property
+    def sample(self) -> Ints:
+        """Real rows as positions, evenly spread over the table."""
+        rows = np.unique(np.linspace(0, len(self.data) - 1, SAMPLE_ROWS).astype(np.int64))
+        return np.column_stack([column.positions[rows] for column in self.columns])
+
+    @cached_property
+    def filled_sample(self) -> Ints:
+        """The sample with every blank filled in, so that any model accepts it."""
+        first = [0 if column.size else KEEP for column in self.columns]
+        return np.where(self.sample == KEEP, first, self.sample)

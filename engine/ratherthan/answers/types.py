@@ -1,9 +1,18 @@
-"""What questions return. Values are built-in types in the user's own units; empty is None."""
+"""What questions return. Values are built-in types in the user's own units; empty is None.
+
+All text is plain, and holds the user's own names and values: escape it before showing it as markup.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import pandas as pd
+
+from ratherthan.answers import exports, sentences
+from ratherthan.answers.wording import column_name, counted, value_text
+
+Certainty = Literal["proved", "partly proved", "best found", "nothing found"]
 Status = Literal["ok", "foil_true", "no_counterfactual", "undecided"]
 
 
@@ -27,8 +36,29 @@ class Pair:
     instead: Any
     also: Interval | tuple[Any, ...]
 
+    @property
+    def name(self) -> str:
+        """The label, less the unit that the texts of its values carry."""
+        return column_name(self.label, self.instead)
 
-@dataclass(frozen=True, slots=True)
+    @property
+    def actual_text(self) -> str:
+        return value_text(self.actual, self.label)
+
+    @property
+    def instead_text(self) -> str:
+        return value_text(self.instead, self.label)
+
+    @property
+    def range_text(self) -> str:
+        """The values that work, as in "21 months or less" and "rent, own or two other values"."""
+        return sentences.range_text(self)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.actual_text} -> {self.range_text}"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Contrast:
     """Changes that together give `outcome`, as does every combination of their `also` values.
 
@@ -42,16 +72,58 @@ class Contrast:
     unlike: tuple[str, ...]
     minimal: bool
 
+    @property
+    def actual(self) -> dict[str, Any]:
+        return {pair.column: pair.actual for pair in self.pairs}
+
+    @property
+    def instead(self) -> dict[str, Any]:
+        return {pair.column: pair.instead for pair in self.pairs}
+
+    @property
+    def unusual(self) -> bool:
+        """Whether the changed row is unlike every real one."""
+        return bool(self.unlike)
+
+    @property
+    def caveats(self) -> str:
+        """A few words of warning for a list of contrasts; empty if none is due."""
+        notes = {"unusual": self.unusual, "not proved minimal": not self.minimal}
+        return ", ".join(note for note, due in notes.items() if due)
+
+    def sentence(self) -> str:
+        """Say what the model would have said, had the values been different."""
+        return sentences.contrast_sentence(self)
+
+    def unlike_sentence(self, labels: Mapping[str, str] | None = None) -> str:
+        """Say what is unusual; empty if nothing is. Pass `Explainer.labels` for other columns."""
+        return sentences.unlike_sentence(self, labels or {})
+
+    def to_dict(self) -> dict[str, Any]:
+        return exports.contrast_dict(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        return exports.contrasts_frame([self])
+
+    def __str__(self) -> str:
+        return self.sentence()
+
+    def __repr__(self) -> str:
+        return f"<Contrast {' + '.join(map(str, self.pairs))}>"
+
+    def _repr_html_(self) -> str:
+        return exports.paragraph_html(self.sentence()) + exports.contrasts_html([self])
+
 
 @dataclass(frozen=True, slots=True)
 class Witness:
-    """After `contingency` the foil is still missed; changing the column to `value` then gives it."""
+    """After `contingency` the foil is still missed; then changing the column to `value` hits."""
 
     contingency: Mapping[str, Any]
     value: Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Score:
     """How responsible one value is: what witnesses show, and what could not be ruled out.
 
@@ -71,6 +143,44 @@ class Score:
     witness: Witness | None
     resp_witness: Witness | None
 
+    @property
+    def name(self) -> str:
+        """The label, less the unit that `actual_text` carries."""
+        return column_name(self.label, self.actual)
+
+    @property
+    def actual_text(self) -> str:
+        return value_text(self.actual, self.label)
+
+    @property
+    def other_changes(self) -> int | None:
+        """How many other columns the witness changes first; None without a witness."""
+        return round(1 / self.x_resp) - 1 if self.x_resp else None
+
+    @property
+    def tier_text(self) -> str:
+        """x-Resp in words: "decides alone", "with one other change", or what is ruled out."""
+        return sentences.tier_text(self)
+
+    def sentence(self, labels: Mapping[str, str] | None = None) -> str:
+        """Tell the witness, or else the bound. Pass `Explainer.labels` to name other columns."""
+        return sentences.score_sentence(self, labels or {})
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(exports.json_ready(self))
+
+    def to_frame(self) -> pd.DataFrame:
+        return exports.scores_frame([self])
+
+    def __str__(self) -> str:
+        return self.sentence()
+
+    def __repr__(self) -> str:
+        return f"<Score {self.column}: {self.tier_text}, Resp {sentences.resp_text(self)}>"
+
+    def _repr_html_(self) -> str:
+        return exports.paragraph_html(self.sentence()) + exports.scores_html([self])
+
 
 @dataclass(frozen=True, slots=True)
 class Method:
@@ -88,8 +198,23 @@ class Verdict:
     probabilities: Mapping[Any, float] | None
     cut_off: float | None
 
+    def to_dict(self) -> dict[str, Any]:
+        return dict(exports.json_ready(self))
 
-@dataclass(frozen=True, slots=True)
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a class: its probability, if known, and whether it is the decision."""
+        known: Mapping[Any, float | None] = self.probabilities or {self.label: None}
+        lines = [(label, chance, label == self.label) for label, chance in known.items()]
+        return pd.DataFrame(lines, columns=["label", "probability", "chosen"]).set_index("label")
+
+    def __str__(self) -> str:
+        return sentences.verdict_sentence(self)
+
+    def _repr_html_(self) -> str:
+        return exports.paragraph_html(str(self))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Answer:
     """Why `fact` rather than `foil`; a foil of None means any other label.
 
@@ -107,3 +232,54 @@ class Answer:
     contrasts: tuple[Contrast, ...]
     scores: Mapping[str, Score] | None
     method: Method
+
+    @property
+    def reasons(self) -> tuple[Score, ...]:
+        """The needed columns' scores, by tier and then by Resp, which only compares within one."""
+        needed = (score for score in (self.scores or {}).values() if score.needed)
+        return tuple(sorted(needed, key=lambda score: (-score.x_resp, -score.resp)))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The label of each column that has a score."""
+        return {column: score.label for column, score in (self.scores or {}).items()}
+
+    @property
+    def certainty(self) -> Certainty:
+        """How far the answer is proved. Partly means that at least no contrast is smaller."""
+        if self.status == "undecided":
+            return "nothing found"
+        if self.exact or self.status != "ok":
+            return "proved"
+        smallest = len(self.contrasts[0].pairs)
+        return "partly proved" if smallest <= self.proved_to + 1 else "best found"
+
+    def headline(self) -> str:
+        """Answer in one sentence: the best contrast, or why there is none."""
+        return sentences.headline(self)
+
+    def assurance(self) -> str:
+        """Say what is proved and what is left open."""
+        return sentences.assurance(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the whole answer in JSON's own types."""
+        return exports.answer_dict(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the contrasts, one line a changed column."""
+        return exports.contrasts_frame(self.contrasts)
+
+    def scores_frame(self) -> pd.DataFrame:
+        """Return every column's scores, in the model's column order."""
+        return exports.scores_frame((self.scores or {}).values())
+
+    def __str__(self) -> str:
+        return sentences.summary(self, self.labels)
+
+    def __repr__(self) -> str:
+        found = counted(len(self.contrasts), "contrast")
+        return f"<Answer {self.headline()} ({self.certainty}, {found})>"
+
+    def _repr_html_(self) -> str:
+        return exports.answer_html(self)

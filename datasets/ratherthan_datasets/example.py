@@ -1,0 +1,130 @@
+"""What an example is. Libraries are imported on use, so that listing examples is instant."""
+
+from __future__ import annotations
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from ratherthan_datasets import recipes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ratherthan import Explainer
+
+HELD_OUT_SHARE = 0.25
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trained:
+    """A model, and its accuracy on the rows that it never saw. With no such rows it is None."""
+
+    model: Any
+    accuracy: float | None
+    held_out: pd.Index[int]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Example(ABC):
+    """A table to ask about. `labels` names every column but the target."""
+
+    name: str
+    title: str
+    description: str
+    credit: str
+    row_noun: str
+    target: str
+    labels: Mapping[str, str]
+    first_row: int
+
+    @property
+    @abstractmethod
+    def models(self) -> Mapping[str, str]:
+        """The title of each model by its key. The first is the default."""
+
+    @abstractmethod
+    def table(self) -> pd.DataFrame:
+        """Return a new copy of the rows, numbered from 0, with the target last."""
+
+    @abstractmethod
+    def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained: ...
+
+    def train(self, model_key: str | None = None) -> Trained:
+        """Train one of `models`. Every call gives the same model.
+
+        Raises
+        ------
+        ModelError
+            If the example has no such model.
+        """
+        if model_key is None:
+            model_key = next(iter(self.models))
+        if model_key not in self.models:
+            from ratherthan.errors import ModelError
+
+            raise ModelError(
+                f"{self.name} has no model {model_key!r}; choose from {', '.join(self.models)}."
+            )
+        inputs = self.table()
+        outcomes = inputs.pop(self.target)
+        return self._train(model_key, inputs, outcomes)
+
+    def explainer(self, trained: Trained) -> Explainer:
+        """Return an explainer over the whole table that speaks in this example's labels."""
+        from ratherthan import Explainer, Rules
+
+        inputs = self.table().drop(columns=self.target)
+        return Explainer(trained.model, inputs, rules=Rules(labels=self.labels))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RealExample(Example):
+    """Recorded cases, shipped as a file. Models learn from some and are scored on the rest."""
+
+    @property
+    def models(self) -> Mapping[str, str]:
+        return recipes.TITLES
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        file = resources.files("ratherthan_datasets") / "data" / f"{self.name}.csv.gz"
+        with file.open("rb") as stream:
+            return pd.read_csv(stream, compression="gzip", keep_default_na=False, na_values=[""])
+
+    def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained:
+        from sklearn.model_selection import train_test_split
+
+        seen, held_out = train_test_split(
+            inputs.index, test_size=HELD_OUT_SHARE, stratify=outcomes, random_state=recipes.SEED
+        )
+        model = recipes.pipeline(model_key, inputs).fit(inputs.loc[seen], outcomes.loc[seen])
+        accuracy = model.score(inputs.loc[held_out], outcomes.loc[held_out])
+        return Trained(model, float(accuracy), held_out.sort_values())
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RuleExample(Example):
+    """Every combination of `values`, decided by `rule`. So each value weighs the same."""
+
+    values: Mapping[str, Sequence[Any]]
+    rule: Callable[[pd.DataFrame], Sequence[str]]
+
+    @property
+    def models(self) -> Mapping[str, str]:
+        return {"tree": recipes.TITLES["tree"], "rule": "Plain function"}
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = pd.DataFrame(itertools.product(*self.values.values()), columns=list(self.values))
+        rows[self.target] = self.rule(rows)
+        return rows
+
+    def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained:
+        model = self.rule if model_key == "rule" else recipes.full_tree().fit(inputs, outcomes)
+        return Trained(model, None, inputs.index[:0])

@@ -67,8 +67,21 @@ class Classifier:
             return method(frame.to_numpy() if self._takes_arrays else frame)
         except Exception as error:
             # A user's model may raise anything.
-            reason = str(error).strip().partition("\n")[0]
-            raise ModelError(f"The model failed with {type(error).__name__}: {reason}") from error
+            raise ModelError(self._explain(error, frame)) from error
+
+    def _explain(self, error: Exception, frame: pd.DataFrame) -> str:
+        """Word a failure in the user's columns; the model's own message counts encoded ones."""
+        reason = str(error).strip().partition("\n")[0]
+        if "unknown categor" in reason:
+            for index, known in self.encoding.categorical.items():
+                cells = frame.iloc[:, index]
+                for value in map(plain, cells.unique()):
+                    if known is not None and value not in known:
+                        shown = "an empty cell" if value is None else repr(value)
+                        return f"The model was not trained on {shown} in {cells.name!r}."
+        if "NaN" in reason and (blank := [key for key in frame if frame[key].hasnans]):
+            return f"The model cannot take the empty cells in {', '.join(map(repr, blank))}."
+        return f"The model failed with {type(error).__name__}: {reason}"
 
     def _check_threshold(self, threshold: Any) -> None:
         if not (isinstance(threshold, Real) and 0 < float(threshold) < 1):

@@ -73,4 +73,6 @@ def log_odds_decision(
         return Decision(intercepts, np.ones(len(intercepts)), False, "decision_function")
     cut_off = 0.0 if threshold is None else np.log(threshold / (1 - threshold)) / scale
     ties_to_last = zero_is_second or threshold is not None
-    return Decision(np.array([cut_off, intercepts[0]]), np.ones(2), ties_to_last, "decision_function")
+    return Decision(
+        np.array([cut_off, intercepts[0]]), np.ones(2), ties_to_last, "decision_function"
+    )

@@ -101,6 +101,8 @@ class Encoding:
     def _trace_branches(self, transformer: Any, features: list[_Feature]) -> list[_Feature]:
         traced: list[_Feature] = []
         obstacle = None
+        if any(weight < 0 for weight in (transformer.transformer_weights or {}).values()):
+            obstacle = UnreadableError("a negative weight reverses some of its columns")
         for name, step, _ in transformer.transformers_:
             chosen = [features[index] for index in transformer._transformer_to_input_indices[name]]
             try:
@@ -130,7 +132,9 @@ def _trace_imputer(imputer: Any, features: list[_Feature]) -> list[_Feature]:
     if isinstance(imputer.missing_values, Real) and not pd.isna(float(imputer.missing_values)):
         raise UnreadableError(f"its imputer takes {imputer.missing_values} to mean empty")
     dropped = pd.isna(imputer.statistics_) & (not imputer.keep_empty_features)
-    kept = [feature for feature, is_dropped in zip(features, dropped, strict=True) if not is_dropped]
+    kept = [
+        feature for feature, is_dropped in zip(features, dropped, strict=True) if not is_dropped
+    ]
     flagged = imputer.indicator_.features_ if imputer.add_indicator else []
     return kept + [replace(features[index], is_raw=False) for index in flagged]
 

@@ -28,9 +28,13 @@ def read_gradient_boosting(model: Any, threshold: float | None) -> TreeEnsemble:
         raise UnreadableError("its starting score comes from another model")
     start = model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0]
     trees = [member.tree_ for member in model.estimators_.ravel()]
-    values = _class_values([model.learning_rate * tree.value[:, 0, 0] for tree in trees], len(start))
+    values = _class_values(
+        [model.learning_rate * tree.value[:, 0, 0] for tree in trees], len(start)
+    )
     scale = 2.0 if model.loss == "exponential" else 1.0
-    return _join(trees, values, log_odds_decision(start, threshold, zero_is_second=True, scale=scale))
+    return _join(
+        trees, values, log_odds_decision(start, threshold, zero_is_second=True, scale=scale)
+    )
 
 
 def read_histogram_boosting(model: Any, threshold: float | None) -> TreeEnsemble:

@@ -4,6 +4,7 @@ Searches never handle values. They handle *positions*, which count through a dom
 """
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Mapping
 from functools import cached_property
@@ -38,11 +39,14 @@ class Column(ABC):
 
     size: int
     is_numeric: bool
+    weighted: Ints
+    weight_before: Floats
+    _rows_before: Floats
 
     def __init__(self, cells: "pd.Series[Any]", weights: Mapping[Any, float] | None) -> None:
         self.key: Hashable = cells.name
         self.name = str(cells.name)
-        self.dtype = cells.dtype
+        self.dtype: Any = cells.dtype
         self.positions = self._locate(cells)
         filled = self.positions[self.positions != KEEP]
         self.seen, counts = np.unique(filled, return_counts=True)
@@ -83,6 +87,10 @@ class Column(ABC):
     def nearest(self, runs: Ints, own: Any) -> int:
         """Return the position within inclusive `runs` that is the smallest step from `own`."""
 
+    def neighbours(self, own: Any) -> tuple[int, int]:
+        """Return positions on either side of a value that the domain lacks, or else KEEP."""
+        return KEEP, KEEP
+
     def weight_below(self, positions: Ints) -> Floats:
         """Return the weight of all values before each position."""
         return self.weight_before[np.searchsorted(self.weighted, positions)]
@@ -91,7 +99,9 @@ class Column(ABC):
         return self._rows_before[self.seen.searchsorted(positions)]
 
     def _weigh(self, weights: Mapping[Any, float]) -> tuple[Ints, Floats]:
-        by_position = {}
+        if not isinstance(weights, Mapping):
+            raise DataError(f"The weights of {self.name!r} must map values to numbers.")
+        by_position: dict[int, float] = {}
         for value, weight in weights.items():
             position = self.position(self.read(value))
             if position == KEEP:
@@ -137,6 +147,13 @@ class Numbers(Column):
             return self._median
         return float(min(max(self._steps(own) - self._first, -1), self.size))
 
+    def neighbours(self, own: Any) -> tuple[int, int]:
+        below = math.floor(self.offset(own))
+        if own is not None and 0 <= below < self.size - 1:
+            between = self.value(below) <= own <= self.value(below + 1)
+            return (below, below + 1) if between else (KEEP, KEEP)
+        return KEEP, KEEP
+
     @cached_property
     def _median(self) -> float:
         return float(self.seen[np.searchsorted(self._rows_before[1:], 0.5)])
@@ -148,14 +165,19 @@ class Numbers(Column):
 
     def read(self, value: Any) -> Any:
         value = plain(value)
-        if value is None or type(value) is int:
+        if value is None or (type(value) is int and abs(value) < sys.float_info.max):
             return value
         try:
             number = float(value)
-        except (TypeError, ValueError):
+        except (OverflowError, TypeError, ValueError):
             raise DataError(f"{self.name!r} holds numbers, but got {value!r}.") from None
         if not math.isfinite(number):
             raise DataError(f"{self.name!r} holds finite numbers, but got {value!r}.")
+        if (
+            abs(number) <= float(np.finfo(self._float).max)
+            and float(self._float.type(number)) == number
+        ):
+            number = plain(self._float.type(number))  # a Series of mixed types widens a float32
         return int(number) if self.decimals == 0 and number.is_integer() else number
 
     def position(self, value: Any) -> int:
@@ -168,7 +190,9 @@ class Numbers(Column):
         return self._first + position if self.decimals == 0 else float(self._numbers(position))
 
     def cells(self, positions: Ints, own: Any) -> Any:
-        values = np.where(positions == KEEP, np.nan if own is None else own, self._numbers(positions))
+        values = np.where(
+            positions == KEEP, np.nan if own is None else own, self._numbers(positions)
+        )
         with np.errstate(invalid="ignore"):
             if isinstance(self.dtype, np.dtype):
                 typed = values.astype(self.dtype if self._stores_integers else self._float)
@@ -229,7 +253,9 @@ class Categories(Column):
     def read(self, value: Any) -> Any:
         if not isinstance(value, Hashable):
             raise DataError(f"{self.name!r} takes one value, but got {value!r}.")
-        return plain(value)
+        # The table's own spelling: a Series of mixed types turns the code 4 into 4.0.
+        position = self.position(plain(value))
+        return plain(value) if position == KEEP else self.values[position]
 
     def position(self, value: Any) -> int:
         return self._position_of.get(value, KEEP)
@@ -248,7 +274,9 @@ class Categories(Column):
         else:
             values = [*self.values, self._blank if own is None else own]
             # The column's own type may be unable to hold a new value, or would alter it.
-            fits = own is None and not (isinstance(self.dtype, np.dtype) and self.dtype.kind in "biu")
+            fits = own is None and not (
+                isinstance(self.dtype, np.dtype) and self.dtype.kind in "biu"
+            )
             choices = pd.Series(values, dtype=self.dtype if fits else None).array.take(positions)
         # A bare array of objects would be taken for text, and its None turned into NaN.
         return pd.Series(choices, dtype=object) if self.dtype == object else choices

@@ -35,8 +35,12 @@ class Table:
         categorical: Mapping[int, Collection[Any] | None],
         weights: Mapping[Any, Mapping[Any, float]],
     ) -> None:
+        if not isinstance(weights, Mapping):
+            raise DataError("weights must have the form {column: {value: weight}}.")
         if unknown := [key for key in weights if key not in data.columns]:
-            raise DataError(f"weights name {unknown[0]!r}, which is not one of the model's columns.")
+            raise DataError(
+                f"weights name {unknown[0]!r}, which is not one of the model's columns."
+            )
         self.data = data
         self.columns = [
             column_of(

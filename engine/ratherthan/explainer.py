@@ -1,0 +1,178 @@
+"""The entry point: a model and its table, ready for questions."""
+
+import time
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+
+from ratherthan.answers.types import Answer, Method, Verdict
+from ratherthan.errors import DataError, ModelError, QuestionError
+from ratherthan.models.classifier import Classifier
+from ratherthan.questions.describe import Describer
+from ratherthan.questions.recheck import DisagreementError
+from ratherthan.questions.why import Subject, explain
+from ratherthan.rules import Rules
+from ratherthan.search.choose import choose_search
+from ratherthan.search.opaque import OpaqueSearcher
+from ratherthan.search.warm_up import exercise
+from ratherthan.tables.columns import KEEP, plain
+from ratherthan.tables.table import Row, RowLike, Table
+
+
+class Explainer:
+    """Answers "why P rather than Q?" about one classifier on one table.
+
+    Parameters
+    ----------
+    model
+        Anything with `predict`, or a function from a DataFrame to labels.
+    data
+        Gives each column its domain and weights. Columns that the model does not name never
+        reach it.
+    rules
+        Readable labels for the columns.
+    threshold
+        The cut-off on the second class's probability, for a two-class model.
+    features
+        The columns, in order, for a model that names none. The default is every column.
+    weights
+        `{column: {value: weight}}`, in place of the data's shares in Counter and Resp.
+
+    Raises
+    ------
+    RatherThanError
+        If the model and the table do not fit together.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: pd.DataFrame,
+        rules: Rules | None = None,
+        threshold: float | None = None,
+        features: Sequence[Hashable] | None = None,
+        weights: Mapping[Any, Mapping[Any, float]] | None = None,
+    ) -> None:
+        if not isinstance(data, pd.DataFrame):
+            raise DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
+        if not len(data):
+            raise DataError("The table has no rows.")
+        self._classifier = classifier = Classifier(model, list(data.columns), features, threshold)
+        self.table = Table(
+            data[classifier.keys].copy(),
+            categorical=classifier.encoding.categorical,
+            weights=weights or {},
+        )
+        self.labels = _labels(rules, data, self.table)
+        self.searcher, self.method = choose_search(classifier, self.table)
+        if self.method.name != "opaque":
+            exercise(self.searcher, self.table)
+        describer = Describer(self.table, self.labels)
+        self._subject = Subject(classifier, self.table, describer, self.searcher, self.method)
+        self._accepted_blanks: set[int] = set()
+
+    def why(
+        self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
+    ) -> Answer:
+        """List every minimal contrast of up to `max_changes` columns, and score every column.
+
+        When there is none, the search deepens until it finds the smallest. `rather_than` is a
+        label as the model gives it, or None for any other. After `budget` seconds the call
+        returns what it has, marked as not exact.
+        """
+        if not isinstance(max_changes, Integral) or max_changes < 1:
+            raise QuestionError(f"max_changes must be a whole number from 1, not {max_changes!r}.")
+        return self._explain(row, rather_than, int(max_changes), budget)
+
+    def smallest_change(
+        self, row: RowLike, rather_than: Any = None, budget: float = 10.0
+    ) -> Answer:
+        """Find one contrast that changes the fewest columns."""
+        return self._explain(row, rather_than, None, budget)
+
+    def verdict(self, row: RowLike) -> Verdict:
+        """Return the model's own label for a row, and its probabilities if it has any."""
+        classifier = self._classifier
+        frame = self.table.frame(self.table.unchanged(), self._read(row))
+        label = plain(classifier.labels(frame)[0])
+        if not classifier.has_probabilities:
+            return Verdict(label, None, None)
+        probabilities = classifier.probabilities(frame)[0].tolist()
+        cut_off = (classifier.threshold or 0.5) if len(probabilities) == 2 else None
+        return Verdict(label, dict(zip(self.classes, probabilities, strict=True)), cut_off)
+
+    def predictions(self) -> "pd.Series[Any]":
+        """Return the model's label for every row of the table."""
+        return pd.Series(self._classifier.labels(self.table.data), index=self.table.data.index)
+
+    @cached_property
+    def classes(self) -> list[Any]:
+        """The model's labels; for a function, those that it gives on a sample of the table."""
+        if self._classifier.classes is not None:
+            return self._classifier.classes
+        labels = self._classifier.labels(self.table.frame(self.table.filled_sample))
+        return sorted({plain(label) for label in labels}, key=str)
+
+    def _explain(self, row: RowLike, foil: Any, max_changes: int | None, budget: float) -> Answer:
+        if not isinstance(budget, Real) or not float(budget) > 0:
+            raise QuestionError(f"budget must be a positive number of seconds, not {budget!r}.")
+        ends_at = time.monotonic() + budget
+        foil, case = self._foil(foil), self._read(row)
+        subject = self._subject
+        while True:
+            try:
+                return explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
+            except DisagreementError:
+                if subject.method.name == "opaque":
+                    raise ModelError(
+                        "The model gave one row two different labels. It must not be random, "
+                        "or depend on the other rows in a batch."
+                    ) from None
+                reason = "its compiled copy disagreed with it when an answer was re-checked"
+                opaque = OpaqueSearcher(self._classifier, self.table)
+                subject = replace(subject, searcher=opaque, method=Method("opaque", reason))
+
+    def _foil(self, foil: Any) -> Any:
+        if not isinstance(foil, Hashable):
+            raise QuestionError(f"rather_than takes one label, not {foil!r}.")
+        classes = self._classifier.classes
+        if foil is None or classes is None:
+            return plain(foil)
+        if foil not in classes:
+            choices = ", ".join(map(repr, classes))
+            raise QuestionError(f"The model never gives {foil!r}; choose from {choices}.")
+        return classes[classes.index(foil)]
+
+    def _read(self, row: RowLike) -> Row:
+        """Read a row, and name any blank or new category that the model refuses."""
+        case = self.table.row(row)
+        for index, column in enumerate(self.table.columns):
+            value = case.values[index]
+            is_new = case.positions[index] == KEEP and not column.is_numeric
+            if (value is None and index in self._accepted_blanks) or not (value is None or is_new):
+                continue
+            point = self.table.filled_sample[:1].copy()
+            point[0, index] = KEEP
+            try:
+                self._classifier.labels(self.table.frame(point, case))
+            except ModelError as error:
+                what = "an empty cell" if value is None else f"the value {value!r}"
+                raise DataError(
+                    f"The model cannot take {what} in {column.name!r}. {error}"
+                ) from error
+            if value is None:
+                self._accepted_blanks.add(index)
+        return case
+
+
+def _labels(rules: Rules | None, data: pd.DataFrame, table: Table) -> dict[str, str]:
+    if rules is not None and not isinstance(rules, Rules):
+        raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
+    given = {str(key): str(label) for key, label in (rules.labels if rules else {}).items()}
+    if unknown := sorted(given.keys() - set(map(str, data.columns))):
+        raise DataError(f"The rules label {unknown[0]!r}, which is not a column of the table.")
+    return {column.name: given.get(column.name, column.name) for column in table.columns}

@@ -1,0 +1,124 @@
+"""Find the subset-minimal contrasts, smallest first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Ints
+from ratherthan.questions.guess import guess, pare
+from ratherthan.questions.polish import Tight, tighten, untightened, widen
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.protocol import Box, Change, Search, Searcher, Target
+from ratherthan.tables.table import Row, Table
+
+# Changes are polished a few at a time, so that little is pending when the budget ends.
+POLISHED_TOGETHER = 32
+
+
+class Found(NamedTuple):
+    """A contrast in positions."""
+
+    box: Box
+    lines: tuple[Ints, ...]
+
+
+def first_contrast(
+    searcher: Searcher, row: Row, target: Target, deadline: Deadline
+) -> Change | None:
+    """Search for one change of the fewest columns, with no polish, fall-back or re-check."""
+    search = searcher.start(row, target, deadline)
+    for size in range(1, len(searcher.columns) + 1):
+        for sets in search.candidates(size, searcher.columns):
+            for change in search.reach(sets, thrifty=False):
+                return change
+    return None
+
+
+class Contrasts:
+    """The contrasts found so far, and how far the list is proved complete."""
+
+    def __init__(self, search: Search, columns: Sequence[int], table: Table, row: Row) -> None:
+        self._search, self._columns, self._table, self._row = search, columns, table, row
+        self.found: dict[tuple[int, ...], Found] = {}
+        self.depth = 0
+        self.proved_to = 0
+        self._pending: list[Change] = []
+        self._guesses: list[Change] | None = None
+
+    def search(self, max_changes: int, *, only_one: bool) -> None:
+        """List every contrast up to `max_changes`, or else those of the smallest size."""
+        for size in range(1, len(self._columns) + 1):
+            if self.found and size > max_changes:
+                return
+            self.depth = size
+            proves = self._search.proves(size) and self.proved_to == size - 1
+            if not proves and self._guesses is None:
+                self._guesses = guess(self._search, self._table, self._row)
+            for change in islice(self._changes(size, only_one), 1 if only_one else None):
+                self._pending.append(change)
+                if len(self._pending) == POLISHED_TOGETHER:
+                    self._polish_pending()
+            self._polish_pending()
+            if only_one and self.found:
+                return
+            self.proved_to += proves
+
+    def salvage(self, *, only_one: bool) -> None:
+        """After a search was cut short, make the most of a little more time."""
+        with suppress(OutOfTimeError):
+            if not self.found and not self._pending:
+                guesses = self._guesses or guess(self._search, self._table, self._row)
+                self._pending = guesses[: 1 if only_one else None]
+            self._polish_pending()
+        if self._pending and not self.found:
+            self._record([untightened(self._pending[0])])
+
+    def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
+        free = [column for column in self._columns if (column,) not in self.found]
+        smaller = defaultdict(list)
+        for columns in self.found:
+            if len(columns) > 1:
+                smaller[len(columns)].append(columns)
+        if len(free) >= size:
+            blocks = [np.array(sets) for sets in smaller.values()]
+            for sets in self._search.candidates(size, free):
+                fresh = sets[~self._contain_any(sets, blocks)] if blocks else sets
+                if len(fresh):
+                    yield from self._search.reach(fresh, thrifty=not only_one)
+        yield from (change for change in self._guesses or () if len(change.columns) == size)
+
+    def _contain_any(self, sets: Ints, blocks: list[Ints]) -> Bools:
+        has = np.zeros((len(self._table.columns), len(sets)), dtype=bool)
+        has[sets, np.arange(len(sets))[:, None]] = True
+        bits = np.packbits(has, axis=1)
+        covered = [np.bitwise_or.reduce(np.bitwise_and.reduce(bits[b], axis=1)) for b in blocks]
+        return np.unpackbits(np.bitwise_or.reduce(covered), count=len(sets)) == 1
+
+    def _polish_pending(self) -> None:
+        search, table, row = self._search, self._table, self._row
+        while self._pending:
+            size = min(len(change.columns) for change in self._pending)
+            changes = [change for change in self._pending if len(change.columns) == size]
+            later = [change for change in self._pending if len(change.columns) > size]
+            tights = tighten(search, table, row, changes)
+            if size > self.proved_to + 1:
+                # A smaller set may have been overlooked, so part of a change may be needless.
+                pared = pare(search, table, row, [tight.change for tight in tights])
+                later += [change for change in pared if len(change.columns) < size]
+                tights = [tight for tight in tights if tight.change in pared]
+            self._record(tights)
+            self._pending = later
+
+    def _record(self, tights: list[Tight]) -> None:
+        boxes = widen(self._search, self._table, tights) if tights else []
+        for box, tight in zip(boxes, tights, strict=True):
+            columns = box.change.columns
+            if self._guesses is not None or len(columns) > self.proved_to + 1:
+                if any(set(other) <= set(columns) for other in self.found):
+                    continue
+                self.found = {k: v for k, v in self.found.items() if not set(columns) < set(k)}
+            self.found[columns] = Found(box, tight.lines)

@@ -1,0 +1,109 @@
+"""Turn positions back into the user's own columns and values."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ratherthan.answers.types import Contrast, Interval, Pair, Score, Witness
+from ratherthan.arrays import Ints
+from ratherthan.questions.scores import Evidence, size_of
+from ratherthan.search.protocol import Box, Tip
+from ratherthan.tables.columns import expand
+from ratherthan.tables.resemblance import Resemblance
+from ratherthan.tables.table import Row, Table
+
+# Shares are sums of weights; this many digits hide the order in which they were added.
+DIGITS = 12
+
+
+class Describer:
+    """Builds the parts of an answer for any row of one table."""
+
+    def __init__(self, table: Table, labels: Mapping[str, str]) -> None:
+        self._columns, self._labels = table.columns, labels
+
+    @cached_property
+    def _resemblance(self) -> Resemblance:
+        return Resemblance(self._columns)
+
+    def contrasts(
+        self, row: Row, boxes: list[Box], outcomes: list[Any], proved_to: int
+    ) -> tuple[Contrast, ...]:
+        """Describe contrasts, ordered by size, then effort, then the model's column order."""
+        changes = [box.change for box in boxes]
+        efforts = self._efforts(
+            row, {pair for change in changes for pair in zip(*change, strict=True)}
+        )
+        described = []
+        for (change, runs), outcome in zip(boxes, outcomes, strict=True):
+            unlike = self._resemblance.unmatched(row.positions, *change)
+            contrast = Contrast(
+                pairs=tuple(self._pair(row, *parts) for parts in zip(*change, runs, strict=True)),
+                outcome=outcome,
+                effort=round(sum(efforts[pair] for pair in zip(*change, strict=True)), DIGITS),
+                unlike=tuple(self._columns[column].name for column in unlike),
+                minimal=len(runs) <= proved_to + 1,
+            )
+            described.append(((len(runs), contrast.effort, change.columns), contrast))
+        return tuple(contrast for _, contrast in sorted(described, key=lambda entry: entry[0]))
+
+    def score(
+        self, row: Row, index: int, evidence: Evidence | None, largest: int, needed: bool
+    ) -> Score:
+        """Describe one column. No tip is larger than `largest`; no evidence means never read."""
+        evidence = evidence or Evidence(no_tip_to=largest, no_share_to=largest)
+        smallest, heaviest = evidence.smallest, evidence.heaviest
+        resp = round(heaviest.share / size_of(heaviest), DIGITS) if heaviest else 0.0
+
+        def at_most(ruled_out_to: int) -> float:
+            return 1 / (ruled_out_to + 1) if ruled_out_to < largest else 0.0
+
+        name = self._columns[index].name
+        return Score(
+            column=name,
+            label=self._labels[name],
+            actual=row.values[index],
+            x_resp=1 / size_of(smallest) if smallest else 0.0,
+            x_resp_at_most=at_most(evidence.no_tip_to),
+            resp=resp,
+            resp_at_most=resp if evidence.heaviest_is_proved else at_most(evidence.no_share_to),
+            counter=resp if heaviest and size_of(heaviest) == 1 else 0.0,
+            needed=needed,
+            witness=self._witness(index, smallest),
+            resp_witness=self._witness(index, heaviest),
+        )
+
+    def _efforts(self, row: Row, steps: set[tuple[int, int]]) -> dict[tuple[int, int], float]:
+        by_column: dict[int, list[int]] = {}
+        for index, position in steps:
+            by_column.setdefault(index, []).append(position)
+        efforts = {}
+        for index, positions in by_column.items():
+            column = self._columns[index]
+            distances = abs(column.ranks(np.array(positions)) - column.own_rank(row.values[index]))
+            efforts |= {(index, p): d for p, d in zip(positions, distances.tolist(), strict=True)}
+        return efforts
+
+    def _pair(self, row: Row, index: int, position: int, runs: Ints) -> Pair:
+        column = self._columns[index]
+        also: Interval | tuple[Any, ...]
+        if column.is_numeric:
+            low, high = runs[0].tolist()
+            also = Interval(
+                column.value(low), column.value(high), low == 0, high == column.size - 1
+            )
+        else:
+            also = tuple(map(column.value, expand(runs).tolist()))
+        label = self._labels[column.name]
+        return Pair(column.name, label, row.values[index], column.value(position), also)
+
+    def _witness(self, index: int, tip: Tip | None) -> Witness | None:
+        if tip is None:
+            return None
+        contingency = {
+            self._columns[other].name: self._columns[other].value(position)
+            for other, position in zip(*tip.contingency, strict=True)
+        }
+        return Witness(contingency, self._columns[index].value(tip.position))

@@ -1,0 +1,80 @@
+"""Turn changes that hit the target into tight contrasts with ranges.
+
+Many changes move in step, so that an opaque model is asked once a round rather than once each.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.search.deadline import OutOfTimeError
+from ratherthan.search.protocol import Box, Change, Search
+from ratherthan.tables.table import Row, Table
+
+
+class Tight(NamedTuple):
+    """A change, and for each of its columns the runs that hit while the others are held."""
+
+    change: Change
+    lines: tuple[Ints, ...]
+
+
+def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Tight]:
+    """Move each value as near the row's own as it can go. The changes are of one size."""
+    size = len(changes[0].columns)
+    current = list(changes)
+    lines: list[dict[int, Ints]] = [{} for _ in changes]
+    slot = 0
+    while unsettled := [index for index, known in enumerate(lines) if len(known) < size]:
+        found = search.lines([current[index] for index in unsettled], slot)
+        for index, line in zip(unsettled, found, strict=True):
+            columns, positions = current[index]
+            # A sampled line may have missed the value that is known to work.
+            runs = line if _run_around(line, positions[slot]).size else _point(positions[slot])
+            nearest = table.columns[columns[slot]].nearest(runs, row.values[columns[slot]])
+            if nearest != positions[slot]:
+                moved = (*positions[:slot], nearest, *positions[slot + 1 :])
+                current[index], lines[index] = Change(columns, moved), {}
+            lines[index][slot] = runs
+        slot = (slot + 1) % size
+    return [
+        Tight(change, tuple(known[slot] for slot in range(size)))
+        for change, known in zip(current, lines, strict=True)
+    ]
+
+
+def widen(search: Search, table: Table, tights: Sequence[Tight]) -> list[Box]:
+    """Grow a box around each change, a column at a time, for as long as the budget lasts."""
+    boxes = []
+    for change, lines in tights:
+        # While the others are single values, the first column's line is already its range.
+        first = lines[0]
+        if table.columns[change.columns[0]].is_numeric:
+            first = _run_around(first, change.positions[0])
+        boxes.append(Box(change, (first, *map(_point, change.positions[1:]))))
+    with suppress(OutOfTimeError):
+        for slot in range(1, len(tights[0].change.columns)):
+            boxes = [
+                Box(box.change, (*box.runs[:slot], runs, *box.runs[slot + 1 :]))
+                for box, runs in zip(boxes, search.widen(boxes, slot), strict=True)
+            ]
+    return boxes
+
+
+def untightened(change: Change) -> Tight:
+    """Describe a change by its own values alone, when no time is left for more."""
+    return Tight(change, tuple(map(_point, change.positions)))
+
+
+def _point(position: int) -> Ints:
+    return np.array([[position, position]], dtype=np.int64)
+
+
+def _run_around(runs: Ints, position: int) -> Ints:
+    for index, (low, high) in enumerate(runs.tolist()):
+        if low <= position <= high:
+            return runs[index : index + 1]
+    return runs[:0]

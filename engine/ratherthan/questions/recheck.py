@@ -1,0 +1,49 @@
+"""Put everything that an answer will show to the user's own model, in one batch."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ratherthan.models.classifier import Classifier
+from ratherthan.questions.guess import as_points
+from ratherthan.search.protocol import Box, Change, Target, Tip
+from ratherthan.tables.columns import plain
+from ratherthan.tables.table import Row, Table
+
+
+class DisagreementError(Exception):
+    """The model contradicted the search."""
+
+
+def recheck(
+    classifier: Classifier,
+    table: Table,
+    row: Row,
+    fact: Any,
+    target: Target,
+    boxes: Sequence[Box],
+    tips: Iterable[tuple[int, Tip]],
+) -> list[Any]:
+    """Check the row, each contrast with the ends of its ranges, and each witness.
+
+    Returns each contrast's label.
+
+    Raises
+    ------
+    DisagreementError
+        If any label is not what the search found.
+    """
+    hitting = [box.change for box in boxes]
+    for change, runs in boxes:
+        for end in (0, -1):
+            corner = tuple(int(each[end, end]) for each in runs)
+            hitting += [Change(change.columns, corner)] if corner != change.positions else []
+    missing = []
+    for column, (contingency, position, _) in tips:
+        missing.append(contingency)
+        hitting.append(Change((*contingency.columns, column), (*contingency.positions, position)))
+    points = as_points(table, [Change((), ()), *hitting, *missing])
+    own, *labels = classifier.labels(table.frame(points, row)).tolist()
+    expected = [True] * len(hitting) + [False] * len(missing)
+    if own != fact or [target.includes(label) for label in labels] != expected:
+        raise DisagreementError
+    return [plain(label) for label in labels[: len(boxes)]]

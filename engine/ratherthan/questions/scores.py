@@ -1,0 +1,118 @@
+"""Find each column's smallest contingency, and the one after which it tips the outcome most."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.questions.contrasts import Contrasts, Found
+from ratherthan.search.protocol import Change, Search, Tip
+from ratherthan.tables.table import Table
+
+CONTINGENCIES_TOGETHER = 1024
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What is known of one column. A tip's size counts the column and its contingency."""
+
+    smallest: Tip | None = None  # shows x-Resp
+    heaviest: Tip | None = None  # shows Resp: the greatest share at the least size that has any
+    no_tip_to: int = 0
+    no_share_to: int = 0
+    heaviest_is_proved: bool = False
+
+    def add(self, tip: Tip) -> None:
+        """Keep a tip where it beats what is known."""
+        if self.smallest is None or _order(tip) < _order(self.smallest):
+            self.smallest = tip
+        if tip.share > 0 and (self.heaviest is None or _order(tip) < _order(self.heaviest)):
+            self.heaviest = tip
+
+
+def size_of(tip: Tip) -> int:
+    """Count the columns that a tip changes."""
+    return len(tip.contingency.columns) + 1
+
+
+def _order(tip: Tip) -> tuple[int, float]:
+    return size_of(tip), -tip.share
+
+
+class Scores:
+    """Evidence for every column that can alter the label."""
+
+    def __init__(
+        self, search: Search, columns: Sequence[int], table: Table, contrasts: Contrasts
+    ) -> None:
+        self._search, self._columns, self._contrasts = search, columns, contrasts
+        self.evidence = {column: Evidence() for column in columns}
+        for found in sorted(contrasts.found.values(), key=lambda found: len(found.lines)):
+            for slot, column in enumerate(found.box.change.columns):
+                if self.evidence[column].smallest is None:
+                    self.evidence[column].add(_tip_within(found, slot, table))
+        # Below the smallest contrast nothing hits the target, so nothing tips it.
+        nothing_to = min([contrasts.proved_to, *(len(columns) - 1 for columns in contrasts.found)])
+        for evidence in self.evidence.values():
+            evidence.no_tip_to = evidence.no_share_to = nothing_to
+
+    def search(self) -> None:
+        """Settle the scores, size by size, as deep as the contrasts went."""
+        needed = {column for columns in self._contrasts.found for column in columns}
+        needed_first = sorted(self._columns, key=lambda column: column not in needed)
+        for size in range(1, self._contrasts.depth + 1):
+            for column in needed_first:
+                evidence = self.evidence[column]
+                settled = evidence.heaviest and size_of(evidence.heaviest) < size
+                if not settled and evidence.no_share_to < size:
+                    self._search_size(column, size, evidence)
+
+    def _search_size(self, column: int, size: int, evidence: Evidence) -> None:
+        # A proved contrast of one column already has its whole line.
+        proved = size <= self._contrasts.proved_to
+        for sets in () if size == 1 and proved else self._contingencies(column, size - 1):
+            above = 0.0 if evidence.smallest and size_of(evidence.smallest) <= size else -1.0
+            if evidence.heaviest and size_of(evidence.heaviest) == size:
+                above = evidence.heaviest.share
+            for tip in self._search.tips(column, sets, above):
+                evidence.add(tip)
+        if not proved:
+            return
+        if evidence.smallest is None or size_of(evidence.smallest) > size:
+            evidence.no_tip_to = size
+        if evidence.heaviest is None or size_of(evidence.heaviest) > size:
+            evidence.no_share_to = size
+        else:
+            evidence.heaviest_is_proved = True
+
+    def _contingencies(self, column: int, size: int) -> Iterator[Ints]:
+        sets = self._sets_with_a_contrast(column, size)
+        while batch := list(islice(sets, CONTINGENCIES_TOGETHER)):
+            yield np.array(batch, dtype=np.int64).reshape(len(batch), size)
+
+    def _sets_with_a_contrast(self, column: int, size: int) -> Iterator[tuple[int, ...]]:
+        """A tip hits the target, so its columns include those of some minimal contrast."""
+        seen = set()
+        for contrast in sorted(self._contrasts.found, key=lambda columns: column not in columns):
+            core = [other for other in contrast if other != column]
+            if len(core) > size:
+                continue
+            spare = (
+                [c for c in self._columns if c != column and c not in core]
+                if len(core) < size
+                else []
+            )
+            for extra in combinations(spare, size - len(core)):
+                if (contingency := tuple(sorted((*core, *extra)))) not in seen:
+                    seen.add(contingency)
+                    yield contingency
+
+
+def _tip_within(found: Found, slot: int, table: Table) -> Tip:
+    """Each column of a minimal contrast tips it, with the rest as its contingency."""
+    columns, positions = found.box.change
+    rest = Change(columns[:slot] + columns[slot + 1 :], positions[:slot] + positions[slot + 1 :])
+    edges = table.columns[columns[slot]].weight_below(found.lines[slot] + [0, 1])
+    return Tip(rest, positions[slot], float((edges[:, 1] - edges[:, 0]).sum()))

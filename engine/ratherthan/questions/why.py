@@ -1,0 +1,110 @@
+"""Answer "why this label rather than that one?" within a budget."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from ratherthan.answers.types import Answer, Method, Score, Status
+from ratherthan.models.classifier import Classifier
+from ratherthan.questions.contrasts import Contrasts
+from ratherthan.questions.describe import Describer
+from ratherthan.questions.recheck import recheck
+from ratherthan.questions.scores import Scores
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.protocol import Searcher, Target
+from ratherthan.tables.table import Row, Table
+
+# Shares of the budget by which the contrasts, and then everything else, must stop. What remains
+# is for the re-check and for writing the answer.
+CONTRASTS_END, SEARCH_END = 0.8, 0.93
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A model and its table, ready for questions."""
+
+    classifier: Classifier
+    table: Table
+    describer: Describer
+    searcher: Searcher
+    method: Method
+
+
+def explain(
+    subject: Subject, row: Row, foil: Any, *, max_changes: int | None, ends_at: float
+) -> Answer:
+    """Find contrasts and scores; with no `max_changes`, just one contrast of the fewest columns.
+
+    Raises
+    ------
+    DisagreementError
+        If the user's model contradicts the search.
+    """
+    searcher, table, classes = subject.searcher, subject.table, subject.classifier.classes or []
+    began = time.monotonic()
+    fact = searcher.label(row)
+    if foil is None and len(classes) == 2:
+        foil = classes[1 - classes.index(fact)]
+    target = Target(fact, negated=True) if foil is None else Target(foil)
+    only_one = max_changes is None
+    if target.includes(fact):
+        recheck(subject.classifier, table, row, fact, target, [], [])
+        no_scores: dict[str, Score] | None = None if only_one else {}
+        depth = max_changes or 0
+        return Answer("foil_true", fact, foil, True, depth, 0, False, (), no_scores, subject.method)
+
+    out_of_time, scores = False, None
+    with closing(Deadline(began + CONTRASTS_END * (ends_at - began))) as deadline:
+        search = searcher.start(row, target, deadline)
+        contrasts = Contrasts(search, searcher.columns, table, row)
+        try:
+            contrasts.search(max_changes or 0, only_one=only_one)
+        except OutOfTimeError:
+            out_of_time = True
+        if out_of_time or not only_one:
+            deadline.postpone(began + SEARCH_END * (ends_at - began))
+        if out_of_time:
+            contrasts.salvage(only_one=only_one)
+        if not only_one:
+            scores = Scores(search, searcher.columns, table, contrasts)
+            try:
+                scores.search()
+            except OutOfTimeError:
+                out_of_time = True
+
+    boxes = [found.box for found in contrasts.found.values()]
+    evidence = scores.evidence if scores else {}
+    tips = {
+        (c, tip) for c, each in evidence.items() for tip in (each.smallest, each.heaviest) if tip
+    }
+    outcomes = recheck(subject.classifier, table, row, fact, target, boxes, tips)
+
+    largest = len(searcher.columns)
+    depth = max(contrasts.depth, max_changes or 0)
+    smallest = min(map(len, contrasts.found), default=largest + 1)
+    to_prove = smallest - 1 if only_one else min(depth, largest)
+    exact = contrasts.proved_to >= to_prove and not out_of_time
+    status: Status = "ok"
+    if not boxes:
+        status = "no_counterfactual" if contrasts.proved_to == largest else "undecided"
+    needed = {column for columns in contrasts.found for column in columns}
+    return Answer(
+        status=status,
+        fact=fact,
+        foil=foil,
+        exact=exact,
+        max_changes=smallest if only_one and boxes else depth,
+        proved_to=depth if contrasts.proved_to == largest else contrasts.proved_to,
+        out_of_time=out_of_time,
+        contrasts=subject.describer.contrasts(row, boxes, outcomes, contrasts.proved_to),
+        scores=None
+        if only_one
+        else {
+            column.name: subject.describer.score(
+                row, index, evidence.get(index), largest, index in needed
+            )
+            for index, column in enumerate(table.columns)
+        },
+        method=subject.method,
+    )

@@ -1,0 +1,241 @@
+"""Find a change of some columns that hits the target, and the ranges around it."""
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.search.deadline import is_raised
+from ratherthan.search.kernels import inlined, kernel
+from ratherthan.search.trees.regions import (
+    Axes,
+    Region,
+    axes_of,
+    may_hit,
+    must_hit,
+    narrow,
+    paint,
+    split,
+    step,
+    with_slot,
+)
+from ratherthan.search.trees.structures import (
+    HIT,
+    MISS,
+    Forest,
+    Quest,
+    cell_at,
+    combine,
+    judge,
+    replay_hits,
+)
+from ratherthan.search.trees.walk import restrict
+
+# Painting a grid of this many points a piece costs about as much as a few more splits.
+POINTS_PER_PIECE = 12
+# Boxes to open for a cheaper change, or a wider range. A count, so that answers repeat.
+PATIENCE = 48
+WIDENING_PATIENCE = 400
+
+
+@kernel
+def whole_box(forest: Forest, columns: Ints) -> Ints:
+    """Return the box of all the cells of `columns`."""
+    box = np.zeros(2 * len(columns), np.int64)
+    for slot, column in enumerate(columns):
+        box[2 * slot + 1] = forest.cell_count[column] - 1
+    return box
+
+
+@kernel
+def cheapest(forest: Forest, quest: Quest, column: int, low: int, high: int) -> tuple[float, int]:
+    """Return the least effort among some cells of a column, and its cell."""
+    rank_low, rank_high, own = forest.rank_low, forest.rank_high, quest.own_rank[column]
+    first = forest.first_cell[column]
+    least, chosen = np.inf, low
+    for cell in range(low, high + 1):
+        effort = max(rank_low[first + cell] - own, own - rank_high[first + cell], 0.0)
+        if effort < least or (effort == least and cell <= quest.own[column]):
+            least, chosen = effort, cell
+    return least, chosen
+
+
+@inlined
+def verdict_at(grid: Ints, point: int, need_all: bool) -> int:
+    """Judge all margins at one point of a painted grid."""
+    verdict = judge(grid[0, point])
+    for margin in range(1, len(grid)):
+        verdict = combine(verdict, judge(grid[margin, point]), need_all)
+    return verdict
+
+
+@kernel
+def reach_next(
+    forest: Forest, quest: Quest, sets: Ints, begin: int, thrifty: bool
+) -> tuple[int, Ints]:
+    """Return the first set from `begin` on that hits, and its cells; past the last if none does."""
+    cells = np.zeros(sets.shape[1], np.int64)
+    for index in range(begin, len(sets)):
+        if _reach(forest, quest, sets[index], PATIENCE * thrifty, cells):
+            return index, cells
+    return len(sets), cells
+
+
+@kernel
+def _reach(forest: Forest, quest: Quest, columns: Ints, patience: int, cells: Ints) -> bool:
+    if is_raised(quest.flag):
+        return False
+    box = whole_box(forest, columns)
+    stack = [(Region(box, restrict(forest, quest, columns, box), quest.start), box)]
+    least = np.inf
+    while stack and patience >= 0 and not is_raised(quest.flag):
+        parent, box = stack.pop()
+        if least < np.inf and _least_effort(forest, quest, columns, box) >= least:
+            continue
+        region, upper, _ = narrow(parent, box)
+        if may_hit(upper, quest.need_all):
+            axes, points = axes_of(region)
+            if points <= 1 + POINTS_PER_PIECE * len(region.pieces):
+                least = _scan(forest, quest, columns, region, axes, least, cells)
+            else:
+                for half in split(region, upper, quest.need_all, np.int64(-1)):
+                    stack.append((region, half))
+        patience -= least < np.inf
+    return bool(least < np.inf)
+
+
+@kernel
+def _least_effort(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> float:
+    total = 0.0
+    for slot, column in enumerate(columns):
+        total += cheapest(forest, quest, column, box[2 * slot], box[2 * slot + 1])[0]
+    return total
+
+
+@kernel
+def _scan(
+    forest: Forest,
+    quest: Quest,
+    columns: Ints,
+    region: Region,
+    axes: Axes,
+    least: float,
+    cells: Ints,
+) -> float:
+    """Put the region's cheapest hit in `cells`, if it costs under `least`; return the new least."""
+    shape, inner = axes.shape, np.int64(0)
+    grid = paint(region, axes, inner)
+    efforts: Floats = np.empty(axes.first.shape)
+    choices = np.empty(axes.first.shape, np.int64)
+    for slot, column in enumerate(columns):
+        for segment in range(shape[slot]):
+            low, past = axes.first[slot, segment], axes.first[slot, segment + 1]
+            efforts[slot, segment], choices[slot, segment] = cheapest(
+                forest, quest, column, low, past - 1
+            )
+    place, trial = np.zeros(len(shape), np.int64), cells.copy()
+    for line in range(0, grid.shape[1], shape[0]):
+        outer = 0.0
+        for slot in range(1, len(shape)):
+            outer += efforts[slot, place[slot]]
+        for segment in range(shape[0]):
+            verdict = verdict_at(grid, line + segment, quest.need_all)
+            if verdict == MISS or outer + efforts[0, segment] >= least:
+                continue
+            place[0] = segment
+            for slot in range(len(shape)):
+                trial[slot] = choices[slot, place[slot]]
+            if verdict == HIT or replay_hits(forest, quest, columns, trial):
+                least = outer + efforts[0, segment]
+                for slot in range(len(shape)):
+                    cells[slot] = trial[slot]
+        step(place, shape, inner)
+    return least
+
+
+@kernel
+def safe_runs(
+    forest: Forest, quest: Quest, columns: Ints, boxes: Ints, slot: int, contiguous: bool
+) -> Ints:
+    """Return the runs of one slot's positions that hit throughout all `boxes` of positions.
+
+    `contiguous` keeps only the run around the boxes' own. When the proof takes too long, no run
+    is returned.
+    """
+    cell_start, first, count = forest.cell_start, forest.first_cell, forest.cell_count
+    safe = np.ones(count[columns[slot]], np.bool_)
+    patience = WIDENING_PATIENCE
+    for positions in boxes:
+        box = np.empty(len(positions), np.int64)
+        for end in range(len(box)):
+            column = columns[end // 2]
+            box[end] = cell_at(cell_start, first[column], count[column], positions[end])
+        anchor = box[2 * slot] if contiguous else -1
+        patience = _keep_safe(forest, quest, columns, box, slot, anchor, patience, safe)
+        if patience < 0:
+            return np.empty((0, 2), np.int64)
+    runs = np.empty((len(safe), 2), np.int64)
+    found, starts = 0, cell_start[first[columns[slot]] :]
+    for cell in range(len(safe)):
+        if safe[cell] and (cell == 0 or not safe[cell - 1]):
+            runs[found, 0] = starts[cell]
+            found += 1
+        if safe[cell]:
+            runs[found - 1, 1] = starts[cell + 1] - 1
+    return runs[:found]
+
+
+@kernel
+def _keep_safe(
+    forest: Forest,
+    quest: Quest,
+    columns: Ints,
+    box: Ints,
+    slot: int,
+    anchor: int,
+    patience: int,
+    safe: Bools,
+) -> int:
+    """Strike from `safe` the cells that miss somewhere in `box`; return the patience left."""
+    low, high = 0, len(safe) - 1
+    box = with_slot(box, slot, low, high)
+    stack = [(Region(box, restrict(forest, quest, columns, box), quest.start), box)]
+    while stack and (low < high or anchor < 0) and patience >= 0:
+        patience -= 1
+        parent, box = stack.pop()
+        region, _, lower = narrow(parent, with_slot(box, slot, low, high))
+        if must_hit(lower, quest.need_all, len(forest.roots)):
+            continue
+        axes, points = axes_of(region)
+        if points > axes.shape[slot] + 4 * POINTS_PER_PIECE * len(region.pieces):
+            likelier_to_miss, other_half = split(region, lower, quest.need_all, slot)
+            stack.append((region, other_half))
+            stack.append((region, likelier_to_miss))
+            continue
+        _strike_misses(forest, quest, columns, region, axes, slot, safe)
+        for cell in range(low, high + 1):
+            if not safe[cell] and anchor >= 0:
+                low, high = (cell + 1, high) if cell < anchor else (low, min(high, cell - 1))
+    for cell in range(len(safe)):
+        safe[cell] &= low <= cell <= high
+    return patience
+
+
+@kernel
+def _strike_misses(
+    forest: Forest, quest: Quest, columns: Ints, region: Region, axes: Axes, slot: int, safe: Bools
+) -> None:
+    shape, first = axes.shape, axes.first
+    grid = paint(region, axes, slot)
+    place, cells = np.zeros(len(shape), np.int64), np.zeros(len(shape), np.int64)
+    missed = np.zeros(shape[slot], np.bool_)
+    for line in range(0, grid.shape[1], shape[slot]):
+        for segment in range(shape[slot]):
+            verdict = verdict_at(grid, line + segment, quest.need_all)
+            if verdict == HIT or missed[segment]:
+                continue
+            place[slot] = segment
+            for other in range(len(shape)):
+                cells[other] = first[other, place[other]]
+            if verdict == MISS or not replay_hits(forest, quest, columns, cells):
+                missed[segment] = True
+                safe[first[slot, segment] : first[slot, segment + 1]] = False
+        step(place, shape, slot)

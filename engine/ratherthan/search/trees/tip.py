@@ -1,0 +1,248 @@
+"""Find the contingency after which the greatest share of one column's values tips the outcome.
+
+The tipping column takes the last slot. Two grids stand in for one large one: the *standing*
+scores, with that column at the row's value, and the coarser grid of only those pieces that the
+column *moves*. Their sum is needed only where the standing score just misses.
+"""
+
+import numpy as np
+
+from ratherthan.arrays import Floats, Ints
+from ratherthan.search.deadline import is_raised
+from ratherthan.search.kernels import kernel
+from ratherthan.search.trees.reach import cheapest, verdict_at, whole_box
+from ratherthan.search.trees.regions import (
+    LOWEST,
+    Axes,
+    Region,
+    axes_of,
+    may_hit,
+    must_hit,
+    narrow,
+    paint,
+    split,
+    step,
+    strides_of,
+    with_slot,
+)
+from ratherthan.search.trees.structures import (
+    HIT,
+    MISS,
+    UNSURE,
+    Forest,
+    Quest,
+    combine,
+    judge,
+    replay_hits,
+)
+from ratherthan.search.trees.walk import BOX, TREE, restrict
+
+POINTS_PER_PIECE = 24
+# Shares closer than this are equal but for the order in which their weights were added.
+SAME_SHARE = 1e-12
+
+
+@kernel
+def best_tip(
+    forest: Forest, quest: Quest, column: int, contingencies: Ints, above: float
+) -> tuple[int, Ints, float]:
+    """Return the best contingency's line, the cells with the column's last, and the share.
+
+    The line is negative when no share is over `above`.
+    """
+    last = contingencies.shape[1]
+    columns, cells = np.full(last + 1, column, np.int64), np.zeros(last + 1, np.int64)
+    winner = -1
+    for index in range(len(contingencies)):
+        if is_raised(quest.flag):
+            break
+        for slot in range(last):
+            columns[slot] = contingencies[index, slot]
+        share = _tip(forest, quest, columns, above, cells)
+        if share > above:
+            winner, above = index, share
+    return winner, cells, above
+
+
+@kernel
+def _tip(forest: Forest, quest: Quest, columns: Ints, best: float, cells: Ints) -> float:
+    last = len(columns) - 1
+    column = columns[last]
+    own, count = quest.own[column], forest.cell_count[column]
+    weight_before = forest.weight_before[forest.first_cell[column] :][: count + 1]
+    box = with_slot(whole_box(forest, columns), last, 0, max(count - 1, own))
+    stack = [(Region(box, restrict(forest, quest, columns, box), quest.start), box)]
+    while stack and not is_raised(quest.flag):
+        parent, box = stack.pop()
+        region, upper, _ = narrow(parent, box)
+        if not may_hit(upper, quest.need_all):
+            continue
+        moving = _moving(region)
+        if not len(moving.pieces) or not _may_beat(region, weight_before, best, quest.need_all):
+            continue
+        standing, _, lower = narrow(region, with_slot(box, last, own, own))
+        if must_hit(lower, quest.need_all, len(forest.roots)):
+            continue
+        # The standing scores are read along every edge that either grid has.
+        fine, fine_points = axes_of(Region(standing.box, _flattened(region, own), standing.settled))
+        coarse, coarse_points = axes_of(moving)
+        if fine_points + coarse_points > 1 + coarse.shape[last] + POINTS_PER_PIECE * len(
+            region.pieces
+        ):
+            for half in split(region, upper, quest.need_all, last):
+                stack.append((region, half))
+            continue
+        scores, shifts = paint(standing, fine, np.int64(0)), paint(moving, coarse, last)
+        best = _scan(
+            forest, quest, columns, scores, fine, shifts, coarse, weight_before, best, cells
+        )
+    return best
+
+
+@kernel
+def _flattened(region: Region, own: int) -> Ints:
+    pieces = region.pieces.copy()
+    for index in range(len(pieces)):
+        pieces[index, BOX + len(region.box) - 2] = pieces[index, BOX + len(region.box) - 1] = own
+    return pieces
+
+
+@kernel
+def _moving(region: Region) -> Region:
+    """Keep the pieces that do not span the last slot."""
+    box, pieces = region.box, np.empty(region.pieces.shape, np.int64)
+    above, low, count = region.pieces, BOX + len(region.box) - 2, 0
+    for index in range(len(above)):
+        if above[index, low] > box[-2] or above[index, low + 1] < box[-1]:
+            for field in range(above.shape[1]):
+                pieces[count, field] = above[index, field]
+            count += 1
+    return Region(box, pieces[:count], np.zeros(len(region.settled), np.int64))
+
+
+@kernel
+def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool) -> bool:
+    """To outweigh `best`, the cells that hit must reach both far enough down and far enough up."""
+    count = len(weight_before) - 1
+    if best + SAME_SHARE >= weight_before[count]:
+        return False
+    down, up = count - 1, 0
+    while down > 0 and weight_before[count] - weight_before[down] <= best + SAME_SHARE:
+        down -= 1
+    while up < count - 1 and weight_before[up + 1] <= best + SAME_SHARE:
+        up += 1
+    pieces, low = region.pieces, BOX + len(region.box) - 2
+    downwards, upwards = region.settled.copy(), region.settled.copy()
+    for margin in range(len(downwards)):
+        best_down = best_up = LOWEST
+        for index in range(len(pieces)):
+            value = pieces[index, low + 2 + margin]
+            best_down = max(best_down, value if pieces[index, low] <= down else LOWEST)
+            best_up = max(best_up, value if pieces[index, low + 1] >= up else LOWEST)
+            if index + 1 == len(pieces) or pieces[index + 1, TREE] != pieces[index, TREE]:
+                downwards[margin] += best_down
+                upwards[margin] += best_up
+                best_down = best_up = LOWEST
+    return may_hit(downwards, need_all) and may_hit(upwards, need_all)
+
+
+@kernel
+def _scan(
+    forest: Forest,
+    quest: Quest,
+    columns: Ints,
+    scores: Ints,
+    fine: Axes,
+    shifts: Ints,
+    coarse: Axes,
+    weight_before: Floats,
+    best: float,
+    cells: Ints,
+) -> float:
+    """Put the best tip over `best` in `cells`, and return the new best share."""
+    last, need_all, margins = len(columns) - 1, quest.need_all, len(scores)
+    own, count = quest.own[columns[last]], len(weight_before) - 1
+    shape, first, segments = fine.shape, fine.first, coarse.shape[last]
+    coarse_first, coarse_segment = coarse.first, coarse.segment
+    strides, _ = strides_of(coarse.shape, last)
+    own_segment = coarse_segment[last, own]
+    weights = np.empty(segments)
+    for segment in range(segments):
+        low, past = coarse_first[last, segment], min(coarse_first[last, segment + 1], count)
+        weights[segment] = weight_before[past] - weight_before[low]
+    # With one margin, a line of shifts need not be tried again from a lower standing score.
+    tried = np.full(shifts.shape[1] // segments, LOWEST, np.int64)
+    lines = np.zeros(first.shape, np.int64)
+    for slot in range(last):
+        for segment in range(shape[slot]):
+            along = coarse_segment[slot, first[slot, segment] - first[slot, 0]]
+            lines[slot, segment] = along * strides[slot] // segments
+
+    place, trial = np.zeros(len(shape), np.int64), cells.copy()
+    verdicts = np.empty(segments, np.int64)
+    for row in range(0, scores.shape[1], shape[0]):
+        outer = 0
+        for slot in range(1, last):
+            outer += lines[slot, place[slot]]
+        for inner in range(shape[0]):
+            point, line = row + inner, outer + lines[0, inner]
+            if scores[0, point] <= tried[line]:
+                continue
+            standing = verdict_at(scores, point, need_all)
+            if standing == HIT:
+                continue
+            at, share, tips = line * segments, 0.0, False
+            for segment in range(segments):
+                verdict = HIT if need_all else MISS
+                for margin in range(margins):
+                    shift = shifts[margin, at + segment] - shifts[margin, at + own_segment]
+                    verdict = combine(verdict, judge(scores[margin, point] + shift), need_all)
+                verdicts[segment] = MISS if segment == own_segment else verdict
+                share += weights[segment] * (verdicts[segment] != MISS)
+                tips |= verdicts[segment] != MISS
+            if tips and share > best + SAME_SHARE:
+                place[0] = inner
+                for slot in range(last):
+                    low, past = first[slot, place[slot]], first[slot, place[slot] + 1]
+                    trial[slot] = cheapest(forest, quest, columns[slot], low, past - 1)[1]
+                trial[last] = own
+                if standing == UNSURE and replay_hits(forest, quest, columns, trial):
+                    continue
+                found = _confirm(forest, quest, columns, coarse, verdicts, weights, trial)
+                if found >= 0 and found > best + SAME_SHARE:
+                    best = found
+                    for slot in range(len(cells)):
+                        cells[slot] = trial[slot]
+                if found < share:  # a near tie was lost, which an equal score might win
+                    continue
+            if margins == 1:
+                tried[line] = scores[0, point]
+        step(place, shape, np.int64(0))
+    return best
+
+
+@kernel
+def _confirm(
+    forest: Forest,
+    quest: Quest,
+    columns: Ints,
+    coarse: Axes,
+    verdicts: Ints,
+    weights: Floats,
+    trial: Ints,
+) -> float:
+    """Settle near ties and return the true share, or -1; leave the cheapest tipping cell last."""
+    last = len(columns) - 1
+    share, least, chosen = 0.0, np.inf, -1
+    for segment in range(len(verdicts)):
+        low = coarse.first[last, segment]
+        past = min(coarse.first[last, segment + 1], forest.cell_count[columns[last]])
+        if verdicts[segment] == MISS:
+            continue
+        effort, trial[last] = cheapest(forest, quest, columns[last], low, past - 1)
+        if verdicts[segment] == HIT or replay_hits(forest, quest, columns, trial):
+            share += weights[segment]
+            if effort < least:
+                least, chosen = effort, trial[last]
+    trial[last] = chosen
+    return share if chosen >= 0 else -1.0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import chain, combinations, islice, takewhile
 
 import numpy as np
 
@@ -49,10 +49,13 @@ class Scores:
     ) -> None:
         self._search, self._columns, self._contrasts = search, columns, contrasts
         self.evidence = {column: Evidence() for column in columns}
-        for found in sorted(contrasts.found.values(), key=lambda found: len(found.lines)):
-            for slot, column in enumerate(found.box.change.columns):
-                if self.evidence[column].smallest is None:
-                    self.evidence[column].add(_tip_within(found, slot, table))
+        self._by_size = sorted(contrasts.found, key=len)
+        self._containing: dict[int, list[tuple[int, ...]]] = {column: [] for column in columns}
+        for contrast in self._by_size:
+            for slot, column in enumerate(contrast):
+                if not self._containing[column]:
+                    self.evidence[column].add(_tip_within(contrasts.found[contrast], slot, table))
+                self._containing[column].append(contrast)
         # Below the smallest contrast nothing hits the target, so nothing tips it.
         nothing_to = min([contrasts.proved_to, *(len(columns) - 1 for columns in contrasts.found)])
         for evidence in self.evidence.values():
@@ -60,8 +63,7 @@ class Scores:
 
     def search(self) -> None:
         """Settle the scores, size by size, as deep as the contrasts went."""
-        needed = {column for columns in self._contrasts.found for column in columns}
-        needed_first = sorted(self._columns, key=lambda column: column not in needed)
+        needed_first = sorted(self._columns, key=lambda column: not self._containing[column])
         for size in range(1, self._contrasts.depth + 1):
             for column in needed_first:
                 evidence = self.evidence[column]
@@ -95,17 +97,14 @@ class Scores:
     def _sets_with_a_contrast(self, column: int, size: int) -> Iterator[tuple[int, ...]]:
         """A tip hits the target, so its columns include those of some minimal contrast."""
         seen = set()
-        for contrast in sorted(self._contrasts.found, key=lambda columns: column not in columns):
-            core = [other for other in contrast if other != column]
-            if len(core) > size:
-                continue
-            spare = (
-                [c for c in self._columns if c != column and c not in core]
-                if len(core) < size
-                else []
-            )
-            for extra in combinations(spare, size - len(core)):
-                if (contingency := tuple(sorted((*core, *extra)))) not in seen:
+        with_column = [each for each in self._containing[column] if len(each) <= size + 1]
+        smaller = takewhile(lambda each: len(each) <= size, self._by_size)
+        for contrast in chain(with_column, smaller):
+            core = tuple(other for other in contrast if other != column)
+            spare = (other for other in self._columns if other != column and other not in core)
+            for extra in combinations(spare, size - len(core)) if len(core) < size else [()]:
+                contingency = tuple(sorted(core + extra)) if extra else core
+                if contingency not in seen:
                     seen.add(contingency)
                     yield contingency
 

@@ -1,6 +1,9 @@
 """How every numba kernel is built."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 import numba
@@ -11,10 +14,25 @@ R = TypeVar("R")
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use and cache. Serial: parallel kernels abort under concurrent sessions."""
-    return cast("Callable[P, R]", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function, nogil=True)
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a small helper of kernels, to be merged into each loop that calls it."""
-    compiled = numba.njit(cache=True, forceinline=True, error_model="numpy")(function)
-    return cast("Callable[P, R]", compiled)
+    return _compiled(function, forceinline=True)
+
+
+def _compiled(function: Callable[P, R], **options: bool) -> Callable[P, R]:
+    # numba renews a cached kernel only when its own file changes, so after an upgrade it could
+    # run an old callee from another file. The cache goes by name: put the callees' digest there.
+    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
+    compiled = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast("Callable[P, R]", compiled(function))
+
+
+@cache
+def _digest(folder: Path) -> str:
+    files = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    sources = [file.read_bytes() for file in files]
+    kernels = [source for source in sources if b"@kernel" in source or b"numba" in source]
+    return hashlib.sha256(b"".join(kernels)).hexdigest()[:12]

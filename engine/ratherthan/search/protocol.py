@@ -39,7 +39,7 @@ class Tip(NamedTuple):
 
 
 class Box(NamedTuple):
-    """A change, with inclusive runs of positions for each of its columns that all hit the target."""
+    """A change, and inclusive runs of positions for its columns that all hit the target."""
 
     change: Change
     runs: tuple[Ints, ...]

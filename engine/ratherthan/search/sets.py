@@ -26,7 +26,7 @@ SHARING_SLACK = 512
 
 
 class Options(NamedTuple):
-    """A margin is won when `start` plus one option's gain, or none, from each group is 0 or more."""
+    """A margin is won when `start` plus at most one gain from each group is 0 or more."""
 
     group: Ints  # ascending
     masks: Masks  # the columns that each option needs

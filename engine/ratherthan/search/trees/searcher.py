@@ -78,7 +78,17 @@ class TreeSearcher:
     def start(self, row: Row, target: Target, deadline: Deadline) -> "TreeSearch":
         own, odd_left = self._place(row)
         own_rank = np.full(len(own), np.nan)
-        quest = Quest(own, odd_left, own_rank, *self._aim(target), deadline.flag)
+        quest = Quest(
+            own,
+            odd_left,
+            own_rank,
+            *self._aim(target),
+            flag=deadline.flag,
+            roots=~self.forest.roots,
+            spines=np.empty_like(self.forest.nodes),
+            margins=np.empty((len(self.forest.values), len(self.classes) - 1), np.int64),
+            laid=np.zeros(2, np.int64),
+        )
         return TreeSearch(self, row, quest, deadline)
 
     def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:

@@ -64,6 +64,11 @@ class Quest(NamedTuple):
     start: Ints  # a margin is won when this plus its leaves is 0 or more
     wanted: Bools  # by class
     flag: Array
+    # The walks' memory of this row: see `walk`.
+    roots: Ints
+    spines: NDArray[np.int32]
+    margins: Ints
+    laid: Ints  # the lines in use of `spines` and of `margins`
 
 
 @inlined

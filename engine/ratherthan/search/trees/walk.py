@@ -1,9 +1,14 @@
-"""Walk the trees from a row, and gather the leaves that some changes could reach."""
+"""Walk the trees from a row, and gather the leaves that some changes could reach.
+
+A *spine* is the path from a node to a leaf that the row's own values take, copied into adjacent
+lines. Most splits are on columns that keep their value, and scanning past those is several times
+faster than chasing their pointers. Spines are laid as they are first needed.
+"""
 
 import numpy as np
 
-from ratherthan.arrays import Ints
-from ratherthan.search.kernels import kernel
+from ratherthan.arrays import Array, Ints
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.sets import Masks
 from ratherthan.search.trees.structures import (
     COLUMN,
@@ -16,15 +21,41 @@ from ratherthan.search.trees.structures import (
     in_units,
 )
 
+# A spine's line has a node's COLUMN and CUT, then where its other branch leads and which way the
+# row goes. A link is the line of a spine, or the complement of a node whose spine is not laid.
+# A leaf's CUT is its line of `margins`.
+LINK, OWN_LEFT = 2, 3
+
 # A *piece* is a leaf as one line: its tree, its box, then its margins. A *box* is the lowest and
 # highest cell of each slot in turn, a *slot* being a place in the set of columns under study.
 TREE, BOX = 0, 1
 
 
 @kernel
+def _lay_spine(forest: Forest, quest: Quest, node: int) -> int:
+    nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
+    own, spines, laid = quest.own, quest.spines, quest.laid
+    first = line = int(laid[0])
+    while nodes[node, COLUMN] >= 0:
+        column, cut = nodes[node, COLUMN], nodes[node, CUT]
+        is_odd = own[column] == cell_count[column]
+        left = quest.odd_left[node] if is_odd else goes_left(sides, cut, own[column])
+        spines[line, COLUMN], spines[line, CUT] = column, cut
+        spines[line, LINK], spines[line, OWN_LEFT] = ~nodes[node, LEFT + left], left
+        node, line = nodes[node, RIGHT - left], line + 1
+    spines[line, COLUMN], spines[line, CUT] = -1, laid[1]
+    leaf = values[nodes[node, CUT]]
+    for margin in range(len(quest.winners)):
+        winner, loser = leaf[quest.winners[margin]], leaf[quest.losers[margin]]
+        quest.margins[laid[1], margin] = in_units(winner, loser, forest.scale)
+    laid[0], laid[1] = line + 1, laid[1] + 1
+    return first
+
+
+@kernel
 def nearby_leaves(forest: Forest, quest: Quest, allowance: int) -> tuple[Ints, Masks, Ints, Ints]:
     """Return the fields of `Options`: each better leaf that is at most `allowance` changes away."""
-    capacity = 32 * len(forest.roots)
+    capacity = 32 * len(forest.roots) * allowance
     while True:
         group = np.empty(capacity, np.int64)
         masks = np.empty((capacity, (len(quest.own) + 63) // 64), np.uint64)
@@ -46,61 +77,56 @@ def _fill_nearby(
     gains: Ints,
     start: Ints,
 ) -> int:
-    nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
-    own, odd_left, winners, losers = quest.own, quest.odd_left, quest.winners, quest.losers
-    words, margins = masks.shape[1], len(start)
+    spines, margins, roots, words = quest.spines, quest.margins, quest.roots, masks.shape[1]
     stack = np.empty((forest.depth + 2, 2), np.int64)
     stack_masks = np.empty((forest.depth + 2, words), np.uint64)
-    mask = np.empty(words, np.uint64)
-    standing = np.empty(margins, np.int64)
+    standing = np.empty(len(start), np.int64)
     count = 0
-    for tree, root in enumerate(forest.roots):
-        stack[0, 0], stack[0, 1], height = root, 0, 1
+    for tree in range(len(roots)):
+        if roots[tree] < 0:
+            roots[tree] = _lay_spine(forest, quest, ~roots[tree])
+        stack[0, 0], stack[0, 1], height = roots[tree], 0, 1
         for word in range(words):
             stack_masks[0, word] = 0
         while height:
-            height -= 1
-            node, changes = stack[height, 0], stack[height, 1]
-            for word in range(words):
-                mask[word] = stack_masks[height, word]
-            while nodes[node, COLUMN] >= 0:
-                column = nodes[node, COLUMN]
-                if own[column] == cell_count[column]:
-                    left = odd_left[node]
-                else:
-                    left = goes_left(sides, nodes[node, CUT], own[column])
-                bit = np.uint64(1) << np.uint64(column & 63)
-                further = changes + (mask[column >> 6] & bit == 0)
-                if further <= allowance:
-                    stack[height, 0], stack[height, 1] = nodes[node, LEFT + left], further
-                    for word in range(words):
-                        stack_masks[height, word] = mask[word]
-                    stack_masks[height, column >> 6] |= bit
-                    height += 1
-                node = nodes[node, RIGHT - left]
             if count == len(group):
                 return -1
-            leaf, better = nodes[node, CUT], False
-            for margin in range(margins):
-                value = in_units(
-                    values[leaf, winners[margin]], values[leaf, losers[margin]], forest.scale
-                )
+            height -= 1
+            line, changes = stack[height, 0], stack[height, 1]
+            for word in range(words):
+                masks[count, word] = stack_masks[height, word]
+            while spines[line, COLUMN] >= 0:
+                column = spines[line, COLUMN]
+                bit = np.uint64(1) << np.uint64(column & 63)
+                further = changes + (masks[count, column >> 6] & bit == 0)
+                if further <= allowance:
+                    if spines[line, LINK] < 0:
+                        spines[line, LINK] = _lay_spine(
+                            forest, quest, ~np.int64(spines[line, LINK])
+                        )
+                    stack[height, 0], stack[height, 1] = spines[line, LINK], further
+                    for word in range(words):
+                        stack_masks[height, word] = masks[count, word]
+                    stack_masks[height, column >> 6] |= bit
+                    height += 1
+                line += 1
+            better = False
+            for margin in range(len(start)):
+                value = margins[spines[line, CUT], margin]
                 if changes == 0:  # the row's own leaf, which always comes first
                     standing[margin] = value
                     start[margin] += value
                 gains[count, margin] = value - standing[margin]
                 better |= value > standing[margin]
             group[count] = tree
-            for word in range(words):
-                masks[count, word] = mask[word]
             count += better
     return count
 
 
 @kernel
 def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
-    """Return the pieces that tile `box` in each tree, all other columns keeping the row's values."""
-    capacity = 16 * len(forest.roots)
+    """Return pieces that tile `box` in each tree, all other columns keeping the row's values."""
+    capacity = 64 * len(forest.roots)
     while True:
         pieces = np.empty((capacity, BOX + len(box) + len(quest.start)), np.int64)
         count = _fill_pieces(forest, quest, columns, box, pieces)
@@ -111,59 +137,89 @@ def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
 
 @kernel
 def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces: Ints) -> int:
-    nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
-    own, odd_left, winners, losers = quest.own, quest.odd_left, quest.winners, quest.losers
-    slot_of = np.full(len(own), -1, np.int64)
-    cells = 1
+    sides, cell_count = forest.sides, forest.cell_count
+    spines, margins, roots = quest.spines, quest.margins, quest.roots
+    # Shifted by one, so that a leaf's column of -1 ends a scan too.
+    slot_of = np.full(len(cell_count) + 1, -1, np.int64)
+    slot_of[0], cells, ends = 0, 1, len(box)
     for slot, column in enumerate(columns):
-        slot_of[column] = slot
+        slot_of[column + 1] = slot
         cells += box[2 * slot + 1] - box[2 * slot]
     # Each waiting branch has cut at least one cell off the box, which bounds the stack.
-    stack = np.empty((cells, 1 + len(box)), np.int64)
-    current = np.empty(len(box), np.int64)
+    stack = np.empty((cells, BOX + ends), np.int64)
     count = 0
-    for tree, root in enumerate(forest.roots):
-        stack[0, 0], height = root, 1
-        for end in range(len(box)):
-            stack[0, 1 + end] = box[end]
+    for tree in range(len(roots)):
+        if roots[tree] < 0:
+            roots[tree] = _lay_spine(forest, quest, ~roots[tree])
+        stack[0, 0], height, tree_start = roots[tree], 1, count
+        for end in range(ends):
+            stack[0, BOX + end] = box[end]
         while height:
-            height -= 1
-            node = stack[height, 0]
-            for end in range(len(box)):
-                current[end] = stack[height, 1 + end]
-            while nodes[node, COLUMN] >= 0:
-                column, cut = nodes[node, COLUMN], nodes[node, CUT]
-                slot, odd = slot_of[column], cell_count[column]
-                low = own[column] if slot < 0 else current[2 * slot]
-                left = odd_left[node] if low == odd else goes_left(sides, cut, low)
-                if slot >= 0:
-                    # Follow the first run of cells that go one way; the rest meet this node again.
-                    high, last = current[2 * slot + 1], low
-                    top = min(high, odd - 1)
-                    if cut < 0:
-                        while last < top and sides[~cut + last + 1] == left:
-                            last += 1
-                    elif low < odd:
-                        last = min(cut - 1, top) if left else top
-                    if last == odd - 1 and high == odd and odd_left[node] == left:
-                        last = odd
-                    if last < high:
-                        stack[height, 0] = node
-                        for end in range(len(box)):
-                            stack[height, 1 + end] = current[end]
-                        stack[height, 1 + 2 * slot] = last + 1
-                        height += 1
-                        current[2 * slot + 1] = last
-                node = nodes[node, RIGHT - left]
             if count == len(pieces):
                 return -1
-            pieces[count, TREE] = tree
-            for end in range(len(box)):
-                pieces[count, BOX + end] = current[end]
-            leaf = nodes[node, CUT]
-            for margin in range(len(winners)):
-                pieces[count, BOX + len(box) + margin] = in_units(
-                    values[leaf, winners[margin]], values[leaf, losers[margin]], forest.scale
+            height -= 1
+            line = stack[height, 0]
+            for end in range(BOX, BOX + ends):
+                pieces[count, end] = stack[height, end]
+            while True:
+                while slot_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
+                    line += 1
+                column, cut = spines[line, COLUMN], spines[line, CUT]
+                if column < 0:
+                    break
+                at, own_left = BOX + 2 * slot_of[column + 1], spines[line, OWN_LEFT] == 1
+                high = pieces[count, at + 1]
+                left, last = _first_run(
+                    sides, cut, pieces[count, at], high, cell_count[column], own_left
                 )
+                if last < high:  # the other cells meet this split again
+                    stack[height, 0] = line
+                    for end in range(BOX, BOX + ends):
+                        stack[height, end] = pieces[count, end]
+                    stack[height, at], pieces[count, at + 1] = last + 1, last
+                    height += 1
+                if left == own_left:
+                    line += 1
+                    continue
+                if spines[line, LINK] < 0:
+                    spines[line, LINK] = _lay_spine(forest, quest, ~np.int64(spines[line, LINK]))
+                line = spines[line, LINK]
+            pieces[count, TREE] = tree
+            for margin in range(margins.shape[1]):
+                pieces[count, BOX + ends + margin] = margins[cut, margin]
+            while count > tree_start and _merge(pieces, count, ends):
+                count -= 1
             count += 1
     return count
+
+
+@inlined
+def _first_run(
+    sides: Array, cut: int, low: int, high: int, odd: int, odd_left: bool
+) -> tuple[bool, int]:
+    """Say which way a split sends cell `low`, and up to which cell it sends them all that way."""
+    if low == odd:
+        return odd_left, low
+    left, last, top = goes_left(sides, cut, low), low, min(high, odd - 1)
+    if cut >= 0:
+        last = min(cut - 1, top) if left else top
+    while cut < 0 and last < top and sides[~cut + last + 1] == left:
+        last += 1
+    return left, odd if last == odd - 1 and high == odd and odd_left == left else last
+
+
+@inlined
+def _merge(pieces: Ints, index: int, ends: int) -> bool:
+    """Fold a piece into the one before, if they score the same and together form a box."""
+    for field in range(BOX + ends, pieces.shape[1]):
+        if pieces[index, field] != pieces[index - 1, field]:
+            return False
+    joint = differing = 0
+    for low in range(BOX, BOX + ends, 2):
+        same_low = pieces[index, low] == pieces[index - 1, low]
+        if not (same_low and pieces[index, low + 1] == pieces[index - 1, low + 1]):
+            joint, differing = low, differing + 1
+    if differing != 1 or pieces[index, joint] != pieces[index - 1, joint + 1] + 1:
+        return False
+    pieces[index - 1, joint + 1] = pieces[index, joint + 1]
+    return True

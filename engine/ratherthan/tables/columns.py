@@ -121,7 +121,7 @@ class Numbers(Column):
 
     def __init__(self, cells: "pd.Series[Any]", weights: Mapping[Any, float] | None) -> None:
         stored = np.dtype(getattr(cells.dtype, "numpy_dtype", cells.dtype))  # type: ignore[arg-type]
-        self._float = stored if stored.kind == "f" else np.dtype(float)
+        self._float: Any = stored if stored.kind == "f" else np.dtype(float)
         self._stores_integers = stored.kind in "iu"
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         values = np.unique(values[np.isfinite(values)])

@@ -1,0 +1,29 @@
+"""Settings shared by every test."""
+
+import os
+
+import pytest
+
+# The models here are tiny, so thread pools only make parallel test runs fight for cores.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+pytest.register_assert_rewrite("engine.checks")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--seeds",
+        metavar="FIRST:STOP",
+        help="compare these seeds' random models with brute force, instead of the usual few",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("seeds"):
+        chosen = metafunc.config.getoption("--seeds")
+        metafunc.parametrize("seed", range(*map(int, chosen.split(":") if chosen else marker.args)))
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "seeds(count): run once for each of `count` seeds")

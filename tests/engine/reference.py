@@ -1,0 +1,164 @@
+"""The definitions, by brute force: ask the model about every point of the domain.
+
+Nothing here comes from the engine, so that the two can disagree.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import reduce
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+
+def domain(cells, categorical):
+    """List the categories in the data, or every number in its range at its own precision."""
+    filled = cells.dropna().tolist()
+    if categorical:
+        return sorted(set(filled))
+    numbers = [Decimal(str(number)).normalize() for number in cells.dropna().to_numpy()]
+    scale = 10 ** max(0, *(-number.as_tuple().exponent for number in numbers))
+    steps = range(int(min(numbers) * scale), int(max(numbers) * scale) + 1)
+    return list(steps) if scale == 1 else [step / scale for step in steps]
+
+
+def shares(cells, values):
+    """Give each value its share of the column's non-empty cells."""
+    counts = cells.dropna().value_counts(normalize=True)
+    if pd.api.types.is_float_dtype(cells):
+        counts.index = [float(str(number)) for number in counts.index.to_numpy()]
+    counts = counts.to_dict()
+    return np.array([counts.get(value, 0.0) for value in values])
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A column's domain, followed by the row's own value if the domain lacks it."""
+
+    name: str
+    categorical: bool
+    domain: list
+    values: list
+    own: int
+    shares: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def actual(self):
+        return self.values[self.own]
+
+
+def _axis(cells, own, categorical, weights):
+    listed = domain(cells, categorical)
+    own = None if pd.isna(own) else own
+    values = listed if own in listed else [*listed, own]
+    by_rows = weighed = shares(cells, values)
+    if weights is not None:
+        weighed = np.array([weights.get(value, 0) for value in values], dtype=float)
+        weighed /= weighed.sum() or 1
+    return Axis(str(cells.name), categorical, listed, values, values.index(own), by_rows, weighed)
+
+
+def _typed(values, cells):
+    """Hold values in the column's own type, where that type can hold them."""
+    blank = next(iter(cells[cells.isna()]), np.nan)
+    loose = pd.Series([blank if value is None else value for value in values], dtype=object)
+    if cells.dtype == object:
+        return loose
+    if pd.api.types.is_float_dtype(cells) or all(
+        value in cells.array for value in values if value is not None or not cells.hasnans
+    ):
+        return loose.astype(cells.dtype)
+    return loose.mask(loose.isna(), np.nan).infer_objects()
+
+
+class Grid:
+    """The model's label for every version of one row."""
+
+    def __init__(self, predict, data, row, categorical=(), weights=None):
+        self.axes = [
+            _axis(data[key], row[key], key in categorical, (weights or {}).get(key)) for key in data
+        ]
+        shape = [len(axis.values) for axis in self.axes]
+        points = np.indices(shape).reshape(len(shape), -1)
+        frame = pd.DataFrame(
+            {
+                key: _typed(axis.values, data[key]).take(places).reset_index(drop=True)
+                for key, axis, places in zip(data, self.axes, points, strict=True)
+            }
+        )
+        codes, classes = pd.factorize(np.asarray(predict(frame)))
+        self.codes, self.classes = codes.reshape(shape), classes.tolist()
+        self.own = tuple(axis.own for axis in self.axes)
+        self.fact = self.classes[self.codes[self.own]]
+        self.names = [axis.name for axis in self.axes]
+        changed = [np.arange(len(axis.values)) != axis.own for axis in self.axes]
+        self.distance = reduce(np.add.outer, [flags.astype(np.int8) for flags in changed])
+
+    def axis(self, name):
+        return self.axes[self.names.index(name)]
+
+    def point(self, changes):
+        """Index the version with these changes. A value outside the domain is an error."""
+        return tuple(
+            axis.domain.index(changes[axis.name]) if axis.name in changes else axis.own
+            for axis in self.axes
+        )
+
+    def label(self, changes):
+        return self.classes[self.codes[self.point(changes)]]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A column's scores, and the changes (its own included) behind each; None if there are none."""
+
+    x_resp: float
+    counter: float
+    resp: float
+    x_resp_changes: int | None
+    resp_changes: int | None
+
+
+class Truth:
+    """The right answer to "why the fact rather than `foil`?"."""
+
+    def __init__(self, grid, foil=None):
+        self.grid, self.foil = grid, foil
+        sought = [label != grid.fact if foil is None else label == foil for label in grid.classes]
+        self.hits = np.array(sought)[grid.codes]
+        self.minimal_sets = self._minimal_sets()
+        self.scores = {name: self._scores(index) for index, name in enumerate(grid.names)}
+
+    def line(self, changes, name):
+        """Say which of one column's values give the foil, after the other changes."""
+        point = list(self.grid.point(changes))
+        point[self.grid.names.index(name)] = slice(None)
+        return self.hits[tuple(point)]
+
+    def _minimal_sets(self):
+        names, found = self.grid.names, []
+        for size in range(1, len(names) + 1):
+            for chosen in map(set, combinations(names, size)):
+                free = tuple(slice(None) if a.name in chosen else a.own for a in self.grid.axes)
+                if not any(set(smaller) <= chosen for smaller in found) and self.hits[free].any():
+                    found.append(tuple(name for name in names if name in chosen))
+        return found
+
+    def _scores(self, index):
+        axis = self.grid.axes[index]
+        lines = np.moveaxis(self.hits, index, -1)
+        sizes = np.moveaxis(self.grid.distance, index, -1)[..., axis.own]
+        tips = ~lines[..., axis.own] & lines.any(axis=-1)
+        share = lines @ axis.weights
+        weighty = tips & (share > 0)
+        x_changes = int(sizes[tips].min()) + 1 if tips.any() else None
+        changes = int(sizes[weighty].min()) + 1 if weighty.any() else None
+        return Scores(
+            x_resp=1 / x_changes if x_changes else 0.0,
+            counter=float(self.line({}, axis.name) @ axis.weights),
+            resp=float(share[weighty & (sizes == changes - 1)].max()) / changes if changes else 0.0,
+            x_resp_changes=x_changes,
+            resp_changes=changes,
+        )

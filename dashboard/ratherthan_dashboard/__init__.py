@@ -1,0 +1,1 @@
+"""The dashboard and the command line. They draw what the engine computes."""

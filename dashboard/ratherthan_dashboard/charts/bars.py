@@ -1,0 +1,110 @@
+"""One bar a column, in x-Resp's tiers: the outline is x-Resp and the filled part is Resp."""
+
+from collections.abc import Collection, Sequence
+
+import plotly.graph_objects as go
+
+from ratherthan import Answer, Score
+from ratherthan.answers.sentences import resp_text
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts import base
+
+# In pixels.
+ROW = 36
+HEADING = 26
+BAR = 9
+LABEL_CHARACTERS = 62
+
+
+def not_needed(answer: Answer) -> list[Score]:
+    """Return the scores that are not reasons, by tier. Resp is compared only within a tier."""
+    others = (score for score in (answer.scores or {}).values() if not score.needed)
+    return sorted(others, key=lambda score: (-score.x_resp, -score.x_resp_at_most, -score.resp))
+
+
+def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> go.Figure:
+    """Draw ranked scores. A click on a row gives its column's name as `customdata`."""
+    headings: list[tuple[float, float, str]] = []
+    middles: list[float] = []
+    height, tier = 0, None
+    for score in scores:
+        if score.tier_text != tier:
+            tier = score.tier_text
+            headings.append((0, height + HEADING * 0.6, text.plotly(tier.upper())))
+            height += HEADING
+        middles.append(height + ROW / 2)
+        height += ROW
+    rows = list(zip(scores, middles, strict=True))
+
+    def bars(name: str, spans: list[tuple[float, float]], **marker: object) -> base.Trace:
+        return {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "base": [low for low, _ in spans],
+            "x": [high - low for low, high in spans],
+            "y": [middle + 9 for middle in middles],
+            "width": BAR,
+            "marker": {"color": base.CLEAR, "cornerradius": 2, **marker},
+            "hoverinfo": "skip",
+            **base.UNDIMMED,
+        }
+
+    whole_rows = {
+        **bars("rows", [(-0.015, 1.015)] * len(rows)),
+        "y": middles,
+        "width": ROW - 1,
+        "marker": {
+            "color": [base.LIT if score.column in lit else base.CLEAR for score in scores],
+            "line": {"width": 0},
+            "cornerradius": 6,
+        },
+        "customdata": [[score.column] for score in scores],
+        "hovertext": [_tooltip(score) for score in scores],
+        "hoverinfo": "text",
+    }
+    hatched = {"shape": "/", "fgcolor": base.MUTED, "bgcolor": base.CLEAR, "size": 5}
+    no_line = {"width": 0}
+    traces = [
+        whole_rows,
+        bars(
+            "x-Resp at most",
+            [(s.x_resp, s.x_resp_at_most) for s in scores],
+            pattern=hatched,
+            line=no_line,
+        ),
+        bars(
+            "Resp at most",
+            [(s.resp, max(s.resp, min(s.resp_at_most, s.x_resp))) for s in scores],
+            color=base.FACT_FAINT,
+            line=no_line,
+        ),
+        bars("Resp", [(0, s.resp) for s in scores], color=base.FACT, line=no_line),
+        bars("x-Resp", [(0, s.x_resp) for s in scores], line={"color": base.FACT, "width": 1}),
+        base.labels(headings, "tiers", "middle right", size=11, color=base.MUTED, weight=600),
+        base.labels([(0, y - 6, _label(s)) for s, y in rows], "labels", "middle right"),
+        base.labels(
+            [(1, y - 6, resp_text(s)) for s, y in rows],
+            "figures",
+            "middle left",
+            size=12,
+            color=base.MUTED,
+        ),
+    ]
+    return base.figure(traces, (-0.015, 1.015), max(height, 10))
+
+
+def _label(score: Score) -> str:
+    value = text.shorten(score.actual_text, LABEL_CHARACTERS // 2)
+    label = text.shorten(score.name, LABEL_CHARACTERS - len(value))
+    return f"{text.plotly(label)} = <b>{text.plotly(value)}</b>"
+
+
+def _tooltip(score: Score) -> str:
+    bound = f" to {score.x_resp_at_most:.2f}" if score.x_resp < score.x_resp_at_most else ""
+    return (
+        f"{text.plotly(score.name)} = <b>{text.plotly(score.actual_text)}</b>"
+        f"<br>x-Resp (outline): {score.x_resp:.2f}{bound}"
+        f"<br>Resp (fill): {resp_text(score)}"
+        f"<br>Counter: {score.counter:.2f}"
+    )

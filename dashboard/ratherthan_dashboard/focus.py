@@ -1,0 +1,43 @@
+"""What the reader chose, and what that lights up in the pairs, the bars and the graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ratherthan import Answer
+
+Item = TypeVar("Item")
+
+# A contrast by its place in the answer, or a column by its name.
+Choice = int | str
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """A choice, with the contrasts and columns that belong to it."""
+
+    choice: Choice
+    contrasts: tuple[int, ...]
+    columns: tuple[str, ...]
+
+
+def focus_on(answer: Answer, choice: Choice) -> Focus:
+    """A contrast lights its columns; a column lights every contrast that changes it."""
+    if isinstance(choice, int):
+        return Focus(choice, (choice,), tuple(answer.contrasts[choice].instead))
+    holding = [
+        place
+        for place, contrast in enumerate(answer.contrasts)
+        if any(pair.column == choice for pair in contrast.pairs)
+    ]
+    return Focus(choice, tuple(holding), (choice,))
+
+
+def best_few(ranked: Sequence[Item], lit: Sequence[Item], limit: int) -> list[Item]:
+    """Keep the first `limit` items, in order, giving the last places to lit ones further down."""
+    kept = {item for item in lit if item in ranked}
+    for item in ranked:
+        if len(kept) >= limit:
+            break
+        kept.add(item)
+    return [item for item in ranked if item in kept]

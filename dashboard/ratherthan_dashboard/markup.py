@@ -1,0 +1,137 @@
+"""Answers as HTML, styled by assets/style.css. Every user's value is escaped here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ratherthan import Answer, Contrast, Verdict
+from ratherthan.answers.wording import column_name, value_text
+from ratherthan_dashboard.focus import Focus
+from ratherthan_dashboard.text import html, percent
+
+MOST_CLASSES = 5
+
+
+def element(style: str, words: object, tag: str = "div") -> str:
+    """Wrap text in an element of the class `rt-<style>`."""
+    return f'<{tag} class="rt-{style}">{html(words)}</{tag}>'
+
+
+def heading(title: str, note: str = "") -> str:
+    """Head a card."""
+    return element("title", title, "h2") + element("note", note)
+
+
+def outcome(label: Any, answer: Answer) -> str:
+    """Show a label in the colour of the fact, of the foil, or of neither."""
+    return f'<span class="rt-chip rt-{_role(label, answer)}">{html(label)}</span>'
+
+
+def change(label: str, actual: str, instead: str) -> str:
+    """Show one of Miller's pairs."""
+    return (
+        f'<span class="rt-change">{element("column", label, "span")}<span>'
+        f'{element("actual", actual, "span")} <span class="rt-arrow">→</span> '
+        f"{element('instead', instead, 'span')}</span></span>"
+    )
+
+
+def changes(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+    """Show single new values beside the old ones."""
+    return "".join(
+        change(
+            column_name(labels[column], value),
+            value_text(old[column], labels[column]),
+            value_text(value, labels[column]),
+        )
+        for column, value in new.items()
+    )
+
+
+def contrast_list(answer: Answer, places: Iterable[int], focus: Focus) -> str:
+    """List contrasts as buttons that carry their place in the answer."""
+    return "".join(
+        f'<button class="rt-contrast{" rt-lit" * (place in focus.contrasts)}" data-pick="{place}" '
+        f'aria-pressed="{str(place == focus.choice).lower()}">'
+        f"{element('number', place + 1, 'span')}"
+        f'<span class="rt-changes">{_pairs(answer.contrasts[place])}</span>'
+        f"{_tags(answer.contrasts[place], answer)}</button>"
+        for place in places
+    )
+
+
+def _pairs(contrast: Contrast) -> str:
+    return "".join(change(p.name, p.actual_text, p.range_text) for p in contrast.pairs)
+
+
+def _tags(contrast: Contrast, answer: Answer) -> str:
+    tags = [outcome(contrast.outcome, answer)] if answer.foil is None else []
+    if contrast.unlike:
+        tip = "No real row resembles the changed one."
+        tags.append(f'<span class="rt-tag" title="{tip}">unusual</span>')
+    if not contrast.minimal:
+        tip = "The search could not prove that every one of these changes is needed."
+        tags.append(f'<span class="rt-tag" title="{tip}">not proved minimal</span>')
+    return f'<span class="rt-tags">{"".join(tags)}</span>' if tags else ""
+
+
+def steps(rows: Sequence[tuple[str, str, Verdict]], answer: Answer) -> str:
+    """Tabulate a witness: each step's name, its changes as markup, and the verdict after it."""
+    cells = "".join(
+        f'<div class="rt-step">{element("stage", name)}<div class="rt-changes">{changed}</div>'
+        f'<div class="rt-result">{outcome(verdict.label, answer)}{_chance(verdict)}</div></div>'
+        for name, changed, verdict in rows
+    )
+    return f'<div class="rt-steps">{cells}</div>'
+
+
+def _chance(verdict: Verdict) -> str:
+    if verdict.probabilities is None:
+        return ""
+    cut_off = verdict.cut_off
+    if cut_off is not None and verdict.label == next(iter(verdict.probabilities)):
+        cut_off = 1 - cut_off
+    return element("chance", percent(verdict.probabilities[verdict.label], cut_off), "span")
+
+
+def gauge(verdict: Verdict, answer: Answer, title: str) -> str:
+    """Show a verdict against the cut-off, or against the other classes."""
+    head = f'<div class="rt-verdict">{html(title)} {outcome(verdict.label, answer)}</div>'
+    shares = verdict.probabilities
+    if shares is None:
+        body = element("note", "This model gives no probabilities.")
+    elif verdict.cut_off is None:
+        body = _class_bars(shares, answer)
+    else:
+        body = _scale(shares, verdict.cut_off, answer)
+    return f'<div class="rt-gauge">{head}{body}</div>'
+
+
+def _scale(shares: Mapping[Any, float], cut_off: float, answer: Answer) -> str:
+    first, second = shares
+    share = shares[second]
+    reading = f"{percent(share, cut_off)} {second}"
+    return (
+        f'<div class="rt-scale" style="--at:{share:.2%};--cut:{cut_off:.2%}">'
+        f'{element("reading", reading)}<div class="rt-track">'
+        f'<i class="rt-{_role(first, answer)}"></i><i class="rt-{_role(second, answer)}"></i>'
+        f'<b></b></div><div class="rt-ends">{element("end", first, "span")}'
+        f"{element('cut', f'cut-off {cut_off * 100:.4g}%', 'span')}"
+        f"{element('end', second, 'span')}</div></div>"
+    )
+
+
+def _class_bars(shares: Mapping[Any, float], answer: Answer) -> str:
+    likeliest = sorted(shares, key=lambda label: -shares[label])[:MOST_CLASSES]
+    rows = "".join(
+        f'{element("class", label, "span")}<span class="rt-share rt-{_role(label, answer)}" '
+        f'style="--at:{share:.2%}"></span>{element("chance", percent(share), "span")}'
+        for label, share in shares.items()
+        if label in likeliest or label == answer.foil
+    )
+    return f'<div class="rt-classes">{rows}</div>'
+
+
+def _role(label: Any, answer: Answer) -> str:
+    if label == answer.fact:
+        return "fact"
+    return "foil" if answer.foil is None or label == answer.foil else "other"

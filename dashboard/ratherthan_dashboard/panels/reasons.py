@@ -1,0 +1,165 @@
+"""The pairs, the bars and the graph. A choice in any of them lights the other two."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ratherthan import Score
+from ratherthan_dashboard import components, markup, state, text
+from ratherthan_dashboard.cached import Case
+from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
+from ratherthan_dashboard.charts.graph import causal_graph, graph_figure, layer
+from ratherthan_dashboard.focus import Choice, Focus, best_few, focus_on
+from ratherthan_dashboard.panels import what_if
+
+MORE_CONTRASTS = 25
+FIRST_BARS = 10
+
+
+@st.fragment(key="reasons")
+def pairs_and_bars(case: Case) -> None:
+    """Draw the contrasts, the chosen one's witness, and the scores."""
+    focus = _focus(case)
+    with st.container(key="upper"):
+        left, right = st.columns(2)
+    with left.container(key="card_pairs", height="stretch"):
+        _pairs(case, focus)
+        _witness(case, focus)
+    with right.container(key="card_bars", height="stretch"):
+        _bars(case, focus)
+
+
+@st.fragment(key="graph")
+def graph(case: Case) -> None:
+    """Draw the causal graph."""
+    focus, total = _focus(case), len(case.answer.contrasts)
+    network = causal_graph(case.answer, focus)
+    drawn = len(layer(network, 1))
+    note = "Values joined at a number must change together."
+    if drawn < total:
+        note += f" {drawn} of {total:,} ways are drawn; choose a value to see its own."
+    with st.container(key="card_graph", height="stretch"):
+        st.html(markup.heading("How do the values lead to the outcome?", note))
+        _chart(case, graph_figure(network, case.answer, focus), "graph_chart", "Causal graph")
+
+
+def _pairs(case: Case, focus: Focus) -> None:
+    view, total = state.view(case.question), len(case.answer.contrasts)
+    note = "Each way is enough to change the model's output. Fewest and smallest changes first."
+    st.html(markup.heading("What made the difference?", note))
+    places = best_few(range(total), focus.contrasts[:2], view.contrasts_shown)
+    components.pick_list(
+        markup.contrast_list(case.answer, places, focus),
+        key="pairs",
+        on_pick=lambda place: _choose(case, place),
+    )
+    if total <= state.FIRST_CONTRASTS:
+        return
+    with st.container(horizontal=True):
+        if hidden := total - len(places):
+            more = text.count(hidden, "more way")
+            _fold(case, more, "more_ways", "contrasts_shown", len(places) + MORE_CONTRASTS)
+        if len(places) > state.FIRST_CONTRASTS:
+            _fold(case, "Fewer", "fewer_ways", "contrasts_shown", state.FIRST_CONTRASTS, up=True)
+
+
+def _witness(case: Case, focus: Focus) -> None:
+    """Replay the choice on the model itself, step by step."""
+    labels = case.bench.explainer.labels
+    stages: dict[str, Mapping[str, Any]] = {}
+    if isinstance(focus.choice, int):
+        contrast = case.answer.contrasts[focus.choice]
+        title = f"Way {focus.choice + 1}, run on the model"
+        # The best contrast's sentence is already the headline.
+        told = contrast.sentence() if focus.choice else ""
+        sentence = f"{told} {contrast.unlike_sentence(labels)}".strip()
+        stages["Change"] = contrast.instead
+    else:
+        score = _scores(case)[focus.choice]
+        title, sentence = f"{score.name}: {score.tier_text}", score.sentence(labels)
+        if witness := score.witness:
+            if witness.contingency:
+                stages["First"] = witness.contingency
+            stages["Then" if stages else "Change"] = {score.column: witness.value}
+    so_far: dict[str, Any] = {}
+    rows = [("Start", markup.element("note", "The row as it stands"), case.verdict)]
+    for name, changes in stages.items():
+        so_far |= changes
+        listed = markup.changes(changes, case.values, labels)
+        rows.append((name, listed, case.verdict_after(so_far)))
+    with st.container(key="witness", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(markup.element("subtitle", title))
+            if so_far:
+                what_if.try_button(case, so_far, "try_chosen")
+        st.html(
+            markup.element("sentence", sentence) + markup.steps(rows, case.answer) * bool(so_far)
+        )
+
+
+def _bars(case: Case, focus: Focus) -> None:
+    view, scores = state.view(case.question), _scores(case)
+    needed = [score.column for score in case.answer.reasons]
+    shown = needed if view.all_bars else best_few(needed, focus.columns, FIRST_BARS)
+    note = "A longer outline needs fewer other changes. A fuller bar is tipped by more values."
+    if any(scores[column].resp_at_most > scores[column].resp + 1e-9 for column in shown):
+        note += " Pale or hatched: not ruled out."
+    st.html(markup.heading("How responsible is each value?", note))
+    figure = responsibility_bars([scores[column] for column in shown], focus.columns)
+    _chart(case, figure, "bars_chart", "Responsibility of the needed values")
+    if len(needed) > FIRST_BARS:
+        label = "Fewer" if view.all_bars else text.count(len(needed) - len(shown), "more value")
+        _fold(case, label, "all_bars", "all_bars", not view.all_bars, up=view.all_bars)
+    if others := not_needed(case.answer):
+        label = f"{text.count(len(others), 'other value')} "
+        if case.answer.exact:
+            label += "could only tip a decision already on the edge, if at all"
+        else:
+            label += "had no part in any way that was found"
+        _fold(case, label, "other_bars", "other_bars", not view.other_bars, up=view.other_bars)
+        if view.other_bars:
+            figure = responsibility_bars(others, focus.columns)
+            _chart(case, figure, "others_chart", "Responsibility of the other values")
+
+
+def _fold(case: Case, label: str, key: str, field: str, value: object, up: bool = False) -> None:
+    """Draw a button that sets one field of the view."""
+    st.button(
+        label,
+        key=key,
+        type="tertiary",
+        icon=":material/expand_less:" if up else ":material/expand_more:",
+        on_click=setattr,
+        args=(state.view(case.question), field, value),
+    )
+
+
+def _chart(case: Case, figure: go.Figure, key: str, description: str) -> None:
+    def clicked() -> None:
+        points = st.session_state[key].selection.points
+        if points and "customdata" in points[0]:
+            _choose(case, points[0]["customdata"][0])
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked,
+        selection_mode="points",
+        config={"displayModeBar": False, "doubleClick": False},
+        alt=description,
+    )
+
+
+def _choose(case: Case, choice: Choice) -> None:
+    state.view(case.question).choice = choice
+    st.rerun(["reasons", "graph"])
+
+
+def _focus(case: Case) -> Focus:
+    return focus_on(case.answer, state.view(case.question).choice)
+
+
+def _scores(case: Case) -> Mapping[str, Score]:
+    return case.answer.scores or {}

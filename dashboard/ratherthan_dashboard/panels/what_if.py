@@ -1,0 +1,127 @@
+"""The row's own values, editable and rescored at once."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import RatherThanError
+from ratherthan.answers.wording import value_text
+from ratherthan.tables.columns import Categories, Column, Numbers
+from ratherthan_dashboard import components, markup, state, text
+from ratherthan_dashboard.cached import Case
+from ratherthan_dashboard.focus import best_few
+
+FIRST_FIELDS = 12
+
+
+def try_button(case: Case, changes: Mapping[str, Any], key: str, primary: bool = False) -> None:
+    """Draw a button that puts `changes`, and nothing else, into the editor."""
+
+    def load() -> None:
+        view = state.view(case.question)
+        view.draft, view.scroll_to_draft = dict(changes), True
+        st.rerun("what_if")
+
+    st.button(
+        "Try it",
+        key=key,
+        type="primary" if primary else "tertiary",
+        icon=":material/tune:",
+        on_click=load,
+    )
+
+
+@st.fragment(key="what_if")
+def show(case: Case) -> None:
+    """Draw the editor, the values that matter first, under the verdict on its contents."""
+    view = state.view(case.question)
+    columns = {column.name: column for column in case.bench.explainer.table.columns}
+    reasons = (pair.column for contrast in case.answer.contrasts for pair in contrast.pairs)
+    order = list(dict.fromkeys([*reasons, *columns]))
+    shown = order if view.all_fields else best_few(order, list(view.draft), FIRST_FIELDS)
+    with st.container(key="card_what_if", height="stretch"):
+        st.html(markup.heading("What if the values were different?", "Edit any value to rescore."))
+        with st.container(key="draft"):
+            scored = _verdict(case, view.draft)
+        with st.container(key="fields"):
+            for name in shown:
+                _field(case, columns[name], f"field_{list(columns).index(name)}")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            _actions(case, view, scored)
+            if len(order) > FIRST_FIELDS:
+                st.space("stretch")
+                st.button(
+                    "Fewer" if view.all_fields else f"All {len(order)} values",
+                    key="all_fields",
+                    type="tertiary",
+                    icon=f":material/expand_{'less' if view.all_fields else 'more'}:",
+                    on_click=setattr,
+                    args=(view, "all_fields", not view.all_fields),
+                )
+        if view.scroll_to_draft:
+            view.scroll_to_draft = False
+            components.scroll_to("card_what_if")
+
+
+def _verdict(case: Case, draft: Mapping[str, Any]) -> bool:
+    """Draw the verdict on the draft, and say whether the model gave one."""
+    try:
+        verdict = case.verdict_after(draft)
+    except RatherThanError as error:
+        st.error(text.markdown(error))
+        return False
+    title = f"With {text.count(len(draft), 'change')}, the model says" if draft else "As it stands"
+    st.html(markup.gauge(verdict, case.answer, title))
+    return True
+
+
+def _actions(case: Case, view: state.View, scored: bool) -> None:
+    if st.button(
+        "Explain the edited row",
+        key="explain",
+        type="primary",
+        disabled=not (view.draft and scored),
+    ):
+        state.ask(replace(case.question, edits=case.edits(view.draft)))
+        st.session_state["scroll_to_question"] = True
+        st.rerun()
+    st.button("Reset", key="reset", disabled=not view.draft, on_click=view.draft.clear)
+
+
+def _field(case: Case, column: Column, key: str) -> None:
+    view, own = state.view(case.question), case.values[column.name]
+    value = view.draft.get(column.name, own)
+    # Another example's field of the same number may be another kind of widget.
+    key = f"{key}_{case.question.example}"
+
+    def edited() -> None:
+        draft, new = state.view(case.question).draft, column.read(st.session_state[key])
+        # A filled cell is never emptied, so clearing a field restores it.
+        if new is None or new == own:
+            draft.pop(column.name, None)
+        else:
+            draft[column.name] = new
+
+    label = text.markdown(case.bench.explainer.labels[column.name])
+    shared: dict[str, Any] = {
+        "label": f":blue[**{label}**]" if column.name in view.draft else label,
+        "key": key,
+        "on_change": edited,
+        "placeholder": value_text(None),
+    }
+    if isinstance(column, Categories):
+        st.session_state[key] = value
+        options = list(dict.fromkeys([*column.values, *([] if own is None else [own])]))
+        st.selectbox(
+            options=options, index=None if own is None else 0, format_func=value_text, **shared
+        )
+    elif isinstance(column, Numbers):
+        st.session_state[key] = None if value is None else float(value)
+        st.number_input(
+            value=None if own is None else "min",
+            step=10.0**-column.decimals,
+            format=f"%.{max(column.decimals, 0)}f",
+            **shared,
+        )

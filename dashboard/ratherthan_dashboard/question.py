@@ -1,0 +1,87 @@
+"""The question on the page, and its form in a link."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ratherthan import Explainer, QuestionError
+from ratherthan.tables.columns import Categories, Column
+from ratherthan_datasets import EXAMPLES
+
+EDIT_PREFIX = "set."
+
+Edits = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Why does `model` give `row`, after `edits`, its label rather than `foil`?"""
+
+    example: str
+    model: str
+    row: int
+    foil: Any = None
+    edits: Edits = ()
+
+    def link(self) -> dict[str, str]:
+        """Return the query parameters that reopen this question."""
+        link = {"example": self.example, "model": self.model, "row": str(self.row)}
+        if self.foil is not None:
+            link["foil"] = str(self.foil)
+        return link | {EDIT_PREFIX + column: str(value) for column, value in self.edits}
+
+    def about(self, row: int) -> "Question":
+        """Ask the same of another row, as it stands in the table."""
+        return replace(self, row=row, edits=())
+
+
+def opening(example: str | None = None, model: str | None = None) -> Question:
+    """Return the question that an example opens on.
+
+    Raises
+    ------
+    QuestionError
+        If there is no such example or model.
+    """
+    name = next(iter(EXAMPLES)) if example is None else _match(example, EXAMPLES, "example")
+    models = EXAMPLES[name].models
+    key = next(iter(models)) if model is None else _match(model, models, "model")
+    return Question(name, key, EXAMPLES[name].first_row)
+
+
+def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Question:
+    """Read the row, foil and edits of a link whose example and model gave `start`.
+
+    Raises
+    ------
+    RatherThanError
+        If the link names something that the table or the model lacks.
+    """
+    try:
+        row = int(link.get("row", start.row))
+    except ValueError:
+        raise QuestionError(f"A row is a whole number, not {link['row']!r}.") from None
+    table = explainer.table
+    own = dict(zip(table.columns, table.row(row).values, strict=True))
+    columns = {column.name: column for column in table.columns}
+    edits = {}
+    for key, written in link.items():
+        if key.startswith(EDIT_PREFIX):
+            column = columns[_match(key.removeprefix(EDIT_PREFIX), columns, "column")]
+            if (value := _read(column, written)) != own[column]:
+                edits[column.name] = value
+    foil = _match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
+    return replace(start, row=row, foil=foil, edits=tuple(sorted(edits.items())))
+
+
+def _read(column: Column, written: str) -> Any:
+    if isinstance(column, Categories):
+        return _match(written, column.values, f"{column.name} value")
+    return column.read(written)
+
+
+def _match(written: str, options: Iterable[Any], noun: str) -> Any:
+    for option in options:
+        if str(option) == written:
+            return option
+    raise QuestionError(f"There is no {noun} {written!r}.")

@@ -96,7 +96,7 @@ class Contrasts:
         has[sets, np.arange(len(sets))[:, None]] = True
         bits = np.packbits(has, axis=1)
         covered = [np.bitwise_or.reduce(np.bitwise_and.reduce(bits[b], axis=1)) for b in blocks]
-        return np.unpackbits(np.bitwise_or.reduce(covered), count=len(sets)) == 1
+        return np.unpackbits(np.bitwise_or.reduce(covered), count=len(sets)).astype(bool)
 
     def _polish_pending(self) -> None:
         search, table, row = self._search, self._table, self._row

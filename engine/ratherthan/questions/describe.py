@@ -79,7 +79,7 @@ class Describer:
         by_column: dict[int, list[int]] = {}
         for index, position in steps:
             by_column.setdefault(index, []).append(position)
-        efforts = {}
+        efforts: dict[tuple[int, int], float] = {}
         for index, positions in by_column.items():
             column = self._columns[index]
             distances = abs(column.ranks(np.array(positions)) - column.own_rank(row.values[index]))

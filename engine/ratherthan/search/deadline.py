@@ -2,11 +2,14 @@
 
 import threading
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
+
+from ratherthan.arrays import Array
 
 
 class OutOfTimeError(Exception):
@@ -48,8 +51,7 @@ class Deadline:
         self._timer.cancel()
 
 
-@intrinsic
-def is_raised(_: Any, flag: Any) -> Any:
+def _read_flag(_: Any, flag: Any) -> Any:
     """Read a deadline's flag in a kernel. A plain read could be hoisted out of the loop."""
 
     def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -57,3 +59,6 @@ def is_raised(_: Any, flag: Any) -> Any:
         return builder.load_atomic(array.data, "monotonic", 1)
 
     return types.uint8(flag), load
+
+
+is_raised = cast("Callable[[Array], bool]", intrinsic(_read_flag))

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 
@@ -22,12 +22,11 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     return _compiled(function, forceinline=True)
 
 
-def _compiled(function: Callable[P, R], **options: bool) -> Callable[P, R]:
+def _compiled(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     # numba renews a cached kernel only when its own file changes, so after an upgrade it could
     # run an old callee from another file. The cache goes by name: put the callees' digest there.
     function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
-    compiled = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast("Callable[P, R]", compiled(function))
+    return cast("Callable[P, R]", numba.njit(function, cache=True, error_model="numpy", **options))
 
 
 @cache
@@ -36,3 +35,9 @@ def _digest(folder: Path) -> str:
     sources = [file.read_bytes() for file in files]
     kernels = [source for source in sources if b"@kernel" in source or b"numba" in source]
     return hashlib.sha256(b"".join(kernels)).hexdigest()[:12]
+
+
+@inlined
+def runtime(number: int) -> int:
+    """Hide a constant's value from numba, which would compile the callee anew for each one."""
+    return number + 0

@@ -206,7 +206,7 @@ def _gains(options: Options, path: _Path, depth: int, free: Ints) -> tuple[Ints,
             for word in range(words):
                 bits = masks[option, word] & is_free[word]
                 while bits:
-                    column = 64 * word + np.int64(trailing_zeros(bits))
+                    column = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
                     bits &= bits - np.uint64(1)
                     before = in_group[column, margin] * (last_group[column, margin] == member)
                     after = max(before, share)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import inlined, kernel
+from ratherthan.search.kernels import inlined, kernel, runtime
 from ratherthan.search.trees.regions import (
     Axes,
     Region,
@@ -96,7 +96,7 @@ def _reach(forest: Forest, quest: Quest, columns: Ints, patience: int, cells: In
             if points <= 1 + POINTS_PER_PIECE * len(region.pieces):
                 least = _scan(forest, quest, columns, region, axes, least, cells)
             else:
-                for half in split(region, upper, quest.need_all, np.int64(-1)):
+                for half in split(region, upper, quest.need_all, runtime(-1)):
                     stack.append((region, half))
         patience -= least < np.inf
     return bool(least < np.inf)
@@ -121,7 +121,7 @@ def _scan(
     cells: Ints,
 ) -> float:
     """Put the region's cheapest hit in `cells`, if it costs under `least`; return the new least."""
-    shape, inner = axes.shape, np.int64(0)
+    shape, inner = axes.shape, runtime(0)
     grid = paint(region, axes, inner)
     efforts: Floats = np.empty(axes.first.shape)
     choices = np.empty(axes.first.shape, np.int64)

@@ -13,9 +13,10 @@ from ratherthan.models.forms import TreeEnsemble
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.margins import margins_of
 from ratherthan.search.protocol import Box, Change, Target, Tip
-from ratherthan.search.sets import Options, candidate_sets
+from ratherthan.search.sets import FIRST_BATCH, Options, candidate_sets
 from ratherthan.search.trees.compile import compile_trees
 from ratherthan.search.trees.reach import reach_next, safe_runs
+from ratherthan.search.trees.sift import sift
 from ratherthan.search.trees.structures import COLUMN, UNIT, Quest, in_units, locate, replay_all
 from ratherthan.search.trees.tip import best_tip
 from ratherthan.search.trees.walk import nearby_leaves
@@ -84,7 +85,7 @@ class TreeSearcher:
             own_rank,
             *self._aim(target),
             flag=deadline.flag,
-            roots=~self.forest.roots,
+            roots=~self.forest.roots.astype(np.int32),
             spines=np.empty_like(self.forest.nodes),
             margins=np.empty((len(self.forest.values), len(self.classes) - 1), np.int64),
             laid=np.zeros(2, np.int64),
@@ -155,6 +156,9 @@ class TreeSearch:
         return candidate_sets(options, size, columns, self._quest.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
+        if len(sets) > FIRST_BATCH and sets.shape[1] > 2:
+            sets = sets[sift(self._forest, self._quest, sets)]
+            self._deadline.check()
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):

@@ -65,7 +65,7 @@ class Quest(NamedTuple):
     wanted: Bools  # by class
     flag: Array
     # The walks' memory of this row: see `walk`.
-    roots: Ints
+    roots: NDArray[np.int32]
     spines: NDArray[np.int32]
     margins: Ints
     laid: Ints  # the lines in use of `spines` and of `margins`

@@ -9,7 +9,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import kernel
+from ratherthan.search.kernels import kernel, runtime
 from ratherthan.search.trees.reach import cheapest, verdict_at, whole_box
 from ratherthan.search.trees.regions import (
     LOWEST,
@@ -92,7 +92,7 @@ def _tip(forest: Forest, quest: Quest, columns: Ints, best: float, cells: Ints) 
             for half in split(region, upper, quest.need_all, last):
                 stack.append((region, half))
             continue
-        scores, shifts = paint(standing, fine, np.int64(0)), paint(moving, coarse, last)
+        scores, shifts = paint(standing, fine, runtime(0)), paint(moving, coarse, last)
         best = _scan(
             forest, quest, columns, scores, fine, shifts, coarse, weight_before, best, cells
         )
@@ -217,7 +217,7 @@ def _scan(
                     continue
             if margins == 1:
                 tried[line] = scores[0, point]
-        step(place, shape, np.int64(0))
+        step(place, shape, runtime(0))
     return best
 
 

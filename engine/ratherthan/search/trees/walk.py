@@ -26,13 +26,14 @@ from ratherthan.search.trees.structures import (
 # A leaf's CUT is its line of `margins`.
 LINK, OWN_LEFT = 2, 3
 
-# A *piece* is a leaf as one line: its tree, its box, then its margins. A *box* is the lowest and
-# highest cell of each slot in turn, a *slot* being a place in the set of columns under study.
-TREE, BOX = 0, 1
+# A *piece* is a leaf as one line: its tree, its tag, its box, then its margins. A *box* is the
+# lowest and highest cell of each slot in turn, a *slot* being a place in a set of columns.
+TREE, TAG, BOX = range(3)
 
 
 @kernel
-def _lay_spine(forest: Forest, quest: Quest, node: int) -> int:
+def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
+    node = ~link
     nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
     own, spines, laid = quest.own, quest.spines, quest.laid
     first = line = int(laid[0])
@@ -84,7 +85,7 @@ def _fill_nearby(
     count = 0
     for tree in range(len(roots)):
         if roots[tree] < 0:
-            roots[tree] = _lay_spine(forest, quest, ~roots[tree])
+            roots[tree] = _lay_spine(forest, quest, roots[tree])
         stack[0, 0], stack[0, 1], height = roots[tree], 0, 1
         for word in range(words):
             stack_masks[0, word] = 0
@@ -101,9 +102,7 @@ def _fill_nearby(
                 further = changes + (masks[count, column >> 6] & bit == 0)
                 if further <= allowance:
                     if spines[line, LINK] < 0:
-                        spines[line, LINK] = _lay_spine(
-                            forest, quest, ~np.int64(spines[line, LINK])
-                        )
+                        spines[line, LINK] = _lay_spine(forest, quest, spines[line, LINK])
                     stack[height, 0], stack[height, 1] = spines[line, LINK], further
                     for word in range(words):
                         stack_masks[height, word] = masks[count, word]
@@ -125,7 +124,11 @@ def _fill_nearby(
 
 @kernel
 def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
-    """Return pieces that tile `box` in each tree, all other columns keeping the row's values."""
+    """Return pieces that tile `box` in each tree, all other columns keeping the row's values.
+
+    `columns` may go on past the box's slots. Each leaf that one such *extra* column would open
+    up is returned too, tagged with that column's number among the extras.
+    """
     capacity = 64 * len(forest.roots)
     while True:
         pieces = np.empty((capacity, BOX + len(box) + len(quest.start)), np.int64)
@@ -138,20 +141,19 @@ def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
 @kernel
 def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces: Ints) -> int:
     sides, cell_count = forest.sides, forest.cell_count
-    spines, margins, roots = quest.spines, quest.margins, quest.roots
+    spines, margins, roots, ends = quest.spines, quest.margins, quest.roots, len(box)
     # Shifted by one, so that a leaf's column of -1 ends a scan too.
     slot_of = np.full(len(cell_count) + 1, -1, np.int64)
-    slot_of[0], cells, ends = 0, 1, len(box)
+    slot_of[0] = 0
     for slot, column in enumerate(columns):
         slot_of[column + 1] = slot
-        cells += box[2 * slot + 1] - box[2 * slot]
-    # Each waiting branch has cut at least one cell off the box, which bounds the stack.
-    stack = np.empty((cells, BOX + ends), np.int64)
+    # A waiting branch has either cut cells off the box or left the path at an extra column.
+    stack = np.empty((forest.depth + 1 + (box[1::2] - box[::2]).sum(), BOX + ends), np.int64)
     count = 0
     for tree in range(len(roots)):
+        stack[0, 0], stack[0, TAG], height, tree_start = roots[tree], -1, 1, count
         if roots[tree] < 0:
-            roots[tree] = _lay_spine(forest, quest, ~roots[tree])
-        stack[0, 0], height, tree_start = roots[tree], 1, count
+            stack[0, 0] = roots[tree] = _lay_spine(forest, quest, roots[tree])
         for end in range(ends):
             stack[0, BOX + end] = box[end]
         while height:
@@ -159,8 +161,8 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
                 return -1
             height -= 1
             line = stack[height, 0]
-            for end in range(BOX, BOX + ends):
-                pieces[count, end] = stack[height, end]
+            for field in range(TAG, BOX + ends):
+                pieces[count, field] = stack[height, field]
             while True:
                 while slot_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
                     line += 1
@@ -168,22 +170,26 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
                 if column < 0:
                     break
                 at, own_left = BOX + 2 * slot_of[column + 1], spines[line, OWN_LEFT] == 1
-                high = pieces[count, at + 1]
-                left, last = _first_run(
-                    sides, cut, pieces[count, at], high, cell_count[column], own_left
-                )
-                if last < high:  # the other cells meet this split again
-                    stack[height, 0] = line
-                    for end in range(BOX, BOX + ends):
-                        stack[height, end] = pieces[count, end]
-                    stack[height, at], pieces[count, at + 1] = last + 1, last
+                extra = (at - BOX - ends) // 2
+                if extra >= 0:
+                    left, last, high = own_left, 0, 0
+                    forks = pieces[count, TAG] < 0 or pieces[count, TAG] == extra
+                else:
+                    low, high = pieces[count, at], pieces[count, at + 1]
+                    left, last = _first_run(sides, cut, low, high, cell_count[column], own_left)
+                    forks = last < high
+                if spines[line, LINK] < 0 and (forks or left != own_left):
+                    spines[line, LINK] = _lay_spine(forest, quest, spines[line, LINK])
+                if forks:
+                    for field in range(TAG, BOX + ends):
+                        stack[height, field] = pieces[count, field]
+                    if extra >= 0:
+                        stack[height, 0], stack[height, TAG] = spines[line, LINK], extra
+                    else:  # the other cells meet this split again
+                        stack[height, 0], stack[height, at] = line, last + 1
+                        pieces[count, at + 1] = last
                     height += 1
-                if left == own_left:
-                    line += 1
-                    continue
-                if spines[line, LINK] < 0:
-                    spines[line, LINK] = _lay_spine(forest, quest, ~np.int64(spines[line, LINK]))
-                line = spines[line, LINK]
+                line = line + 1 if left == own_left else spines[line, LINK]
             pieces[count, TREE] = tree
             for margin in range(margins.shape[1]):
                 pieces[count, BOX + ends + margin] = margins[cut, margin]
@@ -219,6 +225,8 @@ def _merge(pieces: Ints, index: int, ends: int) -> bool:
         same_low = pieces[index, low] == pieces[index - 1, low]
         if not (same_low and pieces[index, low + 1] == pieces[index - 1, low + 1]):
             joint, differing = low, differing + 1
+    if pieces[index, TAG] != pieces[index - 1, TAG]:
+        return False
     if differing != 1 or pieces[index, joint] != pieces[index - 1, joint + 1] + 1:
         return False
     pieces[index - 1, joint + 1] = pieces[index, joint + 1]

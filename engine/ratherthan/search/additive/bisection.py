@@ -1,0 +1,284 @@
+"""Kernels that halve boxes of positions, bounded by sums of each column's extremes.
+
+Margins are whole numbers, so that every order of adding them gives the same label.
+A margin is won at 0 or more.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ratherthan.arrays import Array, Bools, Floats, Ints
+from ratherthan.search.deadline import is_raised
+from ratherthan.search.kernels import kernel
+from ratherthan.tables.columns import KEEP
+
+# What a bisection maximises.
+SLACK, THRIFT, SHARE = 0, 1, 2
+# Lowering effort is a courtesy: it stops after this many boxes, and ignores smaller savings.
+THRIFTY_BOXES = 500
+LEAST_SAVING = 0.01
+
+
+class Steps(NamedTuple):
+    """Each column's ranks and weights, which hold from one listed position until the next."""
+
+    first: Ints  # where each column's entries start
+    positions: Ints
+    ranks: Floats
+    weight_below: Floats
+
+
+class Sums(NamedTuple):
+    """One row's margins, and what each position of each column would add to them."""
+
+    start: Ints
+    need_all: bool
+    sizes: Ints
+    is_straight: Bools
+    first: Ints  # where each column's knots start
+    knots: Floats  # by knot and margin
+    slopes: Floats  # by column and margin
+    own: Ints  # by column and margin
+    own_ranks: Floats
+    closest: Ints  # the position nearest a number's own value; KEEP for a category
+
+
+@kernel
+def gains(sums: Sums, columns: Ints, positions: Ints) -> Ints:
+    """Return what moving each column to its position adds to each margin."""
+    found = np.empty((len(columns), len(sums.start)), np.int64)
+    for index in range(len(columns)):
+        for margin in range(len(sums.start)):
+            gain = 0
+            if positions[index] != KEEP:
+                gain = _gain(sums, columns[index], positions[index], margin)
+            found[index, margin] = gain
+    return found
+
+
+@kernel
+def spans(sums: Sums, columns: Ints, totals: Ints) -> Ints:
+    """Return `_span` for each straight column and line of totals."""
+    found = np.empty((len(columns), 2), np.int64)
+    for index in range(len(columns)):
+        found[index, 0], found[index, 1] = _span(sums, columns[index], totals[index])
+    return found
+
+
+@kernel
+def bisect(
+    sums: Sums,
+    steps: Steps,
+    sets: Ints,
+    goal: int,
+    tipper: int,
+    values: Floats,
+    points: Ints,
+    flag: Array,
+) -> int:
+    """Find in each set a point that beats its entry of `values`, and write both in place.
+
+    SLACK takes the first hit, and THRIFT hits of ever less effort. SHARE takes the miss after
+    which most of `tipper`'s weight would hit, and each set must also beat those before it.
+    Returns how many sets were finished in time.
+    """
+    size, margins = sets.shape[1], len(sums.start)
+    boxes = np.empty((64 * size + 2, size, 2), np.int64)
+    bounds = np.empty(len(boxes), np.float64)
+    splits = np.empty(len(boxes), np.int64)
+    work = np.empty((5 + size, margins), np.int64)
+    for margin in range(margins):
+        least, most = 0, 0
+        if goal == SHARE:
+            least, most = _extremes(sums, tipper, 0, sums.sizes[tipper] - 1, margin)
+        work[3, margin], work[4, margin] = min(least, 0), max(most, 0)
+    saving = LEAST_SAVING if goal == THRIFT else 0.0
+    best = -np.inf
+    for index in range(len(sets)):
+        chosen = sets[index]
+        best = max(best, values[index]) if goal == SHARE else values[index]
+        for slot in range(size):
+            boxes[0, slot, 0], boxes[0, slot, 1] = 0, sums.sizes[chosen[slot]] - 1
+        top, fresh, opened = 0, 0, 0
+        while top >= 0 and (goal != THRIFT or opened < THRIFTY_BOXES):
+            if is_raised(flag):
+                return index
+            for at in range(fresh, top + 1):
+                splits[at] = _add_up(sums, chosen, boxes[at], work)
+                bounds[at] = _bound(sums, steps, chosen, boxes[at], goal, tipper, work)
+            if fresh < top and bounds[fresh] > bounds[top]:
+                _swap(boxes, bounds, splits, top)
+            slot = splits[top]
+            if bounds[top] > best + saving and slot >= 0:
+                _halve(boxes, top, slot, sums.closest[chosen[slot]])
+                top, fresh, opened = top + 1, top, opened + 1
+                continue
+            if bounds[top] > best + saving:
+                best = values[index] = bounds[top]
+                for slot in range(size):
+                    points[index, slot] = boxes[top, slot, 0]
+                if goal == SLACK:
+                    break
+            top, fresh = top - 1, top
+    return len(sets)
+
+
+@kernel
+def _halve(boxes: Ints, top: int, slot: int, closest: int) -> None:
+    """Replace the top box by its halves, with the one nearer the row's own value on top."""
+    for other in range(boxes.shape[1]):
+        for end in range(2):
+            boxes[top + 1, other, end] = boxes[top, other, end]
+    middle = (boxes[top, slot, 0] + boxes[top, slot, 1]) // 2
+    lower, upper = (top + 1, top) if closest <= middle else (top, top + 1)
+    boxes[lower, slot, 1], boxes[upper, slot, 0] = middle, middle + 1
+
+
+@kernel
+def _swap(boxes: Ints, bounds: Floats, splits: Ints, top: int) -> None:
+    below = top - 1
+    bounds[top], bounds[below] = bounds[below], bounds[top]
+    splits[top], splits[below] = splits[below], splits[top]
+    for slot in range(boxes.shape[1]):
+        for end in range(2):
+            kept = boxes[top, slot, end]
+            boxes[top, slot, end], boxes[below, slot, end] = boxes[below, slot, end], kept
+
+
+@kernel
+def _add_up(sums: Sums, chosen: Ints, box: Ints, work: Ints) -> int:
+    """Put a box's least and greatest margins in `work`; return the slot to halve, or -1.
+
+    The lines of `work` are those two, a spare, the tipper's least and greatest gains, and then
+    each slot's spread.
+    """
+    for margin in range(len(sums.start)):
+        low = high = sums.start[margin]
+        for slot in range(len(chosen)):
+            least, most = _extremes(sums, chosen[slot], box[slot, 0], box[slot, 1], margin)
+            low, high = low + least, high + most
+            work[5 + slot, margin] = most - least
+        work[0, margin], work[1, margin] = low, high
+    split, widest = -1, -1
+    for slot in range(len(chosen)):
+        spread = 0
+        for margin in range(len(sums.start)):
+            if work[0, margin] + work[3, margin] < 0 <= work[1, margin] + work[4, margin]:
+                spread = max(spread, work[5 + slot, margin])
+        if spread > widest and box[slot, 0] < box[slot, 1]:
+            split, widest = slot, spread
+    return split
+
+
+@kernel
+def _bound(
+    sums: Sums, steps: Steps, chosen: Ints, box: Ints, goal: int, tipper: int, work: Ints
+) -> float:
+    """Bound the goal over a box that has been added up. On a single point it is exact."""
+    if goal == SHARE:
+        return _share_bound(sums, steps, tipper, work)
+    slack = work[1, 0]
+    for margin in range(1, len(sums.start)):
+        slack = min(slack, work[1, margin]) if sums.need_all else max(slack, work[1, margin])
+    if slack < 0:
+        return -np.inf
+    if goal == SLACK:
+        return float(slack)
+    effort = 0.0
+    for slot in range(len(chosen)):
+        column, low, high = chosen[slot], box[slot, 0], box[slot, 1]
+        if sums.closest[column] != KEEP:
+            low = high = min(max(sums.closest[column], low), high)
+        least = np.inf
+        for position in range(low, high + 1):
+            rank = steps.ranks[_step(steps, column, position)]
+            least = min(least, abs(rank - sums.own_ranks[column]))
+        effort += least
+    return -effort
+
+
+@kernel
+def _share_bound(sums: Sums, steps: Steps, tipper: int, work: Ints) -> float:
+    """A contingency must miss, so a margin that it loses is at best just under zero."""
+    margins, totals = len(sums.start), work[2]
+    best = -np.inf
+    for lost in range(margins if sums.need_all else 1):
+        misses = True
+        for margin in range(margins):
+            totals[margin] = work[1, margin]
+            if margin == lost or not sums.need_all:
+                totals[margin] = min(totals[margin], -1)
+                misses &= work[0, margin] < 0
+        if misses:
+            best = max(best, _share(sums, steps, tipper, totals))
+    return best
+
+
+@kernel
+def _share(sums: Sums, steps: Steps, column: int, totals: Ints) -> float:
+    """Return the weight of the positions that hit, or minus infinity if none does."""
+    size = sums.sizes[column]
+    if sums.is_straight[column]:
+        low, high = _span(sums, column, totals)
+        below = steps.weight_below[_step(steps, column, low)]
+        through = steps.weight_below[_step(steps, column, high + 1)]
+        if sums.need_all:
+            return float(through - below) if low <= high else -np.inf
+        whole = steps.weight_below[steps.first[column + 1] - 1]
+        return float(below + (whole - through)) if high - low + 1 < size else -np.inf
+    share = -np.inf
+    for position in range(size):
+        won = 0
+        for margin in range(len(totals)):
+            won += totals[margin] + _gain(sums, column, position, margin) >= 0
+        if won >= (len(totals) if sums.need_all else 1):
+            at = steps.first[column] + position
+            share = max(share, 0.0) + (steps.weight_below[at + 1] - steps.weight_below[at])
+    return share
+
+
+@kernel
+def _span(sums: Sums, column: int, totals: Ints) -> tuple[int, int]:
+    """Return a straight column's run that wins every margin; if any would do, that wins none.
+
+    An empty run ends just before it starts.
+    """
+    low, end = 0, sums.sizes[column]
+    for margin in range(len(totals)):
+        inside_is_above = (sums.slopes[column, margin] >= 0) == sums.need_all
+        left, right = low, end
+        while left < right:
+            middle = (left + right) // 2
+            won = totals[margin] + _gain(sums, column, middle, margin) >= 0
+            if (won == sums.need_all) == inside_is_above:
+                right = middle
+            else:
+                left = middle + 1
+        low, end = (left, end) if inside_is_above else (low, left)
+    return low, end - 1
+
+
+@kernel
+def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tuple[int, int]:
+    least = most = _gain(sums, column, low, margin)
+    for position in range(high if sums.is_straight[column] else low + 1, high + 1):
+        gain = _gain(sums, column, position, margin)
+        least, most = min(least, gain), max(most, gain)
+    return least, most
+
+
+@kernel
+def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
+    knot = sums.first[column] + (0 if sums.is_straight[column] else position)
+    value = sums.knots[knot, margin] + sums.slopes[column, margin] * position
+    return int(np.rint(value) - sums.own[column, margin])
+
+
+@kernel
+def _step(steps: Steps, column: int, position: int) -> int:
+    low, high = steps.first[column], steps.first[column + 1] - 1
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if steps.positions[middle] <= position else (low, middle - 1)
+    return int(low)

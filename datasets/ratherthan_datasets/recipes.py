@@ -21,7 +21,14 @@ TITLES = MappingProxyType(
 
 
 def pipeline(model_key: str, inputs: pd.DataFrame) -> Any:
-    """Return an unfitted pipeline that accepts the columns and the empty cells of `inputs`."""
+    """Return the unfitted model that `TITLES` lists under this key."""
+    from sklearn.pipeline import make_pipeline
+
+    return make_pipeline(encoder(inputs, scaled=model_key == "logistic"), _classifier(model_key))
+
+
+def encoder(inputs: pd.DataFrame, *, scaled: bool = False) -> Any:
+    """Return an unfitted step that fills empty cells and puts numbers before one-hot categories."""
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
@@ -33,15 +40,14 @@ def pipeline(model_key: str, inputs: pd.DataFrame) -> Any:
 
     numbers = list(inputs.select_dtypes("number").columns)
     categories = [column for column in inputs.columns if column not in numbers]
-    scale = StandardScaler() if model_key == "logistic" else "passthrough"
+    scale = StandardScaler() if scaled else "passthrough"
     encode = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-    columns = ColumnTransformer(
+    return ColumnTransformer(
         [
             ("numbers", branch(numbers, "median", scale), numbers),
             ("categories", branch(categories, "most_frequent", encode), categories),
         ]
     )
-    return make_pipeline(columns, _classifier(model_key))
 
 
 def full_tree() -> Any:
@@ -66,5 +72,5 @@ def _classifier(model_key: str) -> Any:
             n_estimators=100, max_depth=4, max_features="sqrt", random_state=SEED
         ),
         "logistic": LogisticRegression(max_iter=1000),
-        "tree": DecisionTreeClassifier(max_depth=5, min_samples_leaf=0.02, random_state=SEED),
+        "tree": DecisionTreeClassifier(max_leaf_nodes=12, random_state=SEED),
     }[model_key]

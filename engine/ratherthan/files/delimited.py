@@ -1,0 +1,167 @@
+"""CSV, TSV and other delimited text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from ratherthan.errors import DataError
+from ratherthan.files import grids
+from ratherthan.files.grids import Grid, Record
+from ratherthan.files.limits import check_shape
+from ratherthan.files.results import Layout
+
+# In order of preference: values hold commas more often than the others.
+SEPARATORS = ("\t", ";", "|", ",")
+ENCODINGS = ("utf_8", "utf_16", "cp1252")
+
+
+def read_delimited(
+    content: bytes, encoding: str | None, separator: str | None, header_row: int | None
+) -> Grid:
+    text, encoding = _to_utf8(content, encoding)
+    if declared := re.match(rb'"?sep=([ -~\t])"?[\r\n]', text):
+        separator = separator or declared[1].decode()
+        text = text[declared.end() - 1 :]  # the line stays, empty, so that numbering holds
+    separator = "\t" if separator == r"\t" else separator or _find_separator(text)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise DataError(f"The separator must be one character such as ';', not {separator!r}.")
+    preview = _preview(text, separator)
+    line, names = header = grids.find_header(preview, header_row)
+
+    def body(*, strict: bool) -> Iterator[Record]:
+        return (row for row in _records(text, separator, strict=strict) if row[0] > line)
+
+    def place(row: int) -> str:
+        return f"line {next(islice(body(strict=False), row, None))[0]}"
+
+    first = next(body(strict=False), None)
+    table = _read_regular(text, separator, first[0], len(names)) if first else None
+    if table is None:
+        table = grids.gather(_checked(body(strict=True), names, separator), len(names))
+    layout = Layout("text", encoding=encoding, separator=separator, header_row=line)
+    return grids.grid_of(table, header, preview, layout, place)
+
+
+def _to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        best = charset_normalizer.from_bytes(content, cp_isolation=list(ENCODINGS)).best()
+        if best is None:
+            raise DataError(
+                "The file is not UTF-8, UTF-16 or Windows-1252 text, an .xlsx workbook or "
+                "Parquet. If it is text, set its encoding."
+            )
+        text, encoding = str(best), best.encoding
+    else:
+        try:
+            text = content.decode(encoding)
+        except (LookupError, UnicodeError) as error:
+            raise DataError(f"The file cannot be read as {encoding}: {error}.") from None
+    if (zero := text.find("\0")) >= 0:
+        line = text.count("\n", 0, zero) + 1
+        raise DataError(
+            f"Line {line} holds a zero byte, so the file is not {encoding} text. "
+            "Set its encoding (utf-16-le, perhaps), or save it again as CSV."
+        )
+    return text.removeprefix("\ufeff").encode(), encoding
+
+
+def _lines(text: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="")
+
+
+def _records(text: bytes, separator: str, *, strict: bool) -> Iterator[Record]:
+    """Yield each row but the empty lines, with the line on which it starts."""
+    lines = _lines(text)
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            if cells:
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise DataError(
+            f"Line {line} has a quotation mark that is not closed, or an overlong value ({error}). "
+            'Write a quotation mark inside a quoted value twice: "".'
+        ) from None
+
+
+def _preview(text: bytes, separator: str) -> list[Record]:
+    filled = (row for row in _records(text, separator, strict=False) if grids.is_filled(row[1]))
+    return list(islice(filled, grids.PREVIEW_ROWS))
+
+
+def _find_separator(text: bytes) -> str:
+    """Choose the separator that cuts the most rows into the same number of cells."""
+    fits = {}
+    for separator in (*SEPARATORS, " "):
+        try:
+            rows = [cells for _, cells in _preview(text, separator)]
+        except DataError:
+            continue
+        width, count = max(
+            Counter(map(len, rows)).items(), key=lambda pair: pair[::-1], default=(0, 0)
+        )
+        # Words have spaces between them too, so ask for more before splitting on those.
+        if width > 1 and (
+            separator != " "
+            or (not fits and count == len(rows) and any(map(grids.looks_numeric, rows[-1])))
+        ):
+            fits[separator] = (count, width)
+    return max(fits, key=fits.__getitem__, default=",")
+
+
+def _read_regular(text: bytes, separator: str, first_line: int, width: int) -> "pa.Table | None":
+    """Read plain, even rows at full speed. Return None if any needs a closer look."""
+    if separator == " " or f'{separator} "'.encode() in text:
+        return None
+    start = sum(len(line.encode()) for line in islice(_lines(text), first_line - 1))
+    names = [str(index) for index in range(width)]
+    batches, count = [], 0
+    try:
+        for batch in pyarrow.csv.open_csv(
+            pa.BufferReader(pa.py_buffer(text)[start:]),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ):
+            count += batch.num_rows
+            check_shape(count, width)
+            batches.append(batch)
+    except pa.ArrowInvalid:
+        return None
+    table = pa.Table.from_batches(batches)
+    # Arrow lets an unclosed quotation mark swallow the rows after it.
+    if b'"' in text and any(
+        pc.any(pc.match_substring_regex(cells, r"[\r\n]")).as_py() for cells in table.columns
+    ):
+        return None
+    return table
+
+
+def _checked(rows: Iterator[Record], names: list[str], separator: str) -> Iterator[list[str]]:
+    width = len(names)
+    named = max((index + 1 for index, name in enumerate(names) if name.strip()), default=width)
+    for line, cells in rows:
+        too_long = len(cells) > width and grids.is_filled(cells[width:])
+        if too_long or (len(cells) < named and grids.is_filled(cells)):
+            fix = (
+                f"Put quotation marks around any value that holds {separator!r}"
+                if too_long
+                else "Complete or remove the line"
+            )
+            raise DataError(
+                f"Line {line} has {len(cells)} value(s), but the table has {named} column(s). "
+                f"{fix}, or set the separator or the header row."
+            )
+        yield cells[:width]

@@ -7,6 +7,7 @@ from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ratherthan.answers.types import Answer, Method, Verdict
@@ -73,7 +74,7 @@ class Explainer:
             exercise(self.searcher, self.table)
         describer = Describer(self.table, self.labels)
         self._subject = Subject(classifier, self.table, describer, self.searcher, self.method)
-        self._accepted_blanks: set[int] = set()
+        self._accepted_blanks: set[tuple[int, bool]] = set()
 
     def why(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
@@ -102,8 +103,8 @@ class Explainer:
         if not classifier.has_probabilities:
             return Verdict(label, None, None)
         probabilities = classifier.probabilities(frame)[0].tolist()
-        cut_off = (classifier.threshold or 0.5) if len(probabilities) == 2 else None
-        return Verdict(label, dict(zip(self.classes, probabilities, strict=True)), cut_off)
+        by_class = dict(zip(self.classes, probabilities, strict=True))
+        return Verdict(label, by_class, classifier.cut_off)
 
     def predictions(self) -> "pd.Series[Any]":
         """Return the model's label for every row of the table."""
@@ -148,24 +149,16 @@ class Explainer:
         return classes[classes.index(foil)]
 
     def _read(self, row: RowLike) -> Row:
-        """Read a row, and name any blank or new category that the model refuses."""
+        """Read a row. If the model refuses a blank or a new category, let it do so at once."""
         case = self.table.row(row)
-        for index, column in enumerate(self.table.columns):
-            value = case.values[index]
-            is_new = case.positions[index] == KEEP and not column.is_numeric
-            if (value is None and index in self._accepted_blanks) or not (value is None or is_new):
-                continue
-            point = self.table.filled_sample[:1].copy()
-            point[0, index] = KEEP
-            try:
-                self._classifier.labels(self.table.frame(point, case))
-            except ModelError as error:
-                what = "an empty cell" if value is None else f"the value {value!r}"
-                raise DataError(
-                    f"The model cannot take {what} in {column.name!r}. {error}"
-                ) from error
-            if value is None:
-                self._accepted_blanks.add(index)
+        unusual = {
+            (index, case.values[index] is None)
+            for index in np.flatnonzero(case.positions == KEEP).tolist()
+            if case.values[index] is None or not self.table.columns[index].is_numeric
+        }
+        if not unusual <= self._accepted_blanks:
+            self._classifier.labels(self.table.frame(self.table.unchanged(), case))
+            self._accepted_blanks |= {entry for entry in unusual if entry[1]}
         return case
 
 

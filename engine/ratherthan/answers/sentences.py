@@ -59,7 +59,17 @@ def pair_clause(pair: Pair) -> str:
 def contrast_sentence(contrast: Contrast) -> str:
     *others, last = map(pair_clause, contrast.pairs)
     changes = ", ".join([*others, f"and {last}" if others else last])
-    return f"Had {changes}, the model would have said {value_text(contrast.outcome)}."
+    outcome = value_text(contrast.outcome)
+    if contrast.away_from is None or all(map(_has_one_value, contrast.pairs)):
+        return f"Had {changes}, the model would have said {outcome}."
+    return (
+        f"Had {changes}, the model would not have said {value_text(contrast.away_from)}. "
+        f"The nearest such change gives {outcome}."
+    )
+
+
+def _has_one_value(pair: Pair) -> bool:
+    return len(pair.also) == 1 if isinstance(pair.also, tuple) else pair.also.low == pair.also.high
 
 
 def unlike_sentence(contrast: Contrast, labels: Mapping[str, str]) -> str:
@@ -96,10 +106,10 @@ def score_sentence(score: Score, labels: Mapping[str, str]) -> str:
         share = share_text(score.resp * (1 + len(contingency)))
         bound = "at least " if score.resp < score.resp_at_most and share[0].isdigit() else ""
         if contingency == score.witness.contingency:
-            sentences.append(f"So do {bound}{share} of its values, by weight.")
+            sentences.append(f"By weight, {bound}{share} of its values would do so.")
         else:
-            setting = _setting(contingency, labels)
-            sentences.append(f"With {setting}, {bound}{share} of its values do, by weight.")
+            setting = f"With {_setting(contingency, labels)}"
+            sentences.append(f"{setting}, {bound}{share} of its values would, by weight.")
     return " ".join(sentences)
 
 
@@ -110,7 +120,7 @@ def _witness_sentence(score: Score, witness: Witness, labels: Mapping[str, str])
     if not witness.contingency:
         return f"Changing {change} tips the decision by itself."
     setting = _setting(witness.contingency, labels)
-    return f"Setting {setting} is not enough, but then changing {change} tips the decision."
+    return f"Having {setting} is not enough, but then changing {change} tips the decision."
 
 
 def _setting(contingency: Mapping[str, Any], labels: Mapping[str, str]) -> str:

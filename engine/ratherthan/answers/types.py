@@ -4,7 +4,7 @@ All text is plain, and holds the user's own names and values: escape it before s
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -64,6 +64,8 @@ class Contrast:
 
     `unlike` names columns whose values after the change no real row comes near to sharing.
     `minimal` says that no subset of the columns works, with any values.
+    When no foil was sought, `away_from` is the row's own label: the `also` values are then only
+    known to leave it, and may give labels other than `outcome`.
     """
 
     pairs: tuple[Pair, ...]
@@ -71,6 +73,7 @@ class Contrast:
     effort: float
     unlike: tuple[str, ...]
     minimal: bool
+    away_from: Any = None
 
     @property
     def actual(self) -> dict[str, Any]:
@@ -203,8 +206,8 @@ class Verdict:
 
     def to_frame(self) -> pd.DataFrame:
         """Return one line a class: its probability, if known, and whether it is the decision."""
-        known: Mapping[Any, float | None] = self.probabilities or {self.label: None}
-        lines = [(label, chance, label == self.label) for label, chance in known.items()]
+        known = self.probabilities or {}
+        lines = [(label, known.get(label), label == self.label) for label in known or [self.label]]
         return pd.DataFrame(lines, columns=["label", "probability", "chosen"]).set_index("label")
 
     def __str__(self) -> str:
@@ -232,6 +235,12 @@ class Answer:
     contrasts: tuple[Contrast, ...]
     scores: Mapping[str, Score] | None
     method: Method
+
+    def __post_init__(self) -> None:
+        # A contrast is worded on its own, so it must know when its ranges promise no one label.
+        if self.foil is None:
+            marked = tuple(replace(contrast, away_from=self.fact) for contrast in self.contrasts)
+            object.__setattr__(self, "contrasts", marked)
 
     @property
     def reasons(self) -> tuple[Score, ...]:

@@ -94,6 +94,9 @@ def share_text(share: float) -> str:
 
 
 def _digits(number: Any) -> str:
-    if isinstance(number, float | np.floating) and (number == 0 or 1e-9 <= abs(number) < 1e16):
-        return np.format_float_positional(abs(number) if number == 0 else number, trim="-")
+    if number == 0:
+        return "0"
+    has_fraction = isinstance(number, float | np.floating)
+    if has_fraction and 1e-9 <= abs(float(number)) < 1e16:
+        return np.format_float_positional(number, trim="-")
     return str(number)

@@ -33,14 +33,14 @@ SETTINGS = (
 )
 
 
-def serve(port: int | None, *, open_browser: bool, app: Path = APP) -> None:
+def serve(port: int | None, *, open_browser: bool) -> None:
     """Run Streamlit until it is stopped. It runs in this process, so no child can be left."""
     port = choose_port(port)
     from streamlit.web.cli import main as streamlit
 
     threading.Thread(target=_announce, args=(port, open_browser), daemon=True).start()
     flags = [f"--{name}={value}" for name, value in (*SETTINGS, ("server.port", port))]
-    streamlit(["run", str(app), *flags], prog_name="streamlit", standalone_mode=False)
+    streamlit(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
 
 
 def choose_port(wanted: int | None) -> int:

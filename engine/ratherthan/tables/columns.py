@@ -6,7 +6,7 @@ Searches never handle values. They handle *positions*, which count through a dom
 import math
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -119,18 +119,27 @@ class Numbers(Column):
 
     is_numeric = True
 
-    def __init__(self, cells: "pd.Series[Any]", weights: Mapping[Any, float] | None) -> None:
+    def __init__(
+        self,
+        cells: "pd.Series[Any]",
+        weights: Mapping[Any, float] | None,
+        limits: Sequence[Any] | None = None,
+    ) -> None:
         stored = np.dtype(getattr(cells.dtype, "numpy_dtype", cells.dtype))  # type: ignore[arg-type]
         self._float: Any = stored if stored.kind == "f" else np.dtype(float)
         self._stores_integers = stored.kind in "iu"
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         values = np.unique(values[np.isfinite(values)])
         self.decimals = _decimals(values, self._float)
-        low, high = (self._steps(float(plain(self._float.type(end)))) for end in values[[0, -1]])
+        ends = values[[0, -1]] if limits is None else _checked_limits(cells.name, limits)
+        low, high = (self._steps(float(plain(self._float.type(end)))) for end in ends)
         # Rounding inwards keeps the ends inside the data's range; the slack absorbs float noise.
         slack = 4 * math.ulp(max(abs(low), abs(high)))
         self._first = math.ceil(low - slack)
-        self.size = max(math.floor(high + slack) - self._first + 1, 1)
+        self.size = max(math.floor(high + slack) - self._first + 1, 0 if limits else 1)
+        if limits and not 0 < self.size < LARGEST_EXACT:
+            many = "too many" if self.size else "none"
+            raise DataError(f"The range of {cells.name!r} holds {many} of the column's values.")
         super().__init__(cells, weights)
 
     def _steps(self, value: Any) -> Any:
@@ -156,12 +165,16 @@ class Numbers(Column):
 
     @cached_property
     def _median(self) -> float:
+        if not len(self.seen):
+            return 0.0
         return float(self.seen[np.searchsorted(self._rows_before[1:], 0.5)])
 
     def _locate(self, cells: "pd.Series[Any]") -> Ints:
         values = cells.to_numpy(dtype=float, na_value=np.nan)
-        positions = np.clip(np.rint(self._steps(values)) - self._first, 0, self.size - 1)
-        return np.where(np.isfinite(values), positions, KEEP).astype(np.int64)
+        offsets = self._steps(values) - self._first
+        # The ends were rounded inwards by under a step; anything further out is beyond a range.
+        inside = (offsets > -1 + 1e-6) & (offsets < self.size - 1e-6)
+        return np.where(inside, np.clip(np.rint(offsets), 0, self.size - 1), KEEP).astype(np.int64)
 
     def read(self, value: Any) -> Any:
         value = plain(value)
@@ -298,14 +311,27 @@ def column_of(
     categorical: bool = False,
     known: Collection[Any] | None = None,
     weights: Mapping[Any, float] | None = None,
+    limits: Sequence[Any] | None = None,
 ) -> Column:
     """Describe a column. `categorical` says that the model treats its numbers as names."""
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in _NUMBER_KINDS:
         cells = cells if categorical else pd.to_numeric(cells)
     numeric = pd.api.types.is_any_real_numeric_dtype(cells.dtype) and not categorical
     if numeric and np.isfinite(cells.to_numpy(dtype=float, na_value=np.nan)).any():
-        return Numbers(cells, weights)
-    return Categories(cells, weights, known)
+        return Numbers(cells, weights, limits)
+    column = Categories(cells, None if limits else weights, known)
+    if limits is None:
+        return column
+    if unknown := [value for value in limits if column.position(column.read(value)) == KEEP]:
+        raise DataError(f"The range of {cells.name!r} lists {unknown[0]!r}, which it never takes.")
+    return Categories(cells, weights, limits)
+
+
+def _checked_limits(name: Hashable, limits: Sequence[Any]) -> Floats:
+    numbers = all(isinstance(end, Real) and math.isfinite(end) for end in limits)
+    if len(limits) != 2 or not numbers or limits[0] > limits[1]:
+        raise DataError(f"The range of {name!r} must be [least, greatest], not {list(limits)}.")
+    return np.array(limits, dtype=np.float64)
 
 
 _NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "decimal")

@@ -53,6 +53,6 @@ class Resemblance:
 
 
 def _band_width(column: Column) -> int:
-    if not column.is_numeric:
+    if not column.is_numeric or not len(column.seen):
         return 1
     return max(1, round(float(column.positions[column.positions != KEEP].std()) / 2))

@@ -34,6 +34,7 @@ class Table:
         *,
         categorical: Mapping[int, Collection[Any] | None],
         weights: Mapping[Any, Mapping[Any, float]],
+        ranges: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         if not isinstance(weights, Mapping):
             raise DataError("weights must have the form {column: {value: weight}}.")
@@ -48,6 +49,7 @@ class Table:
                 categorical=index in categorical,
                 known=categorical.get(index),
                 weights=weights.get(key),
+                limits=(ranges or {}).get(str(key)),
             )
             for index, key in enumerate(data.columns)
         ]

@@ -46,7 +46,7 @@ GERMAN_CREDIT = RealExample(
         "telephone": "Telephone",
         "foreign_worker": "Foreign worker",
     },
-    first_row=131,
+    first_row=528,
 )
 
 ADULT = RealExample(
@@ -76,7 +76,7 @@ ADULT = RealExample(
         "hours": "Working week (hours)",
         "country": "Country of birth",
     },
-    first_row=0,
+    first_row=19773,
 )
 
 PENGUINS = RealExample(
@@ -100,7 +100,7 @@ PENGUINS = RealExample(
         "body_mass": "Body mass (g)",
         "sex": "Sex",
     },
-    first_row=0,
+    first_row=115,
 )
 
 _NUCLEUS_MEASURES = (
@@ -134,7 +134,7 @@ BREAST_CANCER = RealExample(
         for pattern in ("mean {}", "{} error", "worst {}")
         for measure in _NUCLEUS_MEASURES
     },
-    first_row=0,
+    first_row=255,
 )
 
 

@@ -1,0 +1,98 @@
+"""Every model of every real table trains repeatably and answers about its first row."""
+
+from functools import cache
+
+import pytest
+
+from ratherthan import RatherThanError
+from ratherthan_datasets import EXAMPLES
+
+# German credit is noisy: its small tree scores below the 70% of approving everyone.
+LEAST_ACCURACY = {"german-credit": 0.65, "adult": 0.83, "penguins": 0.93, "breast-cancer": 0.92}
+MODELS = [(name, key) for name in LEAST_ACCURACY for key in EXAMPLES[name].models]
+
+
+@cache
+def train(name, key):
+    return EXAMPLES[name].train(key)
+
+
+@pytest.mark.parametrize(("name", "key"), MODELS)
+def test_accuracy_is_measured_on_the_held_out_quarter(name, key):
+    example, trained = EXAMPLES[name], train(name, key)
+    table = example.table()
+    held_out = table.loc[trained.held_out]
+    right = trained.model.predict(held_out) == held_out[example.target]
+    assert len(held_out) == pytest.approx(len(table) / 4, abs=1)
+    assert trained.accuracy == pytest.approx(right.mean())
+    assert trained.accuracy > LEAST_ACCURACY[name]
+
+
+def test_a_model_never_sees_its_held_out_rows():
+    trained = train("german-credit", "tree")
+    assert trained.model[-1].tree_.n_node_samples[0] == 1000 - len(trained.held_out)
+
+
+@pytest.mark.parametrize(("name", "key"), MODELS)
+def test_the_first_row_gets_a_proved_answer_that_the_model_confirms(name, key):
+    example, trained = EXAMPLES[name], train(name, key)
+    row = example.table().loc[[example.first_row]]
+    answer = example.explainer(trained).why(example.first_row, budget=120)
+
+    assert example.first_row in trained.held_out
+    assert (answer.status, answer.exact) == ("ok", True)
+    assert answer.method.name == ("additive" if key == "logistic" else "trees")
+    assert answer.fact == row[example.target].item()
+    assert {column: score.label for column, score in answer.scores.items()} == example.labels
+    for contrast in answer.contrasts[:5]:
+        changed = row.assign(**{pair.column: pair.instead for pair in contrast.pairs})
+        assert trained.model.predict(changed)[0] == contrast.outcome != answer.fact
+
+
+@pytest.mark.parametrize(
+    ("name", "fact", "foil", "column"),
+    [
+        ("german-credit", "declined", "approved", "duration"),
+        ("adult", "50K or less", "over 50K", "hours"),
+        ("penguins", "Adelie", "Gentoo", "flipper_length"),
+        ("breast-cancer", "malignant", "benign", "mean_concave_points"),
+    ],
+)
+def test_an_example_opens_on_one_ordinary_change(name, fact, foil, column):
+    example = EXAMPLES[name]
+    answer = example.explainer(train(name, "forest")).why(example.first_row, budget=120)
+    best = answer.contrasts[0]
+    assert (answer.fact, best.outcome, best.unlike) == (fact, foil, ())
+    assert [pair.column for pair in best.pairs] == [column]
+
+
+def test_the_first_penguin_has_other_reasons_against_another_species():
+    example = EXAMPLES["penguins"]
+    explainer = example.explainer(train("penguins", "forest"))
+    best = explainer.why(example.first_row, "Chinstrap", budget=120).contrasts[0]
+    assert "island" in [pair.column for pair in best.pairs]
+
+
+@pytest.mark.parametrize("key", EXAMPLES["penguins"].models)
+def test_a_penguin_with_no_measurements_gets_an_answer(key):
+    example = EXAMPLES["penguins"]
+    assert example.table().loc[3].isna().sum() == 5
+    answer = example.explainer(train("penguins", key)).why(3, budget=120)
+    assert (answer.status, answer.exact) == ("ok", True)
+    assert answer.scores["bill_length"].actual is None
+
+
+@pytest.mark.parametrize("key", EXAMPLES["german-credit"].models)
+def test_training_again_gives_the_same_model(key):
+    example = EXAMPLES["german-credit"]
+    first, again = train(example.name, key).model, example.train(key).model
+    assert (first.predict_proba(example.table()) == again.predict_proba(example.table())).all()
+
+
+def test_the_default_model_is_the_forest():
+    assert type(EXAMPLES["penguins"].train().model[-1]).__name__ == "RandomForestClassifier"
+
+
+def test_an_unknown_model_is_refused_with_the_choices():
+    with pytest.raises(RatherThanError, match="no model 'svm'; choose from forest, boosting"):
+        EXAMPLES["penguins"].train("svm")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -34,6 +35,9 @@ def floats(count=500, width=8):
 
 def forest(trees=10, depth=5):
     return RandomForestClassifier(trees, max_depth=depth, random_state=0)
+
+
+ESTIMATORS = {"trees": forest, "additive": lambda: LogisticRegression(max_iter=1000)}
 
 
 def one_hot(estimator, columns=("city",), **options):

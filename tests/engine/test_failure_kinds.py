@@ -8,7 +8,12 @@ from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    TunedThresholdClassifierCV,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
@@ -82,7 +87,7 @@ def test_the_cut_off_is_not_assumed_to_be_a_half(wrapped):
         explainer = Explainer(model, data, threshold=0.2)
     answer = explainer.smallest_change(row)
     assert answer.fact is True
-    assert explainer.verdict(row).cut_off in ([0.2, None] if wrapped else [0.2])
+    assert explainer.verdict(row).cut_off == 0.2
     assert_contrasts_work(answer, lambda rows: model.predict_proba(rows)[:, 1] >= 0.2, data, row)
 
 
@@ -197,16 +202,38 @@ def test_a_pipeline_answers_in_the_tables_own_columns_and_units():
 
 
 @pytest.mark.parametrize(
+    ("wrapper", "method"),
+    [
+        (CalibratedClassifierCV(one_hot(forest(3)), cv=2), "opaque"),
+        (FixedThresholdClassifier(one_hot(forest(3)), threshold=0.3), "opaque"),
+        (GridSearchCV(one_hot(forest(3)), {"randomforestclassifier__max_depth": [2, 4]}), "trees"),
+    ],
+    ids=["calibrated", "fixed threshold", "grid search"],
+)
+def test_the_outermost_predict_is_flipped_and_codes_stay_codes(wrapper, method):
+    data, target = applicants()
+    data["city"] = pd.factorize(data.city)[0] * 10
+    check_row(wrapper.fit(data, target), data, 3, method, ["city"])
+
+
+@pytest.mark.parametrize(
     "wrapper",
     [
-        CalibratedClassifierCV(one_hot(forest(3)), cv=2),
-        GridSearchCV(one_hot(forest(3)), {"randomforestclassifier__max_depth": [2, 4]}, cv=2),
+        FixedThresholdClassifier(forest(), threshold=0.3, pos_label="approved"),
+        FixedThresholdClassifier(forest()),
+        TunedThresholdClassifierCV(forest(), cv=2),
+        TunedThresholdClassifierCV(
+            forest(), cv=2, scoring=make_scorer(f1_score, pos_label="approved")
+        ),
     ],
-    ids=kind_of,
+    ids=["first class", "default", "tuned", "tuned for the first class"],
 )
-def test_the_outermost_predict_is_flipped(wrapper):
+def test_the_cut_off_shown_is_where_a_wrappers_label_turns(wrapper):
     data, target = applicants()
-    check_row(wrapper.fit(data, target), data, 3, Explainer(wrapper, data).method.name, ["city"])
+    data = data[["age", "debt"]]
+    cut_off = Explainer(wrapper.fit(data, target), data).verdict(0).cut_off
+    second, declined = wrapper.predict_proba(data)[:, 1], wrapper.predict(data) == "declined"
+    assert second[~declined].max() <= cut_off <= second[declined].min()
 
 
 def test_margins_are_not_shown_as_probabilities():

@@ -1,5 +1,7 @@
 """Bad input is refused with a message that names the cause."""
 
+from itertools import count
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,8 @@ from ratherthan import Explainer, RatherThanError, Rules
 
 DATA, TARGET = applicants()
 NUMBERS = DATA[["age", "debt"]]
-MODEL = one_hot(LogisticRegression()).fit(DATA, TARGET)
+MODEL = one_hot(LogisticRegression(max_iter=1000)).fit(DATA, TARGET)
+CALLS = count()
 ROW = {"age": 30, "city": "Lyon", "debt": 1.0}
 
 
@@ -34,6 +37,8 @@ SETUPS = {
     "model raises": ({"model": broken}, "ZeroDivisionError: no luck"),
     "too few labels": ({"model": lambda rows: "approved"}, "one label a row"),
     "probabilities": ({"model": MODEL.predict_proba}, "one label a row"),
+    "one probability": ({"model": lambda rows: MODEL.predict_proba(rows)[:, 1]}, "give labels"),
+    "random model": ({"model": lambda rows: np.full(len(rows), next(CALLS))}, "must not be random"),
     "not a table": ({"data": DATA.to_numpy()}, "DataFrame"),
     "no rows": ({"data": DATA.iloc[:0]}, "no rows|empty"),
     "missing column": ({"data": DATA.drop(columns="debt")}, "'debt'"),
@@ -93,7 +98,7 @@ def explainer():
 def test_setup(name):
     arguments, cause = SETUPS[name]
     with pytest.raises(RatherThanError, match=cause):
-        Explainer(**{"model": MODEL, "data": DATA} | arguments)
+        Explainer(**{"model": MODEL, "data": DATA} | arguments).why(0)
 
 
 @pytest.mark.parametrize("question", ["why", "smallest_change"])

@@ -4,14 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
 from engine.checks import changes_of, check_row
-from engine.samples import applicants, forest, one_hot
+from engine.samples import ESTIMATORS, applicants, forest, one_hot
 from ratherthan import Explainer
 from ratherthan.tables.columns import column_of
-
-ESTIMATORS = {"trees": forest, "additive": lambda: LogisticRegression(max_iter=1000)}
 
 
 @pytest.mark.parametrize(

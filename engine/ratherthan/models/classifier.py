@@ -9,7 +9,7 @@ import pandas as pd
 
 from ratherthan.arrays import Array, Floats
 from ratherthan.errors import DataError, ModelError
-from ratherthan.models.pipelines import Encoding, sklearn_name
+from ratherthan.models.pipelines import THRESHOLD_WRAPPERS, Encoding, sklearn_name
 from ratherthan.tables.columns import plain
 
 
@@ -47,7 +47,30 @@ class Classifier:
                 f"The model must give one label a row, but gave shape {labels.shape} "
                 f"for {len(frame)} rows."
             )
+        if self.classes is None and labels.dtype.kind == "f" and (labels != labels.round()).any():
+            raise ModelError("The model must give labels, but gave fractions or blanks.")
         return labels.ravel()
+
+    @property
+    def cut_off(self) -> float | None:
+        """The second of two classes' probability at which the label turns, where that is known."""
+        if self.classes is None or len(self.classes) != 2 or not self.has_probabilities:
+            return None
+        if self.threshold is not None:
+            return self.threshold
+        last = self.encoding.estimator
+        if sklearn_name(last) in ("SVC", "NuSVC"):
+            return None  # their probabilities are fitted apart from their labels
+        if sklearn_name(last) not in THRESHOLD_WRAPPERS:
+            return 0.5
+        if last.response_method == "decision_function":
+            return None
+        chosen = getattr(last, "best_threshold_", None)
+        chosen = last.threshold if chosen is None else chosen
+        cut_off = 0.5 if chosen == "auto" else float(chosen)
+        scorer = getattr(last, "_curve_scorer", None)
+        positive = scorer._get_pos_label() if scorer else last.pos_label
+        return 1 - cut_off if positive == self.classes[0] else cut_off
 
     def probabilities(self, frame: pd.DataFrame) -> Floats:
         """Return each class's probability for each row."""

@@ -17,6 +17,7 @@ from ratherthan.tables.columns import plain
 
 # Each maps a feature to one feature, and never turns a greater number into a smaller one.
 SCALERS = {"MaxAbsScaler", "MinMaxScaler", "RobustScaler", "StandardScaler"}
+THRESHOLD_WRAPPERS = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}
 
 
 def sklearn_name(step: Any) -> str:
@@ -44,6 +45,7 @@ class Encoding:
                 self._features = self._trace(step, self._features)
             if sklearn_name(self.estimator) == "HistGradientBoostingClassifier":
                 self._trace_native_categories()
+            self._find_wrapped_categories()
         except UnreadableError as error:
             self._obstacle = str(error)
 
@@ -66,6 +68,21 @@ class Encoding:
         if isinstance(inputs, pd.DataFrame):
             return inputs.to_numpy(dtype=np.float64, na_value=np.nan)
         return np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs, np.float64)
+
+    def _find_wrapped_categories(self) -> None:
+        """A wrapper is searched from outside, but the pipeline within still says what is a code."""
+        name = sklearn_name(self.estimator)
+        if name in THRESHOLD_WRAPPERS:
+            members = [getattr(self.estimator, "estimator_", self.estimator.estimator)]
+        elif name == "CalibratedClassifierCV":
+            members = [fold.estimator for fold in self.estimator.calibrated_classifiers_]
+        else:
+            return
+        for index, known in Encoding(members[0], len(self._features)).categorical.items():
+            feature = self._features[index]
+            # One fold may have missed a rare category.
+            is_whole = feature.is_raw and len(members) == 1
+            self.categorical.setdefault(feature.column, known if is_whole else None)
 
     def _trace_native_categories(self) -> None:
         preprocessor = self.estimator._preprocessor
@@ -146,6 +163,10 @@ def _is_identity(step: Any) -> bool:
 
 
 def _flatten(model: Any) -> list[Any]:
+    if sklearn_name(model) and hasattr(model, "best_estimator_"):
+        return _flatten(model.best_estimator_)
+    if sklearn_name(model) == "FrozenEstimator":
+        return _flatten(model.estimator)
     if sklearn_name(model) != "Pipeline":
         return [model]
     return [inner for _, step in model.steps if not _is_identity(step) for inner in _flatten(step)]

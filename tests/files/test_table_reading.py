@@ -75,6 +75,7 @@ SAME = {
     "padded title": "Loans,,,,,\n,,,,,\n" + CLEAN,
     "blank rows": CLEAN.replace("yes\n", "yes\n\n,,,,,\n  \n") + "\n\n",
     "total": CLEAN + "Total,,1214.25,,,\n",
+    "units": CLEAN.replace("label\n", "label\n,,(EUR),,,\n"),
     "old Mac lines": CLEAN.replace("\n", "\r"),
     "trailing separator": CLEAN.replace("\n", ",\r\n"),
     "spaces": CLEAN.replace("Gold", '"Gold"').replace(",", ", "),
@@ -139,6 +140,7 @@ def test_unclear_files_are_refused_with_the_place_and_cause(text, message):
         ("a,b\nx,1.234\n", {}, [1.234]),
         ("a,b\nx,01/02/2024\n", {"day_first": False}, [pd.Timestamp("2024-01-02")]),
         ("a,b\n13/01/2024,01/02/2024\n", {}, [pd.Timestamp("2024-02-01")]),
+        ("a,b\nx,45296\n", {"kinds": {"b": "date"}}, [pd.Timestamp("2024-01-05")]),
         ("1,2\n3,4\n", {"header_row": 0}, [2, 4]),
         ("x,y\na,b\nc,4\n", {"header_row": 2}, [4]),
         ("a:b\n1:2\n", {"separator": ":"}, [2]),
@@ -231,3 +233,7 @@ def test_size_limits(monkeypatch):
             read_table(content)
     with pytest.raises(DataError, match="The file takes"):
         read("a\n" * 60_000)
+
+
+def test_categories_that_differ_only_in_case_stay_apart_with_a_note():
+    assert read("a\ngood\nGood\n").notes == ("'a' has both 'good' and 'Good', which stay apart.",)

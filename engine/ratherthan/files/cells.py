@@ -22,7 +22,12 @@ _TRUTHS = {"true": True, "false": False}
 
 def tidy(text: str) -> str:
     """Remove differences that cannot be seen."""
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
+
+
+def fold_text(text: str) -> str:
+    """Remove differences in case, spacing, width and the shape of apostrophes."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("\u2019", "'")
 
 
 def matches(spellings: "pd.Series[str]", pattern: str) -> Array:
@@ -37,7 +42,7 @@ class Cells:
         self._index = cells.index
         self._place = place
         self._codes, distinct = pd.factorize(cells.astype(TEXT).fillna(""))
-        spellings = pd.Series(distinct, dtype=TEXT).str.strip()
+        spellings = pd.Series(distinct, dtype=TEXT).str.strip().str.replace("\xa0", " ")
         if spellings.str.contains(r"[\x{300}-\x{36f}\x{1100}-\x{11ff}\x{3099}\x{309a}]").any():
             spellings = spellings.str.normalize("NFC").astype(TEXT)
         self.spellings = spellings

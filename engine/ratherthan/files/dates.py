@@ -35,11 +35,15 @@ class Dates:
 
     def read(self, day_first: bool | None) -> "pd.Series[Any]":
         """Parse the column. `day_first` is needed only where the column reads both ways."""
+        filled = self.cells.filled
+        if len(filled) and matches(filled, r"\d{5}(?:\.\d+)?").all():  # Excel's count of days
+            days = pd.to_datetime(filled.astype(float), unit="D", origin="1899-12-30")
+            return self.cells.spread(days.dt.round("s"))
         self._refuse(self.words, "is not a date")
         day_first = self._settle() if day_first is None else day_first
         order = "day" if day_first else "month"
         self._refuse(self._proofs[not day_first], f"is not a date with the {order} first")
-        others = self.cells.filled.drop(self._year_last.index)
+        others = filled.drop(self._year_last.index)
         dates = pd.concat([_parse(others, False), _parse(self._year_last, day_first)]).sort_index()
         self._refuse(dates[dates.isna()], "is not a date")
         return self.cells.spread(dates)

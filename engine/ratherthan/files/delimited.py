@@ -103,7 +103,7 @@ def _preview(text: bytes, separator: str) -> list[Record]:
 
 def _find_separator(text: bytes) -> str:
     """Choose the separator that cuts the most rows into the same number of cells."""
-    fits = {}
+    fits: dict[str, tuple[int, int]] = {}
     for separator in (*SEPARATORS, " "):
         try:
             rows = [cells for _, cells in _preview(text, separator)]

@@ -139,6 +139,9 @@ def grid_of(
     frame = pd.concat(columns, axis=1)
     if not pc.all(filled).as_py():
         frame = frame[filled.to_numpy()]
+    if _are_units(frame):
+        notes.append(f"Left out the units on {place(frame.index[0])}.")
+        frame = frame.iloc[1:]
     if label := _total_label(frame):
         notes.append(f"Left out the {label!r} row on {place(frame.index[-1])}.")
         frame = frame.iloc[:-1]
@@ -150,6 +153,12 @@ def check_names(names: Sequence[str]) -> None:
         raise DataError(
             f"Several columns are named {repeated[0]!r}. Rename one, or set the header row."
         )
+
+
+def _are_units(frame: pd.DataFrame) -> bool:
+    """Say whether the first row holds nothing but bracketed words, such as (kg) or [-]."""
+    cells = [cell for cell in frame.iloc[0] if cell]
+    return len(frame) > 1 and all(re.fullmatch(r"-|[(\[][^\d].*[)\]]", cell) for cell in cells)
 
 
 def _total_label(frame: pd.DataFrame) -> str | None:

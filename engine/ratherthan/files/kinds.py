@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import Cells
+from ratherthan.files.cells import Cells, fold_text
 from ratherthan.files.dates import Dates
 from ratherthan.files.grids import Grid
 from ratherthan.files.numbers import Numerals
@@ -22,6 +22,7 @@ _ID_NAME = re.compile(
 )
 _MANY = 20
 _LISTED = 8
+_COMPARED = 1_000
 
 
 class Typing:
@@ -161,3 +162,17 @@ def summarise(column: "pd.Series[Any]", kind: Kind) -> ColumnSummary:
     counts = counts[counts > 0]
     common = tuple(counts.index[:_LISTED].tolist())
     return ColumnSummary(name, kind, empty, len(counts), None, None, common)
+
+
+def lookalikes(data: pd.DataFrame, columns: Iterable[ColumnSummary]) -> list[str]:
+    """Point out categories that may be one. Only a model can say that they are."""
+    notes = []
+    for name, column in zip(data.columns, columns, strict=True):
+        if column.kind == "category" and column.distinct <= _COMPARED:
+            seen: dict[str, Any] = {}
+            for value in data[name].dropna().unique():
+                first = seen.setdefault(fold_text(str(value)).removesuffix("."), value)
+                if first != value:
+                    notes.append(f"{name!r} has both {first!r} and {value!r}, which stay apart.")
+                    break
+    return notes

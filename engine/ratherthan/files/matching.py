@@ -1,9 +1,8 @@
 """Give a table the names and types that a model was trained on."""
 
 import re
-import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,8 +11,8 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import Cells
-from ratherthan.files.inputs import LOST, Input, model_inputs
+from ratherthan.files.cells import Cells, fold_text
+from ratherthan.files.inputs import Input, model_inputs
 from ratherthan.files.numbers import Numerals
 from ratherthan.tables.columns import plain
 
@@ -48,18 +47,18 @@ def match_table(
         raise DataError(
             f"Several columns are named {data.columns[data.columns.duplicated()][0]!r}."
         )
-    return convert(data, pair_columns(list(data.columns), model_inputs(model), features))
+    pairs = pair_columns(list(data.columns), model_inputs(model, data), features)
+    return convert(data, pairs, model)
 
 
 def fold_name(name: Hashable) -> str:
     """Drop case, spaces and underscores."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+    return re.sub(r"[ _]", "", fold_text(str(name)))
 
 
 def fold(value: Any) -> str:
     """Spell a value so that " Yes", "TRUE", True, "01" and 1.0 are the same."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
-    text = text.replace("\u2019", "'").removesuffix(" 00:00:00")
+    text = fold_text(str(value)).removesuffix(" 00:00:00")
     if number := re.fullmatch(r"(-?)0*(\d+)(?:\.(\d*?)0*)?", text):
         return f"{number[1]}{number[2]}.{number[3] or ''}".removesuffix(".")
     return _TRUTHS.get(text, text)
@@ -107,23 +106,23 @@ def _listed(values: Iterable[Any], joint: str = ", ") -> str:
     return joint.join(quoted[:8]) + (f" and {len(quoted) - 8:,} more" if len(quoted) > 8 else "")
 
 
-def convert(data: pd.DataFrame, pairs: Mapping[Hashable, Input]) -> Match:
+def convert(data: pd.DataFrame, pairs: Mapping[Hashable, Input], model: Any) -> Match:
     """Convert and rename the columns that `pair_columns` found."""
-    data = data.copy(deep=False)
-    notes: list[str] = []
-    for key, wanted in pairs.items():
+    renamed = {
+        key: wanted.name for key, wanted in pairs.items() if wanted.name and wanted.name != key
+    }
+    notes = [f"Matched {old!r} to the model's {new!r}." for old, new in renamed.items()]
+    data = data.rename(columns=renamed)
+    features = tuple(renamed.get(key, key) for key in pairs)
+    # Ask again: with the right names and types, the table can complete a booster's lists.
+    for key, wanted in zip(features, model_inputs(model, data), strict=False):
         if wanted.is_number:
             data[key] = _numbers(data[key], notes)
         elif wanted.categories is not None:
             data[key] = _categories(data[key], wanted, notes)
         elif wanted.is_native:
             data[key] = _hashed_categories(data[key])
-    renamed = {
-        key: wanted.name for key, wanted in pairs.items() if wanted.name and wanted.name != key
-    }
-    notes += [f"Matched {old!r} to the model's {new!r}." for old, new in renamed.items()]
-    features = tuple(renamed.get(key, key) for key in pairs)
-    return Match(data.rename(columns=renamed), features, renamed, tuple(notes))
+    return Match(data, features, renamed, tuple(notes))
 
 
 def _numbers(column: "pd.Series[Any]", notes: list[str]) -> "pd.Series[Any]":
@@ -141,7 +140,7 @@ def _numbers(column: "pd.Series[Any]", notes: list[str]) -> "pd.Series[Any]":
 def _categories(column: "pd.Series[Any]", wanted: Input, notes: list[str]) -> "pd.Series[Any]":
     codes, distinct = pd.factorize(column)
     values = [plain(value) for value in distinct]
-    known = _restore(wanted.categories or (), values)
+    known = wanted.categories or ()
     exact = {value: value for value in known}
     alike: dict[str, list[Any]] = {}
     for value in known:
@@ -167,8 +166,8 @@ def _categories(column: "pd.Series[Any]", wanted: Input, notes: list[str]) -> "p
     if respelled:
         more = f" and {len(respelled) - 3:,} more" if len(respelled) > 3 else ""
         notes.append(f"In {column.name!r}, read {', '.join(respelled[:3])}{more}.")
-    if unseen:
-        _report_unseen(column.name, unseen, replace(wanted, categories=known), len(values), notes)
+    if unseen and not wanted.is_partial:
+        _report_unseen(column.name, unseen, wanted, len(values), notes)
 
     if (codes < 0).any():
         matched.append(exact.get("", np.nan))  # the code of an empty cell is -1
@@ -188,30 +187,12 @@ def _report_unseen(
     notes.append(f"{finding}; read as empty." if wanted.is_native else f"{finding}.")
 
 
-def _restore(known: Sequence[Any], values: Sequence[Any]) -> tuple[Any, ...]:
-    """Complete the names that XGBoost cut short, where just one value of the table fits."""
-    restored = list(known)
-    for index, name in enumerate(known):
-        if isinstance(name, str) and name.endswith(LOST):
-            fits = [
-                value
-                for value in values
-                if isinstance(value, str)
-                and value not in restored
-                and len(value) == len(name)
-                and value.startswith(name.rstrip(LOST))
-            ]
-            # Names that were lost entirely must still differ from each other.
-            restored[index] = fits[0] if len(fits) == 1 else name[:-1] + chr(0xE000 + index % 6400)
-    return tuple(restored)
-
-
 def _hashed_categories(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """CatBoost hashes each category's text, and takes neither fractions nor empty cells."""
     if column.hasnans:
         raise DataError(
-            f"{column.name!r} has {column.isna().sum():,} empty cell(s), which CatBoost cannot take "
-            "as a category. Fill them with the word that stood for them in training."
+            f"{column.name!r} has {column.isna().sum():,} empty cell(s), which CatBoost cannot "
+            "take as a category. Fill them with the word that stood for them in training."
         )
     if types.is_float_dtype(column):
         column = column.astype("int64") if (column % 1 == 0).all() else column.astype(str)

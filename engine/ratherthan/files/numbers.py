@@ -67,7 +67,7 @@ class Numerals:
             cause = "a percentage, which may be meant as a fraction" if percent else "not a number"
             raise DataError(
                 f"{name!r} should hold numbers, but {self.cells.first(self.words)} is {cause}. "
-                "Write a plain number or leave the cell empty, or set the column's kind to category."
+                "Write a plain number, empty the cell, or set the column's kind to category."
             )
         if mark is None and not self.marks:
             point, comma = (self.cells.first(self._unfit(mark)) for mark in MARKS[::-1])
@@ -111,7 +111,7 @@ class Numerals:
 
 def _standard(spellings: "pd.Series[str]") -> "pd.Series[str]":
     """Rewrite other spaces, digits and ways of marking a negative."""
-    if spellings.str.contains(r"[\x{a0}\x{2009}\x{202f}\x{ff0b}-\x{ff19}]").any():
+    if spellings.str.contains(r"[\x{2009}\x{202f}\x{ff0b}-\x{ff19}]").any():
         spellings = spellings.str.normalize("NFKC").astype(TEXT)
     spellings = spellings.str.replace(r"^[\x{2212}\x{2013}]", "-", regex=True)
     spellings = spellings.str.replace("\u2019", "'")

@@ -14,7 +14,7 @@ from ratherthan.files.delimited import read_delimited
 from ratherthan.files.excel import read_excel
 from ratherthan.files.grids import Grid
 from ratherthan.files.inputs import model_inputs
-from ratherthan.files.kinds import Typing, summarise
+from ratherthan.files.kinds import Typing, lookalikes, summarise
 from ratherthan.files.limits import check_size
 from ratherthan.files.matching import convert, fold, fold_name, pair_columns
 from ratherthan.files.numbers import MARKS
@@ -65,7 +65,7 @@ def read_table(
 
     pairs = {}
     if model is not None:
-        inputs = model_inputs(model)
+        inputs = model_inputs(model, grid.cells)
         if features is None and inputs and inputs[0].name is None and len(inputs) < len(names):
             features = _guess_features(Typing(grid, chosen, decimal, day_first), model, len(inputs))
         pairs = pair_columns(names, inputs, features)
@@ -73,7 +73,7 @@ def read_table(
     typing = Typing(grid, needed | chosen, decimal, day_first)
     unused = set(names) - set(pairs) if pairs else set()
     data, found = typing.read(optional=unused - set(chosen))
-    match = convert(data, pairs)
+    match = convert(data, pairs, model)
     found |= {str(key): "category" for key, wanted in pairs.items() if wanted.is_category}
     found |= chosen
     columns = tuple(
@@ -92,7 +92,7 @@ def read_table(
         id_column=_suggest_id(columns),
         features=tuple(map(str, match.features)) or None,
         renamed={str(old): new for old, new in match.renamed.items()},
-        notes=(*grid.notes, *typing.notes, *match.notes),
+        notes=(*grid.notes, *typing.notes, *match.notes, *lookalikes(match.data, columns)),
         digest=digest.hexdigest(),
     )
 

@@ -99,7 +99,7 @@ class BoosterModel(Adapter):
     categories: dict[int, list[Any]]
 
     @abstractmethod
-    def _scores(self, encoded: Floats) -> Array:
+    def scores(self, encoded: Floats) -> Array:
         """Return each class's probability, or with two classes the second's."""
 
     def encode(self, rows: Any) -> Floats:
@@ -117,7 +117,7 @@ class BoosterModel(Adapter):
 
     def predict_proba(self, rows: Any) -> Array:
         """Return each class's probability for each row."""
-        scores = self._scores(self.encode(rows))
+        scores = self.scores(self.encode(rows))
         return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
 
     def predict(self, rows: Any) -> Array:
@@ -189,7 +189,7 @@ class XGBoostModel(BoosterModel):
                 )
         return codes
 
-    def _scores(self, encoded: Floats) -> Array:
+    def scores(self, encoded: Floats) -> Array:
         from scipy.special import expit, softmax
 
         raw = self.objective in ("binary:logitraw", "multi:softmax")
@@ -283,7 +283,7 @@ class LightGBMModel(BoosterModel):
         fits = len(features) == len(self._lists)
         return dict(zip(features, self._lists, strict=True)) if fits else {}
 
-    def _scores(self, encoded: Floats) -> Array:
+    def scores(self, encoded: Floats) -> Array:
         if self._lists and not self.categories:
             raise DataError(
                 "This LightGBM model does not record which columns held its categories. "
@@ -302,17 +302,19 @@ def _named_catboost(model: Any) -> Any:
 
         model = to_classifier(model)
     names = model.feature_names_
-    if hasattr(model, "feature_names_in_") or names == list(map(str, range(len(names)))):
-        return model
+    # A saved or copied model reports 0 features, and none reports its names as scikit-learn does.
     model = model.copy()
-    model.feature_names_in_ = np.array(names, dtype=object)
+    model._n_features_in = len(names)
+    if names != list(map(str, range(len(names)))):
+        model.feature_names_in_ = np.array(names, dtype=object)
     return model
 
 
 class OnnxModel(Adapter):
     """An ONNX Runtime session with one input for all columns, or one named input for each."""
 
-    def __init__(self, session: Any, classes: Sequence[Any] | None = None) -> None:
+    def __init__(self, session: Any, classes: Sequence[Any], *, has_probabilities: bool) -> None:
+        """`has_probabilities` is what the graph suggests. A trial row, if accepted, decides."""
         self.session = session
         self._inputs = session.get_inputs()
         self._widths = [(list(entry.shape[1:]) or [1])[0] for entry in self._inputs]
@@ -325,21 +327,28 @@ class OnnxModel(Adapter):
         named = len(self._inputs) > 1 and set(self._widths) == {1}
         names = [entry.name for entry in self._inputs] if named else None
         super().__init__(names, sum(self._widths))
-        labels, scores = self._run(np.zeros((1, self.n_features_in_), dtype=np.int64))
+        self.classes_ = np.array(classes)
+        self._has_probabilities = has_probabilities
+        try:
+            labels, scores = self._run(np.zeros((1, self.n_features_in_), dtype=np.int64))
+        except Exception as error:
+            # The runtime's errors share no base class. A strict encoder refuses a made-up row.
+            if "Unknown Category" in str(error) and classes:
+                return
+            raise
         if scores is not None and scores.shape[1] > 1:
-            self.classes_ = np.array(classes if classes else range(scores.shape[1]))
+            self.classes_ = np.array(classes or range(scores.shape[1]))
             # Margins come under the same output name as probabilities do.
-            if (scores >= 0).all() and np.allclose(scores.sum(), 1, atol=1e-4):
-                self._has_probabilities = True
+            self._has_probabilities = bool((scores >= 0).all() and abs(scores.sum() - 1) < 1e-4)
         elif labels is None:
             raise not_a_classifier("ONNX model")
-        elif classes:
-            self.classes_ = np.array(classes)
+        elif not classes:
+            del self.classes_
 
     @property
     def predict_proba(self) -> Any:
         """The method, where the graph gives probabilities."""
-        if not hasattr(self, "_has_probabilities"):
+        if not self._has_probabilities:
             raise AttributeError("This ONNX model gives no probabilities.")
         return lambda rows: self._run(rows)[1]
 
@@ -364,7 +373,7 @@ class OnnxModel(Adapter):
         labels = scores = None
         for output in self.session.run(None, feed):
             if isinstance(output, list):
-                output = pd.DataFrame(output)[list(getattr(self, "classes_", output[0]))].to_numpy()
+                output = pd.DataFrame(output)[self.classes_.tolist()].to_numpy()
             if output.dtype.kind != "f":
                 labels = output.ravel() if labels is None else labels
             elif scores is None:

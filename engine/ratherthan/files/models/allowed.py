@@ -1,0 +1,92 @@
+"""What a skops file may contain: nothing that opens a file, a connection or a process.
+
+A name is allowed only for the kind of node that ordinarily holds it, so a class that may be
+restored cannot also be called.
+"""
+
+
+def _names(package: str, names: str) -> frozenset[str]:
+    return frozenset(f"{package}.{name}" for name in names.split())
+
+
+_STEPS = """
+    Pipeline FeatureUnion ColumnTransformer FunctionTransformer make_column_selector
+    OneHotEncoder OrdinalEncoder TargetEncoder LabelEncoder LabelBinarizer
+    SimpleImputer MissingIndicator KNNImputer
+    StandardScaler MinMaxScaler MaxAbsScaler RobustScaler Normalizer Binarizer
+    KBinsDiscretizer PowerTransformer QuantileTransformer PolynomialFeatures PCA TruncatedSVD
+    VarianceThreshold SelectKBest SelectPercentile SelectFpr SelectFdr SelectFwe
+    SelectFromModel RFE RFECV SequentialFeatureSelector
+"""
+_CLASSIFIERS = """
+    DecisionTreeClassifier DecisionTreeRegressor ExtraTreeClassifier
+    RandomForestClassifier ExtraTreesClassifier AdaBoostClassifier BaggingClassifier
+    GradientBoostingClassifier HistGradientBoostingClassifier DummyClassifier
+    LogisticRegression LogisticRegressionCV RidgeClassifier RidgeClassifierCV SGDClassifier
+    Perceptron PassiveAggressiveClassifier LinearDiscriminantAnalysis QuadraticDiscriminantAnalysis
+    GaussianNB BernoulliNB CategoricalNB ComplementNB MultinomialNB
+    LinearSVC SVC NuSVC MLPClassifier KNeighborsClassifier NearestCentroid
+"""
+_WRAPPERS = """
+    GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV
+    CalibratedClassifierCV FixedThresholdClassifier TunedThresholdClassifierCV FrozenEstimator
+    StackingClassifier VotingClassifier OneVsRestClassifier OneVsOneClassifier
+"""
+_INNER_PARTS = """
+    TreePredictor _BinMapper Interval HalfBinomialLoss HalfMultinomialLoss ExponentialLoss
+    LogitLink HalfLogitLink MultinomialLogit AdamOptimizer SGDOptimizer
+    _CalibratedClassifier _SigmoidCalibration _TemperatureScaling IsotonicRegression
+    KDTree BallTree EuclideanDistance64 ManhattanDistance64 MinkowskiDistance64 ChebyshevDistance64
+    KFold StratifiedKFold RepeatedKFold RepeatedStratifiedKFold GroupKFold StratifiedGroupKFold
+    ShuffleSplit StratifiedShuffleSplit TimeSeriesSplit
+    _Scorer _PassthroughScorer _MultimetricScorer _CurveScorer MetadataRequest MethodMetadataRequest
+"""
+_LOSSES = """
+    CyHalfBinomialLoss CyHalfMultinomialLoss CyExponentialLoss
+    Hinge SquaredHinge ModifiedHuber EpsilonInsensitive SquaredEpsilonInsensitive
+"""
+_SCORES = """
+    accuracy_score balanced_accuracy_score f1_score fbeta_score precision_score recall_score
+    roc_auc_score average_precision_score log_loss brier_score_loss matthews_corrcoef
+    cohen_kappa_score jaccard_score f_classif chi2 mutual_info_classif check_array
+"""
+_ARITHMETIC = """
+    log log1p log2 log10 exp expm1 sqrt cbrt square absolute negative reciprocal sign
+    floor ceil rint round sin cos tanh arcsinh isnan clip nan_to_num mean median
+"""
+_SCALARS = _names(
+    "numpy",
+    "bool bool_ str_ object_ float16 float32 float64 int8 int16 int32 int64 longlong "
+    "uint8 uint16 uint32 uint64 ulonglong number datetime64",
+)
+
+BY_NODE: dict[str, frozenset[str]] = {
+    "ObjectNode": _names("sklearn", _STEPS + _CLASSIFIERS + _WRAPPERS + _INNER_PARTS)
+    | _names("xgboost", "XGBClassifier XGBRFClassifier Booster EarlyStopping")
+    | _names("lightgbm", "LGBMClassifier Booster")
+    | _names("catboost", "CatBoostClassifier"),
+    "TreeNode": _names("sklearn", "Tree"),
+    "LossNode": _names("sklearn", _LOSSES),
+    "ConstructorFromReduceNode": _names("sklearn", _LOSSES),
+    "FunctionNode": _names("numpy", _ARITHMETIC)
+    | _names("scipy", "expit logit")
+    | _names("sklearn", _SCORES),
+    "PartialNode": _names("functools", "partial"),
+    "TypeNode": _SCALARS
+    | _names("builtins", "bool int float str object list dict")
+    | _names("collections", "OrderedDict"),
+    "NdArrayNode": _SCALARS | _names("numpy", "ndarray"),
+    "MaskedArrayNode": _names("numpy", "MaskedArray"),
+    "DTypeNode": _names("numpy", "dtype"),
+    "RandomStateNode": _names("numpy", "RandomState"),
+    "RandomGeneratorNode": _names("numpy", "Generator"),
+    "SparseMatrixNode": _names("scipy", "csr_matrix csr_array csc_matrix csc_array"),
+    "DictNode": frozenset({"builtins.dict", "collections.OrderedDict", "sklearn.Bunch"}),
+    "DefaultDictNode": _names("collections", "defaultdict"),
+    "ListNode": _names("builtins", "list"),
+    "TupleNode": _names("builtins", "tuple"),
+    "SetNode": _names("builtins", "set"),
+    "SliceNode": _names("builtins", "slice"),
+    "BytesNode": _names("builtins", "bytes"),
+    "BytearrayNode": _names("builtins", "bytearray"),
+}

@@ -1,0 +1,114 @@
+"""ONNX graphs that are whole in one file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ratherthan.errors import ModelError
+from ratherthan.files.models import limits
+from ratherthan.files.models.limits import require
+from ratherthan.files.models.trees import check_tree, within
+from ratherthan.models.adapters import OnnxModel, not_a_classifier
+
+STANDARD_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
+PROBABLE_OPERATORS = ("Sigmoid", "Softmax", "TreeEnsembleClassifier")
+CLASS_LISTS = ("classlabels_strings", "classlabels_int64s", "classlabels_ints")
+
+
+def screen(content: bytes) -> None:
+    limits.check_installed("onnxruntime")
+    limits.check_installed("onnx")
+
+
+def read(content: bytes) -> OnnxModel:
+    onnx, runtime = limits.library("onnx"), limits.library("onnxruntime")
+    model = onnx.load_model_from_string(content)
+    classes: list[Any] = []
+    trees = 0
+    has_probabilities = False
+    for message in _messages(model):
+        if isinstance(message, onnx.TensorProto):
+            if message.external_data or message.data_location == onnx.TensorProto.EXTERNAL:
+                raise ModelError(
+                    "This ONNX model keeps its weights in other files, which are never read. "
+                    "Save it as one file, with save_as_external_data=False."
+                )
+        elif isinstance(message, onnx.NodeProto):
+            _check_operator(message)
+            settings = {a.name: onnx.helper.get_attribute_value(a) for a in message.attribute}
+            classes = _classes(settings) or classes
+            has_probabilities |= message.op_type in PROBABLE_OPERATORS
+            has_probabilities |= settings.get("post_transform") in (b"LOGISTIC", b"SOFTMAX")
+            if "nodes_treeids" in settings:
+                trees += _check_ensemble(settings)
+    limits.check_tree_count(trees)
+    if not classes and any(node.op_type.endswith("Regressor") for node in model.graph.node):
+        raise not_a_classifier("ONNX model")
+
+    options = runtime.SessionOptions()
+    options.log_severity_level = 4
+    try:
+        session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        # The runtime's errors share no base class.
+        if "IR version" in str(error) or "pset" in str(error):
+            opsets = ", ".join(f"{o.domain or 'ai.onnx'} {o.version}" for o in model.opset_import)
+            raise ModelError(
+                f"ONNX Runtime {runtime.__version__} cannot run IR version {model.ir_version} with "
+                f"opsets {opsets}. Export with a lower target_opset, or run: "
+                "pip install --upgrade onnxruntime"
+            ) from None
+        raise
+    return OnnxModel(session, classes, has_probabilities=has_probabilities)
+
+
+def _messages(message: Any) -> Iterator[Any]:
+    """Yield everything in a graph, including subgraphs, functions and attributes."""
+    yield message
+    for field, value in message.ListFields():
+        if field.message_type is not None:
+            for inner in [value] if hasattr(value, "ListFields") else value:
+                yield from _messages(inner)
+
+
+def _check_operator(node: Any) -> None:
+    # A Loop may end on the trial's rows and never on the user's.
+    if node.op_type == "Loop" or (node.domain not in STANDARD_DOMAINS and node.op_type != "CDist"):
+        raise ModelError(
+            f"The ONNX operator {node.op_type!r} is not allowed. Export the model with standard "
+            "operators and no open-ended loops."
+        )
+
+
+def _classes(settings: dict[str, Any]) -> list[Any]:
+    labels = next((settings[key] for key in CLASS_LISTS if settings.get(key)), [])
+    return [label.decode() if isinstance(label, bytes) else label for label in labels]
+
+
+def _check_ensemble(settings: dict[str, Any]) -> int:
+    owners, nodes, left, right, features = (
+        np.array(settings[f"nodes_{key}ids"], dtype=np.int64)
+        for key in ("tree", "node", "truenode", "falsenode", "feature")
+    )
+    splits = np.array(settings["nodes_modes"]) != b"LEAF"
+    require(
+        len(owners) == len(nodes) == len(left) == len(right) == len(features) == len(splits),
+        "a tree's arrays differ in length",
+    )
+    outputs = len(_classes(settings)) or settings.get("n_targets", 0)
+    require(
+        within(settings.get("class_ids", settings.get("target_ids", [])), outputs),
+        "a leaf belongs to a class that does not exist",
+    )
+    trees = np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1)
+    limits.check_tree_count(len(trees))
+    for rows in trees:
+        # Nodes carry ids, in any order; the first listed is the root.
+        place = {node: index for index, node in enumerate(nodes[rows].tolist())}
+        sides = [
+            np.array([place.get(n, -1) for n in side[rows].tolist()]) for side in (left, right)
+        ]
+        # The runtime itself compares the greatest feature with each input's width.
+        check_tree(sides[0], sides[1], splits[rows], features[rows], np.iinfo(np.int32).max)
+    return len(trees)

@@ -1,0 +1,144 @@
+"""Check the indices and shapes that compiled code follows without looking."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ratherthan.files.models import catboost_files, lightgbm_files, xgboost_files
+from ratherthan.files.models.limits import check_tree_count, require
+from ratherthan.files.models.parts import class_name, parts
+from ratherthan.files.models.trees import check_tree, within
+
+BITSET_WORDS = 8
+
+
+def check(model: Any) -> None:
+    """Refuse a model if any part of it is unsound, or if all together hold too many trees."""
+    trees = 0
+    # Inner parts come first, since checking an ensemble may call them.
+    for part in reversed(list(parts(model))):
+        name = class_name(part)
+        if sparse.issparse(part) and hasattr(part, "check_format"):
+            part.check_format(full_check=True)
+        elif name in _BOOSTERS:
+            trees += _BOOSTERS[name](part)
+        elif name in _FITTED and _FITTED[name][0] in vars(part):
+            _FITTED[name][1](part)
+        trees += name in ("sklearn.Tree", "sklearn.TreePredictor")
+    check_tree_count(trees)
+
+
+def _check_decision_tree(model: Any) -> None:
+    tree = model.tree_
+    require(class_name(tree) == "sklearn.Tree", "a decision tree holds no tree")
+    require(0 < tree.node_count <= tree.capacity, "a tree miscounts its nodes")
+    left = tree.children_left
+    check_tree(left, tree.children_right, left != -1, tree.feature, model.n_features_in_)
+    classes = np.max(getattr(model, "n_classes_", 1))
+    require(
+        tree.value.shape[1:] == (model.n_outputs_, classes), "a tree's leaves have the wrong shape"
+    )
+
+
+def _check_members(model: Any) -> None:
+    # The ensemble checks a row's width once, and its trees then skip that.
+    for member in np.array(model.estimators_, dtype=object).flat:
+        require(
+            _FITTED.get(class_name(member)) == _TREE
+            and "tree_" in vars(member)
+            and member.n_features_in_ == model.n_features_in_,
+            "an ensemble and its trees disagree on the features",
+        )
+
+
+def _check_gradient_boosting(model: Any) -> None:
+    _check_members(model)
+    outputs = model.estimators_.shape[1]
+    classes = len(model.classes_)
+    require(
+        outputs == model.n_trees_per_iteration_ == (classes if classes > 2 else 1),
+        "its trees and its classes differ in number",
+    )
+    start = model._raw_predict_init(np.zeros((1, model.n_features_in_), dtype=np.float32))
+    require(start.shape == (1, outputs), "its initial scores have the wrong shape")
+
+
+def _check_histogram_boosting(model: Any) -> None:
+    width = model.n_features_in_
+    flags = np.asarray(model._bin_mapper.is_categorical_, dtype=bool)
+    require(flags.shape == (width,), "it miscounts its features")
+    for feature in np.flatnonzero(flags):
+        known = model._bin_mapper.bin_thresholds_[feature]
+        require(within(known, 32 * BITSET_WORDS), "a category does not fit its bitset")
+    if (coder := model._preprocessor) is not None:
+        coded = [len(indices) for indices in coder._transformer_to_input_indices.values()]
+        require(sum(coded) == width, "it miscounts its features")
+    for stage in model._predictors:
+        require(len(stage) == model.n_trees_per_iteration_, "a round lacks some of its trees")
+        for tree in stage:
+            require(class_name(tree) == "sklearn.TreePredictor", "a round holds no tree")
+            nodes, bitsets = tree.nodes, tree.raw_left_cat_bitsets
+            splits = nodes["is_leaf"] == 0
+            check_tree(nodes["left"], nodes["right"], splits, nodes["feature_idx"], width)
+            listed = nodes[splits & (nodes["is_categorical"] != 0)]
+            require(
+                bitsets.shape[1:] == (BITSET_WORDS,)
+                and within(listed["bitset_idx"], len(bitsets))
+                and flags[listed["feature_idx"]].all(),
+                "a tree points to a category bitset that does not exist",
+            )
+
+
+def _check_support_vectors(model: Any) -> None:
+    count, classes = len(model.support_), len(model._n_support)
+    pairs = classes * (classes - 1) // 2
+    require(
+        model.kernel != "precomputed"
+        and model._impl in ("c_svc", "nu_svc")
+        and classes == len(model.classes_) > 1
+        and model.support_vectors_.shape == (count, model.n_features_in_)
+        and within(model._n_support, count + 1)
+        and model._n_support.sum() == count
+        and model._dual_coef_.shape == (classes - 1, count)
+        and model._intercept_.shape == (pairs,)
+        and {model._probA.shape, model._probB.shape} in ({(0,)}, {(pairs,)})
+        and (not model._sparse or model._dual_coef_.data.size == (classes - 1) * count),
+        "its support vectors do not match its columns, classes or coefficients",
+    )
+
+
+def _check_neighbours(model: Any) -> None:
+    count, width = model._fit_X.shape
+    settings = model.effective_metric_params_.values()
+    require(
+        width == model.n_features_in_
+        and count == model.n_samples_fit_ == len(model._y)
+        and (model.outputs_2d_ or within(model._y, len(model.classes_)))
+        and all(set(np.shape(setting)) <= {width} for setting in settings),
+        "its stored neighbours do not match its columns or classes",
+    )
+
+
+_BOOSTERS: dict[str, Callable[[Any], int]] = {
+    "xgboost.Booster": xgboost_files.check,
+    "lightgbm.Booster": lightgbm_files.check,
+    "catboost.CatBoost": catboost_files.check,
+    "catboost.CatBoostClassifier": catboost_files.check,
+}
+
+# An attribute that only a fitted model has, and the check. Ensembles also hold unfitted templates.
+_TREE = ("tree_", _check_decision_tree)
+_FITTED: dict[str, tuple[str, Callable[[Any], None]]] = {
+    "sklearn.DecisionTreeClassifier": _TREE,
+    "sklearn.DecisionTreeRegressor": _TREE,
+    "sklearn.ExtraTreeClassifier": _TREE,
+    "sklearn.RandomForestClassifier": ("estimators_", _check_members),
+    "sklearn.ExtraTreesClassifier": ("estimators_", _check_members),
+    "sklearn.GradientBoostingClassifier": ("estimators_", _check_gradient_boosting),
+    "sklearn.HistGradientBoostingClassifier": ("_predictors", _check_histogram_boosting),
+    "sklearn.SVC": ("support_", _check_support_vectors),
+    "sklearn.NuSVC": ("support_", _check_support_vectors),
+    "sklearn.KNeighborsClassifier": ("_fit_X", _check_neighbours),
+}

@@ -1,0 +1,33 @@
+"""Index checks for one tree, whichever library grew it."""
+
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Array, Bools
+from ratherthan.files.models.limits import require
+
+
+def within(indices: Any, size: int) -> bool:
+    """Say whether every index lies in 0..size-1."""
+    indices = np.asarray(indices)
+    return bool(((indices >= 0) & (indices < size)).all())
+
+
+def check_tree(left: Array, right: Array, splits: Bools, features: Array, width: int) -> None:
+    """Refuse links that do not form one tree from node 0, and features past `width`."""
+    count = len(splits)
+    require(count > 0, "a tree has no nodes")
+    require(len(left) == len(right) == len(features) == count, "a tree's arrays differ in length")
+    require(within(features[splits], width), "a tree tests a feature that does not exist")
+    children = np.concatenate([left[splits], right[splits]]).astype(np.int64)
+    require(within(children, count), "a tree points to a node that does not exist")
+    parents = np.bincount(children, minlength=count)
+    require(parents[0] == 0 and parents.max() <= 1, "a tree has a cycle or a shared node")
+    # No node has two parents, so this walk ends.
+    level = np.zeros(1, dtype=np.int64)
+    reached = 0
+    while len(level := level[splits[level]]):
+        reached += len(level)
+        level = np.concatenate([left[level], right[level]])
+    require(reached == splits.sum(), "a tree has a cycle or a detached branch")

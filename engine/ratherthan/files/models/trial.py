@@ -1,0 +1,45 @@
+"""Load and check a model in another process first, where a crash or a hang costs nothing."""
+
+import os
+import subprocess
+import sys
+from typing import TYPE_CHECKING
+
+from ratherthan.errors import ModelError
+from ratherthan.files.models import limits
+
+if TYPE_CHECKING:
+    from ratherthan.files.models.formats import Format
+
+PASSED = b"passed"
+REFUSED = b"refused: "
+
+
+def run(kind: "Format", content: bytes) -> None:
+    """Return only if the model loads, passes its checks and predicts within the limits."""
+    worker = [sys.executable, "-P", "-m", "ratherthan.files.models.worker"]
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        # Each thread's stack and buffers would count against the memory limit.
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+    try:
+        finished = subprocess.run(
+            [*worker, kind.name, str(limits.TRIAL_BYTES)],
+            input=content,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            timeout=limits.TRIAL_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise ModelError(
+            f"The model did not load and predict within {limits.TRIAL_SECONDS:g} seconds. "
+            "It is damaged or too large."
+        ) from None
+    if finished.stdout.startswith(REFUSED):
+        raise ModelError(finished.stdout.removeprefix(REFUSED).decode())
+    if finished.stdout != PASSED or finished.returncode:
+        raise limits.damaged(f"it crashed the {kind.name} reader (status {finished.returncode})")

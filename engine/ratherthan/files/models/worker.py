@@ -1,0 +1,108 @@
+"""The process that `trial` starts: a file on standard input, a verdict on standard output."""
+
+import contextlib
+import os
+import re
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.errors import DataError, ModelError, RatherThanError
+from ratherthan.files.models import formats, limits, structure, trial
+from ratherthan.files.models.parts import class_name, parts
+from ratherthan.models.adapters import BoosterModel, as_classifier
+from ratherthan.models.classifier import Classifier
+
+PROBE_ROWS = 32
+MAX_MESSAGE = 300
+
+
+def examine(kind: formats.Format, content: bytes) -> None:
+    """Load, check and try a model.
+
+    Raises
+    ------
+    RatherThanError
+        Naming the first fault found.
+    """
+    try:
+        model = kind.read(content)
+        structure.check(model)
+        _first_predictions(as_classifier(model))
+    except RatherThanError:
+        raise
+    except MemoryError:
+        raise ModelError(
+            "The model needs more memory than loading allows. It is damaged or too large."
+        ) from None
+    except Exception as error:
+        # Parsers raise anything, and XGBoost starts with a time and a source path.
+        line = re.sub(r"^\[[\d:]+\] \S+ ", "", str(error).strip().partition("\n")[0])
+        raise limits.damaged(
+            f"reading it as {kind.name} failed with {type(error).__name__}: {line[:MAX_MESSAGE]}"
+        ) from None
+
+
+def _first_predictions(model: Any) -> None:
+    names = list(getattr(model, "feature_names_in_", range(getattr(model, "n_features_in_", 1))))
+    with contextlib.suppress(DataError):
+        Classifier(model, names, None, None)  # refuses regressors and unfitted models
+    if isinstance(model, BoosterModel):
+        scores = model.scores(_probe(model.n_features_in_))
+        limits.require(np.isfinite(scores).all(), "it predicts values that are not numbers")
+        return
+    # Each stage is tried alone too, since made-up rows seldom get past an encoder.
+    for part in parts(model, skip=("estimators_",)):
+        for method in ("predict", "predict_proba", "transform"):
+            try:
+                if hasattr(part, method) and hasattr(part, "n_features_in_"):
+                    getattr(part, method)(_rows_for(part))
+            except MemoryError:
+                raise
+            except Exception:
+                # A sound model may refuse made-up rows. Only a crash or a hang counts here.
+                continue
+
+
+def _probe(width: int) -> Any:
+    rows = np.random.default_rng(0).normal(size=(PROBE_ROWS, width))
+    return np.rint(rows * np.logspace(0, 6, PROBE_ROWS)[:, None])
+
+
+def _rows_for(part: Any) -> Any:
+    rows = _probe(part.n_features_in_).astype(np.int64)
+    if class_name(part).startswith("catboost."):
+        return pd.DataFrame(rows, columns=part.feature_names_)
+    names = getattr(part, "feature_names_in_", None)
+    return rows if names is None else pd.DataFrame(rows, columns=names)
+
+
+def _limit_memory(size: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        current, _ = resource.getrlimit(resource.RLIMIT_DATA)
+        size = size if current == resource.RLIM_INFINITY else min(size, current)
+        resource.setrlimit(resource.RLIMIT_DATA, (size, size))
+
+
+def main() -> None:
+    name, memory = sys.argv[1:]
+    # Native libraries print to standard output, so the verdict gets its own copy.
+    with os.fdopen(os.dup(1), "wb") as verdict:
+        os.dup2(2, 1)
+        _limit_memory(int(memory))
+        kind = next(kind for kind in formats.FORMATS if kind.name == name)
+        try:
+            examine(kind, sys.stdin.buffer.read())
+        except RatherThanError as error:
+            verdict.write(trial.REFUSED + str(error).encode(errors="replace"))
+        else:
+            verdict.write(trial.PASSED)
+
+
+if __name__ == "__main__":
+    main()

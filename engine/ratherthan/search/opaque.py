@@ -19,10 +19,10 @@ from ratherthan.tables.table import Row, Table
 
 PROVED_ROWS = 200_000
 COARSE_ROWS = 20_000
-# What a side question may cost: ranking the columns, weighing a tip, sampling a line.
+# What a side question may cost: ranking the columns, or weighing a tip.
 PROBE_ROWS = 2_000
 CELLS_A_CALL = 2_000_000
-PARTS_A_GAP = 32
+PARTS_A_GAP = 24
 
 Set = tuple[int, ...]
 # Columns, and the positions to try in each. It stands for every combination of them.
@@ -75,6 +75,7 @@ class OpaqueSearch:
         ]
         within = np.cumsum(_rows_by_size(self._others, len(self._others))[1:])
         self._first_unproved = next(iter(np.flatnonzero(within > PROVED_ROWS) + 1), math.inf)
+        self._tipped_sizes: set[int] = set()
         self._details: dict[int, int] = {}
         self._axes: dict[tuple[int, int], Ints] = {}
         self._grids: dict[tuple[Set, int], Bools] = {}
@@ -119,8 +120,12 @@ class OpaqueSearch:
         detail = self._detail(size)
         joined = np.column_stack([contingencies, np.full(len(contingencies), column)])
         sets = self._within_means(np.sort(joined, axis=1))
-        # The faces that other columns' tips will need share the call.
-        self._fill([*sets, *(face for s in sets for face in combinations(s, size - 1))], detail)
+        wanted, free = sets, [index for index in self._searcher.columns if self._others[index]]
+        # Other columns' tips will need the rest, and one call is cheaper than many.
+        if size not in self._tipped_sizes and self._rows(free, size, detail) <= COARSE_ROWS:
+            wanted = list(combinations(free, size))
+        self._fill([*wanted, *(face for s in wanted for face in combinations(s, size - 1))], detail)
+        self._tipped_sizes.add(size)
         axis = self._axis(column, detail)
         weights = _weights(self._columns[column], axis)
         found: list[tuple[int, Tip]] = []
@@ -141,7 +146,7 @@ class OpaqueSearch:
             if tip.share > above:
                 above = tip.share
                 yield tip
-        if found and len(axis) < self._others[column]:
+        if found and len(np.setdiff1d(self._columns[column].weighted, [self._own[column], *axis])):
             found.sort(key=lambda counted: -counted[0])
             tip = self._weigh(column, [tip for _, tip in found])
             if tip.share > above:
@@ -149,9 +154,8 @@ class OpaqueSearch:
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
         known: list[dict[int, bool]] = [{} for _ in changes]
-        count = min(max(COARSE_ROWS // max(len(changes), 1), PARTS_A_GAP), PROBE_ROWS)
         asked = {
-            index: self._first_samples(change, slot, count)
+            index: self._first_samples(change, slot, len(changes))
             for index, change in enumerate(changes)
             if not self.proves(len(change.columns))
         }
@@ -162,13 +166,14 @@ class OpaqueSearch:
             gaps = {i: self._gaps(changes[i].columns[slot], known[i]) for i in asked}
             asked = {index: axis for index, axis in gaps.items() if len(axis)}
         found = []
-        for change, tried in zip(changes, known, strict=True):
-            if tried:
-                positions = np.array(sorted(p for p, hit in tried.items() if hit), dtype=np.int64)
-            else:
-                at: Any = (*change.positions[:slot], slice(None), *change.positions[slot + 1 :])
-                positions = np.flatnonzero(self._whole(change.columns)[at])
-            found.append(runs_of(positions))
+        for (chosen, positions), tried in zip(changes, known, strict=True):
+            hitting = np.array(sorted(p for p, hit in tried.items() if hit), dtype=np.int64)
+            if not tried:
+                at: Any = (*positions[:slot], slice(None), *positions[slot + 1 :])
+                hitting = np.flatnonzero(self._whole(chosen)[at])
+            # Joining samples would show a range that ends where the sampling did, not the hits.
+            sampled = 0 < len(tried) < self._columns[chosen[slot]].size
+            found.append(np.column_stack([hitting, hitting]) if sampled else runs_of(hitting))
         return found
 
     def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
@@ -335,14 +340,18 @@ class OpaqueSearch:
         domain = self._columns[column]
         return domain.nearest(np.array([[0, domain.size - 1]]), self._row.values[column])
 
-    def _first_samples(self, change: Change, slot: int, count: int) -> Ints:
-        column = change.columns[slot]
+    def _first_samples(self, change: Change, slot: int, lines: int) -> Ints:
+        column, position = change.columns[slot], change.positions[slot]
         domain = self._columns[column]
-        if not domain.is_numeric:
+        # A lone column's line is asked for only once, and is all of its range.
+        allowance = PROVED_ROWS // 2 if len(change.columns) == 1 else COARSE_ROWS
+        if not domain.is_numeric or domain.size * lines <= allowance:
             return np.arange(domain.size)
-        ends = [self._offset(column), change.positions[slot]]
-        between = np.linspace(ends[0], ends[1], PARTS_A_GAP).astype(np.int64)
-        return np.unique(np.concatenate([_telling_first(domain, count), between, ends]))
+        own = self._offset(column)
+        # Trying the next step inwards settles a value that is already tight in one call.
+        ends = [own, position, position + np.sign(own - position)]
+        between = np.linspace(own, position, PARTS_A_GAP).astype(np.int64)
+        return np.unique(np.concatenate([self._axis(column, PARTS_A_GAP), between, ends]))
 
     def _gaps(self, column: int, known: dict[int, bool]) -> Ints:
         """Return untried positions just short of the nearest hit on each side of the row."""
@@ -398,8 +407,7 @@ def _rows_by_size(counts: Sequence[int], largest: int) -> Floats:
 def _telling_first(column: Column, count: int) -> Ints:
     """List `count` positions or more: the commonest categories, or extremes and then quantiles."""
     if column.size <= count and column.is_numeric:
-        ends = [0, column.size - 1]
-        return np.asarray(pd.unique(np.concatenate([ends, np.arange(column.size)])))
+        return np.roll(np.arange(column.size), 1)
     if not column.is_numeric:
         return np.argsort(column.ranks(np.arange(column.size)), kind="stable")
     halvings = range(1, count.bit_length() + 2)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import kernel
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.tables.columns import KEEP
 
 # What a bisection maximises.
@@ -124,7 +124,7 @@ def bisect(
     return len(sets)
 
 
-@kernel
+@inlined
 def _halve(boxes: Ints, top: int, slot: int, closest: int) -> None:
     """Replace the top box by its halves, with the one nearer the row's own value on top."""
     for other in range(boxes.shape[1]):
@@ -135,7 +135,7 @@ def _halve(boxes: Ints, top: int, slot: int, closest: int) -> None:
     boxes[lower, slot, 1], boxes[upper, slot, 0] = middle, middle + 1
 
 
-@kernel
+@inlined
 def _swap(boxes: Ints, bounds: Floats, splits: Ints, top: int) -> None:
     below = top - 1
     bounds[top], bounds[below] = bounds[below], bounds[top]
@@ -259,7 +259,7 @@ def _span(sums: Sums, column: int, totals: Ints) -> tuple[int, int]:
     return low, end - 1
 
 
-@kernel
+@inlined
 def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tuple[int, int]:
     least = most = _gain(sums, column, low, margin)
     for position in range(high if sums.is_straight[column] else low + 1, high + 1):
@@ -268,14 +268,14 @@ def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tupl
     return least, most
 
 
-@kernel
+@inlined
 def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
     knot = sums.first[column] + (0 if sums.is_straight[column] else position)
     value = sums.knots[knot, margin] + sums.slopes[column, margin] * position
     return int(np.rint(value) - sums.own[column, margin])
 
 
-@kernel
+@inlined
 def _step(steps: Steps, column: int, position: int) -> int:
     low, high = steps.first[column], steps.first[column + 1] - 1
     while low < high:

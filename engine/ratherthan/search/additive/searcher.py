@@ -159,8 +159,8 @@ class AdditiveSearch:
             batch, points = batch[slack >= 0], points[slack >= 0]
             if thrifty:
                 self._bisect(batch, THRIFT, points)
-            for chosen, positions in zip(batch.tolist(), points.tolist(), strict=True):
-                yield Change(tuple(chosen), tuple(positions))
+            for chosen, positions in zip(batch, points, strict=True):
+                yield Change(tuple(chosen.tolist()), tuple(positions.tolist()))
             if not finished:
                 raise OutOfTimeError
             self._deadline.check()

@@ -412,7 +412,8 @@ def _telling_first(column: Column, count: int) -> Ints:
         return np.argsort(column.ranks(np.arange(column.size)), kind="stable")
     halvings = range(1, count.bit_length() + 2)
     fractions = np.concatenate([np.arange(1, 2**depth, 2) / 2**depth for depth in halvings])
-    quantiles = column.seen[np.searchsorted(column.ranks(column.seen)[:-1], fractions)]
     even = (fractions * column.size).astype(np.int64)
+    seen = column.seen  # none, if a range leaves out all of the data
+    quantiles = seen[np.searchsorted(column.ranks(seen)[:-1], fractions)] if len(seen) else even
     ordered = np.concatenate([[0, column.size - 1], np.column_stack([quantiles, even]).ravel()])
     return np.asarray(pd.unique(ordered)[:count])

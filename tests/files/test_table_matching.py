@@ -79,7 +79,7 @@ def test_an_untidy_file_predicts_as_the_training_table(name):
     expected = model.predict_proba(NATIVE)
     assert np.array_equal(model.predict_proba(table.data[list(table.features)]), expected)
     assert (table.target, table.id_column) == ("won", "id")
-    assert table.renamed["CITY"] == "city" if name != "lightgbm" else not table.renamed
+    assert table.renamed["CITY"] == "city"
     match = match_table(frame, model)
     assert np.array_equal(model.predict_proba(match.data[list(match.features)]), expected)
 
@@ -103,9 +103,10 @@ def test_lightgbm_ordered_categories():
     assert np.array_equal(model.predict_proba(data), model.predict_proba(ordered))
 
 
-def test_the_explainer_takes_the_result():
-    table = read_table(csv(untidy()), model=(model := encoded()))
-    assert Explainer(model, table.data).predictions().tolist() == LABELS.tolist()
+@pytest.mark.parametrize("name", ["pipeline", "histogram", "xgboost", "lightgbm"])
+def test_the_explainer_takes_the_result(name):
+    table = read_table(csv(untidy()), model=(model := fitted(name)))
+    assert Explainer(model, table.data).predictions().tolist() == model.predict(NATIVE).tolist()
 
 
 @pytest.mark.parametrize(

@@ -145,6 +145,7 @@ def test_unclear_files_are_refused_with_the_place_and_cause(text, message):
         ("x,y\na,b\nc,4\n", {"header_row": 2}, [4]),
         ("a:b\n1:2\n", {"separator": ":"}, [2]),
         ("a  b\n 1 2\n3   4 \n", {}, [2, 4]),
+        ("rate\n1,5\n2,25\n", {}, [1.5, 2.25]),
         ("full name\nAda King\n", {}, ["Ada King"]),
         ("a,b\nx,1\ny,NA\n", {"kinds": {"b": "category"}}, ["1", "NA"]),
         ("a,b\nx,01\n", {"kinds": {"b": "number"}}, [1]),

@@ -118,7 +118,15 @@ def _find_separator(text: bytes) -> str:
             or (not fits and count == len(rows) and any(map(grids.looks_numeric, rows[-1])))
         ):
             fits[separator] = (count, width)
+        if separator == "," and _is_one_column_of_numbers(rows):
+            fits[";"] = (len(rows), 1)  # absent from the file, so nothing is cut
     return max(fits, key=fits.__getitem__, default=",")
+
+
+def _is_one_column_of_numbers(rows: list[list[str]]) -> bool:
+    """Say whether a lone name stands above numbers whose commas are their own."""
+    below = [",".join(cells) for cells in rows[1:]]
+    return bool(below) and len(rows[0]) == 1 and all(map(grids.looks_numeric, below))
 
 
 def _read_regular(text: bytes, separator: str, first_line: int, width: int) -> "pa.Table | None":
@@ -142,7 +150,8 @@ def _read_regular(text: bytes, separator: str, first_line: int, width: int) -> "
         return None
     table = pa.Table.from_batches(batches)
     # Arrow lets an unclosed quotation mark swallow the rows after it.
-    if b'"' in text and any(
+    breaks = max(text.count(end, start, -2) for end in (b"\r", b"\n")) if b'"' in text else 0
+    if breaks >= count and any(
         pc.any(pc.match_substring_regex(cells, r"[\r\n]")).as_py() for cells in table.columns
     ):
         return None

@@ -6,14 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.files.results import Kind
-from ratherthan.models.adapters import (
-    BoosterModel,
-    CutName,
-    LightGBMModel,
-    OnnxModel,
-    XGBoostModel,
-    as_classifier,
-)
+from ratherthan.models.adapters import BoosterModel, CutName, XGBoostModel, as_classifier
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.pipelines import Encoding, sklearn_name
 
@@ -41,14 +34,12 @@ class Input:
 def model_inputs(model: Any, data: pd.DataFrame) -> list[Input]:
     """List a model's columns in its order; none for a function, which says nothing.
 
-    `data` supplies the spellings of names and categories that a model's format loses.
+    `data` supplies the categories that a model's format loses.
     """
     inner = _unwrap(model)
     adapted = as_classifier(inner, data)
     inputs = _booster_inputs(adapted) or _pipeline_inputs(adapted)
-    if inner is model and isinstance(adapted, LightGBMModel | OnnxModel):
-        return inputs
-    # Any other model checks names itself, so it needs its own spelling.
+    # Adapting to the table also took its spelling of the names.
     names = _names(as_classifier(inner))
     return [replace(wanted, name=name) for wanted, name in zip(inputs, names, strict=True)]
 

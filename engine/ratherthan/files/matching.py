@@ -52,8 +52,8 @@ def match_table(
 
 
 def fold_name(name: Hashable) -> str:
-    """Drop case, spaces and underscores."""
-    return re.sub(r"[ _]", "", fold_text(str(name)))
+    """Drop case, spaces, and underscores with the punctuation that exporters turn into them."""
+    return re.sub(r"[ _./()]|(?<=\w)-(?=\w)", "", fold_text(str(name)))
 
 
 def fold(value: Any) -> str:

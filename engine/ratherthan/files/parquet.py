@@ -18,7 +18,9 @@ def read_parquet(content: bytes) -> Grid:
         # The file's notes for pandas would hide a saved index, which is often the id.
         frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
     except (pa.ArrowException, OSError, ValueError) as error:
-        raise DataError(f"The Parquet file is damaged ({error}). Export it again.") from error
+        raise DataError(
+            f"The Parquet file is damaged, or holds raw bytes ({error}). Export it again."
+        ) from error
     if frame.empty:
         raise DataError("The table has no rows.")
     names = [tidy(name).replace("__index_level_0__", "Unnamed: 0") for name in frame.columns]

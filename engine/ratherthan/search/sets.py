@@ -10,14 +10,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from ratherthan.arrays import Array, Bools, Ints
+from ratherthan.search.bits import Masks, bit_count, bit_of, lowest_bit
 from ratherthan.search.deadline import Deadline, is_raised
 from ratherthan.search.kernels import kernel
-
-Masks = NDArray[np.uint64]
 
 FIRST_BATCH = 8
 LARGEST_BATCH = 2048
@@ -163,10 +160,10 @@ def _gains(options: Options, path: _Path, depth: int, free: Ints) -> tuple[Ints,
     left = len(path.chosen) - depth
     is_free, allowed = np.zeros(words, np.uint64), np.zeros(words, np.uint64)
     for column in free:
-        is_free[column >> 6] |= np.uint64(1) << np.uint64(column & 63)
+        is_free[column >> 6] |= bit_of(column)
         allowed[column >> 6] = is_free[column >> 6]
     for column in path.chosen[1:depth]:
-        allowed[column >> 6] |= np.uint64(1) << np.uint64(column & 63)
+        allowed[column >> 6] |= bit_of(column)
 
     above, live, best = path.live[depth - 1], path.live[depth], path.best[depth]
     best_above = path.best[depth - 1]
@@ -180,7 +177,7 @@ def _gains(options: Options, path: _Path, depth: int, free: Ints) -> tuple[Ints,
         barred, lacks = np.uint64(0), 0
         for word in range(words):
             barred |= masks[option, word] & ~allowed[word]
-            lacks += _bit_count(masks[option, word] & is_free[word])
+            lacks += bit_count(masks[option, word] & is_free[word])
         if barred == 0 and lacks == 0:
             for margin in range(margins):
                 best[group[option], margin] = max(
@@ -206,7 +203,7 @@ def _gains(options: Options, path: _Path, depth: int, free: Ints) -> tuple[Ints,
             for word in range(words):
                 bits = masks[option, word] & is_free[word]
                 while bits:
-                    column = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+                    column = 64 * word + lowest_bit(bits)
                     bits &= bits - np.uint64(1)
                     before = in_group[column, margin] * (last_group[column, margin] == member)
                     after = max(before, share)
@@ -221,12 +218,3 @@ def _gains(options: Options, path: _Path, depth: int, free: Ints) -> tuple[Ints,
         for margin in range(margins):
             total[margin] += best[member, margin]
     return total, gain
-
-
-@kernel
-def _bit_count(bits: np.uint64) -> int:
-    count = 0
-    while bits:  # LLVM turns this loop into one instruction
-        bits &= bits - np.uint64(1)
-        count += 1
-    return count

@@ -32,7 +32,7 @@ from ratherthan.search.trees.walk import restrict
 # Painting a grid of this many points a piece costs about as much as a few more splits.
 POINTS_PER_PIECE = 12
 # Boxes to open for a cheaper change, or a wider range. A count, so that answers repeat.
-PATIENCE = 48
+PATIENCE = 16
 WIDENING_PATIENCE = 400
 
 
@@ -50,6 +50,9 @@ def cheapest(forest: Forest, quest: Quest, column: int, low: int, high: int) -> 
     """Return the least effort among some cells of a column, and its cell."""
     rank_low, rank_high, own = forest.rank_low, forest.rank_high, quest.own_rank[column]
     first = forest.first_cell[column]
+    if own > 0 and quest.own[column] < forest.cell_count[column]:
+        # Only a number has a rank above 0, and its nearest cell is its cheapest.
+        low = high = min(max(quest.own[column], low), high)
     least, chosen = np.inf, low
     for cell in range(low, high + 1):
         effort = max(rank_low[first + cell] - own, own - rank_high[first + cell], 0.0)

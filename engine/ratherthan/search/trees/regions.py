@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratherthan.arrays import Ints
+from ratherthan.search.bits import Masks, bit_count, bit_of, lowest_bit
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.structures import DOUBT, UNIT
 from ratherthan.search.trees.walk import BOX, TREE
@@ -24,8 +25,10 @@ class Axes(NamedTuple):
     """A box's *segments*: stretches of cells that no piece divides."""
 
     shape: Ints
-    segment: Ints  # by slot and cell, counted from the box's lowest
     first: Ints  # by slot and segment, its first cell; one more closes the last
+    # A column may have thousands of cells but few edges here, so edges are held as bits.
+    edges: Masks
+    edges_before: Ints
 
 
 @kernel
@@ -105,7 +108,8 @@ def split(region: Region, upper: Ints, need_all: bool, whole_slot: int) -> tuple
         if (upper[margin] < upper[leading]) == need_all:
             leading = margin
     field, slots = BOX + len(box) + leading, len(box) // 2
-    votes = np.zeros((slots, _widest(box)))
+    cuts = np.empty((slots, 2 * len(pieces)), np.int64)
+    votes, voters = np.empty(cuts.shape), np.zeros(slots, np.int64)
     total, upwards = np.zeros(slots), np.zeros(slots)
     spare_slot = spare_cut = -1
     best = worst = 0
@@ -121,13 +125,12 @@ def split(region: Region, upper: Ints, need_all: bool, whole_slot: int) -> tuple
         spread = float(pieces[best, field] - pieces[worst, field])
         for slot in range(slots):
             low, high = pieces[best, BOX + 2 * slot], pieces[best, BOX + 2 * slot + 1]
-            if low > box[2 * slot]:
-                votes[slot, low - box[2 * slot]] += spread
-                total[slot] += spread
-                upwards[slot] += spread
-            if high < box[2 * slot + 1]:
-                votes[slot, high + 1 - box[2 * slot]] += spread
-                total[slot] += spread
+            for cut in (low, high + 1):
+                if box[2 * slot] < cut <= box[2 * slot + 1]:
+                    cuts[slot, voters[slot]], votes[slot, voters[slot]] = cut, spread
+                    voters[slot] += 1
+                    total[slot] += spread
+                    upwards[slot] += spread * (cut == low)
         best = worst = index + 1
 
     chosen, cut, most = spare_slot, spare_cut, 0.0
@@ -137,46 +140,49 @@ def split(region: Region, upper: Ints, need_all: bool, whole_slot: int) -> tuple
     if chosen < 0:
         return box[:0], box[:0]
     if most > 0:
-        cut, counted = box[2 * chosen], 0.0
-        while counted < most / 2:
-            cut += 1
-            counted += votes[chosen, cut - box[2 * chosen]]
+        short, cut = box[2 * chosen], box[2 * chosen + 1]
+        while cut - short > 1:
+            middle, counted = (short + cut) // 2, 0.0
+            for voter in range(voters[chosen]):
+                counted += votes[chosen, voter] * (cuts[chosen, voter] <= middle)
+            short, cut = (middle, cut) if counted < most / 2 else (short, middle)
     below = with_slot(box, chosen, box[2 * chosen], cut - 1)
     above = with_slot(box, chosen, cut, box[2 * chosen + 1])
     return (below, above) if 2 * upwards[chosen] >= total[chosen] else (above, below)
-
-
-@inlined
-def _widest(box: Ints) -> int:
-    widest = 0
-    for end in range(0, len(box), 2):
-        widest = max(widest, box[end + 1] - box[end] + 1)
-    return widest
 
 
 @kernel
 def axes_of(region: Region) -> tuple[Axes, float]:
     """Find a region's segments, and count the points of their grid."""
     box, pieces = region.box, region.pieces
-    slots = len(box) // 2
-    segment = np.zeros((slots, _widest(box) + 1), np.int64)
-    first = np.empty(segment.shape, np.int64)
+    slots, words = len(box) // 2, (box.max() + 1) // 64 + 1
+    edges, before = np.zeros((slots, words), np.uint64), np.empty((slots, words), np.int64)
+    first = np.empty((slots, min(2 * len(pieces), box.max()) + 2), np.int64)
     shape = np.empty(slots, np.int64)
-    for index in range(len(pieces)):
-        for slot in range(slots):
-            segment[slot, pieces[index, BOX + 2 * slot] - box[2 * slot]] = 1
-            segment[slot, pieces[index, BOX + 2 * slot + 1] + 1 - box[2 * slot]] = 1
     points = 1.0
     for slot in range(slots):
-        count, width = 0, box[2 * slot + 1] - box[2 * slot] + 1
-        segment[slot, 0] = segment[slot, width] = 1
-        for cell in range(width + 1):
-            first[slot, count] = box[2 * slot] + cell
-            count += segment[slot, cell]
-            segment[slot, cell] = count - 1
+        for cell in (box[2 * slot], box[2 * slot + 1] + 1):
+            edges[slot, cell >> 6] |= bit_of(cell)
+        for index in range(len(pieces)):
+            for cell in (pieces[index, BOX + 2 * slot], pieces[index, BOX + 2 * slot + 1] + 1):
+                edges[slot, cell >> 6] |= bit_of(cell)
+        count = 0
+        for word in range(words):
+            before[slot, word], bits = count, edges[slot, word]
+            while bits:
+                first[slot, count] = 64 * word + lowest_bit(bits)
+                bits &= bits - np.uint64(1)
+                count += 1
         shape[slot] = count - 1
         points *= count - 1
-    return Axes(shape, segment, first), points
+    return Axes(shape, first, edges, before), points
+
+
+@inlined
+def segment_of(edges: Masks, edges_before: Ints, slot: int, cell: int) -> int:
+    """Return the segment that holds a cell."""
+    through = edges[slot, cell >> 6] << np.uint64(63 - (cell & 63))
+    return int(edges_before[slot, cell >> 6] + bit_count(through) - 1)
 
 
 @kernel
@@ -194,7 +200,8 @@ def strides_of(shape: Ints, innermost: int) -> tuple[Ints, int]:
 @kernel
 def paint(region: Region, axes: Axes, innermost: int) -> Ints:
     """Return every margin at every point of the grid, by a difference array and prefix sums."""
-    box, pieces, shape, segment = region.box, region.pieces, axes.shape, axes.segment
+    box, pieces, shape = region.box, region.pieces, axes.shape
+    edges, before = axes.edges, axes.edges_before
     strides, length = strides_of(shape, innermost)
     grid = np.zeros((len(region.settled), length), np.int64)
     steps = np.empty(len(shape), np.int64)
@@ -204,8 +211,8 @@ def paint(region: Region, axes: Axes, innermost: int) -> Ints:
         for index in range(len(pieces)):
             corner = closed = 0
             for slot in range(len(shape)):
-                low = segment[slot, pieces[index, BOX + 2 * slot] - box[2 * slot]]
-                past = segment[slot, pieces[index, BOX + 2 * slot + 1] + 1 - box[2 * slot]]
+                low = segment_of(edges, before, slot, pieces[index, BOX + 2 * slot])
+                past = segment_of(edges, before, slot, pieces[index, BOX + 2 * slot + 1] + 1)
                 corner += low * strides[slot]
                 steps[closed] = (past - low) * strides[slot]
                 closed += past < shape[slot]
@@ -213,9 +220,7 @@ def paint(region: Region, axes: Axes, innermost: int) -> Ints:
             scores[corner] += value
             # Visit the other corners in Gray-code order: one step and one change of sign each.
             for visit in range(1, 1 << closed):
-                bit = 0
-                while not (visit >> bit) & 1:
-                    bit += 1
+                bit = lowest_bit(np.uint64(visit))
                 corner += steps[bit]
                 steps[bit], value = -steps[bit], -value
                 scores[corner] += value

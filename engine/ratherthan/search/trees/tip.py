@@ -20,6 +20,7 @@ from ratherthan.search.trees.regions import (
     must_hit,
     narrow,
     paint,
+    segment_of,
     split,
     step,
     strides_of,
@@ -78,7 +79,10 @@ def _tip(forest: Forest, quest: Quest, columns: Ints, best: float, cells: Ints) 
         if not may_hit(upper, quest.need_all):
             continue
         moving = _moving(region)
-        if not len(moving.pieces) or not _may_beat(region, weight_before, best, quest.need_all):
+        helpful = _helpful_weight(moving, own, weight_before)
+        if helpful <= best + SAME_SHARE:
+            continue
+        if not _may_beat(region, weight_before, best, quest.need_all):
             continue
         standing, _, lower = narrow(region, with_slot(box, last, own, own))
         if must_hit(lower, quest.need_all, len(forest.roots)):
@@ -121,16 +125,44 @@ def _moving(region: Region) -> Region:
 
 
 @kernel
+def _helpful_weight(moving: Region, own: int, weight_before: Floats) -> float:
+    """Bound the weight of the cells where a tree scores more than at the row's own; -1 if none."""
+    pieces, low, count = moving.pieces, BOX + len(moving.box) - 2, len(weight_before) - 1
+    # The helpful cells' span on each side of the row's own, as its first and one past its last.
+    spans = np.array([[count, 0], [count, 0]])
+    for index in range(len(pieces)):
+        if pieces[index, low] <= own <= pieces[index, low + 1]:
+            continue
+        other, helps = index, False
+        while other > 0 and pieces[other - 1, TREE] == pieces[index, TREE]:
+            other -= 1
+        while other < len(pieces) and pieces[other, TREE] == pieces[index, TREE] and not helps:
+            meets = pieces[other, low] <= own <= pieces[other, low + 1]
+            for end in range(BOX, low, 2):
+                meets &= pieces[other, end] <= pieces[index, end + 1]
+                meets &= pieces[index, end] <= pieces[other, end + 1]
+            for field in range(low + 2, pieces.shape[1]):
+                helps |= meets and pieces[index, field] > pieces[other, field]
+            other += 1
+        if helps:
+            side = int(pieces[index, low] > own)
+            spans[side, 0] = min(spans[side, 0], pieces[index, low])
+            spans[side, 1] = max(spans[side, 1], pieces[index, low + 1] + 1)
+    weight = -1.0
+    for side in range(2):
+        if spans[side, 0] < spans[side, 1]:
+            weight = (
+                max(weight, 0.0) + weight_before[spans[side, 1]] - weight_before[spans[side, 0]]
+            )
+    return weight
+
+
+@kernel
 def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool) -> bool:
     """To outweigh `best`, the cells that hit must reach both far enough down and far enough up."""
     count = len(weight_before) - 1
-    if best + SAME_SHARE >= weight_before[count]:
-        return False
-    down, up = count - 1, 0
-    while down > 0 and weight_before[count] - weight_before[down] <= best + SAME_SHARE:
-        down -= 1
-    while up < count - 1 and weight_before[up + 1] <= best + SAME_SHARE:
-        up += 1
+    down = np.searchsorted(weight_before[1:count], weight_before[count] - best - SAME_SHARE)
+    up = np.searchsorted(weight_before[1:count], best + SAME_SHARE)
     pieces, low = region.pieces, BOX + len(region.box) - 2
     downwards, upwards = region.settled.copy(), region.settled.copy()
     for margin in range(len(downwards)):
@@ -163,9 +195,9 @@ def _scan(
     last, need_all, margins = len(columns) - 1, quest.need_all, len(scores)
     own, count = quest.own[columns[last]], len(weight_before) - 1
     shape, first, segments = fine.shape, fine.first, coarse.shape[last]
-    coarse_first, coarse_segment = coarse.first, coarse.segment
+    coarse_first = coarse.first
     strides, _ = strides_of(coarse.shape, last)
-    own_segment = coarse_segment[last, own]
+    own_segment = segment_of(coarse.edges, coarse.edges_before, last, own)
     weights = np.empty(segments)
     for segment in range(segments):
         low, past = coarse_first[last, segment], min(coarse_first[last, segment + 1], count)
@@ -175,7 +207,7 @@ def _scan(
     lines = np.zeros(first.shape, np.int64)
     for slot in range(last):
         for segment in range(shape[slot]):
-            along = coarse_segment[slot, first[slot, segment] - first[slot, 0]]
+            along = segment_of(coarse.edges, coarse.edges_before, slot, first[slot, segment])
             lines[slot, segment] = along * strides[slot] // segments
 
     place, trial = np.zeros(len(shape), np.int64), cells.copy()

@@ -8,8 +8,8 @@ faster than chasing their pointers. Spines are laid as they are first needed.
 import numpy as np
 
 from ratherthan.arrays import Array, Ints
+from ratherthan.search.bits import Masks, bit_of
 from ratherthan.search.kernels import inlined, kernel
-from ratherthan.search.sets import Masks
 from ratherthan.search.trees.structures import (
     COLUMN,
     CUT,
@@ -98,7 +98,7 @@ def _fill_nearby(
                 masks[count, word] = stack_masks[height, word]
             while spines[line, COLUMN] >= 0:
                 column = spines[line, COLUMN]
-                bit = np.uint64(1) << np.uint64(column & 63)
+                bit = bit_of(column)
                 further = changes + (masks[count, column >> 6] & bit == 0)
                 if further <= allowance:
                     if spines[line, LINK] < 0:

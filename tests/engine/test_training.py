@@ -69,7 +69,7 @@ def test_what_is_left_out_is_named(messy):
 
 def test_a_trained_model_gets_proved_answers(messy):
     answer = Explainer(train(messy, "outcome", "logistic").model, messy).smallest_change(1000)
-    assert answer.is_proved
+    assert answer.certainty == "proved"
 
 
 @pytest.mark.parametrize(

@@ -515,7 +515,7 @@ def test_damaged_xgboost_trees(isolated):
         ("left_child", "-999", "node that does not exist"),
         ("left_child", "0", "cycle"),
         ("split_feature", "3", "feature that does not exist"),
-        ("threshold", "40", "bitset"),
+        ("num_cat", "0", "bitset"),
         ("num_leaves", "99", "wrong length"),
         ("num_class", "3", "differ in number"),
     ],

@@ -52,5 +52,4 @@ def load_path(path: str | Path) -> Any:
 
 def _load(kind: formats.Format, content: bytes) -> Any:
     kind.screen(content)
-    trial.run(kind, content)
-    return kind.load(content)
+    return kind.load(trial.run(kind, content) or content)

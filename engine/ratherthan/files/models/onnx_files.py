@@ -82,7 +82,7 @@ def _check_operator(node: Any) -> None:
 
 
 def _classes(settings: dict[str, Any]) -> list[Any]:
-    labels = next((settings[key] for key in CLASS_LISTS if settings.get(key)), [])
+    labels: list[Any] = next((settings[key] for key in CLASS_LISTS if settings.get(key)), [])
     return [label.decode() if isinstance(label, bytes) else label for label in labels]
 
 

@@ -22,8 +22,8 @@ def check(model: Any) -> None:
         name = class_name(part)
         if sparse.issparse(part) and hasattr(part, "check_format"):
             part.check_format(full_check=True)
-        elif name in _BOOSTERS:
-            trees += _BOOSTERS[name](part)
+        elif name in BOOSTERS:
+            trees += BOOSTERS[name](part)
         elif name in _FITTED and _FITTED[name][0] in vars(part):
             _FITTED[name][1](part)
         trees += name in ("sklearn.Tree", "sklearn.TreePredictor")
@@ -121,7 +121,7 @@ def _check_neighbours(model: Any) -> None:
     )
 
 
-_BOOSTERS: dict[str, Callable[[Any], int]] = {
+BOOSTERS: dict[str, Callable[[Any], int]] = {
     "xgboost.Booster": xgboost_files.check,
     "lightgbm.Booster": lightgbm_files.check,
     "catboost.CatBoost": catboost_files.check,

@@ -15,8 +15,8 @@ PASSED = b"passed"
 REFUSED = b"refused: "
 
 
-def run(kind: "Format", content: bytes) -> None:
-    """Return only if the model loads, passes its checks and predicts within the limits."""
+def run(kind: "Format", content: bytes) -> bytes:
+    """Return what `worker.examine` does, if it finishes within the limits."""
     worker = [sys.executable, "-P", "-m", "ratherthan.files.models.worker"]
     environment = {
         **os.environ,
@@ -41,5 +41,6 @@ def run(kind: "Format", content: bytes) -> None:
         ) from None
     if finished.stdout.startswith(REFUSED):
         raise ModelError(finished.stdout.removeprefix(REFUSED).decode())
-    if finished.stdout != PASSED or finished.returncode:
+    if not finished.stdout.startswith(PASSED) or finished.returncode:
         raise limits.damaged(f"it crashed the {kind.name} reader (status {finished.returncode})")
+    return finished.stdout.removeprefix(PASSED)

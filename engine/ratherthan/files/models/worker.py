@@ -19,8 +19,8 @@ PROBE_ROWS = 32
 MAX_MESSAGE = 300
 
 
-def examine(kind: formats.Format, content: bytes) -> None:
-    """Load, check and try a model.
+def examine(kind: formats.Format, content: bytes) -> bytes:
+    """Load, check and try a model. Return a file to load in its place, or nothing.
 
     Raises
     ------
@@ -31,6 +31,7 @@ def examine(kind: formats.Format, content: bytes) -> None:
         model = kind.read(content)
         structure.check(model)
         _first_predictions(as_classifier(model))
+        return _rewritten(kind, model)
     except RatherThanError:
         raise
     except MemoryError:
@@ -43,6 +44,18 @@ def examine(kind: formats.Format, content: bytes) -> None:
         raise limits.damaged(
             f"reading it as {kind.name} failed with {type(error).__name__}: {line[:MAX_MESSAGE]}"
         ) from None
+
+
+def _rewritten(kind: formats.Format, model: Any) -> bytes:
+    # Where a booster can only be checked after parsing, a stray read that was harmless here might
+    # not be in the server. So the server parses what was checked, written out afresh.
+    if kind.name == "XGBoost":
+        return bytes(model.save_raw("ubj"))
+    if kind.name == "skops" and any(class_name(p) in structure.BOOSTERS for p in parts(model)):
+        import skops.io
+
+        return bytes(skops.io.dumps(model))
+    return b""
 
 
 def _first_predictions(model: Any) -> None:
@@ -97,11 +110,11 @@ def main() -> None:
         _limit_memory(int(memory))
         kind = next(kind for kind in formats.FORMATS if kind.name == name)
         try:
-            examine(kind, sys.stdin.buffer.read())
+            rewritten = examine(kind, sys.stdin.buffer.read())
         except RatherThanError as error:
             verdict.write(trial.REFUSED + str(error).encode(errors="replace"))
         else:
-            verdict.write(trial.PASSED)
+            verdict.write(trial.PASSED + rewritten)
 
 
 if __name__ == "__main__":

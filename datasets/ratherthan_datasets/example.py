@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
     from ratherthan import Explainer
 
-HELD_OUT_SHARE = 0.25
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Trained:
@@ -97,14 +95,11 @@ class RealExample(Example):
             return pd.read_csv(stream, compression="gzip", keep_default_na=False, na_values=[""])
 
     def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained:
-        from sklearn.model_selection import train_test_split
+        from ratherthan.training import train
 
-        seen, held_out = train_test_split(
-            inputs.index, test_size=HELD_OUT_SHARE, stratify=outcomes, random_state=recipes.SEED
-        )
-        model = recipes.pipeline(model_key, inputs).fit(inputs.loc[seen], outcomes.loc[seen])
-        accuracy = model.score(inputs.loc[held_out], outcomes.loc[held_out])
-        return Trained(model, float(accuracy), held_out.sort_values())
+        table = inputs.assign(**{self.target: outcomes})
+        trained = train(table, self.target, model_key, list(inputs.columns), recipes.SEED)
+        return Trained(trained.model, trained.accuracy, trained.held_out)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

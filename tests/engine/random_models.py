@@ -59,15 +59,16 @@ def pick(rng, options):
     return options[rng.integers(len(options))]
 
 
-def scenario(kind, seed, *, large=False):
+def scenario(kind, seed, *, large=False, wide=False):
     """Draw a table, a model fitted to it, and rows to ask about.
 
     A large one has 100,000 to 300,000 points and 20 trees, too many for the search to tabulate.
+    A wide one has fewer points but 12 columns, so that sets of columns are ruled out in families.
     """
     rng = generator(kind, seed, large)
     # Whole-number weights on whole numbers tie exactly, in whatever order they are summed.
     whole = kind == "whole-number logistic"
-    data, categorical = _table(rng, _sizes(rng, large), 500 if large else 90, whole)
+    data, categorical = _table(rng, _sizes(rng, large, wide), 500 if large else 90, whole)
     if kind == "function":  # which cannot say that its numbers are codes
         categorical = [key for key in categorical if data[key].dtype != np.int64]
     classes = pick(rng, LABELS)[: pick(rng, [2, 2, 2, 3, 3, 4])]
@@ -104,7 +105,9 @@ def scenario(kind, seed, *, large=False):
     )
 
 
-def _sizes(rng, large):
+def _sizes(rng, large, wide):
+    if wide:
+        return rng.permutation([2] * 10 + [3, 4]).tolist()
     if not large:
         return rng.integers(2, 7, size=rng.integers(2, 7)).tolist()
     while True:
@@ -116,7 +119,7 @@ def _sizes(rng, large):
 def _table(rng, sizes, count, whole):
     columns, categorical = {}, []
     # Names run against the alphabet, so that sorting by name cannot pass for the model's order.
-    for name, size in zip("zyxwvut", sizes, strict=False):
+    for name, size in zip("zyxwvutsrqpo", sizes, strict=False):
         odds = rng.dirichlet(np.full(size, pick(rng, [0.7, 5.0])))
         steps = np.concatenate([[0, size - 1], rng.choice(size, count - 2, p=odds)])
         kinds = ["whole", "whole" if whole else "decimal"]

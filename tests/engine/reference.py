@@ -6,7 +6,6 @@ Nothing here comes from the engine, so that the two can disagree.
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -93,8 +92,10 @@ class Grid:
         self.own = tuple(axis.own for axis in self.axes)
         self.fact = self.classes[self.codes[self.own]]
         self.names = [axis.name for axis in self.axes]
-        changed = [np.arange(len(axis.values)) != axis.own for axis in self.axes]
-        self.distance = reduce(np.add.outer, [flags.astype(np.int8) for flags in changed])
+        # One bit for each column in which a version differs from the row.
+        bits = [(np.arange(len(a.values)) != a.own) << i for i, a in enumerate(self.axes)]
+        self.changed = reduce(np.add.outer, bits)
+        self.distance = np.bitwise_count(self.changed)
 
     def axis(self, name):
         return self.axes[self.names.index(name)]
@@ -138,19 +139,20 @@ class Truth:
         return self.hits[tuple(point)]
 
     def _minimal_sets(self):
-        names, found = self.grid.names, []
-        for size in range(1, len(names) + 1):
-            for chosen in map(set, combinations(names, size)):
-                free = tuple(slice(None) if a.name in chosen else a.own for a in self.grid.axes)
-                if not any(set(smaller) <= chosen for smaller in found) and self.hits[free].any():
-                    found.append(tuple(name for name in names if name in chosen))
-        return found
+        """List the minimal sets of columns, by size and then in the model's order."""
+        left, found = np.unique(self.grid.changed[self.hits]), []
+        while len(left):
+            least = left[0]  # a proper subset would be a smaller number
+            found.append([index for index in range(len(self.grid.names)) if least >> index & 1])
+            left = left[left & least != least]
+        found.sort(key=lambda columns: (len(columns), columns))
+        return [tuple(self.grid.names[index] for index in columns) for columns in found]
 
     def _scores(self, index):
         axis = self.grid.axes[index]
-        lines = np.moveaxis(self.hits, index, -1)
-        sizes = np.moveaxis(self.grid.distance, index, -1)[..., axis.own]
-        tips = ~lines[..., axis.own] & lines.any(axis=-1)
+        lines = np.moveaxis(self.hits, index, -1).reshape(-1, len(axis.values))
+        sizes = self.grid.distance.take(axis.own, index).ravel()
+        tips = ~lines[:, axis.own] & lines.any(axis=1)
         share = lines @ axis.weights
         weighty = tips & (share > 0)
         x_changes = int(sizes[tips].min()) + 1 if tips.any() else None

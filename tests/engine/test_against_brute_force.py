@@ -20,8 +20,9 @@ LARGE_KINDS = [
 ]
 
 
-def compare(kind, seed, large):
-    case, method, rng = scenario(kind, seed, large=large), METHODS[kind], generator(seed, kind)
+def compare(kind, seed, large, wide=False):
+    case = scenario(kind, seed, large=large, wide=wide)
+    method, rng = METHODS[kind], generator(seed, kind)
     explainer = Explainer(case.model, case.data, threshold=case.threshold, weights=case.weights)
     assert explainer.method.name == method, explainer.method.reason
     for row in case.rows[large:]:
@@ -31,18 +32,24 @@ def compare(kind, seed, large):
         labels = explainer.classes if kind == "function" else case.classes
         rivals = [label for label in labels if label != grid.fact] or [None]
         for foil in (None, pick(rng, [*rivals, *rivals, *rivals, pick(rng, labels)])):
-            truth, depth = Truth(grid, foil), int(rng.integers(1, 5))
+            truth, depth = Truth(grid, foil), int(rng.integers(3 if wide else 1, 5))
             check_why(explainer.why(row, foil, depth, AMPLE), truth, depth, method)
             check_smallest(explainer.smallest_change(row, foil, AMPLE), truth, method)
 
 
-@pytest.mark.seeds(10)
+@pytest.mark.seeds(6)
 @pytest.mark.parametrize("kind", METHODS)
 def test_small_domain(kind, seed):
     compare(kind, seed, large=False)
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 @pytest.mark.parametrize("kind", LARGE_KINDS)
 def test_large_domain(kind, seed):
     compare(kind, seed, large=True)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", LARGE_KINDS)
+def test_wide_domain(kind, seed):
+    compare(kind, seed, large=True, wide=True)

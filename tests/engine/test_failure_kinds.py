@@ -73,6 +73,16 @@ def test_values_on_and_beside_a_threshold_take_the_models_branch(values, model):
         check_why(explainer.why({"x": probe}, budget=AMPLE), truth, 3, "trees")
 
 
+def test_leaves_that_differ_in_their_last_bit_can_decide_a_tie():
+    data = pd.DataFrame({"x": [0, 1] * 10})
+    model = GradientBoostingClassifier(n_estimators=2, learning_rate=1, init="zero", max_depth=1)
+    first, second = model.fit(data, data.x).estimators_[:, 0]
+    first.tree_.value[1:, 0, 0] = -0.3
+    second.tree_.value[1:, 0, 0] = np.nextafter(0.3, 0), 0.3
+    for row in (0, 1):
+        assert changes_of(check_row(model, data, row, "trees").contrasts[0]) == {"x": 1 - row}
+
+
 @pytest.mark.parametrize("wrapped", [False, True])
 def test_the_cut_off_is_not_assumed_to_be_a_half(wrapped):
     data, _ = applicants()

@@ -71,7 +71,9 @@ def case(question: Question, budget: float) -> Case:
     if question.foil == verdict.label:
         question = replace(question, foil=None)
     values = bench.values(question.row, question.edits)
-    return Case(question, bench, values, verdict, _answer(question, budget))
+    foils = [label for label in bench.explainer.classes if label != verdict.label]
+    asked = replace(question, foil=foils[0]) if len(foils) == 1 else question
+    return Case(question, bench, values, verdict, _answer(asked, budget))
 
 
 @st.cache_resource(max_entries=128, show_spinner=False)

@@ -24,7 +24,9 @@ class Focus:
 def focus_on(answer: Answer, choice: Choice) -> Focus:
     """A contrast lights its columns; a column lights every contrast that changes it."""
     if isinstance(choice, int):
-        return Focus(choice, (choice,), tuple(answer.contrasts[choice].instead))
+        # A search that ran out of time may find fewer contrasts when it is repeated.
+        place = min(choice, len(answer.contrasts) - 1)
+        return Focus(place, (place,), tuple(answer.contrasts[place].instead))
     holding = [
         place
         for place, contrast in enumerate(answer.contrasts)

@@ -109,7 +109,7 @@ def gauge(verdict: Verdict, answer: Answer, title: str) -> str:
 def _scale(shares: Mapping[Any, float], cut_off: float, answer: Answer) -> str:
     first, second = shares
     share = shares[second]
-    reading = f"{percent(share, cut_off)} {second}"
+    reading = f"{second}: {percent(share, cut_off)}"
     return (
         f'<div class="rt-scale" style="--at:{share:.2%};--cut:{cut_off:.2%}">'
         f'{element("reading", reading)}<div class="rt-track">'

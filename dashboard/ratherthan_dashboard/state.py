@@ -12,7 +12,6 @@ from ratherthan_dashboard.question import Question, follow, opening
 
 BUDGET = 10.0
 LONG_BUDGET = 60.0
-FIRST_CONTRASTS = 5
 
 
 @dataclass(slots=True)
@@ -21,7 +20,7 @@ class View:
 
     question: Question
     choice: Choice = 0
-    contrasts_shown: int = FIRST_CONTRASTS
+    more_contrasts: int = 0
     all_bars: bool = False
     other_bars: bool = False
     all_fields: bool = False

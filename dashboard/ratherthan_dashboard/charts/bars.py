@@ -64,6 +64,7 @@ def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> g
         "hoverinfo": "text",
     }
     hatched = {"shape": "/", "fgcolor": base.MUTED, "bgcolor": base.CLEAR, "size": 5}
+    outline = {"color": base.FACT, "width": [int(score.x_resp > 0) for score in scores]}
     no_line = {"width": 0}
     traces = [
         whole_rows,
@@ -80,7 +81,7 @@ def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> g
             line=no_line,
         ),
         bars("Resp", [(0, s.resp) for s in scores], color=base.FACT, line=no_line),
-        bars("x-Resp", [(0, s.x_resp) for s in scores], line={"color": base.FACT, "width": 1}),
+        bars("x-Resp", [(0, s.x_resp) for s in scores], line=outline),
         base.labels(headings, "tiers", "middle right", size=11, color=base.MUTED, weight=600),
         base.labels([(0, y - 6, _label(s)) for s, y in rows], "labels", "middle right"),
         base.labels(

@@ -30,8 +30,6 @@ def labels(points: list[tuple[float, float, str]], name: str, position: str, **f
         "text": [words for _, _, words in points],
         "textposition": position,
         "textfont": {"size": 13, **font},
-        # Becomes a CSS class, by which the style sheet gives the text the theme's colour.
-        "uid": f"-{name}",
         "cliponaxis": False,
         "hoverinfo": "skip",
     }

@@ -22,13 +22,14 @@ Places = Mapping[Node, tuple[float, float]]
 # However wide the table, the graph stays this small; a choice swaps its own contrasts in.
 MOST_CONTRASTS = 12
 MOST_VALUES = 12
+MOST_LINKS = 28
 MOST_LIT = 6
 
-LAYER_X = (0.33, 0.65, 0.9)
+LAYER_X = (0.36, 0.66, 0.9)
 ROW = 37
 TOP = 26
-LEAST_ROWS = 5
-LABEL_CHARACTERS = 30
+LEAST_ROWS = 7
+LABEL_CHARACTERS = 28
 
 
 def causal_graph(answer: Answer, focus: Focus) -> "nx.DiGraph[Node]":
@@ -40,7 +41,9 @@ def causal_graph(answer: Answer, focus: Focus) -> "nx.DiGraph[Node]":
     lit = focus.contrasts[:MOST_LIT]
     for place in (*lit, *range(min(len(answer.contrasts), MOST_CONTRASTS))):
         wider = values | set(answer.contrasts[place].instead)
-        if not drawn or (len(wider) <= MOST_VALUES and len(drawn) < MOST_CONTRASTS):
+        links = sum(len(answer.contrasts[other].pairs) for other in drawn | {place})
+        fits = len(wider) <= MOST_VALUES and len(drawn) < MOST_CONTRASTS and links <= MOST_LINKS
+        if fits or not drawn:
             drawn.add(place)
             values = wider
     for place in sorted(drawn):
@@ -54,7 +57,7 @@ def causal_graph(answer: Answer, focus: Focus) -> "nx.DiGraph[Node]":
 
 def layer(graph: "nx.DiGraph[Node]", number: int) -> list[Any]:
     """List the values (0) or the contrasts (1) of a causal graph."""
-    return [node for node, found in graph.nodes(data="layer") if found == number]
+    return [node for node in graph if graph.nodes[node]["layer"] == number]
 
 
 def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.Figure:
@@ -149,7 +152,7 @@ def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> Places:
     contrasts = layer(graph, 1)
     values = sorted(layer(graph, 0), key=lambda node: fmean(map(contrasts.index, graph[node])))
     layers = {0: values, 1: contrasts, 2: [OUTCOME]}
-    spots = nx.multipartite_layout(graph, subset_key=layers)  # type: ignore[arg-type]
+    spots = nx.multipartite_layout(graph, subset_key=layers)
     places = {}
     for x, members in zip(LAYER_X, layers.values(), strict=True):
         step = (height - TOP) / len(members)

@@ -19,9 +19,9 @@ def source(case: Case) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="source"):
         st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
         titles = {name: example.title for name, example in EXAMPLES.items()}
-        _select("Example", titles, asked.example, opening, width=220)
+        _select("Example", titles, asked.example, opening, width=180)
         models = case.bench.example.models
-        _select("Model", models, asked.model, lambda key: replace(asked, model=key), width=220)
+        _select("Model", models, asked.model, lambda key: replace(asked, model=key), width=180)
         if trained.accuracy is None:
             accuracy = "A textbook model: no rows are held out"
         else:
@@ -45,7 +45,7 @@ def question(case: Case) -> None:
             options = [None, *foils]
             names = dict(enumerate(["anything else", *map(str, foils)]))
             chosen = options.index(asked.foil)
-            _select("Foil", names, chosen, lambda at: replace(asked, foil=options[at]), width=200)
+            _select("Foil", names, chosen, lambda at: replace(asked, foil=options[at]), width=190)
             _words("for")
         _row(case)
     if asked.edits:
@@ -63,8 +63,6 @@ def _row(case: Case) -> None:
         on_click=row_picker.open_picker,
     )
     _words("?")
-    index = case.bench.table.index
-    place = index.get_indexer_for([asked.row])[0]
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
             st.button(
@@ -73,7 +71,7 @@ def _row(case: Case) -> None:
                 icon=f":material/chevron_{icon}:",
                 icon_position="left" if step < 0 else "right",
                 on_click=state.ask,
-                args=(asked.about(int(index[(place + step) % len(index)])),),
+                args=(asked.about((asked.row + step) % len(case.bench.table)),),
             )
     row_picker.show_if_open(case)
 

@@ -1,6 +1,7 @@
 """The pairs, the bars and the graph. A choice in any of them lights the other two."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 import plotly.graph_objects as go
@@ -14,6 +15,8 @@ from ratherthan_dashboard.charts.graph import causal_graph, graph_figure, layer
 from ratherthan_dashboard.focus import Choice, Focus, best_few, focus_on
 from ratherthan_dashboard.panels import what_if
 
+FIRST_CONTRASTS = 5
+FIRST_LINES = 9
 MORE_CONTRASTS = 25
 FIRST_BARS = 10
 
@@ -39,7 +42,7 @@ def graph(case: Case) -> None:
     drawn = len(layer(network, 1))
     note = "Values joined at a number must change together."
     if drawn < total:
-        note += f" {drawn} of {total:,} ways are drawn; choose a value to see its own."
+        note += f" {drawn} of {total:,} ways are drawn."
     with st.container(key="card_graph", height="stretch"):
         st.html(markup.heading("How do the values lead to the outcome?", note))
         _chart(case, graph_figure(network, case.answer, focus), "graph_chart", "Causal graph")
@@ -49,20 +52,22 @@ def _pairs(case: Case, focus: Focus) -> None:
     view, total = state.view(case.question), len(case.answer.contrasts)
     note = "Each way is enough to change the model's output. Fewest and smallest changes first."
     st.html(markup.heading("What made the difference?", note))
-    places = best_few(range(total), focus.contrasts[:2], view.contrasts_shown)
+    lines = accumulate(len(contrast.pairs) for contrast in case.answer.contrasts[:FIRST_CONTRASTS])
+    first = max(sum(line <= FIRST_LINES for line in lines), 2)
+    places = best_few(range(total), focus.contrasts[:2], first + view.more_contrasts)
     components.pick_list(
         markup.contrast_list(case.answer, places, focus),
         key="pairs",
         on_pick=lambda place: _choose(case, place),
     )
-    if total <= state.FIRST_CONTRASTS:
+    if total <= first:
         return
     with st.container(horizontal=True):
         if hidden := total - len(places):
             more = text.count(hidden, "more way")
-            _fold(case, more, "more_ways", "contrasts_shown", len(places) + MORE_CONTRASTS)
-        if len(places) > state.FIRST_CONTRASTS:
-            _fold(case, "Fewer", "fewer_ways", "contrasts_shown", state.FIRST_CONTRASTS, up=True)
+            _fold(case, more, "more_ways", "more_contrasts", view.more_contrasts + MORE_CONTRASTS)
+        if view.more_contrasts:
+            _fold(case, "Fewer", "fewer_ways", "more_contrasts", 0, up=True)
 
 
 def _witness(case: Case, focus: Focus) -> None:
@@ -94,9 +99,8 @@ def _witness(case: Case, focus: Focus) -> None:
             st.html(markup.element("subtitle", title))
             if so_far:
                 what_if.try_button(case, so_far, "try_chosen")
-        st.html(
-            markup.element("sentence", sentence) + markup.steps(rows, case.answer) * bool(so_far)
-        )
+        replay = markup.steps(rows, case.answer) if so_far else ""
+        st.html(markup.element("sentence", sentence) + replay)
 
 
 def _bars(case: Case, focus: Focus) -> None:
@@ -113,13 +117,16 @@ def _bars(case: Case, focus: Focus) -> None:
         label = "Fewer" if view.all_bars else text.count(len(needed) - len(shown), "more value")
         _fold(case, label, "all_bars", "all_bars", not view.all_bars, up=view.all_bars)
     if others := not_needed(case.answer):
-        label = f"{text.count(len(others), 'other value')} "
-        if case.answer.exact:
-            label += "could only tip a decision already on the edge, if at all"
-        else:
-            label += "had no part in any way that was found"
+        label = f"{text.count(len(others), 'other value')}, not needed in any of these ways"
         _fold(case, label, "other_bars", "other_bars", not view.other_bars, up=view.other_bars)
         if view.other_bars:
+            note = "Hatched: not ruled out."
+            if case.answer.exact:
+                note = (
+                    f"Within {text.count(case.answer.max_changes, 'change')}, these could only "
+                    f"tip a decision already on the edge. {note}"
+                )
+            st.html(markup.element("note", note))
             figure = responsibility_bars(others, focus.columns)
             _chart(case, figure, "others_chart", "Responsibility of the other values")
 

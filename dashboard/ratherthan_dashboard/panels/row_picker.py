@@ -8,7 +8,7 @@ import streamlit as st
 from ratherthan_dashboard import state, text
 from ratherthan_dashboard.cached import Case, Workbench
 
-MOST_ROWS = 500
+MOST_ROWS = 1000
 
 
 def open_picker() -> None:
@@ -59,8 +59,9 @@ def _dialog(case: Case) -> None:
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
     ).selection
-    first = f" The first {MOST_ROWS} are listed." * (len(found) > MOST_ROWS)
-    st.caption(f"{len(found):,} of {text.count(len(bench.table), 'row')}.{first} Click to explain.")
+    counted = f"{len(found):,} of {text.count(len(bench.table), 'row')}."
+    first = f" The first {MOST_ROWS:,} are listed." * (len(found) > MOST_ROWS)
+    st.caption(f"{counted}{first} Click a row to explain it.")
     if places := [*chosen.rows, *(place for place, _ in chosen.cells)]:
         state.ask(case.question.about(int(shown[places[0]])))
         st.rerun()
@@ -73,7 +74,7 @@ def _listing(bench: Workbench, rows: "pd.Index[Any]") -> tuple[pd.DataFrame, dic
         ("Row", rows.to_series()),
         ("Model says", finder.predicted.loc[rows]),
         ("Recorded", finder.recorded.loc[rows]),
-        ("Held out", rows.to_series().isin(bench.trained.held_out)),
+        ("Held out", rows.to_series().isin(bench.trained.held_out).map({True: "yes", False: "no"})),
         *((labels[str(key)], cells) for key, cells in finder.values.loc[rows].items()),
     ]
     frame = pd.DataFrame({str(place): cells for place, (_, cells) in enumerate(listed)})

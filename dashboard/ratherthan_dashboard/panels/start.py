@@ -20,7 +20,7 @@ def compile_searches() -> None:
     with slot.container(key="card_start"):
         note = "The first run compiles the search for this computer. Later runs reuse it."
         st.html(markup.heading("Getting ready", note))
-        bar = st.progress(0.0)
+        bar = st.progress(0.0, "Starting")
 
     def report(done: int, total: int, step: str) -> None:
         bar.progress(done / total, text.markdown(f"Step {min(done + 1, total)} of {total}: {step}"))

@@ -7,6 +7,9 @@ from ratherthan_dashboard import components, markup, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import what_if
 
+# A headline of more characters than this is set smaller.
+LONG = 170
+
 SEARCHES = {
     "trees": "Tree search, which reads the model's own splits",
     "additive": "Additive search, which reads the model's own weights",
@@ -18,9 +21,10 @@ def show(case: Case) -> None:
     """Draw the sentence beside the verdict."""
     answer = case.answer
     with st.container(key="card_answer"):
-        words, verdict = st.columns([2.2, 1], gap="large", vertical_alignment="center")
+        words, verdict = st.columns([2.1, 1], gap="medium", vertical_alignment="center")
+        headline = answer.headline()
         words.html(
-            markup.element("headline", answer.headline(), "h1")
+            markup.element("headline" + " rt-long" * (len(headline) > LONG), headline, "h1")
             + f'<div class="rt-assurance">{_standing(answer)}'
             + f"{markup.element('how-sure', answer.assurance(), 'span')}</div>"
         )

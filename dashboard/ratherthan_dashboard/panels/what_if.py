@@ -78,12 +78,8 @@ def _verdict(case: Case, draft: Mapping[str, Any]) -> bool:
 
 
 def _actions(case: Case, view: state.View, scored: bool) -> None:
-    if st.button(
-        "Explain the edited row",
-        key="explain",
-        type="primary",
-        disabled=not (view.draft and scored),
-    ):
+    ready = scored and bool(view.draft)
+    if st.button("Explain the edited row", key="explain", type="primary", disabled=not ready):
         state.ask(replace(case.question, edits=case.edits(view.draft)))
         st.session_state["scroll_to_question"] = True
         st.rerun()
@@ -97,7 +93,10 @@ def _field(case: Case, column: Column, key: str) -> None:
     key = f"{key}_{case.question.example}"
 
     def edited() -> None:
-        draft, new = state.view(case.question).draft, column.read(st.session_state[key])
+        draft, new = state.view(case.question).draft, st.session_state[key]
+        if isinstance(column, Numbers) and new is not None:
+            # Score the number that the field shows, not the longer one that was typed.
+            new = column.read(round(new, max(column.decimals, 0)))
         # A filled cell is never emptied, so clearing a field restores it.
         if new is None or new == own:
             draft.pop(column.name, None)

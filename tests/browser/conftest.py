@@ -1,0 +1,72 @@
+"""A real server and a real Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from browser.screen import Screen
+
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+HERE = Path(__file__).parent
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"Browser tests need one of {', '.join(CHROMIUM_NAMES)} on PATH.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=[OFFLINE])
+        # One context, so that Streamlit's scripts load once. Each tab is still its own session.
+        yield browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def address(chromium):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    path = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
+    command = [sys.executable, HERE / "serve_odd.py", "--no-browser", "--port", str(port)]
+    server = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": path})
+    try:
+        give_up = time.monotonic() + 120
+        while not listening(port):
+            assert server.poll() is None, "The server stopped."
+            assert time.monotonic() < give_up, "The server did not start."
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture
+def screen(chromium, address):
+    """A new visitor. Every test also checks that the page asks only its own server."""
+    page, urls, errors = chromium.new_page(), [], []
+    page.set_viewport_size({"width": 1440, "height": 900})
+    for event in ("request", "websocket"):
+        page.on(event, lambda opened: urls.append(opened.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield Screen(page, address)
+    page.close()
+    assert {urlsplit(url).netloc for url in urls} - {""} == {urlsplit(address).netloc}
+    assert not errors

@@ -1,0 +1,81 @@
+"""The Why page as a visitor handles it."""
+
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+# Long enough to compile the kernels on a fresh machine.
+FIRST_LOAD = 300_000
+
+# Runs in the page: are these the entries of a drawn trace that have this colour?
+_DRAWS = """([key, name, colour, expected]) => {
+  const trace = document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data
+    ?.find((trace) => trace.name === name);
+  const lit = trace?.customdata.flat().filter((_, at) => trace.marker.color[at] === colour);
+  return JSON.stringify(lit) === JSON.stringify(expected);
+}"""
+
+
+class Screen:
+    def __init__(self, page, address):
+        self.page = page
+        self.address = address
+
+    def open(self, **link):
+        self.visit(f"{self.address}/?{urlencode(link)}")
+
+    def visit(self, url):
+        self.page.goto(url)
+        self.part("footer").wait_for(timeout=FIRST_LOAD)
+        self.settle()
+
+    def settle(self):
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+        self.chart_text("graph_chart").first.wait_for()
+
+    def keyed(self, key):
+        return self.page.locator(f".st-key-{key}")
+
+    def part(self, style, within=None):
+        return (self.keyed(within) if within else self.page).locator(f".rt-{style}")
+
+    def press(self, key):
+        self.keyed(key).locator("button:visible").first.click()
+
+    def select(self, key, option):
+        self.keyed(key).get_by_role("combobox").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def chart_text(self, key):
+        return self.keyed(key).locator(".textpoint text")
+
+    def click_in_chart(self, key, words):
+        """Plotly takes clicks on an overlay, and only where it has seen the pointer hover."""
+        self.settle()
+        label = self.chart_text(key).filter(has_text=words).first
+        label.scroll_into_view_if_needed()
+        box = label.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(x - 1, y)
+        self.keyed(key).locator(".hovertext").wait_for()
+        self.page.mouse.click(x, y)
+
+    def expect_drawn(self, key, trace, expected, lit):
+        self.page.wait_for_function(_DRAWS, arg=[key, trace, lit, expected])
+
+    def expect_answer(self, answer):
+        """Check that the sentence, the pairs and the bars are all this answer's."""
+        expect(self.part("headline")).to_have_text(answer.headline())
+        expect(self.part("how-sure")).to_have_text(answer.assurance())
+        self.settle()
+        labels = self.chart_text("bars_chart").filter(has_text=" = ")
+        reasons = [f"{score.name} = {score.actual_text}" for score in answer.reasons]
+        expect(labels).to_have_count(min(len(reasons), 10))
+        expect(labels).to_contain_text(reasons[:7])
+        assert set(labels.all_text_contents()) <= set(reasons)
+        assert self.part("contrast").count()
+        for listed in self.part("contrast").all():
+            pairs = answer.contrasts[int(listed.get_attribute("data-pick"))].pairs
+            expect(listed.locator(".rt-change")).to_have_text(
+                [f"{pair.name}{pair.actual_text} → {pair.range_text}" for pair in pairs]
+            )

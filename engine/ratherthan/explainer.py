@@ -21,6 +21,7 @@ from ratherthan.search.choose import choose_search
 from ratherthan.search.opaque import OpaqueSearcher
 from ratherthan.search.warm_up import exercise
 from ratherthan.tables.columns import KEEP, plain
+from ratherthan.tables.grouping import group_dummies
 from ratherthan.tables.table import Row, RowLike, Table
 
 
@@ -35,13 +36,16 @@ class Explainer:
         Gives each column its domain and weights. Columns that the model does not name never
         reach it.
     rules
-        Readable labels for the columns.
+        Readable labels for the columns, and ranges in place of the data's.
     threshold
         The cut-off on the second class's probability, for a two-class model.
     features
         The columns, in order, for a model that names none. The default is every column.
     weights
         `{column: {value: weight}}`, in place of the data's shares in Counter and Resp.
+    one_hot
+        `{name: [0/1 columns]}` that stand for one category each, and change as one. By default
+        they are found from their names and values; `{}` groups none.
 
     Raises
     ------
@@ -57,24 +61,43 @@ class Explainer:
         threshold: float | None = None,
         features: Sequence[Hashable] | None = None,
         weights: Mapping[Any, Mapping[Any, float]] | None = None,
+        *,
+        one_hot: Mapping[str, Sequence[Hashable]] | None = None,
     ) -> None:
         if not isinstance(data, pd.DataFrame):
             raise DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
         if not len(data):
             raise DataError("The table has no rows.")
-        self._classifier = classifier = Classifier(model, list(data.columns), features, threshold)
+        classifier = Classifier(model, list(data.columns), features, threshold, data=data)
+        inputs = data[classifier.keys].copy()
+        self._grouping = group_dummies(inputs, one_hot)
+        if self._grouping:
+            classifier = classifier.regroup(self._grouping)
+            inputs = self._grouping.collapse(inputs)
+        self._classifier = classifier
+        if rules is not None and not isinstance(rules, Rules):
+            raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
+        rules = rules or Rules()
+        rules.check_columns([*data.columns, *inputs.columns])
         self.table = Table(
-            data[classifier.keys].copy(),
+            inputs,
             categorical=classifier.encoding.categorical,
             weights=weights or {},
+            ranges=rules.ranges,
         )
-        self.labels = _labels(rules, data, self.table)
+        self.labels = {c.name: rules.labels.get(c.name, c.name) for c in self.table.columns}
         self.searcher, self.method = choose_search(classifier, self.table)
         if self.method.name != "opaque":
             exercise(self.searcher, self.table)
         describer = Describer(self.table, self.labels)
         self._subject = Subject(classifier, self.table, describer, self.searcher, self.method)
         self._accepted_blanks: set[tuple[int, bool]] = set()
+
+    @property
+    def one_hot(self) -> dict[str, list[Hashable]]:
+        """The groups of 0/1 columns that change as one."""
+        groups = self._grouping.groups if self._grouping else []
+        return {group.name: list(group.levels) for group in groups}
 
     def why(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
@@ -150,6 +173,8 @@ class Explainer:
 
     def _read(self, row: RowLike) -> Row:
         """Read a row. If the model refuses a blank or a new category, let it do so at once."""
+        if self._grouping and isinstance(row, Mapping | pd.Series):
+            row = self._grouping.collapse_row(dict(row.items()))
         case = self.table.row(row)
         unusual = {
             (index, case.values[index] is None)
@@ -160,12 +185,3 @@ class Explainer:
             self._classifier.labels(self.table.frame(self.table.unchanged(), case))
             self._accepted_blanks |= {entry for entry in unusual if entry[1]}
         return case
-
-
-def _labels(rules: Rules | None, data: pd.DataFrame, table: Table) -> dict[str, str]:
-    if rules is not None and not isinstance(rules, Rules):
-        raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
-    given = {str(key): str(label) for key, label in (rules.labels if rules else {}).items()}
-    if unknown := sorted(given.keys() - set(map(str, data.columns))):
-        raise DataError(f"The rules label {unknown[0]!r}, which is not a column of the table.")
-    return {column.name: given.get(column.name, column.name) for column in table.columns}

@@ -24,7 +24,9 @@ class Rules:
             raise DataError("labels and ranges each map a column's name to its setting.")
         for column, limits in self.ranges.items():
             if isinstance(limits, str) or not isinstance(limits, Sequence) or not limits:
-                raise DataError(f"The range of {column!r} must be a list of values, not {limits!r}.")
+                raise DataError(
+                    f"The range of {column!r} must be a list of values, not {limits!r}."
+                )
         object.__setattr__(self, "labels", {str(k): str(v) for k, v in self.labels.items()})
         object.__setattr__(self, "ranges", {str(k): tuple(v) for k, v in self.ranges.items()})
 

@@ -56,8 +56,6 @@ class Contrasts:
                 return
             self.depth = size
             proves = self._search.proves(size) and self.proved_to == size - 1
-            if not proves and self._guesses is None:
-                self._guesses = guess(self._search, self._table, self._row)
             for change in islice(self._changes(size, only_one), 1 if only_one else None):
                 self._pending.append(change)
                 if len(self._pending) == POLISHED_TOGETHER:
@@ -89,6 +87,8 @@ class Contrasts:
                 fresh = sets[~self._contain_any(sets, blocks)] if blocks else sets
                 if len(fresh):
                     yield from self._search.reach(fresh, thrifty=not only_one)
+        if self._guesses is None and not self._search.proves(size):
+            self._guesses = guess(self._search, self._table, self._row)
         yield from (change for change in self._guesses or () if len(change.columns) == size)
 
     def _contain_any(self, sets: Ints, blocks: list[Ints]) -> Bools:

@@ -44,7 +44,9 @@ class Grouping:
 
     def collapse(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """Replace each group's flags with one column."""
-        columns: dict[Hashable, Any] = {key: inputs[key] for key in inputs if key not in self._group_of}
+        columns: dict[Hashable, Any] = {
+            key: inputs[key] for key in inputs if key not in self._group_of
+        }
         for group in self.groups:
             columns[group.name] = pd.Series(_levels(inputs, group), index=inputs.index)
         return pd.DataFrame({key: columns[key] for key in self.keys})
@@ -128,7 +130,7 @@ def _exclude_each_other(flags: pd.DataFrame) -> bool:
 
 def _stem(flags: Sequence[Hashable]) -> str:
     """Return the words with which all the names begin."""
-    common = os.path.commonprefix([str(flag)[:-1] for flag in flags])
+    common = os.path.commonprefix([str(flag)[:-1] for flag in flags])  # noqa: RUF071
     ends = [match.end() for match in re.finditer(r"[_=:]+ ?", common)]
     return common[: max(ends or [match.end() for match in SEPARATOR.finditer(common)], default=0)]
 
@@ -144,6 +146,8 @@ def _levels(inputs: pd.DataFrame, group: Group) -> Any:
     is_set = flags.to_numpy(dtype=bool)
     if is_set.sum(axis=1).max() > 1:
         both = flags.columns[is_set[is_set.sum(axis=1).argmax()]]
-        raise DataError(f"{both[0]!r} and {both[1]!r} are both 1, but {group.name!r} has one value.")
+        raise DataError(
+            f"{both[0]!r} and {both[1]!r} are both 1, but {group.name!r} has one value."
+        )
     names = np.array([*group.levels.values(), REFERENCE], dtype=object)
     return names[np.where(is_set.any(axis=1), is_set.argmax(axis=1), -1)]

@@ -179,7 +179,7 @@ def assurance(answer: Answer) -> str:
     if answer.status == "foil_true":
         return "Checked on the model. There is nothing to contrast."
     if answer.status == "no_counterfactual":
-        return "Proved: every combination of values within the data's ranges is ruled out."
+        return "Proved: every combination of values within the columns' ranges is ruled out."
     if answer.exact:
         return f"Proved: {_what_is_proved(answer)}. Checked on the model."
     limit = "Time ran out" if answer.out_of_time else "Only some values could be tried"

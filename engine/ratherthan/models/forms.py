@@ -1,11 +1,17 @@
-"""What a reader makes of a model: trees or linear scores over encoded features."""
+"""What a reader makes of a model: trees or additive scores over encoded features."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
+
+# From the final estimator's input to its own scores.
+Scorer = Callable[[Any], Any]
+# From lines of some features' values, and those features' numbers, to what they add to each class.
+Added = Callable[[Floats, Ints], Floats]
 
 
 class UnreadableError(Exception):
@@ -19,8 +25,9 @@ class Decision:
     base: Floats
     divisor: Floats
     ties_to_last: bool
-    # The model's method that returns these scores, to check them against.
-    method: Literal["predict_proba", "decision_function"]
+    # The estimator's own scores, to check ours against; and which of ours are not a cut-off.
+    scorer: Scorer
+    scored: slice
 
     def labels(self, scores: Floats) -> Ints:
         """Return the winning class's number for each line of final scores."""
@@ -43,36 +50,59 @@ class TreeEnsemble:
     values: Floats  # a line of class scores for each node; only the leaves' are used
     compared_as: type[np.floating]
     category_set: Ints  # a line of `category_sets`, or negative for a threshold split
-    category_sets: Bools  # the codes that go left
+    category_sets: Bools  # the codes that go left; the last stands for all that are not listed
+    also_empty: Floats | None = None  # a number that each split takes for a blank, or NaN
+    sums_in_float32: bool = False
+
+    def compared(self, encoded: Array) -> Floats:
+        """Round encoded values as the library does before it tests them."""
+        return encoded.astype(self.compared_as).astype(np.float64)
 
     def goes_left(self, nodes: Ints, encoded: Array) -> Bools:
         """Apply the splits at `nodes` to encoded values, as the library does. Shapes broadcast."""
-        values = encoded.astype(self.compared_as).astype(np.float64)
+        values = self.compared(encoded)
         empty = np.isnan(values)
+        if self.also_empty is not None:
+            empty = empty | (values == self.also_empty[nodes])
         left: Bools = values <= self.threshold[nodes]
         sets = self.category_set[nodes]
         if (sets >= 0).any():
-            codes = np.where(empty | (sets < 0), 0, values).astype(np.int64)
+            listed = (values >= 0) & (values < self.category_sets.shape[1])
+            codes = np.where(listed, values, -1).astype(np.int64)
             left = np.where(sets >= 0, self.category_sets[sets, codes], left)
         return np.where(empty, self.empty_goes_left[nodes], left)
 
 
 @dataclass(frozen=True, slots=True)
-class LinearScores:
-    """A weight for each encoded feature and class."""
+class AdditiveScores:
+    """Class scores that are a sum of one function for each encoded feature."""
 
     decision: Decision
-    coefficients: Floats
+    added: Added
+    matters: Bools  # by feature: whether it may weigh differently in some two classes
+    is_linear: bool
 
 
-def log_odds_decision(
-    intercepts: Floats, threshold: float | None, *, zero_is_second: bool = False, scale: float = 1.0
-) -> Decision:
-    """Decide by the greatest score. A lone score is the second class's log-odds over `scale`."""
-    if len(intercepts) > 1:
-        return Decision(intercepts, np.ones(len(intercepts)), False, "decision_function")
-    cut_off = 0.0 if threshold is None else np.log(threshold / (1 - threshold)) / scale
-    ties_to_last = zero_is_second or threshold is not None
-    return Decision(
-        np.array([cut_off, intercepts[0]]), np.ones(2), ties_to_last, "decision_function"
+def starts(sizes: Sequence[int]) -> Ints:
+    """Return where each part begins, when parts of these sizes are joined."""
+    return np.cumsum([0, *sizes[:-1]], dtype=np.int64)
+
+
+def class_values(
+    values: Array, sizes: Sequence[int], trees_per_round: int, classes: Sequence[int] = ()
+) -> Floats:
+    """Give each tree's values to its class: the second of two, else as listed or in turn."""
+    by_tree = np.array(classes) if classes else np.arange(len(sizes)) % trees_per_round
+    by_class = np.zeros((len(values), max(trees_per_round, 2)))
+    by_class[np.arange(len(values)), np.repeat(by_tree + (trees_per_round == 1), sizes)] = values
+    return by_class
+
+
+def category_table(sets: Sequence[Any]) -> Bools:
+    """Turn lists of codes into lines of flags, with a last flag that none of them sets."""
+    table = np.zeros(
+        (len(sets), max((max(codes, default=0) for codes in sets), default=0) + 2), bool
     )
+    for line, codes in zip(table, sets, strict=True):
+        line[codes] = True
+    return table

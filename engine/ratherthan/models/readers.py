@@ -3,16 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-from ratherthan.models.forms import LinearScores, TreeEnsemble, UnreadableError
-from ratherthan.models.pipelines import sklearn_name
+import numpy as np
+
+from ratherthan.models import naive_bayes
+from ratherthan.models.adapters import LightGBMModel, XGBoostModel
+from ratherthan.models.catboost_trees import read_catboost
+from ratherthan.models.cut_offs import CutOff, cut_off_of
+from ratherthan.models.forms import AdditiveScores, TreeEnsemble, UnreadableError
+from ratherthan.models.lightgbm_trees import read_lightgbm
+from ratherthan.models.pipelines import Encoding
 from ratherthan.models.sklearn_linear import read_linear
 from ratherthan.models.sklearn_trees import (
     read_forest,
     read_gradient_boosting,
     read_histogram_boosting,
 )
+from ratherthan.models.wrappers import CALIBRATED, library_name, sklearn_name
+from ratherthan.models.xgboost_trees import read_xgboost
 
-READERS: dict[str, Callable[[Any, float | None], TreeEnsemble | LinearScores]] = {
+READERS: dict[str, Callable[[Any, CutOff | None], TreeEnsemble | AdditiveScores]] = {
     "DecisionTreeClassifier": read_forest,
     "ExtraTreeClassifier": read_forest,
     "RandomForestClassifier": read_forest,
@@ -27,19 +36,37 @@ READERS: dict[str, Callable[[Any, float | None], TreeEnsemble | LinearScores]] =
     "RidgeClassifier": read_linear,
     "RidgeClassifierCV": read_linear,
     "SGDClassifier": read_linear,
+    "BernoulliNB": naive_bayes.read_bernoulli,
+    "CategoricalNB": naive_bayes.read_categorical,
+    "ComplementNB": naive_bayes.read_counts,
+    "GaussianNB": naive_bayes.read_gaussian,
+    "MultinomialNB": naive_bayes.read_counts,
 }
 
 
-def read(estimator: Any, threshold: float | None) -> TreeEnsemble | LinearScores:
-    """Read a pipeline's last step.
+def read(encoding: Encoding, threshold: float | None, sample: Any) -> TreeEnsemble | AdditiveScores:
+    """Read a model's final estimator, under its wrappers. `sample` is some of that one's input.
 
     Raises
     ------
     UnreadableError
         If no reader knows it.
     """
+    estimator, booster = encoding.estimator, encoding.booster
+    floats = np.float32 if isinstance(booster, XGBoostModel) else np.float64
+    cut_off = cut_off_of(encoding.wrappers, threshold, floats)
+    sample = None if booster is estimator else sample  # an adapter converts its input first
+    if isinstance(booster, XGBoostModel):
+        return read_xgboost(booster, cut_off, sample)
+    if isinstance(booster, LightGBMModel):
+        return read_lightgbm(booster, cut_off, sample)
+    if library_name(estimator, "catboost"):
+        return read_catboost(estimator, cut_off)
+    if sklearn_name(estimator) == CALIBRATED:
+        count = len(estimator.calibrated_classifiers_)
+        raise UnreadableError(f"it averages {count} calibrated models")
     reader = READERS.get(sklearn_name(estimator))
     if reader is None:
         kind = type(estimator).__name__ if hasattr(estimator, "predict") else "a function"
         raise UnreadableError(f"the inside of {kind} cannot be read")
-    return reader(estimator, threshold)
+    return reader(estimator, cut_off)

@@ -30,7 +30,11 @@ class Compiled(Searcher, Protocol):
 def choose_search(classifier: Classifier, table: Table) -> tuple[Searcher, Method]:
     """Compile the model if it can be read; otherwise search it from outside, and say why."""
     try:
-        form = readers.read(classifier.encoding.estimator, classifier.threshold)
+        encoding = classifier.encoding
+        sample = (
+            classifier.inputs(table.frame(table.filled_sample[:1])) if encoding.booster else None
+        )
+        form = readers.read(encoding, classifier.threshold, sample)
         compiled: Compiled
         # Imported here, so that a model loads only the kernels of its own search.
         if isinstance(form, TreeEnsemble):
@@ -50,10 +54,10 @@ def choose_search(classifier: Classifier, table: Table) -> tuple[Searcher, Metho
 def _check(compiled: Compiled, decision: Decision, classifier: Classifier, table: Table) -> None:
     points = np.concatenate([table.filled_sample, compiled.probes()])
     frame, ours = table.frame(points), compiled.scores(points)
-    theirs = classifier.scores(decision.method, frame)
-    # With two classes, our first score may hold the cut-off instead.
-    compared = slice(-1, None) if ours.shape[1] == 2 else slice(None)
-    close = np.isclose(ours[:, compared], theirs[:, compared], SCORE_TOLERANCE, SCORE_TOLERANCE)
+    theirs = classifier.scores(
+        lambda rows: decision.scorer(classifier.encoding.inputs(rows)), frame
+    )
+    close = np.isclose(ours[:, decision.scored], theirs, SCORE_TOLERANCE, SCORE_TOLERANCE)
     labels = np.asarray(classifier.model.classes_)[decision.labels(ours)]
     # A linear model's sum can round either way on the boundary; the re-check guards those.
     best_two = np.sort(ours, axis=1)[:, -2:]

@@ -37,7 +37,13 @@ class Sums(NamedTuple):
     sizes: Ints
     is_straight: Bools
     first: Ints  # where each column's knots start
-    knots: Floats  # by knot and margin
+    knots: Floats  # by knot and class
+    # On each stretch of a column, from one bound to the next, every margin is monotone.
+    first_bound: Ints
+    bounds: Ints
+    winners: Ints
+    losers: Ints
+    scale: float
     slopes: Floats  # by column and margin
     own: Ints  # by column and margin
     own_ranks: Floats
@@ -58,12 +64,23 @@ def gains(sums: Sums, columns: Ints, positions: Ints) -> Ints:
 
 
 @kernel
-def spans(sums: Sums, columns: Ints, totals: Ints) -> Ints:
-    """Return `_span` for each straight column and line of totals."""
-    found = np.empty((len(columns), 2), np.int64)
-    for index in range(len(columns)):
-        found[index, 0], found[index, 1] = _span(sums, columns[index], totals[index])
-    return found
+def hitting_runs(sums: Sums, columns: Ints, totals: Ints) -> tuple[Ints, Ints]:
+    """Return the runs that hit, for each column and line of totals; and where each one's end."""
+    capacity = 0
+    for column in columns:
+        capacity += 2 * (sums.first_bound[column + 1] - sums.first_bound[column])
+    runs, ends = np.empty((capacity, 2), np.int64), np.empty(len(columns), np.int64)
+    count = 0
+    for index, column in enumerate(columns):
+        first = count
+        for stretch in range(sums.first_bound[column], sums.first_bound[column + 1] - 1):
+            for low, high in _hitting(sums, column, stretch, totals[index]):
+                if low <= high and count > first and runs[count - 1, 1] == low - 1:
+                    runs[count - 1, 1] = high
+                elif low <= high:
+                    runs[count, 0], runs[count, 1], count = low, high, count + 1
+        ends[index] = count
+    return runs, ends
 
 
 @kernel
@@ -218,35 +235,30 @@ def _share_bound(sums: Sums, steps: Steps, tipper: int, work: Ints) -> float:
 @kernel
 def _share(sums: Sums, steps: Steps, column: int, totals: Ints) -> float:
     """Return the weight of the positions that hit, or minus infinity if none does."""
-    size = sums.sizes[column]
-    if sums.is_straight[column]:
-        low, high = _span(sums, column, totals)
-        below = steps.weight_below[_step(steps, column, low)]
-        through = steps.weight_below[_step(steps, column, high + 1)]
-        if sums.need_all:
-            return float(through - below) if low <= high else -np.inf
-        whole = steps.weight_below[steps.first[column + 1] - 1]
-        return float(below + (whole - through)) if high - low + 1 < size else -np.inf
     share = -np.inf
-    for position in range(size):
-        won = 0
-        for margin in range(len(totals)):
-            won += totals[margin] + _gain(sums, column, position, margin) >= 0
-        if won >= (len(totals) if sums.need_all else 1):
-            at = steps.first[column] + position
-            share = max(share, 0.0) + (steps.weight_below[at + 1] - steps.weight_below[at])
+    for stretch in range(sums.first_bound[column], sums.first_bound[column + 1] - 1):
+        for low, high in _hitting(sums, column, stretch, totals):
+            if low <= high:
+                below = steps.weight_below[_step(steps, column, low)]
+                share = max(share, 0.0) + (
+                    steps.weight_below[_step(steps, column, high + 1)] - below
+                )
     return share
 
 
 @kernel
-def _span(sums: Sums, column: int, totals: Ints) -> tuple[int, int]:
-    """Return a straight column's run that wins every margin; if any would do, that wins none.
+def _hitting(
+    sums: Sums, column: int, stretch: int, totals: Ints
+) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Return the two runs of a stretch that hit. An empty run ends before it starts.
 
-    An empty run ends just before it starts.
+    One run wins every margin. If any would do, one run wins none, and those beside it hit.
     """
-    low, end = 0, sums.sizes[column]
+    first, last = sums.bounds[stretch], sums.bounds[stretch + 1] - 1
+    low, end = first, last + 1
     for margin in range(len(totals)):
-        inside_is_above = (sums.slopes[column, margin] >= 0) == sums.need_all
+        rises = _gain(sums, column, last, margin) >= _gain(sums, column, first, margin)
+        inside_is_above = rises == sums.need_all
         left, right = low, end
         while left < right:
             middle = (left + right) // 2
@@ -256,29 +268,42 @@ def _span(sums: Sums, column: int, totals: Ints) -> tuple[int, int]:
             else:
                 left = middle + 1
         low, end = (left, end) if inside_is_above else (low, left)
-    return low, end - 1
+    if sums.need_all:
+        return (low, end - 1), (end, end - 1)
+    return (first, low - 1), (end, last)
 
 
 @inlined
 def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tuple[int, int]:
-    least = most = _gain(sums, column, low, margin)
-    for position in range(high if sums.is_straight[column] else low + 1, high + 1):
-        gain = _gain(sums, column, position, margin)
-        least, most = min(least, gain), max(most, gain)
+    at_low, at_high = _gain(sums, column, low, margin), _gain(sums, column, high, margin)
+    least, most = min(at_low, at_high), max(at_low, at_high)
+    bound = _last_up_to(sums.bounds, sums.first_bound[column], sums.first_bound[column + 1], low)
+    while sums.bounds[bound + 1] <= high:
+        bound += 1
+        for position in (sums.bounds[bound] - 1, sums.bounds[bound]):
+            gain = _gain(sums, column, position, margin)
+            least, most = min(least, gain), max(most, gain)
     return least, most
 
 
 @inlined
 def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
     knot = sums.first[column] + (0 if sums.is_straight[column] else position)
-    value = sums.knots[knot, margin] + sums.slopes[column, margin] * position
+    value = sums.knots[knot, sums.winners[margin]] - sums.knots[knot, sums.losers[margin]]
+    value = value * sums.scale + sums.slopes[column, margin] * position
     return int(np.rint(value) - sums.own[column, margin])
 
 
 @inlined
 def _step(steps: Steps, column: int, position: int) -> int:
-    low, high = steps.first[column], steps.first[column + 1] - 1
+    return _last_up_to(steps.positions, steps.first[column], steps.first[column + 1], position)
+
+
+@inlined
+def _last_up_to(positions: Ints, low: int, end: int, position: int) -> int:
+    """Return the last entry from `low` to before `end` that is at most `position`."""
+    high = end - 1
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if steps.positions[middle] <= position else (low, middle - 1)
+        low, high = (middle, high) if positions[middle] <= position else (low, middle - 1)
     return int(low)

@@ -1,4 +1,4 @@
-"""The search protocol for linear models."""
+"""The search protocol for linear models and naive Bayes."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
-from ratherthan.models.forms import LinearScores
+from ratherthan.models.forms import AdditiveScores
 from ratherthan.search.additive import bisection
 from ratherthan.search.additive.bisection import SHARE, SLACK, THRIFT, Steps, Sums
 from ratherthan.search.additive.terms import Term, TermReader, samples, side_by_side
@@ -28,7 +28,7 @@ SETS_A_CALL = 1024
 
 
 class AdditiveSearcher:
-    """A linear model as one term for each of the user's columns.
+    """An additive model as one term for each of the user's columns.
 
     Raises
     ------
@@ -36,12 +36,22 @@ class AdditiveSearcher:
         If some column's term cannot be read.
     """
 
-    def __init__(self, form: LinearScores, classifier: Classifier, table: Table) -> None:
+    def __init__(self, form: AdditiveScores, classifier: Classifier, table: Table) -> None:
         self._decision, self._classifier, self._table = form.decision, classifier, table
         self._reader = TermReader(form, classifier, table)
         self.columns = self._reader.influential()
-        self._terms = self._reader.terms()
-        self._steps = _steps(table.columns, self._terms)
+        terms = self._reader.terms()
+        self._first = np.cumsum([0, *(len(term.knots) for term in terms)], dtype=np.int64)
+        self._knots = np.concatenate([term.knots for term in terms])
+        # Views, so that a long list of scores is held once.
+        views = np.split(self._knots, self._first[1:-1])
+        self._terms = [Term(knots, term.size) for knots, term in zip(views, terms, strict=True)]
+        bounds = [term.bounds() for term in terms]
+        self._first_bound = np.cumsum([0, *map(len, bounds)], dtype=np.int64)
+        self._bounds = np.concatenate(bounds)
+        self._corners = [np.union1d(each[:-1], each[1:] - 1) for each in bounds]
+        self._widest = sum(np.ptp(term.knots, axis=1).max(initial=0) for term in terms)
+        self._steps = _steps(table.columns)
 
     def label(self, row: Row) -> Any:
         return plain(self._classifier.labels(self._table.frame(self._table.unchanged(), row))[0])
@@ -65,14 +75,16 @@ class AdditiveSearcher:
         return np.concatenate([side_by_side(axes), side_by_side(shuffled)])
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> "AdditiveSearch":
-        return AdditiveSearch(self._sums(row, target), self._steps, self._table, row, deadline)
+        return AdditiveSearch(
+            self._sums(row, target), self._steps, self._corners, self._table, row, deadline
+        )
 
     def _own_scores(self, positions: Ints, row: Row | None) -> Floats:
         """Return the class scores of the columns whose position is KEEP; zero for the others."""
         kept = positions == KEEP
         if not kept.any():
             return np.zeros((len(kept), len(self._decision.base)))
-        return np.where(kept[:, None], self._reader.scores(positions[None], row)[0], 0.0)
+        return np.where(kept[:, None], self._reader.scores(positions, row), 0.0)
 
     def _sums(self, row: Row, target: Target) -> Sums:
         margins = margins_of(target, self._classifier.classes or [], self._decision)
@@ -82,14 +94,14 @@ class AdditiveSearcher:
             return np.ascontiguousarray(scores[..., margins.winners] - scores[..., margins.losers])
 
         base, own = between(self._decision.base), between(self._own_scores(row.positions, row))
-        knots = [between(term.knots) for term in terms]
-        largest = sum(np.abs(part).max(initial=0) for part in [base, *own, *knots])
+        largest = self._widest + sum(np.abs(part).max(initial=0) for part in [base, *own])
         # A power of two changes no digit, so exact ties stay ties.
         scale = 2.0 ** min(BITS - math.frexp(largest)[1], 1000)
         slopes = np.zeros_like(own)
         for index, term in enumerate(terms):
             if term.is_straight:
-                slopes[index] = (knots[index][1] - knots[index][0]) * scale / (term.size - 1)
+                low, high = between(term.knots)
+                slopes[index] = (high - low) * scale / (term.size - 1)
         sums = Sums(
             start=np.where(
                 margins.wins_ties, np.floor(base * scale), np.ceil(base * scale) - 1
@@ -97,8 +109,13 @@ class AdditiveSearcher:
             need_all=margins.need_all,
             sizes=np.array([term.size for term in terms], dtype=np.int64),
             is_straight=np.array([term.is_straight for term in terms]),
-            first=np.cumsum([0, *map(len, knots)], dtype=np.int64),
-            knots=np.concatenate(knots) * scale,
+            first=self._first,
+            knots=self._knots,
+            first_bound=self._first_bound,
+            bounds=self._bounds,
+            winners=margins.winners,
+            losers=margins.losers,
+            scale=scale,
             slopes=slopes,
             own=np.zeros(own.shape, dtype=np.int64),
             own_ranks=np.array([c.own_rank(v) for c, v in zip(columns, row.values, strict=True)]),
@@ -119,18 +136,19 @@ class AdditiveSearch:
     """Exact for every size of set."""
 
     def __init__(
-        self, sums: Sums, steps: Steps, table: Table, row: Row, deadline: Deadline
+        self,
+        sums: Sums,
+        steps: Steps,
+        corners: list[Ints],
+        table: Table,
+        row: Row,
+        deadline: Deadline,
     ) -> None:
         self._sums, self._steps, self._row, self._deadline = sums, steps, row, deadline
         self._columns = table.columns
-        # For a straight column, the gains at its ends; for another, at every position.
-        self._knot_gains = self._gains_by_part(
-            list(range(len(self._columns))),
-            [
-                np.array([0, size - 1]) if is_straight else np.arange(size)
-                for size, is_straight in zip(sums.sizes, sums.is_straight.tolist(), strict=True)
-            ],
-        )
+        # A column's extremes lie at its corners: the ends of its monotone stretches.
+        self._corners = corners
+        self._corner_gains = self._gains_by_part(list(range(len(corners))), corners)
 
     def proves(self, size: int) -> bool:
         return True
@@ -146,7 +164,7 @@ class AdditiveSearch:
         group = np.arange(len(self._columns))
         masks = np.zeros((len(group), (len(group) + 63) // 64), dtype=np.uint64)
         masks[group, group // 64] = np.uint64(1) << (group % 64).astype(np.uint64)
-        most = np.array([gains.max(axis=0, initial=0) for gains in self._knot_gains])
+        most = np.array([gains.max(axis=0, initial=0) for gains in self._corner_gains])
         most, start = (-(-part >> BITS_SPARED) for part in (most, self._sums.start))
         options = Options(group, masks, most, start)
         return candidate_sets(options, size, columns, self._sums.need_all, self._deadline)
@@ -196,7 +214,9 @@ class AdditiveSearch:
                 if other != slot:
                     owners.append(index)
                     columns.append(column)
-                    parts.append(runs.ravel() if self._sums.is_straight[column] else expand(runs))
+                    corners = self._corners[column][:, None]
+                    inside = ((runs[:, 0] < corners) & (corners < runs[:, 1])).any(axis=1)
+                    parts.append(np.append(runs, corners[inside]))
         # Where any margin would do, one of them must be won all over the other columns' runs.
         worst = np.tile(self._sums.start, (len(boxes), 1))
         for index, gains in zip(owners, self._gains_by_part(columns, parts), strict=True):
@@ -236,32 +256,20 @@ class AdditiveSearch:
 
     def _runs(self, columns: list[int], totals: Ints) -> list[Ints]:
         """Return the runs of each column that hit, when the rest add up to its line of totals."""
-        straight = self._sums.is_straight[columns]
-        lines = np.array(columns, dtype=np.int64)[straight]
-        spans = iter(bisection.spans(self._sums, lines, totals[straight]).tolist())
-        found = []
-        for column, total, is_straight in zip(columns, totals, straight, strict=True):
-            if not is_straight:
-                found.append(runs_of(np.flatnonzero(self._won(total + self._knot_gains[column]))))
-                continue
-            (low, high), last = next(spans), self._columns[column].size - 1
-            runs = [(low, high)]
-            if not self._sums.need_all:
-                runs = [(0, low - 1), (high + 1, last)] if low <= high else [(0, last)]
-            found.append(np.array([r for r in runs if r[0] <= r[1]], np.int64).reshape(-1, 2))
-        return found
+        runs, ends = bisection.hitting_runs(self._sums, np.array(columns, dtype=np.int64), totals)
+        return [runs[low:high] for low, high in pairwise([0, *ends.tolist()])]
 
 
 def _closest(column: Column, own: Any) -> int:
     return column.nearest(np.array([[0, column.size - 1]]), own) if column.is_numeric else KEEP
 
 
-def _steps(columns: Sequence[Column], terms: Sequence[Term]) -> Steps:
+def _steps(columns: Sequence[Column]) -> Steps:
     edges = []
-    for column, term in zip(columns, terms, strict=True):
+    for column in columns:
         marked = np.union1d(column.seen, column.weighted)
         changes = np.concatenate([[0, column.size], marked, marked + 1])
-        edges.append(np.unique(changes) if term.is_straight else np.arange(column.size + 1))
+        edges.append(np.unique(changes))
     pairs = list(zip(columns, edges, strict=True))
     return Steps(
         np.cumsum([0, *map(len, edges)], dtype=np.int64),

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.models.classifier import Classifier
-from ratherthan.models.forms import LinearScores, UnreadableError
+from ratherthan.models.features import Shape
+from ratherthan.models.forms import AdditiveScores, UnreadableError
+from ratherthan.search.probe import Probe, monotone_starts
 from ratherthan.tables.columns import KEEP, Column
 from ratherthan.tables.table import Row, Table
 
-LARGEST_TABLE = 10_000
+# Columns that do not act in a straight line are listed value by value, up to these totals.
+LARGEST_TABLE = 4_000_000
+MOST_LISTED_SCORES = 24_000_000
 SAMPLES_A_NUMBER = 65
-CELLS_A_CALL = 4_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,33 +38,30 @@ class Term:
         slopes = (self.knots[1] - self.knots[0]) / (self.size - 1)
         return np.asarray(self.knots[0] + positions[:, None] * slopes)
 
+    def bounds(self) -> Ints:
+        """Return where each stretch on which every margin is monotone starts, and the size."""
+        pairs = () if self.is_straight else combinations(self.knots.T, 2)
+        starts = [monotone_starts((first - second)[:, None]) for first, second in pairs]
+        return np.unique(np.concatenate([[0, self.size], *starts]))
+
 
 class TermReader:
-    """Splits a linear model's scores among the user's columns."""
+    """Splits an additive model's scores among the user's columns."""
 
-    def __init__(self, form: LinearScores, classifier: Classifier, table: Table) -> None:
-        self._classifier, self._table = classifier, table
-        self._coefficients = form.coefficients
+    def __init__(self, form: AdditiveScores, classifier: Classifier, table: Table) -> None:
+        self._form, self._classifier, self._table = form, classifier, table
         sources = classifier.encoding.sources()
-        if len(sources) != len(form.coefficients):
-            raise UnreadableError("its features cannot be traced to the table's columns")
         self._features = [np.flatnonzero(sources == index) for index in range(len(table.columns))]
 
     def influential(self) -> list[int]:
         """List the columns that weigh differently in some two classes."""
-        differs = np.ptp(self._coefficients, axis=1) > 0
-        pairs = zip(self._table.columns, self._features, strict=True)
-        return [i for i, (column, own) in enumerate(pairs) if column.size and differs[own].any()]
+        pairs = enumerate(zip(self._table.columns, self._features, strict=True))
+        return [i for i, (column, own) in pairs if column.size and self._form.matters[own].any()]
 
-    def scores(self, points: Ints, row: Row | None = None) -> Floats:
-        """Return scores by point, column and class. KEEP takes `row`'s value, or a blank."""
-        parts = []
-        step = max(CELLS_A_CALL // max(len(self._coefficients), 1), 1)
-        for low in range(0, len(points), step):
-            encoded = self._classifier.encode(self._table.frame(points[low : low + step], row))
-            added = [encoded[:, own] @ self._coefficients[own] for own in self._features]
-            parts.append(np.stack(added, axis=1))
-        return np.concatenate(parts)
+    def scores(self, positions: Ints, row: Row | None) -> Floats:
+        """Return one point's scores by column and class. KEEP takes `row`'s value, or a blank."""
+        encoded = self._classifier.encode(self._table.frame(positions[None], row))
+        return np.concatenate([self._form.added(encoded[:, own], own) for own in self._features])
 
     def terms(self) -> list[Term]:
         """Read every column.
@@ -68,39 +69,55 @@ class TermReader:
         Raises
         ------
         UnreadableError
-            If a column is neither a straight line nor small enough to list.
+            If the columns that are not straight lines are too large to list.
         """
-        columns = self._table.columns
-        used = set(self.influential())
-        axes = [samples(column, whole=index in used) for index, column in enumerate(columns)]
-        sampled = self.scores(side_by_side(axes))
-        # Pipelines keep narrow floats narrow, and their rounding is not a bend.
-        narrow = any(c.dtype.kind == "f" and getattr(c.dtype, "itemsize", 8) < 8 for c in columns)
-        terms = []
-        for index, (column, axis) in enumerate(zip(columns, axes, strict=True)):
-            scores = sampled[: len(axis), index]
-            term = Term(scores, column.size)
-            if len(axis) > 2 and (column.is_numeric or index not in used):
-                term = Term(scores[[0, -1]], column.size)
-                slack = np.abs(scores).max() * (1e-5 if narrow else 1e-9)
-                if np.abs(term.at(axis) - scores).max() > slack:
-                    term = self._list(index)
-            if not np.isfinite(term.knots).all():
+        columns, table, axes = self._table.columns, self._table, self._axes()
+        knots = [np.empty((len(axis), len(self._form.decision.base))) for axis in axes]
+        probe = Probe(
+            columns,
+            lambda points: self._classifier.encode(table.frame(points)),
+            self._classifier.encoding.features(),
+        )
+        for places, encoded in probe.side_by_side(dict(enumerate(axes))):
+            for scores, own in zip(knots, self._features, strict=True):
+                part = scores[places[0] : places[-1] + 1]
+                part[:] = self._form.added(encoded[: len(part), own], own)
+        for column, scores in zip(columns, knots, strict=True):
+            if not np.isfinite(scores).all():
                 raise UnreadableError(f"some values of {column.name!r} have no score")
-            terms.append(term)
-        return terms
+        return [Term(scores, column.size) for scores, column in zip(knots, columns, strict=True)]
 
-    def _list(self, index: int) -> Term:
-        columns = self._table.columns
-        axes = [np.arange(min(column.size, 1)) for column in columns]
-        axes[index] = _every_position(columns[index])
-        return Term(self.scores(side_by_side(axes))[:, index].copy(), columns[index].size)
+    def _axes(self) -> list[Ints]:
+        """Return a column's two ends if it acts in a straight line, else every position."""
+        columns, features = self._table.columns, self._classifier.encoding.features()
+        bent = {
+            feature.column
+            for feature, matters in zip(features, self._form.matters, strict=True)
+            if matters and (feature.shape != Shape.STRAIGHT or feature.markers)
+        }
+        listed = {
+            index
+            for index in self.influential()
+            if index in bent or not (columns[index].is_numeric and self._form.is_linear)
+        }
+        sizes = [columns[index].size for index in listed]
+        scores = sum(sizes) * len(self._form.decision.base)
+        if scores > MOST_LISTED_SCORES or max(sizes, default=0) > LARGEST_TABLE:
+            largest = max((columns[index] for index in sorted(listed)), key=lambda each: each.size)
+            raise UnreadableError(
+                f"{largest.name!r} has {largest.size:,} values that do not act in a line, "
+                "too many to list"
+            )
+        return [
+            np.arange(size) if index in listed or size <= 2 else np.array([0, size - 1])
+            for index, size in enumerate(column.size for column in columns)
+        ]
 
 
 def samples(column: Column, *, whole: bool) -> Ints:
     """Return evenly spread positions, the ends included; with `whole`, every category."""
     if whole and not column.is_numeric:
-        return _every_position(column)
+        return np.arange(column.size)
     count = min(column.size, SAMPLES_A_NUMBER)
     return np.array([(column.size - 1) * i // max(count - 1, 1) for i in range(count)], np.int64)
 
@@ -109,9 +126,3 @@ def side_by_side(axes: Sequence[Ints]) -> Ints:
     """Return points that go through every column's positions at once, repeating short ones."""
     count = max(1, *map(len, axes))
     return np.column_stack([np.resize(axis if len(axis) else [KEEP], count) for axis in axes])
-
-
-def _every_position(column: Column) -> Ints:
-    if column.size > LARGEST_TABLE:
-        raise UnreadableError(f"{column.name!r} has too many values that do not act in a line")
-    return np.arange(column.size)

@@ -1,47 +1,62 @@
 """Push a pipeline through a model's thresholds, so that every split is on a user's column."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
+from ratherthan.models.features import Feature
 from ratherthan.models.forms import TreeEnsemble, UnreadableError
-from ratherthan.search.trees.structures import COLUMN, CUT, LEFT, RIGHT, UNITS_IN_SCORE, Forest
-from ratherthan.tables.columns import KEEP, Column
+from ratherthan.search.probe import Encode, Probe
+from ratherthan.search.trees.structures import (
+    COLUMN,
+    CUT,
+    LEFT,
+    RIGHT,
+    UNITS_IN_FLOAT32_SCORE,
+    UNITS_IN_SCORE,
+    Forest,
+)
+from ratherthan.tables.columns import Column
 
-# Lines of positions, one for every column, to the features that the trees see.
-Encode = Callable[[Ints], Floats]
-
-# Encoded frames are dense, so wide ones are built a few rows at a time.
-ENCODED_CELLS = 4_000_000
+# The most pairs of a distinct test and a cell, or a stretch, that are listed.
+MOST_PAIRS = 50_000_000
 
 
 def compile_trees(
-    trees: TreeEnsemble, sources: Ints, columns: list[Column], encode: Encode
+    trees: TreeEnsemble, features: Sequence[Feature], columns: list[Column], encode: Encode
 ) -> Forest:
-    """Rewrite `trees` over cells. `sources` gives the column behind each encoded feature."""
+    """Rewrite `trees` over cells. `features` are what the trees see, and `encode` gives them."""
+    sources = np.array([feature.column for feature in features], np.int64)
     is_leaf = trees.feature < 0
     nodes = np.empty((len(is_leaf), 4), np.int32)
     nodes[:, COLUMN] = np.where(is_leaf, -1, sources[np.maximum(trees.feature, 0)])
     nodes[:, CUT] = np.cumsum(is_leaf) - 1
     nodes[:, LEFT], nodes[:, RIGHT] = trees.left, trees.right
 
-    numeric = np.array([column.is_numeric for column in columns])
     splits = np.flatnonzero(~is_leaf)
-    on_number = numeric[nodes[splits, COLUMN]]
-    probe = _Probe(columns, encode, len(sources))
-    starts = _cut_numbers(trees, splits[on_number], nodes, columns, probe)
-    sides = _side_categories(trees, splits[~on_number], nodes, columns, probe)
-
+    tests, place = _distinct(trees, splits, nodes)
+    tested = nodes[tests, COLUMN].astype(np.int64)
+    probe = Probe(columns, encode, features)
+    on_number = np.array([column.is_numeric for column in columns])[tested]
+    cuts = np.full(len(tests), -1)
+    starts, cuts[on_number] = _cut_numbers(
+        trees, tests[on_number], tested[on_number], columns, probe
+    )
     bounds = [
         np.append(starts[index], column.size) if column.is_numeric else np.arange(column.size + 1)
         for index, column in enumerate(columns)
     ]
+    listed = cuts < 0
+    sides, cuts[listed] = _list_sides(trees, tests[listed], tested[listed], bounds, probe)
+    nodes[splits, CUT] = cuts[place]
+
     cells = list(zip(columns, bounds, strict=True))
     decision = trees.decision
     values = trees.values[is_leaf]
     greatest = np.maximum.reduceat(np.abs(trees.values).max(axis=1) * is_leaf, trees.roots).sum()
     greatest += np.abs(decision.base).max() * decision.divisor.max()
+    units = UNITS_IN_FLOAT32_SCORE if trees.sums_in_float32 else UNITS_IN_SCORE
     return Forest(
         nodes=nodes,
         roots=trees.roots,
@@ -51,7 +66,8 @@ def compile_trees(
         base=decision.base,
         divisor=decision.divisor,
         ties_to_last=decision.ties_to_last,
-        scale=float(UNITS_IN_SCORE / 2.0 ** np.ceil(np.log2(greatest or 1.0))),
+        sums_in_float32=trees.sums_in_float32,
+        scale=float(units / 2.0 ** np.ceil(np.log2(greatest or 1.0))),
         cell_count=np.array([len(bound) - 1 for bound in bounds], np.int64),
         first_cell=np.cumsum([0, *map(len, bounds[:-1])], dtype=np.int64),
         cell_start=np.concatenate(bounds).astype(np.int64),
@@ -63,37 +79,12 @@ def compile_trees(
     )
 
 
-class _Probe:
-    """Asks the pipeline for single encoded values, all columns side by side in one frame."""
-
-    def __init__(self, columns: list[Column], encode: Encode, width: int) -> None:
-        self._filler = np.array([0 if column.size else KEEP for column in columns], np.int64)
-        self._encode = encode
-        self._rows = max(ENCODED_CELLS // max(width, len(columns)), 1)
-
-    def __call__(self, columns: Ints, positions: Ints, features: Ints) -> Floats:
-        """`columns` ascend."""
-        lines = np.arange(len(columns)) - np.searchsorted(columns, columns)
-        values = np.empty(len(columns))
-        for begin in range(0, lines.max(initial=-1) + 1, self._rows):
-            part = np.flatnonzero((lines >= begin) & (lines < begin + self._rows))
-            points = np.tile(self._filler, (lines[part].max() + 1 - begin, 1))
-            points[lines[part] - begin, columns[part]] = positions[part]
-            values[part] = self._encode(points)[lines[part] - begin, features[part]]
-        return values
-
-    def whole_domains(self, sizes: Ints) -> Iterator[tuple[Ints, Floats]]:
-        """Yield positions, and the encoded rows that have each in every column that is so large."""
-        for begin in range(0, sizes.max(), self._rows):
-            positions = np.arange(begin, min(begin + self._rows, sizes.max()))
-            points = np.where(positions[:, None] < sizes, positions[:, None], self._filler)
-            yield positions, self._encode(points)
-
-
 def _distinct(trees: TreeEnsemble, splits: Ints, nodes: Array) -> tuple[Ints, Ints]:
     """Return one node for each distinct test, by column, and each split's place among them."""
     fields = (trees.empty_goes_left, trees.category_set, trees.threshold, trees.feature)
     keys = [field[splits] for field in (*fields, nodes[:, COLUMN])]
+    if trees.also_empty is not None:
+        keys.insert(0, np.nan_to_num(trees.also_empty[splits], nan=np.inf))
     order = np.lexsort(keys)
     is_new = np.arange(len(splits)) == 0
     for key in keys:
@@ -104,56 +95,107 @@ def _distinct(trees: TreeEnsemble, splits: Ints, nodes: Array) -> tuple[Ints, In
 
 
 def _cut_numbers(
-    trees: TreeEnsemble, splits: Ints, nodes: Array, columns: list[Column], probe: _Probe
-) -> list[Ints]:
-    """Set each numeric split's CUT, and return the first position of each column's cells."""
-    tests, place = _distinct(trees, splits, nodes)
-    column, feature = nodes[tests, COLUMN].astype(np.int64), trees.feature[tests]
-    size = np.array([each.size for each in columns], np.int64)[column]
-    _, firsts, same = np.unique(column * (feature.max(initial=0) + 1) + feature, True, True)
-    least = probe(column[firsts], np.zeros(len(firsts), np.int64), feature[firsts])[same]
-    greatest = probe(column[firsts], size[firsts] - 1, feature[firsts])[same]
-    if (least > greatest).any() or (trees.category_set[tests] >= 0).any():
-        raise UnreadableError("its pipeline reorders a column's numbers")
+    trees: TreeEnsemble, tests: Ints, column: Ints, columns: list[Column], probe: Probe
+) -> tuple[list[Ints], Ints]:
+    """Return the first position of each column's cells, and each test's CUT if it is plain.
 
-    # Bisect for the first position that goes right. Scalers are straight lines, so trying the
-    # two positions around the straight-line guess first nearly always ends the search.
+    A test is plain when it sends all the low numbers left and all the others right.
+    """
+    feature, threshold = trees.feature[tests], trees.threshold[tests]
+    blank = np.full(len(tests), np.nan) if trees.also_empty is None else trees.also_empty[tests]
+    on_sets = trees.category_set[tests] >= 0
+    starts = [np.zeros(1, np.int64) for _ in columns]
+    owned = {i: slice(*np.searchsorted(column, [i, i + 1])) for i in np.unique(column).tolist()}
+    parts = [np.zeros((5, 0))]
+    for index, own in owned.items():
+        low = starts[index] = probe.stretches(index, np.unique(feature[own]))
+        high = np.append(low[1:], columns[index].size) - 1
+        # A number that counts as empty is fenced in by two more thresholds.
+        fenced = np.column_stack([feature[own], blank[own]])[~np.isnan(blank[own])]
+        owner, at = np.unique(fenced, axis=0).T
+        owners = np.concatenate([feature[own], owner, owner])
+        edges = np.concatenate([threshold[own], at, np.nextafter(at, -np.inf)])
+        _check_pairs(len(edges) * len(low) * len(parts[0]))
+        fields = np.broadcast_arrays(index, owners, low[:, None], high[:, None], edges)
+        parts.append(np.reshape(fields, (5, -1)))
+    *whole, edges = np.concatenate(parts, axis=1)
+    on, of, low, high = np.array(whole, np.int64)
+    flips, least, greatest = _flips(trees, probe, on, of, low, high, edges)
+    varies = (least < greatest) | (least > greatest)
+    if varies[np.isin(of, feature[on_sets])].any():
+        raise UnreadableError("it takes a transformed number for a category")
+
+    cuts = np.full(len(tests), -1)
+    for index, own in owned.items():
+        found = slice(*np.searchsorted(on, [index, index + 1]))
+        is_one_stretch = len(starts[index]) == 1
+        starts[index] = np.union1d(starts[index], flips[found][flips[found] <= high[found]])
+        if is_one_stretch:
+            first = slice(found.start, found.start + own.stop - own.start)
+            is_plain = (least[first] <= greatest[first]) & ~on_sets[own]
+            is_plain &= ~((least[first] <= blank[own]) & (blank[own] <= greatest[first]))
+            first_right = np.where(least[first] <= threshold[own], flips[first], 0)
+            cuts[own] = np.where(is_plain, np.searchsorted(starts[index], first_right), -1)
+    return starts, cuts
+
+
+def _flips(
+    trees: TreeEnsemble,
+    probe: Probe,
+    column: Ints,
+    feature: Ints,
+    low: Ints,
+    high: Ints,
+    threshold: Floats,
+) -> tuple[Ints, Floats, Floats]:
+    """Find where monotone features first cross thresholds after `low`; past `high` if never.
+
+    Also returns each feature's values at `low` and at `high`.
+    """
+    is_new = np.diff([feature, low], prepend=-1).any(axis=0)
+    firsts, same = np.flatnonzero(is_new), np.cumsum(is_new) - 1
+    at_low, at_high = (
+        trees.compared(probe(column[firsts], end[firsts], feature[firsts]))[same]
+        for end in (low, high)
+    )
+    starts_left = at_low <= threshold
+    crosses = starts_left != (at_high <= threshold)
+    before, after = np.where(crosses, low, high), np.where(crosses, high, high + 1)
+
+    # Bisect. Scalers are straight lines, so trying the two positions around the straight-line
+    # guess first nearly always ends the search.
     with np.errstate(all="ignore"):
-        guess = (trees.threshold[tests] - least) / (greatest - least) * (size - 1)
-    guess = np.floor(np.clip(np.nan_to_num(guess), -1, size)).astype(np.int64)
-    last_left, first_right = np.full(len(tests), -1), size.copy()
+        guess = low + (threshold - at_low) / (at_high - at_low) * (high - low)
+    guess = np.floor(np.clip(np.nan_to_num(guess), low, high)).astype(np.int64)
     guesses = [guess, guess + 1, guess - 1, guess + 2]
-    while (open_ := np.flatnonzero(first_right - last_left > 1)).size:
-        trial = guesses.pop(0) if guesses else (last_left + first_right) // 2
-        trial = np.clip(trial[open_], last_left[open_] + 1, first_right[open_] - 1)
-        left = trees.goes_left(tests[open_], probe(column[open_], trial, feature[open_]))
-        last_left[open_[left]], first_right[open_[~left]] = trial[left], trial[~left]
-
-    starts, cuts = [], np.empty(len(tests), np.int64)
-    for index, each in enumerate(columns):
-        own = slice(*np.searchsorted(column, [index, index + 1]))
-        starts.append(np.union1d([0], first_right[own][first_right[own] < each.size]))
-        cuts[own] = np.searchsorted(starts[-1], first_right[own])
-    nodes[splits, CUT] = cuts[place]
-    return starts
+    while (open_ := np.flatnonzero(after - before > 1)).size:
+        trial = guesses.pop(0) if guesses else (before + after) // 2
+        trial = np.clip(trial[open_], before[open_] + 1, after[open_] - 1)
+        left = trees.compared(probe(column[open_], trial, feature[open_])) <= threshold[open_]
+        stays = left == starts_left[open_]
+        before[open_[stays]], after[open_[~stays]] = trial[stays], trial[~stays]
+    return after, at_low, at_high
 
 
-def _side_categories(
-    trees: TreeEnsemble, splits: Ints, nodes: Array, columns: list[Column], probe: _Probe
-) -> Bools:
-    """Set each categorical split's CUT, and return the sides to which it points."""
-    tests, place = _distinct(trees, splits, nodes)
-    column = nodes[tests, COLUMN].astype(np.int64)
-    sizes = np.array([each.size for each in columns], np.int64)
-    offsets = np.concatenate([[0], np.cumsum(sizes[column])])
+def _list_sides(
+    trees: TreeEnsemble, tests: Ints, column: Ints, bounds: list[Ints], probe: Probe
+) -> tuple[Bools, Ints]:
+    """Return the side to which each test sends each of its column's cells, and the tests' CUTs."""
+    counts = np.array([len(bound) - 1 for bound in bounds], np.int64)[column]
+    offsets = np.concatenate([[0], np.cumsum(counts)])
+    _check_pairs(offsets[-1])
     sides = np.zeros(offsets[-1], dtype=bool)
-    tested = np.isin(np.arange(len(sizes)), column)
-    for positions, encoded in probe.whole_domains(sizes * tested):
-        test, line = np.nonzero(positions < sizes[column, None])
+    axes = {index: bounds[index][:-1] for index in np.unique(column).tolist()}
+    for cells, encoded in probe.side_by_side(axes):
+        test, line = np.nonzero(cells < counts[:, None])
         left = trees.goes_left(tests[test], encoded[line, trees.feature[tests[test]]])
-        sides[offsets[test] + positions[line]] = left
-    nodes[splits, CUT] = ~offsets[place]
-    return sides
+        sides[offsets[test] + cells[line]] = left
+    return sides, ~offsets[:-1]
+
+
+def _check_pairs(count: int) -> None:
+    if count > MOST_PAIRS:
+        raise UnreadableError("its splits cut a column into too many pieces to list")
 
 
 def _depth(trees: TreeEnsemble) -> int:

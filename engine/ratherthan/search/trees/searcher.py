@@ -9,11 +9,12 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
+from ratherthan.models.features import Shape
 from ratherthan.models.forms import TreeEnsemble
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.margins import margins_of
 from ratherthan.search.protocol import Box, Change, Target, Tip
-from ratherthan.search.sets import FIRST_BATCH, Options, candidate_sets
+from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.search.trees.compile import compile_trees
 from ratherthan.search.trees.reach import reach_next, safe_runs
 from ratherthan.search.trees.sift import sift
@@ -36,13 +37,17 @@ class TreeSearcher:
         self._trees, self._classifier = trees, classifier
         self.forest = compile_trees(
             trees,
-            classifier.encoding.sources(),
+            classifier.encoding.features(),
             table.columns,
             lambda points: classifier.encode(table.frame(points)),
         )
         used = np.unique(self.forest.nodes[:, COLUMN]).tolist()
         self.columns = [index for index in used if index >= 0 and table.columns[index].size]
         self._used = set(used)
+        # In these columns a value between two positions may go where neither of them does.
+        self._uneven = np.full(len(table.columns), trees.also_empty is not None)
+        for feature in classifier.encoding.features():
+            self._uneven[feature.column] |= feature.shape == Shape.ANY or bool(feature.markers)
         self._no_odd_values = np.zeros(0, dtype=bool)
         self._last_placed: tuple[Row, Ints, Bools] | None = None
         self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
@@ -119,7 +124,8 @@ class TreeSearcher:
         odd_left = self._no_odd_values
         if len(outside):
             # A number between two positions of one cell belongs to that cell.
-            own[own != other] = forest.cell_count[own != other]
+            is_odd = (own != other) | (self._uneven & (row.positions == KEEP))
+            own[is_odd] = forest.cell_count[is_odd]
             odd_left = self._odd_sides(row, own == forest.cell_count, self.table.unchanged())
         self._last_placed = row, own, odd_left
         return own, odd_left
@@ -156,9 +162,7 @@ class TreeSearch:
         return candidate_sets(options, size, columns, self._quest.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
-        if len(sets) > FIRST_BATCH and sets.shape[1] > 2:
-            sets = sets[sift(self._forest, self._quest, sets)]
-            self._deadline.check()
+        sets = sets[sift(self._forest, self._quest, sets)]
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):

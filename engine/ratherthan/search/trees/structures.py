@@ -20,6 +20,8 @@ COLUMN, CUT, LEFT, RIGHT = range(4)
 UNIT = 1 << 20
 # A unit is 2**-36 of the greatest possible score, far above the error of summing the trees.
 UNITS_IN_SCORE = 2.0**36
+# In float32 a unit must be larger: this makes it eight times the error of one addition.
+UNITS_IN_FLOAT32_SCORE = 2.0**22
 # A rounded leaf is at most two units too high; one more covers the library's own rounding.
 DOUBT = 3 * UNIT
 
@@ -29,8 +31,8 @@ MISS, HIT, UNSURE = range(3)
 class Forest(NamedTuple):
     """Trees that split on the user's columns.
 
-    A *cell* is a category, or a stretch of numbers that no split divides. A numeric split sends
-    the cells below CUT left. For a categorical one, `sides[~CUT + cell]` says whether a cell goes
+    A *cell* is a category, or a stretch of numbers that no split divides. A plain split sends
+    the cells below CUT left. For any other split, `sides[~CUT + cell]` says whether a cell goes
     left. The per-cell arrays hold column after column from `first_cell`, each with one spare
     cell at its end for an *odd* own value: one that is empty, unseen or in no cell.
     """
@@ -43,6 +45,7 @@ class Forest(NamedTuple):
     base: Floats
     divisor: Floats
     ties_to_last: bool
+    sums_in_float32: bool
     scale: float
     cell_count: Ints
     first_cell: Ints
@@ -117,7 +120,8 @@ def replay(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
                 left = goes_left(sides, nodes[node, CUT], cells[column])
             node = nodes[node, LEFT if left else RIGHT]
         for label in range(len(scores)):
-            scores[label] += values[nodes[node, CUT], label]
+            total = scores[label] + values[nodes[node, CUT], label]
+            scores[label] = np.float32(total) if forest.sums_in_float32 else total
     for label in range(len(scores)):
         scores[label] /= forest.divisor[label]
     return scores

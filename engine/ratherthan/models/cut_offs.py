@@ -1,0 +1,138 @@
+"""Turn thresholds and calibrations around a model into one cut-off on the model's own score."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ratherthan.arrays import Array, Floats
+from ratherthan.models.forms import Decision, Scorer, UnreadableError
+from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, sklearn_name, wrapped
+
+GREATEST_SCORE = 1e30
+
+
+@dataclass(frozen=True, slots=True)
+class CutOff:
+    """Of two classes, number `label` is given when its score from `method` is `value` or more."""
+
+    method: Literal["predict_proba", "decision_function"]
+    label: int
+    value: float
+
+    def is_second(self, probability: Array) -> Array:
+        """Say whether the second class's probability makes it the label."""
+        return probability >= self.value if self.label else ~(1 - probability >= self.value)
+
+
+# The greater probability wins, and the first class a tie.
+EVEN_ODDS = CutOff("predict_proba", 0, 0.5)
+
+
+def cut_off_of(wrappers: Sequence[Any], threshold: float | None, float_type: Any) -> CutOff | None:
+    """Pass the user's threshold, or the outermost wrapper's, down through `wrappers`.
+
+    `float_type` is that of the innermost model's scores. None means that its own rule stands.
+    """
+    cut_off = None if threshold is None else CutOff("predict_proba", 1, np.float64(threshold))
+    calibrations = [each for each in wrappers if sklearn_name(each) not in THRESHOLD_WRAPPERS]
+    for wrapper in wrappers:
+        if sklearn_name(wrapper) in THRESHOLD_WRAPPERS:
+            cut_off = cut_off or wrapper_cut_off(wrapper)
+        else:
+            given = float_type if wrapper is calibrations[-1] else np.float64
+            cut_off = _before_calibration(wrapper, cut_off or EVEN_ODDS, given)
+    return cut_off
+
+
+def wrapper_cut_off(wrapper: Any) -> CutOff:
+    """Read a fixed or tuned threshold wrapper."""
+    method = wrapper.response_method
+    if method == "auto":
+        has_probabilities = hasattr(wrapped(wrapper), "predict_proba")
+        method = "predict_proba" if has_probabilities else "decision_function"
+    if hasattr(wrapper, "best_threshold_"):
+        value, positive = wrapper.best_threshold_, wrapper._curve_scorer._get_pos_label()
+    else:
+        value, positive = wrapper.threshold, wrapper.pos_label
+    if value == "auto":
+        value = 0.5 if method == "predict_proba" else 0.0
+    return CutOff(method, int(positive is None or positive != wrapper.classes_[0]), value)
+
+
+def log_odds_decision(
+    intercepts: Floats,
+    cut_off: CutOff | None,
+    scorer: Scorer,
+    *,
+    zero_is_second: bool = False,
+    scale: float = 1.0,
+    float_type: Any = np.float64,
+) -> Decision:
+    """Decide by the greatest score. A lone score is the second class's log-odds over `scale`."""
+    if len(intercepts) > 1:
+        if cut_off is not None:
+            raise UnreadableError("its cut-off applies to a softmax of two scores")
+        return Decision(intercepts, np.ones(len(intercepts)), False, scorer, slice(None))
+    edge, ties_to_last = 0.0, zero_is_second
+    if cut_off is not None:
+        ties_to_last = cut_off.label == 1
+        edge = cut_off.value if ties_to_last else -cut_off.value
+        if cut_off.method == "predict_proba":
+            edge = _turn(lambda score: cut_off.is_second(_logistic(scale * score)), float_type)[
+                cut_off.label
+            ]
+    base = np.array([edge, intercepts[0]], dtype=np.float64)
+    return Decision(base, np.ones(2), ties_to_last, scorer, slice(1, 2))
+
+
+def _logistic(scores: Array) -> Array:
+    from scipy.special import expit
+
+    if scores.dtype == np.float64:
+        return np.asarray(expit(scores))
+    # XGBoost rounds each step to float32.
+    return np.asarray(1 / (1 + np.exp(-scores.astype(np.float64)).astype(scores.dtype)))
+
+
+def _before_calibration(model: Any, cut_off: CutOff, float_type: Any) -> CutOff | None:
+    (fold,) = model.calibrated_classifiers_
+    calibrator = fold.calibrators[0]
+    if len(model.classes_) > 2:
+        if fold.method != "temperature":
+            raise UnreadableError("it calibrates each of several classes apart")
+        return None  # one temperature keeps the classes in order
+    has_margin = hasattr(fold.estimator, "decision_function")
+
+    def is_second(score: Array) -> Array:
+        score = score if has_margin else score.clip(0, 1)
+        if fold.method != "temperature":
+            return cut_off.is_second(calibrator.predict(score).astype(np.float64))
+        scores = score[:, None] if has_margin else np.column_stack([1 - score, score])
+        probabilities = calibrator.predict(scores)
+        if cut_off is EVEN_ODDS:
+            return np.asarray(probabilities.argmax(axis=1) == 1)
+        return np.asarray((probabilities[:, cut_off.label] >= cut_off.value) == cut_off.label)
+
+    method: Any = "decision_function" if has_margin else "predict_proba"
+    return CutOff(method, 1, np.float64(_turn(is_second, float_type)[1]))
+
+
+def _turn(is_second: Callable[[Array], Array], float_type: Any) -> tuple[float, float]:
+    """Return the adjacent floats between which a rising score changes the label."""
+    bits = np.dtype(f"i{np.dtype(float_type).itemsize}")
+
+    def number(rank: int) -> Array:
+        # Positive floats are in the order of their bits.
+        return np.array([abs(rank)], bits).view(float_type) * (-1 if rank < 0 else 1)
+
+    high = int(np.array(GREATEST_SCORE, float_type).view(bits))
+    low = -high
+    with np.errstate(all="ignore"):
+        if is_second(number(low))[0] or not is_second(number(high))[0]:
+            raise UnreadableError("its label does not turn as its score rises")
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if is_second(number(middle))[0] else (middle, high)
+    return float(number(low)[0]), float(number(high)[0])

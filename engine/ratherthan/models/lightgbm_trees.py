@@ -1,0 +1,87 @@
+"""Read LightGBM's trees from its text form, which prints every number in full."""
+
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Array
+from ratherthan.models.adapters import LightGBMModel
+from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision
+from ratherthan.models.forms import (
+    TreeEnsemble,
+    UnreadableError,
+    category_table,
+    class_values,
+    starts,
+)
+
+# The bits of a split's `decision_type`, and the kinds of empty value in the two above them.
+CATEGORICAL, DEFAULT_LEFT = 1, 2
+NOTHING_IS_EMPTY, ZERO_IS_EMPTY = 0, 1
+
+
+def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None, sample: Any) -> TreeEnsemble:
+    """Read a booster, up to its best iteration. `sample` is some of its input."""
+    text = model.booster.model_to_string().partition("\nend of trees")[0]
+    header, *trees = map(_fields, text.split("\nTree="))
+    if any(tree.get("is_linear") == "1" for tree in trees):
+        raise UnreadableError("its leaves hold linear models")
+    # Each tree becomes its splits, then its leaves.
+    leaves = np.array([int(tree["num_leaves"]) for tree in trees])
+    sizes = (2 * leaves - 1).tolist()
+    first_node, first_leaf = (np.repeat(starts(sizes) + skip, sizes) for skip in (0, leaves - 1))
+    is_leaf = np.arange(sum(sizes)) >= first_leaf
+
+    def joined(field: str, dtype: Any, where: Array = ~is_leaf) -> Array:
+        numbers = np.zeros(len(is_leaf), dtype)
+        numbers[where] = np.array(" ".join(tree[field] for tree in trees).split(), dtype)
+        return numbers
+
+    def children(field: str) -> Array:
+        child = joined(field, np.int64)
+        return np.where(child < 0, first_leaf + ~child, first_node + child)
+
+    kind, threshold = joined("decision_type", np.int64), joined("threshold", np.float64)
+    on_category, empty = kind & CATEGORICAL > 0, kind >> 2
+    going_left = [_category_sets(tree) for tree in trees]
+    first_set = np.repeat(starts([len(sets) for sets in going_left]), sizes)
+    zero_is_empty = (empty == ZERO_IS_EMPTY) & ~on_category
+    # Where nothing is empty, a blank is read as 0.
+    empty_goes_left = np.where(empty == NOTHING_IS_EMPTY, threshold >= 0, kind & DEFAULT_LEFT > 0)
+
+    count = int(header["num_tree_per_iteration"])
+    scale = float(header["objective"].partition("sigmoid:")[2] or 1)
+    decision = log_odds_decision(
+        np.zeros(count),
+        cut_off or (EVEN_ODDS if count == 1 else None),
+        lambda rows: model.booster.predict(model.encode(rows).astype(floats), raw_score=True),
+        scale=scale / len(trees) if "average_output" in header else scale,
+    )
+    # An array of whole numbers is converted to float32.
+    floats = np.float64 if getattr(sample, "dtype", np.float64) == np.float64 else np.float32
+    return TreeEnsemble(
+        decision=decision,
+        roots=starts(sizes),
+        feature=np.where(is_leaf, -1, joined("split_feature", np.int64)),
+        threshold=threshold,
+        empty_goes_left=empty_goes_left & ~on_category,
+        left=children("left_child"),
+        right=children("right_child"),
+        values=class_values(joined("leaf_value", np.float64, is_leaf), sizes, count),
+        compared_as=floats,
+        category_set=np.where(on_category, first_set + threshold, -1).astype(np.int64),
+        category_sets=category_table([codes for sets in going_left for codes in sets]),
+        also_empty=np.where(zero_is_empty, 0.0, np.nan) if zero_is_empty.any() else None,
+    )
+
+
+def _fields(block: str) -> dict[str, str]:
+    return dict(line.partition("=")[::2] for line in block.splitlines())
+
+
+def _category_sets(tree: dict[str, str]) -> list[Array]:
+    if "cat_threshold" not in tree:
+        return []
+    words = np.array(tree["cat_threshold"].split(), "<u4")
+    bitsets = np.split(words, np.array(tree["cat_boundaries"].split()[1:-1], np.int64))
+    return [np.flatnonzero(np.unpackbits(b.view(np.uint8), bitorder="little")) for b in bitsets]

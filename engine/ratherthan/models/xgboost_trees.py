@@ -1,0 +1,88 @@
+"""Read XGBoost's trees. They compare, and add up, in float32."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Array, Floats
+from ratherthan.models.adapters import XGBoostModel
+from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision
+from ratherthan.models.forms import (
+    TreeEnsemble,
+    UnreadableError,
+    category_table,
+    class_values,
+    starts,
+)
+
+OBJECTIVES = ("binary:logistic", "multi:softprob", "multi:softmax")
+
+
+def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> TreeEnsemble:
+    """Read a booster. `sample` is some of its input: in a sparse one, every zero is empty."""
+    learner = json.loads(model.booster.save_raw("json"))["learner"]
+    kind = learner["gradient_booster"]["name"]
+    if kind != "gbtree" or model.objective not in OBJECTIVES:
+        raise UnreadableError(f"XGBoost's {kind} with {model.objective} cannot be read")
+    forest = learner["gradient_booster"]["model"]
+    trees = forest["trees"]
+    if not trees or int(trees[0]["tree_param"]["size_leaf_vector"]) > 1:
+        raise UnreadableError("its trees do not each score one class")
+    missing = model.missing
+    if hasattr(sample, "toarray"):
+        if np.nan_to_num(missing) != 0:
+            raise UnreadableError(f"it takes both 0 and {missing} to mean empty")
+        missing = 0.0
+
+    def joined(field: str, dtype: Any) -> Array:
+        return np.concatenate([np.array(tree[field], dtype) for tree in trees])
+
+    sizes = [len(tree["left_children"]) for tree in trees]
+    first_node = np.repeat(starts(sizes), sizes)
+    left, numbers = joined("left_children", np.int64), joined("split_conditions", np.float32)
+    category_set, going_right = np.full(len(left), -1), []
+    for root, tree in zip(starts(sizes), trees, strict=True):
+        fields = (tree[f"categories_{field}"] for field in ("nodes", "segments", "sizes"))
+        for node, first, count in zip(*fields, strict=True):
+            category_set[root + node] = len(going_right)
+            going_right.append(tree["categories"][first : first + count])
+    start = _starting_scores(model)
+    decision = log_odds_decision(
+        start,
+        cut_off or (EVEN_ODDS if len(start) == 1 else None),
+        lambda rows: _margins(model.booster, model.encode(rows), missing),
+        float_type=np.float32,
+    )
+    return TreeEnsemble(
+        decision=decision,
+        roots=starts(sizes),
+        feature=np.where(left >= 0, joined("split_indices", np.int64), -1),
+        # Its test is "less than".
+        threshold=np.nextafter(numbers, np.float32(-np.inf)).astype(np.float64),
+        empty_goes_left=joined("default_left", bool),
+        left=first_node + left,
+        right=first_node + joined("right_children", np.int64),
+        values=class_values(numbers * (left < 0), sizes, len(start), forest["tree_info"]),
+        compared_as=np.float32,
+        category_set=category_set,
+        category_sets=~category_table(going_right),
+        also_empty=None if np.isnan(missing) else np.full(len(left), np.float32(missing), float),
+        sums_in_float32=True,
+    )
+
+
+def _starting_scores(model: XGBoostModel) -> Floats:
+    """Ask a copy whose leaves are all 0: what `base_score` means varies with the version."""
+    saved = json.loads(model.booster[:1].save_raw("json"))
+    for tree in saved["learner"]["gradient_booster"]["model"]["trees"]:
+        tree["split_conditions"] = [0.0] * len(tree["split_conditions"])
+    bare = type(model.booster)(model_file=bytearray(json.dumps(saved).encode()))
+    return _margins(bare, np.full((1, model.n_features_in_), np.nan), np.nan)[0]
+
+
+def _margins(booster: Any, encoded: Floats, missing: float) -> Floats:
+    margins = booster.inplace_predict(
+        encoded, predict_type="margin", missing=missing, validate_features=False
+    )
+    return np.asarray(margins, np.float64).reshape(len(encoded), -1)

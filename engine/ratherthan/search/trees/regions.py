@@ -59,7 +59,8 @@ def narrow(region: Region, box: Ints) -> tuple[Region, Ints, Ints]:
                 worst = min(worst, pieces[piece, BOX + ends + margin])
             upper[margin] += best
             lower[margin] += worst
-            varies |= best != worst
+            # Leaves that round to the same units may still differ enough to decide a tie.
+            varies |= best != worst or (count - tree_start > 1 and best % UNIT != 0)
         if not varies:
             for margin in range(margins):
                 settled[margin] += pieces[tree_start, BOX + ends + margin]

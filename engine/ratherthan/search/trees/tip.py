@@ -29,6 +29,7 @@ from ratherthan.search.trees.regions import (
 from ratherthan.search.trees.structures import (
     HIT,
     MISS,
+    UNIT,
     UNSURE,
     Forest,
     Quest,
@@ -142,7 +143,9 @@ def _helpful_weight(moving: Region, own: int, weight_before: Floats) -> float:
                 meets &= pieces[other, end] <= pieces[index, end + 1]
                 meets &= pieces[index, end] <= pieces[other, end + 1]
             for field in range(low + 2, pieces.shape[1]):
-                helps |= meets and pieces[index, field] > pieces[other, field]
+                # A rounded leaf may be the greater of two that look equal.
+                rounded = pieces[index, field] % UNIT
+                helps |= meets and pieces[index, field] + rounded > pieces[other, field]
             other += 1
         if helps:
             side = int(pieces[index, low] > own)

@@ -15,6 +15,7 @@ from ratherthan.search.trees.structures import (
     CUT,
     LEFT,
     RIGHT,
+    UNIT,
     Forest,
     Quest,
     goes_left,
@@ -216,9 +217,9 @@ def _first_run(
 
 @inlined
 def _merge(pieces: Ints, index: int, ends: int) -> bool:
-    """Fold a piece into the one before, if they score the same and together form a box."""
+    """Fold a piece into the one before, if they score exactly the same and form a box."""
     for field in range(BOX + ends, pieces.shape[1]):
-        if pieces[index, field] != pieces[index - 1, field]:
+        if pieces[index, field] != pieces[index - 1, field] or pieces[index, field] % UNIT:
             return False
     joint = differing = 0
     for low in range(BOX, BOX + ends, 2):

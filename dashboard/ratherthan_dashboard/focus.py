@@ -21,8 +21,9 @@ class Focus:
     columns: tuple[str, ...]
 
 
-def focus_on(answer: Answer, choice: Choice) -> Focus:
+def focus_on(answer: Answer, choice: Choice | None) -> Focus:
     """A contrast lights its columns; a column lights every contrast that changes it."""
+    choice = answer.best if choice is None else choice
     if isinstance(choice, int):
         # A search that ran out of time may find fewer contrasts when it is repeated.
         place = min(choice, len(answer.contrasts) - 1)

@@ -19,7 +19,7 @@ class View:
     """How one answer is being looked at. A new question starts a new view."""
 
     question: Question
-    choice: Choice = 0
+    choice: Choice | None = None
     more_contrasts: int = 0
     all_bars: bool = False
     other_bars: bool = False

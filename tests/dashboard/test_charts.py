@@ -38,7 +38,7 @@ def wide():
 
 
 def test_the_outline_is_x_resp_and_the_fill_is_resp(tennis):
-    drawn = traces(responsibility_bars(tennis.reasons, lit=["Wind"]))
+    drawn = traces(responsibility_bars(tennis.needed, lit=["Wind"]))
     assert [column for (column,) in drawn["rows"].customdata] == ["Humidity", "Wind", "Outlook"]
     assert drawn["x-Resp"].x == (1, 0.5, 0.5)
     assert drawn["Resp"].x == pytest.approx((1 / 2, 1 / 4, 1 / 6))
@@ -76,7 +76,7 @@ def test_a_choice_lights_its_path(tennis, choice, lit, edges):
 def test_sixty_columns_leave_room_for_every_label_and_for_the_choice(wide):
     last = len(wide.contrasts) - 1
     assert last > 50
-    for choice in (0, last, wide.reasons[-1].column):
+    for choice in (0, last, wide.needed[-1].column):
         drawn = graph_traces(wide, choice)
         assert (focus_on(wide, choice).contrasts[0],) in map(tuple, drawn["contrasts"].customdata)
         assert len(set(drawn["labels"].text)) == len(drawn["labels"].text) <= graph.MOST_VALUES
@@ -86,7 +86,7 @@ def test_sixty_columns_leave_room_for_every_label_and_for_the_choice(wide):
 
 def test_awkward_names_are_escaped_in_labels_and_tooltips():
     answer = answer_of(ODD_EXAMPLES["awkward"], "rule", 0)
-    bars, network = traces(responsibility_bars(answer.reasons)), graph_traces(answer, 0)
+    bars, network = traces(responsibility_bars(answer.needed)), graph_traces(answer, 0)
     for labels in (
         bars["labels"].text,
         bars["rows"].hovertext,

@@ -194,7 +194,7 @@ def test_a_wide_table_is_folded_until_asked():
     assert len(traces(page, 0)["rows"]["y"]) == 10
     assert len(page.number_input) == 12
     page = run(page.button(key="all_bars").click())
-    assert len(traces(page, 0)["rows"]["y"]) == len(why("wide", "logistic", 0).reasons) > 40
+    assert len(traces(page, 0)["rows"]["y"]) == len(why("wide", "logistic", 0).needed) > 40
     assert (
         len(
             run(

@@ -208,15 +208,15 @@ def test_a_score_tells_its_witness_or_its_bound():
     assert "whatever else changes" in replace(bounded, x_resp_at_most=0).sentence()
 
 
-def test_reasons_are_needed_columns_by_tier_then_resp():
+def test_needed_columns_come_by_tier_then_resp():
     scores = {
         "helped": score(column="helped", x_resp=0.5, resp=0.5),
         "noise": score(column="noise", x_resp=0.5, resp=0.5, needed=False),
         "weak": score(column="weak", resp=0.1),
         "strong": score(column="strong", resp=0.4),
     }
-    reasons = answer(ONE, scores=scores).reasons
-    assert [reason.column for reason in reasons] == ["strong", "weak", "helped"]
+    needed = answer(ONE, scores=scores).needed
+    assert [each.column for each in needed] == ["strong", "weak", "helped"]
 
 
 def test_to_dict_is_plain_json():
@@ -258,7 +258,7 @@ def test_notebooks_show_names_literally():
     name = "<img src=x> & $a$"
     pair = Pair(name, name, "<b>", "<i>", ("<i>",))
     result = answer(contrast(pair, outcome="<u>"), scores={name: score(pair)})
-    for shown in (result, result.contrasts[0], result.reasons[0]):
+    for shown in (result, result.contrasts[0], result.needed[0]):
         html = shown._repr_html_()
         page = Page(html)
         assert "table" in page.tags

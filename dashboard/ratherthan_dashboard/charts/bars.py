@@ -17,7 +17,7 @@ LABEL_CHARACTERS = 62
 
 
 def not_needed(answer: Answer) -> list[Score]:
-    """Return the scores that are not reasons, by tier. Resp is compared only within a tier."""
+    """Return the scores that are not needed, by tier. Resp is compared only within a tier."""
     others = (score for score in (answer.scores or {}).values() if not score.needed)
     return sorted(others, key=lambda score: (-score.x_resp, -score.x_resp_at_most, -score.resp))
 

@@ -78,7 +78,7 @@ def _witness(case: Case, focus: Focus) -> None:
         contrast = case.answer.contrasts[focus.choice]
         title = f"Way {focus.choice + 1}, run on the model"
         # The best contrast's sentence is already the headline.
-        told = contrast.sentence() if focus.choice else ""
+        told = contrast.sentence() if focus.choice != case.answer.best else ""
         sentence = f"{told} {contrast.unlike_sentence(labels)}".strip()
         stages["Change"] = contrast.instead
     else:
@@ -105,7 +105,7 @@ def _witness(case: Case, focus: Focus) -> None:
 
 def _bars(case: Case, focus: Focus) -> None:
     view, scores = state.view(case.question), _scores(case)
-    needed = [score.column for score in case.answer.reasons]
+    needed = [score.column for score in case.answer.needed]
     shown = needed if view.all_bars else best_few(needed, focus.columns, FIRST_BARS)
     note = "A longer outline needs fewer other changes. A fuller bar is tipped by more values."
     if any(scores[column].resp_at_most > scores[column].resp + 1e-9 for column in shown):

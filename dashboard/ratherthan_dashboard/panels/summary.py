@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ratherthan import Answer, Method
+from ratherthan.answers.sentences import reasons_sentence
 from ratherthan_dashboard import components, markup, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import what_if
@@ -25,12 +26,15 @@ def show(case: Case) -> None:
         headline = answer.headline()
         words.html(
             markup.element("headline" + " rt-long" * (len(headline) > LONG), headline, "h1")
+            + markup.element("sentence", reasons_sentence(answer))
             + f'<div class="rt-assurance">{_standing(answer)}'
             + f"{markup.element('how-sure', answer.assurance(), 'span')}</div>"
         )
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if answer.contrasts:
-                what_if.try_button(case, answer.contrasts[0].instead, "try_best", primary=True)
+                what_if.try_button(
+                    case, answer.contrasts[answer.best].instead, "try_best", primary=True
+                )
             components.copy_link(case.question.link())
             if answer.out_of_time and state.budget(case.question) < state.LONG_BUDGET:
                 st.button(

@@ -57,6 +57,7 @@ def contrast_dict(contrast: Contrast) -> dict[str, Any]:
         "ranges": {pair.column: pair.also for pair in contrast.pairs},
         "outcome": contrast.outcome,
         "effort": contrast.effort,
+        "breadth": contrast.breadth,
         "unlike": contrast.unlike,
         "minimal": contrast.minimal,
     }
@@ -78,6 +79,7 @@ def answer_dict(answer: Answer) -> dict[str, Any]:
         "contrasts": [contrast_dict(contrast) for contrast in answer.contrasts],
     }
     if answer.scores is not None:
+        described["reasons"] = [score.column for score in answer.reasons]
         described["scores"] = answer.scores
     return dict(json_ready(described))
 
@@ -136,7 +138,7 @@ def answer_html(answer: Answer) -> str:
             f"<p><strong>{_literal(answer.headline())}</strong></p>",
             paragraph_html(answer.assurance()),
             contrasts_html(answer.contrasts) if answer.contrasts else "",
-            scores_html(answer.reasons) if answer.reasons else "",
+            scores_html(answer.needed) if answer.needed else "",
         ]
     )
 

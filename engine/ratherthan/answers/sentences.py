@@ -172,7 +172,12 @@ def headline(answer: Answer) -> str:
         return f"No change to this row would make the model say {_sought(answer)}."
     if answer.status == "undecided":
         return f"The search found no change that makes the model say {_sought(answer)}."
-    return contrast_sentence(answer.contrasts[0])
+    return contrast_sentence(answer.contrasts[answer.best])
+
+
+def reasons_sentence(answer: Answer) -> str:
+    names = [score.name for score in answer.reasons]
+    return f"Main {'reasons' if len(names) > 1 else 'reason'}: {', '.join(names)}." if names else ""
 
 
 def assurance(answer: Answer) -> str:
@@ -219,15 +224,17 @@ def summary(answer: Answer, labels: Mapping[str, str]) -> str:
     """Write a whole answer: the question, the best contrast, the next few and the reasons."""
     opening = [] if answer.status == "foil_true" else [question(answer)]
     opening.append(headline(answer))
-    if answer.contrasts and answer.contrasts[0].unusual:
-        opening.append(unlike_sentence(answer.contrasts[0], labels))
+    if answer.contrasts and answer.contrasts[answer.best].unusual:
+        opening.append(unlike_sentence(answer.contrasts[answer.best], labels))
     paragraphs = [[*opening, assurance(answer)]]
-    if others := answer.contrasts[1:CONTRASTS_SHOWN]:
+    rest = answer.contrasts[: answer.best] + answer.contrasts[answer.best + 1 :]
+    if others := rest[: CONTRASTS_SHOWN - 1]:
         paragraphs.append(["Other ways:", *(f"  {_contrast_line(other)}" for other in others)])
         if (hidden := len(answer.contrasts) - CONTRASTS_SHOWN) > 0:
             paragraphs[-1].append(f"  and {hidden} more")
-    if answer.reasons:
-        paragraphs.append(["How responsible is each value?", *_reason_lines(answer.reasons)])
+    if answer.needed:
+        paragraphs[0].insert(-1, reasons_sentence(answer))
+        paragraphs.append(["How responsible is each value?", *_score_lines(answer.needed)])
     return "\n\n".join("\n".join(lines) for lines in paragraphs)
 
 
@@ -242,9 +249,9 @@ def resp_text(score: Score) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _reason_lines(reasons: tuple[Score, ...]) -> list[str]:
+def _score_lines(scores: tuple[Score, ...]) -> list[str]:
     lines, tier = [], None
-    for score in reasons:
+    for score in scores:
         if score.tier_text != tier:
             tier = score.tier_text
             lines.append(f"  {tier}")

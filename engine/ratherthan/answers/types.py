@@ -3,7 +3,7 @@
 All text is plain, and holds the user's own names and values: escape it before showing it as markup.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -14,6 +14,10 @@ from ratherthan.answers.wording import column_name, counted, value_text
 
 Certainty = Literal["proved", "partly proved", "best found", "nothing found"]
 Status = Literal["ok", "foil_true", "no_counterfactual", "undecided"]
+
+# A contrast is broad when its breadth is at least this share of the broadest one's.
+BROAD = 0.5
+MOST_REASONS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +68,7 @@ class Contrast:
 
     `unlike` names columns whose values after the change no real row comes near to sharing.
     `minimal` says that no subset of the columns works, with any values.
+    `breadth` multiplies together the weight of each column's `also` values.
     When no foil was sought, `away_from` is the row's own label: the `also` values are then only
     known to leave it, and may give labels other than `outcome`.
     """
@@ -73,6 +78,7 @@ class Contrast:
     effort: float
     unlike: tuple[str, ...]
     minimal: bool
+    breadth: float = 1.0
     away_from: Any = None
 
     @property
@@ -243,7 +249,28 @@ class Answer:
             object.__setattr__(self, "contrasts", marked)
 
     @property
+    def best(self) -> int:
+        """The place of the headline: the first contrast of the fewest changes that is broad."""
+        sizes = [len(contrast.pairs) for contrast in self.contrasts]
+        return next(iter(_broad(self.contrasts[: sizes.count(min(sizes, default=0))])), 0)
+
+    @property
     def reasons(self) -> tuple[Score, ...]:
+        """The headline's columns, and the most responsible others that have a broad contrast.
+
+        Being needed is not enough: among dozens of contrasts, even noise completes a narrow one.
+        """
+        if not self.contrasts:
+            return ()
+        broad = {pair.column for at in _broad(self.contrasts) for pair in self.contrasts[at].pairs}
+        chosen = set(self.contrasts[self.best].instead)
+        for score in self.needed:
+            if score.column in broad and len(chosen) < MOST_REASONS:
+                chosen.add(score.column)
+        return tuple(score for score in self.needed if score.column in chosen)
+
+    @property
+    def needed(self) -> tuple[Score, ...]:
         """The needed columns' scores, by tier and then by Resp, which only compares within one."""
         needed = (score for score in (self.scores or {}).values() if score.needed)
         return tuple(sorted(needed, key=lambda score: (-score.x_resp, -score.resp)))
@@ -292,3 +319,8 @@ class Answer:
 
     def _repr_html_(self) -> str:
         return exports.answer_html(self)
+
+
+def _broad(contrasts: Sequence[Contrast]) -> list[int]:
+    broadest = max((contrast.breadth for contrast in contrasts), default=0.0)
+    return [at for at, contrast in enumerate(contrasts) if contrast.breadth >= BROAD * broadest]

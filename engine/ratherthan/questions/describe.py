@@ -1,7 +1,8 @@
 """Turn positions back into the user's own columns and values."""
 
+import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Describer:
         efforts = self._efforts(
             row, {pair for change in changes for pair in zip(*change, strict=True)}
         )
+        weigh = cache(self._weigh)
         described = []
         for (change, runs), outcome in zip(boxes, outcomes, strict=True):
             unlike = self._resemblance.unmatched(row.positions, *change)
@@ -45,6 +47,7 @@ class Describer:
                 effort=round(sum(efforts[pair] for pair in zip(*change, strict=True)), DIGITS),
                 unlike=tuple(self._columns[column].name for column in unlike),
                 minimal=len(runs) <= proved_to + 1,
+                breadth=round(math.prod(map(weigh, change.columns, map(_ends, runs))), DIGITS),
             )
             described.append(((len(runs), contrast.effort, change.columns), contrast))
         return tuple(contrast for _, contrast in sorted(described, key=lambda entry: entry[0]))
@@ -86,6 +89,9 @@ class Describer:
             efforts |= {(index, p): d for p, d in zip(positions, distances.tolist(), strict=True)}
         return efforts
 
+    def _weigh(self, index: int, ends: tuple[int, ...]) -> float:
+        return self._columns[index].weigh(np.array(ends).reshape(-1, 2))
+
     def _pair(self, row: Row, index: int, position: int, runs: Ints) -> Pair:
         column = self._columns[index]
         also: Interval | tuple[Any, ...]
@@ -107,3 +113,7 @@ class Describer:
             for other, position in zip(*tip.contingency, strict=True)
         }
         return Witness(contingency, self._columns[index].value(tip.position))
+
+
+def _ends(runs: Ints) -> tuple[int, ...]:
+    return tuple(runs.ravel().tolist())

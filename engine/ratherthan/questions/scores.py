@@ -113,5 +113,4 @@ def _tip_within(found: Found, slot: int, table: Table) -> Tip:
     """Each column of a minimal contrast tips it, with the rest as its contingency."""
     columns, positions = found.box.change
     rest = Change(columns[:slot] + columns[slot + 1 :], positions[:slot] + positions[slot + 1 :])
-    edges = table.columns[columns[slot]].weight_below(found.lines[slot] + np.arange(2))
-    return Tip(rest, positions[slot], float((edges[:, 1] - edges[:, 0]).sum()))
+    return Tip(rest, positions[slot], table.columns[columns[slot]].weigh(found.lines[slot]))

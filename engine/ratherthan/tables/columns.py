@@ -95,6 +95,11 @@ class Column(ABC):
         """Return the weight of all values before each position."""
         return self.weight_before[np.searchsorted(self.weighted, positions)]
 
+    def weigh(self, runs: Ints) -> float:
+        """Return the weight of the values in inclusive `runs`."""
+        edges = self.weight_below(runs + np.arange(2)).tolist()
+        return float(sum(past - low for low, past in edges))
+
     def _rows_below(self, positions: Ints | int) -> Floats:
         return self._rows_before[self.seen.searchsorted(positions)]
 

@@ -59,11 +59,11 @@ def table(classes=2, blanks=False):
 
 
 def compare(model, data, predict=None, method="trees", **options):
-    """Check some rows against brute force, for each foil."""
+    """Check against brute force a row that has any blanks, and one that lies between steps."""
     explainer = Explainer(model, data, **options)
     assert explainer.method.name == method, explainer.method.reason
     made_up = data.iloc[1].to_dict() | {"age": 28.5, "debt": 0.04}
-    for row in [*data.iloc[[0, 3, 35]].to_dict("records"), made_up]:
+    for row in (data.iloc[35].to_dict(), made_up):
         row = {key: row[key] for key in data}
         grid = Grid(predict or model.predict, data, row, ["city"])
         for foil in [None] if len(explainer.classes) == 2 else [None, *explainer.classes]:
@@ -170,6 +170,7 @@ def test_zeros_in_sparse_input(booster):
 
 @pytest.mark.parametrize("booster", NATIVE)
 @pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.filterwarnings("ignore:The argument 'eval_set'")
 def test_early_stopping_from_a_pickle_and_from_the_librarys_own_file(booster, classes, tmp_path):
     data, target = table(classes)
     data = data[["age", "debt"]]

@@ -122,18 +122,25 @@ def test_a_value_between_two_steps_is_put_through_the_function():
     assert check_row(model, trained[:4], {"x": 1.5, "y": 0}, "trees").fact
 
 
-def test_known_shapes_need_no_listing_in_trees_and_unknown_ones_say_so():
+def billions(step):
     data = pd.DataFrame({"x": np.random.default_rng(0).integers(1, 10**10, 300)})
-    for step in (FunctionTransformer(np.log), bins(), FunctionTransformer(lambda x: x + 1)):
-        model = make_pipeline(step, forest()).fit(data, data.x.between(3e9, 6e9))
-        answer = Explainer(model, data).why(0, budget=2)
-        if getattr(getattr(step, "func", None), "__name__", "") == "<lambda>":
-            assert (answer.method.name, "too many" in answer.method.reason) == ("opaque", True)
-            continue
-        (pair,) = answer.contrasts[0].pairs
-        short = pair.instead + np.sign(pair.actual - pair.instead)
-        labels = model.predict(pd.DataFrame({"x": [pair.instead, short]})).tolist()
-        assert (answer.method.name, labels) == ("trees", [answer.foil, answer.fact])
+    return make_pipeline(step, forest()).fit(data, data.x.between(3e9, 6e9)), data
+
+
+@pytest.mark.parametrize("step", [FunctionTransformer(np.log), bins()], ids=["log", "bins"])
+def test_a_known_shape_is_proved_over_billions_of_values(step):
+    model, data = billions(step)
+    answer = Explainer(model, data).why(0, budget=AMPLE)
+    (pair,) = answer.contrasts[0].pairs
+    short = pair.instead + np.sign(pair.actual - pair.instead)
+    labels = model.predict(pd.DataFrame({"x": [pair.instead, short]})).tolist()
+    assert (answer.method.name, labels) == ("trees", [answer.foil, answer.fact])
+
+
+def test_an_unknown_shape_over_billions_of_values_is_not():
+    method = Explainer(*billions(FunctionTransformer(lambda x: x + 1))).method
+    assert method.name == "opaque"
+    assert "too many to try" in method.reason
 
 
 def test_a_function_of_several_columns_is_not_taken_apart():

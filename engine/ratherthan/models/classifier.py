@@ -145,7 +145,7 @@ class Classifier:
         rows = frame.copy(deep=False) if self._native else frame
         # Boosters refuse text, and XGBoost misreads any list but its own.
         for key, dtype in self._native.items():
-            codes = dtype.categories.get_indexer(frame[key].astype(object))
+            codes = dtype.categories.get_indexer(pd.Index(frame[key], dtype=object))
             rows[key] = pd.Categorical.from_codes(codes, dtype=dtype)
         rows = self._grouping.expand(rows) if self._grouping else rows
         try:

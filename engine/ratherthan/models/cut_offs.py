@@ -125,7 +125,8 @@ def _turn(is_second: Callable[[Array], Array], float_type: Any) -> tuple[float, 
 
     def number(rank: int) -> Array:
         # Positive floats are in the order of their bits.
-        return np.array([abs(rank)], bits).view(float_type) * (-1 if rank < 0 else 1)
+        size: Array = np.array([abs(rank)], bits).view(float_type)
+        return -size if rank < 0 else size
 
     high = int(np.array(GREATEST_SCORE, float_type).view(bits))
     low = -high

@@ -39,7 +39,7 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None, sample: Any) -> 
 
     def children(field: str) -> Array:
         child = joined(field, np.int64)
-        return np.where(child < 0, first_leaf + ~child, first_node + child)
+        return np.asarray(np.where(child < 0, first_leaf + ~child, first_node + child))
 
     kind, threshold = joined("decision_type", np.int64), joined("threshold", np.float64)
     on_category, empty = kind & CATEGORICAL > 0, kind >> 2

@@ -41,7 +41,8 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> Tr
     sizes = [len(tree["left_children"]) for tree in trees]
     first_node = np.repeat(starts(sizes), sizes)
     left, numbers = joined("left_children", np.int64), joined("split_conditions", np.float32)
-    category_set, going_right = np.full(len(left), -1), []
+    category_set = np.full(len(left), -1)
+    going_right: list[list[int]] = []
     for root, tree in zip(starts(sizes), trees, strict=True):
         fields = (tree[f"categories_{field}"] for field in ("nodes", "segments", "sizes"))
         for node, first, count in zip(*fields, strict=True):
@@ -78,7 +79,7 @@ def _starting_scores(model: XGBoostModel) -> Floats:
     for tree in saved["learner"]["gradient_booster"]["model"]["trees"]:
         tree["split_conditions"] = [0.0] * len(tree["split_conditions"])
     bare = type(model.booster)(model_file=bytearray(json.dumps(saved).encode()))
-    return _margins(bare, np.full((1, model.n_features_in_), np.nan), np.nan)[0]
+    return _margins(bare, np.full((1, model.n_features_in_), np.nan), np.nan).ravel()
 
 
 def _margins(booster: Any, encoded: Floats, missing: float) -> Floats:

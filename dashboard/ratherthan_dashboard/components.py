@@ -29,7 +29,12 @@ def scroll_to(key: str) -> None:
     """Bring the container with this key into view."""
     # Only new data makes the script run again.
     turn = st.session_state["scrolls"] = st.session_state.get("scrolls", 0) + 1
-    _mount("scroll_to", key=f"scroll_to_{key}", data={"key": key, "turn": turn})
+    _mount("scroll_to", key=f"script_scroll_to_{key}", data={"key": key, "turn": turn})
+
+
+def tap_charts() -> None:
+    """Let a finger choose a point in a chart, and scroll past one."""
+    _mount("tap_charts", key="script_tap_charts")
 
 
 def _mount(name: str, **options: Any) -> None:

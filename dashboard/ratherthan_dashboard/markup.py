@@ -64,7 +64,10 @@ def _pairs(contrast: Contrast) -> str:
 
 
 def _tags(contrast: Contrast, answer: Answer) -> str:
-    tags = [outcome(contrast.outcome, answer)] if answer.foil is None else []
+    tags = []
+    if answer.foil is None:
+        # Values further into the ranges may give yet another label.
+        tags.append(f'<span class="rt-note">nearest: {outcome(contrast.outcome, answer)}</span>')
     if contrast.unlike:
         tip = "No real row resembles the changed one."
         tags.append(f'<span class="rt-tag" title="{tip}">unusual</span>')

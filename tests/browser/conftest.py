@@ -30,7 +30,7 @@ def chromium():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=[OFFLINE])
         # One context, so that Streamlit's scripts load once. Each tab is still its own session.
-        yield browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+        yield browser.new_context(has_touch=True, permissions=["clipboard-read", "clipboard-write"])
         browser.close()
 
 

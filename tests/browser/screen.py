@@ -49,13 +49,16 @@ class Screen:
     def chart_text(self, key):
         return self.keyed(key).locator(".textpoint text")
 
-    def click_in_chart(self, key, words):
-        """Plotly takes clicks on an overlay, and only where it has seen the pointer hover."""
+    def spot_in_chart(self, key, words):
         self.settle()
         label = self.chart_text(key).filter(has_text=words).first
         label.scroll_into_view_if_needed()
         box = label.bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click_in_chart(self, key, words):
+        """Plotly takes clicks on an overlay, and only where it has seen the pointer hover."""
+        x, y = self.spot_in_chart(key, words)
         self.page.mouse.move(x - 1, y)
         self.keyed(key).locator(".hovertext").wait_for()
         self.page.mouse.click(x, y)
@@ -69,9 +72,9 @@ class Screen:
         expect(self.part("how-sure")).to_have_text(answer.assurance())
         self.settle()
         labels = self.chart_text("bars_chart").filter(has_text=" = ")
-        reasons = [f"{score.name} = {score.actual_text}" for score in answer.reasons]
+        reasons = [f"{score.name} = {score.actual_text}" for score in answer.needed]
         expect(labels).to_have_count(min(len(reasons), 10))
-        expect(labels).to_contain_text(reasons[:7])
+        expect(labels).to_contain_text(reasons[:3])
         assert set(labels.all_text_contents()) <= set(reasons)
         assert self.part("contrast").count()
         for listed in self.part("contrast").all():

@@ -39,9 +39,11 @@ def test_sentence_pairs_and_bars_follow_the_row_and_the_foil(screen):
     screen.expect_answer(why(301, "Adelie"))
 
     # A choice redraws only part of the page, which must not fall back to an earlier row.
-    reason = why(301, "Adelie").reasons[0]
+    reason = why(301, "Adelie").needed[0]
     screen.click_in_chart("bars_chart", reason.name)
-    expect(screen.part("sentence")).to_have_text(reason.sentence(explainer("penguins").labels))
+    expect(screen.part("sentence", "witness")).to_have_text(
+        reason.sentence(explainer("penguins").labels)
+    )
     screen.expect_answer(why(301, "Adelie"))
 
     screen.page.go_back()
@@ -69,6 +71,10 @@ def test_a_choice_in_pairs_bars_or_graph_lights_the_others(screen):
     screen.click_in_chart("bars_chart", "Wind")
     expect(screen.part("chip", "witness")).to_have_text(["Yes", "Yes", "No"])
 
+    for key, column in (("bars_chart", "Outlook"), ("graph_chart", "Humidity")):
+        screen.page.touchscreen.tap(*screen.spot_in_chart(key, column))
+        expect(screen.part("subtitle")).to_contain_text(column)
+
 
 def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):
     credit = explainer("german-credit")
@@ -82,7 +88,8 @@ def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):
     expect(screen.keyed("explain")).to_be_in_viewport()
 
     screen.press("explain")
-    edited = credit.why({**CREDIT.table().loc[CREDIT.first_row], **answer.contrasts[0].instead})
+    best = answer.contrasts[answer.best]
+    edited = credit.why({**CREDIT.table().loc[CREDIT.first_row], **best.instead})
     screen.expect_answer(edited)
     expect(screen.part("headline")).to_be_in_viewport()
 
@@ -108,7 +115,7 @@ def test_typing_a_value_rescores_and_reset_undoes_it(screen):
 
 def test_awkward_names_are_drawn_as_they_are_written(screen):
     screen.open(example="awkward")
-    expect(screen.part("column", "pairs")).to_have_text(NAMES[:5])
+    expect(screen.part("column", "pairs")).to_have_text(NAMES[:6])
     expect(screen.part("instead", "pairs").first).to_have_text(OTHER)
     bars = screen.chart_text("bars_chart").filter(has_text=" = ")
     expect(bars).to_have_text([f"{name} = {OWN}" for name in NAMES])

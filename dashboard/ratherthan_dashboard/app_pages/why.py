@@ -28,5 +28,6 @@ with st.container(key="lower"):
     with right:
         what_if.show(case)
 summary.footer(case)
+components.tap_charts()
 if st.session_state.pop("scroll_to_question", False):
     components.scroll_to("source")

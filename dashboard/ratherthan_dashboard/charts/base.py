@@ -45,7 +45,6 @@ def figure(traces: list[Trace], x_range: tuple[float, float], height: int) -> go
         "yaxis": {**axis, "range": (height, 0)},
         "barmode": "overlay",
         "showlegend": False,
-        "dragmode": False,
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "paper_bgcolor": CLEAR,

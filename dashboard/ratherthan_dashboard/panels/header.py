@@ -63,7 +63,7 @@ def _row(case: Case) -> None:
         on_click=row_picker.open_picker,
     )
     _words("?")
-    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="steps"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
             st.button(
                 label,

@@ -15,7 +15,7 @@ from ratherthan_dashboard.charts.graph import causal_graph, graph_figure, layer
 from ratherthan_dashboard.focus import Choice, Focus, best_few, focus_on
 from ratherthan_dashboard.panels import what_if
 
-FIRST_CONTRASTS = 5
+FIRST_CONTRASTS = 6
 FIRST_LINES = 9
 MORE_CONTRASTS = 25
 FIRST_BARS = 10
@@ -106,7 +106,8 @@ def _witness(case: Case, focus: Focus) -> None:
 def _bars(case: Case, focus: Focus) -> None:
     view, scores = state.view(case.question), _scores(case)
     needed = [score.column for score in case.answer.needed]
-    shown = needed if view.all_bars else best_few(needed, focus.columns, FIRST_BARS)
+    kept = [*focus.columns, *(score.column for score in case.answer.reasons)]
+    shown = needed if view.all_bars else best_few(needed, kept, FIRST_BARS)
     note = "A longer outline needs fewer other changes. A fuller bar is tipped by more values."
     if any(scores[column].resp_at_most > scores[column].resp + 1e-9 for column in shown):
         note += " Pale or hatched: not ruled out."

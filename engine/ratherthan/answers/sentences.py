@@ -245,7 +245,8 @@ def _contrast_line(contrast: Contrast) -> str:
 
 def resp_text(score: Score) -> str:
     """Write Resp to two places, as a range where it is only bounded."""
-    low, high = f"{score.resp:.2f}", f"{score.resp_at_most:.2f}"
+    ends = (score.resp, score.resp_at_most)
+    low, high = ("under 0.01" if 0 < end < 0.005 else f"{end:.2f}" for end in ends)
     return low if low == high else f"{low} to {high}"
 
 

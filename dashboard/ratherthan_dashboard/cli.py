@@ -5,28 +5,35 @@ from __future__ import annotations
 import io
 import json
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 from click.core import ParameterSource
 
-from ratherthan_dashboard import launch
+from ratherthan_dashboard import launch, terminal
+from ratherthan_dashboard.file_options import file_options, load, refusals
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
-    from ratherthan import Answer
-    from ratherthan_datasets import Example
+    from ratherthan import Explainer
+    from ratherthan_dashboard.access import Access
 
 REFUSED, INTERRUPTED = 2, 130
-CLEAR_LINE = "\r\x1b[K"
 
 
 @click.group(
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@file_options
+@click.option(
+    "--host",
+    metavar="ADDRESS",
+    help="Serve a network at this address, or 0.0.0.0 for all, over plain HTTP. Visitors need "
+    "the token that is printed, and cannot upload models.",
 )
 @click.option(
     "--port",
@@ -37,15 +44,47 @@ CLEAR_LINE = "\r\x1b[K"
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.version_option(package_name="ratherthan", message="ratherthan %(version)s")
 @click.pass_context
-def command(context: click.Context, port: int | None, no_browser: bool) -> None:
+def command(
+    context: click.Context, /, host: str | None, port: int | None, no_browser: bool, **files: Any
+) -> None:
     """Ask why a classifier said one thing rather than another.
 
     With no command, open the dashboard.
     """
-    if context.invoked_subcommand is None:
-        launch.serve(port, open_browser=not no_browser)
-    elif ParameterSource.COMMANDLINE in map(context.get_parameter_source, ("port", "no_browser")):
-        raise click.UsageError("--port and --no-browser are for the dashboard; give no command.")
+    if context.invoked_subcommand is not None:
+        if flags := _given(context, *files):
+            raise click.UsageError(f"Put {flags} after {context.invoked_subcommand}.")
+        if flags := _given(context, "host", "port", "no_browser"):
+            raise click.UsageError(f"Only the dashboard takes {flags}; give no command.")
+        return
+    place = launch.reserve(host, port)
+    given = None
+    if _given(context, *files):
+        with terminal.progress(), refusals():
+            loaded = load(**files)
+            given = loaded.given
+            if given.model is not None:
+                loaded.explainer().verdict(0)
+            loaded.print_notes()
+        del loaded  # the page reads the table itself, so that its options stay correctable
+    launch.serve(place, given, partial(_announce, place.url), open_browser=not no_browser)
+
+
+def _given(context: click.Context, *names: str) -> str:
+    """List the flags, among these options, that the user typed."""
+    return ", ".join(
+        option.opts[0]
+        for option in context.command.params
+        if option.name in names
+        and context.get_parameter_source(option.name) == ParameterSource.COMMANDLINE
+    )
+
+
+def _announce(url: str, access: Access | None) -> None:
+    click.echo(f"The dashboard is at {url} (Ctrl+C stops it).")
+    if access is not None:
+        click.echo(f"Access token: {access.token}")
+        click.echo("This is plain HTTP: the token and the data cross the network unencrypted.")
 
 
 def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
@@ -55,9 +94,10 @@ def _positive(_context: click.Context, _option: click.Parameter, seconds: float)
 
 
 @command.command()
-@click.option("--example", "name", required=True, type=click.Choice(list(EXAMPLES)))
+@click.option("--example", "name", type=click.Choice(list(EXAMPLES)))
 @click.option("--example-model", metavar="KEY", help="One of the models that `examples` lists.")
-@click.option("--row", required=True, type=int, metavar="N", help="The row, counted from 0.")
+@file_options
+@click.option("--row", type=int, metavar="N", help="The data row, counted from 0.  [required]")
 @click.option("--rather-than", metavar="LABEL", help="The expected label. Default: any other.")
 @click.option(
     "--max-changes",
@@ -76,20 +116,36 @@ def _positive(_context: click.Context, _option: click.Parameter, seconds: float)
     help="Stop searching after this long, and say what is left unproved.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
+@click.pass_context
 def why(
-    name: str,
+    context: click.Context,
+    /,
+    name: str | None,
     example_model: str | None,
-    row: int,
+    row: int | None,
     rather_than: str | None,
     max_changes: int,
     budget: float,
     as_json: bool,
+    **files: Any,
 ) -> None:
     """Explain the decision on one row."""
-    example = EXAMPLES[name]
-    _check_question(example, example_model, row, rather_than)
-    answer = _answer(example, example_model, row, rather_than, max_changes, budget)
-    click.echo(json.dumps(answer.to_dict(), indent=2) if as_json else str(answer))
+    if name is not None and (flags := _given(context, *files)):
+        raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
+    if name is None and (example_model is not None or not (files["data"] and files["model"])):
+        raise click.UsageError(
+            "Give --data FILE and --model FILE, or --example NAME with any --example-model."
+        )
+    if row is None:
+        raise click.UsageError("Give --row N, counting the data rows from 0.")
+    with terminal.progress(), refusals():
+        if name is None:
+            explainer, foil = _open_files(files, row, rather_than)
+        else:
+            explainer, foil = _open_example(name, example_model, row, rather_than)
+        terminal.report("Searching")
+        answer = explainer.why(row, foil, max_changes=max_changes, budget=budget)
+    click.echo(json.dumps(answer.to_dict(), indent=2) if as_json else terminal.literal(answer))
 
 
 @command.command()
@@ -100,51 +156,48 @@ def examples() -> None:
         click.echo(f"  models: {', '.join(example.models)}")
 
 
-def _check_question(example: Example, model: str | None, row: int, foil: str | None) -> None:
-    """Refuse before the slow steps, and before any progress is printed."""
+def _open_example(
+    name: str, model: str | None, row: int, rather_than: str | None
+) -> tuple[Explainer, Any]:
+    example = EXAMPLES[name]
     if model is not None and model not in example.models:
         choices = ", ".join(example.models)
-        raise click.UsageError(f"{example.name} has no model {model!r}; choose from {choices}.")
+        raise click.UsageError(f"{name} has no model {model!r}; choose from {choices}.")
     outcomes = example.table()[example.target]
-    if not 0 <= row < len(outcomes):
-        last = len(outcomes) - 1
-        raise click.UsageError(f"{example.name} has no row {row}; rows run from 0 to {last}.")
-    labels = sorted(outcomes.unique())
-    if foil is not None and foil not in labels:
+    _check_row(name, row, len(outcomes))
+    foil = _label(rather_than, sorted(outcomes.unique()))
+    terminal.warm_up(terminal.report)
+    terminal.report("Training the model")
+    return example.explainer(example.train(model)), foil
+
+
+def _open_files(files: dict[str, Any], row: int, rather_than: str | None) -> tuple[Explainer, Any]:
+    loaded = load(**files)
+    _check_row(loaded.table.name, row, len(loaded.table.data))
+    explainer = loaded.explainer()
+    explainer.verdict(row)  # a row that the model refuses is refused before any note
+    foil = None if rather_than is None else _label(rather_than, explainer.classes)
+    loaded.print_notes()
+    return explainer, foil
+
+
+def _check_row(table: str, row: int, count: int) -> None:
+    if not 0 <= row < count:
+        raise click.UsageError(f"{table} has no row {row}; rows run from 0 to {count - 1}.")
+
+
+def _label(typed: str | None, labels: Sequence[Any]) -> Any:
+    """Find the label that was typed. Only numbers and truths may be spelled another way."""
+    from ratherthan.files.matching import fold
+
+    if typed is None:
+        return None
+    exact = [label for label in labels if str(label) == typed]
+    alike = [label for label in labels if not isinstance(label, str) and fold(label) == fold(typed)]
+    if not (found := exact or alike):
         choices = ", ".join(map(repr, labels))
-        raise click.UsageError(f"The model never gives {foil!r}; choose from {choices}.")
-
-
-def _answer(
-    example: Example, model: str | None, row: int, foil: str | None, max_changes: int, budget: float
-) -> Answer:
-    from ratherthan import RatherThanError
-    from ratherthan.search.warm_up import warm_up
-
-    try:
-        with _progress_line():
-            warm_up(lambda done, total, text: _report(f"{text} ({done + 1} of {total})"))
-            _report("Training the model")
-            explainer = example.explainer(example.train(model))
-            _report("Searching")
-            return explainer.why(row, foil, max_changes=max_changes, budget=budget)
-    except RatherThanError as error:
-        raise click.ClickException(str(error)) from error
-
-
-def _report(step: str) -> None:
-    """Show a step on standard error: in a terminal over the last one, in a log below it."""
-    in_place = sys.stderr.isatty()
-    click.echo(CLEAR_LINE + step if in_place else step, err=True, nl=not in_place)
-
-
-@contextmanager
-def _progress_line() -> Iterator[None]:
-    try:
-        yield
-    finally:
-        if sys.stderr.isatty():
-            _report("")
+        raise click.UsageError(f"The model never gives {typed!r}; choose from {choices}.")
+    return found[0]
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -155,7 +208,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         status = command.main(arguments, prog_name="ratherthan", standalone_mode=False)
     except click.ClickException as error:
-        click.echo(f"ratherthan: {' '.join(error.format_message().split())}", err=True)
+        terminal.say(f"ratherthan: {' '.join(error.format_message().split())}")
         status = REFUSED
     except click.Abort:
         status = INTERRUPTED

@@ -1,73 +1,132 @@
-"""Serve the dashboard to this computer alone."""
+"""Serve the dashboard: to this computer alone, or with a token to a network."""
 
 import errno
+import ipaddress
 import os
+import signal
 import socket
+import sys
 import threading
-import time
 import webbrowser
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
+
+from ratherthan_dashboard import launched
+from ratherthan_dashboard.access import Access
 
 APP = Path(__file__).with_name("app.py")
 ADDRESS = "127.0.0.1"
 DEFAULT_PORTS = range(8501, 8521)
 
-# Flags outrank the user's own Streamlit files and variables, which may be set up for publishing.
-SETTINGS = (
-    ("server.address", ADDRESS),
-    ("server.allowedHosts", ADDRESS),
-    ("server.allowedHosts", "localhost"),
-    ("server.baseUrlPath", ""),
-    ("server.enableCORS", "true"),
-    ("server.enableXsrfProtection", "true"),
-    ("server.fileWatcherType", "none"),
+# These outrank the user's own Streamlit files and variables, which may be set up for publishing.
+SETTINGS = {
+    # The gate checks the name on every route; Streamlit would on its WebSocket alone.
+    "server.allowedHosts": ["*"],
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.enableCORS": True,
+    "server.enableXsrfProtection": True,
+    "server.fileWatcherType": "none",
     # Headless also rules out the e-mail prompt and the adverts, so we open the browser ourselves.
-    ("server.headless", "true"),
-    ("logger.hideWelcomeMessage", "true"),
-    ("logger.level", "warning"),
-    ("browser.gatherUsageStats", "false"),
-    ("client.showErrorDetails", "none"),
-    ("client.showErrorLinks", "false"),
-)
+    "server.headless": True,
+    # On all interfaces, the welcome would ask an outside service for our public address.
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+}
 
 
-def serve(port: int | None, *, open_browser: bool) -> None:
-    """Run Streamlit until it is stopped. It runs in this process, so no child can be left."""
-    port = choose_port(port)
-    from streamlit.web.cli import main as streamlit
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where to listen. `host` is as the user wrote it, and None without `--host`."""
 
-    threading.Thread(target=_announce, args=(port, open_browser), daemon=True).start()
-    flags = [f"--{name}={value}" for name, value in (*SETTINGS, ("server.port", port))]
-    streamlit(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
+    host: str | None
+    address: str
+    port: int
+
+    @property
+    def url(self) -> str:
+        name = self.host or self.address
+        if ipaddress.ip_address(self.address).is_unspecified:
+            name = socket.gethostname()
+        return f"http://{f'[{name}]' if ':' in name else name}:{self.port}"
 
 
-def choose_port(wanted: int | None) -> int:
-    """Return `wanted` if it is free, or with None the first free default port."""
+def reserve(host: str | None, wanted: int | None) -> Place:
+    """Find the address, and check that `wanted` is free or take the first free default port."""
+    family, address = (socket.AF_INET, ADDRESS) if host is None else _resolve(host)
     for port in DEFAULT_PORTS if wanted is None else [wanted]:
         try:
             # Like the server's own, this socket may take a port that was only just given up.
-            socket.create_server((ADDRESS, port)).close()
+            socket.create_server((address, port), family=family).close()
         except OSError as error:
+            if error.errno == errno.EADDRNOTAVAIL:
+                raise _not_this_computer(host or address) from None
             if error.errno == errno.EADDRINUSE:
                 problem = "is already in use"
             else:
                 problem = f"cannot be opened ({os.strerror(error.errno or errno.EINVAL)})"
         else:
-            return port
+            return Place(host, address, port)
     raise click.ClickException(f"Port {port} {problem}. Choose another with --port.")
 
 
-def _announce(port: int, open_browser: bool) -> None:
-    while not _is_listening(port):
-        time.sleep(0.1)
-    url = f"http://{ADDRESS}:{port}"
-    click.echo(f"The dashboard is at {url} (Ctrl+C stops it).")
-    if open_browser:
-        webbrowser.open(url)
+def _resolve(host: str) -> tuple[socket.AddressFamily, str]:
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise _not_this_computer(host) from None
+    family, *_, where = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return family, str(where[0])
 
 
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((ADDRESS, port)) == 0
+def _not_this_computer(host: str) -> click.ClickException:
+    return click.ClickException(
+        f"{host!r} is not a name or address of this computer. Give --host one that is, "
+        "without a port, or 0.0.0.0 for all."
+    )
+
+
+def serve(
+    place: Place,
+    given: launched.Preloaded | None,
+    announce: Callable[[Access | None], None],
+    *,
+    open_browser: bool,
+) -> None:
+    """Run Streamlit until it is stopped. It runs in this process, so no child can be left."""
+    import streamlit as st
+    from starlette.middleware import Middleware
+
+    from ratherthan.files.limits import MAX_BYTES
+    from ratherthan_dashboard.gate import Gate
+
+    access = None if place.host is None else Access(place.port)
+    launched.record(given, access)
+
+    @asynccontextmanager
+    async def started(_app: object) -> AsyncIterator[None]:
+        announce(access)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[place.url], daemon=True).start()
+        yield
+
+    # Streamlit looks for the theme beside the program that was run.
+    sys.argv = [str(APP)]
+    # The server shuts down, then raises the signal again.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gate = Middleware(Gate, place.host or place.address, place.address, access)
+    settings = {
+        "server.address": place.address,
+        "server.port": place.port,
+        # Streamlit's megabytes are the larger, so every file that the reader takes can arrive.
+        "server.maxUploadSize": MAX_BYTES // 10**6,
+    }
+    with suppress(KeyboardInterrupt):
+        st.App(APP, lifespan=started, middleware=[gate]).run(config=SETTINGS | settings)

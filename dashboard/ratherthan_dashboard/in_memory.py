@@ -1,0 +1,170 @@
+"""Open the dashboard on objects in memory. It runs in a process of its own: see `receiver`."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Self
+
+from ratherthan_dashboard.launched import Preloaded
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STOP_SECONDS = 5
+
+
+class Dashboard:
+    """A running dashboard at `url`. Leaving a `with` block closes it."""
+
+    def __init__(self, url: str, process: subprocess.Popen[bytes]) -> None:
+        self.url = url
+        self._process = process
+        atexit.register(self._outlast_the_script)
+
+    def wait(self) -> None:
+        """Keep the dashboard open until Ctrl+C, then close it."""
+        with suppress(KeyboardInterrupt):
+            print(f"Keeping {self.url} open (Ctrl+C stops it).", file=sys.stderr, flush=True)
+            self._process.wait()
+        self.close()
+
+    def close(self) -> None:
+        """Stop the dashboard and free its port."""
+        atexit.unregister(self._outlast_the_script)
+        _stop(self._process)
+
+    def _outlast_the_script(self) -> None:
+        # A prompt or a notebook that is being left, or a script that failed, should just end.
+        if hasattr(sys, "ps1") or hasattr(sys, "last_value"):
+            self.close()
+        else:
+            self.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Dashboard at {self.url}{'' if self._process.poll() is None else ', closed'}>"
+
+
+def show(
+    model: Any,
+    data: pd.DataFrame,
+    *,
+    features: Sequence[Hashable] | None = None,
+    threshold: float | None = None,
+    labels: Mapping[str, str] | None = None,
+    port: int | None = None,
+    open_browser: bool = True,
+) -> Dashboard:
+    """Open the dashboard on copies of `model` and `data`, and return once it is ready.
+
+    A script that ends with the dashboard open waits for Ctrl+C.
+
+    Parameters
+    ----------
+    model
+        Anything with `predict`, a function from a DataFrame to labels, or None to train one.
+    features, threshold
+        As for `Explainer`.
+    labels
+        `{column: readable label}`.
+    port
+        The default is the first free one from 8501.
+
+    Raises
+    ------
+    RatherThanError
+        If the model cannot be copied or does not fit the table, or the port is busy.
+    """
+    import pandas as pd
+
+    from ratherthan import errors
+
+    if not isinstance(data, pd.DataFrame):
+        raise errors.DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
+    if isinstance(features, str):
+        raise errors.DataError(f"features is a list of columns; write [{features!r}].")
+    if port is not None and not (isinstance(port, int) and 0 < port < 2**16):
+        raise errors.RatherThanError(f"port must be a whole number from 1 to 65535, not {port!r}.")
+    given = Preloaded(
+        frame=data,
+        model=model,
+        features=None if features is None else tuple(features),
+        threshold=threshold,
+        labels=dict(labels or {}),
+    )
+    parcel = _pack((given, port, open_browser))
+    process = _start()
+    try:
+        reply = _hand_over(process, parcel)
+        if "error" in reply:
+            raise getattr(errors, reply["error"])(reply["message"])
+    except BaseException:
+        _stop(process)
+        raise
+    print(f"The dashboard is at {reply['url']}", file=sys.stderr, flush=True)
+    return Dashboard(reply["url"], process)
+
+
+def _pack(contents: object) -> bytes:
+    # Unlike pickle, this copies the functions and classes of a script or notebook.
+    import cloudpickle  # type: ignore[import-untyped]
+
+    from ratherthan import ModelError
+
+    try:
+        return bytes(cloudpickle.dumps(contents))
+    except Exception as error:  # an object may refuse in any way it likes
+        raise ModelError(
+            f"The model and table cannot be copied to the dashboard's process: {error}. "
+            "Open any file, lock or connection inside the function that uses it."
+        ) from error
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "ratherthan_dashboard.receiver"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        # Interrupting some other cell of a notebook must not stop the dashboard.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def _hand_over(process: subprocess.Popen[bytes], parcel: bytes) -> dict[str, str]:
+    """Send the parcel, relay progress, and return the last word: an address or an error."""
+    from ratherthan_dashboard import terminal
+
+    assert process.stdin
+    assert process.stdout
+    with suppress(BrokenPipeError):  # it stopped reading, and its reply says why
+        process.stdin.write(parcel)
+        process.stdin.flush()
+    with terminal.progress():
+        for line in process.stdout:
+            reply: dict[str, str] = json.loads(line)
+            if "step" not in reply:
+                return reply
+            terminal.report(reply["step"])
+    message = f"The dashboard stopped while starting, with status {process.wait()}."
+    return {"error": "RatherThanError", "message": message}
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), process:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+            process.wait(STOP_SECONDS)
+        process.kill()

@@ -1,0 +1,153 @@
+"""The command on a table and a model of one's own."""
+
+import json
+
+import joblib
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from dashboard.commands import run
+from ratherthan import Explainer
+from ratherthan.files import models
+from ratherthan_dashboard import launch
+
+TABLE = pd.DataFrame({"income": [1.5, 2.5, 3.5, 4.5, 5.5, 6.5], "debt": [3, 1, 2, 3, 1, 2]})
+CSV = TABLE.to_csv(index=False)
+OUTCOMES = ["no"] * 3 + ["yes"] * 3
+
+
+def fit(outcomes=OUTCOMES, table=TABLE):
+    return DecisionTreeClassifier(random_state=0).fit(table, outcomes)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    """Save a table and a model. The slow trial of a model file has its own tests."""
+    monkeypatch.setattr(models.trial, "run", lambda kind, content: b"")
+
+    def files(text=CSV, model=None, encoding="utf-8"):
+        (tmp_path / "t.csv").write_text(text, encoding=encoding)
+        joblib.dump(model or fit(), tmp_path / "m.joblib")
+        return "--data", tmp_path / "t.csv", "--model", tmp_path / "m.joblib"
+
+    return files
+
+
+def answer(*arguments):
+    status, out, err = run("why", "--row", 0, "--json", *arguments)
+    assert status == 0, err
+    return json.loads(out), err
+
+
+def test_a_messy_file_gives_pythons_answer_and_notes(files):
+    text = "Loans\n\n" + TABLE.rename(columns=str.upper).to_csv(sep=";", decimal=",", index=False)
+    found, err = answer(*files(text), "--row", 4)
+    assert found == Explainer(fit(), TABLE).why(4).to_dict()
+    assert "Note: Matched 'INCOME' to the model's 'income'." in err
+
+
+def test_reader_options_and_threshold_are_used(files):
+    table = TABLE.rename(columns={"debt": "dług"})
+    model = DecisionTreeClassifier(max_depth=1).fit(table, [0, 1, 0, 1, 1, 1])
+    text = "a:b\n" + table.to_csv(sep=":", index=False)
+    options = "--encoding cp1250 --separator : --header-row 2 --threshold 0.3"
+    found, _ = answer(*files(text, model, "cp1250"), *options.split())
+    assert found == Explainer(model, table, threshold=0.3).why(0).to_dict()
+    assert found["fact"] != model.predict(table)[0]
+
+
+def test_another_sheet_can_be_chosen(files, tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        TABLE.to_excel(book, sheet_name="all", index=False)
+        TABLE[:1:-1].to_excel(book, sheet_name="some", index=False)
+    given = (*files(), "--data", tmp_path / "t.xlsx")
+    found, err = answer(*given)
+    assert (found["fact"], "sheet 'all'" in err) == ("no", True)
+    assert answer(*given, "--sheet", "some")[0]["fact"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("labels", "typed"),
+    [((0, 1), "1"), ((0.0, 1.0), "1"), ((False, True), "true"), (("01", "1"), "1")],
+)
+def test_a_label_is_matched_as_text(files, labels, typed):
+    model = fit([labels[0]] * 3 + [labels[1]] * 3)
+    found, _ = answer(*files(model=model), "--rather-than", typed)
+    assert (found["status"], repr(found["foil"])) == ("ok", repr(labels[1]))
+
+
+def test_a_model_without_names_gets_a_stated_guess_or_the_features(files):
+    model = fit(table=TABLE.to_numpy())
+    text = TABLE.assign(id=range(101, 107), outcome=OUTCOMES).to_csv(index=False)
+    guessed, err = answer(*files(text, model))
+    assert "gets 'income', 'debt', in that order" in err
+    text = (
+        TABLE.assign(age=TABLE.income * 7, rent=TABLE.income * 3).iloc[:, ::-1].to_csv(index=False)
+    )
+    status, _, err = run("why", "--row", 0, *files(text, model))
+    assert (status, "--features" in err) == (2, True)
+    assert answer(*files(text, model), "--features", "income, debt")[0] == guessed
+
+
+@pytest.mark.parametrize(
+    ("text", "flag", "fix"),
+    [
+        ("income;debt\n1.500;1\n6.500;2\n", "--decimal", ["--decimal", "."]),
+        ("day,n\n01/02/2024,1\n03/04/2024,2\n", "--day-first", ["--month-first"]),
+        ("n,m\n" + "".join(f"{n},1\n" for n in range(40)) + "x,1\n", "--kind", ["--kind=n=text"]),
+        ("1,2\n3,4\n", "--header-row", ["--header-row", "0"]),
+    ],
+)
+def test_a_refusal_names_the_option_that_cures_it(files, monkeypatch, text, flag, fix):
+    served = []
+    monkeypatch.setattr(launch, "serve", lambda _, given, *__, **___: served.append(given))
+    table = files(text)[:2]
+    status, _, err = run(*table)
+    assert (status, served, len(err.splitlines()), f"Use {flag}" in err) == (2, [], 1, True)
+    assert run(*table, *fix)[0] == 0
+    assert (served[0].data_path, served[0].model, len(served[0].read_options)) == (
+        table[1],
+        None,
+        1,
+    )
+
+
+def test_the_dashboard_gets_the_loaded_model(files, monkeypatch):
+    served = []
+    monkeypatch.setattr(launch, "serve", lambda _, given, *__, **___: served.append(given))
+    assert run(*files(), "--threshold", 0.2)[0] == 0
+    assert (list(served[0].model.predict(TABLE)), served[0].threshold) == (OUTCOMES, 0.2)
+    assert run(*files(), "--threshold", 20)[0] == 2
+    assert len(served) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (CSV, ["--row", 6], "t.csv has no row 6; rows run from 0 to 5"),
+        (CSV, ["--rather-than", "maybe"], "'no', 'yes'"),
+        (CSV, ["--threshold", "nan"], "threshold"),
+        (CSV, ["--model", "absent.pkl"], "absent.pkl"),
+        (CSV, ["--model", __file__], "test_cli_files.py: "),
+        (CSV, ["--kind", "debt"], "COLUMN=KIND"),
+        (CSV, ["--features", ""], "--features"),
+        (CSV, ["--example", "loan"], "leave out --data, --model"),
+        (CSV.replace("debt", "age"), [], "needs 'debt'"),
+        ("", [], "t.csv: "),
+    ],
+)
+def test_a_refusal_is_one_line(files, text, options, cause):
+    status, out, err = run("why", "--row", 0, *files(text), *options)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert cause in err
+
+
+def test_control_characters_are_spelled_out(files):
+    table = TABLE.rename(columns={"income": "in\x1b[2Jcome"})
+    model = fit(["no\nProved"] * 3 + ["y\u202ees\x9b"] * 3, table)
+    given = files(table.to_csv(index=False), model)
+    status, out, _ = run("why", "--row", 0, *given)
+    assert (status, out.splitlines()[0]) == (0, r"Why no\nProved rather than y\u202ees\x9b?")
+    assert r"in\x1b[2Jcome" in out
+    assert answer(*given)[0]["fact"] == "no\nProved"

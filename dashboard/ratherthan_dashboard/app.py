@@ -3,13 +3,16 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import text
+from ratherthan_dashboard import launched, text
 from ratherthan_dashboard.components import ASSETS
+from ratherthan_dashboard.panels.top_bar import PAGES, WHY
 
 st.set_page_config(page_title="ratherthan", page_icon=ASSETS / "icon.svg", layout="wide")
+launched.admit()
 st.html(ASSETS / "style.css")
 
-page = st.navigation([st.Page("app_pages/why.py", title="Why?", default=True)], position="top")
+pages = [st.Page(path, title=title, default=path == WHY) for path, title in PAGES.items()]
+page = st.navigation(pages, position="hidden")
 try:
     page.run()
 except RatherThanError as error:

@@ -9,6 +9,8 @@ from ratherthan.tables.columns import Categories, Column
 from ratherthan_datasets import EXAMPLES
 
 EDIT_PREFIX = "set."
+# In place of an example. The model is then a digest of the visitor's files and settings.
+OWN = "own"
 
 Edits = tuple[tuple[str, Any], ...]
 
@@ -22,10 +24,18 @@ class Question:
     row: int
     foil: Any = None
     edits: Edits = ()
+    threshold: float | None = None
+
+    @property
+    def table_key(self) -> str:
+        """Tells apart the widgets of different tables."""
+        return self.model if self.example == OWN else self.example
 
     def link(self) -> dict[str, str]:
         """Return the query parameters that reopen this question."""
         link = {"example": self.example, "model": self.model, "row": str(self.row)}
+        if self.threshold is not None:
+            link["threshold"] = str(self.threshold)
         if self.foil is not None:
             link["foil"] = str(self.foil)
         return link | {EDIT_PREFIX + column: str(value) for column, value in self.edits}
@@ -47,6 +57,20 @@ def opening(example: str | None = None, model: str | None = None) -> Question:
     models = EXAMPLES[name].models
     key = next(iter(models)) if model is None else _match(model, models, "model")
     return Question(name, key, EXAMPLES[name].first_row)
+
+
+def threshold_in(link: Mapping[str, str]) -> float | None:
+    """Read a link's threshold, which is needed before its explainer can be made.
+
+    Raises
+    ------
+    QuestionError
+        If it is not a number.
+    """
+    try:
+        return float(link["threshold"]) if "threshold" in link else None
+    except ValueError:
+        raise QuestionError(f"A threshold is a number, not {link['threshold']!r}.") from None
 
 
 def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Question:

@@ -1,5 +1,6 @@
 """Finding rows in a table."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -10,50 +11,68 @@ from ratherthan.arrays import Array
 
 
 class RowFinder:
-    """Filters rows by their text, the model's label, and whether that label was wrong."""
+    """Filters rows by their text, the model's label, and whether that label was wrong.
+
+    Nothing is predicted or indexed until a filter needs it, so a large table opens at once.
+    """
 
     def __init__(
-        self, values: pd.DataFrame, predicted: "pd.Series[Any]", recorded: "pd.Series[Any]"
+        self,
+        values: pd.DataFrame,
+        predict: Callable[[], "pd.Series[Any]"],
+        recorded: "pd.Series[Any] | None",
+        ids: "pd.Series[Any] | None" = None,
     ) -> None:
-        self.values = values
-        self.predicted = predicted
-        self.recorded = recorded
+        self._values = values
+        self._predict = predict
+        self._recorded = recorded
+        self._ids = ids
 
     def find(self, words: str = "", predicted: Any = None, wrong: bool = False) -> "pd.Index[Any]":
         """Return the rows that hold every word. A row whose id was typed comes first."""
-        labels = self.predicted.to_numpy(dtype=object)
-        allowed = np.ones(len(labels), dtype=bool)
+        index = self._values.index
+        allowed = np.ones(len(index), dtype=bool)
         if predicted is not None:
-            allowed &= labels == predicted
-        if wrong:
-            allowed &= labels != self.recorded.to_numpy(dtype=object)
-        index = self.values.index
+            allowed &= self._predicted == predicted
+        if wrong and self._recorded is not None:
+            known = self._recorded.notna().to_numpy()
+            allowed &= known & (self._predicted != self._recorded.to_numpy(dtype=object))
         if not words.strip():
             return index[allowed]
-        named = allowed & (self._ids == words.strip())
+        named = allowed & (self._names == words.strip().casefold()).to_numpy(dtype=bool)
         for word in words.casefold().split():
             allowed &= self._holding(word)
         return index[np.concatenate([np.flatnonzero(named), np.flatnonzero(allowed & ~named)])]
 
     def _holding(self, word: str) -> Array:
-        found = np.zeros(len(self.values), dtype=bool)
-        for codes, texts, numeric in self._columns:
-            # 36 should not find 1360. The extra False is for empty cells, whose code is -1.
-            hits = texts == word if numeric else np.char.find(texts, word) >= 0
-            found |= np.append(hits, False)[codes]
+        found = np.zeros(len(self._values), dtype=bool)
+        if self._ids is not None:
+            found |= self._names.str.contains(word, regex=False).to_numpy(dtype=bool)
+        # Numbers match whole: 36 should not find 1360.
+        if not pd.isna(number := pd.to_numeric(word, errors="coerce")):
+            for _, cells in self._values.items():
+                if _is_numeric(cells):
+                    found |= (cells == float(number)).to_numpy(dtype=bool, na_value=False)
+        for codes, texts in self._texts:
+            # The extra False is for empty cells, whose code is -1.
+            found |= np.append(texts.str.contains(word, regex=False), False)[codes]
         return found
 
     @cached_property
-    def _ids(self) -> Array:
-        return np.array([str(label) for label in self.values.index])
+    def _predicted(self) -> Array:
+        return self._predict().to_numpy(dtype=object)
 
     @cached_property
-    def _columns(self) -> list[tuple[Array, Array, bool]]:
+    def _names(self) -> "pd.Series[str]":
+        ids = self._values.index.to_series() if self._ids is None else self._ids
+        return ids.astype("str").fillna("").str.casefold()
+
+    @cached_property
+    def _texts(self) -> list[tuple[Array, "pd.Index[str]"]]:
         """Each column's distinct texts, so that a search reads each of them once."""
-        columns = []
-        for _, cells in self.values.items():
-            codes, distinct = pd.factorize(cells)
-            numeric = pd.api.types.is_any_real_numeric_dtype(cells.dtype)
-            texts = [str(v).removesuffix(".0") if numeric else str(v).casefold() for v in distinct]
-            columns.append((codes, np.array(texts, dtype=str), numeric))
-        return columns
+        coded = (pd.factorize(cells) for _, cells in self._values.items() if not _is_numeric(cells))
+        return [(codes, pd.Index(texts).astype("str").str.casefold()) for codes, texts in coded]
+
+
+def _is_numeric(cells: "pd.Series[Any]") -> bool:
+    return pd.api.types.is_any_real_numeric_dtype(cells.dtype)

@@ -1,17 +1,25 @@
 """What a visitor has asked and chosen. The question lives in the URL, the rest in the session."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
-from ratherthan import RatherThanError
-from ratherthan_dashboard import cached, text
+from ratherthan import QuestionError, RatherThanError
+from ratherthan_dashboard import cached, launched, text
+from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.focus import Choice
-from ratherthan_dashboard.question import Question, follow, opening
+from ratherthan_dashboard.own import session
+from ratherthan_dashboard.own.desk import Desk
+from ratherthan_dashboard.question import OWN, Question, follow, opening, threshold_in
 
 BUDGET = 10.0
 LONG_BUDGET = 60.0
+NOT_HERE = (
+    "It is about uploaded files, which stay in the browser tab that uploaded them. Load the same "
+    "table and model on the Data and model page, with the same settings, to open it here."
+)
 
 
 @dataclass(slots=True)
@@ -28,18 +36,68 @@ class View:
     scroll_to_draft: bool = False
 
 
-def current_question() -> Question:
+def current_question() -> tuple[Question, Workbench]:
     """Read the question from the URL. A link that does not fit says why, and opens what it can."""
-    link = st.query_params.to_dict()
-    question = opening()
+    desk, link = session.desk(), st.query_params.to_dict()
+    question = _resumed(desk)
+    if not link and question != opening():
+        ask(question)
+        link = question.link()
     try:
-        question = opening(link.get("example"))
-        question = opening(question.example, link.get("model"))
-        explainer = cached.workbench(question.example, question.model).explainer
+        if link.get("example") != OWN:
+            question = opening(link.get("example"))
+            question = opening(question.example, link.get("model"))
+        elif desk.bench is not None and link.get("model") == desk.name:
+            question = Question(OWN, desk.name, 0, threshold=desk.bench.threshold)
+        else:
+            st.session_state["awaited"] = link
+            raise QuestionError(NOT_HERE)
+        moved = replace(question, threshold=threshold_in(link))
+        explainer, question = _bench(moved, desk).explainer, moved
         question = follow(link, question, explainer)
     except RatherThanError as error:
         st.warning(text.markdown(f"This link could not be followed. {error}"))
-    return question
+    st.session_state["asked"], st.session_state["seen_work"] = question, desk.name
+    return question, _bench(question, desk)
+
+
+def own_question(desk: Desk) -> Question:
+    """Ask about the visitor's work: a link that was waiting for it, the last question, or row 0."""
+    first = Question(OWN, desk.name, 0, threshold=desk.bench.threshold if desk.bench else None)
+    awaited = st.session_state.get("awaited", {})
+    if desk.bench is not None and awaited.get("model") == desk.name:
+        del st.session_state["awaited"]
+        with suppress(RatherThanError):
+            linked = replace(first, threshold=threshold_in(awaited))
+            return follow(awaited, linked, _bench(linked, desk).explainer)
+    last: Question = st.session_state.get("asked", first)
+    return replace(last, threshold=first.threshold) if last.table_key == desk.name else first
+
+
+def opens_on_data() -> bool:
+    """Say, once, whether the launch gave files that still need a model or a correction."""
+    given = launched.preloaded()
+    if given is None or st.query_params or st.session_state.get("arrived"):
+        return False
+    st.session_state["arrived"] = True
+    return given.model is None or session.desk().bench is None
+
+
+def _resumed(desk: Desk) -> Question:
+    """Return the question to open without a link: new work of the visitor's, or else the last."""
+    last: Question = st.session_state.get("asked", opening())
+    is_new = st.session_state.get("seen_work") != desk.name
+    return own_question(desk) if desk.bench and (is_new or last.example == OWN) else last
+
+
+def _bench(question: Question, desk: Desk) -> Workbench:
+    if question.example != OWN:
+        return cached.workbench(question.example, question.model, question.threshold)
+    with st.spinner("Preparing the search"):
+        bench = desk.at(question.threshold)
+    if bench is None:
+        raise QuestionError(NOT_HERE)
+    return bench
 
 
 def ask(question: Question) -> None:

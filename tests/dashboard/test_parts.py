@@ -39,7 +39,7 @@ def test_an_edit_to_the_rows_own_value_is_no_edit():
 )
 def test_rows_are_found_by_words_prediction_and_mistake(filters, rows):
     values = pd.DataFrame({"use": ["new car", "Car", None, "(tv)"], "term": [2, 36, 360, None]})
-    finder = RowFinder(values, pd.Series([0, 1, 0, 1]), pd.Series([0, 1, 1, 0]))
+    finder = RowFinder(values, lambda: pd.Series([0, 1, 0, 1]), pd.Series([0, 1, 1, 0]))
     assert finder.find(**filters).tolist() == rows
 
 

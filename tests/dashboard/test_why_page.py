@@ -17,7 +17,7 @@ def why(example, model, row, foil=None):
 def test_opens_on_a_declined_applicant_with_the_answer_there():
     page, example = open_page(), EXAMPLES["german-credit"]
     answer = why("german-credit", "forest", example.first_row)
-    accuracy = cached.workbench("german-credit", "forest").trained.accuracy
+    accuracy = example.train("forest").accuracy
 
     assert texts(page, "question")[0] == "Why declined rather than approved for"
     assert texts(page, "headline") == [answer.headline()]
@@ -118,7 +118,7 @@ def test_empty_cells_stay_empty_until_filled():
 def test_the_row_table_filters_by_prediction_and_by_mistake():
     bench = cached.workbench("german-credit", "tree")
     predicted = bench.explainer.predictions()
-    wanted = predicted.index[(predicted == "declined") & (bench.table["decision"] == "approved")]
+    wanted = predicted.index[(predicted == "declined") & (bench.source.recorded == "approved")]
     page = run(open_page(model="tree").button(key="row").click())
     page.selectbox(key="predicted_german-credit").select("declined")
     page = run(page.toggle(key="wrong_german-credit").set_value(True))
@@ -192,7 +192,7 @@ def test_awkward_names_stay_literal():
 def test_a_wide_table_is_folded_until_asked():
     page = open_page(example="wide", model="logistic")
     assert len(traces(page, 0)["rows"]["y"]) == 10
-    assert len(page.number_input) == 12
+    assert sum(field.key != "threshold" for field in page.number_input) == 12
     page = run(page.button(key="all_bars").click())
     assert len(traces(page, 0)["rows"]["y"]) == len(why("wide", "logistic", 0).needed) > 40
     assert (

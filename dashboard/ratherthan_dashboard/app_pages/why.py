@@ -2,18 +2,31 @@
 
 import streamlit as st
 
-from ratherthan_dashboard import cached, components, state
-from ratherthan_dashboard.panels import header, reasons, start, summary, what_if
+from ratherthan import RatherThanError
+from ratherthan_dashboard import cached, components, state, text
+from ratherthan_dashboard.panels import header, reasons, start, summary, top_bar, what_if
 
+if state.opens_on_data():
+    st.switch_page(top_bar.DATA)
 start.compile_searches()
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 with st.container(key="notices"):
-    question = state.current_question()
-    with st.spinner("Searching for the changes that matter"):
-        case = cached.case(question, state.budget(question))
+    question, bench = state.current_question()
+    try:
+        with st.spinner("Searching for the changes that matter"):
+            case, refusal = cached.case(question, bench, state.budget(question)), ""
+    except RatherThanError as error:
+        case, refusal = None, str(error)
 
-header.source(case)
+if case is None:
+    # The model may refuse one row, say for an empty cell, and take the next.
+    header.source(question, bench, bench.explainer.method)
+    header.unanswered(question, bench)
+    st.error(text.markdown(refusal))
+    st.stop()
+
+header.source(case.question, bench, case.answer.method)
 header.question(case)
 summary.show(case)
 if case.answer.contrasts:

@@ -6,29 +6,49 @@ from typing import Any
 
 import streamlit as st
 
+from ratherthan import Method
 from ratherthan_dashboard import markup, state, text
+from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
-from ratherthan_dashboard.panels import row_picker
-from ratherthan_dashboard.question import Question, opening
+from ratherthan_dashboard.own import session
+from ratherthan_dashboard.panels import decision, row_picker, top_bar
+from ratherthan_dashboard.question import OWN, Question, opening
 from ratherthan_datasets import EXAMPLES
 
 
-def source(case: Case) -> None:
-    """Draw the top bar: the example, its model and how often that is right."""
-    asked, trained = case.question, case.bench.trained
-    with st.container(horizontal=True, vertical_alignment="center", key="source"):
-        st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
-        titles = {name: example.title for name, example in EXAMPLES.items()}
-        _select("Example", titles, asked.example, opening, width=180)
-        models = case.bench.example.models
-        _select("Model", models, asked.model, lambda key: replace(asked, model=key), width=180)
-        if trained.accuracy is None:
-            accuracy = "A textbook model: no rows are held out"
-        else:
-            held_out = text.count(len(trained.held_out), "held-out row")
-            accuracy = f"{trained.accuracy:.1%} accurate on {held_out}"
-        search = f"{case.answer.method.name.removesuffix('s').capitalize()} search"
-        st.html(markup.element("accuracy", f"{accuracy} · {search}"), width="content")
+def source(asked: Question, bench: Workbench, method: Method) -> None:
+    """Draw the top bar: the table, its model and threshold, and how often that is right."""
+    desk = session.desk()
+    titles = {OWN: desk.bench.source.title} if desk.bench else {}
+    titles |= {name: example.title for name, example in EXAMPLES.items()}
+
+    def opened(name: str) -> Question:
+        return state.own_question(desk) if name == OWN else opening(name)
+
+    with top_bar.around(top_bar.WHY):
+        _select("Example", titles, asked.example, opened, width=180)
+        is_own = asked.example == OWN
+        models = (
+            {asked.model: bench.source.model_title} if is_own else EXAMPLES[asked.example].models
+        )
+        # A threshold belongs to one model's probabilities.
+        fresh = replace(asked, threshold=None)
+        _select("Model", models, asked.model, lambda key: replace(fresh, model=key), width=180)
+        if bench.takes_threshold:
+            label = "Cut-off" if bench.cut_off is None else f"Cut-off {bench.cut_off * 100:.4g}%"
+            with st.popover(label, key="cut_off"):
+                decision.threshold(bench, lambda new: state.ask(replace(asked, threshold=new)))
+        facts = [decision.accuracy(bench), f"{method.name.removesuffix('s').capitalize()} search"]
+        st.html(markup.element("accuracy", " · ".join(filter(None, facts))))
+
+
+def unanswered(asked: Question, bench: Workbench) -> None:
+    """Draw the way to another row, when this one has no answer."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question"):
+        _words("No answer for")
+        _row(asked, bench, "")
+    if asked.edits:
+        _edits(asked, bench)
 
 
 def question(case: Case) -> None:
@@ -47,14 +67,15 @@ def question(case: Case) -> None:
             chosen = options.index(asked.foil)
             _select("Foil", names, chosen, lambda at: replace(asked, foil=options[at]), width=190)
             _words("for")
-        _row(case)
+        _row(asked, case.bench, "?")
     if asked.edits:
-        _edits(case)
+        _edits(asked, case.bench)
 
 
-def _row(case: Case) -> None:
-    asked, noun = case.question, case.bench.example.row_noun
-    name = text.markdown(f"{'edited ' * bool(asked.edits)}{noun} {asked.row}")
+def _row(asked: Question, bench: Workbench, closing: str) -> None:
+    name = text.markdown(
+        "edited " * bool(asked.edits) + text.shorten(bench.row_name(asked.row), 44)
+    )
     st.button(
         name,
         key="row",
@@ -62,7 +83,7 @@ def _row(case: Case) -> None:
         icon_position="right",
         on_click=row_picker.open_picker,
     )
-    _words("?")
+    _words(closing)
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="steps"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
             st.button(
@@ -71,13 +92,12 @@ def _row(case: Case) -> None:
                 icon=f":material/chevron_{icon}:",
                 icon_position="left" if step < 0 else "right",
                 on_click=state.ask,
-                args=(asked.about((asked.row + step) % len(case.bench.table)),),
+                args=(asked.about((asked.row + step) % len(bench)),),
             )
-    row_picker.show_if_open(case)
+    row_picker.show_if_open(asked, bench)
 
 
-def _edits(case: Case) -> None:
-    asked, bench = case.question, case.bench
+def _edits(asked: Question, bench: Workbench) -> None:
     changed = markup.changes(dict(asked.edits), bench.values(asked.row), bench.explainer.labels)
     with st.container(horizontal=True, vertical_alignment="center", key="edits"):
         st.html(f'<div class="rt-edits">{markup.element("stage", "Edited")}{changed}</div>')

@@ -1,14 +1,18 @@
 """A searchable table in which to choose the row."""
 
+import math
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from ratherthan import RatherThanError
 from ratherthan_dashboard import state, text
-from ratherthan_dashboard.cached import Case, Workbench
+from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.question import Question
 
-MOST_ROWS = 1000
+PAGE_ROWS = 500
 
 
 def open_picker() -> None:
@@ -16,41 +20,33 @@ def open_picker() -> None:
     st.session_state["picking"] = True
 
 
-def show_if_open(case: Case) -> None:
+def show_if_open(asked: Question, bench: Workbench) -> None:
     """Draw the table in a dialog, if it was just asked for."""
     if st.session_state.pop("picking", False):
-        _dialog(case)
+        _dialog(asked, bench)
 
 
 @st.dialog("Choose a row", width="large")
-def _dialog(case: Case) -> None:
-    bench, example = case.bench, case.question.example
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        words = st.text_input(
-            "Search",
-            placeholder="A row number, or values that the row holds",
-            icon=":material/search:",
-            key=f"search_{example}",
-            live=True,
-            persist_state="session",
-        )
-        predicted = st.selectbox(
-            "Model says",
-            bench.explainer.classes,
-            index=None,
-            placeholder="anything",
-            key=f"predicted_{example}",
-            width=200,
-            persist_state="session",
-        )
-        wrong = st.toggle("Model was wrong", key=f"wrong_{example}", persist_state="session")
-    found = bench.finder.find(words or "", predicted, wrong)
+def _dialog(asked: Question, bench: Workbench) -> None:
+    filters = _filters(asked.table_key, bench)
+    try:
+        with st.spinner("Looking through the table"):
+            found = bench.finder.find(*filters)
+    except RatherThanError as error:
+        st.error(text.markdown(f"This filter needs the model's answer for every row. {error}"))
+        return
     if found.empty:
         st.info("No row matches. Try fewer words, or clear a filter.")
         return
-    shown = found[:MOST_ROWS]
+    listing = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        caption, page = st.empty(), 1
+        if (pages := math.ceil(len(found) / PAGE_ROWS)) > 1:
+            page = st.pagination(pages, key=f"rows_page_{len(found)}")
+    start = (page - 1) * PAGE_ROWS
+    shown = found[start : start + PAGE_ROWS]
     frame, columns = _listing(bench, shown)
-    chosen = st.dataframe(
+    chosen = listing.dataframe(
         frame,
         column_config=columns,
         hide_index=True,
@@ -59,24 +55,56 @@ def _dialog(case: Case) -> None:
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
     ).selection
-    counted = f"{len(found):,} of {text.count(len(bench.table), 'row')}."
-    first = f" The first {MOST_ROWS:,} are listed." * (len(found) > MOST_ROWS)
-    st.caption(f"{counted}{first} Click a row to explain it.")
+    counted = f"{len(found):,} of {text.count(len(bench), 'row')}."
+    part = f" Listing {start + 1:,} to {start + len(shown):,}." * (pages > 1)
+    caption.caption(f"{counted}{part} Click a row to explain it.")
     if places := [*chosen.rows, *(place for place, _ in chosen.cells)]:
-        state.ask(case.question.about(int(shown[places[0]])))
+        state.ask(asked.about(int(shown[places[0]])))
         st.rerun()
+
+
+def _filters(table: str, bench: Workbench) -> tuple[str, Any, bool]:
+    named = "A row number" if bench.source.ids is None else "An id"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        words = st.text_input(
+            "Search",
+            placeholder=f"{named}, or values that the row holds",
+            icon=":material/search:",
+            key=f"search_{table}",
+            live=True,
+            persist_state="session",
+        )
+        predicted = st.selectbox(
+            "Model says",
+            bench.explainer.classes,
+            index=None,
+            placeholder="anything",
+            key=f"predicted_{table}",
+            width=200,
+            persist_state="session",
+        )
+        wrong = bench.outcomes is not None and st.toggle(
+            "Model was wrong", key=f"wrong_{table}", persist_state="session"
+        )
+    return words or "", predicted, wrong
 
 
 def _listing(bench: Workbench, rows: "pd.Index[Any]") -> tuple[pd.DataFrame, dict[str, Any]]:
     """Columns go by number, since a user's column may be called "Row" too."""
-    finder, labels = bench.finder, bench.explainer.labels
-    listed = [
-        ("Row", rows.to_series()),
-        ("Model says", finder.predicted.loc[rows]),
-        ("Recorded", finder.recorded.loc[rows]),
-        ("Held out", rows.to_series().isin(bench.trained.held_out).map({True: "yes", False: "no"})),
-        *((labels[str(key)], cells) for key, cells in finder.values.loc[rows].items()),
-    ]
+    source, labels = bench.source, bench.explainer.labels
+    listed = [("Row", rows.to_series())]
+    if source.ids is not None:
+        listed = [(str(source.ids.name or "Row"), source.ids.loc[rows].astype("str"))]
+    # A row that the model refuses says why when it is opened.
+    with suppress(RatherThanError):
+        listed.append(("Model says", bench.predict(rows)))
+    if source.recorded is not None:
+        listed.append(("Recorded", source.recorded.loc[rows]))
+    if source.held_out is not None:
+        held_out = rows.to_series().isin(source.held_out)
+        listed.append(("Held out", held_out.map({True: "yes", False: "no"})))
+    values = bench.explainer.table.data.loc[rows]
+    listed += [(labels[str(key)], cells) for key, cells in values.items()]
     frame = pd.DataFrame({str(place): cells for place, (_, cells) in enumerate(listed)})
     columns = {
         str(place): st.column_config.Column(label, pinned=place < 2)

@@ -11,11 +11,11 @@ _compiling = Lock()
 _compiled = Event()
 
 
-def compile_searches() -> None:
+def compile_searches(needed: bool = True) -> None:
     """Compile the searches or load them from the cache, once a process, showing each step."""
     # Always taken, so that what follows keeps its place on the page.
     slot = st.empty()
-    if _compiled.is_set():
+    if _compiled.is_set() or not needed:
         return
     with slot.container(key="card_start"):
         note = "The first run compiles the search for this computer. Later runs reuse it."

@@ -2,20 +2,14 @@
 
 import streamlit as st
 
-from ratherthan import Answer, Method
+from ratherthan import Answer
 from ratherthan.answers.sentences import reasons_sentence
 from ratherthan_dashboard import components, markup, state
 from ratherthan_dashboard.cached import Case
-from ratherthan_dashboard.panels import what_if
+from ratherthan_dashboard.panels import decision, what_if
 
 # A headline of more characters than this is set smaller.
 LONG = 170
-
-SEARCHES = {
-    "trees": "Tree search, which reads the model's own splits",
-    "additive": "Additive search, which reads the model's own weights",
-    "opaque": "Opaque search, which only asks the model for predictions",
-}
 
 
 def show(case: Case) -> None:
@@ -48,12 +42,10 @@ def show(case: Case) -> None:
 
 def footer(case: Case) -> None:
     """Say what the answer is not, which search gave it, and whose the data is."""
-    example = case.bench.example
     notes = {
         "Reading this": "These are causes of the model's output, not of what happens in the "
-        f"world. {_search(case.answer.method)}.",
-        example.title: example.description,
-        "Credit": example.credit,
+        f"world. {decision.search(case.answer.method)}.",
+        **case.bench.source.notes,
     }
     cells = "".join(
         f"<div>{markup.element('stage', title)}{markup.element('note', note)}</div>"
@@ -67,7 +59,3 @@ def _standing(answer: Answer) -> str:
     if answer.certainty == "proved":
         return markup.element("proved", "✓", "span")
     return markup.element("unproved", "!" if answer.contrasts else "?", "span")
-
-
-def _search(method: Method) -> str:
-    return SEARCHES[method.name] + (f": {method.reason}" if method.reason else "")

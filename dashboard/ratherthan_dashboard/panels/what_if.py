@@ -89,8 +89,8 @@ def _actions(case: Case, view: state.View, scored: bool) -> None:
 def _field(case: Case, column: Column, key: str) -> None:
     view, own = state.view(case.question), case.values[column.name]
     value = view.draft.get(column.name, own)
-    # Another example's field of the same number may be another kind of widget.
-    key = f"{key}_{case.question.example}"
+    # Another table's field of the same number may be another kind of widget.
+    key = f"{key}_{case.question.table_key}"
 
     def edited() -> None:
         draft, new = state.view(case.question).draft, st.session_state[key]

@@ -1,0 +1,31 @@
+"""From a visitor's own table and model to a question."""
+
+import streamlit as st
+
+from ratherthan_dashboard import launched
+from ratherthan_dashboard.own import session
+from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table, start, top_bar
+
+# A table alone needs no search, so it does not wait for one to compile.
+given = launched.preloaded()
+start.compile_searches(
+    needed=bool(given and given.model is not None) or bool(session.desk().setup.model)
+)
+desk = session.desk()
+with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
+    desk.refresh()
+
+with top_bar.around(top_bar.DATA):
+    pass
+own_ready.title(desk)
+with st.container(key="kept"):
+    own_ready.way_back(desk)
+with st.container(key="steps"):
+    for column, key, panel in zip(
+        st.columns(3), ("table", "model", "ready"), (own_table, own_model, own_ready), strict=True
+    ):
+        with column.container(key=f"card_{key}", height="stretch"):
+            panel.show(desk)
+if desk.outline is not None:
+    with st.container(key="lower"):
+        own_columns.show(desk, desk.outline)

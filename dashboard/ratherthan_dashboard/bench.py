@@ -1,0 +1,146 @@
+"""A table and a model, ready for questions. An example and a visitor's own files look alike."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan import Answer, Explainer, RatherThanError, Rules, Verdict
+from ratherthan.files.matching import fold
+from ratherthan.models.classifier import Classifier
+from ratherthan_dashboard.question import Edits
+from ratherthan_dashboard.rows import RowFinder
+
+# Accuracy is measured on at most this many rows, evenly spread.
+SCORED_ROWS = 20_000
+KEPT_ANSWERS = 32
+KEPT_VERDICTS = 512
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Source:
+    """What a workbench is made from. The rows of every table here are numbered from 0."""
+
+    title: str
+    model_title: str
+    notes: Mapping[str, str]  # the footer's, by heading
+    model: Any
+    inputs: pd.DataFrame  # the model's columns, in its order
+    rules: Rules = field(default_factory=Rules)
+    one_hot: Mapping[str, Sequence[Hashable]] | None = None
+    recorded: "pd.Series[Any] | None" = None
+    held_out: "pd.Index[Any] | None" = None  # None if it is unknown what the model learnt from
+    ids: "pd.Series[Any] | None" = None
+    row_noun: str = "row"
+
+
+class Workbench:
+    """A source at one threshold. It holds its own recent answers, so they go when it goes."""
+
+    def __init__(self, source: Source, threshold: float | None = None) -> None:
+        self.source, self.threshold = source, threshold
+        keys = list(source.inputs.columns)
+        self.explainer = Explainer(
+            source.model, source.inputs, source.rules, threshold, keys, one_hot=source.one_hot
+        )
+        self._classifier = Classifier(source.model, keys, keys, threshold, data=source.inputs)
+        # Not bound methods: a cycle would keep a large table alive until a full collection.
+        self.answer = lru_cache(KEPT_ANSWERS)(partial(_answer, self.explainer))
+        self.verdict = lru_cache(KEPT_VERDICTS)(partial(_verdict, self.explainer))
+
+    def __len__(self) -> int:
+        return len(self.source.inputs)
+
+    def values(self, row: int, edits: Edits = ()) -> dict[str, Any]:
+        """Return the values that the model sees, by column name."""
+        return _values(self.explainer, row, edits)
+
+    def row_name(self, row: int) -> str:
+        """Call a row by its id, or by its number if it has none."""
+        ids = self.source.ids
+        if ids is not None and pd.isna(ids.iloc[row]) is True:
+            return f"row {row}"
+        return f"{self.source.row_noun} {row if ids is None else ids.iloc[row]}"
+
+    def predict(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
+        """Return the model's labels for these rows alone."""
+        return pd.Series(self._classifier.labels(self.source.inputs.loc[rows]), index=rows)
+
+    @property
+    def takes_threshold(self) -> bool:
+        """Whether the model has two classes and gives their probabilities."""
+        return self._classifier.has_probabilities and len(self.explainer.classes) == 2
+
+    @property
+    def cut_off(self) -> float | None:
+        """The threshold in force: the one that was set, or the model's own where it is known."""
+        return self._classifier.cut_off
+
+    @cached_property
+    def outcomes(self) -> "pd.Series[Any] | None":
+        """The recorded outcomes as the model spells them; None if some are not its classes."""
+        if (recorded := self.source.recorded) is None:
+            return None
+        classes = self.explainer.classes
+        alike = {fold(label): label for label in classes}
+        spelled = {}
+        for value in recorded.dropna().unique():
+            if value not in classes and fold(value) not in alike:
+                return None
+            spelled[value] = (
+                classes[classes.index(value)] if value in classes else alike[fold(value)]
+            )
+        return recorded.astype(object).map(spelled)
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame | None:
+        """Count recorded classes (down) against the model's, on the held-out rows if known."""
+        if self.outcomes is None:
+            return None
+        held_out = self.source.held_out
+        actual = (self.outcomes if held_out is None else self.outcomes.loc[held_out]).dropna()
+        if actual.empty:
+            return None
+        spread = np.linspace(0, len(actual) - 1, min(len(actual), SCORED_ROWS))
+        actual = actual.iloc[spread.round().astype(np.int64)]
+        try:
+            predicted = self.predict(actual.index)
+        except RatherThanError:
+            return None  # the row that the model refuses says why when it is opened
+        classes = self.explainer.classes
+        pairs = pd.Series(list(zip(actual.tolist(), predicted.tolist(), strict=True)))
+        counts = dict(pairs.value_counts().items())
+        cells = [[counts.get((down, across), 0) for across in classes] for down in classes]
+        return pd.DataFrame(cells, index=classes, columns=classes)
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of `confusion` that is right."""
+        if self.confusion is None:
+            return None
+        counts = self.confusion.to_numpy()
+        return float(np.trace(counts) / counts.sum())
+
+    @cached_property
+    def finder(self) -> RowFinder:
+        """Finds rows by their ids and the model's columns."""
+        explainer = self.explainer
+        return RowFinder(
+            explainer.table.data, explainer.predictions, self.outcomes, self.source.ids
+        )
+
+
+def _values(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
+    names = [column.name for column in explainer.table.columns]
+    return dict(zip(names, explainer.table.row(row).values, strict=True)) | dict(edits)
+
+
+def _answer(explainer: Explainer, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
+    return explainer.why(_values(explainer, row, edits), rather_than=foil, budget=budget)
+
+
+def _verdict(explainer: Explainer, row: int, edits: Edits) -> Verdict:
+    return explainer.verdict(_values(explainer, row, edits))

@@ -1,0 +1,1 @@
+"""A visitor's own table and model. Only `session` knows of Streamlit."""

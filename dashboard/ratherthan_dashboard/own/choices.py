@@ -1,0 +1,92 @@
+"""What a visitor has given and chosen. These values never change; a choice makes new ones."""
+
+import hashlib
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ratherthan.files import Kind
+from ratherthan.training import Trained
+
+
+class Auto(Enum):
+    """Marks a choice that is left to the reader's suggestion, where None means no column."""
+
+    AUTO = "auto"
+
+
+def digest(*parts: object) -> str:
+    """Name some content. Bytes count as they are, and other parts by their repr."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        hashed.update(part if isinstance(part, bytes) else repr(part).encode())
+    return hashed.hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class GivenTable:
+    """An upload's bytes, a path from the command line, or a frame from Python."""
+
+    name: str
+    digest: str
+    content: bytes | Path | pd.DataFrame = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The options of `read_table`. None is detected."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    day_first: bool | None = None
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """What a model that was trained here learnt from."""
+
+    table: str  # its digest
+    reading: Reading
+    target: str
+    trained: Trained = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class GivenModel:
+    """A loaded or trained model."""
+
+    name: str
+    digest: str
+    model: Any = field(compare=False, repr=False)
+    lesson: Lesson | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """Everything on the Data page but the threshold. Equal setups give equal answers."""
+
+    table: GivenTable | None = None
+    reading: Reading = field(default_factory=Reading)
+    target: str | Auto | None = Auto.AUTO
+    id_column: str | Auto | None = Auto.AUTO
+    labels: Mapping[str, str] = field(default_factory=dict)
+    ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    model: GivenModel | None = None
+    features: tuple[Hashable, ...] | None = None
+    one_hot: Mapping[str, Sequence[Hashable]] | None = None
+
+    @property
+    def lesson(self) -> Lesson | None:
+        """The model's training, if that was on this very table, read in this very way."""
+        lesson = self.model.lesson if self.model else None
+        if lesson and self.table and lesson.table == self.table.digest:
+            return lesson if lesson.reading == self.reading else None
+        return None

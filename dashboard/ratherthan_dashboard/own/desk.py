@@ -1,0 +1,180 @@
+"""One visitor's work: the setup as the page shows it, and the last one that worked."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal
+
+from ratherthan import DataError, RatherThanError
+from ratherthan.files import TableFile
+from ratherthan.files.models import load_upload
+from ratherthan.training import KINDS, train
+from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.own import reading
+from ratherthan_dashboard.own.choices import (
+    Auto,
+    GivenModel,
+    GivenTable,
+    Lesson,
+    Reading,
+    Setup,
+    digest,
+)
+from ratherthan_dashboard.own.reading import PREVIEW_ROWS, Outline
+
+# "load" is a model file or a training that was refused, and so changed nothing.
+Step = Literal["table", "load", "model", "search"]
+
+# With and without the model.
+KEPT_READINGS = 2
+# These options decide which columns there are.
+RESHAPING = {"sheet", "encoding", "separator", "header_row"}
+
+
+class Desk:
+    """Choices are only noted, and `refresh` acts on them. `bench` is only replaced by a success."""
+
+    def __init__(self, setup: Setup | None = None, threshold: float | None = None) -> None:
+        self.setup = setup or Setup()
+        self.threshold = threshold
+        self.table: TableFile | None = None
+        self.outline: Outline | None = None
+        self.problems: dict[Step, str] = {}
+        self.bench: Workbench | None = None
+        self.name = ""  # of the bench's content, for links
+        self.sound: Setup | None = None  # the last setup without a problem
+        self._benched: Setup | None = None
+        self._refreshed: tuple[Setup, float | None] | None = None
+        self._readings: tuple[tuple[object, TableFile], ...] = ()
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `bench` is the setup as it is shown."""
+        return self.bench is not None and self._benched == self.setup
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether something was chosen since the last `refresh`."""
+        return self._refreshed != (self.setup, self.threshold)
+
+    def change(self, **choices: Any) -> None:
+        """Note new values for fields of the setup."""
+        self.setup = replace(self.setup, **choices)
+
+    def read_with(self, **options: Any) -> None:
+        """Note new options for the reader."""
+        if RESHAPING & set(options):
+            options["kinds"] = {}
+            self.change(ranges={})
+        self.change(reading=replace(self.setup.reading, **options))
+
+    def take_table(self, name: str, content: bytes) -> None:
+        """Start on a new table. The model stays, since it may be meant for this one too."""
+        table = GivenTable(name, digest(content), content)
+        self.change(
+            table=table, reading=Reading(), target=Auto.AUTO, id_column=Auto.AUTO, ranges={}
+        )
+
+    def take_model(self, name: str, content: bytes) -> None:
+        """Load an uploaded model, or note why it was refused."""
+        with self._trying("load"):
+            self._use(GivenModel(name, digest(content), load_upload(content, name)))
+
+    def train(self, kind: str, left_out: Sequence[str]) -> None:
+        """Train one of `KINDS` on the table as it reads without a model, or note why not."""
+        setup, given, shown = self.setup, self.setup.table, self.table
+        with self._trying("load"):
+            if given is None or shown is None:
+                raise DataError("Load a table first.")
+            target, id_column = reading.roles(setup, shown)
+            if target is None:
+                raise DataError("Choose the target: the column that the model is to predict.")
+            table = self._read(given, None)
+            key = reading.keys(table)
+            key |= {new: key[old] for old, new in shown.renamed.items()}
+            set_aside = [n for n, kind in setup.reading.kinds.items() if kind in ("id", "text")]
+            dropped = {key[n] for n in (*left_out, *set_aside, id_column) if n in key}
+            data = table.data.drop(columns=list(dropped - {key[target]}))
+            trained = train(data, key[target], kind)
+            lesson = Lesson(given.digest, setup.reading, str(key[target]), trained)
+            name = digest(lesson, kind, trained.features)
+            self._use(GivenModel(KINDS[kind], name, trained.model, lesson))
+            self.change(target=lesson.target)
+
+    def go_back(self) -> None:
+        """Drop the choices that were made since everything last worked."""
+        self.setup = self.sound or Setup()
+        self.threshold = self.bench.threshold if self.bench else None
+
+    def at(self, threshold: float | None) -> Workbench | None:
+        """Return the work that is in use, moved to this threshold."""
+        if self.bench is not None and self.bench.threshold != threshold:
+            self.bench = Workbench(self.bench.source, threshold)
+            if self.is_ready:
+                self.threshold = threshold
+        return self.bench
+
+    def refresh(self) -> None:
+        """Read and build whatever the setup now needs, as far as it goes."""
+        if not self.is_stale:
+            return
+        setup = self.setup
+        self._refreshed = setup, self.threshold
+        self.problems, self.table, self.outline = {}, None, None
+        if setup.table is None:
+            return
+        if setup.model is not None and setup.lesson is None:
+            with self._trying("model"):
+                self.table = self._read(setup.table, setup.model)
+        if self.table is None:
+            with self._trying("table"):
+                self.table = self._read(setup.table, None)
+        if self.table is None:
+            self.problems.pop("model", None)
+            self.outline = reading.outline(setup.table, setup.reading)
+            return
+        self.outline = Outline(self.table.data.head(PREVIEW_ROWS), self.table.layout)
+        if setup.model is not None and not self.problems:
+            with self._trying("search"):
+                self._build(setup.table, self.table, setup.model)
+        if not self.problems:
+            self.sound = setup
+
+    def _build(self, given: GivenTable, table: TableFile, model: GivenModel) -> None:
+        setup = self.setup
+        if self.is_ready:
+            self.at(self.threshold)
+            return
+        source = reading.source(setup, given, table, model)
+        self.bench, self._benched = Workbench(source, self.threshold), setup
+        columns = list(source.inputs.columns)
+        groups = self.bench.explainer.one_hot
+        self.name = digest(table.digest, model.digest, columns, source.rules.ranges, groups)[:12]
+
+    def _use(self, model: GivenModel) -> None:
+        self.change(model=model, features=None, one_hot=None)
+        self.threshold = None
+
+    def _read(self, given: GivenTable, model: GivenModel | None) -> TableFile:
+        options, features = self.setup.reading, self.setup.features if model else None
+        wanted = given.name, given.digest, options, model.digest if model else None, features
+        for key, table in self._readings:
+            if key == wanted:
+                return table
+        table = reading.read(given, options, model.model if model else None, features)
+        self._readings = (*self._readings, (wanted, table))[-KEPT_READINGS:]
+        return table
+
+    @contextmanager
+    def _trying(self, step: Step) -> Iterator[None]:
+        # A new dict, since the desks of a launch start as shallow copies of one.
+        self.problems = {other: words for other, words in self.problems.items() if other != step}
+        try:
+            yield
+        except RatherThanError as error:
+            self.problems[step] = str(error)
+        except Exception as error:
+            # Whatever a file provokes, the controls that could undo it must still be drawn.
+            logging.getLogger(__name__).exception("The %s step failed", step)
+            self.problems[step] = f"This failed unexpectedly, with {type(error).__name__}: {error}"

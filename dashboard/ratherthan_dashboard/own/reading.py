@@ -1,0 +1,130 @@
+"""From a visitor's choices to a typed table, and on to what a workbench is made from."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ratherthan import DataError, Rules
+from ratherthan.files import Layout, Match, TableFile, match_table, read_table
+from ratherthan.files.kinds import kind_of, summarise
+from ratherthan.files.limits import check_size
+from ratherthan.files.tables import _grid, _suggest_id, _suggest_target
+from ratherthan_dashboard.bench import Source
+from ratherthan_dashboard.own.choices import Auto, GivenModel, GivenTable, Reading, Setup
+
+PREVIEW_ROWS = 50
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Outline:
+    """The first rows of a table, typed or not, and how they were laid out."""
+
+    head: pd.DataFrame
+    layout: Layout
+
+
+def read(
+    table: GivenTable, reading: Reading, model: Any, features: Sequence[Any] | None
+) -> TableFile:
+    """Read a table, in the model's names and types if there is one."""
+    if not isinstance(table.content, pd.DataFrame):
+        options = asdict(reading)
+        return read_table(table.content, table.name, model=model, features=features, **options)
+    match = Match(table.content, (), {}, ())
+    if model is not None:
+        match = match_table(table.content, model, features=features)
+    data = match.data.reset_index(drop=True)
+    named, used = data.rename(columns=str), tuple(map(str, match.features))
+    if not named.columns.is_unique:
+        raise DataError("Several columns of the frame have one name. Rename them.")
+    columns = tuple(summarise(cells, kind_of(cells)) for _, cells in named.items())
+    # A function names no columns, so a guess at the target might take one of its inputs.
+    may_guess = model is None or bool(used)
+    return TableFile(
+        name=table.name,
+        data=data,
+        layout=Layout("parquet"),  # typed already, so no option applies
+        columns=columns,
+        target=_suggest_target(named, columns, used, model) if may_guess else None,
+        id_column=_suggest_id(columns) if may_guess else None,
+        features=used or None,
+        renamed={str(old): new for old, new in match.renamed.items()},
+        notes=match.notes,
+        digest=table.digest,
+    )
+
+
+def outline(table: GivenTable, reading: Reading) -> Outline | None:
+    """Lay out a file whose cells could not be typed, so that its columns can be corrected."""
+    content = table.content
+    if isinstance(content, pd.DataFrame):
+        return None
+    try:
+        if isinstance(content, Path):
+            check_size(content.stat().st_size)
+            content = content.read_bytes()
+        grid = _grid(
+            content, reading.sheet, reading.encoding, reading.separator, reading.header_row
+        )
+    except (DataError, OSError):
+        return None
+    return Outline(grid.cells.head(PREVIEW_ROWS).copy(), grid.layout)
+
+
+def keys(table: TableFile) -> dict[str, Hashable]:
+    """Return each column's key by its name. They differ only in a frame from Python."""
+    return {str(key): key for key in table.data.columns}
+
+
+def roles(setup: Setup, table: TableFile) -> tuple[str | None, str | None]:
+    """Return the target and the id column: the chosen ones that exist, or else the suggested."""
+
+    def settle(chosen: str | Auto | None, suggested: str | None) -> str | None:
+        if chosen is None:
+            return None
+        name = None if chosen is Auto.AUTO else table.renamed.get(chosen, chosen)
+        return name if name in keys(table) else suggested
+
+    return settle(setup.target, table.target), settle(setup.id_column, table.id_column)
+
+
+def features(setup: Setup, table: TableFile) -> list[str]:
+    """Name the model's columns. A function takes all but the target and the id."""
+    if lesson := setup.lesson:
+        return list(map(str, lesson.trained.features))
+    others = roles(setup, table)
+    return list(table.features or (name for name in keys(table) if name not in others))
+
+
+def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel) -> Source:
+    """Gather what a workbench needs. Settings of columns that the model lacks are left out."""
+    key, used = keys(table), features(setup, table)
+    target, id_column = roles(setup, table)
+    ids = None if id_column is None else table.data[key[id_column]]
+    if ids is None and isinstance(given.content, pd.DataFrame):
+        index = given.content.index.to_flat_index()
+        ids = None if index.equals(table.data.index) else pd.Series(index, name=index.name)
+    lesson = setup.lesson
+    ranges = {name: limits for name, limits in setup.ranges.items() if name in used}
+    rows, columns = table.data.shape
+    return Source(
+        title=table.name,
+        model_title=model.name,
+        notes={
+            table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
+            f"{len(used):,}. A change stays within the table's values, or the range that you set.",
+            "Your files": "Uploads are held in this tab's session alone. A link to them "
+            "opens elsewhere only after the same files are loaded there.",
+        },
+        model=model.model,
+        inputs=table.data[[key[name] for name in used]],
+        rules=Rules(labels={n: v for n, v in setup.labels.items() if n in used}, ranges=ranges),
+        one_hot=setup.one_hot,
+        recorded=None if target is None else table.data[key[target]],
+        held_out=lesson.trained.held_out if lesson and lesson.target == target else None,
+        ids=ids,
+        row_noun="row" if ids is None or ids.name is None else str(ids.name),
+    )

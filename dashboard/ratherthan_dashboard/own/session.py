@@ -1,0 +1,46 @@
+"""Each visitor's desk. It lives in the session alone, so no cache or link leads to another's."""
+
+import copy
+from pathlib import Path
+
+import streamlit as st
+
+from ratherthan_dashboard import launched
+from ratherthan_dashboard.own.choices import GivenModel, GivenTable, Reading, Setup, digest
+from ratherthan_dashboard.own.desk import Desk
+
+
+def desk() -> Desk:
+    """Return this visitor's desk, which starts with whatever the launch was given."""
+    if "desk" not in st.session_state:
+        given = launched.preloaded()
+        st.session_state["desk"] = copy.copy(_launch_desk(id(given), given)) if given else Desk()
+    found: Desk = st.session_state["desk"]
+    return found
+
+
+def forget() -> None:
+    """Drop this visitor's files and choices."""
+    for key in ("desk", "asked", "seen_work", "view"):
+        st.session_state.pop(key, None)
+
+
+@st.cache_resource(max_entries=1, show_spinner="Reading the table and the model")
+def _launch_desk(identity: int, _given: launched.Preloaded) -> Desk:
+    """Build the launch's work once, for every visitor to start from."""
+    table = model = None
+    if _given.data_path is not None:
+        path = Path(_given.data_path)
+        table = GivenTable(path.name, digest("launch", path), path)
+    elif _given.frame is not None:
+        table = GivenTable("Your DataFrame", digest("launch"), _given.frame)
+    if _given.model is not None:
+        name = getattr(_given.model, "__name__", type(_given.model).__name__)
+        name = Path(_given.model_path).name if _given.model_path else name
+        model = GivenModel(name, digest("launch", name), _given.model)
+    labels = {str(column): label for column, label in _given.labels.items()}
+    reading = Reading(**_given.read_options)
+    setup = Setup(table, reading, labels=labels, model=model, features=_given.features)
+    start = Desk(setup, _given.threshold)
+    start.refresh()
+    return start

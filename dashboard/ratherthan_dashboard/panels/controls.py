@@ -1,0 +1,78 @@
+"""Widgets that show a value kept elsewhere and report a new one, and messages in plain text."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from ratherthan_dashboard import markup, text
+
+
+def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
+    """Return the arguments that make a widget show `value`, and hand a new one to `changed`."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+
+def choose(
+    label: str,
+    key: str,
+    titles: Mapping[Any, str],
+    chosen: Any,
+    changed: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    """Draw a select box over any values. It holds places, since it takes None for no choice."""
+    values, names = list(titles), list(titles.values())
+    st.selectbox(
+        label,
+        range(len(values)),
+        format_func=names.__getitem__,
+        **bound(key, values.index(chosen), lambda place: changed(values[place])),
+        **options,
+    )
+
+
+def upload(label: str, key: str, busy: str, take: Callable[[str, bytes], object]) -> None:
+    """Draw a drop zone that hands its file on and then empties, so that no copy is left in it."""
+    turn = st.session_state.get(f"{key}_turn", 0)
+    file = st.file_uploader(label, key=f"{key}_{turn}", label_visibility="collapsed")
+    if file is not None:
+        with st.spinner(busy):
+            take(file.name, file.getvalue())
+            st.session_state[f"{key}_turn"] = turn + 1
+        st.rerun()
+
+
+def problem(words: str | None) -> None:
+    """Draw a refusal. It is HTML rather than Markdown, so that a command in it can be copied."""
+    if words:
+        st.html(f'<div class="rt-problem" role="alert">{text.html(words)}</div>')
+
+
+def note(words: str) -> None:
+    """Draw a line of small print."""
+    st.html(markup.element("note", words))
+
+
+def notes(lines: Iterable[str]) -> None:
+    """List remarks, if there are any."""
+    if items := "".join(markup.element("remark", line, "li") for line in lines):
+        st.html(f'<ul class="rt-remarks">{items}</ul>')
+
+
+def step(number: int, title: str, note: str, done: bool) -> None:
+    """Head the card of a step."""
+    mark = (
+        markup.element("proved", "✓", "span") if done else markup.element("number", number, "span")
+    )
+    st.html(
+        f'<div class="rt-step-title">{mark}{markup.element("title", title, "h2")}</div>'
+        + markup.element("note", note)
+    )
+
+
+def loaded(name: str, detail: str) -> None:
+    """Name the file or model that a card is about."""
+    lines = markup.element("subtitle", name) + markup.element("note", detail)
+    st.html(f'<div class="rt-loaded">{lines}</div>')

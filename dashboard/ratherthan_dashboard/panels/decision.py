@@ -1,0 +1,71 @@
+"""How the model decides and how well: its threshold, its accuracy and the search that it gets."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan import Method
+from ratherthan_dashboard import markup, text
+from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.panels import controls
+
+SEARCHES = {
+    "trees": "Tree search, which reads the model's own splits",
+    "additive": "Additive search, which reads the model's own weights",
+    "opaque": "Opaque search, which only asks the model for predictions",
+}
+
+
+def search(method: Method) -> str:
+    """Say which search runs, and why."""
+    return SEARCHES[method.name] + (f": {method.reason}" if method.reason else "")
+
+
+def accuracy(bench: Workbench) -> str | None:
+    """Say how often the model is right at its threshold, and on which rows."""
+    held_out = bench.source.held_out
+    if bench.confusion is None:
+        is_textbook = held_out is not None and held_out.empty
+        return "A textbook model: no rows are held out" if is_textbook else None
+    rows = int(bench.confusion.to_numpy().sum())
+    if held_out is None:
+        return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'row')}, not held out"
+    return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
+
+
+def threshold(bench: Workbench, changed: Callable[[float | None], object]) -> None:
+    """Draw the threshold of a model that takes one. Emptying it restores the model's own."""
+    _, second = bench.explainer.classes
+    own = "The model's own"
+    if bench.threshold is None and bench.cut_off is not None:
+        own += f": {bench.cut_off * 100:.4g}"
+    st.number_input(
+        text.markdown(f"Say {second} from a probability of (%)"),
+        min_value=0.0001,
+        max_value=99.9999,
+        value=None,
+        step=5.0,
+        format="%.6g",
+        placeholder=own,
+        **controls.bound(
+            "threshold",
+            None if bench.threshold is None else min(max(bench.threshold * 100, 0.0001), 99.9999),
+            lambda percent: changed(None if percent is None else round(percent / 100, 10)),
+        ),
+    )
+
+
+def confusion(counts: pd.DataFrame) -> None:
+    """Draw a confusion matrix, each cell shaded by its share of the recorded class."""
+    head = "".join(f'<th scope="col">{text.html(label)}</th>' for label in counts.columns)
+    lines = []
+    for down, (label, line) in enumerate(counts.iterrows()):
+        cells = "".join(
+            f'<td class="rt-count rt-{"foil" if across == down else "fact"}" '
+            f'style="--at:{count / max(line.sum(), 1):.0%}">{count:,}</td>'
+            for across, count in enumerate(line)
+        )
+        lines.append(f'<tr><th scope="row">{text.html(label)}</th>{cells}</tr>')
+    corner = markup.element("note", "Recorded ↓  Model says →", "td")
+    st.html(f'<div class="rt-matrix"><table><tr>{corner}{head}</tr>{"".join(lines)}</table></div>')

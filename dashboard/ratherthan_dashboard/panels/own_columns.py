@@ -1,0 +1,130 @@
+"""The table as it was read: each column's kind and domain, to correct, and the first rows."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan.files import KINDS, ColumnSummary, TableFile
+from ratherthan.tables.columns import plain
+from ratherthan_dashboard import markup, text
+from ratherthan_dashboard.own import reading
+from ratherthan_dashboard.own.desk import Desk
+from ratherthan_dashboard.own.reading import Outline
+from ratherthan_dashboard.panels import controls
+
+# A longer list of categories is no use as chips.
+MOST_CATEGORIES = 200
+LINE_HEIGHT, MOST_LINES = 35, 10
+
+
+def show(desk: Desk, outline: Outline) -> None:
+    """Draw the columns beside the first rows."""
+    names = [str(key) for key in outline.head.columns]
+    left, right = st.columns(2)
+    with left.container(key="card_columns", height="stretch"):
+        note = "A suggested change stays within a column's domain."
+        st.html(markup.heading("Columns", note if desk.table else "Set a kind that is unclear."))
+        _correct(desk, names)
+        if desk.table is not None:
+            _overview(desk, desk.table)
+    with right.container(key="card_preview", height="stretch"):
+        note = "As they were read." if desk.table else "As text, since the kinds are not settled."
+        st.html(markup.heading("First rows", note))
+        head = outline.head.set_axis(names, axis="columns")
+        st.dataframe(
+            head.astype({name: "str" for name in names if head[name].dtype == object}),
+            hide_index=True,
+            height=_height(len(head), min(len(names), MOST_LINES) + 3),
+            placeholder="empty",
+        )
+
+
+def _height(lines: int, most: int = MOST_LINES) -> int:
+    return (min(lines, most) + 1) * LINE_HEIGHT + 2
+
+
+def _overview(desk: Desk, table: TableFile) -> None:
+    target, id_column = reading.roles(desk.setup, table)
+    used = reading.features(desk.setup, table) if desk.is_ready else []
+    roles = {id_column: "id", target: "target"} | dict.fromkeys(used, "input")
+    lines = [
+        (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(c, desk.setup.ranges.get(c.name)))
+        for c in table.columns
+    ]
+    st.dataframe(
+        pd.DataFrame(lines, columns=["Column", "Kind", "Role", "Empty", "Domain"]),
+        hide_index=True,
+        height=_height(len(lines)),
+    )
+
+
+def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
+    if limits is None:
+        return text.shorten(column.domain, 60)
+    joint = " to " if column.kind == "number" else ", "
+    return f"{joint.join(str(value).removesuffix('.0') for value in limits)} (set)"
+
+
+def _correct(desk: Desk, names: list[str]) -> None:
+    table, setup = desk.table, desk.setup
+    with st.container(key="grid_correct"):
+        name = st.selectbox("Correct a column", names, key="column")
+        found = {column.name: column for column in table.columns}[name] if table else None
+        # A kind is kept under the file's name, which a model's spelling may have replaced.
+        own = {new: old for old, new in table.renamed.items()}.get(name, name) if table else name
+        others = {key: kind for key, kind in setup.reading.kinds.items() if key != own}
+        chosen = setup.reading.kinds.get(own)
+
+        def set_kind(kind: str | None) -> None:
+            desk.read_with(kinds=others | ({own: kind} if kind else {}))
+            _set_range(desk, name, None)
+
+        automatic = f"{found.kind} (detected)" if found and chosen is None else "Detect"
+        controls.choose(
+            "Kind",
+            "kind",
+            {None: automatic} | {kind: kind for kind in KINDS},
+            chosen,
+            set_kind,
+            disabled=setup.table is not None and isinstance(setup.table.content, pd.DataFrame),
+        )
+        if found is not None and found.kind == "number" and found.low is not None:
+            _ends(desk, found)
+    if table and found and found.kind == "category" and found.distinct <= MOST_CATEGORIES:
+        cells = table.data[reading.keys(table)[name]]
+        st.multiselect(
+            "Values that a change may choose",
+            sorted(map(plain, cells.dropna().unique()), key=str),
+            placeholder=f"All {found.distinct}",
+            **controls.bound(
+                "allowed",
+                list(setup.ranges.get(name, ())),
+                lambda values: _set_range(desk, name, values),
+            ),
+        )
+
+
+def _ends(desk: Desk, column: ColumnSummary) -> None:
+    whole = [float(column.low), float(column.high)]
+    ends = [float(end) for end in desk.setup.ranges.get(column.name, whole)]
+
+    def move(side: int, value: float | None) -> None:
+        ends[side] = whole[side] if value is None else value
+        _set_range(desk, column.name, None if ends == whole else ends)
+
+    for side, label in enumerate(("Least", "Greatest")):
+        st.number_input(
+            label,
+            value=None,
+            step=1.0,
+            format="%.12g",
+            **controls.bound(label.lower(), ends[side], partial(move, side)),
+        )
+
+
+def _set_range(desk: Desk, name: str, limits: Sequence[Any] | None) -> None:
+    others = {key: kept for key, kept in desk.setup.ranges.items() if key != name}
+    desk.change(ranges=others | ({name: tuple(limits)} if limits else {}))

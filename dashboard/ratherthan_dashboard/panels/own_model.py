@@ -1,0 +1,116 @@
+"""Step two: a model, uploaded or trained here, and the columns that it reads."""
+
+from functools import partial
+
+import streamlit as st
+
+from ratherthan import RatherThanError
+from ratherthan.files import TableFile
+from ratherthan.files.inputs import model_inputs
+from ratherthan.training import KINDS, to_skops
+from ratherthan_dashboard import launched, text
+from ratherthan_dashboard.own import reading
+from ratherthan_dashboard.own.choices import GivenModel
+from ratherthan_dashboard.own.desk import Desk
+from ratherthan_dashboard.panels import controls
+
+
+def show(desk: Desk) -> None:
+    """Draw the card."""
+    given, table = desk.setup.model, desk.table
+    fits = given is not None and table is not None and "model" not in desk.problems
+    if launched.model_uploads_allowed():
+        controls.step(2, "Model", "skops, XGBoost, LightGBM, CatBoost or ONNX.", fits)
+        controls.upload("Model file", "model_file", "Checking the model", desk.take_model)
+    else:
+        controls.step(2, "Model", "Model uploads are off on a shared server.", fits)
+    controls.problem(desk.problems.get("load"))
+    if given is not None:
+        _current(desk, given)
+    _trainer(desk)
+
+
+def _current(desk: Desk, given: GivenModel) -> None:
+    lesson, table = given.lesson, desk.table
+    if lesson is None:
+        steps = getattr(given.model, "steps", None)
+        detail = type(steps[-1][1] if steps else given.model).__name__
+    else:
+        used = text.count(len(lesson.trained.features), "column")
+        detail = f"Trained here to predict {lesson.target} from {used}"
+    controls.loaded(given.name, detail)
+    if misfit := desk.problems.get("model"):
+        controls.problem(f"This model does not fit the table. {misfit}")
+    elif lesson is not None and table is not None and desk.setup.lesson is None:
+        controls.note("The table has changed since. Train again to learn from it as it is now.")
+    if lesson is not None:
+        controls.notes(lesson.trained.notes)
+        st.download_button(
+            "Download as skops",
+            partial(to_skops, given.model),
+            "model.skops",
+            "application/zip",
+            key="download",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+    elif table is not None:
+        _columns(desk, given, table)
+
+
+def _columns(desk: Desk, given: GivenModel, table: TableFile) -> None:
+    """Let the visitor list the columns of a model that names none."""
+    try:
+        inputs = model_inputs(given.model, table.data)
+    except RatherThanError:
+        return  # reading the table with this model has reported it
+    if inputs and inputs[0].name is not None:
+        return
+    key, chosen = reading.keys(table), desk.setup.features
+    shown = reading.features(desk.setup, table) if chosen is None else map(str, chosen)
+    st.multiselect(
+        f"The model's {text.count(len(inputs), 'column') if inputs else 'columns'}, in its order",
+        list(key),
+        **controls.bound(
+            "features",
+            [name for name in shown if name in key],
+            lambda names: desk.change(features=tuple(key[name] for name in names), one_hot=None),
+        ),
+    )
+    controls.note("It names none, so check the order: a wrong one gives wrong answers.")
+
+
+def _trainer(desk: Desk) -> None:
+    table = desk.table
+    roles = reading.roles(desk.setup, table) if table else ()
+    with st.container(key="trainer", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            kind = st.selectbox(
+                "Or train one on the table",
+                list(KINDS),
+                format_func=KINDS.__getitem__,
+                key="model_kind",
+                disabled=table is None,
+                filter_mode=None,
+                persist_state="session",
+            )
+            asked = st.button(
+                "Train",
+                key="train",
+                type="secondary" if desk.is_ready or table is None else "primary",
+                disabled=table is None,
+            )
+        if table is None:
+            return
+        left_out = st.multiselect(
+            "Columns to leave out of training",
+            [name for name in reading.keys(table) if name not in roles],
+            key="left_out",
+            placeholder="Only ids, dates and free text",
+            persist_state="session",
+        )
+        if asked:
+            with st.spinner("Training"):
+                desk.train(kind, left_out)
+            st.rerun()

@@ -1,0 +1,84 @@
+"""Step three: how the model decides, which search it gets, and the way to the answer."""
+
+import streamlit as st
+
+from ratherthan_dashboard import markup, state
+from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.own import session
+from ratherthan_dashboard.own.desk import Desk
+from ratherthan_dashboard.panels import controls, decision, own_groups, top_bar
+
+PROMISES = {
+    "trees": "Answers are proved, unless time runs out.",
+    "additive": "Answers are proved, unless time runs out.",
+    "opaque": "Answers are proved where every value can be tried, and otherwise the best found.",
+}
+
+
+def show(desk: Desk) -> None:
+    """Draw the card."""
+    bench = desk.bench if desk.is_ready else None
+    note = "Why did the model say this rather than that?"
+    controls.step(3, "Ask", note if bench else "Opens once a table and a model fit.", False)
+    asked = st.button(
+        "Explain a row",
+        key="go",
+        type="primary",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        disabled=bench is None,
+        width="stretch",
+    )
+    if asked and bench is not None:
+        st.switch_page(top_bar.WHY, query_params=state.own_question(desk).link())
+    controls.problem(desk.problems.get("search"))
+    if bench is not None:
+        _decision(desk, bench)
+    elif "search" in desk.problems and desk.threshold is not None:
+        st.button("Clear the threshold", on_click=setattr, args=(desk, "threshold", None))
+    if desk.table is not None and (bench is not None or "search" in desk.problems):
+        own_groups.show(desk, desk.table)
+
+
+def way_back(desk: Desk) -> None:
+    """After a failure, say that the earlier work stands, and offer to return to it."""
+    sound = desk.sound
+    if sound is None or sound.table is None or sound == desk.setup:
+        return
+    kept = sound.table.name + (f" with {sound.model.name}" if sound.model else "")
+    with st.container(horizontal=True, vertical_alignment="center", key="way_back"):
+        still = " The Why page still uses it." * (sound.model is not None)
+        st.html(markup.element("sentence", f"Your earlier work is kept: {kept}.{still}"))
+        st.button("Go back to it", key="go_back", icon=":material/undo:", on_click=desk.go_back)
+
+
+def title(desk: Desk) -> None:
+    """Head the page, with a way to drop everything."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(
+            markup.element("question", "Explain your own model", "h1")
+            + markup.element("note", "Uploads stay in this tab's session. Reloading drops them.")
+        )
+        if desk.setup.table or desk.setup.model:
+            st.button(
+                "Start over",
+                key="forget",
+                type="tertiary",
+                icon=":material/delete:",
+                on_click=session.forget,
+            )
+
+
+def _decision(desk: Desk, bench: Workbench) -> None:
+    method = bench.explainer.method
+    st.html(markup.element("sentence", f"{decision.search(method)}. {PROMISES[method.name]}"))
+    if bench.takes_threshold:
+        decision.threshold(bench, lambda new: setattr(desk, "threshold", new))
+    else:
+        controls.note("A threshold needs a model with two classes and their probabilities.")
+    if bench.confusion is not None:
+        st.html(markup.element("subtitle", decision.accuracy(bench)))
+        decision.confusion(bench.confusion)
+    elif bench.source.recorded is not None and bench.outcomes is None:
+        classes = ", ".join(map(str, bench.explainer.classes[:8]))
+        controls.note(f"No accuracy: the target holds other values than the model's {classes}.")

@@ -1,0 +1,58 @@
+import io
+import zipfile
+
+from playwright.sync_api import expect
+
+from browser.screen import FIRST_LOAD
+from dashboard.own_files import HIGH, IMAGE, LOW, csv, model, model_file, people
+from ratherthan import Explainer
+from ratherthan.training import train
+
+
+def upload(screen, card, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    screen.keyed(card).locator("input[type=file]").set_input_files(file)
+    expect(screen.part("loaded", card)).to_contain_text(name, timeout=FIRST_LOAD)
+    screen.page.locator("[data-test-script-state=notRunning]").wait_for(timeout=FIRST_LOAD)
+
+
+def test_a_table_and_a_model_reach_a_proved_answer(screen):
+    table = people().assign(**{f"{IMAGE} total": "none"}).rename(columns={"a.b": "A B"})
+    screen.open(example="loan")
+    screen.page.get_by_role("link", name="Data and model").click()
+    upload(screen, "card_table", "<b>$x$.csv", csv(table, sep=";", decimal=","))
+    upload(screen, "card_model", "*model*.skops", model_file("logistic"))
+    expect(screen.part("remarks")).to_contain_text("Matched 'A B' to the model's 'a.b'.")
+    expect(screen.part("matrix").locator("th")).to_have_text([LOW, HIGH, LOW, HIGH])
+    assert not screen.page.locator("img").count()
+
+    screen.press("go")
+    screen.expect_answer(Explainer(model("logistic"), people()).why(0))
+    expect(screen.part("proved")).to_be_visible()
+    expect(screen.keyed("row")).to_contain_text("person_id 00070")
+
+    screen.visit(screen.page.url)
+    expect(screen.page.get_by_role("alert")).to_contain_text("stay in the browser tab")
+
+
+def test_a_model_is_trained_from_a_table_alone(screen):
+    screen.page.goto(f"{screen.address}/data")
+    upload(screen, "card_table", "people.csv", csv(people()))
+    screen.select("model_kind", "Decision tree")
+    screen.press("train")
+    counts = train(people(), "income", "tree").confusion.to_numpy().flat
+    expect(screen.part("count")).to_have_text(list(map(str, counts)), timeout=FIRST_LOAD)
+    with screen.page.expect_download() as download:
+        screen.press("download")
+    saved = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
+    assert b"DecisionTreeClassifier" in saved.read("schema.json")
+
+    screen.press("go")
+    why = Explainer(model(), people()).why
+    screen.expect_answer(why(0))
+    screen.press("next")
+    screen.expect_answer(why(1))
+    screen.page.get_by_role("link", name="Data and model").click()
+    expect(screen.part("loaded", "card_model")).to_contain_text("Decision tree")
+    screen.page.get_by_role("link", name="Why?").click()
+    expect(screen.keyed("row")).to_contain_text("person_id 00071")

@@ -1,0 +1,39 @@
+"""A small table with awkward names, its files, and models of it."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.training import to_skops, train
+
+LOW, HIGH = "<=50K", ">50K"
+HOURS, AGE, JOB, IMAGE = "a.b", "$x$", "<b>", "![x](y.png)"
+
+
+def people(rows=120, seed=0):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "person_id": [f"{number:05}" for number in range(70, 70 + rows)],
+            HOURS: random.integers(20, 121, rows) / 2,
+            AGE: random.integers(18, 70, rows),
+            JOB: random.choice(["*clerk*", IMAGE, "None"], rows),
+        }
+    )
+    earns = table[HOURS] + table[AGE] / 2 + 15 * (table[JOB] == IMAGE) > 62
+    return table.assign(income=np.where(earns, HIGH, LOW))
+
+
+def csv(table, **options):
+    return table.to_csv(index=False, **options).encode()
+
+
+@cache
+def model(kind="tree"):
+    return train(people(), "income", kind).model
+
+
+@cache
+def model_file(kind="tree"):
+    return to_skops(model(kind))

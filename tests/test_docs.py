@@ -71,7 +71,7 @@ def test_every_option_and_readable_model_is_documented():
     commands = [cli.command, *cli.command.commands.values()]
     options = {option.opts[0] for command in commands for option in command.params} - {"--version"}
     assert [name for name in options if f"`{name}`" not in read("docs/command-line.md")] == []
-    assert [name for name in READERS if f"`{name}`" not in read("docs/python.md")] == []
+    assert [name for name in READERS if f"`{name}`" not in read("docs/models.md")] == []
 
 
 def test_the_architecture_names_real_files():

@@ -12,6 +12,7 @@ from ratherthan.arrays import Bools, Ints
 from ratherthan.questions.guess import guess, pare
 from ratherthan.questions.polish import Tight, tighten, untightened, widen
 from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.opaque import OpaqueSearch
 from ratherthan.search.protocol import Box, Change, Search, Searcher, Target
 from ratherthan.tables.table import Row, Table
 
@@ -76,6 +77,12 @@ class Contrasts:
             self._record([untightened(self._pending[0])])
 
     def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
+        if only_one:
+            self._hunt(size, only_one=True)
+            # Any hit settles a size, so the hunt's hits spare the grids.
+            yield from self._guessed(size)
+            if self._guesses and size > 1 and not self._search.proves(size):
+                return
         free = [column for column in self._columns if (column,) not in self.found]
         smaller = defaultdict(list)
         for columns in self.found:
@@ -87,9 +94,23 @@ class Contrasts:
                 fresh = sets[~self._contain_any(sets, blocks)] if blocks else sets
                 if len(fresh):
                     yield from self._search.reach(fresh, thrifty=not only_one)
-        if self._guesses is None and not self._search.proves(size):
-            self._guesses = guess(self._search, self._table, self._row)
-        yield from (change for change in self._guesses or () if len(change.columns) == size)
+        if not self._search.proves(size):
+            self._hunt(size, only_one=only_one)
+            yield from self._guessed(size)
+
+    def _hunt(self, size: int, *, only_one: bool) -> None:
+        """Gather changes without proof, once, where trying everything is dear."""
+        search = self._search
+        if self._guesses is None and isinstance(search, OpaqueSearch) and not search.is_cheap(size):
+            # Pared real rows are larger than bred ones, but more varied.
+            self._guesses = real = [] if only_one else guess(search, self._table, self._row)
+            if self.found or self._pending:
+                return
+            for bred in search.hunt(size, only_one=only_one):
+                self._guesses = bred + real
+
+    def _guessed(self, size: int) -> list[Change]:
+        return [change for change in self._guesses or () if len(change.columns) == size]
 
     def _contain_any(self, sets: Ints, blocks: list[Ints]) -> Bools:
         has = np.zeros((len(self._table.columns), len(sets)), dtype=bool)

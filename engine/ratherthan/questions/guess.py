@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ratherthan.arrays import Ints
+from ratherthan.search.points import changes_at
 from ratherthan.search.protocol import Change, Search
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
@@ -61,10 +62,5 @@ def _pare(search: Search, points: Ints) -> list[Change]:
             break  # only a model that contradicts itself gets here
         for trial, line in zip(trials[hits], lines[spare][hits], strict=True):
             points[line] = trial
-    changes = [
-        Change(tuple(np.flatnonzero(point != KEEP).tolist()), tuple(point[point != KEEP].tolist()))
-        for point in points
-    ]
-    return sorted(
-        {change for change in changes if change.columns}, key=lambda c: (len(c.columns), c)
-    )
+    changes = {change for change in changes_at(points) if change.columns}
+    return sorted(changes, key=lambda change: (len(change.columns), change))

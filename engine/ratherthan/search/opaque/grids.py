@@ -1,0 +1,141 @@
+"""Choose which values each set of columns is tried with, and remember the outcomes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.search.opaque.trials import Set, Trials
+from ratherthan.search.protocol import Change
+from ratherthan.tables.columns import KEEP, Column
+
+PROVED_ROWS = 200_000
+COARSE_ROWS = 20_000
+# What a side question may cost: ranking the columns, or weighing a tip.
+PROBE_ROWS = 2_000
+
+
+class Grids:
+    """Predicts a grid for each set of columns, once. A grid leaves out the row's own values."""
+
+    def __init__(self, trials: Trials) -> None:
+        self._trials, self._row, self._columns = trials, trials.row, trials.table.columns
+        self._own: list[int] = trials.row.positions.tolist()
+        self._others = [
+            c.size - (own != KEEP) for c, own in zip(self._columns, self._own, strict=True)
+        ]
+        self.free = [column for column, count in enumerate(self._others) if count]
+        self._rows_within = np.cumsum(_rows_by_size(self._others, len(self._others))) - 1
+        self._details: dict[int, int] = {}
+        self._axes: dict[tuple[int, int], Ints] = {}
+        self._grids: dict[tuple[Set, int], Bools] = {}
+        self._wholes: dict[Set, Bools] = {}
+
+    def __getitem__(self, key: tuple[Set, int]) -> Bools:
+        return self._grids[key]
+
+    def within(self, size: int) -> float:
+        """Count the versions of the row with up to `size` changes."""
+        return float(self._rows_within[min(size, len(self._columns))])
+
+    def proves(self, size: int) -> bool:
+        """Say whether sets of this size are tried over their whole domain."""
+        return self.within(size) <= PROVED_ROWS
+
+    def fill(self, sets: Iterable[Set], detail: int) -> None:
+        self._grids[(), detail] = np.zeros(1, dtype=np.bool_)
+        new = list(dict.fromkeys(chosen for chosen in sets if (chosen, detail) not in self._grids))
+        axes = {column: self.axis(column, detail) for column in set().union(*new)}
+        blocks = [(chosen, [axes[column] for column in chosen]) for chosen in new]
+        for chosen, hits in zip(new, self._trials.blocks(blocks), strict=True):
+            self._grids[chosen, detail] = hits
+
+    def hitting(self, sets: list[Set], detail: int) -> Iterator[Ints]:
+        grids = self._grids
+        if found := [
+            s for s in sets if (s, detail) in grids and np.count_nonzero(grids[s, detail])
+        ]:
+            yield np.array(found, dtype=np.int64)
+
+    def whole(self, chosen: Set) -> Bools:
+        """Return a proved set's hits by position, the row's own values put back in."""
+        if chosen not in self._wholes:
+            self.fill([chosen], PROVED_ROWS)
+            whole = np.zeros([self._columns[column].size for column in chosen], dtype=np.bool_)
+            axes = [self.axis(column, PROVED_ROWS) for column in chosen]
+            grid = self._grids[chosen, PROVED_ROWS]
+            whole[np.ix_(*axes)] = grid.reshape(self.shape(chosen, PROVED_ROWS))
+            for slot, column in enumerate(chosen):
+                if self._own[column] != KEEP:
+                    face = self.whole(chosen[:slot] + chosen[slot + 1 :])
+                    np.moveaxis(whole, slot, 0)[self._own[column]] = face
+            self._wholes[chosen] = whole
+        return self._wholes[chosen]
+
+    def detail(self, size: int) -> int:
+        """Return how many values of a number are tried in sets of this size."""
+        if size not in self._details:
+            low, high = (PROVED_ROWS, PROVED_ROWS) if self.proves(size) else (2, PROBE_ROWS)
+            while low < high:
+                middle = (low + high + 1) // 2
+                fits = self.rows(self.free, size, middle) <= COARSE_ROWS
+                low, high = (middle, high) if fits else (low, middle - 1)
+            self._details[size] = low
+        return self._details[size]
+
+    def shape(self, chosen: Iterable[int], detail: int) -> list[int]:
+        # Categories have no extremes to stand for the rest, so more of them are tried.
+        return [
+            min(self._others[column], detail * (1 if self._columns[column].is_numeric else 2))
+            for column in chosen
+        ]
+
+    def rows(self, columns: Sequence[int], size: int, detail: int) -> float:
+        return float(_rows_by_size(self.shape(columns, detail), size)[size])
+
+    def within_means(self, sets: Ints) -> list[Set]:
+        detail = self.detail(sets.shape[1])
+        shape = np.array(self.shape(range(len(self._columns)), detail), dtype=np.float64)
+        rows = np.minimum(shape[sets], PROVED_ROWS + 1)[:, :50].prod(axis=1)
+        return list(map(tuple, sets[(rows > 0) & (rows <= PROVED_ROWS)].tolist()))
+
+    def axis(self, column: int, detail: int) -> Ints:
+        if (column, detail) not in self._axes:
+            (count,) = self.shape([column], detail)
+            ordered = _telling_first(self._columns[column], count + 1)
+            self._axes[column, detail] = np.sort(ordered[ordered != self._own[column]][:count])
+        return self._axes[column, detail]
+
+    def change(self, chosen: Set, detail: int, index: int) -> Change:
+        digits = np.unravel_index(index, self.shape(chosen, detail))
+        pairs = zip(chosen, digits, strict=True)
+        return Change(chosen, tuple(int(self.axis(c, detail)[digit]) for c, digit in pairs))
+
+    def efforts(self, column: int, positions: Ints) -> Floats:
+        domain = self._columns[column]
+        return np.abs(domain.ranks(positions) - domain.own_rank(self._row.values[column]))
+
+
+def _rows_by_size(counts: Sequence[int], largest: int) -> Floats:
+    """Count the rows at each number of changes, up to a ceiling beyond every limit."""
+    rows = np.zeros(largest + 1)
+    rows[0] = 1
+    for count in counts:
+        rows[1:] = np.minimum(rows[1:] + rows[:-1] * count, 1e18)
+    return rows
+
+
+def _telling_first(column: Column, count: int) -> Ints:
+    """List `count` positions or more: the commonest categories, or extremes and then quantiles."""
+    if column.size <= count and column.is_numeric:
+        return np.roll(np.arange(column.size), 1)
+    if not column.is_numeric:
+        return np.argsort(column.ranks(np.arange(column.size)), kind="stable")
+    halvings = range(1, count.bit_length() + 2)
+    fractions = np.concatenate([np.arange(1, 2**depth, 2) / 2**depth for depth in halvings])
+    even = (fractions * column.size).astype(np.int64)
+    seen = column.seen  # none, if a range leaves out all of the data
+    quantiles = seen[np.searchsorted(column.ranks(seen)[:-1], fractions)] if len(seen) else even
+    ordered = np.concatenate([[0, column.size - 1], np.column_stack([quantiles, even]).ravel()])
+    return np.asarray(pd.unique(ordered)[:count])

@@ -1,0 +1,141 @@
+"""Find the values of one column that hit while the others are held, or range over a box."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, PROVED_ROWS, Grids
+from ratherthan.search.opaque.trials import Block, Trials
+from ratherthan.search.protocol import Box, Change
+from ratherthan.tables.columns import expand, runs_of
+
+PARTS_A_GAP = 24
+
+
+class Lines:
+    """Reads lines from whole grids where a size is proved, and otherwise samples them."""
+
+    def __init__(self, trials: Trials, grids: Grids) -> None:
+        self._trials, self._grids = trials, grids
+        self._row, self._columns = trials.row, trials.table.columns
+        # For a lone answer, whose whole grid no other part of the search has paid for.
+        self.frugal = False
+
+    def runs(self, changes: Sequence[Change], slot: int) -> list[Ints]:
+        """Return, for each change, the runs of its `slot`th column that hit."""
+        known: list[dict[int, bool]] = [{} for _ in changes]
+        asked = {
+            index: self._first_samples(change, slot, len(changes))
+            for index, change in enumerate(changes)
+            if not self._reads_whole(len(change.columns))
+        }
+        while asked:
+            blocks = [_line(changes[index], slot, axis) for index, axis in asked.items()]
+            for (index, axis), hits in zip(asked.items(), self._trials.blocks(blocks), strict=True):
+                known[index].update(zip(axis.tolist(), hits.tolist(), strict=True))
+            gaps = {i: self._gaps(changes[i], slot, known[i]) for i in asked}
+            asked = {index: axis for index, axis in gaps.items() if len(axis)}
+        found = []
+        for (chosen, positions), tried in zip(changes, known, strict=True):
+            hitting = np.array(sorted(p for p, hit in tried.items() if hit), dtype=np.int64)
+            if not tried:
+                at: Any = (*positions[:slot], slice(None), *positions[slot + 1 :])
+                hitting = np.flatnonzero(self._grids.whole(chosen)[at])
+            # Joining samples would show a range that ends where the sampling did, not the hits.
+            sampled = 0 < len(tried) < self._columns[chosen[slot]].size
+            found.append(np.column_stack([hitting, hitting]) if sampled else runs_of(hitting))
+        return found
+
+    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
+        """Return the runs of each box's `slot`th column with which all of the box hits."""
+        allowance = min(PROVED_ROWS // 4 // max(len(boxes), 1), COARSE_ROWS)
+        if self.frugal:
+            allowance = PROBE_ROWS
+        blocks = [self._widening(box, slot, allowance) for box in boxes]
+        predicted = self._trials.blocks(
+            [block for block in blocks if not self._reads_whole(len(block[0]))]
+        )
+        found = []
+        for box, (chosen, axes) in zip(boxes, blocks, strict=True):
+            hits = (
+                self._grids.whole(chosen)[np.ix_(*axes)]
+                if self._reads_whole(len(chosen))
+                else next(predicted)
+            )
+            lines = np.moveaxis(hits.reshape([len(axis) for axis in axes]), slot, 0)
+            position = box.change.positions[slot]
+            throughout = axes[slot][lines.reshape(len(lines), -1).all(axis=1)]
+            runs = runs_of(np.union1d(throughout, [position]))
+            around = (runs[:, 0] <= position) & (position <= runs[:, 1])
+            found.append(runs[around] if self._columns[chosen[slot]].is_numeric else runs)
+        return found
+
+    def _reads_whole(self, size: int) -> bool:
+        return self._grids.proves(size) and not self.frugal
+
+    def _offset(self, column: int) -> int:
+        """Return a number's position that is nearest to the row's own value."""
+        domain = self._columns[column]
+        return domain.nearest(np.array([[0, domain.size - 1]]), self._row.values[column])
+
+    def _first_samples(self, change: Change, slot: int, lines: int) -> Ints:
+        column, position = change.columns[slot], change.positions[slot]
+        domain = self._columns[column]
+        # A lone column's line is asked for only once, and is all of its range.
+        alone, joint = (COARSE_ROWS, PROBE_ROWS) if self.frugal else (PROVED_ROWS // 2, COARSE_ROWS)
+        allowance = alone if len(change.columns) == 1 else joint
+        if not domain.is_numeric or domain.size * lines <= allowance:
+            return np.arange(domain.size)
+        own = self._offset(column)
+        # Trying the next step inwards settles a value that is already tight in one call.
+        ends = [own, position, position + np.sign(own - position)]
+        between = np.linspace(own, position, PARTS_A_GAP).astype(np.int64)
+        return np.unique(np.concatenate([self._grids.axis(column, PARTS_A_GAP), between, ends]))
+
+    def _gaps(self, change: Change, slot: int, known: dict[int, bool]) -> Ints:
+        """Return untried positions just short of the nearest hit on each side of the row."""
+        column = change.columns[slot]
+        if len(known) == self._columns[column].size:
+            return np.zeros(0, dtype=np.int64)
+        own, tried = self._offset(column), sorted(known)
+        if self._grids.proves(len(change.columns)):
+            # A proved answer is tight, so every value that could be nearer is tried.
+            reach = min((abs(p - own) for p in tried if known[p]), default=0) + 1
+            nearer = np.arange(
+                max(own - reach, 0), min(own + reach + 1, self._columns[column].size)
+            )
+            return np.setdiff1d(nearer, tried)
+        middle = tried.index(own)
+        fresh: set[int] = set()
+        for side in (tried[middle:], tried[middle::-1]):
+            if first := next((index for index, position in enumerate(side) if known[position]), 0):
+                miss, gap = side[first - 1], side[first] - side[first - 1]
+                fresh.update(miss + gap * part // PARTS_A_GAP for part in range(PARTS_A_GAP))
+        return np.array(sorted(fresh - known.keys()), dtype=np.int64)
+
+    def _widening(self, box: Box, slot: int, allowance: int) -> Block:
+        """Try the whole column if affordable, or else the side that faces away from the row."""
+        chosen, position = box.change.columns[slot], box.change.positions[slot]
+        domain = self._columns[chosen]
+        others = [runs for index, runs in enumerate(box.runs) if index != slot]
+        volume = math.prod(int((runs[:, 1] - runs[:, 0] + 1).sum()) for runs in others)
+        spans = [range(domain.size)]
+        if not self._reads_whole(len(box.runs)):
+            if domain.is_numeric:
+                rises = position >= self._offset(chosen)
+                spans.append(range(position, domain.size) if rises else range(position + 1))
+            spans = [span for span in spans if len(span) * volume <= allowance]
+        if not spans:
+            return _line(box.change, slot, np.array([position]))
+        axes = [expand(runs) for runs in others]
+        axes.insert(slot, np.arange(spans[0].start, spans[0].stop))
+        return box.change.columns, axes
+
+
+def _line(change: Change, slot: int, axis: Ints) -> Block:
+    axes = [np.array([position]) for position in change.positions]
+    axes[slot] = axis
+    return change.columns, axes

@@ -1,0 +1,169 @@
+"""Answer the search protocol from grids of predictions."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.models.classifier import Classifier
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, Grids
+from ratherthan.search.opaque.hunt import hunt
+from ratherthan.search.opaque.lines import Lines
+from ratherthan.search.opaque.trials import TimedModel, Trials
+from ratherthan.search.protocol import Box, Change, Target, Tip
+from ratherthan.tables.columns import KEEP, Column, plain, runs_of
+from ratherthan.tables.table import Row, Table
+
+
+class OpaqueSearcher:
+    """Any model, made ready for searching through its predictions."""
+
+    def __init__(self, classifier: Classifier, table: Table) -> None:
+        self.columns = [index for index, column in enumerate(table.columns) if column.size]
+        self._model = TimedModel(classifier, table)
+
+    def label(self, row: Row) -> Any:
+        return plain(self._model.labels(self._model.table.unchanged(), row)[0])
+
+    def start(self, row: Row, target: Target, deadline: Deadline) -> "OpaqueSearch":
+        return OpaqueSearch(Trials(self._model, row, target, deadline), deadline)
+
+
+class OpaqueSearch:
+    """Tries whole domains where they are small, and else coarse grids."""
+
+    def __init__(self, trials: Trials, deadline: Deadline) -> None:
+        self._trials, self._deadline = trials, deadline
+        self._row, self._table, self._columns = trials.row, trials.table, trials.table.columns
+        self._grids = Grids(trials)
+        self._lines = Lines(trials, self._grids)
+        self._tipped_sizes: set[int] = set()
+
+    def proves(self, size: int) -> bool:
+        return self._grids.proves(size)
+
+    def hits(self, points: Ints) -> Bools:
+        return self._trials.hits(points)
+
+    def is_cheap(self, size: int) -> bool:
+        """Say whether trying everything up to this size costs less than a hunt."""
+        return self._grids.within(size) <= 2 * PROBE_ROWS
+
+    def hunt(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
+        """Yield ever smaller changes that hit, without proof, down to `least` columns."""
+        self._lines.frugal = only_one
+        return hunt(self._trials, self._grids, least)
+
+    def candidates(self, size: int, columns: Sequence[int]) -> Iterator[Ints]:
+        detail = self._grids.detail(size)
+        free = sorted(set(columns) & set(self._grids.free))
+        if not self.proves(size) and self._grids.rows(free, size, detail) > COARSE_ROWS:
+            free.sort(key=lambda column: -self._influence[column])
+            while self._grids.rows(free, size, detail) > COARSE_ROWS:
+                self._deadline.check()
+                del free[-1 - len(free) // 50 :]
+        sets = list(combinations(sorted(free), size))
+        try:
+            self._grids.fill(sets, detail)
+        except OutOfTimeError:
+            yield from self._grids.hitting(sets, detail)
+            raise
+        yield from self._grids.hitting(sets, detail)
+
+    def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
+        detail = self._grids.detail(sets.shape[1])
+        asked = self._grids.within_means(sets)
+        self._grids.fill(asked, detail)
+        for chosen in asked:
+            grid = self._grids[chosen, detail]
+            if grid.any():
+                steps = (
+                    self._grids.efforts(column, self._grids.axis(column, detail))
+                    for column in chosen
+                )
+                efforts = np.where(grid, reduce(np.add.outer, steps).ravel(), np.inf)
+                yield self._grids.change(chosen, detail, int(efforts.argmin()))
+
+    def tips(self, column: int, contingencies: Ints, above: float) -> Iterator[Tip]:
+        size = contingencies.shape[1] + 1
+        detail = self._grids.detail(size)
+        joined = np.column_stack([contingencies, np.full(len(contingencies), column)])
+        sets = self._grids.within_means(np.sort(joined, axis=1))
+        wanted, free = sets, self._grids.free
+        # Other columns' tips will need the rest, and one call is cheaper than many.
+        if size not in self._tipped_sizes and self._grids.rows(free, size, detail) <= COARSE_ROWS:
+            wanted = list(combinations(free, size))
+        self._grids.fill(
+            [*wanted, *(face for s in wanted for face in combinations(s, size - 1))], detail
+        )
+        self._tipped_sizes.add(size)
+        axis = self._grids.axis(column, detail)
+        weights = _weights(self._columns[column], axis)
+        found: list[tuple[int, Tip]] = []
+        for chosen in sets:
+            self._deadline.check()
+            slot = chosen.index(column)
+            rest = chosen[:slot] + chosen[slot + 1 :]
+            grid = self._grids[chosen, detail].reshape(self._grids.shape(chosen, detail))
+            lines = np.moveaxis(grid, slot, -1).reshape(-1, len(axis))
+            tipping = np.flatnonzero(lines.any(axis=1) & ~self._grids[rest, detail])
+            if not len(tipping):
+                continue
+            shares = lines[tipping] @ weights
+            best = int(tipping[shares.argmax()])
+            position = self._nearest(column, axis[lines[best]])
+            tip = Tip(
+                self._grids.change(rest, detail, best), position, min(float(shares.max()), 1.0)
+            )
+            found.append((int(lines[best].sum()), tip))
+            if tip.share > above:
+                above = tip.share
+                yield tip
+        tried = [self._row.positions[column], *axis]
+        if found and len(np.setdiff1d(self._columns[column].weighted, tried)):
+            found.sort(key=lambda counted: -counted[0])
+            tip = self._weigh(column, [tip for _, tip in found])
+            if tip.share > above:
+                yield tip
+
+    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
+        return self._lines.runs(changes, slot)
+
+    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
+        return self._lines.widen(boxes, slot)
+
+    def _nearest(self, column: int, positions: Ints) -> int:
+        return self._columns[column].nearest(runs_of(positions), self._row.values[column])
+
+    @cached_property
+    def _influence(self) -> Floats:
+        """Count, for each column, the real rows that lose the target on taking the row's value."""
+        real = self._table.sample[self.hits(self._table.sample)]
+        width = len(self._columns)
+        real = real[: max(2 * PROBE_ROWS // width, 1)]
+        restored = np.where(np.eye(width, dtype=np.bool_)[:, None, :], KEEP, real)
+        lost = ~self.hits(restored.reshape(-1, width)).reshape(width, len(real))
+        # Among equals, prefer the columns in which those rows differ most from this one.
+        distances = [self._grids.efforts(index, real[:, index]).sum() for index in range(width)]
+        return np.asarray(lost.sum(axis=1) + np.array(distances) / (len(real) + 1))
+
+    def _weigh(self, column: int, tips: list[Tip]) -> Tip:
+        """Return the best of the first few tips, having tried every value that has a weight."""
+        domain = self._columns[column]
+        heaviest = np.argsort(-np.diff(domain.weight_before), kind="stable")[:COARSE_ROWS]
+        axis = domain.weighted[heaviest]
+        tips = tips[: max(PROBE_ROWS // max(len(axis), 1), 1)]
+        blocks = [
+            ((*columns, column), [*np.array(positions, dtype=np.int64)[:, None], axis])
+            for (columns, positions), _, _ in tips
+        ]
+        shares = np.array(list(self._trials.blocks(blocks))) @ _weights(domain, axis)
+        return tips[int(shares.argmax())]._replace(share=min(float(shares.max()), 1.0))
+
+
+def _weights(column: Column, positions: Ints) -> Floats:
+    return column.weight_below(positions + 1) - column.weight_below(positions)

@@ -1,0 +1,101 @@
+"""Put rows to the model, in calls that are few and that end before the deadline."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Array, Bools, Ints
+from ratherthan.models.classifier import Classifier
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.protocol import Target
+from ratherthan.tables.columns import plain
+from ratherthan.tables.table import Row, Table
+
+CELLS_A_CALL = 2_000_000
+
+Set = tuple[int, ...]
+# Columns, and the positions to try in each. It stands for every combination of them.
+Block = tuple[Set, Sequence[Ints]]
+
+
+class TimedModel:
+    """Knows nothing of the model but the labels that it gives, and how fast."""
+
+    def __init__(self, classifier: Classifier, table: Table) -> None:
+        self.table, self._classifier = table, classifier
+        self._timed_rows, self._seconds_a_row = 0, math.inf
+
+    def labels(self, points: Ints, row: Row) -> Array:
+        """Make one timed call to the model."""
+        began = time.perf_counter()
+        labels = self._classifier.labels(self.table.frame(points, row))
+        pace = max(time.perf_counter() - began, 1e-6) / len(points)
+        # A small call is mostly overhead, so it does not show that the model has slowed down.
+        if pace < self._seconds_a_row or len(points) >= self._timed_rows:
+            self._timed_rows, self._seconds_a_row = len(points), pace
+        return labels
+
+    def affordable(self, deadline: Deadline) -> int:
+        """Return how many rows the next call may take without risking the deadline."""
+        in_time = min(deadline.remaining(), 60.0) / 3 / self._seconds_a_row
+        return max(int(min(in_time, CELLS_A_CALL / len(self.table.columns))), 1)
+
+
+class Trials:
+    """Says which versions of one row get the target."""
+
+    def __init__(self, model: TimedModel, row: Row, target: Target, deadline: Deadline) -> None:
+        self.table, self.row = model.table, row
+        self._model, self._target, self._deadline = model, target, deadline
+
+    def hits(self, points: Ints) -> Bools:
+        """Say which lines of positions get the target."""
+        return np.concatenate([np.zeros(0, dtype=np.bool_), *self.hits_by_call(points)])
+
+    def hits_by_call(self, points: Ints) -> Iterator[Bools]:
+        """Yield `hits` in parts, so that running out of time loses none."""
+        return self._predict(len(points), lambda low, high: points[low:high])
+
+    def blocks(self, blocks: Sequence[Block]) -> Iterator[Bools]:
+        """Yield each block's hits, flat, predicting many blocks to a call."""
+        ends = np.cumsum([0, *(math.prod(map(len, axes)) for _, axes in blocks)]).tolist()
+
+        def points(low: int, high: int) -> Ints:
+            lines = self.table.unchanged(high - low)
+            index = int(np.searchsorted(ends, low, side="right")) - 1
+            while ends[index] < high:
+                first, last = max(ends[index], low), min(ends[index + 1], high)
+                part, numbers = (
+                    lines[first - low : last - low],
+                    np.arange(first, last) - ends[index],
+                )
+                for column, axis in reversed(list(zip(*blocks[index], strict=True))):
+                    if len(axis) == 1:
+                        part[:, column] = axis[0]
+                    else:
+                        numbers, digits = np.divmod(numbers, len(axis))
+                        part[:, column] = axis[digits]
+                index += 1
+            return lines
+
+        hits, done = np.zeros(ends[-1], dtype=np.bool_), 0
+        chunks = self._predict(len(hits), points)
+        for index in range(len(blocks)):
+            while done < ends[index + 1]:
+                chunk = next(chunks)
+                hits[done : done + len(chunk)] = chunk
+                done += len(chunk)
+            yield hits[ends[index] : ends[index + 1]]
+
+    def _predict(self, count: int, points: Callable[[int, int], Ints]) -> Iterator[Bools]:
+        done = 0
+        while done < count:
+            self._deadline.check()
+            end = min(done + self._model.affordable(self._deadline), count)
+            labels = self._model.labels(points(done, end), self.row)
+            codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+            yield np.array([self._target.includes(plain(label)) for label in distinct])[codes]
+            done = end

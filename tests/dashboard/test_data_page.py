@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from streamlit.testing.v1 import AppTest
 
 from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, people
-from dashboard.pages import open_page, run, texts
+from dashboard.pages import TIMEOUT, open_page, run, texts
 from ratherthan import Explainer, Rules
 from ratherthan.training import train
 from ratherthan_dashboard import launched
+from ratherthan_dashboard.launch import APP
 from ratherthan_dashboard.own import desk, session
 from ratherthan_dashboard.panels import row_picker
 from ratherthan_dashboard.panels.top_bar import DATA, WHY
@@ -27,7 +29,7 @@ def upload(page, label, name, content):
 
 
 def with_table(content=None, name="people.csv"):
-    page = visit(open_page(example="loan"), DATA)
+    page = run(AppTest.from_file(str(APP), default_timeout=TIMEOUT).switch_page(DATA))
     return upload(page, "Table file", name, content or csv(people()))
 
 
@@ -169,7 +171,9 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
     assert texts(page, "cut")[0] == "cut-off 95%"
 
     page = run(page.number_input(key="threshold").set_value(20.0))
-    assert visit(page, DATA).number_input(key="threshold").value == 20
+    page = visit(page, DATA)
+    assert page.number_input(key="threshold").value == 20
+    assert texts(run(page.button(key="own_threshold").click()), "count") == before
 
 
 def test_an_example_takes_a_threshold_for_this_visitor_alone():
@@ -192,6 +196,14 @@ def test_a_model_without_names_or_probabilities_on_a_table_without_a_target(give
     page = run(page.button(key="row").click())
     assert not page.toggle
     assert page.dataframe[0].value.shape == (120, 4)
+
+
+def test_choosing_the_target_corrects_the_guess_at_a_models_columns(give_model):
+    table = people().assign(income=lambda rows: (rows["income"] == HIGH).astype(int))
+    table = table[["income", AGE]].assign(night=(table[HOURS] > 40).astype(int))
+    fitted = DecisionTreeClassifier().fit(table[[AGE, "night"]].to_numpy(), table["income"])
+    page = pick(give_model(with_table(csv(table)), fitted), "target", "income")
+    assert page.multiselect(key="features").value == [AGE, "night"]
 
 
 def test_one_hot_groups_are_shown_and_can_be_corrected(give_model):

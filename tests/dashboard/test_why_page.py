@@ -195,11 +195,5 @@ def test_a_wide_table_is_folded_until_asked():
     assert sum(field.key != "threshold" for field in page.number_input) == 12
     page = run(page.button(key="all_bars").click())
     assert len(traces(page, 0)["rows"]["y"]) == len(why("wide", "logistic", 0).needed) > 40
-    assert (
-        len(
-            run(
-                open_page(example="wide", model="logistic").button(key="all_fields").click()
-            ).number_input
-        )
-        == 60
-    )
+    page = run(open_page(example="wide", model="logistic").button(key="all_fields").click())
+    assert sum(field.key != "threshold" for field in page.number_input) == 60

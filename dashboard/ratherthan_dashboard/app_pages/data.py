@@ -8,15 +8,14 @@ from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_t
 
 # A table alone needs no search, so it does not wait for one to compile.
 given = launched.preloaded()
-start.compile_searches(
-    needed=bool(given and given.model is not None) or bool(session.desk().setup.model)
-)
+has_model = (given is not None and given.model is not None) or bool(session.desk().setup.model)
+start.compile_searches(needed=has_model)
 desk = session.desk()
 with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
     desk.refresh()
 
 with top_bar.around(top_bar.DATA):
-    pass
+    st.space("stretch")
 own_ready.title(desk)
 with st.container(key="kept"):
     own_ready.way_back(desk)

@@ -11,15 +11,16 @@ if state.opens_on_data():
 start.compile_searches()
 
 # Everything slow comes first, so that a new question never stands over an old answer.
+refusal = None
 with st.container(key="notices"):
     question, bench = state.current_question()
     try:
         with st.spinner("Searching for the changes that matter"):
-            case, refusal = cached.case(question, bench, state.budget(question)), ""
+            case = cached.case(question, bench, state.budget(question))
     except RatherThanError as error:
-        case, refusal = None, str(error)
+        refusal = str(error)
 
-if case is None:
+if refusal is not None:
     # The model may refuse one row, say for an empty cell, and take the next.
     header.source(question, bench, bench.explainer.method)
     header.unanswered(question, bench)

@@ -126,7 +126,7 @@ class Desk:
             return
         if setup.model is not None and setup.lesson is None:
             with self._trying("model"):
-                self.table = self._read(setup.table, setup.model)
+                self.table = self._read(setup.table, setup.model, setup.features)
         if self.table is None:
             with self._trying("table"):
                 self.table = self._read(setup.table, None)
@@ -134,12 +134,25 @@ class Desk:
             self.problems.pop("model", None)
             self.outline = reading.outline(setup.table, setup.reading)
             return
+        if setup.model is not None and setup.lesson is None and setup.features is None:
+            self.table = self._follow_roles(setup.table, self.table, setup.model)
         self.outline = Outline(self.table.data.head(PREVIEW_ROWS), self.table.layout)
         if setup.model is not None and not self.problems:
             with self._trying("search"):
                 self._build(setup.table, self.table, setup.model)
         if not self.problems:
             self.sound = setup
+
+    def _follow_roles(self, given: GivenTable, table: TableFile, model: GivenModel) -> TableFile:
+        """Let a chosen target or id correct the reader's guess at the columns of a model."""
+        rest = reading.without_roles(self.setup, table)
+        is_chosen = (self.setup.target, self.setup.id_column) != (Auto.AUTO, Auto.AUTO)
+        is_other = tuple(rest) != table.features
+        if is_chosen and is_other and reading.unnamed_inputs(model, table) == len(rest):
+            key = reading.keys(table)
+            with self._trying("model"):
+                return self._read(given, model, [key[name] for name in rest])
+        return table
 
     def _build(self, given: GivenTable, table: TableFile, model: GivenModel) -> None:
         setup = self.setup
@@ -156,8 +169,10 @@ class Desk:
         self.change(model=model, features=None, one_hot=None)
         self.threshold = None
 
-    def _read(self, given: GivenTable, model: GivenModel | None) -> TableFile:
-        options, features = self.setup.reading, self.setup.features if model else None
+    def _read(
+        self, given: GivenTable, model: GivenModel | None, features: Sequence[Any] | None = None
+    ) -> TableFile:
+        options = self.setup.reading
         wanted = given.name, given.digest, options, model.digest if model else None, features
         for key, table in self._readings:
             if key == wanted:

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan import DataError, Rules
+from ratherthan import DataError, RatherThanError, Rules
 from ratherthan.files import Layout, Match, TableFile, match_table, read_table
+from ratherthan.files.inputs import model_inputs
 from ratherthan.files.kinds import kind_of, summarise
 from ratherthan.files.limits import check_size
 from ratherthan.files.tables import _grid, _suggest_id, _suggest_target
@@ -95,8 +96,22 @@ def features(setup: Setup, table: TableFile) -> list[str]:
     """Name the model's columns. A function takes all but the target and the id."""
     if lesson := setup.lesson:
         return list(map(str, lesson.trained.features))
+    return list(table.features or without_roles(setup, table))
+
+
+def without_roles(setup: Setup, table: TableFile) -> list[str]:
+    """Name every column but the target and the id."""
     others = roles(setup, table)
-    return list(table.features or (name for name in keys(table) if name not in others))
+    return [name for name in keys(table) if name not in others]
+
+
+def unnamed_inputs(model: GivenModel, table: TableFile) -> int | None:
+    """Count the columns of a model that names none: 0 if it does not say, None if it names them."""
+    try:
+        inputs = model_inputs(model.model, table.data)
+    except RatherThanError:
+        return None  # reading the table with this model reports it
+    return None if inputs and inputs[0].name is not None else len(inputs)
 
 
 def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel) -> Source:
@@ -110,15 +125,19 @@ def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel)
     lesson = setup.lesson
     ranges = {name: limits for name, limits in setup.ranges.items() if name in used}
     rows, columns = table.data.shape
+    notes = {
+        table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
+        f"{len(used):,}. A change stays within the table's values, or the range that you set."
+    }
+    if isinstance(given.content, bytes):
+        notes["Your files"] = (
+            "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
+            "after the same files are loaded there."
+        )
     return Source(
         title=table.name,
         model_title=model.name,
-        notes={
-            table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
-            f"{len(used):,}. A change stays within the table's values, or the range that you set.",
-            "Your files": "Uploads are held in this tab's session alone. A link to them "
-            "opens elsewhere only after the same files are loaded there.",
-        },
+        notes=notes,
         model=model.model,
         inputs=table.data[[key[name] for name in used]],
         rules=Rules(labels={n: v for n, v in setup.labels.items() if n in used}, ranges=ranges),

@@ -47,7 +47,11 @@ def upload(label: str, key: str, busy: str, take: Callable[[str, bytes], object]
 def problem(words: str | None) -> None:
     """Draw a refusal. It is HTML rather than Markdown, so that a command in it can be copied."""
     if words:
-        st.html(f'<div class="rt-problem" role="alert">{text.html(words)}</div>')
+        cause, lead, command = words.partition("run: ")
+        body = text.html(cause + lead) + (
+            markup.element("command", command, "code") if lead else ""
+        )
+        st.html(f'<div class="rt-problem" role="alert">{body}</div>')
 
 
 def note(words: str) -> None:

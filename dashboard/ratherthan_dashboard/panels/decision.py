@@ -10,6 +10,9 @@ from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.panels import controls
 
+# In per cent: a threshold lies strictly between 0 and 1.
+EDGE = 0.0001
+
 SEARCHES = {
     "trees": "Tree search, which reads the model's own splits",
     "additive": "Additive search, which reads the model's own weights",
@@ -30,30 +33,37 @@ def accuracy(bench: Workbench) -> str | None:
         return "A textbook model: no rows are held out" if is_textbook else None
     rows = int(bench.confusion.to_numpy().sum())
     if held_out is None:
-        return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'row')}, not held out"
+        return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'row')} it may have seen"
     return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
 
 
-def threshold(bench: Workbench, changed: Callable[[float | None], object]) -> None:
-    """Draw the threshold of a model that takes one. Emptying it restores the model's own."""
+def threshold(bench: Workbench, changed: Callable[[float | None], None]) -> None:
+    """Draw the threshold of a model that takes one. None restores the model's own."""
     _, second = bench.explainer.classes
-    own = "The model's own"
-    if bench.threshold is None and bench.cut_off is not None:
-        own += f": {bench.cut_off * 100:.4g}"
+    shown = None if bench.cut_off is None else min(max(bench.cut_off * 100, EDGE), 100 - EDGE)
     st.number_input(
-        text.markdown(f"Say {second} from a probability of (%)"),
-        min_value=0.0001,
-        max_value=99.9999,
+        text.markdown(f"Cut-off: say {second} from this probability (%)"),
+        min_value=EDGE,
+        max_value=100 - EDGE,
         value=None,
         step=5.0,
         format="%.6g",
-        placeholder=own,
+        placeholder="The model's own",
         **controls.bound(
             "threshold",
-            None if bench.threshold is None else min(max(bench.threshold * 100, 0.0001), 99.9999),
+            shown,
             lambda percent: changed(None if percent is None else round(percent / 100, 10)),
         ),
     )
+    if bench.threshold is not None:
+        st.button(
+            "Back to the model's own",
+            key="own_threshold",
+            type="tertiary",
+            icon=":material/undo:",
+            on_click=changed,
+            args=(None,),
+        )
 
 
 def confusion(counts: pd.DataFrame) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ratherthan.files import KINDS, ColumnSummary, TableFile
 from ratherthan.tables.columns import plain
-from ratherthan_dashboard import markup, text
+from ratherthan_dashboard import markup
 from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.own.reading import Outline
@@ -17,7 +17,10 @@ from ratherthan_dashboard.panels import controls
 
 # A longer list of categories is no use as chips.
 MOST_CATEGORIES = 200
-LINE_HEIGHT, MOST_LINES = 35, 10
+# Tables of more lines scroll, within this many pixels.
+MOST_LINES, HEIGHT = 10, 364
+CONTROLS_HEIGHT = 66
+WIDTHS = {"Kind": 72, "Role": 56, "Empty": 56, "Domain": 290}
 
 
 def show(desk: Desk, outline: Outline) -> None:
@@ -37,13 +40,9 @@ def show(desk: Desk, outline: Outline) -> None:
         st.dataframe(
             head.astype({name: "str" for name in names if head[name].dtype == object}),
             hide_index=True,
-            height=_height(len(head), min(len(names), MOST_LINES) + 3),
+            height="content" if len(head) <= MOST_LINES else HEIGHT + CONTROLS_HEIGHT,
             placeholder="empty",
         )
-
-
-def _height(lines: int, most: int = MOST_LINES) -> int:
-    return (min(lines, most) + 1) * LINE_HEIGHT + 2
 
 
 def _overview(desk: Desk, table: TableFile) -> None:
@@ -56,14 +55,17 @@ def _overview(desk: Desk, table: TableFile) -> None:
     ]
     st.dataframe(
         pd.DataFrame(lines, columns=["Column", "Kind", "Role", "Empty", "Domain"]),
+        column_config={
+            name: st.column_config.Column(width=width) for name, width in WIDTHS.items()
+        },
         hide_index=True,
-        height=_height(len(lines)),
+        height="content" if len(lines) <= MOST_LINES else HEIGHT,
     )
 
 
 def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
     if limits is None:
-        return text.shorten(column.domain, 60)
+        return column.domain
     joint = " to " if column.kind == "number" else ", "
     return f"{joint.join(str(value).removesuffix('.0') for value in limits)} (set)"
 
@@ -91,6 +93,13 @@ def _correct(desk: Desk, names: list[str]) -> None:
             set_kind,
             disabled=setup.table is not None and isinstance(setup.table.content, pd.DataFrame),
         )
+        # Only what the search may change has a domain to set: not the target, or a grouped flag.
+        if (
+            desk.bench
+            and desk.is_ready
+            and name not in {*desk.bench.explainer.labels, *setup.ranges}
+        ):
+            return
         if found is not None and found.kind == "number" and found.low is not None:
             _ends(desk, found)
     if table and found and found.kind == "category" and found.distinct <= MOST_CATEGORIES:

@@ -4,9 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ratherthan import RatherThanError
 from ratherthan.files import TableFile
-from ratherthan.files.inputs import model_inputs
 from ratherthan.training import KINDS, to_skops
 from ratherthan_dashboard import launched, text
 from ratherthan_dashboard.own import reading
@@ -27,6 +25,8 @@ def show(desk: Desk) -> None:
     controls.problem(desk.problems.get("load"))
     if given is not None:
         _current(desk, given)
+    elif launched.model_uploads_allowed():
+        controls.note('From scikit-learn, save with skops.io.dump(model, "model.skops").')
     _trainer(desk)
 
 
@@ -61,16 +61,12 @@ def _current(desk: Desk, given: GivenModel) -> None:
 
 def _columns(desk: Desk, given: GivenModel, table: TableFile) -> None:
     """Let the visitor list the columns of a model that names none."""
-    try:
-        inputs = model_inputs(given.model, table.data)
-    except RatherThanError:
-        return  # reading the table with this model has reported it
-    if inputs and inputs[0].name is not None:
+    if (count := reading.unnamed_inputs(given, table)) is None:
         return
     key, chosen = reading.keys(table), desk.setup.features
     shown = reading.features(desk.setup, table) if chosen is None else map(str, chosen)
     st.multiselect(
-        f"The model's {text.count(len(inputs), 'column') if inputs else 'columns'}, in its order",
+        f"The model's {text.count(count, 'column') if count else 'columns'}, in its order",
         list(key),
         **controls.bound(
             "features",
@@ -78,12 +74,11 @@ def _columns(desk: Desk, given: GivenModel, table: TableFile) -> None:
             lambda names: desk.change(features=tuple(key[name] for name in names), one_hot=None),
         ),
     )
-    controls.note("It names none, so check the order: a wrong one gives wrong answers.")
+    controls.note("It names none, so check these: wrong ones give wrong answers.")
 
 
 def _trainer(desk: Desk) -> None:
     table = desk.table
-    roles = reading.roles(desk.setup, table) if table else ()
     with st.container(key="trainer", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             kind = st.selectbox(
@@ -105,7 +100,7 @@ def _trainer(desk: Desk) -> None:
             return
         left_out = st.multiselect(
             "Columns to leave out of training",
-            [name for name in reading.keys(table) if name not in roles],
+            reading.without_roles(desk.setup, table),
             key="left_out",
             placeholder="Only ids, dates and free text",
             persist_state="session",

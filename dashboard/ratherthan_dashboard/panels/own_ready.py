@@ -36,7 +36,13 @@ def show(desk: Desk) -> None:
         _decision(desk, bench)
     elif "search" in desk.problems and desk.threshold is not None:
         st.button("Clear the threshold", on_click=setattr, args=(desk, "threshold", None))
-    if desk.table is not None and (bench is not None or "search" in desk.problems):
+    elif "search" not in desk.problems:
+        controls.note(
+            "You get the fewest changes that would alter the model's decision on a row, and how "
+            "responsible each value is. Every change is checked on the model itself."
+        )
+    regrouped = "search" in desk.problems and desk.setup.one_hot is not None
+    if desk.table is not None and (bench is not None or regrouped):
         own_groups.show(desk, desk.table)
 
 

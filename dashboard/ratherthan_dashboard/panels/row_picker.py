@@ -39,10 +39,12 @@ def _dialog(asked: Question, bench: Workbench) -> None:
         st.info("No row matches. Try fewer words, or clear a filter.")
         return
     listing = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        caption, page = st.empty(), 1
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        caption, page = st.container(), 1
         if (pages := math.ceil(len(found) / PAGE_ROWS)) > 1:
-            page = st.pagination(pages, key=f"rows_page_{len(found)}")
+            page = st.number_input(
+                f"Page, of {pages:,}", 1, pages, key=f"rows_page_{len(found)}", width=150
+            )
     start = (page - 1) * PAGE_ROWS
     shown = found[start : start + PAGE_ROWS]
     frame, columns = _listing(bench, shown)

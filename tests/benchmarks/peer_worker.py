@@ -1,4 +1,4 @@
-"""Runs in the peers' environment: time DiCE, then Veritas, on the job that peers.py wrote."""
+"""Runs in the peers' environment: time each of them on the job that peers.py wrote."""
 
 import json
 import pickle
@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import dice_ml
+import numpy as np
 import pandas as pd
 from raiutils.exceptions import UserConfigValidationException
 from sklearn.exceptions import InconsistentVersionWarning
@@ -24,11 +25,11 @@ def time_dice(job, inputs):
     )
     dice = dice_ml.Dice(data, dice_ml.Model(job["model"], backend="sklearn"), method="random")
 
-    def generate(frame):
+    def generate(frame, foil):
         try:
             # Its default clean-up of the answer costs a predict call a step. Off is its fastest.
             return dice.generate_counterfactuals(
-                frame, total_CFs=1, posthoc_sparsity_param=None, random_seed=0
+                frame, total_CFs=1, desired_class=foil, posthoc_sparsity_param=None, random_seed=0
             )
         except UserConfigValidationException as error:
             if "No counterfactuals found" not in str(error):
@@ -37,15 +38,50 @@ def time_dice(job, inputs):
 
     def measure(row):
         frame = inputs.loc[[row]]
-        run = timed(lambda: generate(frame))
+        run = timed(lambda: generate(frame, job["foils"][row]), job["clock"])
         if run.result is None:
             return run
         found = run.result.cf_examples_list[0].final_cfs_df.iloc[0]
         values = {name: float(found[name]) if name in numbers else found[name] for name in inputs}
-        changes = {name: value for name, value in values.items() if value != frame.at[row, name]}
-        return run._replace(result=changes)
+        return run._replace(result=changes_in(values, frame))
 
     return each_row(measure, job["rows"])
+
+
+def time_nice(job, inputs):
+    from nice import NICE  # installed apart, and only one benchmark needs it
+
+    # NICE takes one array of numbers, so categories go in as codes.
+    texts = {name: inputs[name].factorize() for name in inputs.select_dtypes(exclude="number")}
+    coded = inputs.assign(**{name: codes for name, (codes, _) in texts.items()}).to_numpy(float)
+
+    def decode(points):
+        cells = dict(zip(inputs, points.T, strict=True))
+        words = {name: values[cells[name].astype(int)] for name, (_, values) in texts.items()}
+        return pd.DataFrame(cells | words)
+
+    nice = NICE(
+        lambda points: job["model"].predict_proba(decode(points)),
+        coded.copy(),
+        cat_feat=[inputs.columns.get_loc(name) for name in texts],
+        y_train=np.searchsorted(job["model"].classes_, job["outcomes"]),
+        optimization="sparsity",
+    )
+
+    def measure(row):
+        foil = job["foils"][row]
+        # It needs a real row that has the foil's label, rightly.
+        if not (nice.data.candidates_mask & (nice.data.X_train_class == foil)).any():
+            return Timed(0.0)
+        run = timed(lambda: nice.explain(coded[[row]], [foil]), job["clock"])
+        values = decode(run.result).to_dict("records")[0]
+        return run._replace(result=changes_in(values, inputs.loc[[row]]))
+
+    return each_row(measure, job["rows"])
+
+
+def changes_in(values, frame):
+    return {name: value for name, value in values.items() if value != frame[name].iloc[0]}
 
 
 def time_veritas(job, inputs):
@@ -65,7 +101,8 @@ def main(job_file, result_file):
     warnings.simplefilter("error", InconsistentVersionWarning)
     job = pickle.loads(Path(job_file).read_bytes())
     inputs = pd.DataFrame(job["inputs"])
-    results = {"dice": time_dice(job, inputs), "veritas": time_veritas(job, inputs)}
+    peers = {"dice": time_dice, "nice": time_nice, "veritas": time_veritas}
+    results = {name: peers[name](job, inputs) for name in job["peers"]}
     Path(result_file).write_text(json.dumps(results))
 
 

@@ -13,7 +13,7 @@ WORKER = Path(__file__).with_name("peer_worker.py")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def measure(workload, table, python, cap):
+def measure(workload, table, python, cap, names=("dice", "veritas"), clock="perf_counter"):
     """Return each peer's timings by its name, one a row. Results map columns to new values."""
     rows = [workload.warm_up_row, *workload.rows]
     # Plain lists, as the two environments' pandas may store text differently.
@@ -23,7 +23,10 @@ def measure(workload, table, python, cap):
         "outcomes": workload.outcomes.tolist(),
         "domains": {column.name: domain_of(column) for column in table.columns},
         "rows": rows,
+        "foils": {row: workload.model.classes_.tolist().index(workload.foil(row)) for row in rows},
         "cap": cap,
+        "peers": names,
+        "clock": clock,
     }
     with tempfile.TemporaryDirectory() as folder:
         job_file, result_file = Path(folder, "job.pickle"), Path(folder, "results.json")

@@ -23,33 +23,33 @@ def lines_of(workload, runs):
         return f"{sum(flags)}/{len(workload.rows)}"
 
     why = {
-        "Median": _milliseconds(median["why"]),
-        "Worst": _milliseconds(max(run.seconds for run in runs["why"])),
+        "Median": milliseconds(median["why"]),
+        "Worst": milliseconds(max(run.seconds for run in runs["why"])),
         "Exact": count(run.result.exact for run in runs["why"]),
     }
     whole_call = {
-        "Median": _milliseconds(median["smallest_change"]),
+        "Median": milliseconds(median["smallest_change"]),
         "Exact": count(run.result.exact for run in runs["smallest_change"]),
-        "One predict": _milliseconds(median["predict"]),
+        "One predict": milliseconds(median["predict"]),
         "Ours / predict": Ratio(median["smallest_change"] / median["predict"]),
     }
     sizes = [len(run.result) for run in runs["search"] if run.result]
     search = {
         "Changes": f"{min(sizes)} to {max(sizes)}" if sizes else "",
-        "Median": _milliseconds(median["search"]),
-        "Worst": _milliseconds(max(run.seconds for run in runs["search"])),
+        "Median": milliseconds(median["search"]),
+        "Worst": milliseconds(max(run.seconds for run in runs["search"])),
         "Capped": count(run.capped for run in runs["search"]),
     }
     if "dice" in runs:
         guesses = zip(workload.rows, runs["dice"], strict=True)
         why |= {
-            "DiCE": _milliseconds(median["dice"]),
+            "DiCE": milliseconds(median["dice"]),
             "DiCE valid": count(works(workload, row, run.result) for row, run in guesses),
             "DiCE / ours": Ratio(median["dice"] / median["why"]),
         }
         search |= {
-            "Veritas": _milliseconds(median["veritas"]),
-            "Veritas worst": _milliseconds(max(run.seconds for run in runs["veritas"])),
+            "Veritas": milliseconds(median["veritas"]),
+            "Veritas worst": milliseconds(max(run.seconds for run in runs["veritas"])),
             "Veritas capped": count(run.capped for run in runs["veritas"]),
             "Veritas / ours": Ratio(median["veritas"] / median["search"]),
         }
@@ -64,12 +64,12 @@ def tables(lines):
     """Lay out {workload name: its `lines_of`} as one table a title."""
     titles = next(iter(lines.values()))
     return "\n\n".join(
-        f"### {title}\n\n" + _table({name: line[title] for name, line in lines.items()})
+        f"### {title}\n\n" + table({name: line[title] for name, line in lines.items()})
         for title in titles
     )
 
 
-def _table(lines):
+def table(lines):
     first = next(iter(lines.values()))
     means = [
         Ratio(statistics.geometric_mean(line[heading].value for line in lines.values()))
@@ -84,7 +84,7 @@ def _table(lines):
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 
-def _milliseconds(seconds):
+def milliseconds(seconds):
     return _number(seconds * 1000)
 
 

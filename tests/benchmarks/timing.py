@@ -16,13 +16,13 @@ class Timed(NamedTuple):
     capped: bool = False
 
 
-def timed(call):
-    """Time `call` on the wall clock. A quick call is run a few times, for its median."""
-    runs = []
+def timed(call, clock="perf_counter"):
+    """Time `call` on a clock of `time`. A quick call is run a few times, for its median."""
+    runs, now = [], getattr(time, clock)
     while len(runs) < MOST_RUNS and sum(runs) < ENOUGH_SECONDS:
-        start = time.perf_counter()
+        start = now()
         result = call()
-        runs.append(time.perf_counter() - start)
+        runs.append(now() - start)
     return Timed(statistics.median(runs), result)
 
 

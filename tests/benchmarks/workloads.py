@@ -38,8 +38,9 @@ class Workload:
         return self.model.predict(self.inputs.loc[[row]].assign(**changes))[0]
 
     def foil(self, row):
-        fact = self.label(row, {})
-        return next(label for label in self.model.classes_.tolist() if label != fact)
+        """Return the likeliest label other than the row's own."""
+        chances = self.model.predict_proba(self.inputs.loc[[row]])[0]
+        return self.model.classes_.tolist()[(-chances).argsort(kind="stable")[1]]
 
 
 def table_file(folder, name):

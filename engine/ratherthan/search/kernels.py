@@ -18,8 +18,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a small helper of kernels, to be merged into each loop that calls it."""
-    return _compiled(function, forceinline=True)
+    """Mark a small helper of kernels, to be merged into its callers. It may not make arrays."""
+    # Counting references to its arrays would cost more than its work.
+    return _compiled(function, forceinline=True, _nrt=False)
 
 
 def _compiled(function: Callable[P, R], **options: Any) -> Callable[P, R]:

@@ -30,9 +30,9 @@ from ratherthan.search.trees.structures import (
 from ratherthan.search.trees.walk import restrict
 
 # Painting a grid of this many points a piece costs about as much as a few more splits.
-POINTS_PER_PIECE = 12
+POINTS_PER_PIECE = 24
 # Boxes to open for a cheaper change, or a wider range. A count, so that answers repeat.
-PATIENCE = 16
+PATIENCE = 6
 WIDENING_PATIENCE = 400
 
 
@@ -45,7 +45,7 @@ def whole_box(forest: Forest, columns: Ints) -> Ints:
     return box
 
 
-@kernel
+@inlined
 def cheapest(forest: Forest, quest: Quest, column: int, low: int, high: int) -> tuple[float, int]:
     """Return the least effort among some cells of a column, and its cell."""
     rank_low, rank_high, own = forest.rank_low, forest.rank_high, quest.own_rank[column]
@@ -208,7 +208,7 @@ def _keep_safe(
         if must_hit(lower, quest.need_all, len(forest.roots)):
             continue
         axes, points = axes_of(region)
-        if points > axes.shape[slot] + 4 * POINTS_PER_PIECE * len(region.pieces):
+        if points > axes.shape[slot] + 2 * POINTS_PER_PIECE * len(region.pieces):
             likelier_to_miss, other_half = split(region, lower, quest.need_all, slot)
             stack.append((region, other_half))
             stack.append((region, likelier_to_miss))

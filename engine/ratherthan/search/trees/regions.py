@@ -39,16 +39,7 @@ def narrow(region: Region, box: Ints) -> tuple[Region, Ints, Ints]:
     settled, upper, lower = region.settled.copy(), region.settled.copy(), region.settled.copy()
     count = tree_start = 0
     for index in range(len(above)):
-        inside = True
-        for end in range(0, ends, 2):
-            low = max(above[index, BOX + end], box[end])
-            high = min(above[index, BOX + end + 1], box[end + 1])
-            pieces[count, BOX + end], pieces[count, BOX + end + 1] = low, high
-            inside &= low <= high
-        pieces[count, TREE] = above[index, TREE]
-        for field in range(BOX + ends, BOX + ends + margins):
-            pieces[count, field] = above[index, field]
-        count += inside
+        count += _clip(above, np.uint64(index), box, pieces, np.uint64(count))
         if index + 1 < len(above) and above[index + 1, TREE] == above[index, TREE]:
             continue
         varies = False
@@ -70,6 +61,25 @@ def narrow(region: Region, box: Ints) -> tuple[Region, Ints, Ints]:
 
 
 @inlined
+def _clip(above: Ints, index: np.uint64, box: Ints, pieces: Ints, place: np.uint64) -> bool:
+    """Copy a piece, cut down to `box`; say whether any of it is left.
+
+    This is the hottest loop: unsigned indices spare it the checks for negative ones.
+    """
+    inside = True
+    pieces[place, TREE] = above[index, TREE]
+    for end in range(0, len(box), 2):
+        at, after = np.uint64(BOX + end), np.uint64(BOX + end + 1)
+        low = max(above[index, at], box[np.uint64(end)])
+        high = min(above[index, after], box[np.uint64(end + 1)])
+        pieces[place, at], pieces[place, after] = low, high
+        inside &= low <= high
+    for field in range(BOX + len(box), above.shape[1]):
+        pieces[place, np.uint64(field)] = above[index, np.uint64(field)]
+    return inside
+
+
+@inlined
 def may_hit(upper: Ints, need_all: bool) -> bool:
     """Say whether upper bounds leave the target possible."""
     won = 0
@@ -87,7 +97,7 @@ def must_hit(lower: Ints, need_all: bool, trees: int) -> bool:
     return won == len(lower) if need_all else won > 0
 
 
-@inlined
+@kernel
 def with_slot(box: Ints, slot: int, low: int, high: int) -> Ints:
     """Return a copy of `box` with one slot's cells replaced."""
     changed = box.copy()

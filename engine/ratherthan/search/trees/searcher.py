@@ -181,8 +181,7 @@ class TreeSearch:
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
         return [
-            self._safe_runs(change, np.repeat(change.positions, 2)[None], slot, contiguous=False)
-            for change in changes
+            self._safe_runs(change, _as_box(change), slot, contiguous=False) for change in changes
         ]
 
     def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
@@ -216,3 +215,7 @@ class TreeSearch:
         if past - low == 1:
             return int(low)
         return self._columns[column].nearest(np.array([[low, past - 1]]), self._row.values[column])
+
+
+def _as_box(change: Change) -> Ints:
+    return np.array([[position for position in change.positions for _ in range(2)]])

@@ -16,7 +16,7 @@ from ratherthan.search.trees.structures import Forest, Quest
 from ratherthan.search.trees.walk import BOX, TAG, TREE, restrict
 
 SMALLEST_FAMILY = 6
-BOXES_A_SET = 3
+BOXES_A_SET = 4
 
 
 @kernel

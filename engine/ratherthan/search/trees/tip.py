@@ -39,7 +39,7 @@ from ratherthan.search.trees.structures import (
 )
 from ratherthan.search.trees.walk import BOX, TREE, restrict
 
-POINTS_PER_PIECE = 24
+POINTS_PER_PIECE = 96
 # Shares closer than this are equal but for the order in which their weights were added.
 SAME_SHARE = 1e-12
 
@@ -80,8 +80,7 @@ def _tip(forest: Forest, quest: Quest, columns: Ints, best: float, cells: Ints) 
         if not may_hit(upper, quest.need_all):
             continue
         moving = _moving(region)
-        helpful = _helpful_weight(moving, own, weight_before)
-        if helpful <= best + SAME_SHARE:
+        if _helpful_weight(moving, own, weight_before) <= best + SAME_SHARE:
             continue
         if not _may_beat(region, weight_before, best, quest.need_all):
             continue

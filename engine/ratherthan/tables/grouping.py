@@ -100,7 +100,8 @@ def _detect(inputs: pd.DataFrame) -> list[Group]:
         if isinstance(key, str) and SEPARATOR.search(key) and _is_flag(inputs[key]):
             for match in SEPARATOR.finditer(key):
                 by_prefix[key[: match.end()]].append(key)
-    groups, taken = [], set()
+    groups: list[Group] = []
+    taken: set[Hashable] = set()
     # Shorter prefixes first, so that "job_" wins over "job_self_".
     for prefix in sorted(by_prefix, key=len):
         flags = by_prefix[prefix]

@@ -76,11 +76,10 @@ def own_question(desk: Desk) -> Question:
 
 def opens_on_data() -> bool:
     """Say, once, whether the launch gave files that still need a model or a correction."""
-    given = launched.preloaded()
-    if given is None or st.query_params or st.session_state.get("arrived"):
+    if launched.preloaded() is None or st.query_params or st.session_state.get("arrived"):
         return False
     st.session_state["arrived"] = True
-    return given.model is None or session.desk().bench is None
+    return session.desk().bench is None
 
 
 def _resumed(desk: Desk) -> Question:

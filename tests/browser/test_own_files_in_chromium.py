@@ -18,8 +18,7 @@ def upload(screen, card, name, content):
 
 def test_a_table_and_a_model_reach_a_proved_answer(screen):
     table = people().assign(**{f"{IMAGE} total": "none"}).rename(columns={"a.b": "A B"})
-    screen.open(example="loan")
-    screen.page.get_by_role("link", name="Data and model").click()
+    screen.page.goto(f"{screen.address}/data")
     upload(screen, "card_table", "<b>$x$.csv", csv(table, sep=";", decimal=","))
     upload(screen, "card_model", "*model*.skops", model_file("logistic"))
     expect(screen.part("remarks")).to_contain_text("Matched 'A B' to the model's 'a.b'.")
@@ -31,7 +30,7 @@ def test_a_table_and_a_model_reach_a_proved_answer(screen):
     expect(screen.part("proved")).to_be_visible()
     expect(screen.keyed("row")).to_contain_text("person_id 00070")
 
-    screen.visit(screen.page.url)
+    screen.page.reload()
     expect(screen.page.get_by_role("alert")).to_contain_text("stay in the browser tab")
 
 

@@ -2,14 +2,11 @@
 
 import streamlit as st
 
-from ratherthan_dashboard import launched
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table, start, top_bar
 
 # A table alone needs no search, so it does not wait for one to compile.
-given = launched.preloaded()
-has_model = (given is not None and given.model is not None) or bool(session.desk().setup.model)
-start.compile_searches(needed=has_model)
+start.compile_searches(needed=session.has_model())
 desk = session.desk()
 with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
     desk.refresh()

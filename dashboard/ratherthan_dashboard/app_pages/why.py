@@ -4,8 +4,11 @@ import streamlit as st
 
 from ratherthan import RatherThanError
 from ratherthan_dashboard import cached, components, state, text
+from ratherthan_dashboard.own import session
 from ratherthan_dashboard.panels import header, reasons, start, summary, top_bar, what_if
 
+# A launch on a table alone moves on without waiting for the search.
+start.compile_searches(needed=session.has_model())
 if state.opens_on_data():
     st.switch_page(top_bar.DATA)
 start.compile_searches()

@@ -19,6 +19,12 @@ def desk() -> Desk:
     return found
 
 
+def has_model() -> bool:
+    """Say whether there is a model to prepare, without preparing the launch's."""
+    given = launched.preloaded()
+    return (given is not None and given.model is not None) or desk().setup.model is not None
+
+
 def forget() -> None:
     """Drop this visitor's files and choices."""
     for key in ("desk", "asked", "seen_work", "view"):

@@ -43,7 +43,7 @@ def _dialog(asked: Question, bench: Workbench) -> None:
         caption, page = st.container(), 1
         if (pages := math.ceil(len(found) / PAGE_ROWS)) > 1:
             page = st.number_input(
-                f"Page, of {pages:,}", 1, pages, key=f"rows_page_{len(found)}", width=150
+                f"Page (1 to {pages:,})", 1, pages, key=f"rows_page_{len(found)}", width=150
             )
     start = (page - 1) * PAGE_ROWS
     shown = found[start : start + PAGE_ROWS]

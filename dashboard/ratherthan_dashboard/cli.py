@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import io
-import json
 import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
-from click.core import ParameterSource
 
 from ratherthan_dashboard import launch, terminal
-from ratherthan_dashboard.file_options import file_options, load, refusals
+from ratherthan_dashboard.commands.file_options import file_options, load, refusals
+from ratherthan_dashboard.commands.options import typed
+from ratherthan_dashboard.commands.why import why
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
-    from ratherthan import Explainer
     from ratherthan_dashboard.access import Access
 
 REFUSED, INTERRUPTED = 2, 130
@@ -52,14 +51,14 @@ def command(
     With no command, open the dashboard.
     """
     if context.invoked_subcommand is not None:
-        if flags := _given(context, *files):
+        if flags := typed(*files):
             raise click.UsageError(f"Put {flags} after {context.invoked_subcommand}.")
-        if flags := _given(context, "host", "port", "no_browser"):
+        if flags := typed("host", "port", "no_browser"):
             raise click.UsageError(f"Only the dashboard takes {flags}; give no command.")
         return
     place = launch.reserve(host, port)
     given = None
-    if _given(context, *files):
+    if typed(*files):
         with terminal.progress(), refusals():
             loaded = load(**files)
             given = loaded.given
@@ -70,16 +69,6 @@ def command(
     launch.serve(place, given, partial(_announce, place.url), open_browser=not no_browser)
 
 
-def _given(context: click.Context, *names: str) -> str:
-    """List the flags, among these options, that the user typed."""
-    return ", ".join(
-        option.opts[0]
-        for option in context.command.params
-        if option.name in names
-        and context.get_parameter_source(option.name) == ParameterSource.COMMANDLINE
-    )
-
-
 def _announce(url: str, access: Access | None) -> None:
     click.echo(f"The dashboard is at {url} (Ctrl+C stops it).")
     if access is not None:
@@ -87,65 +76,7 @@ def _announce(url: str, access: Access | None) -> None:
         click.echo("This is plain HTTP: the token and the data cross the network unencrypted.")
 
 
-def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
-    if not seconds > 0:  # click's own range lets NaN through
-        raise click.BadParameter(f"{seconds:g} is not a positive number of seconds.")
-    return seconds
-
-
-@command.command()
-@click.option("--example", "name", type=click.Choice(list(EXAMPLES)))
-@click.option("--example-model", metavar="KEY", help="One of the models that `examples` lists.")
-@file_options
-@click.option("--row", type=int, metavar="N", help="The data row, counted from 0.  [required]")
-@click.option("--rather-than", metavar="LABEL", help="The expected label. Default: any other.")
-@click.option(
-    "--max-changes",
-    type=click.IntRange(min=1),
-    default=3,
-    show_default=True,
-    metavar="N",
-    help="List every contrast that changes up to this many columns.",
-)
-@click.option(
-    "--budget",
-    default=10.0,
-    show_default=True,
-    callback=_positive,
-    metavar="SECONDS",
-    help="Stop searching after this long, and say what is left unproved.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
-@click.pass_context
-def why(
-    context: click.Context,
-    /,
-    name: str | None,
-    example_model: str | None,
-    row: int | None,
-    rather_than: str | None,
-    max_changes: int,
-    budget: float,
-    as_json: bool,
-    **files: Any,
-) -> None:
-    """Explain the decision on one row."""
-    if name is not None and (flags := _given(context, *files)):
-        raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
-    if name is None and (example_model is not None or not (files["data"] and files["model"])):
-        raise click.UsageError(
-            "Give --data FILE and --model FILE, or --example NAME with any --example-model."
-        )
-    if row is None:
-        raise click.UsageError("Give --row N, counting the data rows from 0.")
-    with terminal.progress(), refusals():
-        if name is None:
-            explainer, foil = _open_files(files, row, rather_than)
-        else:
-            explainer, foil = _open_example(name, example_model, row, rather_than)
-        terminal.report("Searching")
-        answer = explainer.why(row, foil, max_changes=max_changes, budget=budget)
-    click.echo(json.dumps(answer.to_dict(), indent=2) if as_json else terminal.literal(answer))
+command.add_command(why)
 
 
 @command.command()
@@ -154,50 +85,6 @@ def examples() -> None:
     for name, example in EXAMPLES.items():
         click.echo(f"{name}: {example.title}. Try --row {example.first_row}.")
         click.echo(f"  models: {', '.join(example.models)}")
-
-
-def _open_example(
-    name: str, model: str | None, row: int, rather_than: str | None
-) -> tuple[Explainer, Any]:
-    example = EXAMPLES[name]
-    if model is not None and model not in example.models:
-        choices = ", ".join(example.models)
-        raise click.UsageError(f"{name} has no model {model!r}; choose from {choices}.")
-    outcomes = example.table()[example.target]
-    _check_row(name, row, len(outcomes))
-    foil = _label(rather_than, sorted(outcomes.unique()))
-    terminal.warm_up(terminal.report)
-    terminal.report("Training the model")
-    return example.explainer(example.train(model)), foil
-
-
-def _open_files(files: dict[str, Any], row: int, rather_than: str | None) -> tuple[Explainer, Any]:
-    loaded = load(**files)
-    _check_row(loaded.table.name, row, len(loaded.table.data))
-    explainer = loaded.explainer()
-    explainer.verdict(row)  # a row that the model refuses is refused before any note
-    foil = None if rather_than is None else _label(rather_than, explainer.classes)
-    loaded.print_notes()
-    return explainer, foil
-
-
-def _check_row(table: str, row: int, count: int) -> None:
-    if not 0 <= row < count:
-        raise click.UsageError(f"{table} has no row {row}; rows run from 0 to {count - 1}.")
-
-
-def _label(typed: str | None, labels: Sequence[Any]) -> Any:
-    """Find the label that was typed. Only numbers and truths may be spelled another way."""
-    from ratherthan.files.matching import fold
-
-    if typed is None:
-        return None
-    exact = [label for label in labels if str(label) == typed]
-    alike = [label for label in labels if not isinstance(label, str) and fold(label) == fold(typed)]
-    if not (found := exact or alike):
-        choices = ", ".join(map(repr, labels))
-        raise click.UsageError(f"The model never gives {typed!r}; choose from {choices}.")
-    return found[0]
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

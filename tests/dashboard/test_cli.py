@@ -45,7 +45,7 @@ def test_examples_lists_every_model():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["why"], "--example"),
+        (["why", "--row", "0"], "--example"),
         (["why", "--example", "tennis"], "--row"),
         (["why", "--example", "golf", "--row", "0"], "golf"),
         ([*TENNIS, "--row", "12"], "0 to 11"),

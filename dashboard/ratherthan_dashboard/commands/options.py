@@ -1,0 +1,56 @@
+"""Options that several questions take, and the printing of their results."""
+
+import json
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from ratherthan_dashboard import terminal
+
+
+def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if not seconds > 0:  # click's own range lets NaN through
+        raise click.BadParameter(f"{seconds:g} is not a positive number of seconds.")
+    return seconds
+
+
+row = click.option(
+    "--row", type=int, required=True, metavar="N", help="The data row, counted from 0."
+)
+rather_than = click.option(
+    "--rather-than", metavar="LABEL", help="The expected label. Default: any other."
+)
+max_changes = click.option(
+    "--max-changes",
+    type=click.IntRange(min=1),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="List every contrast that changes up to this many columns.",
+)
+budget = click.option(
+    "--budget",
+    default=10.0,
+    show_default=True,
+    callback=_positive,
+    metavar="SECONDS",
+    help="Stop searching after this long, and say what is left unproved.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
+
+
+def typed(*names: str) -> str:
+    """List the flags, among these options, that the user typed."""
+    context = click.get_current_context()
+    return ", ".join(
+        option.opts[0]
+        for option in context.command.params
+        if option.name in names
+        and context.get_parameter_source(option.name) == ParameterSource.COMMANDLINE
+    )
+
+
+def show(result: Any, *, as_json: bool) -> None:
+    """Print a result on standard output."""
+    click.echo(json.dumps(result.to_dict(), indent=2) if as_json else terminal.literal(result))

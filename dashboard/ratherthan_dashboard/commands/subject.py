@@ -1,0 +1,90 @@
+"""What a question is about: an example, or a table and a model of one's own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ratherthan_dashboard import terminal
+from ratherthan_dashboard.commands.file_options import file_options, load
+from ratherthan_dashboard.commands.options import typed
+from ratherthan_datasets import EXAMPLES
+
+if TYPE_CHECKING:
+    from ratherthan import Explainer
+
+
+def subject_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that `open_subject` takes."""
+    example = click.option("--example", type=click.Choice(list(EXAMPLES)))
+    example_model = click.option(
+        "--example-model", metavar="KEY", help="One of the models that `examples` lists."
+    )
+    return example(example_model(file_options(function)))
+
+
+def open_subject(
+    subject: Mapping[str, Any], rows: Sequence[int] = (), rather_than: str | None = None
+) -> tuple[Explainer, Any]:
+    """Return the explainer and the foil. A wrong row is refused before the slow steps."""
+    files = dict(subject)
+    example, example_model = files.pop("example"), files.pop("example_model")
+    if example is not None:
+        if flags := typed(*files):
+            raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
+        return _open_example(example, example_model, rows, rather_than)
+    if example_model is not None or not (files["data"] and files["model"]):
+        raise click.UsageError(
+            "Give --data FILE and --model FILE, or --example NAME with any --example-model."
+        )
+    return _open_files(files, rows, rather_than)
+
+
+def _open_example(
+    name: str, model: str | None, rows: Sequence[int], rather_than: str | None
+) -> tuple[Explainer, Any]:
+    example = EXAMPLES[name]
+    if model is not None and model not in example.models:
+        choices = ", ".join(example.models)
+        raise click.UsageError(f"{name} has no model {model!r}; choose from {choices}.")
+    outcomes = example.table()[example.target]
+    _check_rows(name, rows, len(outcomes))
+    foil = _label(rather_than, sorted(outcomes.unique()))
+    terminal.warm_up(terminal.report)
+    terminal.report("Training the model")
+    return example.explainer(example.train(model)), foil
+
+
+def _open_files(
+    files: dict[str, Any], rows: Sequence[int], rather_than: str | None
+) -> tuple[Explainer, Any]:
+    loaded = load(**files)
+    _check_rows(loaded.table.name, rows, len(loaded.table.data))
+    explainer = loaded.explainer()
+    for row in rows:
+        explainer.verdict(row)  # a row that the model refuses is refused before any note
+    foil = None if rather_than is None else _label(rather_than, explainer.classes)
+    loaded.print_notes()
+    return explainer, foil
+
+
+def _check_rows(table: str, rows: Sequence[int], count: int) -> None:
+    for row in rows:
+        if not 0 <= row < count:
+            raise click.UsageError(f"{table} has no row {row}; rows run from 0 to {count - 1}.")
+
+
+def _label(written: str | None, labels: Sequence[Any]) -> Any:
+    """Find the label that was typed. Only numbers and truths may be spelled another way."""
+    from ratherthan.files.matching import fold
+
+    if written is None:
+        return None
+    exact = [label for label in labels if str(label) == written]
+    alike = [each for each in labels if not isinstance(each, str) and fold(each) == fold(written)]
+    if not (found := exact or alike):
+        choices = ", ".join(map(repr, labels))
+        raise click.UsageError(f"The model never gives {written!r}; choose from {choices}.")
+    return found[0]

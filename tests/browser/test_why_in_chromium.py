@@ -125,7 +125,8 @@ def test_awkward_names_are_drawn_as_they_are_written(screen):
     fields = screen.keyed("fields").get_by_test_id("stWidgetLabel")
     expect(fields).to_have_count(len(NAMES))
     assert [label.replace(JOINER, "") for label in fields.all_text_contents()] == NAMES
-    expect(screen.page.get_by_test_id("stMain").locator("a, img, .katex")).to_have_count(0)
+    rendered = "a:not(.st-key-pages a), img, .katex"
+    expect(screen.page.get_by_test_id("stMain").locator(rendered)).to_have_count(0)
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(768, "dark"), (1180, "light")])

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import streamlit as st
@@ -90,8 +91,11 @@ def test_names_follow_the_binding(host, address, admitted, refused, monkeypatch)
         if "status" in message:
             statuses.append(message["status"])
 
-    for name in admitted + refused:
-        asyncio.run(gate({"type": "http", "headers": [(b"host", name.encode())]}, None, send))
+    # Playwright may be running its own event loop in this thread.
+    with ThreadPoolExecutor(1) as thread:
+        for name in admitted + refused:
+            request = gate({"type": "http", "headers": [(b"host", name.encode())]}, None, send)
+            thread.submit(asyncio.run, request).result()
     assert statuses == [200] * len(admitted) + [403] * len(refused)
 
 

@@ -1,0 +1,96 @@
+"""An ONNX graph as a classifier."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Array
+from ratherthan.errors import DataError, ModelError
+from ratherthan.models.adapters.base import Adapter, as_numbers, not_a_classifier
+
+
+class OnnxModel(Adapter):
+    """An ONNX Runtime session with one input for all columns, or one named input for each."""
+
+    def __init__(self, session: Any, classes: Sequence[Any], *, has_probabilities: bool) -> None:
+        """`has_probabilities` is what the graph suggests. A trial row, if accepted, decides."""
+        self.session = session
+        self._inputs = session.get_inputs()
+        self._widths = [(list(entry.shape[1:]) or [1])[0] for entry in self._inputs]
+        for entry, width in zip(self._inputs, self._widths, strict=True):
+            if len(entry.shape) > 2 or not isinstance(width, int) or "tensor" not in entry.type[:6]:
+                raise ModelError(
+                    f"The ONNX input {entry.name!r} has shape {entry.shape}. "
+                    "Export the model with inputs of shape [None, number of columns]."
+                )
+        named = len(self._inputs) > 1 and set(self._widths) == {1}
+        names = [entry.name for entry in self._inputs] if named else None
+        super().__init__(names, sum(self._widths))
+        self.classes_ = np.array(classes)
+        self._has_probabilities = has_probabilities
+        try:
+            labels, scores = self._run(np.zeros((1, self.n_features_in_), dtype=np.int64))
+        except Exception as error:
+            # The runtime's errors share no base class. A strict encoder refuses a made-up row.
+            if "Unknown Category" in str(error) and classes:
+                return
+            raise
+        if scores is not None and scores.shape[1] > 1:
+            self.classes_ = np.array(classes or range(scores.shape[1]))
+            # Margins come under the same output name as probabilities do.
+            self._has_probabilities = bool((scores >= 0).all() and abs(scores.sum() - 1) < 1e-4)
+        elif labels is None:
+            raise not_a_classifier("ONNX model")
+        elif not classes:
+            del self.classes_
+
+    @property
+    def predict_proba(self) -> Any:
+        """The method, where the graph gives probabilities."""
+        if not self._has_probabilities:
+            raise AttributeError("This ONNX model gives no probabilities.")
+        return lambda rows: self._run(rows)[1]
+
+    def predict(self, rows: Any) -> Array:
+        labels, scores = self._run(rows)
+        return np.asarray(self.classes_[scores.argmax(axis=1)] if labels is None else labels)
+
+    def _run(self, rows: Any) -> tuple[Any, Any]:
+        frame = self._select(rows)
+        if self._inputs[0].shape[:1] == [1] and len(frame) > 1:
+            runs = [self._run(frame.iloc[[row]]) for row in range(len(frame))]
+            labels, scores = (
+                None if part[0] is None else np.concatenate(part)
+                for part in zip(*runs, strict=True)
+            )
+            return labels, scores
+        spans = pairwise(np.cumsum([0, *self._widths]))
+        feed = {
+            entry.name: _tensor(frame.iloc[:, start:end], entry)
+            for entry, (start, end) in zip(self._inputs, spans, strict=True)
+        }
+        labels = scores = None
+        for output in self.session.run(None, feed):
+            if isinstance(output, list):
+                output = pd.DataFrame(output)[self.classes_.tolist()].to_numpy()
+            if output.dtype.kind != "f":
+                labels = output.ravel() if labels is None else labels
+            elif scores is None:
+                scores = output.reshape(len(frame), -1)
+        return labels, scores
+
+
+def _tensor(frame: pd.DataFrame, entry: Any) -> Array:
+    kind = entry.type.removeprefix("tensor(").removesuffix(")")
+    if kind == "string":
+        cells = frame.astype(object).where(frame.notna(), "").to_numpy().astype(str).astype(object)
+    else:
+        cells = np.column_stack([as_numbers(column) for _, column in frame.items()])
+        dtype = np.dtype("float32" if kind == "float" else kind)
+        if dtype.kind != "f" and (cells != np.rint(cells)).any():
+            raise DataError(f"The ONNX input {entry.name!r} takes only filled, whole numbers.")
+        cells = cells.astype(dtype)
+    return cells if len(entry.shape) == 2 else cells.ravel()

@@ -1,0 +1,134 @@
+"""An XGBoost booster as a classifier, with its category names restored."""
+
+import json
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Array, Floats
+from ratherthan.errors import DataError, ModelError
+from ratherthan.models.adapters.base import BoosterModel, not_a_classifier
+from ratherthan.tables.columns import plain
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CutName:
+    """A category of which XGBoost kept only the length and perhaps the start."""
+
+    start: str
+    length: int
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, str) and len(value) == self.length and value.startswith(self.start)
+
+
+class XGBoostModel(BoosterModel):
+    """An `xgboost.Booster`. It is given codes, since its own re-coding garbles non-ASCII names."""
+
+    def __init__(self, booster: Any, *, missing: float = np.nan) -> None:
+        super().__init__(booster.feature_names, booster.num_features())
+        learner = json.loads(booster.save_config())["learner"]
+        self.objective: str = learner["objective"]["name"]
+        if not self.objective.startswith(("binary:", "multi:")):
+            raise not_a_classifier(f"XGBoost model, with objective {self.objective},")
+        sizes = learner["learner_model_param"]
+        if int(sizes["num_target"]) > 1:
+            raise ModelError("This XGBoost model predicts several targets. Explain one at a time.")
+        self.classes_ = np.arange(max(int(sizes["num_class"]), 2))
+        self.missing = missing
+        self._is_linear = learner["gradient_booster"]["name"] == "gblinear"
+        self._stored = _stored_categories(booster)
+        self.categories = {index: _split_names(entry) for index, entry in self._stored.items()}
+        best = booster.attr("best_iteration")
+        self.booster = booster if best is None or self._is_linear else booster[: int(best) + 1]
+
+    def matched(self, data: pd.DataFrame) -> "XGBoostModel":
+        twin: Any = super().matched(data)
+        twin.categories = dict(self.categories)
+        types = list(self.booster.feature_types or ())
+        for index, key in enumerate(getattr(twin, "feature_names_in_", ())):
+            if key not in data.columns or types[index : index + 1] != ["c"]:
+                continue
+            cells = data[key]
+            values = [plain(value) for value in cells.astype("category").cat.categories]
+            if index in self._stored:
+                twin.categories[index] = _restore_names(self._stored[index], values)
+            elif isinstance(cells.dtype, pd.CategoricalDtype):
+                twin.categories[index] = values  # the model holds no list, so codes are the table's
+        return twin  # type: ignore[no-any-return]
+
+    def _codes(self, index: int, values: list[Any], column: Hashable) -> list[float]:
+        codes = super()._codes(index, values, column)
+        cut = {c: n for c, n in enumerate(self.categories[index]) if isinstance(n, CutName)}
+        for position in np.flatnonzero(np.isnan(codes)).tolist():
+            fitting = [code for code, name in cut.items() if name.fits(values[position])]
+            if len(fitting) == 1 and cut[fitting[0]].start:
+                codes[position] = fitting[0]
+            elif fitting:
+                raise DataError(
+                    f"XGBoost saved only part of the non-ASCII categories of {column!r}, so "
+                    f"{values[position]!r} cannot be placed. Use a table whose {column!r} holds "
+                    "exactly the categories that the model was trained on."
+                )
+        return codes
+
+    def scores(self, encoded: Floats) -> Array:
+        from scipy.special import expit, softmax
+
+        raw = self.objective in ("binary:logitraw", "multi:softmax")
+        if self._is_linear:
+            from xgboost import DMatrix
+
+            matrix = DMatrix(encoded, missing=self.missing)
+            scores = self.booster.predict(matrix, output_margin=raw, validate_features=False)
+        else:
+            scores = self.booster.inplace_predict(
+                encoded,
+                predict_type="margin" if raw else "value",
+                missing=self.missing,
+                validate_features=False,
+            )
+        if raw:
+            scores = expit(scores) if scores.ndim == 1 else softmax(scores, axis=1)
+        return np.asarray(scores)
+
+
+def _stored_categories(booster: Any) -> dict[int, dict[str, Any]]:
+    if "c" not in (booster.feature_types or ()):
+        return {}
+    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
+    entries = trees.get("gbtree", trees)["model"].get("cats", {}).get("enc", [])
+    return {index: entry for index, entry in enumerate(entries) if entry["values"]}
+
+
+def _split_names(entry: dict[str, Any]) -> list[Any]:
+    """Read a list saved from pandas: offsets count characters, yet as many *bytes* are kept."""
+    if "offsets" not in entry:
+        return list(entry["values"])
+    text = bytes(value % 256 for value in entry["values"]).decode(errors="ignore")
+    return [
+        text[start:end] if end <= len(text) else CutName(text[start:end], end - start)
+        for start, end in pairwise(entry["offsets"])
+    ]
+
+
+def _restore_names(entry: dict[str, Any], values: list[Any]) -> list[Any]:
+    names = _split_names(entry)
+    cut = [name for name in names if isinstance(name, CutName)]
+    if not cut:
+        return names
+    # Saved from Arrow, the offsets count bytes and nothing is lost.
+    stored = bytes(value % 256 for value in entry["values"])
+    whole = [stored[a:b].decode(errors="replace") for a, b in pairwise(entry["offsets"])]
+    if any(not value.isascii() for value in set(whole) & (set(values) - set(names))):
+        return whole
+    kept = names[: -len(cut)]
+    known = set(kept)
+    rest = [value for value in values if value not in known and any(n.fits(value) for n in cut)]
+    if len(rest) == len(cut) and all(map(CutName.fits, cut, rest)):
+        return kept + rest
+    return names

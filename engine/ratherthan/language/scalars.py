@@ -1,0 +1,113 @@
+"""Evaluation on single values. It never raises: what has no value is None."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from functools import reduce
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.language.tree import Expression, Literal, Lookup, Name, Operator
+
+Operations = Mapping[Operator, Callable[..., Any]]
+# The keys are names, and Lookup nodes for the calls on them.
+Values = Mapping[Any, Any]
+
+
+def fold(node: Expression, values: Values, read: Callable[[Any], Any], table: Operations) -> Any:
+    """Evaluate from the leaves up, with `read` for the leaves and `table` for the operators."""
+    match node:
+        case Literal(value):
+            return read(value)
+        case Name(name):
+            return read(values[name])
+        case Lookup():
+            return read(values[node])
+    return table[node.operator](*[fold(each, values, read, table) for each in node.operands])
+
+
+def evaluate(expression: Expression, values: Values) -> Any:
+    """The expression's value. Arithmetic gives floats."""
+    return fold(expression, values, _read, _OPERATIONS)
+
+
+def holds(expression: Expression, values: Values) -> bool:
+    """Whether the expression is true as a condition."""
+    return is_true(evaluate(expression, values))
+
+
+def operate(name: Operator, *operands: Any) -> Any:
+    """One operator on values that are None where they are empty."""
+    return _OPERATIONS[name](*operands)
+
+
+def is_true(value: Any) -> bool:
+    """True and every number but zero hold. Text and empty values do not."""
+    return abs(as_number(value)) > 0
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.bool_ | Real)
+
+
+def as_number(value: Any) -> float:
+    """The value for arithmetic and ordering: NaN for text and empty values."""
+    return float(value) if is_number(value) else math.nan
+
+
+def _read(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    return value if isinstance(value, int | str) or not pd.isna(value) else None
+
+
+def _arithmetic(function: Callable[..., float]) -> Callable[..., float | None]:
+    def calculate(*operands: Any) -> float | None:
+        numbers = [*map(as_number, operands)]
+        if any(map(math.isnan, numbers)):
+            return None
+        return result if math.isfinite(result := function(*numbers)) else None
+
+    return calculate
+
+
+def _ordering(test: Callable[[float, float], bool]) -> Callable[[Any, Any], bool]:
+    return lambda left, right: test(as_number(left), as_number(right))
+
+
+def _round(number: float, digits: float = 0) -> float:
+    # As numpy rounds, which at a half differs from Python, so that arrays give the same.
+    with np.errstate(all="ignore"):
+        return float(np.round(number, int(digits)))
+
+
+def _choose(*operands: Any) -> Any:
+    cases = zip(operands[:-1:2], operands[1::2], strict=True)
+    return next((value for test, value in cases if is_true(test)), operands[-1])
+
+
+_OPERATIONS: Operations = {
+    "and": lambda *operands: all(map(is_true, operands)),
+    "or": lambda *operands: any(map(is_true, operands)),
+    "not": lambda *operands: not is_true(*operands),
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": _ordering(operator.lt),
+    "<=": _ordering(operator.le),
+    ">": _ordering(operator.gt),
+    ">=": _ordering(operator.ge),
+    "in": lambda value, *items: value in items,
+    # Not `sum`, which from Python 3.12 corrects its rounding.
+    "+": _arithmetic(lambda *numbers: reduce(operator.add, numbers)),
+    "neg": _arithmetic(operator.neg),
+    "*": _arithmetic(lambda *numbers: reduce(operator.mul, numbers)),
+    "/": _arithmetic(lambda top, bottom: top / bottom if bottom else math.nan),
+    "min": _arithmetic(min),
+    "max": _arithmetic(max),
+    "abs": _arithmetic(abs),
+    "round": _arithmetic(_round),
+    "if": _choose,
+}

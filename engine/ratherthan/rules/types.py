@@ -1,0 +1,282 @@
+"""Rules as the user states them, before they meet a table."""
+
+import difflib
+import graphlib
+import math
+import os
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+import tomli_w
+
+from ratherthan.answers.wording import is_number, listed, quoted_value_text, value_text
+from ratherthan.errors import DataError
+from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
+from ratherthan.tables.columns import plain
+
+VERSION = 1
+LARGEST_FILE = 1_000_000
+
+Kind = Literal["fixed", "only_up", "only_down", "forbid", "ranges", "links"]
+_LISTED: tuple[Kind, ...] = ("fixed", "only_up", "only_down", "forbid")
+_KEYED: tuple[Kind, ...] = ("ranges", "links")
+
+
+class RulesError(DataError):
+    """The rules cannot be read, or do not fit the table."""
+
+
+class Rule(NamedTuple):
+    """One rule that limits changes. Its `subject` is a column, or a forbidden condition."""
+
+    kind: Kind
+    subject: str
+    setting: Any = None
+
+    def text(self, labels: Mapping[str, str] | None = None) -> str:
+        """State the rule in plain words. Pass `Explainer.labels` to name its column."""
+        label = (labels or {}).get(self.subject, self.subject)
+        match self.kind:
+            case "forbid":
+                return f"never {self.subject}"
+            case "links":
+                return f"{label} follows {self.setting}"
+            case "ranges" if len(self.setting) == 2 and all(map(is_number, self.setting)):
+                return f"{label} stays from {' to '.join(map(value_text, self.setting))}"
+            case "ranges":
+                values = [quoted_value_text(value, "") for value in self.setting]
+                return f"{label} only becomes {listed(values, 'or')}"
+        verb = {"fixed": "never changes", "only_up": "only goes up", "only_down": "only goes down"}
+        return f"{label} {verb[self.kind]}"
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class Rules:
+    """Domain knowledge for an `Explainer`. Every key is optional; docs/rules.md explains each.
+
+    Raises
+    ------
+    RulesError
+        For an unknown key, a setting of the wrong form, or links that form a cycle.
+    """
+
+    version: int = VERSION
+    fixed: Sequence[str] = ()
+    only_up: Sequence[str] = ()
+    only_down: Sequence[str] = ()
+    protected: Sequence[str] = ()
+    forbid: Sequence[str] = ()
+    ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    orders: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    links: Mapping[str, str] = field(default_factory=dict)
+    costs: Mapping[str, float] = field(default_factory=dict)
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    def __new__(cls, /, **keys: Any) -> Self:
+        # A later version may have more keys, so its number is the cause to name.
+        version = keys.get("version", VERSION)
+        if type(version) is not int or version != VERSION:
+            raise RulesError(f"This release reads rules of version {VERSION}, not {version!r}.")
+        if unknown := [key for key in keys if key not in KEYS]:
+            hint = near(unknown[0], KEYS) or f" The keys are {listed(KEYS)}."
+            raise RulesError(f"The rules have an unknown key, {unknown[0]!r}.{hint}")
+        return object.__new__(cls)
+
+    def __post_init__(self) -> None:
+        for key in (*_LISTED, "protected"):
+            object.__setattr__(self, key, _texts(key, getattr(self, key)))
+        for key, (noun, read) in _SETTINGS.items():
+            given = getattr(self, key)
+            if not isinstance(given, Mapping):
+                raise RulesError(f"{key} must map each name to its {noun}, not be {given!r}.")
+            settings = {str(k): read(f"The {noun} of {k!r}", v) for k, v in given.items()}
+            object.__setattr__(self, key, settings)
+        self.conditions()
+        self.formulas()
+
+    def conditions(self) -> dict[Rule, Expression]:
+        """Parse the forbidden conditions."""
+        rules = (Rule("forbid", text) for text in self.forbid)
+        return {rule: _parsed(rule, rule.subject) for rule in rules}
+
+    def formulas(self) -> dict[Rule, Expression]:
+        """Parse the links, and put each after those that it reads."""
+        rules = {name: Rule("links", name, text) for name, text in self.links.items()}
+        parsed = {name: _parsed(rule, rule.setting) for name, rule in rules.items()}
+        try:
+            graph = {name: new_values_read(formula) for name, formula in parsed.items()}
+            order = list(graphlib.TopologicalSorter(graph).static_order())
+        except graphlib.CycleError as error:
+            raise RulesError(f"The links form a cycle: {' -> '.join(error.args[1])}.") from None
+        return {rules[name]: parsed[name] for name in order if name in rules}
+
+    @property
+    def limiting(self) -> tuple[Rule, ...]:
+        """Every rule that limits changes."""
+        return (
+            *(Rule(kind, subject) for kind in _LISTED for subject in getattr(self, kind)),
+            *(Rule(kind, *entry) for kind in _KEYED for entry in getattr(self, kind).items()),
+        )
+
+    def without(self, *dropped: Rule) -> Self:
+        """Return the same rules, less some."""
+        kept = [rule for rule in self.limiting if rule not in dropped]
+        keys: dict[Any, Any] = {k: [r.subject for r in kept if r.kind == k] for k in _LISTED}
+        keys |= {k: {r.subject: r.setting for r in kept if r.kind == k} for k in _KEYED}
+        return replace(self, **keys)
+
+    def named(self) -> dict[str, str]:
+        """Return each column that the rules name, with the first key that does."""
+        read = [*self.conditions().items(), *self.formulas().items()]
+        keys = [key for key in KEYS if key not in ("version", "forbid", "groups", "labels")]
+        pairs = [
+            *((name, key) for key in keys for name in getattr(self, key)),
+            *((name, rule.kind) for rule, expression in read for name in names(expression)),
+            *((name, "groups") for members in self.groups.values() for name in members),
+            *((name, "labels") for name in self.labels),
+        ]
+        return dict(reversed(pairs))
+
+    def check_columns(self, columns: Iterable[object]) -> None:
+        """Refuse rules about a column that the table lacks."""
+        known = set(map(str, columns))
+        for name, key in reversed(self.named().items()):
+            if name not in known:
+                hint = near(name, known) or " If it is a value, put it in quotes." * (key in _READ)
+                raise RulesError(
+                    f"In {key}, the rules name {name!r}, which is not a column of the table.{hint}"
+                )
+        if self.costs or any(rule.kind != "ranges" for rule in self.limiting):
+            raise RulesError("Of the rules that limit changes, the searches obey only ranges.")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a TOML file."""
+        try:
+            with Path(path).open("rb") as file:
+                return cls.from_toml(file.read(LARGEST_FILE + 1))
+        except OSError as error:
+            raise RulesError(f"Cannot read {os.fspath(path)}: {error.strerror}.") from None
+
+    @classmethod
+    def from_toml(cls, content: str | bytes) -> Self:
+        """Read the content of a TOML file."""
+        if len(content) > LARGEST_FILE:
+            raise RulesError(f"A rules file may have at most {LARGEST_FILE:,} bytes.")
+        try:
+            text = content if isinstance(content, str) else content.decode()
+            keys = tomllib.loads(text.removeprefix("\ufeff"))
+        except UnicodeDecodeError:
+            raise RulesError("The rules file is not UTF-8 text. Save it again as UTF-8.") from None
+        except (ValueError, RecursionError) as error:
+            raise RulesError(f"The rules file is not valid TOML: {error}.") from None
+        # In TOML a line belongs to the heading above it, where `fixed` would pass for a group.
+        for table in ("links", "costs", "groups", "labels"):
+            entries = keys.get(table)
+            for key in (*_LISTED, "protected") if isinstance(entries, dict) else ():
+                if isinstance(keys[table].get(key), list):
+                    raise RulesError(f"{key} stands under [{table}]. Move it above every heading.")
+        return cls(**keys)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the keys that are set."""
+        return {key: getattr(self, key) for key in KEYS if getattr(self, key)}
+
+    def to_toml(self) -> str:
+        """Return the content of a file that `load` reads."""
+        return tomli_w.dumps(self.to_dict())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a TOML file."""
+        try:
+            Path(path).write_bytes(self.to_toml().encode())
+        except OSError as error:
+            raise RulesError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from None
+
+    def __hash__(self) -> int:
+        parts = self.to_dict().values()
+        return hash(tuple(frozenset(p.items()) if isinstance(p, dict) else p for p in parts))
+
+    def __repr__(self) -> str:
+        keys = (f"{key}={value!r}" for key, value in self.to_dict().items() if key != "version")
+        return f"Rules({', '.join(keys)})"
+
+
+KEYS = tuple(each.name for each in fields(Rules))
+_READ = ("forbid", "links")
+
+
+def new_values_read(expression: Expression) -> list[str]:
+    """List the columns on whose new values an expression depends."""
+    nodes = [node for node in walk(expression) if isinstance(node, Name | Lookup)]
+    return list(dict.fromkeys(n.name for n in nodes if n != Lookup("actual", n.name)))
+
+
+def near(word: str, known: Iterable[str]) -> str:
+    """Suggest what a slip may have meant, as a sentence to append; empty if nothing is near."""
+    by_lower = {each.lower(): each for each in known}
+    matches = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0.7)
+    return f" Did you mean {by_lower[matches[0]]!r}?" if matches else ""
+
+
+def _parsed(rule: Rule, text: str) -> Expression:
+    try:
+        return parse(text, lookups=("actual", "changed"))
+    except ExpressionError as error:
+        raise RulesError(f"In the rule “{rule}”: {error}") from None
+
+
+def _values(what: str, given: Any) -> tuple[Any, ...]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    values = tuple(map(plain, given)) if is_list else ()
+    if not values or any(v is None or isinstance(v, list | tuple | dict | set) for v in values):
+        raise RulesError(f"{what} must be a list of values, not {given!r}.")
+    return values
+
+
+def _order(what: str, given: Any) -> tuple[Any, ...]:
+    values = _values(what, given)
+    if isinstance(given, set | frozenset) or len(set(values)) < len(values):
+        raise RulesError(f"{what} must list each category once, from lowest to highest.")
+    return values
+
+
+def _texts(what: str, given: Any) -> tuple[str, ...]:
+    if isinstance(given, list | tuple | set) and not given:
+        return ()
+    values = _values(what, [given] if isinstance(given, str) else given)
+    texts = tuple(dict.fromkeys(map(str, values)))
+    return tuple(sorted(texts)) if isinstance(given, set | frozenset) else texts
+
+
+def _members(what: str, given: Any) -> tuple[str, ...]:
+    return _texts(what, given) or _values(what, given)
+
+
+def _text(what: str, given: Any) -> str:
+    if not isinstance(given, str) and not is_number(given):
+        raise RulesError(f"{what} must be text, not {given!r}.")
+    return str(given)
+
+
+def _cost(what: str, given: Any) -> float:
+    if not is_number(given) or not 0 <= given < math.inf:
+        raise RulesError(f"{what} must be a number from 0, not {given!r}.")
+    return float(given)
+
+
+_SETTINGS: dict[str, tuple[str, Callable[[str, Any], Any]]] = {
+    "ranges": ("range", _values),
+    "orders": ("order", _order),
+    "links": ("link", _text),
+    "costs": ("cost", _cost),
+    "groups": ("columns", _members),
+    "labels": ("label", _text),
+}

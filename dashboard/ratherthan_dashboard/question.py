@@ -8,6 +8,7 @@ from ratherthan import Explainer, QuestionError
 from ratherthan.tables.columns import Categories, Column
 from ratherthan_datasets import EXAMPLES
 
+PARAMETERS = ("example", "model", "row", "threshold", "foil")
 EDIT_PREFIX = "set."
 # In place of an example. The model is then a digest of the visitor's files and settings.
 OWN = "own"
@@ -54,12 +55,26 @@ def opening(example: str | None = None, model: str | None = None) -> Question:
         If there is no such example or model.
     """
     name = next(iter(EXAMPLES)) if example is None else _match(example, EXAMPLES, "example")
-    models = EXAMPLES[name].models
+    models = models_of(name)
     key = next(iter(models)) if model is None else _match(model, models, "model")
     return Question(name, key, EXAMPLES[name].first_row)
 
 
-def threshold_in(link: Mapping[str, str]) -> float | None:
+def models_of(example: str) -> Mapping[str, str]:
+    """Return the title of each of an example's models, by its key."""
+    return EXAMPLES[example].models
+
+
+def page_part(link: Mapping[str, str]) -> dict[str, str]:
+    """Return the parameters of a link that are a page's own, and not the question's."""
+    return {
+        key: value
+        for key, value in link.items()
+        if key not in PARAMETERS and not key.startswith(EDIT_PREFIX)
+    }
+
+
+def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | None:
     """Read a link's threshold, which is needed before its explainer can be made.
 
     Raises
@@ -68,9 +83,9 @@ def threshold_in(link: Mapping[str, str]) -> float | None:
         If it is not a number.
     """
     try:
-        return float(link["threshold"]) if "threshold" in link else None
+        return float(link[key]) if key in link else None
     except ValueError:
-        raise QuestionError(f"A threshold is a number, not {link['threshold']!r}.") from None
+        raise QuestionError(f"A threshold is a number, not {link[key]!r}.") from None
 
 
 def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Question:

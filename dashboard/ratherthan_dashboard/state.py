@@ -1,5 +1,6 @@
 """What a visitor has asked and chosen. The question lives in the URL, the rest in the session."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,7 +13,7 @@ from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.focus import Choice
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.own.desk import Desk
-from ratherthan_dashboard.question import OWN, Question, follow, opening, threshold_in
+from ratherthan_dashboard.question import OWN, Question, follow, opening, page_part, threshold_in
 
 BUDGET = 10.0
 LONG_BUDGET = 60.0
@@ -40,9 +41,9 @@ def current_question() -> tuple[Question, Workbench]:
     """Read the question from the URL. A link that does not fit says why, and opens what it can."""
     desk, link = session.desk(), st.query_params.to_dict()
     question = _resumed(desk)
-    if not link and question != opening():
-        ask(question)
-        link = question.link()
+    if not link and (question != opening() or _page_links().get(question.table_key)):
+        link = question.link() | _page_links().get(question.table_key, {})
+        st.query_params.from_dict(link)
     try:
         if link.get("example") != OWN:
             question = opening(link.get("example"))
@@ -51,14 +52,22 @@ def current_question() -> tuple[Question, Workbench]:
             question = Question(OWN, desk.name, 0, threshold=desk.bench.threshold)
         else:
             st.session_state["awaited"] = link
+            _page_links()[link.get("model", "")] = page_part(link)
             raise QuestionError(NOT_HERE)
         moved = replace(question, threshold=threshold_in(link))
         explainer, question = _bench(moved, desk).explainer, moved
         question = follow(link, question, explainer)
+        _page_links()[question.table_key] = page_part(link)
     except RatherThanError as error:
-        st.warning(text.markdown(f"This link could not be followed. {error}"))
+        warn_of_link(error)
+        _page_links().pop(question.table_key, None)
     st.session_state["asked"], st.session_state["seen_work"] = question, desk.name
     return question, _bench(question, desk)
+
+
+def warn_of_link(error: RatherThanError) -> None:
+    """Say why the URL's question is not the one on the page."""
+    st.warning(text.markdown(f"This link could not be followed. {error}"))
 
 
 def own_question(desk: Desk) -> Question:
@@ -99,9 +108,28 @@ def _bench(question: Question, desk: Desk) -> Workbench:
     return bench
 
 
-def ask(question: Question) -> None:
-    """Make this the page's question from the next run on."""
-    st.query_params.from_dict(question.link())
+def ask(question: Question, changes: Mapping[str, str | None] | None = None) -> None:
+    """Make this the page's question from the next run on.
+
+    The page's own parameters stay with their table. `changes` sets some, and None drops one.
+    """
+    own = {**_page_links().get(question.table_key, {}), **(changes or {})}
+    kept = {key: value for key, value in own.items() if value is not None}
+    _page_links()[question.table_key] = kept
+    st.query_params.from_dict(question.link() | kept)
+
+
+def page_link() -> dict[str, str]:
+    """Return this page's own query parameters, once `current_question` has read the URL."""
+    return _page_links().get(st.session_state["asked"].table_key, {})
+
+
+def _page_links() -> dict[str, dict[str, str]]:
+    """Return this page's own parameters by table, which outlast a visit to another page."""
+    found: dict[str, dict[str, str]] = st.session_state.setdefault("page_links", {}).setdefault(
+        st.session_state.get("page"), {}
+    )
+    return found
 
 
 def view(question: Question) -> View:

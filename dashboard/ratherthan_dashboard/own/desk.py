@@ -47,6 +47,7 @@ class Desk:
         self._benched: Setup | None = None
         self._refreshed: tuple[Setup, float | None] | None = None
         self._readings: tuple[tuple[object, TableFile], ...] = ()
+        self._second: tuple[Setup, Desk] | None = None  # with the table and settings it is for
 
     @property
     def is_ready(self) -> bool:
@@ -114,6 +115,32 @@ class Desk:
             if self.is_ready:
                 self.threshold = threshold
         return self.bench
+
+    def second(self) -> "Desk":
+        """Return the desk of a second model, on the table and settings that `bench` has."""
+        if self.bench is None or self._benched is None:
+            raise DataError("Load a table and a first model before a second.")
+        # Left to the reader, the roles could follow the second model's columns instead.
+        roles = self.bench.source.recorded, self.bench.source.ids
+        target, id_column = (None if cells is None else str(cells.name) for cells in roles)
+        shared = replace(
+            self._benched,
+            target=target,
+            id_column=id_column,
+            model=None,
+            features=None,
+            one_hot=None,
+        )
+        if self._second is None or self._second[0] != shared:
+            # The model stays, but no bench does: that would answer about the earlier table.
+            last = self._second[1] if self._second else Desk()
+            old = last._benched or last.setup
+            desk = Desk(
+                replace(shared, model=old.model, features=old.features, one_hot=old.one_hot)
+            )
+            desk._readings = self._readings
+            self._second = shared, desk
+        return self._second[1]
 
     def refresh(self) -> None:
         """Read and build whatever the setup now needs, as far as it goes."""

@@ -27,7 +27,7 @@ def has_model() -> bool:
 
 def forget() -> None:
     """Drop this visitor's files and choices."""
-    for key in ("desk", "asked", "seen_work", "view"):
+    for key in ("desk", "asked", "seen_work", "view", "page_links"):
         st.session_state.pop(key, None)
 
 

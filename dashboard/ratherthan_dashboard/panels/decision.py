@@ -37,7 +37,25 @@ def accuracy(bench: Workbench) -> str | None:
     return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
 
 
-def threshold(bench: Workbench, changed: Callable[[float | None], None]) -> None:
+def standing(bench: Workbench, method: Method | None = None) -> str:
+    """Sum a model up in a line: how often it is right, and which search it gets."""
+    name = (method or bench.explainer.method).name.removesuffix("s").capitalize()
+    return " · ".join(filter(None, [accuracy(bench), f"{name} search"]))
+
+
+def cut_off(
+    bench: Workbench, changed: Callable[[float | None], None], key: str = "threshold"
+) -> None:
+    """Draw the threshold behind a button that names it, if the model takes one."""
+    if bench.takes_threshold:
+        label = "Cut-off" if bench.cut_off is None else f"Cut-off {bench.cut_off * 100:.4g}%"
+        with st.popover(label, key=key.replace("threshold", "cut_off")):
+            threshold(bench, changed, key)
+
+
+def threshold(
+    bench: Workbench, changed: Callable[[float | None], None], key: str = "threshold"
+) -> None:
     """Draw the threshold of a model that takes one. None restores the model's own."""
     _, second = bench.explainer.classes
     shown = None if bench.cut_off is None else min(max(bench.cut_off * 100, EDGE), 100 - EDGE)
@@ -50,7 +68,7 @@ def threshold(bench: Workbench, changed: Callable[[float | None], None]) -> None
         format="%.6g",
         placeholder="The model's own",
         **controls.bound(
-            "threshold",
+            key,
             shown,
             lambda percent: changed(None if percent is None else round(percent / 100, 10)),
         ),
@@ -58,7 +76,7 @@ def threshold(bench: Workbench, changed: Callable[[float | None], None]) -> None
     if bench.threshold is not None:
         st.button(
             "Back to the model's own",
-            key="own_threshold",
+            key=f"own_{key}",
             type="tertiary",
             icon=":material/undo:",
             on_click=changed,

@@ -5,19 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan import Method
 from ratherthan_dashboard import markup, state, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import decision, row_picker, top_bar
+from ratherthan_dashboard.panels import decision, row_picker
 from ratherthan_dashboard.question import OWN, Question, opening
 from ratherthan_datasets import EXAMPLES
 
 
-def source(asked: Question, bench: Workbench, method: Method) -> None:
-    """Draw the top bar: the table, its model and threshold, and how often that is right."""
+def source(asked: Question, bench: Workbench, method: Method | None = None) -> DeltaGenerator:
+    """Draw the table, its model and threshold, and its accuracy. Return the bar, to add to."""
     desk = session.desk()
     titles = {OWN: desk.bench.source.title} if desk.bench else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}
@@ -25,7 +26,8 @@ def source(asked: Question, bench: Workbench, method: Method) -> None:
     def opened(name: str) -> Question:
         return state.own_question(desk) if name == OWN else opening(name)
 
-    with top_bar.around(top_bar.WHY):
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
+    with bar:
         _select("Example", titles, asked.example, opened, width=180)
         is_own = asked.example == OWN
         models = (
@@ -34,12 +36,9 @@ def source(asked: Question, bench: Workbench, method: Method) -> None:
         # A threshold belongs to one model's probabilities.
         fresh = replace(asked, threshold=None)
         _select("Model", models, asked.model, lambda key: replace(fresh, model=key), width=180)
-        if bench.takes_threshold:
-            label = "Cut-off" if bench.cut_off is None else f"Cut-off {bench.cut_off * 100:.4g}%"
-            with st.popover(label, key="cut_off"):
-                decision.threshold(bench, lambda new: state.ask(replace(asked, threshold=new)))
-        facts = [decision.accuracy(bench), f"{method.name.removesuffix('s').capitalize()} search"]
-        st.html(markup.element("accuracy", " · ".join(filter(None, facts))))
+        decision.cut_off(bench, lambda new: state.ask(replace(asked, threshold=new)))
+        st.html(markup.element("accuracy", decision.standing(bench, method)))
+    return bar
 
 
 def unanswered(asked: Question, bench: Workbench) -> None:

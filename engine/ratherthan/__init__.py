@@ -12,7 +12,7 @@ from ratherthan.answers.types import (
 )
 from ratherthan.errors import DataError, ModelError, QuestionError, RatherThanError
 from ratherthan.explainer import Explainer
-from ratherthan.rules import Rules
+from ratherthan.rules import Rule, Rules, RulesError
 
 __all__ = [
     "Answer",
@@ -25,7 +25,9 @@ __all__ = [
     "Pair",
     "QuestionError",
     "RatherThanError",
+    "Rule",
     "Rules",
+    "RulesError",
     "Score",
     "Verdict",
     "Witness",

@@ -77,7 +77,7 @@ class Explainer:
         self._classifier = classifier
         if rules is not None and not isinstance(rules, Rules):
             raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
-        rules = rules or Rules()
+        self.rules = rules = rules or Rules()
         rules.check_columns([*data.columns, *inputs.columns])
         self.table = Table(
             inputs,

@@ -5,14 +5,21 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import launched, text
 from ratherthan_dashboard.components import ASSETS
-from ratherthan_dashboard.panels.top_bar import PAGES, WHY
+from ratherthan_dashboard.panels import top_bar
+
+# Each script under app_pages/, with its title. The first is the default.
+PAGES = {
+    "why": "Why?",
+    "data": "Data and model",
+}
 
 st.set_page_config(page_title="ratherthan", page_icon=ASSETS / "icon.svg", layout="wide")
 launched.admit()
 st.html(ASSETS / "style.css")
 
-pages = [st.Page(path, title=title, default=path == WHY) for path, title in PAGES.items()]
+pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
+top_bar.show(pages, page)
 try:
     page.run()
 except RatherThanError as error:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table, start, top_bar
+from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table, start
 
 # A table alone needs no search, so it does not wait for one to compile.
 start.compile_searches(needed=session.has_model())
@@ -11,8 +11,6 @@ desk = session.desk()
 with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
     desk.refresh()
 
-with top_bar.around(top_bar.DATA):
-    st.space("stretch")
 own_ready.title(desk)
 with st.container(key="kept"):
     own_ready.way_back(desk)

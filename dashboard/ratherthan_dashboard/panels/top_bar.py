@@ -1,22 +1,18 @@
 """The bar at the top of every page."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import streamlit as st
 
 WHY = "app_pages/why.py"
 DATA = "app_pages/data.py"
-PAGES = {WHY: "Why?", DATA: "Data and model"}
 
 
-@contextmanager
-def around(here: str) -> Iterator[None]:
-    """Draw the name, then the page's own controls, then the links to the pages."""
-    with st.container(horizontal=True, vertical_alignment="center", key="source"):
+def show(pages: Sequence[st.Page], here: st.Page) -> None:
+    """Draw the name and the links to the pages. The session carries the question across."""
+    st.session_state["page"] = here.url_path
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages"):
         st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
-        yield
-        with st.container(horizontal=True, gap="xxsmall", width="content", key="pages"):
-            for place, (page, title) in enumerate(PAGES.items()):
-                key = "page_here" if page == here else f"page_{place}"
-                st.container(key=key, width="content").page_link(page, label=title)
+        for place, page in enumerate(pages):
+            key = "page_here" if page is here else f"page_{place}"
+            st.container(key=key, width="content").page_link(page)

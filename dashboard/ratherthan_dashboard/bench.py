@@ -58,12 +58,17 @@ class Workbench:
         """Return the values that the model sees, by column name."""
         return _values(self.explainer, row, edits)
 
-    def row_name(self, row: int) -> str:
+    def edits(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Edits:
+        """Return how an edited row, after `changes` too, differs from the table's row."""
+        own, changed = self.values(row), {**dict(edits), **changes}.items()
+        return tuple(sorted((name, new) for name, new in changed if own.get(name, new) != new))
+
+    def row_name(self, row: int, edits: Edits = ()) -> str:
         """Call a row by its id, or by its number if it has none."""
-        ids = self.source.ids
+        ids, edited = self.source.ids, "edited " * bool(edits)
         if ids is not None and pd.isna(ids.iloc[row]) is True:
-            return f"row {row}"
-        return f"{self.source.row_noun} {row if ids is None else ids.iloc[row]}"
+            return f"{edited}row {row}"
+        return f"{edited}{self.source.row_noun} {row if ids is None else ids.iloc[row]}"
 
     def predict(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
         """Return the model's labels for these rows alone."""

@@ -24,9 +24,7 @@ class Case:
 
     def edits(self, changes: Mapping[str, Any]) -> Edits:
         """Return how this case, after `changes`, differs from the table's row."""
-        own = self.bench.values(self.question.row)
-        changed = {**self.values, **changes}.items()
-        return tuple(sorted((name, value) for name, value in changed if value != own[name]))
+        return self.bench.edits(self.question.row, self.question.edits, changes)
 
     def verdict_after(self, changes: Mapping[str, Any]) -> Verdict:
         """Score this case with some values changed."""

@@ -1,7 +1,7 @@
 """Answers as HTML, styled by assets/style.css. Every user's value is escaped here."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from ratherthan import Answer, Contrast, Verdict
 from ratherthan.answers.wording import column_name, value_text
@@ -9,6 +9,18 @@ from ratherthan_dashboard.focus import Focus
 from ratherthan_dashboard.text import html, percent
 
 MOST_CLASSES = 5
+# A headline of more characters than this is set smaller.
+LONG = 170
+
+
+class Outcomes(Protocol):
+    """The two labels that have a colour, as an answer names them. No foil means any other."""
+
+    @property
+    def fact(self) -> Any: ...
+
+    @property
+    def foil(self) -> Any: ...
 
 
 def element(style: str, words: object, tag: str = "div") -> str:
@@ -21,7 +33,29 @@ def heading(title: str, note: str = "") -> str:
     return element("title", title, "h2") + element("note", note)
 
 
-def outcome(label: Any, answer: Answer) -> str:
+def headline(words: str) -> str:
+    """Set an answer's one sentence."""
+    return element("headline" + " rt-long" * (len(words) > LONG), words, "h1")
+
+
+def assurance(words: str, proved: bool, found: bool = True) -> str:
+    """Mark by shape and colour whether an answer is proved, best found or undecided."""
+    style, sign = ("proved", "✓") if proved else ("unproved", "!" if found else "?")
+    mark = element(style, sign, "span")
+    return f'<div class="rt-assurance">{mark}{element("how-sure", words, "span")}</div>'
+
+
+def footer(search: str, notes: Mapping[str, str]) -> str:
+    """Say what an answer is not, which search gave it, and whose the data is."""
+    reading = f"These are causes of the model's output, not of what happens in the world. {search}."
+    cells = "".join(
+        f"<div>{element('stage', title)}{element('note', note)}</div>"
+        for title, note in {"Reading this": reading, **notes}.items()
+    )
+    return f'<footer class="rt-footer">{cells}</footer>'
+
+
+def outcome(label: Any, answer: Outcomes) -> str:
     """Show a label in the colour of the fact, of the foil, or of neither."""
     return f'<span class="rt-chip rt-{_role(label, answer)}">{html(label)}</span>'
 
@@ -96,7 +130,7 @@ def _chance(verdict: Verdict) -> str:
     return element("chance", percent(verdict.probabilities[verdict.label], cut_off), "span")
 
 
-def gauge(verdict: Verdict, answer: Answer, title: str) -> str:
+def gauge(verdict: Verdict, answer: Outcomes, title: str) -> str:
     """Show a verdict against the cut-off, or against the other classes."""
     head = f'<div class="rt-verdict">{html(title)} {outcome(verdict.label, answer)}</div>'
     shares = verdict.probabilities
@@ -109,7 +143,7 @@ def gauge(verdict: Verdict, answer: Answer, title: str) -> str:
     return f'<div class="rt-gauge">{head}{body}</div>'
 
 
-def _scale(shares: Mapping[Any, float], cut_off: float, answer: Answer) -> str:
+def _scale(shares: Mapping[Any, float], cut_off: float, answer: Outcomes) -> str:
     first, second = shares
     share = shares[second]
     reading = f"{second}: {percent(share, cut_off)}"
@@ -123,7 +157,7 @@ def _scale(shares: Mapping[Any, float], cut_off: float, answer: Answer) -> str:
     )
 
 
-def _class_bars(shares: Mapping[Any, float], answer: Answer) -> str:
+def _class_bars(shares: Mapping[Any, float], answer: Outcomes) -> str:
     likeliest = sorted(shares, key=lambda label: -shares[label])[:MOST_CLASSES]
     rows = "".join(
         f'{element("class", label, "span")}<span class="rt-share rt-{_role(label, answer)}" '
@@ -134,7 +168,7 @@ def _class_bars(shares: Mapping[Any, float], answer: Answer) -> str:
     return f'<div class="rt-classes">{rows}</div>'
 
 
-def _role(label: Any, answer: Answer) -> str:
+def _role(label: Any, answer: Outcomes) -> str:
     if label == answer.fact:
         return "fact"
     return "foil" if answer.foil is None or label == answer.foil else "other"

@@ -1,6 +1,7 @@
 """One bar a column, in x-Resp's tiers: the outline is x-Resp and the filled part is Resp."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import plotly.graph_objects as go
 
@@ -12,7 +13,6 @@ from ratherthan_dashboard.charts import base
 # In pixels.
 ROW = 36
 HEADING = 26
-BAR = 9
 LABEL_CHARACTERS = 62
 
 
@@ -36,51 +36,19 @@ def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> g
         height += ROW
     rows = list(zip(scores, middles, strict=True))
 
-    def bars(name: str, spans: list[tuple[float, float]], **marker: object) -> base.Trace:
-        return {
-            "type": "bar",
-            "orientation": "h",
-            "name": name,
-            "base": [low for low, _ in spans],
-            "x": [high - low for low, high in spans],
-            "y": [middle + 9 for middle in middles],
-            "width": BAR,
-            "marker": {"color": base.CLEAR, "cornerradius": 2, **marker},
-            "hoverinfo": "skip",
-            **base.UNDIMMED,
-        }
-
-    whole_rows = {
-        **bars("rows", [(-0.015, 1.015)] * len(rows)),
-        "y": middles,
-        "width": ROW - 1,
-        "marker": {
-            "color": [base.LIT if score.column in lit else base.CLEAR for score in scores],
-            "line": {"width": 0},
-            "cornerradius": 6,
-        },
-        "customdata": [[score.column] for score in scores],
-        "hovertext": [_tooltip(score) for score in scores],
-        "hoverinfo": "text",
-    }
-    hatched = {"shape": "/", "fgcolor": base.MUTED, "bgcolor": base.CLEAR, "size": 5}
+    bars = partial(base.bars, at=[middle + 9 for middle in middles])
     outline = {"color": base.FACT, "width": [int(score.x_resp > 0) for score in scores]}
-    no_line = {"width": 0}
     traces = [
-        whole_rows,
+        base.rows({s.column: _tooltip(s) for s in scores}, (-0.015, 1.015), middles, ROW, lit),
         bars(
-            "x-Resp at most",
-            [(s.x_resp, s.x_resp_at_most) for s in scores],
-            pattern=hatched,
-            line=no_line,
+            "x-Resp at most", [(s.x_resp, s.x_resp_at_most) for s in scores], pattern=base.HATCHED
         ),
         bars(
             "Resp at most",
             [(s.resp, max(s.resp, min(s.resp_at_most, s.x_resp))) for s in scores],
             color=base.FACT_FAINT,
-            line=no_line,
         ),
-        bars("Resp", [(0, s.resp) for s in scores], color=base.FACT, line=no_line),
+        bars("Resp", [(0, s.resp) for s in scores], color=base.FACT),
         bars("x-Resp", [(0, s.x_resp) for s in scores], line=outline),
         base.labels(headings, "tiers", "middle right", size=11, color=base.MUTED, weight=600),
         base.labels([(0, y - 6, _label(s)) for s, y in rows], "labels", "middle right"),

@@ -1,10 +1,17 @@
 """What all charts share. Colours hold on both themes, and text takes the theme's own."""
 
+import textwrap
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+import networkx as nx
+import numpy as np
 import plotly.graph_objects as go
 
+from ratherthan_dashboard import text
+
 Trace = dict[str, Any]
+Places = Mapping[Any, tuple[float, float]]
 
 # Orange and blue stay apart without colour vision. assets/style.css uses the same two.
 FACT = "#dd7a22"
@@ -17,6 +24,44 @@ CLEAR = "rgba(0,0,0,0)"
 
 # Plotly would dim whatever was not clicked; the page does its own lighting.
 UNDIMMED: Trace = {"selected": {"marker": {"opacity": 1}}, "unselected": {"marker": {"opacity": 1}}}
+HATCHED = {"shape": "/", "fgcolor": MUTED, "bgcolor": CLEAR, "size": 5}
+BAR = 9  # pixels
+
+
+def bars(
+    name: str, spans: Sequence[tuple[float, float]], at: Sequence[float], **marker: Any
+) -> Trace:
+    """Return a trace of thin bars, each from one x to another."""
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": name,
+        "base": [low for low, _ in spans],
+        "x": [high - low for low, high in spans],
+        "y": list(at),
+        "width": BAR,
+        "marker": {"color": CLEAR, "cornerradius": 2, "line": {"width": 0}, **marker},
+        "hoverinfo": "skip",
+        **UNDIMMED,
+    }
+
+
+def rows(
+    tips: Mapping[str, str],
+    span: tuple[float, float],
+    at: Sequence[float],
+    height: int,
+    lit: Collection[str],
+) -> Trace:
+    """Return a band for each column, to hover, click and light. `tips` are escaped already."""
+    colours = [LIT if column in lit else CLEAR for column in tips]
+    return {
+        **bars("rows", [span] * len(tips), at, color=colours, cornerradius=6),
+        "width": height - 1,
+        "customdata": [[column] for column in tips],
+        "hovertext": list(tips.values()),
+        "hoverinfo": "text",
+    }
 
 
 def labels(points: list[tuple[float, float, str]], name: str, position: str, **font: Any) -> Trace:
@@ -31,6 +76,59 @@ def labels(points: list[tuple[float, float, str]], name: str, position: str, **f
         "textposition": position,
         "textfont": {"size": 13, **font},
         "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+
+
+def lay_out(
+    graph: "nx.DiGraph[Any]", layers: Mapping[float, Sequence[Any]], top: int, bottom: int
+) -> Places:
+    """Spread each layer's nodes, in their order, down the line at its x."""
+    filled = {x: members for x, members in layers.items() if members}
+    spots = nx.multipartite_layout(graph, subset_key=filled)
+    places = {}
+    for x, members in filled.items():
+        step = (bottom - top) / len(members)
+        for rank, node in enumerate(sorted(members, key=lambda node: spots[node][1])):
+            places[node] = (x, top + step * (rank + 0.5))
+    return places
+
+
+def nodes(places: Places, name: str, members: list[Any], tips: list[str], **marker: Any) -> Trace:
+    """Return a trace of a graph's nodes, each with itself as `customdata` and a plain tooltip."""
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": [places[node][0] for node in members],
+        "y": [places[node][1] for node in members],
+        "marker": {"opacity": 1, "line": {"width": 0}, **marker},
+        "customdata": [[node] for node in members],
+        "hovertext": ["<br>".join(map(text.plotly, textwrap.wrap(tip, 50))) for tip in tips],
+        "hoverinfo": "text",
+        **UNDIMMED,
+    }
+
+
+def edges(
+    name: str, ends: Iterable[tuple[Any, Any]], places: Places, colour: str, width: float
+) -> Trace:
+    """Return a trace of curves between nodes."""
+    along = np.linspace(0, 1, 17)
+    eased = along * along * (3 - 2 * along)
+    xs: list[float | None] = []
+    ys: list[float | None] = []
+    for source, target in ends:
+        (x0, y0), (x1, y1) = places[source], places[target]
+        xs += [*(x0 + (x1 - x0) * along).round(4).tolist(), None]
+        ys += [*(y0 + (y1 - y0) * eased).round(1).tolist(), None]
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": xs,
+        "y": ys,
+        "line": {"color": colour, "width": width, "shape": "spline", "simplify": False},
         "hoverinfo": "skip",
     }
 

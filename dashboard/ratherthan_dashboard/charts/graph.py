@@ -1,12 +1,10 @@
 """The causal graph: the row's values, the contrasts that they form, and the outcome."""
 
-import textwrap
-from collections.abc import Iterable, Mapping
+from functools import partial
 from statistics import fmean
 from typing import Any
 
 import networkx as nx
-import numpy as np
 import plotly.graph_objects as go
 
 from ratherthan import Answer
@@ -17,7 +15,6 @@ from ratherthan_dashboard.focus import Choice, Focus
 # Values are named by their column and contrasts by their place, as a `Choice` is.
 OUTCOME = ("outcome",)
 Node = Choice | tuple[str]
-Places = Mapping[Node, tuple[float, float]]
 
 # However wide the table, the graph stays this small; a choice swaps its own contrasts in.
 MOST_CONTRASTS = 12
@@ -71,20 +68,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
         if (source in focus.columns and target in focus.contrasts) or source in focus.contrasts
     ]
 
-    def nodes(name: str, members: list[Any], tips: list[str], **marker: Any) -> base.Trace:
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [places[node][0] for node in members],
-            "y": [places[node][1] for node in members],
-            "marker": {"opacity": 1, "line": {"width": 0}, **marker},
-            "customdata": [[node] for node in members],
-            "hovertext": ["<br>".join(map(text.plotly, textwrap.wrap(tip, 50))) for tip in tips],
-            "hoverinfo": "text",
-            **base.UNDIMMED,
-        }
-
+    nodes = partial(base.nodes, places)
     named = [graph.nodes[node] for node in values]
     x, y = places[OUTCOME]
     titles = [(LAYER_X[0] - 0.05, "VALUES"), (LAYER_X[1], "WAYS TO CHANGE IT"), (x, "OUTCOME")]
@@ -96,8 +80,10 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
             "x": [at for _, at in reach],
             "hoverinfo": "none",
         },
-        _edges("edges", [e for e in graph.edges if e not in lit_edges], places, base.FAINT, 1.2),
-        _edges("lit edges", lit_edges, places, base.FOIL, 2.4),
+        base.edges(
+            "edges", [e for e in graph.edges if e not in lit_edges], places, base.FAINT, 1.2
+        ),
+        base.edges("lit edges", lit_edges, places, base.FOIL, 2.4),
         nodes(
             "values",
             values,
@@ -147,40 +133,13 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
     return base.figure(traces, (0, 1), height)
 
 
-def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> Places:
+def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> base.Places:
     """Keep contrasts in the list's order, and set each value level with those that it joins."""
     contrasts = layer(graph, 1)
     values = sorted(layer(graph, 0), key=lambda node: fmean(map(contrasts.index, graph[node])))
-    layers = {0: values, 1: contrasts, 2: [OUTCOME]}
-    spots = nx.multipartite_layout(graph, subset_key=layers)
-    places = {}
-    for x, members in zip(LAYER_X, layers.values(), strict=True):
-        step = (height - TOP) / len(members)
-        for rank, node in enumerate(sorted(members, key=lambda node: spots[node][1])):
-            places[node] = (x, TOP + step * (rank + 0.5))
-    return places
-
-
-def _edges(
-    name: str, edges: Iterable[tuple[Node, Node]], places: Places, colour: str, width: float
-) -> base.Trace:
-    along = np.linspace(0, 1, 17)
-    eased = along * along * (3 - 2 * along)
-    xs: list[float | None] = []
-    ys: list[float | None] = []
-    for source, target in edges:
-        (x0, y0), (x1, y1) = places[source], places[target]
-        xs += [*(x0 + (x1 - x0) * along).round(4).tolist(), None]
-        ys += [*(y0 + (y1 - y0) * eased).round(1).tolist(), None]
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": name,
-        "x": xs,
-        "y": ys,
-        "line": {"color": colour, "width": width, "shape": "spline", "simplify": False},
-        "hoverinfo": "skip",
-    }
+    return base.lay_out(
+        graph, dict(zip(LAYER_X, (values, contrasts, [OUTCOME]), strict=True)), TOP, height
+    )
 
 
 def _value_label(label: str, value: str, **_: Any) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from ratherthan_dashboard import markup, text
@@ -30,6 +31,38 @@ def choose(
         format_func=names.__getitem__,
         **bound(key, values.index(chosen), lambda place: changed(values[place])),
         **options,
+    )
+
+
+def fold(label: str, key: str, view: object, field: str, value: object, up: bool = False) -> None:
+    """Draw a button that sets one field of a view, to show more or less."""
+    st.button(
+        label,
+        key=key,
+        type="tertiary",
+        icon=":material/expand_less:" if up else ":material/expand_more:",
+        on_click=setattr,
+        args=(view, field, value),
+    )
+
+
+def chart(
+    figure: go.Figure, key: str, description: str, picked: Callable[[Any], object] | None = None
+) -> None:
+    """Draw a chart, and hand the `customdata` of a point that is clicked to `picked`."""
+
+    def clicked() -> None:
+        points = st.session_state[key].selection.points
+        if picked and points and "customdata" in points[0]:
+            picked(points[0]["customdata"][0])
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked if picked else "ignore",
+        selection_mode="points",
+        config={"displayModeBar": False, "doubleClick": False},
+        alt=description,
     )
 
 

@@ -16,6 +16,8 @@ from ratherthan_dashboard.panels import decision, row_picker
 from ratherthan_dashboard.question import OWN, Question, opening
 from ratherthan_datasets import EXAMPLES
 
+Ask = Callable[[Question], None]
+
 
 def source(asked: Question, bench: Workbench, method: Method | None = None) -> DeltaGenerator:
     """Draw the table, its model and threshold, and its accuracy. Return the bar, to add to."""
@@ -41,13 +43,18 @@ def source(asked: Question, bench: Workbench, method: Method | None = None) -> D
     return bar
 
 
+def line() -> DeltaGenerator:
+    """Return the line that holds a question."""
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question")
+
+
 def unanswered(asked: Question, bench: Workbench) -> None:
     """Draw the way to another row, when this one has no answer."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question"):
-        _words("No answer for")
-        _row(asked, bench, "")
-    if asked.edits:
-        _edits(asked, bench)
+    with line():
+        words("No answer for")
+        row(asked, bench)
+        steps(asked, bench)
+    edits(asked, bench)
 
 
 def question(case: Case) -> None:
@@ -55,34 +62,32 @@ def question(case: Case) -> None:
     asked, answer = case.question, case.answer
     foils = [label for label in case.bench.explainer.classes if label != answer.fact]
     opening_words = f"Why {markup.outcome(answer.fact, answer)} rather than"
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question"):
+    with line():
         if len(foils) == 1:
-            _words(f"{opening_words} {markup.outcome(foils[0], answer)} for")
+            words(f"{opening_words} {markup.outcome(foils[0], answer)} for")
         else:
-            _words(opening_words)
+            words(opening_words)
             # By place, since a select box takes None for no choice.
             options = [None, *foils]
             names = dict(enumerate(["anything else", *map(str, foils)]))
             chosen = options.index(asked.foil)
             _select("Foil", names, chosen, lambda at: replace(asked, foil=options[at]), width=190)
-            _words("for")
-        _row(asked, case.bench, "?")
-    if asked.edits:
-        _edits(asked, case.bench)
+            words("for")
+        row(asked, case.bench)
+        words("?")
+        steps(asked, case.bench)
+    edits(asked, case.bench)
 
 
-def _row(asked: Question, bench: Workbench, closing: str) -> None:
-    name = text.markdown(
-        "edited " * bool(asked.edits) + text.shorten(bench.row_name(asked.row), 44)
-    )
-    st.button(
-        name,
-        key="row",
-        icon=":material/expand_more:",
-        icon_position="right",
-        on_click=row_picker.open_picker,
-    )
-    _words(closing)
+def row(asked: Question, bench: Workbench, key: str = "row", ask: Ask = state.ask) -> None:
+    """Draw the row's name, which opens the table to choose another."""
+    name = text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
+    if st.button(name, key=key, icon=":material/expand_more:", icon_position="right"):
+        row_picker.dialog(asked.table_key, bench, lambda number: ask(asked.about(number)))
+
+
+def steps(asked: Question, bench: Workbench) -> None:
+    """Draw the buttons to the rows before and after this one."""
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="steps"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
             st.button(
@@ -93,25 +98,35 @@ def _row(asked: Question, bench: Workbench, closing: str) -> None:
                 on_click=state.ask,
                 args=(asked.about((asked.row + step) % len(bench)),),
             )
-    row_picker.show_if_open(asked, bench)
 
 
-def _edits(asked: Question, bench: Workbench) -> None:
+def edits(asked: Question, bench: Workbench, key: str = "unedit", ask: Ask = state.ask) -> None:
+    """Draw how the row was edited, if it was, and the way back."""
+    if not asked.edits:
+        return
     changed = markup.changes(dict(asked.edits), bench.values(asked.row), bench.explainer.labels)
-    with st.container(horizontal=True, vertical_alignment="center", key="edits"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f'<div class="rt-edits">{markup.element("stage", "Edited")}{changed}</div>')
         st.button(
             "Back to the real row",
-            key="unedit",
+            key=key,
             type="tertiary",
             icon=":material/undo:",
-            on_click=state.ask,
+            on_click=ask,
             args=(asked.about(asked.row),),
         )
 
 
-def _words(words: str) -> None:
-    st.html(f'<div class="rt-question">{words}</div>', width="content")
+def search_longer(asked: Question) -> None:
+    """Offer the long budget, unless the question has had it."""
+    if state.budget(asked) < state.LONG_BUDGET:
+        label = f"Search for {state.LONG_BUDGET:.0f} seconds"
+        st.button(label, key="longer", on_click=state.search_longer, args=(asked,))
+
+
+def words(escaped: str) -> None:
+    """Draw a fixed part of the question."""
+    st.html(f'<div class="rt-question">{escaped}</div>', width="content")
 
 
 def _select(

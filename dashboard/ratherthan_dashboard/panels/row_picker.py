@@ -1,6 +1,7 @@
 """A searchable table in which to choose the row."""
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,27 +9,19 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import state, text
+from ratherthan_dashboard import text
 from ratherthan_dashboard.bench import Workbench
-from ratherthan_dashboard.question import Question
 
 PAGE_ROWS = 500
 
-
-def open_picker() -> None:
-    """Open the table in the run that follows."""
-    st.session_state["picking"] = True
-
-
-def show_if_open(asked: Question, bench: Workbench) -> None:
-    """Draw the table in a dialog, if it was just asked for."""
-    if st.session_state.pop("picking", False):
-        _dialog(asked, bench)
+# Each model's title, with its labels by row.
+Verdicts = Sequence[tuple[str, "pd.Series[Any]"]]
 
 
 @st.dialog("Choose a row", width="large")
-def _dialog(asked: Question, bench: Workbench) -> None:
-    filters = _filters(asked.table_key, bench)
+def dialog(table: str, bench: Workbench, pick: Callable[[int], object]) -> None:
+    """Draw the table in a dialog, and hand the number of the row that is clicked to `pick`."""
+    filters = _filters(table, bench)
     try:
         with st.spinner("Looking through the table"):
             found = bench.finder.find(*filters)
@@ -38,21 +31,34 @@ def _dialog(asked: Question, bench: Workbench) -> None:
     if found.empty:
         st.info("No row matches. Try fewer words, or clear a filter.")
         return
+    if (number := choose(bench, found, "rows")) is not None:
+        pick(number)
+        st.rerun()
+
+
+def choose(
+    bench: Workbench,
+    found: "pd.Index[Any]",
+    key: str,
+    verdicts: Verdicts | None = None,
+    height: int = 420,
+) -> int | None:
+    """List rows by the page, and return one that is clicked. `verdicts` replace the model's."""
     listing = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         caption, page = st.container(), 1
         if (pages := math.ceil(len(found) / PAGE_ROWS)) > 1:
             page = st.number_input(
-                f"Page (1 to {pages:,})", 1, pages, key=f"rows_page_{len(found)}", width=150
+                f"Page (1 to {pages:,})", 1, pages, key=f"{key}_page_{len(found)}", width=150
             )
     start = (page - 1) * PAGE_ROWS
     shown = found[start : start + PAGE_ROWS]
-    frame, columns = _listing(bench, shown)
+    frame, columns = _listing(bench, shown, verdicts)
     chosen = listing.dataframe(
         frame,
         column_config=columns,
         hide_index=True,
-        height=420,
+        height=height,
         on_select="rerun",
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
@@ -60,9 +66,8 @@ def _dialog(asked: Question, bench: Workbench) -> None:
     counted = f"{len(found):,} of {text.count(len(bench), 'row')}."
     part = f" Listing {start + 1:,} to {start + len(shown):,}." * (pages > 1)
     caption.caption(f"{counted}{part} Click a row to explain it.")
-    if places := [*chosen.rows, *(place for place, _ in chosen.cells)]:
-        state.ask(asked.about(int(shown[places[0]])))
-        st.rerun()
+    places = [*chosen.rows, *(place for place, _ in chosen.cells)]
+    return int(shown[places[0]]) if places else None
 
 
 def _filters(table: str, bench: Workbench) -> tuple[str, Any, bool]:
@@ -91,15 +96,20 @@ def _filters(table: str, bench: Workbench) -> tuple[str, Any, bool]:
     return words or "", predicted, wrong
 
 
-def _listing(bench: Workbench, rows: "pd.Index[Any]") -> tuple[pd.DataFrame, dict[str, Any]]:
+def _listing(
+    bench: Workbench, rows: "pd.Index[Any]", verdicts: Verdicts | None
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Columns go by number, since a user's column may be called "Row" too."""
     source, labels = bench.source, bench.explainer.labels
     listed = [("Row", rows.to_series())]
     if source.ids is not None:
         listed = [(str(source.ids.name or "Row"), source.ids.loc[rows].astype("str"))]
-    # A row that the model refuses says why when it is opened.
-    with suppress(RatherThanError):
-        listed.append(("Model says", bench.predict(rows)))
+    if verdicts is not None:
+        listed += [(title, given.loc[rows]) for title, given in verdicts]
+    else:
+        # A row that the model refuses says why when it is opened.
+        with suppress(RatherThanError):
+            listed.append(("Model says", bench.predict(rows)))
     if source.recorded is not None:
         listed.append(("Recorded", source.recorded.loc[rows]))
     if source.held_out is not None:

@@ -1,6 +1,6 @@
 """The row's own values, editable and rescored at once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,11 @@ from ratherthan import RatherThanError
 from ratherthan.answers.wording import value_text
 from ratherthan.tables.columns import Categories, Column, Numbers
 from ratherthan_dashboard import components, markup, state, text
+from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.focus import best_few
+from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.question import Question
 
 FIRST_FIELDS = 12
 
@@ -37,44 +40,50 @@ def try_button(case: Case, changes: Mapping[str, Any], key: str, primary: bool =
 def show(case: Case) -> None:
     """Draw the editor, the values that matter first, under the verdict on its contents."""
     view = state.view(case.question)
-    columns = {column.name: column for column in case.bench.explainer.table.columns}
     reasons = (pair.column for contrast in case.answer.contrasts for pair in contrast.pairs)
-    order = list(dict.fromkeys([*reasons, *columns]))
+    order = list(dict.fromkeys([*reasons, *case.values]))
     shown = order if view.all_fields else best_few(order, list(view.draft), FIRST_FIELDS)
     with st.container(key="card_what_if", height="stretch"):
         st.html(markup.heading("What if the values were different?", "Edit any value to rescore."))
         with st.container(key="draft"):
-            scored = _verdict(case, view.draft)
-        with st.container(key="fields"):
-            for name in shown:
-                _field(case, columns[name], f"field_{list(columns).index(name)}")
+            scored = verdict(case.question, case.bench, view.draft, case.answer)
+        fields(case.question, case.bench, view.draft, shown)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _actions(case, view, scored)
             if len(order) > FIRST_FIELDS:
                 st.space("stretch")
-                st.button(
-                    "Fewer" if view.all_fields else f"All {len(order)} values",
-                    key="all_fields",
-                    type="tertiary",
-                    icon=f":material/expand_{'less' if view.all_fields else 'more'}:",
-                    on_click=setattr,
-                    args=(view, "all_fields", not view.all_fields),
+                label = "Fewer" if view.all_fields else f"All {len(order)} values"
+                controls.fold(
+                    label, "all_fields", view, "all_fields", not view.all_fields, view.all_fields
                 )
         if view.scroll_to_draft:
             view.scroll_to_draft = False
             components.scroll_to("card_what_if")
 
 
-def _verdict(case: Case, draft: Mapping[str, Any]) -> bool:
-    """Draw the verdict on the draft, and say whether the model gave one."""
+def verdict(
+    asked: Question, bench: Workbench, draft: Mapping[str, Any], outcomes: markup.Outcomes
+) -> bool:
+    """Draw the verdict on a draft of the question's row, and say whether the model gave one."""
     try:
-        verdict = case.verdict_after(draft)
+        given = bench.verdict(asked.row, bench.edits(asked.row, asked.edits, draft))
     except RatherThanError as error:
         st.error(text.markdown(error))
         return False
     title = f"With {text.count(len(draft), 'change')}, the model says" if draft else "As it stands"
-    st.html(markup.gauge(verdict, case.answer, title))
+    st.html(markup.gauge(given, outcomes, title))
     return True
+
+
+def fields(asked: Question, bench: Workbench, draft: dict[str, Any], shown: Iterable[str]) -> None:
+    """Draw a field for each column shown. `draft` holds what differs from the question's row."""
+    columns = {column.name: column for column in bench.explainer.table.columns}
+    values = bench.values(asked.row, asked.edits)
+    with st.container(key="fields"):
+        for name in shown:
+            # Another table's field of the same number may be another kind of widget.
+            key = f"field_{list(columns).index(name)}_{asked.table_key}"
+            _field(columns[name], bench.explainer.labels[name], values[name], draft, key)
 
 
 def _actions(case: Case, view: state.View, scored: bool) -> None:
@@ -86,14 +95,11 @@ def _actions(case: Case, view: state.View, scored: bool) -> None:
     st.button("Reset", key="reset", disabled=not view.draft, on_click=view.draft.clear)
 
 
-def _field(case: Case, column: Column, key: str) -> None:
-    view, own = state.view(case.question), case.values[column.name]
-    value = view.draft.get(column.name, own)
-    # Another table's field of the same number may be another kind of widget.
-    key = f"{key}_{case.question.table_key}"
+def _field(column: Column, label: str, own: Any, draft: dict[str, Any], key: str) -> None:
+    value = draft.get(column.name, own)
 
     def edited() -> None:
-        draft, new = state.view(case.question).draft, st.session_state[key]
+        new = st.session_state[key]
         if isinstance(column, Numbers) and new is not None:
             # Score the number that the field shows, not the longer one that was typed.
             new = column.read(round(new, max(column.decimals, 0)))
@@ -103,9 +109,9 @@ def _field(case: Case, column: Column, key: str) -> None:
         else:
             draft[column.name] = new
 
-    label = text.markdown(case.bench.explainer.labels[column.name])
+    label = text.markdown(label)
     shared: dict[str, Any] = {
-        "label": f":blue[**{label}**]" if column.name in view.draft else label,
+        "label": f":blue[**{label}**]" if column.name in draft else label,
         "key": key,
         "on_change": edited,
         "placeholder": value_text(None),

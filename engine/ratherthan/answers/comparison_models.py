@@ -1,0 +1,188 @@
+"""What comparing two models returns. All text is plain: escape it before showing it as markup."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ratherthan.answers import comparison_models_words as words
+from ratherthan.answers import exports
+from ratherthan.answers.comparison import Names, SideBySide, as_frame
+from ratherthan.answers.comparison_words import causes_assurance, setting
+from ratherthan.answers.types import Answer
+from ratherthan.answers.wording import column_name
+
+MODELS: Names = ("the first model", "the second model")
+
+
+@dataclass(frozen=True, slots=True)
+class DecidingRule:
+    """Values of a row that are proved to force `outcome`, whatever the other columns hold.
+
+    `minimal` says that each of them is proved to be needed.
+    """
+
+    outcome: Any
+    values: Mapping[str, Any]
+    labels: Mapping[str, str]
+    minimal: bool
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Each value as in "Loan term = 36 months"."""
+        return tuple(setting(self.labels, self.values))
+
+    def sentence(self, name: str = "the model") -> str:
+        return words.rule_sentence(self, name)
+
+    def assurance(self) -> str:
+        """Say what is proved and what is left open."""
+        if self.minimal:
+            return "Proved: these values are enough, and each is needed."
+        return "Proved enough. Not every value is proved needed, so a shorter rule may exist."
+
+    def to_dict(self) -> dict[str, Any]:
+        described = {"outcome": self.outcome, "values": self.values, "minimal": self.minimal}
+        return dict(exports.json_ready(described))
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a value."""
+        lines = [[column, self.labels[column], value] for column, value in self.values.items()]
+        return as_frame(lines, ["column", "label", "actual"])
+
+    def __str__(self) -> str:
+        return f"{self.sentence()} {self.assurance()}"
+
+    def _repr_html_(self) -> str:
+        return exports.paragraph_html(str(self))
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """One model's view of an outcome along one column, the others keeping the row's values.
+
+    `gives` says at which `values` it is the label, and `accepted` gathers those into intervals
+    or categories. Unless `exact`, the label may also turn between two of the values.
+    """
+
+    actual: Any
+    is_numeric: bool
+    values: tuple[Any, ...]
+    probabilities: tuple[float, ...] | None
+    gives: tuple[bool, ...]
+    cut_off: float | None
+    accepted: tuple[Any, ...]
+    exact: bool
+
+    @property
+    def crossings(self) -> tuple[float, ...]:
+        """The last numbers that give the outcome, wherever the label turns."""
+        ends = (
+            end
+            for run in (self.accepted if self.is_numeric else ())
+            for end, is_open in ((run.low, run.from_least), (run.high, run.to_greatest))
+            if not is_open
+        )
+        return tuple(dict.fromkeys(ends))
+
+
+@dataclass(frozen=True, slots=True)
+class CurvePair:
+    """Both models' curves for one column; None where a model does not read it."""
+
+    column: str
+    label: str
+    outcome: Any
+    this: Curve | None
+    other: Curve | None
+
+    @property
+    def name(self) -> str:
+        """The label, less the unit that a number's text carries."""
+        curve = self.this or self.other
+        return column_name(self.label, curve.values[0] if curve else None)
+
+    @property
+    def telling(self) -> int:
+        """0 if the models turn alike; else 1, and one more for each that turns along it."""
+        curves = [curve for curve in (self.this, self.other) if curve]
+        if len(curves) == 2 and curves[0].accepted == curves[1].accepted:
+            return 0
+        return 1 + sum(len(set(curve.gives)) > 1 for curve in curves)
+
+    def sentence(self, names: Names = MODELS) -> str:
+        """Say where each model gives the outcome."""
+        return words.curves_sentence(self, names)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ModelComparison(SideBySide):
+    """Why `fact` from one model but `surrogate` from another. `exact`: both answers are."""
+
+    answer: Answer
+    other_answer: Answer
+    rule: DecidingRule
+    other_rule: DecidingRule
+    curves: tuple[CurvePair, ...]
+
+    @property
+    def columns_only_this(self) -> tuple[str, ...]:
+        return tuple(column for column in self.this.values if column not in self.other.values)
+
+    @property
+    def columns_only_other(self) -> tuple[str, ...]:
+        return tuple(column for column in self.other.values if column not in self.this.values)
+
+    def question(self, names: Names = MODELS) -> str:
+        return words.question(self, names)
+
+    def headline(self, names: Names = MODELS) -> str:
+        """Give both verdicts, and the most telling way in which the models differ here."""
+        return words.headline(self, names)
+
+    def assurance(self) -> str:
+        """Say what is proved and what is left open."""
+        return f"{causes_assurance(self)} Checked on both models."
+
+    def summary(self, names: Names = MODELS) -> str:
+        """Write the whole comparison, as `print` does."""
+        return words.summary(self, names)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a column, with each model's value and scores where it reads it."""
+        fields = ("actual", "needed", "x_resp", "x_resp_at_most", "resp")
+        both = [answer.scores or {} for answer in (self.answer, self.other_answer)]
+        lines = [
+            [column, self.labels[column]]
+            + [getattr(scores.get(column), field, None) for scores in both for field in fields]
+            for column in {**self.this.values, **self.other.values}
+        ]
+        others = ["other", *(f"other_{field}" for field in fields[1:])]
+        return as_frame(lines, ["column", "label", *fields, *others])
+
+    def _particulars(self) -> dict[str, Any]:
+        return {
+            "to_surrogate": [],
+            "to_fact": [],
+            "rule": self.rule.values,
+            "other_rule": self.other_rule.values,
+            "rule_minimal": self.rule.minimal,
+            "other_rule_minimal": self.other_rule.minimal,
+            "columns_only_this": self.columns_only_this,
+            "columns_only_other": self.columns_only_other,
+            "curves": [exports.json_ready(c) | {"sentence": c.sentence()} for c in self.curves],
+            "answer": self.answer.to_dict(),
+            "other_answer": self.other_answer.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        paragraphs = (self.question(), self.headline(), self.assurance())
+        table = exports._table(("Column", "First model", "Second model"), words.tier_lines(self))
+        rules = map(DecidingRule.sentence, (self.rule, self.other_rule), MODELS)
+        return table.join(
+            "".join(map(exports.paragraph_html, part)) for part in (paragraphs, rules)
+        )

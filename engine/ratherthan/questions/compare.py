@@ -1,0 +1,205 @@
+"""Answer "why this label here, but that one there?" for two rows, within a budget."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.answers.comparison import (
+    Bounds,
+    CausePair,
+    Comparison,
+    ComparisonStatus,
+    Responsibility,
+    Side,
+)
+from ratherthan.answers.types import Verdict
+from ratherthan.models.classifier import Classifier
+from ratherthan.questions.compare_causes import Causes, bifactual, find_causes
+from ratherthan.questions.compare_sets import Decisive
+from ratherthan.questions.guess import as_points
+from ratherthan.questions.recheck import DisagreementError
+from ratherthan.questions.why import Subject
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.mixtures import Mixtures, mixed_points, start_mixer
+from ratherthan.search.protocol import Change, Target
+from ratherthan.tables.columns import plain
+from ratherthan.tables.table import Row
+
+# Shares of the budget by which the decisive sets, then the causes, must be found. What remains is
+# for the re-check and for writing the answer.
+SETS_END, CAUSES_END = 0.6, 0.85
+# Every set is re-checked on the model, so a direction lists this many for each second of budget.
+SETS_A_SECOND, FEWEST_SETS, MOST_SETS = 2000, 200, 1_000_000
+
+
+def compare_rows(
+    subject: Subject, labels: Mapping[str, str], rows: Sequence[Row], ends_at: float
+) -> Comparison:
+    """Find what accounts for two rows' labels.
+
+    Raises
+    ------
+    DisagreementError
+        If the user's model contradicts the search.
+    """
+    began, table = time.monotonic(), subject.table
+    names = [column.name for column in table.columns]
+    ways = [Mixtures(table, *rows), Mixtures(table, *rows[::-1])]
+    both = mixed_points(ways[0].copying([(), ways[0].differing]))
+    verdicts = verdicts_on(subject.classifier, ways[0].frame(both))
+    facts = [verdict.label for verdict in verdicts]
+
+    searches: list[Decisive] = []
+    if facts[0] != facts[1]:
+        searches = _find_decisive(subject, ways, facts, ends_at - began, began)
+    found = []
+    for row, fact, sharers in zip(rows, facts, (2, 1), strict=True):
+        stops_at = _share(began + CAUSES_END * (ends_at - began), sharers)
+        found.append(find_causes(subject, row, fact, stops_at))
+    causes, changes, late = zip(*found, strict=True)
+    _recheck(subject, ways, facts, searches, changes)
+
+    this, other = (side_of(subject, *parts) for parts in zip(rows, verdicts, causes, strict=True))
+    listed = [
+        tuple(tuple(names[c] for c in columns) for columns in sorted(each.sets, key=_by_size))
+        for each in searches
+    ] or [(), ()]
+    differing = ways[0].differing
+    proved_to = [len(differing) if s.is_complete else s.proved_to for s in searches]
+    exact = all(search.is_complete for search in searches)
+    status: ComparisonStatus = "ok" if differing else "no_difference"
+    if searches and not any(listed):
+        status = "no_counterfactual" if exact else "undecided"
+    needed = {column for search in searches for columns in search.sets for column in columns}
+    return Comparison(
+        status=status,
+        exact=exact,
+        out_of_time=any(late) or any(search.out_of_time for search in searches),
+        labels=labels,
+        **in_common(this, other, *causes),
+        to_surrogate=listed[0],
+        to_fact=listed[1],
+        to_surrogate_proved_to=proved_to[0] if searches else 0,
+        to_fact_proved_to=proved_to[1] if searches else 0,
+        responsibility={
+            names[c]: Responsibility(
+                names[c],
+                labels[names[c]],
+                rows[0].values[c],
+                rows[1].values[c],
+                c in needed,
+                *(Bounds(*search.x_resp(c)) for search in searches),
+            )
+            for c in (differing if searches else ())
+        },
+    )
+
+
+def verdicts_on(classifier: Classifier, frame: pd.DataFrame) -> list[Verdict]:
+    """Return the model's own label for each row, and its probabilities if it has any."""
+    labels = list(map(plain, classifier.labels(frame)))
+    if not classifier.has_probabilities:
+        return [Verdict(label, None, None) for label in labels]
+    return [
+        Verdict(label, dict(zip(classifier.classes or (), line, strict=True)), classifier.cut_off)
+        for label, line in zip(labels, classifier.probabilities(frame).tolist(), strict=True)
+    ]
+
+
+def side_of(subject: Subject, row: Row, verdict: Verdict, causes: Causes) -> Side:
+    """Describe one model's decision on one row."""
+    names = (column.name for column in subject.table.columns)
+    values = dict(zip(names, row.values, strict=True))
+    return Side(values, verdict, causes.listed, causes.proved_to, subject.method)
+
+
+def in_common(this: Side, other: Side, causes: Causes, others: Causes) -> dict[str, Any]:
+    """Return the fields that set two decisions side by side, whether of two rows or two models."""
+    differences = {
+        name: (value, other.values[name])
+        for name, value in this.values.items()
+        if other.values.get(name, value) != value
+    }
+    unshared = frozenset(this.values.keys() ^ other.values.keys())
+    cited, exact = bifactual(causes, others, frozenset(differences), unshared)
+    place = {name: index for index, name in enumerate({**this.values, **other.values})}
+    ordered = sorted((sorted(map(place.__getitem__, pair)) for pair in cited), key=_by_size)
+    columns = list(place)
+    pairs = (
+        CausePair(*(_picked(side, [columns[at] for at in pair]) for side in (this, other)))
+        for pair in ordered
+    )
+    theirs = set(map(frozenset, others.listed))
+    return {
+        "this": this,
+        "other": other,
+        "differences": differences,
+        "causes": tuple(pairs),
+        "causes_exact": exact,
+        "shared_causes": tuple(cause for cause in causes.listed if frozenset(cause) in theirs),
+        "only_this": others.lacks(causes.listed),
+        "only_other": causes.lacks(others.listed),
+    }
+
+
+def _picked(side: Side, names: list[str]) -> dict[str, Any]:
+    return {name: side.values[name] for name in names if name in side.values}
+
+
+def _by_size(columns: Sequence[int]) -> tuple[int, Sequence[int]]:
+    return len(columns), columns
+
+
+def _share(ends_at: float, sharers: int) -> float:
+    """Return when the first of several searches must stop, if they share the time left."""
+    now = time.monotonic()
+    return now + (ends_at - now) / sharers
+
+
+def _find_decisive(
+    subject: Subject, ways: list[Mixtures], facts: list[Any], budget: float, began: float
+) -> list[Decisive]:
+    # Rounded, so that the moment at which the budget was read does not alter the list.
+    most = int(np.clip(SETS_A_SECOND * round(budget, 1), FEWEST_SETS, MOST_SETS))
+    # With two labels, a mixture hits in one direction just when it misses in the other.
+    mirrored = len(subject.classifier.classes or ()) == 2
+    searches: list[Decisive] = []
+    for mixtures, goal, sharers in zip(ways, facts[::-1], (2, 1), strict=True):
+        stops_at = _share(began + SETS_END * budget, sharers)
+        with closing(Deadline(stops_at)) as deadline:
+            model = subject.method.name, subject.searcher, subject.classifier
+            search = Decisive(start_mixer(*model, mixtures, Target(goal), deadline))
+            search.search(most, stops_at, searches[0] if searches and mirrored else None)
+        searches.append(search)
+    return searches
+
+
+def _recheck(
+    subject: Subject,
+    ways: list[Mixtures],
+    facts: list[Any],
+    searches: list[Decisive],
+    changes: Sequence[list[Change]],
+) -> None:
+    """Put every set, tip and cause to the user's own model."""
+    table, frames, claims = subject.table, [], []
+    for mixtures, fact, shown in zip(ways, facts, changes, strict=True):
+        frames.append(table.frame(as_points(table, shown), mixtures.own))
+        claims.append((fact, np.zeros(len(shown), dtype=bool)))
+    for mixtures, goal, search in zip(ways, facts[::-1], searches, strict=False):
+        hitting = [*search.sets, *search.tips.values()]
+        missing = [[c for c in tip if c != column] for column, tip in search.tips.items()]
+        copied = mixtures.copying([*hitting, *missing])
+        frames.append(mixtures.frame(mixed_points(copied)))
+        claims.append((goal, np.arange(len(copied)) < len(hitting)))
+    if not (frames := [frame for frame in frames if len(frame)]):
+        return
+    labels = subject.classifier.labels(pd.concat(frames, ignore_index=True))
+    parts = np.split(labels, np.cumsum([len(expected) for _, expected in claims])[:-1])
+    for part, (label, expected) in zip(parts, claims, strict=True):
+        if [plain(each) == label for each in part.tolist()] != expected.tolist():
+            raise DisagreementError

@@ -1,0 +1,227 @@
+"""Find the decisive sets of one direction of a comparison, and each difference's x-Resp."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from types import SimpleNamespace
+from typing import TypeVar, cast
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Ints
+from ratherthan.questions.guess import _pare
+from ratherthan.search.deadline import OutOfTimeError
+from ratherthan.search.mixtures import Mixer
+from ratherthan.search.mixtures.table import COPY, mixed_points, sets_of
+from ratherthan.search.protocol import Search
+
+Set = tuple[int, ...]
+T = TypeVar("T")
+
+# Shares of the time by which the table of all mixtures, then the sets, must be done.
+TABLE_ENDS, SETS_END = 0.5, 0.8
+# A list that is found size by size is rarely complete once it is long, so it is cut sooner.
+SHORTER = 10
+MOST_ROOMS, FEW_ROOMS = 256, 8
+MOST_TRIED_FOR_TIPS = 20_000
+GUESSES = 12
+
+
+class Decisive:
+    """What is known of the subset-minimal sets of columns that hit when copied.
+
+    A column's *tip* is a set that hits, and that misses when the column is left out.
+    """
+
+    def __init__(self, mixer: Mixer) -> None:
+        self._mixer, self._mixtures, self._columns = mixer, mixer.mixtures, mixer.columns
+        self.sets: list[Set] = []
+        self.tips: dict[int, Set] = {}
+        self.out_of_time = False
+        self.table: Bools | None = None
+        # Up to these sizes every set is listed, and every column's smallest tip is known.
+        self.proved_to = self._tips_proved_to = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return self.proved_to >= len(self._columns)
+
+    def x_resp(self, column: int) -> tuple[float, float]:
+        """Return the score that a tip shows, and the greatest that is not ruled out."""
+        shown = 1 / len(self.tips[column]) if column in self.tips else 0.0
+        is_open = column in self._columns and self._tips_proved_to < len(self._columns)
+        return shown, max(shown, is_open / (self._tips_proved_to + 1))
+
+    def search(self, most_sets: int, ends_at: float, mirror: "Decisive | None" = None) -> None:
+        """List up to `most_sets`. `mirror` is the other direction, if it hits where this misses."""
+        deadline, began = self._mixer.deadline, time.monotonic()
+        if not self._columns:
+            return
+        if mirror and mirror.table is not None and mirror._columns == self._columns:
+            self.table = ~mirror.table[::-1]
+        else:
+            deadline.postpone(began + TABLE_ENDS * (ends_at - began))
+            self.table = self._tabulate()
+        if self.table is not None:
+            self._read_table(self.table, most_sets)
+            return
+        for share, step in ((SETS_END, self._ascend), (1, self._guess), (1, self._find_tips)):
+            deadline.postpone(began + share * (ends_at - began))
+            try:
+                step(max(most_sets // SHORTER, 1))
+            except OutOfTimeError:
+                self.out_of_time = True
+
+    def _tabulate(self) -> Bools | None:
+        if 1 << len(self._columns) <= self._mixer.most_tabulated:
+            with suppress(OutOfTimeError):
+                return self._mixer.tabulate(self._columns)
+        return None
+
+    def _read_table(self, table: Bools, most_sets: int) -> None:
+        """Read everything off the labels of all mixtures, held as the bits of one integer."""
+        columns, hits = self._columns, _as_bits(table)
+        lacking, of_size = _patterns(len(columns))
+        covered, padded = hits, 0
+        for bit, without in enumerate(lacking):
+            covered |= (covered & without) << (1 << bit)
+        for bit, without in enumerate(lacking):
+            padded |= (covered & without) << (1 << bit)
+        minimal = _numbers(hits & ~padded, len(table))
+        sizes = np.bitwise_count(minimal)
+        order = np.argsort(sizes, kind="stable")
+        self.sets = sets_of(self._mixtures.numbered(columns, minimal[order[:most_sets]]))
+        self.proved_to = self._tips_proved_to = len(columns)
+        if len(order) > most_sets:
+            self.proved_to = int(sizes[order[most_sets]]) - 1
+        for bit, without in enumerate(lacking):
+            tips = hits & (without & ~hits) << (1 << bit)
+            if tips:
+                number = next(filter(None, (tips & layer for layer in of_size))).bit_length() - 1
+                self.tips[columns[bit]] = tuple(c for b, c in enumerate(columns) if number >> b & 1)
+
+    def _ascend(self, most_sets: int) -> None:
+        """List sets size by size, until no room is left for another."""
+        rooms = [frozenset(self._columns)]
+        open_rooms: set[frozenset[int]] = set()
+        for size in range(1, len(self._columns) + 1):
+            rooms = [
+                room
+                for room in rooms
+                if len(room) >= size and (room in open_rooms or self._mixer.may_hit(sorted(room)))
+            ]
+            open_rooms = set(rooms)
+            if not rooms:
+                self.proved_to = len(self._columns)
+            if not rooms or not self._mixer.proves(size):
+                return
+            smaller = len(self.sets)
+            searched = rooms if len(rooms) <= FEW_ROOMS else [frozenset().union(*rooms)]
+            if not self._list_size(size, searched, most_sets):
+                return
+            self.proved_to = size
+            rooms = rooms_without(rooms, self.sets[smaller:], MOST_ROOMS)
+
+    def _list_size(self, size: int, rooms: list[frozenset[int]], most_sets: int) -> bool:
+        """Add the sets of one size, and say whether all of them fitted."""
+        smaller = self._mixtures.copying(self.sets).T.astype(np.float32)
+        listed = set(self.sets)
+        for room in rooms:
+            for sets in self._mixer.candidates(size, sorted(room)):
+                copied = self._copying(sets)
+                copied = copied[~(~copied @ smaller == 0).any(axis=1)]
+                for columns in sets_of(copied[self._mixer.hits(copied)]):
+                    if columns not in listed:
+                        if len(listed) == most_sets:
+                            return False
+                        listed.add(columns)
+                        self.sets.append(columns)
+        return True
+
+    def _guess(self, most_sets: int) -> None:
+        """With nothing found, copy everything and then undo all that is not needed."""
+        if self.sets or self.is_complete:
+            return
+        whole = self._mixtures.copying([self._columns] * GUESSES)
+        search = SimpleNamespace(hits=lambda points: self._mixer.hits(points == COPY))
+        pared = _pare(cast(Search, search), mixed_points(whole[self._mixer.hits(whole)]))
+        for columns, _ in pared:
+            if len(self.sets) < most_sets and not any(set(s) < set(columns) for s in self.sets):
+                self.sets.append(columns)
+
+    def _find_tips(self, _most_sets: int) -> None:
+        """Take tips from the sets, then look for smaller ones among all that hit."""
+        for columns in reversed(self.sets):
+            self.tips |= dict.fromkeys(columns, columns)
+        if self.is_complete and not self.sets:
+            self._tips_proved_to = len(self._columns)
+        self._tips_proved_to = max(
+            self._tips_proved_to, min([self.proved_to, *map(len, self.sets[:1])])
+        )
+        tried = 0
+        for size in range(self._tips_proved_to + 1, len(self._columns) + 1):
+            wanted = [c for c in self._columns if c not in self.tips or len(self.tips[c]) > size]
+            if not wanted or not self._mixer.proves(size):
+                return
+            for sets in self._mixer.candidates(size, self._columns):
+                tried += len(sets)
+                if tried > MOST_TRIED_FOR_TIPS:
+                    return
+                copied = self._copying(sets)
+                copied = copied[copied[:, wanted].any(axis=1)]
+                self._try_tips(copied[self._mixer.hits(copied)], wanted)
+                wanted = [c for c in wanted if len(self.tips.get(c, ())) != size]
+            self._tips_proved_to = size
+
+    def _try_tips(self, hitting: Bools, columns: list[int]) -> None:
+        lines, places = np.nonzero(hitting[:, columns])
+        tippers, restored = np.array(columns, dtype=np.int64)[places], hitting[lines]
+        restored[np.arange(len(lines)), tippers] = False
+        misses = ~self._mixer.hits(restored)
+        found, first = np.unique(tippers[misses], return_index=True)
+        self.tips |= zip(found.tolist(), sets_of(hitting[lines[misses][first]]), strict=True)
+
+    def _copying(self, sets: Ints) -> Bools:
+        copied = np.zeros((len(sets), len(self._mixtures.columns)), dtype=bool)
+        np.put_along_axis(copied, sets, True, axis=1)
+        return copied
+
+
+def rooms_without(
+    rooms: list[frozenset[T]], sets: Sequence[tuple[T, ...]], most: int
+) -> list[frozenset[T]]:
+    """Shrink *rooms*, within one of which any further minimal set must lie, to exclude `sets`.
+
+    Sets that would make more than `most` rooms are left in.
+    """
+    for columns in sets:
+        spared = [room for room in rooms if not room.issuperset(columns)]
+        parts = [room - {c} for room in rooms if room.issuperset(columns) for c in columns]
+        if len(spared) + len(parts) > most:
+            break
+        rooms = spared + [part for part in parts if not any(part <= room for room in spared)]
+    return rooms
+
+
+@cache
+def _patterns(count: int) -> tuple[list[int], list[int]]:
+    """Return, as bits by mixture number, those that lack each column and those of each size."""
+    lacking: list[int] = []
+    of_size = [1]
+    for bit in range(count):
+        half = 1 << bit
+        lacking = [*(pattern | pattern << half for pattern in lacking), (1 << half) - 1]
+        of_size = [
+            low | high << half for low, high in zip([*of_size, 0], [0, *of_size], strict=True)
+        ]
+    return lacking, of_size
+
+
+def _as_bits(flags: Bools) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def _numbers(bits: int, count: int) -> Ints:
+    packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), dtype=np.uint8)
+    return np.flatnonzero(np.unpackbits(packed, bitorder="little").view(bool))

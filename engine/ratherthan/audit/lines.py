@@ -1,0 +1,148 @@
+"""What an audit keeps of one row's answer, and the frame that such lines make."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.answers.types import Answer, Interval, Pair, Score
+from ratherthan.answers.wording import column_name, value_text
+from ratherthan.errors import RatherThanError
+
+if TYPE_CHECKING:
+    from ratherthan.explainer import Explainer
+
+ERROR = "error"
+SCORES = ("x_resp", "resp", "needed")
+
+
+class Line(NamedTuple):
+    """One row's result. `scores` packs a float for each of `SCORES` and each column."""
+
+    fact: Any = None
+    status: str = ERROR
+    exact: bool = False
+    smallest: int | None = None
+    scores: bytes | None = None
+    contrast: str | None = None
+    pattern: str | None = None
+    witnesses: Sequence[str | None] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Solver:
+    """Asks one question of any row of a table. Rows go by their place in it, counted from 0."""
+
+    explainer: Explainer
+    foil: Any
+    max_changes: int
+    budget: float
+
+    @property
+    def columns(self) -> list[str]:
+        return [column.name for column in self.explainer.table.columns]
+
+    @property
+    def protected(self) -> list[str]:
+        """The protected columns that the model reads."""
+        return [name for name in self.columns if name in self.explainer.rules.protected]
+
+    def solve(self, places: Sequence[int], seconds: float) -> dict[int, Line]:
+        """Solve the first row, and as many more as can be started within `seconds`."""
+        ends_at, lines = time.monotonic() + seconds, {}
+        cells = {key: column.array for key, column in self.explainer.table.data.items()}
+        for place in places:
+            try:
+                lines[place] = self._line({key: array[place] for key, array in cells.items()})
+            except RatherThanError as error:
+                lines[place] = Line(error=str(error))
+            except Exception as error:  # whatever one row provokes, the rest must go on
+                lines[place] = Line(error=f"Failed with {type(error).__name__}: {error}")
+            if time.monotonic() >= ends_at:
+                break
+        return lines
+
+    def _line(self, row: Mapping[Any, Any]) -> Line:
+        answer = self.explainer.why(row, self.foil, self.max_changes, self.budget)
+        line = Line(answer.fact, answer.status, answer.exact, scores=_packed(answer))
+        if not answer.contrasts:
+            return line
+        pairs, scores = answer.contrasts[answer.best].pairs, answer.scores or {}
+        return line._replace(
+            smallest=len(answer.contrasts[0].pairs),
+            contrast=" + ".join(map(str, pairs)),
+            pattern=" + ".join(map(_pattern, pairs)),
+            witnesses=[_witness(scores[name], scores) for name in self.protected],
+        )
+
+    def frame(self, lines: Sequence[Line], index: pd.Index[Any]) -> pd.DataFrame:
+        """Tabulate lines. What a row has no value for is empty, never 0."""
+        fields = dict(zip(Line._fields, zip(*lines, strict=True), strict=False))
+
+        def field(name: str, dtype: Any) -> Any:
+            return pd.array(fields.get(name, []), dtype=dtype)
+
+        cells = {
+            "fact": field("fact", self._label_type(fields.get("fact", ()))),
+            "status": field("status", "str"),
+            "exact": field("exact", bool),
+            "smallest": field("smallest", "Int64"),
+        }
+        names = [f"{score}:{column}" for score in SCORES for column in self.columns]
+        unknown = np.full(len(names), np.nan).tobytes()
+        packed = b"".join(line.scores or unknown for line in lines)
+        for name, values in zip(
+            names, np.frombuffer(packed).reshape(-1, len(names)).T, strict=True
+        ):
+            cells[name] = pd.Series(
+                values, dtype="boolean" if name.startswith("needed") else float
+            ).array
+        cells |= {name: field(name, "str") for name in ("contrast", "pattern")}
+        for at, column in enumerate(self.protected):
+            told = [line.witnesses[at] if line.witnesses else None for line in lines]
+            cells[f"witness:{column}"] = pd.array(told, dtype="str")
+        return pd.DataFrame(cells | {"error": field("error", "str")}, index=index)
+
+    def _label_type(self, labels: Sequence[Any]) -> Any:
+        """Find a type that holds the labels beside a failed row's blank, and keeps 1 from 1.0."""
+        known = [label for label in labels if label is not None]
+        with suppress(RatherThanError):
+            known = known or self.explainer.classes
+        types = {"string": "str", "integer": "Int64", "boolean": "boolean", "floating": float}
+        return types.get(pd.api.types.infer_dtype(known), object)
+
+
+def _packed(answer: Answer) -> bytes | None:
+    if not answer.scores:
+        return None
+    scores = [[getattr(score, name) for score in answer.scores.values()] for name in SCORES]
+    return np.array(scores, dtype=np.float64).tobytes()
+
+
+def _pattern(pair: Pair) -> str:
+    """Word a change loosely enough for rows to share it: a number only by its direction."""
+    if pair.actual is None:
+        return f"{pair.name}: filled in"
+    if isinstance(pair.also, Interval):
+        return f"{pair.name}: {'higher' if pair.instead > pair.actual else 'lower'}"
+    return f"{pair.name}: other than {pair.actual_text}"
+
+
+def _witness(score: Score, scores: Mapping[str, Score]) -> str | None:
+    """Tell the change by which a needed column tips the outcome, and the changes before it."""
+    if not score.needed or score.witness is None:
+        return None
+
+    def change(of: Score, value: Any) -> str:
+        name = column_name(of.label, value)
+        return f"{name}: {of.actual_text} -> {value_text(value, of.label)}"
+
+    before = [change(scores[name], value) for name, value in score.witness.contingency.items()]
+    return change(score, score.witness.value) + f", after {' + '.join(before)}" * bool(before)

@@ -1,0 +1,126 @@
+"""An audit in words. The text is plain, and holds the user's own names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ratherthan.answers.wording import listed, share_text, split_label
+from ratherthan.audit.lines import ERROR
+from ratherthan.audit.tallies import NOT_PROVED, TIERS
+
+if TYPE_CHECKING:
+    from ratherthan.audit.summary import Summary
+
+PROXIES = (
+    "A column with no responsibility can still act through proxies: other columns may carry the "
+    "same information."
+)
+LINES_SHOWN = 10
+_APART = {
+    "not_proved": "not proved",
+    "foil_true": "already with that outcome",
+    "entity_forbidden": "against a rule",
+    ERROR: "that could not be explained",
+}
+
+
+def headline(summary: Summary) -> str:
+    if not summary.proved:
+        return "No decision has a proved answer."
+    distances = summary.distances
+    near = _total(distances[distances["name"] == "1"])
+    among = f"Of {_decisions(summary.proved)}{' with a proved answer' * bool(summary.unproved)}"
+    sentence = f"{among}, {_share(near, summary)} would turn on one change"
+    if stuck := len(summary.no_way_out):
+        sentence += f", and {_share(stuck, summary)} {'has' if stuck == 1 else 'have'} no way out"
+    if not near:
+        return f"{sentence}."
+    alone = summary.columns[summary.columns["part"] == TIERS[0]]
+    most = alone["count"].max()
+    leaders = alone.loc[alone["count"] == most, "label"].tolist()
+    if len(leaders) > 3:
+        return f"{sentence}."
+    verb, each = ("decides", "") if len(leaders) == 1 else ("decide", " each")
+    return f"{sentence}. {listed(leaders)} most often {verb} alone: in {most:,}{each}."
+
+
+def assurance(summary: Summary) -> str:
+    counts = dict(zip(summary.standing["name"], summary.standing["count"], strict=True))
+    apart = [f"{counts[name]:,} {words}" for name, words in _APART.items() if name in counts]
+    if not apart:
+        return "Every row's answer is proved, and checked on the model."
+    return (
+        f"Proved for {summary.proved:,} of {len(summary.frame):,} rows, and checked on the model. "
+        f"Counted apart: {listed(apart)}."
+    )
+
+
+def fairness(summary: Summary) -> list[str]:
+    explainer, flagged = summary.explainer, summary.flagged
+    if not explainer.rules.protected:
+        return ["The rules mark no column as protected.", PROXIES]
+    told = []
+    for name in explainer.rules.protected:
+        label = split_label(explainer.labels.get(name) or explainer.rules.labels.get(name, name))[0]
+        if name not in explainer.labels:
+            told.append(f"The model does not read {label}.")
+        elif name in explainer.rules.fixed:
+            told.append(f"The rules fix {label}, so its part was not examined.")
+        else:
+            told.append(_part_played(label, flagged[flagged["column"] == name], summary))
+    if summary.unproved:
+        told.append(f"More cannot be ruled out in the {_decisions(summary.unproved)} not proved.")
+    return [*told, PROXIES]
+
+
+def _part_played(label: str, flagged: pd.DataFrame, summary: Summary) -> str:
+    needed, alone = int(flagged["proved"].sum()), int((flagged["tier"] == TIERS[0]).sum())
+    if not needed:
+        return (
+            f"{label} is needed in none of the {_decisions(summary.proved)} with a proved answer."
+        )
+    decides = f"decides {alone:,} of them alone" if alone else "decides none of them alone"
+    return f"{label} is needed in {_decisions(needed)}, and {decides}."
+
+
+def whole(summary: Summary) -> list[str]:
+    """Write the lines of a summary for a terminal."""
+    lines = [headline(summary), assurance(summary)]
+    if not summary.proved:
+        return lines
+    tables = {
+        "Which columns are needed, and in how many decisions?": summary.columns,
+        "Which groups of columns?": summary.groups if summary.explainer.rules.groups else None,
+        "How far is the other outcome?": summary.distances,
+        "Which changes come up most?": summary.contrasts,
+    }
+    for title, tally in tables.items():
+        if tally is not None and (bars := _bars(tally)):
+            hidden = len(bars) - LINES_SHOWN
+            lines += ["", title, *bars[:LINES_SHOWN], *["  and more"] * (hidden > 0)]
+    if summary.explainer.rules.protected:
+        lines += ["", "Do protected columns decide?", *(f"  {told}" for told in fairness(summary))]
+    return lines
+
+
+def _bars(tally: pd.DataFrame) -> list[str]:
+    lines = []
+    for _, bar in tally[tally["count"] > 0].groupby("name", sort=False):
+        parts = [f"{part} {count:,}" for part, count in zip(bar["part"], bar["count"], strict=True)]
+        is_apart = bar["name"].iloc[0] == "not_proved" and bar["part"].iloc[0] == NOT_PROVED
+        lines.append(f"  {bar['label'].iloc[0]}: {_total(bar) if is_apart else ', '.join(parts)}")
+    return lines
+
+
+def _total(tally: pd.DataFrame) -> int:
+    return int(tally["count"].sum())
+
+
+def _share(count: int, summary: Summary) -> str:
+    return f"{count:,} ({share_text(count / summary.proved)})" if count else "none"
+
+
+def _decisions(count: int) -> str:
+    return f"{count:,} decision{'s' * (count != 1)}"

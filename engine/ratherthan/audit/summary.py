@@ -1,0 +1,212 @@
+"""What the rows of an audit have in common. Rows that were not proved are counted apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.answers.exports import json_ready, paragraph_html
+from ratherthan.answers.wording import counted, split_label, value_text
+from ratherthan.arrays import Bools, Floats
+from ratherthan.audit import sentences
+from ratherthan.audit.lines import ERROR
+from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
+
+if TYPE_CHECKING:
+    from ratherthan.explainer import Explainer
+
+MOST_CONTRASTS = 50
+
+
+class Summary:
+    """Sums up a frame from `Explainer.audit`, or any of its rows.
+
+    Each table is a tally (see `tallies`), in the order in which to show it. Shares are of the
+    `proved` rows: those with a proved answer, be it that there is no way out.
+    """
+
+    def __init__(self, explainer: Explainer, frame: pd.DataFrame) -> None:
+        self.explainer, self.frame = explainer, frame
+        status, exact = frame["status"].to_numpy(), frame["exact"].to_numpy(dtype=bool)
+        self._stuck = status == "no_counterfactual"
+        self._explained = (status == "ok") & exact
+        self._open = np.isin(status, ("ok", "undecided")) & ~self._explained
+        self.proved = int((self._explained | self._stuck).sum())
+        self.unproved = int(self._open.sum())
+
+    @cached_property
+    def standing(self) -> pd.DataFrame:
+        """Every row once, by how its question ended. Names that no row has are left out."""
+        status = self.frame["status"].to_numpy()
+        kinds = {
+            "explained": ("Explained, with proof", self._explained),
+            "no_way_out": ("No way out", self._stuck),
+            "not_proved": ("Not proved", self._open),
+            "foil_true": ("Already has that outcome", status == "foil_true"),
+            "entity_forbidden": ("Breaks a rule", status == "entity_forbidden"),
+            ERROR: ("Could not be explained", status == ERROR),
+        }
+        parts = [(name, label, name, rows) for name, (label, rows) in kinds.items() if rows.any()]
+        return tally(parts, self.frame.index)
+
+    @property
+    def no_way_out(self) -> pd.Index[Any]:
+        """The rows for which no change that the rules allow gives the other outcome."""
+        rows: pd.Index[Any] = self.frame.index[self._stuck]
+        return rows
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """The rows in which each column is needed, by tier. The most responsible come first."""
+        return self._by_tier({name: [name] for name in self.explainer.labels})
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """As `columns`, for the rules' groups. A group has the tier of its best needed column."""
+        read, groups = self.explainer.labels, self.explainer.rules.groups
+        bars = {name: [c for c in members if c in read] for name, members in groups.items()}
+        loose = [name for name in read if not any(name in members for members in bars.values())]
+        # A group may bear the name of a column outside it.
+        return self._by_tier(
+            {f"group:{name}": m for name, m in bars.items() if m} | {c: [c] for c in loose}
+        )
+
+    @cached_property
+    def protected(self) -> pd.DataFrame:
+        """As `columns`, for the protected columns that the model reads."""
+        is_protected = self.columns["name"].isin(self.explainer.rules.protected)
+        return self.columns[is_protected].reset_index(drop=True)
+
+    @cached_property
+    def flagged(self) -> pd.DataFrame:
+        """One line for each decision and protected column that it needs, best tier first.
+
+        `proved` is false where a search that was cut short might have done without the column.
+        """
+        lines = []
+        for name in self.protected["name"].unique():
+            x_resp = self._needed_x_resp([name])
+            needed = x_resp > 0
+            rows, tiers = self.frame[needed], tier_numbers(x_resp[needed])
+            cells = {
+                "column": name,
+                "tier": pd.Categorical.from_codes(tiers, pd.Index(TIERS), ordered=True),
+                "proved": self._explained[needed] | (tiers == 0),
+                "fact": rows["fact"].array,
+                "witness": rows[f"witness:{name}"].array,
+            }
+            lines.append(pd.DataFrame(cells, index=rows.index))
+        if not lines:
+            return pd.DataFrame(columns=["column", "tier", "proved", "fact", "witness"])
+        return pd.concat(lines).sort_values("tier", kind="stable")
+
+    @cached_property
+    def distances(self) -> pd.DataFrame:
+        """The rows by the fewest changes that give the other outcome. Parts are the outcomes."""
+        smallest = self.frame["smallest"].to_numpy(dtype=float, na_value=np.nan)
+        bars = [
+            (str(size), counted(size, "change").capitalize(), self._explained & (smallest == size))
+            for size in range(1, int(smallest[self._explained].max(initial=0)) + 1)
+        ]
+        parts = [
+            (name, label, fact, rows & has_fact)
+            for name, label, rows in [*bars, ("no_way_out", "No way out", self._stuck)]
+            for fact, has_fact in self._facts.items()
+        ]
+        if self.unproved:
+            parts.append(("not_proved", "Not proved", NOT_PROVED, self._open))
+        return tally(parts, self.frame.index)
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """The commonest changes in the headlines of proved rows. Parts are the rows' outcomes."""
+        codes, patterns = pd.factorize(self.frame["pattern"].where(self._explained))
+        counts = np.bincount(codes[codes >= 0], minlength=len(patterns))
+        commonest = np.argsort(-counts, kind="stable")[:MOST_CONTRASTS]
+        parts = (
+            (patterns[code], patterns[code], fact, rows)
+            for code in commonest
+            for fact, has_fact in self._facts.items()
+            if (rows := has_fact & (codes == code)).any()
+        )
+        return tally(parts, self.frame.index)
+
+    def differing(self, other: Summary) -> pd.Index[Any]:
+        """Return the rows of both audits to which the two models give different outcomes."""
+        facts = [each.frame["fact"].dropna().astype(object) for each in (self, other)]
+        ours, theirs = (fact[~fact.index.duplicated()] for fact in facts)
+        ours, theirs = ours.align(theirs, join="inner")
+        return ours.index[ours != theirs]
+
+    def headline(self) -> str:
+        """Say how near the rows are to the other outcome, and which column most often decides."""
+        return sentences.headline(self)
+
+    def assurance(self) -> str:
+        """Say which rows the figures rest on."""
+        return sentences.assurance(self)
+
+    def fairness(self) -> list[str]:
+        """Say what part each protected column plays, and end on the warning about proxies."""
+        return sentences.fairness(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the sentences and the counts, without their rows, in JSON's own types."""
+        tables = ("standing", "columns", "groups", "distances", "contrasts", "protected")
+        described = {
+            "rows": len(self.frame),
+            "proved": self.proved,
+            "headline": self.headline(),
+            "assurance": self.assurance(),
+            "fairness": self.fairness(),
+            **{t: getattr(self, t).drop(columns="rows").to_dict("records") for t in tables},
+        }
+        return dict(json_ready(described))
+
+    def lines(self) -> list[str]:
+        """Write the whole summary, as it prints."""
+        return sentences.whole(self)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def __repr__(self) -> str:
+        return f"<Summary {self.headline()}>"
+
+    def _repr_html_(self) -> str:
+        return "".join(map(paragraph_html, (self.headline(), self.assurance(), *self.fairness())))
+
+    @cached_property
+    def _facts(self) -> dict[str, Bools]:
+        """Mark the rows of each outcome that some proved row has."""
+        codes, facts = pd.factorize(
+            self.frame["fact"].where(self._explained | self._stuck), sort=True
+        )
+        return {value_text(fact): codes == code for code, fact in enumerate(facts)}
+
+    def _needed_x_resp(self, names: Sequence[str]) -> Floats:
+        """Return each row's best x-Resp among those of the columns that it needs, or else 0."""
+        best = np.zeros(len(self.frame))
+        for name in names:
+            needed = self.frame[f"needed:{name}"].to_numpy(dtype=bool, na_value=False)
+            best = np.maximum(best, np.where(needed, self.frame[f"x_resp:{name}"], 0))
+        return best
+
+    def _by_tier(self, bars: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+        weight = {name: self._needed_x_resp(bars[name])[self._explained].sum() for name in bars}
+
+        def parts() -> Iterator[Part]:
+            for name in sorted(bars, key=lambda name: -round(weight[name], 9)):
+                known = self.explainer.labels.get(name)
+                label = split_label(known)[0] if known else name.removeprefix("group:")
+                x_resp = self._needed_x_resp(bars[name])
+                tiers = np.where(x_resp > 0, tier_numbers(x_resp), -1)
+                for number, tier in enumerate(TIERS):
+                    yield name, label, tier, self._explained & (tiers == number)
+                yield name, label, NOT_PROVED, self._open & (x_resp > 0)
+
+        return tally(parts(), self.frame.index)

@@ -1,0 +1,41 @@
+"""`ratherthan ask`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ratherthan_dashboard import terminal
+from ratherthan_dashboard.commands import options
+from ratherthan_dashboard.commands.file_options import refusals
+
+
+@click.command()
+@click.argument("file", metavar="CASE.json", type=click.Path(path_type=Path))
+@options.budget
+@click.option("--words", is_flag=True, help="Answer in sentences instead of JSON.")
+def ask(file: Path, budget: float, words: bool) -> None:
+    """Answer a question about a causal model.
+
+    The file holds one case, with its model, context and question, or a list of cases.
+    """
+    from ratherthan import RatherThanError
+    from ratherthan.causal import cases, spec
+
+    def reply(case: Any, place: str) -> Any:
+        try:
+            return (cases.answer if words else cases.ask)(case, budget)
+        except RatherThanError as error:
+            raise RatherThanError(f"{place}{error}") from None
+
+    with refusals():
+        content = spec.read_json(spec.read_bytes(file))
+        if isinstance(content, list):
+            replies = [reply(case, f"Case {at}: ") for at, case in enumerate(content, 1)]
+        else:
+            replies = [reply(content, "")]
+    if words:
+        click.echo("\n\n".join("\n".join(map(terminal.literal, each.lines())) for each in replies))
+    else:
+        click.echo(json.dumps(replies if isinstance(content, list) else replies[0], indent=2))

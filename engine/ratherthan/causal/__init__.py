@@ -1,0 +1,1 @@
+"""Structural causal models: causes, contrasts and explanations, after Miller and Halpern."""

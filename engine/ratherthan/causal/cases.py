@@ -1,0 +1,96 @@
+"""A question about a causal model in JSON, answered in JSON."""
+
+import inspect
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ratherthan.answers.causal import BifactualAnswer, CausalAnswer, ExplanationAnswer
+from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
+from ratherthan.causal.as_classifier import ClassifierScores, classifier_scores
+from ratherthan.causal.model import CausalModel
+from ratherthan.causal.structure import brief
+from ratherthan.errors import QuestionError
+
+KINDS = (
+    "actual_causes",
+    "partial_causes",
+    "sufficient_causes",
+    "responsibility",
+    "counterfactual_causes",
+    "presupposed_causes",
+    "bifactual_causes",
+    "explanations",
+    "counterfactual_explanations",
+    "bifactual_explanations",
+)
+SCORES = "classifier_scores"
+_FROM_CASE = ("context", "other_context", "other_model")
+
+
+def ask(case: Mapping[str, Any], budget: float = 10.0) -> dict[str, Any]:
+    """Answer a case: its `model`, `context` and `question`, and for some kinds a second situation.
+
+    The result has `status` and `answers`, and `"exact": false` if the search was cut short.
+    """
+    result = answer(case, budget)
+    if isinstance(result, ClassifierScores):
+        return _in_order(result.to_dict())
+    described: dict[str, Any] = {"status": result.status, "answers": _answers(result)}
+    if result.was_searched:
+        if isinstance(result, BifactualAnswer) and case.get("other_model") is not None:
+            described["equations"] = [*result.equations]
+            described["other_equations"] = [*result.other_equations]
+        question = case["question"]
+        is_general = question.get("unknown_equations") or question.get("other_unknown_equations")
+        if isinstance(result, ExplanationAnswer) and is_general:
+            described["rules"] = [rule.to_dict() for rule in result.rules]
+            if result.other_world is not None:
+                described["other_rules"] = [rule.to_dict() for rule in result.other_rules]
+    return _in_order(described | ({} if result.exact else {"exact": False}))
+
+
+def answer(case: Mapping[str, Any], budget: float = 10.0) -> CausalAnswer[Any] | ClassifierScores:
+    """Hand a case to the method that its kind names."""
+    if not isinstance(case, Mapping) or not isinstance(case.get("question"), Mapping):
+        raise QuestionError("A case is one object with a 'model', a 'context' and a 'question'.")
+    arguments = dict(case["question"])
+    if (kind := arguments.pop("kind", None)) not in (*KINDS, SCORES):
+        kinds = ", ".join([*KINDS, SCORES])
+        raise QuestionError(f"The question's kind is {brief(kind)}; choose from {kinds}.")
+    method = classifier_scores if kind == SCORES else getattr(CausalModel, kind)
+    arguments = {"budget": budget, **arguments}
+    arguments |= {key: case[key] for key in _FROM_CASE if case.get(key) is not None}
+    _, *parameters = inspect.signature(method).parameters.values()
+    if unknown := [key for key in arguments if key not in [each.name for each in parameters]]:
+        raise QuestionError(f"A question of kind {kind} takes no {brief(unknown[0])}.")
+    for parameter in parameters:
+        if parameter.default is parameter.empty and parameter.name not in arguments:
+            raise QuestionError(f"A question of kind {kind} needs {parameter.name!r}.")
+    if "other_model" in arguments:
+        arguments["other_model"] = CausalModel.from_dict(arguments["other_model"])
+    return method(CausalModel.from_dict(case.get("model", {})), **arguments)
+
+
+def _answers(result: CausalAnswer[Any]) -> Any:
+    if result.question.kind == "responsibility" and result.was_searched:
+        return {score.variable: str(score.degree) for score in result.answers}
+    return [_entry(item, result.question.kind) for item in result.answers]
+
+
+def _entry(item: Cause | CausalContrast | Difference | Responsibility, kind: str) -> Any:
+    if isinstance(item, Cause):
+        return dict(item.actual)
+    if isinstance(item, CausalContrast) and kind == "counterfactual_causes":
+        return {**item.columns(), "held": item.held, "causal": sorted(item.causal)}
+    return item.columns()
+
+
+def _in_order(described: dict[str, Any]) -> dict[str, Any]:
+    """Sort lists by their JSON text with sorted keys, so that equal answers are written alike."""
+    for key, value in described.items():
+        if isinstance(value, list):
+            described[key] = sorted(value, key=lambda item: json.dumps(item, sort_keys=True))
+        elif isinstance(value, dict):
+            _in_order(value)
+    return described

@@ -1,0 +1,178 @@
+"""Logic gates as a ground program, and clingo to search it. No user's text gets this far."""
+
+import threading
+import time
+from collections.abc import Generator, Hashable, Iterable, Sequence
+from contextlib import closing
+from typing import Any, Self
+
+from ratherthan.search.deadline import OutOfTimeError
+
+# A wire is an atom's number, or minus that number for its negation.
+Wire = int
+TRUE, FALSE = 1, -1
+Weighted = Sequence[tuple[Wire, int]]
+
+
+def check_time(ends_at: float) -> None:
+    if time.monotonic() >= ends_at:
+        raise OutOfTimeError
+
+
+def part_of(ends_at: float, share: float) -> float:
+    """The moment when this share of the remaining time has passed."""
+    now = time.monotonic()
+    return min(ends_at, now + share * (ends_at - now))
+
+
+class Circuit:
+    """Gates over free choices. Constants fold away, and equal gates are shared."""
+
+    def __init__(self) -> None:
+        self.size = 1
+        self.rules: list[tuple[tuple[Wire, ...], tuple[Wire, ...], bool]] = [((TRUE,), (), False)]
+        self.thresholds: list[tuple[Wire, int, Weighted]] = []
+        self.tags: dict[Wire, Any] = {}
+        self._gates: dict[Hashable, Wire] = {}
+
+    def choice(self, tag: Any = None) -> Wire:
+        """A wire that the solver may set either way. A solution lists its true wires' tags."""
+        wire = self._wire(tag)
+        self.rules.append(((wire,), (), True))
+        return wire
+
+    def tagged(self, wire: Wire, tag: Any) -> Wire:
+        copy = self._wire(tag)
+        self.rules.append(((copy,), (wire,), False))
+        return copy
+
+    def all(self, wires: Iterable[Wire]) -> Wire:
+        distinct = set(wires)
+        if FALSE in distinct:
+            return FALSE
+        distinct.discard(TRUE)
+        if len(distinct) < 2:
+            return distinct.pop() if distinct else TRUE
+        body = tuple(sorted(distinct))
+        if body not in self._gates:
+            self._gates[body] = self._wire()
+            self.rules.append(((self.size,), body, False))
+        return self._gates[body]
+
+    def any(self, wires: Iterable[Wire]) -> Wire:
+        return -self.all([-wire for wire in wires])
+
+    def at_least(self, bound: int, weighted: Weighted) -> Wire:
+        """Whether the true wires' weights, which are all positive, reach the bound."""
+        if not 0 < bound <= sum(weight for _, weight in weighted):
+            return TRUE if bound <= 0 else FALSE
+        self.thresholds.append((self._wire(), bound, weighted))
+        return self.size
+
+    def forbid(self, *wires: Wire) -> None:
+        """Rule out that all these wires are true together."""
+        self.rules.append(((), wires, False))
+
+    def at_most_one(self, wires: Sequence[Wire]) -> None:
+        if len(wires) == 2:
+            self.forbid(*wires)
+        elif len(wires) > 2:
+            self.forbid(self.at_least(2, [(wire, 1) for wire in wires]))
+
+    def _wire(self, tag: Any = None) -> Wire:
+        self.size += 1
+        if tag is not None:
+            self.tags[self.size] = tag
+        return self.size
+
+
+class Solver:
+    """Searches a circuit, which may grow between searches, until a moment on the monotonic clock.
+
+    `costs` are lists of wires, the weightiest list first. With any, the only solutions are those
+    with the fewest true wires. Solutions that agree on all tagged wires count as one.
+    """
+
+    def __init__(
+        self, circuit: Circuit, ends_at: float, costs: Sequence[Sequence[Wire]] = ()
+    ) -> None:
+        import clingo
+
+        check_time(ends_at)
+        self._circuit, self._ends_at, self._optimises = circuit, ends_at, any(costs)
+        options = ["--models=0", "--project", "--opt-mode=optN", "--opt-strategy=usc", "--eq=0"]
+        self._control = clingo.Control([*options, "--warn=none"])
+        self._size, self._rules, self._thresholds = circuit.size, 0, 0
+        with self._control.backend() as backend:
+            # clingo numbers atoms as the circuit does, from 1 in order of creation.
+            for wire in range(1, circuit.size + 1):
+                backend.add_atom(clingo.Function(f"w{wire}") if wire in circuit.tags else None)
+            for rank, wires in enumerate(costs):
+                backend.add_minimize(-rank, [(wire, 1) for wire in wires])
+            backend.add_project([TRUE, *circuit.tags])
+        self._timer: threading.Timer | None = None
+
+    def __enter__(self) -> Self:
+        self.run_until(self._ends_at)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def run_until(self, ends_at: float) -> None:
+        """Move the moment at which the search is interrupted."""
+        self.__exit__()
+        self._ends_at = ends_at
+        seconds = min(max(ends_at - time.monotonic(), 0), threading.TIMEOUT_MAX)
+        self._timer = threading.Timer(seconds, self._control.interrupt)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def solutions(self, assuming: Sequence[Wire] = ()) -> Generator[list[Any]]:
+        """Each solution, as the tags of its true wires.
+
+        Raises
+        ------
+        OutOfTimeError
+            If the time ends before the search does.
+        """
+        self._catch_up()
+        tags = self._circuit.tags
+        with self._control.solve(assuming, yield_=True) as handle:
+            for model in handle:
+                if model.optimality_proven or not self._optimises:
+                    wires = sorted(int(symbol.name[1:]) for symbol in model.symbols(atoms=True))
+                    yield [tags[wire] for wire in wires]
+                check_time(self._ends_at)
+            if handle.get().interrupted:
+                raise OutOfTimeError
+
+    def first(self, assuming: Sequence[Wire] = ()) -> list[Any] | None:
+        """One solution, or None if there is proved to be none."""
+        with closing(self.solutions(assuming)) as solutions:
+            return next(solutions, None)
+
+    def _catch_up(self) -> None:
+        circuit = self._circuit
+        check_time(self._ends_at)
+        with self._control.backend() as backend:
+            for _ in range(self._size, circuit.size):
+                backend.add_atom()
+            for count, rule in enumerate(circuit.rules[self._rules :], 1):
+                backend.add_rule(*rule)
+                if count % 1000 == 0:
+                    check_time(self._ends_at)
+            for head, bound, weighted in circuit.thresholds[self._thresholds :]:
+                backend.add_weight_rule([head], bound, weighted)
+                check_time(self._ends_at)
+        self._size = circuit.size
+        self._rules, self._thresholds = len(circuit.rules), len(circuit.thresholds)
+
+
+def ever_true(circuit: Circuit, ends_at: float) -> Generator[Any]:
+    """The tag of every wire that is true in some solution."""
+    unseen = {tag: wire for wire, tag in circuit.tags.items()}
+    with Solver(circuit, ends_at) as solver:
+        while (tags := solver.first([circuit.any(unseen.values())])) is not None:
+            yield from (tag for tag in tags if unseen.pop(tag, None))

@@ -1,0 +1,100 @@
+"""Explanations: causes less what the listener can deduce, and rules for equations they lack."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ratherthan import language
+from ratherthan.answers.causal import CausalAnswer, CausalStatus, ExplanationAnswer
+from ratherthan.answers.causal_parts import CausalRule, Finding
+from ratherthan.causal.bifactual import unnested
+from ratherthan.causal.circuit import Circuit, ever_true, part_of
+from ratherthan.causal.compiler import Compiler
+from ratherthan.causal.equations import bearing_on, forcing_sets
+from ratherthan.causal.questions import Side, false_premise, sides
+from ratherthan.causal.sums import Cases
+from ratherthan.language import Expression
+from ratherthan.search.deadline import OutOfTimeError
+
+
+def explain(
+    causes: CausalAnswer[Finding], unknown: Sequence[Collection[str]], ends_at: float
+) -> ExplanationAnswer[Finding]:
+    """Trim causes for a listener who lacks, on each side, the `unknown` equations."""
+    question = causes.question
+    if status := false_premise(question):
+        return ExplanationAnswer(question=question, status=status, causes=causes)
+    cited = {name for cause in causes.answers for name in cause.names}
+    open_to_doubt: set[str] = set()
+    rules: list[list[CausalRule]] = [[], []]
+    told = list(zip(sides(question), (question.knows, question.other_knows), unknown, strict=False))
+    exact = False
+    try:
+        for side, knows, lacked in told:
+            open_to_doubt.update(_doubts(side, knows, lacked, cited, part_of(ends_at, 0.5)))
+    except OutOfTimeError:
+        # Nothing is withheld from the listener without proof that they know it.
+        open_to_doubt = cited
+    else:
+        with suppress(OutOfTimeError):
+            for at, (side, _, lacked) in enumerate(told):
+                rules[at].extend(_rules(side, lacked, part_of(ends_at, 0.7)))
+            exact = causes.exact
+    known = cited - open_to_doubt
+    trimmed: dict[Any, Finding] = {}
+    for cause in causes.answers:
+        if (part := cause.without(known)).names:
+            trimmed.setdefault(part.key, part)
+    sets = sorted({frozenset(part.names) for part in trimmed.values()}, key=len)
+    least, is_whole = unnested(sets, frozenset.__gt__, ends_at)
+    kept, exact = set(least), exact and is_whole
+    answers = [part for part in trimmed.values() if frozenset(part.names) in kept]
+    empty: CausalStatus = "nothing_new" if causes.status == "ok" else causes.status
+    is_told = answers or (any(rules) and empty != "foil_infeasible")
+    worlds = {**question.situation.world, **(question.other.world if question.other else {})}
+    return ExplanationAnswer(
+        question=question,
+        status="ok" if is_told else empty if exact else "undecided",
+        answers=tuple(sorted(answers, key=lambda part: len(part.names))),
+        exact=exact,
+        out_of_time=not exact,
+        causes=causes,
+        known=tuple(name for name in worlds if name in known),
+        rules=tuple(rules[0]),
+        other_rules=tuple(rules[1]),
+    )
+
+
+def _doubts(
+    side: Side, knows: Expression | None, unknown: Collection[str], cited: set[str], ends_at: float
+) -> Iterator[str]:
+    """The cited variables that have another value in some world that the listener allows."""
+    model, actual = side.situation.model, side.situation.world
+    if not (cited := cited & actual.keys()):
+        return
+    statements = [side.statement, *([knows] if knows else [])]
+    circuit = Circuit()
+    compiler = Compiler(circuit, ends_at)
+    world: dict[str, Cases] = {}
+    for name in model.upstream([*cited, *(n for each in statements for n in language.names(each))]):
+        variable = model.variables[name]
+        if variable.expression is None or name in unknown:
+            # The solver tries the first value first, and each other value settles a doubt.
+            values = sorted(variable.domain, key=lambda value: value == actual[name])
+            world[name] = compiler.free(values)
+        else:
+            world[name] = compiler.equation(variable.expression, world, name)
+        if name in cited:
+            circuit.tagged(-world[name][actual[name]], name)
+    for statement in statements:
+        circuit.forbid(-compiler.truth(statement, world))
+    yield from ever_true(circuit, ends_at)
+
+
+def _rules(side: Side, unknown: Collection[str], ends_at: float) -> Iterator[CausalRule]:
+    situation = side.situation
+    for name in bearing_on(situation.model, language.names(side.statement), unknown, ends_at):
+        for parents in forcing_sets(situation, name, ends_at):
+            yield CausalRule(
+                situation.actual(parents), situation.actual([name]), situation.model.labels
+            )

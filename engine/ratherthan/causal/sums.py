@@ -1,0 +1,100 @@
+"""Sums of whole numbers, which the solver weighs directly: a vote needs no list of its totals."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ratherthan.causal.circuit import Wire
+from ratherthan.language.scalars import is_number
+
+# The wire that says when a node takes each of its values. Exactly one is true.
+Cases = dict[Any, Wire]
+# One part of a sum: whole amounts, each with its wire. Exactly one wire is true.
+_Part = list[tuple[int, Wire]]
+
+# clingo adds weights in 32 bits. This also keeps sums exact in floating point.
+_MAX_WEIGHT = 2**30
+
+
+@dataclass(frozen=True, slots=True)
+class Sum:
+    """The sum of `parts`, which is `least` plus the positive weights of the true wires."""
+
+    parts: list[_Part]
+    least: int
+    weighted: list[tuple[Wire, int]]
+
+    def totals(self, most: int) -> list[int]:
+        """The values that the parts can add up to, or else more than `most` numbers."""
+        totals = {0}
+        for part in self.parts:
+            before, totals = totals, set()
+            for amount, _ in part:
+                totals.update(total + amount for total in before)
+                if len(totals) > most:
+                    return [*totals]
+        return sorted(totals)
+
+
+Term = Cases | Sum
+
+
+def add(terms: Sequence[tuple[int, Term]]) -> Sum | None:
+    """The sum of each term times its factor; None if a value is not a small whole number."""
+    found = [_parts(term) for _, term in terms]
+    if not all(found):
+        return None
+    return _sum(
+        [
+            [(factor * amount, wire) for amount, wire in part]
+            for (factor, _), parts in zip(terms, found, strict=True)
+            for part in parts
+        ]
+    )
+
+
+def scale(terms: Sequence[Term]) -> Sum | None:
+    """The product of a sum and a whole constant; None for any other product."""
+    if len(terms) == 2:
+        for total, factor in (terms, terms[::-1]):
+            is_constant = isinstance(factor, dict) and len(factor) == 1
+            if isinstance(total, Sum) and is_constant and (parts := _parts(factor)):
+                return add([(parts[0][0][0], total)])
+    return None
+
+
+def gap(high: Term, low: Term, *, is_strict: bool) -> Sum | None:
+    """A sum that is at least 0 exactly when `high` reaches `low`, or, if strict, exceeds it."""
+    above, below = _parts(high), _parts(low)
+    # Against a whole number, the other side can be rounded without changing the result.
+    if above and not below:
+        below = _parts(low, math.floor if is_strict else math.ceil)
+    elif below and not above:
+        above = _parts(high, math.ceil if is_strict else math.floor)
+    if not above or not below:
+        return None
+    taken = [[(-amount, wire) for amount, wire in part] for part in below]
+    total = _sum([*above, *taken])
+    return total and Sum(total.parts, total.least - is_strict, total.weighted)
+
+
+def _parts(term: Term, rounding: Callable[[Any], int] | None = None) -> list[_Part]:
+    if isinstance(term, Sum):
+        return term.parts
+    if not all(is_number(value) and (rounding or value == int(value)) for value in term):
+        return []
+    return [[((rounding or int)(value), wire) for value, wire in term.items()]]
+
+
+def _sum(parts: list[_Part]) -> Sum | None:
+    floors = [min(part)[0] for part in parts]
+    weighted = [
+        (wire, amount - floor)
+        for floor, part in zip(floors, parts, strict=True)
+        for amount, wire in part
+        if amount > floor
+    ]
+    if sum(map(abs, floors)) + sum(weight for _, weight in weighted) > _MAX_WEIGHT:
+        return None
+    return Sum(parts, sum(floors), weighted)

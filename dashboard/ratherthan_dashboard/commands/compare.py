@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -45,14 +44,14 @@ def compare(row: int, other_row: int | None, budget: float, as_json: bool, **sub
     _check_second(subject, second)
     rows = [row] if other_row is None else [row, other_row]
     with terminal.progress(), refusals():
-        explainer, _ = open_subject(subject, rows)
         if second["model"] or second["example_model"]:
-            other = _open_second(explainer, subject, second, rows[-1])
+            explainer, other = _open_both(subject, second, rows)
             terminal.report("Searching")
             models = explainer.compare(row, other_row, other=other, budget=budget)
             text = "" if as_json else _disagreements(explainer, other)
             result, text = models.to_dict(), f"{terminal.literal(models)}\n\n{text}"
         else:
+            explainer, _ = open_subject(subject, rows)
             other_row = _nearest(explainer, row) if other_row is None else other_row
             terminal.report("Searching")
             pair = explainer.compare(row, other_row, budget=budget)
@@ -68,20 +67,24 @@ def _check_second(subject: Mapping[str, Any], second: Mapping[str, Any]) -> None
         raise click.UsageError(f"Give --other-model FILE, or leave out {flags}.")
 
 
-def _open_second(
-    first: Explainer, subject: Mapping[str, Any], second: Mapping[str, Any], row: int
-) -> Explainer:
-    path: Path | None = second["model"]
-    if path is None or subject["example"] is None:
-        return open_subject({**subject, **second}, [row])[0]
+def _open_both(
+    subject: Mapping[str, Any], second: Mapping[str, Any], rows: list[int]
+) -> tuple[Explainer, Explainer]:
+    if second["model"] is None or subject["example"] is None:
+        # The second comes first, so that a wrong name for it is refused before the slow steps.
+        other, _ = open_subject({**subject, **second}, rows)
+        return open_subject(subject, rows[:1])[0], other
     from ratherthan import Explainer
     from ratherthan.files.models import load_path
 
+    with refusals(second["model"]):
+        model = load_path(second["model"])
+    explainer, _ = open_subject(subject, rows)
     example = EXAMPLES[subject["example"]]
-    with refusals(path):
+    with refusals(second["model"]):
         data = example.table().drop(columns=example.target)
-        settings = first.rules, second["threshold"], second["features"]
-        return Explainer(load_path(path), data, *settings)
+        settings = explainer.rules, second["threshold"], second["features"]
+        return explainer, Explainer(model, data, *settings)
 
 
 def _nearest(explainer: Explainer, row: int) -> int:

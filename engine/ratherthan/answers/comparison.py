@@ -91,6 +91,11 @@ class Responsibility:
         return column_name(self.label, self.actual)
 
     @property
+    def strength(self) -> float:
+        """The x-Resp of both directions, added up."""
+        return self.to_surrogate.x_resp + self.to_fact.x_resp
+
+    @property
     def actual_text(self) -> str:
         return value_text(self.actual, self.label)
 
@@ -131,6 +136,11 @@ class SideBySide(ABC):
     @property
     def same_outcome(self) -> bool:
         return bool(self.fact == self.surrogate)
+
+    @property
+    def proved(self) -> bool:
+        """Whether all that `assurance` speaks of is proved."""
+        return self.assurance().startswith("Proved")
 
     @abstractmethod
     def headline(self) -> str: ...
@@ -193,7 +203,17 @@ class Comparison(SideBySide):
     def decisive(self) -> tuple[Responsibility, ...]:
         """The differences that are in some decisive set, the most responsible first."""
         needed = (each for each in self.responsibility.values() if each.needed)
-        return tuple(sorted(needed, key=lambda d: -d.to_surrogate.x_resp - d.to_fact.x_resp))
+        return tuple(sorted(needed, key=lambda each: -each.strength))
+
+    @property
+    def best(self) -> tuple[tuple[str, ...], bool] | None:
+        """The headline's set, and whether it is from `to_fact`: smallest, then most responsible."""
+        ways = [(c, False) for c in self.to_surrogate] + [(c, True) for c in self.to_fact]
+
+        def order(way: tuple[tuple[str, ...], bool]) -> tuple[int, bool, float]:
+            return len(way[0]), way[1], -sum(self.responsibility[c].strength for c in way[0])
+
+        return min(ways, key=order, default=None)
 
     @property
     def no_part(self) -> tuple[str, ...]:

@@ -69,23 +69,13 @@ def headline(rows: Comparison, names: Names) -> str:
         return f"{both} {_shared_sentence(rows)}"
     if rows.status == "no_counterfactual":
         return f"{opening}. No copy that the rules allow gives either row the other's outcome."
-    if rows.status == "undecided":
+    if (way := rows.best) is None:
         return f"{opening}. The search found no set of them that accounts for it."
-    # The smallest set of either direction, and among equals that of the first.
-    ways = [(sets, sets is not rows.to_surrogate) for sets in (rows.to_surrogate, rows.to_fact)]
-    sets, reverse = min((way for way in ways if way[0]), key=lambda way: len(way[0][0]))
-    smallest = [columns for columns in sets if len(columns) == len(sets[0])]
-    best = max(smallest, key=lambda columns: sum(_strength(rows, c) for c in columns))
+    best, reverse = way
     clause = copy_clause(rows, best, names, reverse)
     if len(best) == 1:
         return f"{opening}. {_opening(rows, best)} alone accounts for it: {clause}."
     return f"{opening}. Together, {counted(len(best), 'difference')} account for it: {clause}."
-
-
-def _strength(rows: Comparison, column: str) -> float:
-    return (
-        rows.responsibility[column].to_surrogate.x_resp + rows.responsibility[column].to_fact.x_resp
-    )
 
 
 def _shared_sentence(rows: Comparison) -> str:
@@ -125,7 +115,9 @@ def assurance(rows: Comparison) -> str:
         return f"{causes_assurance(rows)} Checked on the model."
     if rows.exact:
         return "Proved: every decisive set is listed, in both directions. Checked on the model."
-    limit = "Time ran out" if rows.out_of_time else "There are too many to go through"
+    limit = (
+        "Time ran out" if rows.out_of_time else "There are too many to go through within the budget"
+    )
     depth = min(rows.to_surrogate_proved_to, rows.to_fact_proved_to)
     if rows.status == "undecided":
         known = (

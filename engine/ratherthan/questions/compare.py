@@ -1,7 +1,7 @@
 """Answer "why this label here, but that one there?" for two rows, within a budget."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -32,8 +32,6 @@ from ratherthan.tables.table import Row
 # Shares of the budget by which the decisive sets, then the causes, must be found. What remains is
 # for the re-check and for writing the answer.
 SETS_END, CAUSES_END = 0.6, 0.85
-# Every set is re-checked on the model, so a direction lists this many for each second of budget.
-SETS_A_SECOND, FEWEST_SETS, MOST_SETS = 2000, 200, 1_000_000
 
 
 def compare_rows(
@@ -49,8 +47,10 @@ def compare_rows(
     began, table = time.monotonic(), subject.table
     names = [column.name for column in table.columns]
     ways = [Mixtures(table, *rows), Mixtures(table, *rows[::-1])]
-    both = mixed_points(ways[0].copying([(), ways[0].differing]))
-    verdicts = verdicts_on(subject.classifier, ways[0].frame(both))
+    both = ways[0].frame(mixed_points(ways[0].copying([(), ways[0].differing])))
+    # Compiled trees spare a call to the model, which is most of a small comparison's time.
+    known = map(subject.searcher.label, rows) if subject.method.name == "trees" else None
+    verdicts = verdicts_on(subject.classifier, both, known)
     facts = [verdict.label for verdict in verdicts]
 
     searches: list[Decisive] = []
@@ -99,9 +99,11 @@ def compare_rows(
     )
 
 
-def verdicts_on(classifier: Classifier, frame: pd.DataFrame) -> list[Verdict]:
+def verdicts_on(
+    classifier: Classifier, frame: pd.DataFrame, known: Iterable[Any] | None = None
+) -> list[Verdict]:
     """Return the model's own label for each row, and its probabilities if it has any."""
-    labels = list(map(plain, classifier.labels(frame)))
+    labels = list(map(plain, classifier.labels(frame) if known is None else known))
     if not classifier.has_probabilities:
         return [Verdict(label, None, None) for label in labels]
     return [
@@ -163,8 +165,6 @@ def _share(ends_at: float, sharers: int) -> float:
 def _find_decisive(
     subject: Subject, ways: list[Mixtures], facts: list[Any], budget: float, began: float
 ) -> list[Decisive]:
-    # Rounded, so that the moment at which the budget was read does not alter the list.
-    most = int(np.clip(SETS_A_SECOND * round(budget, 1), FEWEST_SETS, MOST_SETS))
     # With two labels, a mixture hits in one direction just when it misses in the other.
     mirrored = len(subject.classifier.classes or ()) == 2
     searches: list[Decisive] = []
@@ -172,8 +172,8 @@ def _find_decisive(
         stops_at = _share(began + SETS_END * budget, sharers)
         with closing(Deadline(stops_at)) as deadline:
             model = subject.method.name, subject.searcher, subject.classifier
-            search = Decisive(start_mixer(*model, mixtures, Target(goal), deadline))
-            search.search(most, stops_at, searches[0] if searches and mirrored else None)
+            search = Decisive(start_mixer(*model, mixtures, Target(goal), deadline), budget)
+            search.search(stops_at, searches[0] if searches and mirrored else None)
         searches.append(search)
     return searches
 
@@ -185,19 +185,18 @@ def _recheck(
     searches: list[Decisive],
     changes: Sequence[list[Change]],
 ) -> None:
-    """Put every set, tip and cause to the user's own model."""
+    """Put both rows, and every cause, set and tip, to the user's own model."""
     table, frames, claims = subject.table, [], []
     for mixtures, fact, shown in zip(ways, facts, changes, strict=True):
-        frames.append(table.frame(as_points(table, shown), mixtures.own))
-        claims.append((fact, np.zeros(len(shown), dtype=bool)))
+        frames.append(table.frame(as_points(table, [Change((), ()), *shown]), mixtures.own))
+        claims.append((fact, np.arange(1 + len(shown)) == 0))
     for mixtures, goal, search in zip(ways, facts[::-1], searches, strict=False):
         hitting = [*search.sets, *search.tips.values()]
         missing = [[c for c in tip if c != column] for column, tip in search.tips.items()]
         copied = mixtures.copying([*hitting, *missing])
         frames.append(mixtures.frame(mixed_points(copied)))
         claims.append((goal, np.arange(len(copied)) < len(hitting)))
-    if not (frames := [frame for frame in frames if len(frame)]):
-        return
+    frames = [frame for frame in frames if len(frame)]
     labels = subject.classifier.labels(pd.concat(frames, ignore_index=True))
     parts = np.split(labels, np.cumsum([len(expected) for _, expected in claims])[:-1])
     for part, (label, expected) in zip(parts, claims, strict=True):

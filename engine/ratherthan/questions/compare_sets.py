@@ -21,10 +21,13 @@ T = TypeVar("T")
 
 # Shares of the time by which the table of all mixtures, then the sets, must be done.
 TABLE_ENDS, SETS_END = 0.5, 0.8
+# Every set is re-checked on the model, so only this many are listed for each second of budget.
 # A list that is found size by size is rarely complete once it is long, so it is cut sooner.
-SHORTER = 10
+TABULATED_A_SECOND, LISTED_A_SECOND = 2000, 100
+# Sets tried beyond the sizes that `why` would search. A count, so that answers repeat.
+TRIED_A_SECOND = 2000
+WHY_DEPTH = 3
 MOST_ROOMS, FEW_ROOMS = 256, 8
-MOST_TRIED_FOR_TIPS = 20_000
 GUESSES = 12
 
 
@@ -34,11 +37,14 @@ class Decisive:
     A column's *tip* is a set that hits, and that misses when the column is left out.
     """
 
-    def __init__(self, mixer: Mixer) -> None:
+    def __init__(self, mixer: Mixer, budget: float) -> None:
+        # Rounded, so that the moment at which the budget was read does not alter the lists.
+        self._seconds = min(max(round(budget, 1), 0.5), 1000)
         self._mixer, self._mixtures, self._columns = mixer, mixer.mixtures, mixer.columns
         self.sets: list[Set] = []
         self.tips: dict[int, Set] = {}
         self.out_of_time = False
+        self._tried = 0
         self.table: Bools | None = None
         # Up to these sizes every set is listed, and every column's smallest tip is known.
         self.proved_to = self._tips_proved_to = 0
@@ -53,8 +59,8 @@ class Decisive:
         is_open = column in self._columns and self._tips_proved_to < len(self._columns)
         return shown, max(shown, is_open / (self._tips_proved_to + 1))
 
-    def search(self, most_sets: int, ends_at: float, mirror: "Decisive | None" = None) -> None:
-        """List up to `most_sets`. `mirror` is the other direction, if it hits where this misses."""
+    def search(self, ends_at: float, mirror: "Decisive | None" = None) -> None:
+        """Find the sets and tips. `mirror` is the other direction, if it hits where this misses."""
         deadline, began = self._mixer.deadline, time.monotonic()
         if not self._columns:
             return
@@ -64,12 +70,12 @@ class Decisive:
             deadline.postpone(began + TABLE_ENDS * (ends_at - began))
             self.table = self._tabulate()
         if self.table is not None:
-            self._read_table(self.table, most_sets)
+            self._read_table(self.table, int(TABULATED_A_SECOND * self._seconds))
             return
         for share, step in ((SETS_END, self._ascend), (1, self._guess), (1, self._find_tips)):
             deadline.postpone(began + share * (ends_at - began))
             try:
-                step(max(most_sets // SHORTER, 1))
+                step()
             except OutOfTimeError:
                 self.out_of_time = True
 
@@ -101,7 +107,7 @@ class Decisive:
                 number = next(filter(None, (tips & layer for layer in of_size))).bit_length() - 1
                 self.tips[columns[bit]] = tuple(c for b, c in enumerate(columns) if number >> b & 1)
 
-    def _ascend(self, most_sets: int) -> None:
+    def _ascend(self) -> None:
         """List sets size by size, until no room is left for another."""
         rooms = [frozenset(self._columns)]
         open_rooms: set[frozenset[int]] = set()
@@ -118,28 +124,32 @@ class Decisive:
                 return
             smaller = len(self.sets)
             searched = rooms if len(rooms) <= FEW_ROOMS else [frozenset().union(*rooms)]
-            if not self._list_size(size, searched, most_sets):
+            if not self._list_size(size, searched):
                 return
             self.proved_to = size
             rooms = rooms_without(rooms, self.sets[smaller:], MOST_ROOMS)
 
-    def _list_size(self, size: int, rooms: list[frozenset[int]], most_sets: int) -> bool:
+    def _list_size(self, size: int, rooms: list[frozenset[int]]) -> bool:
         """Add the sets of one size, and say whether all of them fitted."""
         smaller = self._mixtures.copying(self.sets).T.astype(np.float32)
-        listed = set(self.sets)
+        listed, is_extra = set(self.sets), bool(self.sets) and size > WHY_DEPTH
         for room in rooms:
+            if is_extra and not self._spend(self._mixer.cost(size, len(room))):
+                return False
             for sets in self._mixer.candidates(size, sorted(room)):
+                if is_extra and not self._spend(len(sets)):
+                    return False
                 copied = self._copying(sets)
                 copied = copied[~(~copied @ smaller == 0).any(axis=1)]
                 for columns in sets_of(copied[self._mixer.hits(copied)]):
                     if columns not in listed:
-                        if len(listed) == most_sets:
+                        if len(listed) >= LISTED_A_SECOND * self._seconds:
                             return False
                         listed.add(columns)
                         self.sets.append(columns)
         return True
 
-    def _guess(self, most_sets: int) -> None:
+    def _guess(self) -> None:
         """With nothing found, copy everything and then undo all that is not needed."""
         if self.sets or self.is_complete:
             return
@@ -147,10 +157,10 @@ class Decisive:
         search = SimpleNamespace(hits=lambda points: self._mixer.hits(points == COPY))
         pared = _pare(cast(Search, search), mixed_points(whole[self._mixer.hits(whole)]))
         for columns, _ in pared:
-            if len(self.sets) < most_sets and not any(set(s) < set(columns) for s in self.sets):
+            if not any(set(s) < set(columns) for s in self.sets):
                 self.sets.append(columns)
 
-    def _find_tips(self, _most_sets: int) -> None:
+    def _find_tips(self) -> None:
         """Take tips from the sets, then look for smaller ones among all that hit."""
         for columns in reversed(self.sets):
             self.tips |= dict.fromkeys(columns, columns)
@@ -159,14 +169,15 @@ class Decisive:
         self._tips_proved_to = max(
             self._tips_proved_to, min([self.proved_to, *map(len, self.sets[:1])])
         )
-        tried = 0
+        self._tried = 0
         for size in range(self._tips_proved_to + 1, len(self._columns) + 1):
             wanted = [c for c in self._columns if c not in self.tips or len(self.tips[c]) > size]
             if not wanted or not self._mixer.proves(size):
                 return
+            if not self._spend(self._mixer.cost(size, len(self._columns))):
+                return
             for sets in self._mixer.candidates(size, self._columns):
-                tried += len(sets)
-                if tried > MOST_TRIED_FOR_TIPS:
+                if not self._spend(len(sets)):
                     return
                 copied = self._copying(sets)
                 copied = copied[copied[:, wanted].any(axis=1)]
@@ -181,6 +192,10 @@ class Decisive:
         misses = ~self._mixer.hits(restored)
         found, first = np.unique(tippers[misses], return_index=True)
         self.tips |= zip(found.tolist(), sets_of(hitting[lines[misses][first]]), strict=True)
+
+    def _spend(self, sets: int) -> bool:
+        self._tried += sets
+        return self._tried <= TRIED_A_SECOND * self._seconds
 
     def _copying(self, sets: Ints) -> Bools:
         copied = np.zeros((len(sets), len(self._mixtures.columns)), dtype=bool)

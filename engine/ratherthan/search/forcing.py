@@ -62,7 +62,10 @@ def _by_halving(search: Search, columns: Sequence[int], deadline: Deadline) -> b
     from ratherthan.search.trees.walk import restrict
 
     assert isinstance(search, TreeSearch)
-    forest, quest, chosen = search._forest, search._quest, np.array(columns)
+    forest, quest, chosen = search._forest, search._quest, np.array(sorted(columns))
+    if (quest.own[chosen] < forest.cell_count[chosen]).all():
+        return any(search.reach(chosen[None], thrifty=False))
+    # The box must take in the spare cells, which stand for the row's odd values.
     box = whole_box(forest, chosen)
     box[1::2] = np.maximum(box[1::2], quest.own[chosen])
     stack = [(Region(box, restrict(forest, quest, chosen, box), quest.start), box)]

@@ -38,6 +38,10 @@ class Mixer:
         """Say whether `candidates` can afford sets of this size."""
         return sum(math.comb(len(self.columns), k) for k in range(size + 1)) <= PROVED_ROWS
 
+    def cost(self, size: int, count: int) -> int:
+        """Estimate the sets that `candidates` weighs among `count` columns, but does not yield."""
+        return 0
+
     def candidates(self, size: int, columns: Sequence[int]) -> Iterator[Ints]:
         """Yield batches that hold every set of `size` of the `columns` that hits."""
         sets = combinations(columns, size)

@@ -1,5 +1,6 @@
 """The tree search, on a forest that keeps only the splits at which two rows part."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -16,6 +17,9 @@ from ratherthan.search.trees.searcher import TreeSearcher
 from ratherthan.search.trees.structures import COLUMN, CUT, DOUBT, LEFT, RIGHT, UNIT, Forest
 from ratherthan.search.trees.walk import restrict
 from ratherthan.tables.table import Row
+
+# About this many sets are ruled out by each bound that is worked out.
+SETS_A_BOUND = 8
 
 
 class TreeMixer(Mixer):
@@ -41,6 +45,9 @@ class TreeMixer(Mixer):
 
     def proves(self, size: int) -> bool:
         return True
+
+    def cost(self, size: int, count: int) -> int:
+        return math.comb(count, size) // SETS_A_BOUND
 
     def candidates(self, size: int, columns: Sequence[int]) -> Iterator[Ints]:
         return self._search.candidates(size, columns)

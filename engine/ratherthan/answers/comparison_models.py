@@ -78,13 +78,22 @@ class Curve:
     @property
     def crossings(self) -> tuple[float, ...]:
         """The last numbers that give the outcome, wherever the label turns."""
-        ends = (
-            end
-            for run in (self.accepted if self.is_numeric else ())
-            for end, is_open in ((run.low, run.from_least), (run.high, run.to_greatest))
-            if not is_open
-        )
+        ends = (end for run in self._inner_ends() for end in run if end is not None)
         return tuple(dict.fromkeys(ends))
+
+    def agrees_with(self, other: "Curve") -> bool:
+        """Say whether both give the outcome at the same values, though their domains may differ."""
+        if self.is_numeric and other.is_numeric:
+            return self._inner_ends() == other._inner_ends()
+        theirs = dict(zip(other.values, other.gives, strict=True))
+        own = zip(self.values, self.gives, strict=True)
+        return all(theirs.get(value, gives) == gives for value, gives in own)
+
+    def _inner_ends(self) -> list[tuple[float | None, float | None]]:
+        return [
+            (None if run.from_least else run.low, None if run.to_greatest else run.high)
+            for run in (self.accepted if self.is_numeric else ())
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +116,7 @@ class CurvePair:
     def telling(self) -> int:
         """0 if the models turn alike; else 1, and one more for each that turns along it."""
         curves = [curve for curve in (self.this, self.other) if curve]
-        if len(curves) == 2 and curves[0].accepted == curves[1].accepted:
+        if len(curves) == 2 and curves[0].agrees_with(curves[1]):
             return 0
         return 1 + sum(len(set(curve.gives)) > 1 for curve in curves)
 

@@ -80,7 +80,7 @@ def test_who_has_no_way_out_and_where_two_models_differ():
     stuck = (data["a"] + data["b"] <= 7) & (data.clip(lower=2).sum(axis=1) <= 7)
     assert summary.no_way_out.equals(data.index[stuck])
     assert summary.proved == len(data)
-    assert f"{stuck.sum()} (" in summary.headline().partition(", and ")[2]
+    assert f". {stuck.sum()} have no way out." in summary.headline()
 
     other = Explainer(lambda rows: pd.Series("no", rows.index).mask(rows["a"] > 3, "yes"), data)
     differing = summary.differing(Summary(other, other.audit()))

@@ -31,19 +31,20 @@ def headline(summary: Summary) -> str:
         return "No decision has a proved answer."
     distances = summary.distances
     near = _total(distances[distances["name"] == "1"])
-    among = f"Of {_decisions(summary.proved)}{' with a proved answer' * bool(summary.unproved)}"
-    sentence = f"{among}, {_share(near, summary)} would turn on one change"
+    among = _decisions(summary.proved) + " with a proved answer" * bool(summary.unproved)
+    told = [f"A single change would alter none of the {among}."]
+    if near:
+        share = share_text(near / summary.proved)
+        told = [f"A single change would alter {near:,} of {among} ({share})."]
     if stuck := len(summary.no_way_out):
-        sentence += f", and {_share(stuck, summary)} {'has' if stuck == 1 else 'have'} no way out"
-    if not near:
-        return f"{sentence}."
+        told.append(f"{stuck:,} {'has' if stuck == 1 else 'have'} no way out.")
     alone = summary.columns[summary.columns["part"] == TIERS[0]]
     most = alone["count"].max()
     leaders = alone.loc[alone["count"] == most, "label"].tolist()
-    if len(leaders) > 3:
-        return f"{sentence}."
-    verb, each = ("decides", "") if len(leaders) == 1 else ("decide", " each")
-    return f"{sentence}. {listed(leaders)} most often {verb} alone: in {most:,}{each}."
+    if most and len(leaders) <= 3:
+        verb, each = ("decides", "") if len(leaders) == 1 else ("decide", " each")
+        told.append(f"{listed(leaders)} {verb} alone most often, in {most:,}{each}.")
+    return " ".join(told)
 
 
 def assurance(summary: Summary) -> str:
@@ -116,10 +117,6 @@ def _bars(tally: pd.DataFrame) -> list[str]:
 
 def _total(tally: pd.DataFrame) -> int:
     return int(tally["count"].sum())
-
-
-def _share(count: int, summary: Summary) -> str:
-    return f"{count:,} ({share_text(count / summary.proved)})" if count else "none"
 
 
 def _decisions(count: int) -> str:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ratherthan.explainer import Explainer
 
 MOST_CONTRASTS = 50
+TALLIES = ("standing", "columns", "groups", "distances", "contrasts", "protected")
 
 
 class Summary:
@@ -135,6 +136,20 @@ class Summary:
         )
         return tally(parts, self.frame.index)
 
+    def ready(self) -> Summary:
+        """Work every table out now, rather than when it is first read."""
+        for table in (*TALLIES, "flagged"):
+            getattr(self, table)
+        return self
+
+    def beside(self, other: Summary, names: Sequence[str] = ("first", "second")) -> pd.DataFrame:
+        """Set two models' `columns` side by side: a line a column, and a count a model and tier."""
+        counts = [
+            each.columns.pivot_table("count", "name", "part", "sum", sort=False)
+            for each in (self, other)
+        ]
+        return pd.concat(counts, axis=1, keys=names).astype("Int64")
+
     def differing(self, other: Summary) -> pd.Index[Any]:
         """Return the rows of both audits to which the two models give different outcomes."""
         facts = [each.frame["fact"].dropna().astype(object) for each in (self, other)]
@@ -156,14 +171,13 @@ class Summary:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sentences and the counts, without their rows, in JSON's own types."""
-        tables = ("standing", "columns", "groups", "distances", "contrasts", "protected")
         described = {
             "rows": len(self.frame),
             "proved": self.proved,
             "headline": self.headline(),
             "assurance": self.assurance(),
             "fairness": self.fairness(),
-            **{t: getattr(self, t).drop(columns="rows").to_dict("records") for t in tables},
+            **{t: getattr(self, t).drop(columns="rows").to_dict("records") for t in TALLIES},
         }
         return dict(json_ready(described))
 

@@ -33,8 +33,3 @@ def tally(parts: Iterable[Part], index: "pd.Index[Any]") -> pd.DataFrame:
 def tier_numbers(x_resp: Floats) -> Any:
     """Return the place in `TIERS` of each positive x-Resp."""
     return np.rint(1 / np.maximum(x_resp, 1 / len(TIERS))).astype(np.int64) - 1
-
-
-def side_by_side(tallies: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Join several models' tallies, given by the models' names, and add the column `model`."""
-    return pd.concat([each.assign(model=name) for name, each in tallies.items()], ignore_index=True)

@@ -1,0 +1,43 @@
+from urllib.parse import urlencode
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from browser.screen import FIRST_LOAD
+from ratherthan.audit import Summary
+from ratherthan.audit.tallies import TIERS
+from ratherthan_datasets import EXAMPLES
+
+
+def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
+    tennis, page = EXAMPLES["tennis"], screen.page
+    explainer = tennis.explainer(tennis.train())
+    frame = explainer.audit()
+    page.goto(f"{screen.address}/audit?{urlencode({'example': 'tennis'})}")
+    screen.part("footer").wait_for(timeout=FIRST_LOAD)
+    screen.press("run_audit")
+    expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
+    expect(screen.keyed("audit_progress")).to_have_count(0)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert pd.read_csv(download.value.path())["contrast"].tolist() == frame["contrast"].tolist()
+
+    # The first trace is the bands behind the labels, and the second is the first tier.
+    chart = screen.keyed("columns_chart_0")
+    box = chart.locator(".barlayer .trace").nth(1).locator(".point").first.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x - 1, y)
+    chart.locator(".hovertext").wait_for()
+    page.mouse.click(x, y)
+    rows = frame.index[frame["x_resp:Outlook"] == 1]
+    expect(page.get_by_role("dialog")).to_contain_text(f"Outlook · {TIERS[0]}")
+    expect(page.get_by_role("dialog")).to_contain_text(f"{len(rows)} of 12 rows")
+    page.get_by_test_id("stDataFrame").locator("canvas").first.wait_for()
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.get_by_test_id("stDataFrame").click(position={"x": 300, "y": 85})
+    expect(screen.keyed("row")).to_contain_text(f"day {rows[1]}")
+    screen.expect_answer(explainer.why(rows[1]))
+
+    page.get_by_role("link", name="Audit").click()
+    expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
+    expect(page.get_by_role("dialog")).to_have_count(0)

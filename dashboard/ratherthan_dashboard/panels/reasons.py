@@ -13,7 +13,7 @@ from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
 from ratherthan_dashboard.charts.graph import causal_graph, graph_figure, layer
 from ratherthan_dashboard.focus import Choice, Focus, best_few, focus_on
-from ratherthan_dashboard.panels import what_if
+from ratherthan_dashboard.panels import controls, what_if
 
 FIRST_CONTRASTS = 6
 FIRST_LINES = 9
@@ -134,30 +134,11 @@ def _bars(case: Case, focus: Focus) -> None:
 
 def _fold(case: Case, label: str, key: str, field: str, value: object, up: bool = False) -> None:
     """Draw a button that sets one field of the view."""
-    st.button(
-        label,
-        key=key,
-        type="tertiary",
-        icon=":material/expand_less:" if up else ":material/expand_more:",
-        on_click=setattr,
-        args=(state.view(case.question), field, value),
-    )
+    controls.fold(label, key, state.view(case.question), field, value, up)
 
 
 def _chart(case: Case, figure: go.Figure, key: str, description: str) -> None:
-    def clicked() -> None:
-        points = st.session_state[key].selection.points
-        if points and "customdata" in points[0]:
-            _choose(case, points[0]["customdata"][0])
-
-    st.plotly_chart(
-        figure,
-        key=key,
-        on_select=clicked,
-        selection_mode="points",
-        config={"displayModeBar": False, "doubleClick": False},
-        alt=description,
-    )
+    controls.chart(figure, key, description, lambda choice: _choose(case, choice))
 
 
 def _choose(case: Case, choice: Choice) -> None:

@@ -1,5 +1,14 @@
 """Proved answers to "why P rather than Q?" about a classifier's decision."""
 
+from ratherthan.answers.comparison import (
+    Bounds,
+    CausePair,
+    Comparison,
+    Neighbour,
+    Responsibility,
+    Side,
+)
+from ratherthan.answers.comparison_models import Curve, CurvePair, DecidingRule, ModelComparison
 from ratherthan.answers.types import (
     Answer,
     Contrast,
@@ -16,19 +25,29 @@ from ratherthan.rules import Rule, Rules, RulesError
 
 __all__ = [
     "Answer",
+    "Bounds",
+    "CausePair",
+    "Comparison",
     "Contrast",
+    "Curve",
+    "CurvePair",
     "DataError",
+    "DecidingRule",
     "Explainer",
     "Interval",
     "Method",
+    "ModelComparison",
     "ModelError",
+    "Neighbour",
     "Pair",
     "QuestionError",
     "RatherThanError",
+    "Responsibility",
     "Rule",
     "Rules",
     "RulesError",
     "Score",
+    "Side",
     "Verdict",
     "Witness",
 ]

@@ -1,28 +1,37 @@
 """The entry point: a model and its table, ready for questions."""
 
 import time
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
+from ratherthan.answers.comparison import Comparison, Neighbour
+from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
 from ratherthan.answers.types import Answer, Method, Verdict
 from ratherthan.errors import DataError, ModelError, QuestionError
 from ratherthan.models.classifier import Classifier
+from ratherthan.questions.compare import compare_rows, verdicts_on
+from ratherthan.questions.compare_models import compare_models, disagreements
+from ratherthan.questions.compare_nearest import nearest_rows
+from ratherthan.questions.deciding_rule import deciding_rule
 from ratherthan.questions.describe import Describer
 from ratherthan.questions.recheck import DisagreementError
 from ratherthan.questions.why import Subject, explain
 from ratherthan.rules import Rules
 from ratherthan.search.choose import choose_search
 from ratherthan.search.opaque import OpaqueSearcher
+from ratherthan.search.protocol import Target
 from ratherthan.search.warm_up import exercise
 from ratherthan.tables.columns import KEEP, plain
 from ratherthan.tables.grouping import group_dummies
 from ratherthan.tables.table import Row, RowLike, Table
+
+T = TypeVar("T")
 
 
 class Explainer:
@@ -118,16 +127,57 @@ class Explainer:
         """Find one contrast that changes the fewest columns."""
         return self._explain(row, rather_than, None, budget)
 
+    @overload
+    def compare(
+        self, row: RowLike, other_row: RowLike, other: None = None, budget: float = 10.0
+    ) -> Comparison: ...
+
+    @overload
+    def compare(
+        self, row: RowLike, other_row: RowLike = None, *, other: "Explainer", budget: float = 10.0
+    ) -> ModelComparison: ...
+
+    def compare(
+        self,
+        row: RowLike,
+        other_row: RowLike = None,
+        other: "Explainer | None" = None,
+        budget: float = 10.0,
+    ) -> Comparison | ModelComparison:
+        """Say why two rows get their labels, or why this model and `other`'s give theirs.
+
+        `other` is asked about `other_row`, or else about `row`, which it finds in its own table.
+        """
+        ends_at = _ends_at(budget)
+        if other is not None:
+            rows = row, row if other_row is None else other_row
+            return compare_models((self, _second(other)), rows, ends_at)
+        if other_row is None:
+            raise QuestionError("Give a second row as other_row, or a second model as other.")
+        cases = self._read(row), self._read(other_row)
+        return self._ask(lambda subject: compare_rows(subject, self.labels, cases, ends_at))
+
+    def nearest(self, row: RowLike, outcome: Any = None, count: int = 5) -> tuple[Neighbour, ...]:
+        """List the table's nearest rows that get `outcome`, or with None any other label."""
+        if not isinstance(count, Integral) or count < 1:
+            raise QuestionError(f"count must be a whole number from 1, not {count!r}.")
+        case, outcome = self._read(row), self._foil(outcome)
+        target = Target(self.searcher.label(case), True) if outcome is None else Target(outcome)
+        return nearest_rows(self._classifier, self.table, case, target, int(count))
+
+    def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
+        """Find a minimal set of the row's values that forces its label, whatever the others."""
+        ends_at, case = _ends_at(budget), self._read(row)
+        return self._ask(lambda subject: deciding_rule(subject, self.labels, case, ends_at))
+
+    def disagreements(self, other: "Explainer") -> pd.DataFrame:
+        """Return both labels, as `fact` and `surrogate`, of the rows on which the models differ."""
+        return disagreements(self.predictions(), _second(other).predictions())
+
     def verdict(self, row: RowLike) -> Verdict:
         """Return the model's own label for a row, and its probabilities if it has any."""
-        classifier = self._classifier
         frame = self.table.frame(self.table.unchanged(), self._read(row))
-        label = plain(classifier.labels(frame)[0])
-        if not classifier.has_probabilities:
-            return Verdict(label, None, None)
-        probabilities = classifier.probabilities(frame)[0].tolist()
-        by_class = dict(zip(self.classes, probabilities, strict=True))
-        return Verdict(label, by_class, classifier.cut_off)
+        return verdicts_on(self._classifier, frame)[0]
 
     def predictions(self) -> "pd.Series[Any]":
         """Return the model's label for every row of the table."""
@@ -142,14 +192,18 @@ class Explainer:
         return sorted({plain(label) for label in labels}, key=str)
 
     def _explain(self, row: RowLike, foil: Any, max_changes: int | None, budget: float) -> Answer:
-        if not isinstance(budget, Real) or not float(budget) > 0:
-            raise QuestionError(f"budget must be a positive number of seconds, not {budget!r}.")
-        ends_at = time.monotonic() + budget
+        ends_at = _ends_at(budget)
         foil, case = self._foil(foil), self._read(row)
+        return self._ask(
+            lambda subject: explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
+        )
+
+    def _ask(self, question: Callable[[Subject], T]) -> T:
+        """Ask again with the opaque search, if the model contradicts its compiled copy."""
         subject = self._subject
         while True:
             try:
-                return explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
+                return question(subject)
             except DisagreementError:
                 if subject.method.name == "opaque":
                     raise ModelError(
@@ -185,3 +239,15 @@ class Explainer:
             self._classifier.labels(self.table.frame(self.table.unchanged(), case))
             self._accepted_blanks |= {entry for entry in unusual if entry[1]}
         return case
+
+
+def _ends_at(budget: float) -> float:
+    if not isinstance(budget, Real) or not float(budget) > 0:
+        raise QuestionError(f"budget must be a positive number of seconds, not {budget!r}.")
+    return time.monotonic() + budget
+
+
+def _second(other: object) -> Explainer:
+    if not isinstance(other, Explainer):
+        raise QuestionError(f"The second model must be an Explainer, not a {type(other).__name__}.")
+    return other

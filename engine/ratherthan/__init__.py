@@ -19,6 +19,9 @@ from ratherthan.answers.types import (
     Verdict,
     Witness,
 )
+from ratherthan.causal.cases import ask
+from ratherthan.causal.model import CausalModel
+from ratherthan.causal.structure import CausalModelError
 from ratherthan.errors import DataError, ModelError, QuestionError, RatherThanError
 from ratherthan.explainer import Explainer
 from ratherthan.rules import Rule, Rules, RulesError
@@ -26,6 +29,8 @@ from ratherthan.rules import Rule, Rules, RulesError
 __all__ = [
     "Answer",
     "Bounds",
+    "CausalModel",
+    "CausalModelError",
     "CausePair",
     "Comparison",
     "Contrast",
@@ -50,4 +55,5 @@ __all__ = [
     "Side",
     "Verdict",
     "Witness",
+    "ask",
 ]

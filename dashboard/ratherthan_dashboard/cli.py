@@ -12,6 +12,7 @@ import click
 
 from ratherthan_dashboard import launch, terminal
 from ratherthan_dashboard.commands.ask import ask
+from ratherthan_dashboard.commands.audit import audit
 from ratherthan_dashboard.commands.compare import compare
 from ratherthan_dashboard.commands.file_options import file_options, load, refusals
 from ratherthan_dashboard.commands.options import typed
@@ -81,6 +82,7 @@ def _announce(url: str, access: Access | None) -> None:
 command.add_command(why)
 command.add_command(compare)
 command.add_command(ask)
+command.add_command(audit)
 
 
 @command.command()

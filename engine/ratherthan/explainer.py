@@ -1,7 +1,7 @@
 """The entry point: a model and its table, ready for questions."""
 
 import time
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral, Real
@@ -13,6 +13,8 @@ import pandas as pd
 from ratherthan.answers.comparison import Comparison, Neighbour
 from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
 from ratherthan.answers.types import Answer, Method, Verdict
+from ratherthan.audit.lines import Solver
+from ratherthan.audit.run import AuditRun
 from ratherthan.errors import DataError, ModelError, QuestionError
 from ratherthan.models.classifier import Classifier
 from ratherthan.questions.compare import compare_rows, verdicts_on
@@ -84,6 +86,14 @@ class Explainer:
             classifier = classifier.regroup(self._grouping)
             inputs = self._grouping.collapse(inputs)
         self._classifier = classifier
+        self._given = {
+            "model": model,
+            "data": data.copy(deep=False),
+            "threshold": threshold,
+            "features": features,
+            "weights": weights,
+            "one_hot": one_hot,
+        }
         if rules is not None and not isinstance(rules, Rules):
             raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
         self.rules = rules = rules or Rules()
@@ -108,6 +118,11 @@ class Explainer:
         groups = self._grouping.groups if self._grouping else []
         return {group.name: list(group.levels) for group in groups}
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that make an explainer like this one."""
+        return {**self._given, "rules": self.rules}
+
     def why(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> Answer:
@@ -117,9 +132,7 @@ class Explainer:
         label as the model gives it, or None for any other. After `budget` seconds the call
         returns what it has, marked as not exact.
         """
-        if not isinstance(max_changes, Integral) or max_changes < 1:
-            raise QuestionError(f"max_changes must be a whole number from 1, not {max_changes!r}.")
-        return self._explain(row, rather_than, int(max_changes), budget)
+        return self._explain(row, rather_than, _depth(max_changes), budget)
 
     def smallest_change(
         self, row: RowLike, rather_than: Any = None, budget: float = 10.0
@@ -173,6 +186,37 @@ class Explainer:
     def disagreements(self, other: "Explainer") -> pd.DataFrame:
         """Return both labels, as `fact` and `surrogate`, of the rows on which the models differ."""
         return disagreements(self.predictions(), _second(other).predictions())
+
+    def audit(
+        self,
+        rows: Iterable[Hashable] | None = None,
+        rather_than: Any = None,
+        max_changes: int = 3,
+        budget: float = 10.0,
+        n_jobs: int = -1,
+        *,
+        scheduler: str | None = None,
+    ) -> pd.DataFrame:
+        """Ask `why` of every row, or of these index labels, and return one line a row.
+
+        `budget` is for each row. A row that fails has the status "error", and stops no other.
+        `n_jobs` counts cores, -1 for all; `scheduler` is the address of a Dask cluster to use.
+        """
+        run = self.start_audit(rows, rather_than, max_changes, budget)
+        for _ in run.steps(n_jobs, scheduler):
+            pass
+        return run.frame()
+
+    def start_audit(
+        self,
+        rows: Iterable[Hashable] | None = None,
+        rather_than: Any = None,
+        max_changes: int = 3,
+        budget: float = 10.0,
+    ) -> AuditRun:
+        """Prepare an `audit` that reports its progress, and can be read or stopped part-way."""
+        solver = Solver(self, self._foil(rather_than), _depth(max_changes), _seconds(budget))
+        return AuditRun(solver, rows)
 
     def verdict(self, row: RowLike) -> Verdict:
         """Return the model's own label for a row, and its probabilities if it has any."""
@@ -241,10 +285,20 @@ class Explainer:
         return case
 
 
-def _ends_at(budget: float) -> float:
+def _depth(max_changes: Any) -> int:
+    if not isinstance(max_changes, Integral) or max_changes < 1:
+        raise QuestionError(f"max_changes must be a whole number from 1, not {max_changes!r}.")
+    return int(max_changes)
+
+
+def _seconds(budget: Any) -> float:
     if not isinstance(budget, Real) or not float(budget) > 0:
         raise QuestionError(f"budget must be a positive number of seconds, not {budget!r}.")
-    return time.monotonic() + budget
+    return float(budget)
+
+
+def _ends_at(budget: float) -> float:
+    return time.monotonic() + _seconds(budget)
 
 
 def _second(other: object) -> Explainer:

@@ -51,7 +51,7 @@ def _open_example(
         raise click.UsageError(f"{name} has no model {model!r}; choose from {choices}.")
     outcomes = example.table()[example.target]
     _check_rows(name, rows, len(outcomes))
-    foil = _label(rather_than, sorted(outcomes.unique()))
+    foil = find_label(rather_than, sorted(outcomes.unique()))
     terminal.warm_up(terminal.report)
     terminal.report("Training the model")
     return example.explainer(example.train(model)), foil
@@ -65,7 +65,7 @@ def _open_files(
     explainer = loaded.explainer()
     for row in rows:
         explainer.verdict(row)  # a row that the model refuses is refused before any note
-    foil = None if rather_than is None else _label(rather_than, explainer.classes)
+    foil = None if rather_than is None else find_label(rather_than, explainer.classes)
     loaded.print_notes()
     return explainer, foil
 
@@ -76,7 +76,7 @@ def _check_rows(table: str, rows: Sequence[int], count: int) -> None:
             raise click.UsageError(f"{table} has no row {row}; rows run from 0 to {count - 1}.")
 
 
-def _label(written: str | None, labels: Sequence[Any]) -> Any:
+def find_label(written: str | None, labels: Sequence[Any]) -> Any:
     """Find the label that was typed. Only numbers and truths may be spelled another way."""
     from ratherthan.files.matching import fold
 

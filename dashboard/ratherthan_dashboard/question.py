@@ -54,9 +54,9 @@ def opening(example: str | None = None, model: str | None = None) -> Question:
     QuestionError
         If there is no such example or model.
     """
-    name = next(iter(EXAMPLES)) if example is None else _match(example, EXAMPLES, "example")
+    name = next(iter(EXAMPLES)) if example is None else match(example, EXAMPLES, "example")
     models = models_of(name)
-    key = next(iter(models)) if model is None else _match(model, models, "model")
+    key = next(iter(models)) if model is None else match(model, models, "model")
     return Question(name, key, EXAMPLES[name].first_row)
 
 
@@ -106,20 +106,21 @@ def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Qu
     edits = {}
     for key, written in link.items():
         if key.startswith(EDIT_PREFIX):
-            column = columns[_match(key.removeprefix(EDIT_PREFIX), columns, "column")]
+            column = columns[match(key.removeprefix(EDIT_PREFIX), columns, "column")]
             if (value := _read(column, written)) != own[column]:
                 edits[column.name] = value
-    foil = _match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
+    foil = match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
     return replace(start, row=row, foil=foil, edits=tuple(sorted(edits.items())))
 
 
 def _read(column: Column, written: str) -> Any:
     if isinstance(column, Categories):
-        return _match(written, column.values, f"{column.name} value")
+        return match(written, column.values, f"{column.name} value")
     return column.read(written)
 
 
-def _match(written: str, options: Iterable[Any], noun: str) -> Any:
+def match(written: str, options: Iterable[Any], noun: str) -> Any:
+    """Return the option that a link names, or refuse it."""
     for option in options:
         if str(option) == written:
             return option

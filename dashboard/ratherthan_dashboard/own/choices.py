@@ -1,6 +1,5 @@
 """What a visitor has given and chosen. These values never change; a choice makes new ones."""
 
-import hashlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -17,14 +16,6 @@ class Auto(Enum):
     """Marks a choice that is left to the reader's suggestion, where None means no column."""
 
     AUTO = "auto"
-
-
-def digest(*parts: object) -> str:
-    """Name some content. Bytes count as they are, and other parts by their repr."""
-    hashed = hashlib.sha256()
-    for part in parts:
-        hashed.update(part if isinstance(part, bytes) else repr(part).encode())
-    return hashed.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from ratherthan import DataError, RatherThanError
 from ratherthan.files import TableFile
 from ratherthan.files.models import load_upload
+from ratherthan.fingerprints import digest
 from ratherthan.training import KINDS, train
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.own import reading
@@ -19,7 +20,6 @@ from ratherthan_dashboard.own.choices import (
     Lesson,
     Reading,
     Setup,
-    digest,
 )
 from ratherthan_dashboard.own.reading import PREVIEW_ROWS, Outline
 

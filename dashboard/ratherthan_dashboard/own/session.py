@@ -5,8 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from ratherthan.fingerprints import digest
 from ratherthan_dashboard import launched
-from ratherthan_dashboard.own.choices import GivenModel, GivenTable, Reading, Setup, digest
+from ratherthan_dashboard.own.choices import GivenModel, GivenTable, Reading, Setup
 from ratherthan_dashboard.own.desk import Desk
 
 
@@ -27,7 +28,7 @@ def has_model() -> bool:
 
 def forget() -> None:
     """Drop this visitor's files and choices."""
-    for key in ("desk", "asked", "seen_work", "view", "page_links"):
+    for key in ("desk", "asked", "seen_work", "view", "page_links", "audit", "audit_view"):
         st.session_state.pop(key, None)
 
 

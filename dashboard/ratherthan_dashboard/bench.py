@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan import Answer, Explainer, RatherThanError, Rules, Verdict
+from ratherthan import (
+    Answer,
+    Comparison,
+    DecidingRule,
+    Explainer,
+    ModelComparison,
+    Neighbour,
+    RatherThanError,
+    Rules,
+    Verdict,
+)
 from ratherthan.files.matching import fold
 from ratherthan.models.classifier import Classifier
 from ratherthan_dashboard.question import Edits
@@ -18,6 +28,7 @@ from ratherthan_dashboard.rows import RowFinder
 SCORED_ROWS = 20_000
 KEPT_ANSWERS = 32
 KEPT_VERDICTS = 512
+SUGGESTIONS = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,6 +61,11 @@ class Workbench:
         # Not bound methods: a cycle would keep a large table alive until a full collection.
         self.answer = lru_cache(KEPT_ANSWERS)(partial(_answer, self.explainer))
         self.verdict = lru_cache(KEPT_VERDICTS)(partial(_verdict, self.explainer))
+        self.rule = lru_cache(KEPT_ANSWERS)(partial(_rule, self.explainer))
+        self.nearest = lru_cache(KEPT_ANSWERS)(partial(_nearest, self.explainer))
+        # The second side keeps these, as it may be one visitor's when the first is shared.
+        self.comparison = lru_cache(KEPT_ANSWERS)(partial(_comparison, self.explainer))
+        self.disagreements = lru_cache(1)(partial(_disagreements, self.explainer))
 
     def __len__(self) -> int:
         return len(self.source.inputs)
@@ -145,6 +161,27 @@ def _values(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
 
 def _answer(explainer: Explainer, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
     return explainer.why(_values(explainer, row, edits), rather_than=foil, budget=budget)
+
+
+def _rule(explainer: Explainer, row: int, edits: Edits) -> DecidingRule:
+    return explainer.deciding_rule(_values(explainer, row, edits))
+
+
+def _nearest(explainer: Explainer, row: int, edits: Edits, outcome: Any) -> tuple[Neighbour, ...]:
+    return explainer.nearest(_values(explainer, row, edits), outcome, SUGGESTIONS)
+
+
+def _comparison(
+    second: Explainer, first: Explainer, rows: tuple[tuple[int, Edits], ...], budget: float
+) -> Comparison | ModelComparison:
+    this, other = (_values(each, *row) for each, row in zip((first, second), rows, strict=True))
+    if second is first:
+        return first.compare(this, other, budget=budget)
+    return first.compare(this, other, other=second, budget=budget)
+
+
+def _disagreements(second: Explainer, first: Explainer) -> pd.DataFrame:
+    return first.disagreements(second)
 
 
 def _verdict(explainer: Explainer, row: int, edits: Edits) -> Verdict:

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from ratherthan import Answer, Rules, Verdict
+from ratherthan import Answer, Neighbour, RatherThanError, Rules, Verdict
 from ratherthan_dashboard.bench import Source, Workbench
+from ratherthan_dashboard.pairing import Compared, Pairing, Party
 from ratherthan_dashboard.question import Edits, Question
 from ratherthan_datasets import EXAMPLES
 
@@ -45,6 +47,28 @@ def case(question: Question, bench: Workbench, budget: float) -> Case:
     foils = [label for label in bench.explainer.classes if label != verdict.label]
     answer = bench.answer(row, edits, foils[0] if len(foils) == 1 else question.foil, budget)
     return Case(question, bench, bench.values(row, edits), verdict, answer)
+
+
+def nearest(party: Party) -> tuple[Neighbour, ...]:
+    """Return the nearest real rows with the question's foil, or else with any other outcome."""
+    row, edits, foil = party.question.row, party.question.edits, party.question.foil
+    try:
+        is_fact = foil == party.bench.verdict(row, edits).label
+        return party.bench.nearest(row, edits, None if is_fact else foil)
+    except RatherThanError:
+        return ()  # a row that the model refuses says why when it is compared
+
+
+def compared(pairing: Pairing, budget: float) -> Compared[Any]:
+    """Compare two rows, or two models."""
+    this, other = pairing.this, pairing.other
+    rows = tuple((party.question.row, party.question.edits) for party in (this, other))
+    return Compared(pairing, other.bench.comparison(this.bench.explainer, rows, budget))
+
+
+def disagreements(pairing: Pairing) -> pd.DataFrame:
+    """Return both labels of each row on which two models disagree."""
+    return pairing.other.bench.disagreements(pairing.this.bench.explainer)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Preparing the search")

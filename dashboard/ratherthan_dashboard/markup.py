@@ -1,9 +1,9 @@
 """Answers as HTML, styled by assets/style.css. Every user's value is escaped here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ratherthan import Answer, Contrast, Verdict
+from ratherthan import Answer, Contrast, DecidingRule, Verdict
 from ratherthan.answers.wording import column_name, value_text
 from ratherthan_dashboard.focus import Focus
 from ratherthan_dashboard.text import html, percent
@@ -79,6 +79,23 @@ def changes(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str,
         )
         for column, value in new.items()
     )
+
+
+def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:
+    """Set short texts as a run of tags."""
+    tags = (element("setting" + " rt-marked" * (item in marked), item, "span") for item in items)
+    return f'<div class="rt-settings">{"".join(tags)}</div>'
+
+
+def rule(deciding: DecidingRule, answer: Outcomes, marked: Collection[str] = ()) -> str:
+    """Show the values that force an outcome, and how far that is proved."""
+    said = outcome(deciding.outcome, answer)
+    words = f"With these values it says {said}, whatever the others are."
+    if not deciding.values:
+        words = f"It says {said}, whatever the values are."
+    values = settings(deciding.conditions, marked)
+    proof = element("note rt-rule-proof", deciding.assurance())
+    return f'<div class="rt-sentence">{words}</div>{values}{proof}'
 
 
 def contrast_list(answer: Answer, places: Iterable[int], focus: Focus) -> str:

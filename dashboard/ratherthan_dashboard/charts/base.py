@@ -16,9 +16,12 @@ Places = Mapping[Any, tuple[float, float]]
 # Orange and blue stay apart without colour vision. assets/style.css uses the same two.
 FACT = "#dd7a22"
 FOIL = "#3d86e0"
+# A second side whose outcome is the first's.
+TWIN = "#9168d8"
 FACT_FAINT = "rgba(221,122,34,0.35)"
 MUTED = "#7d8696"
 FAINT = "rgba(125,134,150,0.35)"
+TRACK = "rgba(125,134,150,0.1)"
 LIT = "rgba(61,134,224,0.14)"
 CLEAR = "rgba(0,0,0,0)"
 
@@ -26,6 +29,11 @@ CLEAR = "rgba(0,0,0,0)"
 UNDIMMED: Trace = {"selected": {"marker": {"opacity": 1}}, "unselected": {"marker": {"opacity": 1}}}
 HATCHED = {"shape": "/", "fgcolor": MUTED, "bgcolor": CLEAR, "size": 5}
 BAR = 9  # pixels
+
+
+def side_colours(same_outcome: bool) -> tuple[str, str]:
+    """Return the colours of a comparison's two sides."""
+    return FACT, TWIN if same_outcome else FOIL
 
 
 def bars(
@@ -52,9 +60,10 @@ def rows(
     at: Sequence[float],
     height: int,
     lit: Collection[str],
+    unlit: str = CLEAR,
 ) -> Trace:
     """Return a band for each column, to hover, click and light. `tips` are escaped already."""
-    colours = [LIT if column in lit else CLEAR for column in tips]
+    colours = [LIT if column in lit else unlit for column in tips]
     return {
         **bars("rows", [span] * len(tips), at, color=colours, cornerradius=6),
         "width": height - 1,
@@ -122,19 +131,19 @@ def edges(
         (x0, y0), (x1, y1) = places[source], places[target]
         xs += [*(x0 + (x1 - x0) * along).round(4).tolist(), None]
         ys += [*(y0 + (y1 - y0) * eased).round(1).tolist(), None]
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": name,
-        "x": xs,
-        "y": ys,
-        "line": {"color": colour, "width": width, "shape": "spline", "simplify": False},
-        "hoverinfo": "skip",
-    }
+    return line(name, xs, ys, color=colour, width=width, shape="spline", simplify=False)
 
 
-def figure(traces: list[Trace], x_range: tuple[float, float], height: int) -> go.Figure:
-    """Put traces on a bare canvas whose y counts pixels from the top."""
+def line(name: str, xs: Sequence[float | None], ys: Sequence[float | None], **style: Any) -> Trace:
+    """Return a trace of a line, which None breaks."""
+    plain = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    return {**plain, "name": name, "x": xs, "y": ys, "line": style}
+
+
+def figure(
+    traces: list[Trace], x_range: tuple[float, float], height: int, **axes: Any
+) -> go.Figure:
+    """Put traces on a bare canvas whose y counts pixels from the top, unless `axes` replace it."""
     axis = {"visible": False, "fixedrange": True}
     layout = {
         "height": height,
@@ -148,6 +157,7 @@ def figure(traces: list[Trace], x_range: tuple[float, float], height: int) -> go
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
         "template": {"layout": {"font": {"size": 13}}},
+        **axes,
     }
     # Validation costs more than most searches do, so the tests do it instead.
     return go.Figure({"data": traces, "layout": layout}, _validate=False)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
-from ratherthan import DataError, RatherThanError
+from ratherthan import DataError, ModelError, RatherThanError
 from ratherthan.files import TableFile
 from ratherthan.files.models import load_upload
 from ratherthan.fingerprints import digest
@@ -48,6 +48,7 @@ class Desk:
         self._refreshed: tuple[Setup, float | None] | None = None
         self._readings: tuple[tuple[object, TableFile], ...] = ()
         self._second: tuple[Setup, Desk] | None = None  # with the table and settings it is for
+        self._first_classes: Sequence[Any] = ()  # on a second desk
 
     @property
     def is_ready(self) -> bool:
@@ -140,6 +141,7 @@ class Desk:
             )
             desk._readings = self._readings
             self._second = shared, desk
+        self._second[1]._first_classes = self.bench.explainer.classes
         return self._second[1]
 
     def refresh(self) -> None:
@@ -187,7 +189,17 @@ class Desk:
             self.at(self.threshold)
             return
         source = reading.source(setup, given, table, model)
-        self.bench, self._benched = Workbench(source, self.threshold), setup
+        bench = Workbench(source, self.threshold)
+        if self._first_classes and set(self._first_classes).isdisjoint(bench.explainer.classes):
+            own, first = (
+                ", ".join(map(str, each[:5]))
+                for each in (bench.explainer.classes, self._first_classes)
+            )
+            raise ModelError(
+                f"This model says {own}, and the first says {first}, so they would disagree on "
+                "every row. Give both the same names for the outcomes."
+            )
+        self.bench, self._benched = bench, setup
         columns = list(source.inputs.columns)
         groups = self.bench.explainer.one_hot
         self.name = digest(table.digest, model.digest, columns, source.rules.ranges, groups)[:12]

@@ -28,7 +28,8 @@ def has_model() -> bool:
 
 def forget() -> None:
     """Drop this visitor's files and choices."""
-    for key in ("desk", "asked", "seen_work", "view", "page_links", "audit", "audit_view"):
+    work = ("desk", "asked", "seen_work", "page_links", "audit")
+    for key in (*work, "view", "compare_view", "audit_view"):
         st.session_state.pop(key, None)
 
 

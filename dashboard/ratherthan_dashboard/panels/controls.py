@@ -46,6 +46,33 @@ def fold(label: str, key: str, view: object, field: str, value: object, up: bool
     )
 
 
+def pill(name: str, detail: str, key: str, chosen: bool, picked: Callable[[], None]) -> None:
+    """Draw a small button that suggests a row."""
+    label = text.markdown(text.shorten(name, 24)) + f" :gray[· {text.markdown(detail)}]" * bool(
+        detail
+    )
+    st.button(label, key=key + "_chosen" * chosen, on_click=picked)
+
+
+def more(hidden: int, noun: str, view: object, field: str, step: int) -> None:
+    """Draw the buttons that lengthen a list by `step`, and shorten it again."""
+    extra = getattr(view, field)
+    if hidden or extra:
+        with st.container(horizontal=True):
+            if hidden:
+                fold(text.count(hidden, f"more {noun}"), f"more_{noun}s", view, field, extra + step)
+            if extra:
+                fold("Fewer", f"fewer_{noun}s", view, field, 0, up=True)
+
+
+def all_or_few(total: int, few: int, noun: str, view: object, field: str) -> None:
+    """Draw the button that switches between the first few things and all of them."""
+    if total > few:
+        whole = getattr(view, field)
+        label = "Fewer" if whole else text.count(total - few, f"more {noun}")
+        fold(label, field, view, field, not whole, up=whole)
+
+
 def chart(
     figure: go.Figure, key: str, description: str, picked: Callable[[Any], object] | None = None
 ) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -19,14 +19,22 @@ from ratherthan_datasets import EXAMPLES
 Ask = Callable[[Question], None]
 
 
-def source(asked: Question, bench: Workbench, method: Method | None = None) -> DeltaGenerator:
-    """Draw the table, its model and threshold, and its accuracy. Return the bar, to add to."""
+def source(
+    asked: Question,
+    bench: Workbench,
+    method: Method | None = None,
+    kept: Mapping[str, str | None] | None = None,
+) -> DeltaGenerator:
+    """Draw the table, its model and threshold, and its accuracy. Return the bar, to add to.
+
+    `kept` are the page's own parameters that go along to another table.
+    """
     desk = session.desk()
     titles = {OWN: desk.bench.source.title} if desk.bench else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}
 
-    def opened(name: str) -> Question:
-        return state.own_question(desk) if name == OWN else opening(name)
+    def opened(name: str) -> None:
+        state.ask(state.own_question(desk) if name == OWN else opening(name), kept)
 
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
     with bar:
@@ -37,7 +45,13 @@ def source(asked: Question, bench: Workbench, method: Method | None = None) -> D
         )
         # A threshold belongs to one model's probabilities.
         fresh = replace(asked, threshold=None)
-        _select("Model", models, asked.model, lambda key: replace(fresh, model=key), width=180)
+        _select(
+            "Model",
+            models,
+            asked.model,
+            lambda key: state.ask(replace(fresh, model=key)),
+            width=180,
+        )
         decision.cut_off(bench, lambda new: state.ask(replace(asked, threshold=new)))
         st.html(markup.element("accuracy", decision.standing(bench, method)))
     return bar
@@ -71,7 +85,13 @@ def question(case: Case) -> None:
             options = [None, *foils]
             names = dict(enumerate(["anything else", *map(str, foils)]))
             chosen = options.index(asked.foil)
-            _select("Foil", names, chosen, lambda at: replace(asked, foil=options[at]), width=190)
+            _select(
+                "Foil",
+                names,
+                chosen,
+                lambda at: state.ask(replace(asked, foil=options[at])),
+                width=190,
+            )
             words("for")
         row(asked, case.bench)
         words("?")
@@ -79,10 +99,13 @@ def question(case: Case) -> None:
     edits(asked, case.bench)
 
 
-def row(asked: Question, bench: Workbench, key: str = "row", ask: Ask = state.ask) -> None:
-    """Draw the row's name, which opens the table to choose another."""
-    name = text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
-    if st.button(name, key=key, icon=":material/expand_more:", icon_position="right"):
+def row(
+    asked: Question, bench: Workbench, key: str = "row", ask: Ask = state.ask, offer: str = ""
+) -> None:
+    """Draw the row's name, or a quiet `offer`, which opens the table to choose another."""
+    name = offer or text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
+    kind: Literal["tertiary", "secondary"] = "tertiary" if offer else "secondary"
+    if st.button(name, key=key, type=kind, icon=":material/expand_more:", icon_position="right"):
         row_picker.dialog(asked.table_key, bench, lambda number: ask(asked.about(number)))
 
 
@@ -130,7 +153,7 @@ def words(escaped: str) -> None:
 
 
 def _select(
-    label: str, titles: Mapping[Any, str], chosen: Any, ask: Callable[[Any], Question], width: int
+    label: str, titles: Mapping[Any, str], chosen: Any, ask: Callable[[Any], None], width: int
 ) -> None:
     """Draw a select box that follows the URL, and changes it."""
     key = label.lower()
@@ -140,7 +163,7 @@ def _select(
         list(titles),
         format_func=titles.__getitem__,
         key=key,
-        on_change=lambda: state.ask(ask(st.session_state[key])),
+        on_change=lambda: ask(st.session_state[key]),
         label_visibility="collapsed",
         filter_mode=None,
         width=width,

@@ -60,14 +60,7 @@ def _pairs(case: Case, focus: Focus) -> None:
         key="pairs",
         on_pick=lambda place: _choose(case, place),
     )
-    if total <= first:
-        return
-    with st.container(horizontal=True):
-        if hidden := total - len(places):
-            more = text.count(hidden, "more way")
-            _fold(case, more, "more_ways", "more_contrasts", view.more_contrasts + MORE_CONTRASTS)
-        if view.more_contrasts:
-            _fold(case, "Fewer", "fewer_ways", "more_contrasts", 0, up=True)
+    controls.more(total - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
 
 
 def _witness(case: Case, focus: Focus) -> None:
@@ -114,12 +107,10 @@ def _bars(case: Case, focus: Focus) -> None:
     st.html(markup.heading("How responsible is each value?", note))
     figure = responsibility_bars([scores[column] for column in shown], focus.columns)
     _chart(case, figure, "bars_chart", "Responsibility of the needed values")
-    if len(needed) > FIRST_BARS:
-        label = "Fewer" if view.all_bars else text.count(len(needed) - len(shown), "more value")
-        _fold(case, label, "all_bars", "all_bars", not view.all_bars, up=view.all_bars)
+    controls.all_or_few(len(needed), FIRST_BARS, "value", view, "all_bars")
     if others := not_needed(case.answer):
         label = f"{text.count(len(others), 'other value')}, not needed in any of these ways"
-        _fold(case, label, "other_bars", "other_bars", not view.other_bars, up=view.other_bars)
+        controls.fold(label, "other_bars", view, "other_bars", not view.other_bars, view.other_bars)
         if view.other_bars:
             note = "Hatched: not ruled out."
             if case.answer.exact:
@@ -130,11 +121,6 @@ def _bars(case: Case, focus: Focus) -> None:
             st.html(markup.element("note", note))
             figure = responsibility_bars(others, focus.columns)
             _chart(case, figure, "others_chart", "Responsibility of the other values")
-
-
-def _fold(case: Case, label: str, key: str, field: str, value: object, up: bool = False) -> None:
-    """Draw a button that sets one field of the view."""
-    controls.fold(label, key, state.view(case.question), field, value, up)
 
 
 def _chart(case: Case, figure: go.Figure, key: str, description: str) -> None:

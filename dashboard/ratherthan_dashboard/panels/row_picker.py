@@ -54,20 +54,25 @@ def choose(
     start = (page - 1) * PAGE_ROWS
     shown = found[start : start + PAGE_ROWS]
     frame, columns = _listing(bench, shown, verdicts)
+    # A table keeps its selection, so a new one takes its place after each click.
+    turn = st.session_state.get(f"{key}_turn", 0)
     chosen = listing.dataframe(
         frame,
         column_config=columns,
         hide_index=True,
         height=height,
+        key=f"{key}_{turn}",
         on_select="rerun",
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
     ).selection
     counted = f"{len(found):,} of {text.count(len(bench), 'row')}."
     part = f" Listing {start + 1:,} to {start + len(shown):,}." * (pages > 1)
-    caption.caption(f"{counted}{part} Click a row to explain it.")
-    places = [*chosen.rows, *(place for place, _ in chosen.cells)]
-    return int(shown[places[0]]) if places else None
+    caption.caption(f"{counted}{part} Click a row to open it.")
+    if not (places := [*chosen.rows, *(place for place, _ in chosen.cells)]):
+        return None
+    st.session_state[f"{key}_turn"] = turn + 1
+    return int(shown[places[0]])
 
 
 def _filters(table: str, bench: Workbench) -> tuple[str, Any, bool]:

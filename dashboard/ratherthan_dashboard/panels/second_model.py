@@ -12,6 +12,7 @@ from ratherthan_dashboard.panels import controls, decision, own_model
 from ratherthan_dashboard.question import OWN, Question, models_of, opening, threshold_in
 
 MODEL, THRESHOLD = "other_model", "other_threshold"
+TITLE = "Second model"
 NOT_HERE = "Its second model is not loaded in this tab. Load or train the same one to open it."
 
 
@@ -47,34 +48,41 @@ def control(asked: Question, second: SecondModel | None) -> None:
     def ask(**link: str | None) -> None:
         state.ask(asked, second.link() | link)
 
-    st.html(markup.element("subtitle", "against"), width="content")
-    if asked.example == OWN:
-        title = text.markdown(text.shorten(second.bench.source.model_title, 28))
-        with st.popover(title, key="second_model"), st.container(width=420, gap="xsmall"):
-            own_model.show(session.desk().second())
-    else:
-        controls.choose(
-            "Second model",
-            "second_model",
-            _others(asked),
-            second.key,
-            lambda key: ask(other_model=key, other_threshold=None),
-            label_visibility="collapsed",
-            filter_mode=None,
-            width=180,
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+        st.html(markup.element("subtitle", "against"), width="content")
+        if asked.example == OWN:
+            title = text.markdown(text.shorten(second.bench.source.model_title, 28))
+            with st.popover(title, key="second_model"), st.container(width=420, gap="xsmall"):
+                _loader()
+        else:
+            controls.choose(
+                TITLE,
+                "second_model",
+                _others(asked),
+                second.key,
+                lambda key: ask(other_model=key, other_threshold=None),
+                label_visibility="collapsed",
+                filter_mode=None,
+                width=180,
+            )
+        decision.cut_off(
+            second.bench,
+            lambda new: ask(other_threshold=None if new is None else str(new)),
+            key=THRESHOLD,
         )
-    decision.cut_off(
-        second.bench,
-        lambda new: ask(other_threshold=None if new is None else str(new)),
-        key="other_threshold",
-    )
     st.html(markup.element("accuracy", decision.standing(second.bench)))
 
 
 def card() -> None:
     """Draw the way to load or train a second model, where `current` gave none."""
     with st.container(key="card_second_model"):
-        own_model.show(session.desk().second())
+        _loader()
+
+
+def _loader() -> None:
+    desk = session.desk().second()
+    own_model.show(desk)
+    controls.problem(desk.problems.get("search"))
 
 
 def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:

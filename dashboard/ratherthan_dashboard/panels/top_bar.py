@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 WHY = "app_pages/why.py"
+COMPARE = "app_pages/compare.py"
 DATA = "app_pages/data.py"
 
 

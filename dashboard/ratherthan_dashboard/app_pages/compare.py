@@ -1,0 +1,63 @@
+"""Why this outcome here, but that one there?"""
+
+import streamlit as st
+
+from ratherthan import RatherThanError
+from ratherthan_dashboard import cached, compare_state, components, state, text
+from ratherthan_dashboard.panels import (
+    compare_answer,
+    compare_causes,
+    compare_models,
+    compare_question,
+    compare_rows,
+    disagreements,
+    header,
+    second_model,
+    start,
+)
+
+st.html(components.ASSETS / "compare.css")
+start.compile_searches()
+
+# Everything slow comes first, so that a new question never stands over an old answer.
+refusal = None
+with st.container(key="notices"):
+    question, bench = state.current_question()
+    of_models = compare_state.wants_models()
+    second = second_model.current(question) if of_models else None
+    awaits_model = of_models and second is None
+    if not awaits_model:
+        with st.spinner("Comparing the two"):
+            pairing = compare_state.current_pairing(question, bench, second)
+            try:
+                compared = cached.compared(pairing, state.budget(question))
+            except RatherThanError as error:
+                refusal = str(error)
+
+with header.source(question, bench, kept=compare_state.mode(of_models)):
+    second_model.control(question, second)
+if awaits_model:
+    compare_question.awaiting(question, bench)
+    second_model.card()
+    st.stop()
+if refusal is not None:
+    compare_question.unanswered(pairing)
+    st.error(text.markdown(refusal))
+    st.stop()
+
+suggested = compare_question.show(compared)
+compare_answer.show(compared)
+if of_models:
+    compare_models.show(compared)
+else:
+    compare_rows.show(compared)
+compare_causes.pairs_and_graph(compared)
+last = st.container()
+compare_answer.footer(compared)
+components.tap_charts()
+if st.session_state.pop("scroll_to_question", False):
+    components.scroll_to("source")
+if of_models:
+    # Last, as it asks both models about every row.
+    with last:
+        disagreements.show(pairing, suggested)

@@ -1,0 +1,182 @@
+"""Both models' scores along one column, and where each crosses its cut-off."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+
+from ratherthan import Curve, CurvePair
+from ratherthan.answers.wording import is_number, short_value_text, value_text
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts import base
+
+HEIGHT = 210
+MOST_CATEGORIES = 6
+MOST_LABELLED = 2
+
+
+class Line(NamedTuple):
+    """One model's curve, ready to draw. Its symbol tells it apart without colour."""
+
+    key: str
+    name: str
+    curve: Curve
+    colour: str
+    symbol: str
+
+    @property
+    def scores(self) -> Sequence[float]:
+        """The probabilities or, from a model that has none, 1 where it gives the outcome."""
+        return self.curve.probabilities or [float(given) for given in self.curve.gives]
+
+    @property
+    def turns(self) -> list[float]:
+        """The score at each crossing."""
+        return [self.scores[self.curve.values.index(at)] for at in self.curve.crossings]
+
+
+def curves_figure(pair: CurvePair, names: tuple[str, str], same_outcome: bool) -> go.Figure:
+    """Draw lines along a number, or a dot for each model beside each category."""
+    sides = zip(
+        ("this", "other"),
+        names,
+        (pair.this, pair.other),
+        base.side_colours(same_outcome),
+        ("circle", "diamond"),
+        strict=True,
+    )
+    lines = [Line(key, name, curve, *style) for key, name, curve, *style in sides if curve]
+    if all(line.curve.is_numeric for line in lines):
+        return _along_a_number(pair, lines)
+    return _by_category(pair, lines)
+
+
+def hidden_categories(pair: CurvePair) -> int:
+    """Count the categories that the figure has no room for."""
+    curves = [curve for curve in (pair.this, pair.other) if curve]
+    if all(curve.is_numeric for curve in curves):
+        return 0
+    return max(len({value for curve in curves for value in curve.values}) - MOST_CATEGORIES, 0)
+
+
+def _along_a_number(pair: CurvePair, lines: list[Line]) -> go.Figure:
+    ends = [end for line in lines for end in (line.curve.values[0], line.curve.values[-1])]
+    low, high = min(ends), max(ends)
+    bottom, top = _span(lines)
+    traces = [_rule(f"{key} cut-off", [low, high], [at, at], c) for key, at, c in _cut_offs(lines)]
+    for own in dict.fromkeys(line.curve.actual for line in lines if is_number(line.curve.actual)):
+        traces.append(base.line("actual", [own, own], [bottom, top], color=base.FAINT))
+        mark = [(own, top, text.plotly(f"now {short_value_text(own, pair.label)}"))]
+        traces.append(base.labels(mark, "actual label", "top center", size=11, color=base.MUTED))
+    # The curve that crosses higher up has its numbers above it, and the other below.
+    upper = max(lines, key=lambda line: sum(line.turns) / max(len(line.turns), 1))
+    for line in lines:
+        values, scores = list(line.curve.values), list(line.scores)
+        drawn = {"mode": "lines", "x": values, "y": scores}
+        style = {"color": line.colour, "width": 2.2}
+        traces.append({**_points(line, pair, values, scores), **drawn, "line": style})
+        traces += _crossings(line, pair, line is upper)
+    pad = (high - low) * 0.03 or 1
+    return base.figure(
+        traces,
+        (low - pad, high + pad),
+        HEIGHT,
+        margin={"l": 40, "r": 22, "t": 18, "b": 24},
+        xaxis=_axis((low - pad, high + pad), showgrid=False),
+        yaxis=_axis((bottom, top), tickformat=".0%"),
+    )
+
+
+def _crossings(line: Line, pair: CurvePair, above: bool) -> list[base.Trace]:
+    places, turns = line.curve.crossings, line.turns
+    marks = {**_points(line, pair, places, turns), "x": places, "y": turns}
+    words = [
+        (at, y, f"&nbsp; <b>{text.plotly(short_value_text(at, pair.label))}</b> &nbsp;")
+        for at, y in zip(places, turns, strict=True)
+        if len(places) <= MOST_LABELLED
+    ]
+    rises = line.scores[-1] > line.scores[0]
+    position = f"{'top' if above else 'bottom'} {'left' if above == rises else 'right'}"
+    return [
+        {**marks, "name": f"{line.key} crossings"},
+        base.labels(words, f"{line.key} labels", position, size=12),
+    ]
+
+
+def _by_category(pair: CurvePair, lines: list[Line]) -> go.Figure:
+    given = [dict(zip(line.curve.values, line.curve.gives, strict=True)) for line in lines]
+    own = [line.curve.actual for line in lines]
+    every = list(dict.fromkeys(value for each in given for value in each))
+    # The row's own category stays, and then those on which the models disagree.
+    ranked = sorted(every, key=lambda v: (v not in own, len({each.get(v) for each in given}) == 1))
+    shown = [value for value in every if value in ranked[:MOST_CATEGORIES]]
+    height = HEIGHT - 24
+    levels = {value: height * (at + 0.5) / len(shown) + 7 for at, value in enumerate(shown)}
+    low, high = _span(lines)
+    traces = [base.bars("tracks", [(low, high)] * len(shown), [*levels.values()], color=base.TRACK)]
+    ticks = [end for y in levels.values() for end in (y - 7, y + 11, None)]
+    traces += [_rule(f"{k} cut-off", [at] * len(ticks), ticks, c) for k, at, c in _cut_offs(lines)]
+    for line in lines:
+        scores = dict(zip(line.curve.values, line.scores, strict=True))
+        values = [value for value in shown if value in scores]
+        at = [scores[value] for value in values]
+        traces.append(
+            {**_points(line, pair, values, at), "x": at, "y": [levels[v] for v in values]}
+        )
+    names = {v: text.plotly(text.shorten(value_text(v, pair.label), 34)) for v in shown}
+    words = [
+        (low, levels[v] - 14, f"<b>{n}</b> (now)" if v in own else n) for v, n in names.items()
+    ]
+    traces.append(base.labels(words, "labels", "middle right", size=12))
+    return base.figure(
+        traces,
+        (low, high),
+        HEIGHT,
+        margin={"l": 8, "r": 22, "t": 0, "b": 24},
+        xaxis=_axis((low, high), tickformat=".0%", showgrid=False),
+        yaxis={"visible": False, "fixedrange": True, "range": (height, 0)},
+    )
+
+
+def _span(lines: list[Line]) -> tuple[float, float]:
+    """Return the range of the scores and cut-offs, with room for marks at its ends."""
+    seen = [*(at for _, at, _ in _cut_offs(lines)), *(s for line in lines for s in line.scores)]
+    pad = max((max(seen) - min(seen)) * 0.12, 0.02)
+    return min(seen) - pad, max(seen) + pad
+
+
+def _cut_offs(lines: list[Line]) -> list[tuple[str, float, str]]:
+    """List each model's cut-off in its colour, or in grey the one that both have."""
+    own = [(e.key, e.curve.cut_off, e.colour) for e in lines if e.curve.cut_off is not None]
+    return [("both", own[0][1], base.MUTED)] if len(own) == 2 and own[0][1] == own[1][1] else own
+
+
+def _points(
+    line: Line, pair: CurvePair, values: Sequence[Any], scores: Sequence[float]
+) -> base.Trace:
+    def reading(score: float) -> str:
+        if line.curve.probabilities is None:
+            return f"{'' if score else 'not '}{pair.outcome}"
+        return f"{pair.outcome} {text.percent(score, line.curve.cut_off)}"
+
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": line.key,
+        "marker": {"color": line.colour, "size": 11, "symbol": line.symbol},
+        "cliponaxis": False,
+        "hovertext": [
+            text.plotly(f"{line.name}, at {value_text(value, pair.label)}: {reading(score)}")
+            for value, score in zip(values, scores, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+
+
+def _rule(name: str, xs: list[float], ys: Sequence[float | None], colour: str) -> base.Trace:
+    return base.line(name, xs, ys, color=colour, width=1.2, dash="4px,3px")
+
+
+def _axis(span: tuple[float, float], **options: Any) -> dict[str, Any]:
+    plain = {"fixedrange": True, "zeroline": False, "gridcolor": base.TRACK, "nticks": 6}
+    return {"range": span, "tickfont": {"size": 11, "color": base.MUTED}, **plain, **options}

@@ -1,0 +1,36 @@
+"""A comparison as a sentence, how sure it is, and both verdicts."""
+
+import streamlit as st
+
+from ratherthan import Comparison, ModelComparison
+from ratherthan_dashboard import components, markup, text
+from ratherthan_dashboard.pairing import Compared
+from ratherthan_dashboard.panels import compare_rows, decision, header
+
+
+def show(compared: Compared[Comparison | ModelComparison]) -> None:
+    """Draw the sentence beside the verdicts."""
+    pairing, both = compared.pairing, compared.result
+    with st.container(key="card_answer"):
+        words, *verdicts = st.columns([2.1, 1, 1], gap="medium", vertical_alignment="center")
+        words.html(
+            markup.headline(both.headline(pairing.names))
+            + markup.assurance(both.assurance(), both.proved, both.status != "undecided")
+        )
+        with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if isinstance(both, Comparison) and both.best:
+                compare_rows.try_button(pairing, *both.best)
+            components.copy_link(pairing.link())
+            if both.out_of_time:
+                header.search_longer(pairing.this.question)
+        for column, side, name in zip(
+            verdicts, (both.this, both.other), pairing.names, strict=True
+        ):
+            column.html(markup.gauge(side.verdict, compared, text.shorten(name, 28)))
+
+
+def footer(compared: Compared[Comparison | ModelComparison]) -> None:
+    """Say what the answer is not, which searches gave it, and whose the data is."""
+    both = compared.result
+    searches = dict.fromkeys(decision.search(side.method) for side in (both.this, both.other))
+    st.html(markup.footer(". ".join(searches), compared.pairing.this.bench.source.notes))

@@ -1,0 +1,85 @@
+"""The causes of both sides: those that differ, those that they share, and the two graphs."""
+
+from typing import Any
+
+import streamlit as st
+
+from ratherthan_dashboard import compare_markup, compare_state, markup, text
+from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
+from ratherthan_dashboard.pairing import Compared
+from ratherthan_dashboard.panels import controls
+
+FIRST_PAIRS = 7
+FIRST_CAUSES = 3
+MORE = 20
+
+
+def by_side(compared: Compared[Any]) -> None:
+    """Draw the causes that both sides have, and those that only one has."""
+    pairing, both = compared.pairing, compared.result
+    view = compare_state.view(pairing)
+    count = FIRST_CAUSES + view.more_causes
+    title = "Why the same, despite the differences?"
+    note = "A cause is up to three values that, changed together, can change the outcome."
+    st.html(markup.heading("Which causes does each have?" if pairing.of_models else title, note))
+    shared = compare_markup.causes(both, both.shared_causes[:count], (False, True))
+    _section(markup.element("side", "Shared by both"), len(both.shared_causes), shared)
+    for second, only in ((False, both.only_this), (True, both.only_other)):
+        head = compare_markup.side_title(both, second, f"Only for {pairing.names[second]}")
+        _section(head, len(only), compare_markup.causes(both, only[:count], (second,)))
+    lists = (both.shared_causes, both.only_this, both.only_other)
+    controls.more(sum(len(causes[count:]) for causes in lists), "cause", view, "more_causes", MORE)
+
+
+@st.fragment(key="causes")
+def pairs_and_graph(compared: Compared[Any]) -> None:
+    """Draw Miller's pairs beside the two graphs, if either side has a cause."""
+    both = compared.result
+    if not (both.this.causes or both.other.causes):
+        return
+    with st.container(key="lower"):
+        if both.causes or (both.differences and not both.same_outcome):
+            left, right = st.columns([1, 1.6])
+            with left.container(key="card_pairs", height="stretch"):
+                _pairs(compared)
+        else:
+            right = st.container()
+        with right.container(key="card_graph", height="stretch"):
+            _graph(compared)
+
+
+def _pairs(compared: Compared[Any]) -> None:
+    both, view = compared.result, compare_state.view(compared.pairing)
+    count = FIRST_PAIRS + view.more_pairs
+    note = "Each belongs to a cause of both outcomes. Copying it across need not change either."
+    if compared.pairing.of_models:
+        note = "Values in a cause on each side that differ, or that only one model reads."
+    st.html(markup.heading("Which differences are causes on both sides?", note))
+    listed = compare_markup.pairs(both, both.causes[:count])
+    head = compare_markup.aligned_head(compared, compared.pairing.names)
+    st.html(
+        f'<div class="rt-causes rt-pairs">{head}{listed}</div>'
+        if listed
+        else markup.element("sentence", "None was found.")
+    )
+    controls.more(len(both.causes[count:]), "pair", view, "more_pairs", MORE)
+    if not both.causes_exact:
+        controls.note("From causes of up to three values. Larger ones may alter this list.")
+
+
+def _section(head: str, total: int, listed: str) -> None:
+    number = markup.element("note", text.count(total, "cause") if total else "none found")
+    st.html(f'<div class="rt-way">{head}{number}</div><div class="rt-causes">{listed}</div>')
+
+
+def _graph(compared: Compared[Any]) -> None:
+    both = compared.result
+    network, total = twin_graph(both), len(both.this.causes) + len(both.other.causes)
+    lit = ["the differences"] * bool(both.differences)
+    lit += ["causes that the other model lacks"] * compared.pairing.of_models
+    note = "Values joined at a dot are one cause." + f" Lit: {', and '.join(lit)}." * bool(lit)
+    if (drawn := len(causes_in(network))) < total:
+        note += f" {drawn} of {total:,} causes are drawn."
+    st.html(markup.heading("How do the values lead to each outcome?", note))
+    figure = twin_figure(network, both, compared.pairing.names)
+    controls.chart(figure, "graph_chart", "Both causal graphs")

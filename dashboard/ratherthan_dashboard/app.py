@@ -10,6 +10,7 @@ from ratherthan_dashboard.panels import top_bar
 # Each script under app_pages/, with its title. The first is the default.
 PAGES = {
     "why": "Why?",
+    "compare": "Compare",
     "audit": "Audit",
     "data": "Data and model",
 }

@@ -5,7 +5,15 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import cached, components, state, text
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import header, reasons, start, summary, top_bar, what_if
+from ratherthan_dashboard.panels import (
+    deciding_rule,
+    header,
+    reasons,
+    start,
+    summary,
+    top_bar,
+    what_if,
+)
 
 # A launch on a table alone moves on without waiting for the search.
 start.compile_searches(needed=session.has_model())
@@ -44,7 +52,11 @@ with st.container(key="lower"):
         right = st.container()
     with right:
         what_if.show(case)
+rule_card = st.container(key="card_rule")
 summary.footer(case)
 components.tap_charts()
 if st.session_state.pop("scroll_to_question", False):
     components.scroll_to("source")
+# Last, as it has a search of its own that nothing else should wait for.
+with rule_card:
+    deciding_rule.show(case)

@@ -13,15 +13,15 @@ from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.panels import controls
 
 
-def show(desk: Desk) -> None:
+def show(desk: Desk, title: str = "Model") -> None:
     """Draw the card."""
     given, table = desk.setup.model, desk.table
     fits = given is not None and table is not None and "model" not in desk.problems
     if launched.model_uploads_allowed():
-        controls.step(2, "Model", "skops, XGBoost, LightGBM, CatBoost or ONNX.", fits)
+        controls.step(2, title, "skops, XGBoost, LightGBM, CatBoost or ONNX.", fits)
         controls.upload("Model file", "model_file", "Checking the model", desk.take_model)
     else:
-        controls.step(2, "Model", "Model uploads are off on a shared server.", fits)
+        controls.step(2, title, "Model uploads are off on a shared server.", fits)
     controls.problem(desk.problems.get("load"))
     if given is not None:
         _current(desk, given)

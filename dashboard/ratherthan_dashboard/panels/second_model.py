@@ -81,7 +81,7 @@ def card() -> None:
 
 def _loader() -> None:
     desk = session.desk().second()
-    own_model.show(desk)
+    own_model.show(desk, TITLE)
     controls.problem(desk.problems.get("search"))
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from ratherthan.answers.sentences import reasons_sentence
 from ratherthan_dashboard import components, markup
 from ratherthan_dashboard.cached import Case
-from ratherthan_dashboard.panels import decision, header, what_if
+from ratherthan_dashboard.panels import decision, header, top_bar, what_if
 
 
 def show(case: Case) -> None:
@@ -24,6 +24,8 @@ def show(case: Case) -> None:
                 what_if.try_button(
                     case, answer.contrasts[answer.best].instead, "try_best", primary=True
                 )
+            if st.button("Compare", key="compare", icon=":material/compare_arrows:"):
+                st.switch_page(top_bar.COMPARE, query_params=case.question.link())
             components.copy_link(case.question.link())
             if answer.out_of_time:
                 header.search_longer(case.question)

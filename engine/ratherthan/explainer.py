@@ -1,5 +1,6 @@
 """The entry point: a model and its table, ready for questions."""
 
+import copy
 import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -21,17 +22,17 @@ from ratherthan.questions.compare import compare_rows, verdicts_on
 from ratherthan.questions.compare_models import compare_models, disagreements
 from ratherthan.questions.compare_nearest import nearest_rows
 from ratherthan.questions.deciding_rule import deciding_rule
-from ratherthan.questions.describe import Describer
+from ratherthan.questions.prepare import checked, prepare, under
 from ratherthan.questions.recheck import DisagreementError
+from ratherthan.questions.relax import with_relaxations
 from ratherthan.questions.why import Subject, explain
-from ratherthan.rules import Rules
-from ratherthan.search.choose import choose_search
+from ratherthan.rules import Rule, Rules
+from ratherthan.rules.breaches import breaches
 from ratherthan.search.opaque import OpaqueSearcher
 from ratherthan.search.protocol import Target
-from ratherthan.search.warm_up import exercise
 from ratherthan.tables.columns import KEEP, plain
 from ratherthan.tables.grouping import group_dummies
-from ratherthan.tables.table import Row, RowLike, Table
+from ratherthan.tables.table import Row, RowLike
 
 T = TypeVar("T")
 
@@ -47,7 +48,7 @@ class Explainer:
         Gives each column its domain and weights. Columns that the model does not name never
         reach it.
     rules
-        Readable labels for the columns, and ranges in place of the data's.
+        What may change and how, which every search obeys; and readable labels for the columns.
     threshold
         The cut-off on the second class's probability, for a two-class model.
     features
@@ -94,22 +95,9 @@ class Explainer:
             "weights": weights,
             "one_hot": one_hot,
         }
-        if rules is not None and not isinstance(rules, Rules):
-            raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
-        self.rules = rules = rules or Rules()
-        rules.check_columns([*data.columns, *inputs.columns])
-        self.table = Table(
-            inputs,
-            categorical=classifier.encoding.categorical,
-            weights=weights or {},
-            ranges=rules.ranges,
-        )
-        self.labels = {c.name: rules.labels.get(c.name, c.name) for c in self.table.columns}
-        self.searcher, self.method = choose_search(classifier, self.table)
-        if self.method.name != "opaque":
-            exercise(self.searcher, self.table)
-        describer = Describer(self.table, self.labels)
-        self._subject = Subject(classifier, self.table, describer, self.searcher, self.method)
+        others = data.loc[:, ~data.columns.isin(inputs.columns)]
+        rules = checked(rules, list(data.columns), self.one_hot)
+        self._adopt(prepare(classifier, inputs, others, weights or {}, rules))
         self._accepted_blanks: set[tuple[int, bool]] = set()
 
     @property
@@ -122,6 +110,17 @@ class Explainer:
     def arguments(self) -> dict[str, Any]:
         """The keywords that make an explainer like this one."""
         return {**self._given, "rules": self.rules}
+
+    def with_rules(self, rules: Rules | None) -> "Explainer":
+        """Return an explainer of the same model and table under other rules."""
+        other, reader = copy.copy(self), self.rulebook.reader
+        rules = checked(rules, [*reader.others.columns, *reader.index], self.one_hot)
+        other._adopt(under(self._subject, rules))
+        return other
+
+    def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
+        """Return the rows of the table that break each forbidden condition, range and link."""
+        return breaches(self.rulebook)
 
     def why(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
@@ -235,12 +234,20 @@ class Explainer:
         labels = self._classifier.labels(self.table.frame(self.table.filled_sample))
         return sorted({plain(label) for label in labels}, key=str)
 
+    def _adopt(self, subject: Subject) -> None:
+        self._subject, self.table, self.method = subject, subject.table, subject.method
+        self.searcher, self.rulebook = subject.searcher, subject.rulebook
+        self.rules, self.labels = self.rulebook.rules, self.rulebook.labels
+
     def _explain(self, row: RowLike, foil: Any, max_changes: int | None, budget: float) -> Answer:
         ends_at = _ends_at(budget)
         foil, case = self._foil(foil), self._read(row)
-        return self._ask(
-            lambda subject: explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
-        )
+
+        def question(subject: Subject) -> Answer:
+            answer = explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
+            return with_relaxations(subject, case, answer, ends_at)
+
+        return self._ask(question)
 
     def _ask(self, question: Callable[[Subject], T]) -> T:
         """Ask again with the opaque search, if the model contradicts its compiled copy."""
@@ -256,7 +263,7 @@ class Explainer:
                     ) from None
                 reason = "its compiled copy disagreed with it when an answer was re-checked"
                 opaque = OpaqueSearcher(self._classifier, self.table)
-                subject = replace(subject, searcher=opaque, method=Method("opaque", reason))
+                subject = replace(subject, plain=opaque, method=Method("opaque", reason))
 
     def _foil(self, foil: Any) -> Any:
         if not isinstance(foil, Hashable):

@@ -1,6 +1,7 @@
 """Hold an answer against the brute-force truth."""
 
 import numpy as np
+import pandas as pd
 from pytest import approx  # noqa: PT013
 
 from engine.reference import Grid, Truth
@@ -66,6 +67,10 @@ def _check_premise(answer, truth, method):
     assert answer.fact == truth.grid.fact
     assert truth.foil is None or answer.foil == truth.foil
     assert not answer.out_of_time
+    if not truth.grid.allowed[truth.grid.own]:
+        assert (answer.status, answer.contrasts) == ("entity_forbidden", ())
+        assert answer.broken
+        return False
     if truth.foil == truth.grid.fact:
         assert (answer.status, answer.contrasts) == ("foil_true", ())
         return False
@@ -96,8 +101,14 @@ def check_contrast(contrast, truth):
     if len(changes) == 1:
         _check_range_is_whole(contrast.pairs[0], truth)
     efforts = [_effort_range(pair, grid.axis(pair.column)) for pair in contrast.pairs]
-    least, most = np.sum(efforts, axis=0)
-    assert least - NOISE <= contrast.effort <= most + NOISE
+    least, most = np.array([grid.laws.costs.get(name, 1) for name in changes]) @ efforts
+    # A range leaves rows out, and effort is then a share of the others.
+    is_ranged = any(name in grid.laws.domains for name in changes)
+    assert is_ranged or least - NOISE <= contrast.effort <= most + NOISE
+    for name, _, _ in grid.laws.links:
+        value = grid.frame[name][np.ravel_multi_index(grid.point(changes), grid.codes.shape)]
+        shown = contrast.applied.get(name, grid.axis(name).actual)
+        assert shown == (None if pd.isna(value) else value)
 
 
 def _values_in_range(pair, axis):
@@ -168,7 +179,7 @@ def _check_score(score, truth, depth):
     if score.resp_witness:
         _check_witness(score.resp_witness, name, truth)
         contingency = score.resp_witness.contingency
-        share = truth.line(contingency, name) @ axis.weights
+        share = truth.share(contingency, name)
         assert score.resp == approx(share / (1 + len(contingency)), abs=NOISE)
 
 
@@ -176,5 +187,6 @@ def _check_witness(witness, name, truth):
     grid = truth.grid
     assert name not in witness.contingency
     assert all(value != grid.axis(other).actual for other, value in witness.contingency.items())
+    assert grid.allowed[grid.point(witness.contingency)], (name, witness)
     assert not truth.hits[grid.point(witness.contingency)], (name, witness)
     assert truth.hits[grid.point({**witness.contingency, name: witness.value})], (name, witness)

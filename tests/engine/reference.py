@@ -3,7 +3,7 @@
 Nothing here comes from the engine, so that the two can disagree.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import reduce
 
@@ -48,8 +48,8 @@ class Axis:
         return self.values[self.own]
 
 
-def _axis(cells, own, categorical, weights):
-    listed = domain(cells, categorical)
+def _axis(cells, own, categorical, weights, listed):
+    listed = listed or domain(cells, categorical)
     own = None if pd.isna(own) else own
     values = listed if own in listed else [*listed, own]
     by_rows = weighed = shares(cells, values)
@@ -72,12 +72,40 @@ def _typed(values, cells):
     return loose.mask(loose.isna(), np.nan).infer_objects()
 
 
-class Grid:
-    """The model's label for every version of one row."""
+@dataclass
+class Laws:
+    """Rules as plain functions of the new values and the old ones.
 
-    def __init__(self, predict, data, row, categorical=(), weights=None):
+    A link is its name, the columns that set it off, and its formula.
+    """
+
+    bans: list = field(default_factory=list)
+    links: list = field(default_factory=list)
+    domains: dict = field(default_factory=dict)
+    costs: dict = field(default_factory=dict)
+
+    def apply(self, frame, moved, own):
+        """Recompute the links in `frame`, and say which of its rows are allowed."""
+        banned = np.zeros(len(frame), dtype=bool)
+        for name, sources, formula in self.links:
+            set_off = np.any([moved[source] for source in sources], axis=0)
+            values = pd.Series(formula(frame, own)).replace([np.inf, -np.inf], np.nan)
+            is_empty = values.isna().to_numpy()
+            banned |= moved[name] | (set_off & is_empty & (own[name] is not None))
+            frame[name] = values.where(set_off & ~is_empty, frame[name])
+        for ban in self.bans:
+            banned |= np.asarray(ban(frame, own))
+        return ~banned
+
+
+class Grid:
+    """The model's label for every version of one row, and whether `laws` allow that version."""
+
+    def __init__(self, predict, data, row, categorical=(), weights=None, laws=None):
+        self.laws, weights = laws or Laws(), weights or {}
         self.axes = [
-            _axis(data[key], row[key], key in categorical, (weights or {}).get(key)) for key in data
+            _axis(data[k], row[k], k in categorical, weights.get(k), self.laws.domains.get(k))
+            for k in data
         ]
         shape = [len(axis.values) for axis in self.axes]
         points = np.indices(shape).reshape(len(shape), -1)
@@ -87,6 +115,9 @@ class Grid:
                 for key, axis, places in zip(data, self.axes, points, strict=True)
             }
         )
+        moved = {a.name: places != a.own for a, places in zip(self.axes, points, strict=True)}
+        own = {axis.name: axis.actual for axis in self.axes}
+        self.frame, self.allowed = frame, self.laws.apply(frame, moved, own).reshape(shape)
         codes, classes = pd.factorize(np.asarray(predict(frame)))
         self.codes, self.classes = codes.reshape(shape), classes.tolist()
         self.own = tuple(axis.own for axis in self.axes)
@@ -128,7 +159,7 @@ class Truth:
     def __init__(self, grid, foil=None):
         self.grid, self.foil = grid, foil
         sought = [label != grid.fact if foil is None else label == foil for label in grid.classes]
-        self.hits = np.array(sought)[grid.codes]
+        self.hits = np.array(sought)[grid.codes] & grid.allowed
         self.minimal_sets = self._minimal_sets()
         self.scores = {name: self._scores(index) for index, name in enumerate(grid.names)}
 
@@ -137,6 +168,13 @@ class Truth:
         point = list(self.grid.point(changes))
         point[self.grid.names.index(name)] = slice(None)
         return self.hits[tuple(point)]
+
+    def share(self, changes, name):
+        """Weigh the values of one column that give the foil, among those that are allowed."""
+        point = list(self.grid.point(changes))
+        point[self.grid.names.index(name)] = slice(None)
+        weights = self.grid.axis(name).weights * self.grid.allowed[tuple(point)]
+        return float(self.hits[tuple(point)] @ weights / (weights.sum() or 1))
 
     def _minimal_sets(self):
         """List the minimal sets of columns, by size and then in the model's order."""
@@ -152,14 +190,15 @@ class Truth:
         axis = self.grid.axes[index]
         lines = np.moveaxis(self.hits, index, -1).reshape(-1, len(axis.values))
         sizes = self.grid.distance.take(axis.own, index).ravel()
-        tips = ~lines[:, axis.own] & lines.any(axis=1)
-        share = lines @ axis.weights
+        allowed = np.moveaxis(self.grid.allowed, index, -1).reshape(lines.shape)
+        tips = allowed[:, axis.own] & ~lines[:, axis.own] & lines.any(axis=1)
+        share = lines @ axis.weights / np.maximum(allowed @ axis.weights, 1e-300)
         weighty = tips & (share > 0)
         x_changes = int(sizes[tips].min()) + 1 if tips.any() else None
         changes = int(sizes[weighty].min()) + 1 if weighty.any() else None
         return Scores(
             x_resp=1 / x_changes if x_changes else 0.0,
-            counter=float(self.line({}, axis.name) @ axis.weights),
+            counter=self.share({}, axis.name),
             resp=float(share[weighty & (sizes == changes - 1)].max()) / changes if changes else 0.0,
             x_resp_changes=x_changes,
             resp_changes=changes,

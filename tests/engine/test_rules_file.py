@@ -60,12 +60,12 @@ def test_a_file_saved_on_windows_gives_the_same_rules():
 
 def test_rules_read_as_sentences():
     rules = Rules.from_toml(VERSION_1)
-    assert [rule.text(rules.labels) for rule in rules.limiting] == [
+    assert [str(rule) for rule in rules.limiting] == [
         "purpose never changes",
         "employed_years only goes up",
         "amount only goes down",
         "never outlook == 'rain' and wind == 'strong'",
-        "Loan term (months) stays from 6 to 48",
+        "Loan term stays from 6 to 48 months",
         "instalment follows amount / duration",
     ]
 

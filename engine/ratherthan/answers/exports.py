@@ -61,6 +61,8 @@ def contrast_dict(contrast: Contrast) -> dict[str, Any]:
         "unlike": contrast.unlike,
         "minimal": contrast.minimal,
     }
+    if contrast.follows:
+        described["follows"] = {linked.column: linked.instead for linked in contrast.follows}
     return dict(json_ready(described))
 
 
@@ -78,6 +80,13 @@ def answer_dict(answer: Answer) -> dict[str, Any]:
         "assurance": answer.assurance(),
         "contrasts": [contrast_dict(contrast) for contrast in answer.contrasts],
     }
+    flagged = (pair.column for way in answer.contrasts for pair in way.pairs if pair.protected)
+    of_rules = {
+        "broken": answer.broken,
+        "relax": answer.relax,
+        "protected": list(dict.fromkeys(flagged)),
+    }
+    described |= {key: value for key, value in of_rules.items() if value}
     if answer.scores is not None:
         described["reasons"] = [score.column for score in answer.reasons]
         described["scores"] = answer.scores
@@ -117,11 +126,10 @@ def paragraph_html(text: str) -> str:
 
 
 def contrasts_html(contrasts: Sequence[Contrast]) -> str:
-    lines = [
-        (str(number), pair.name, pair.actual_text, pair.range_text, way.caveats)
-        for number, way in enumerate(contrasts[:CONTRASTS_IN_HTML])
-        for pair in way.pairs
-    ]
+    lines = []
+    for at, way in enumerate(contrasts[:CONTRASTS_IN_HTML]):
+        lines += [(str(at), p.name, p.actual_text, p.range_text, way.caveats) for p in way.pairs]
+        lines += [(str(at), p.name, p.actual_text, p.instead_text, "follows") for p in way.follows]
     table = _table(("Contrast", "Column", "Actual", "Instead", "Note"), lines)
     hidden = len(contrasts) - CONTRASTS_IN_HTML
     return table + (paragraph_html(f"{hidden} more in to_frame().") if hidden > 0 else "")
@@ -136,6 +144,7 @@ def answer_html(answer: Answer) -> str:
     return "".join(
         [
             f"<p><strong>{_literal(answer.headline())}</strong></p>",
+            *map(paragraph_html, filter(None, [answer.protected_sentence()])),
             paragraph_html(answer.assurance()),
             contrasts_html(answer.contrasts) if answer.contrasts else "",
             scores_html(answer.needed) if answer.needed else "",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ratherthan.answers.rule_sentences import follows_sentence, relax_sentence, rules_text
 from ratherthan.answers.wording import (
     column_text,
     counted,
@@ -60,12 +61,14 @@ def contrast_sentence(contrast: Contrast) -> str:
     *others, last = map(pair_clause, contrast.pairs)
     changes = ", ".join([*others, f"and {last}" if others else last])
     outcome = value_text(contrast.outcome)
-    if contrast.away_from is None or all(map(_has_one_value, contrast.pairs)):
-        return f"Had {changes}, the model would have said {outcome}."
+    has_ranges = not all(map(_has_one_value, contrast.pairs))
+    follows = follows_sentence(contrast.follows, has_ranges=has_ranges)
+    if contrast.away_from is None or not has_ranges:
+        return f"Had {changes}, the model would have said {outcome}. {follows}".rstrip()
     return (
         f"Had {changes}, the model would not have said {value_text(contrast.away_from)}. "
-        f"The nearest such change gives {outcome}."
-    )
+        f"The nearest such change gives {outcome}. {follows}"
+    ).rstrip()
 
 
 def _has_one_value(pair: Pair) -> bool:
@@ -133,6 +136,8 @@ def _setting(contingency: Mapping[str, Any], labels: Mapping[str, str]) -> str:
 
 def _bound_sentence(score: Score) -> str:
     name = column_text(score.column, score.label, score.actual)
+    if score.held_by:
+        return f"No change to {name} is tried, by {rules_text([score.held_by])}."
     if score.x_resp_at_most == 0:
         return f"No change to {name} tips the decision, whatever else changes."
     if score.x_resp_at_most == 1:
@@ -168,8 +173,12 @@ def _sought(answer: Answer) -> str:
 def headline(answer: Answer) -> str:
     if answer.status == "foil_true":
         return f"The model already says {value_text(answer.fact)} for this row."
+    if answer.status == "entity_forbidden":
+        return f"This row itself breaks {rules_text(answer.broken)}."
     if answer.status == "no_counterfactual":
-        return f"No change to this row would make the model say {_sought(answer)}."
+        change = "that the rules allow" if answer.under_rules else "to this row"
+        none = f"No change {change} would make the model say {_sought(answer)}."
+        return f"{none} {relax_sentence(answer)}".rstrip()
     if answer.status == "undecided":
         return f"The search found no change that makes the model say {_sought(answer)}."
     return contrast_sentence(answer.contrasts[answer.best])
@@ -183,10 +192,13 @@ def reasons_sentence(answer: Answer) -> str:
 def assurance(answer: Answer) -> str:
     if answer.status == "foil_true":
         return "Checked on the model. There is nothing to contrast."
+    if answer.status == "entity_forbidden":
+        return "Nothing was searched. Correct the row, or relax the rule."
+    proved = "Proved under the rules" if answer.under_rules else "Proved"
     if answer.status == "no_counterfactual":
-        return "Proved: every combination of values within the columns' ranges is ruled out."
+        return f"{proved}: every combination of values within the columns' ranges is ruled out."
     if answer.exact:
-        return f"Proved: {_what_is_proved(answer)}. Checked on the model."
+        return f"{proved}: {_what_is_proved(answer)}. Checked on the model."
     limit = "Time ran out" if answer.out_of_time else "Only some values could be tried"
     depth = f"up to {counted(answer.proved_to, 'column')}" if answer.proved_to > 1 else "one column"
     if answer.status == "undecided":
@@ -226,6 +238,7 @@ def summary(answer: Answer, labels: Mapping[str, str]) -> str:
     opening.append(headline(answer))
     if answer.contrasts and answer.contrasts[answer.best].unusual:
         opening.append(unlike_sentence(answer.contrasts[answer.best], labels))
+    opening += filter(None, [answer.protected_sentence()])
     paragraphs = [[*opening, assurance(answer)]]
     rest = answer.contrasts[: answer.best] + answer.contrasts[answer.best + 1 :]
     if others := rest[: CONTRASTS_SHOWN - 1]:
@@ -239,7 +252,7 @@ def summary(answer: Answer, labels: Mapping[str, str]) -> str:
 
 
 def _contrast_line(contrast: Contrast) -> str:
-    changes = " + ".join(map(str, contrast.pairs))
+    changes = "; ".join([" + ".join(map(str, contrast.pairs)), *map(str, contrast.follows)])
     return changes + (f" ({contrast.caveats})" if contrast.caveats else "")
 
 

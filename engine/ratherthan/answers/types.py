@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from ratherthan.answers import exports, sentences
-from ratherthan.answers.wording import column_name, counted, value_text
+from ratherthan.answers import exports, rule_sentences, sentences
+from ratherthan.answers.wording import column_name, counted, rounded_text, value_text
+from ratherthan.rules import Rule
 
 Certainty = Literal["proved", "partly proved", "best found", "nothing found"]
-Status = Literal["ok", "foil_true", "no_counterfactual", "undecided"]
+Status = Literal["ok", "foil_true", "entity_forbidden", "no_counterfactual", "undecided"]
 
 # A contrast is broad when its breadth is at least this share of the broadest one's.
 BROAD = 0.5
@@ -39,6 +40,7 @@ class Pair:
     actual: Any
     instead: Any
     also: Interval | tuple[Any, ...]
+    protected: bool = False
 
     @property
     def name(self) -> str:
@@ -62,6 +64,31 @@ class Pair:
         return f"{self.name}: {self.actual_text} -> {self.range_text}"
 
 
+@dataclass(frozen=True, slots=True)
+class Linked:
+    """A column that a link recomputes, when a contrast's columns take their `instead` values."""
+
+    column: str
+    label: str
+    actual: Any
+    instead: Any
+
+    @property
+    def name(self) -> str:
+        return column_name(self.label, self.instead)
+
+    @property
+    def actual_text(self) -> str:
+        return value_text(self.actual, self.label)
+
+    @property
+    def instead_text(self) -> str:
+        return rounded_text(self.instead, self.label)
+
+    def __str__(self) -> str:
+        return f"{self.name} follows: {self.actual_text} -> {self.instead_text}"
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Contrast:
     """Changes that together give `outcome`, as does every combination of their `also` values.
@@ -80,6 +107,7 @@ class Contrast:
     minimal: bool
     breadth: float = 1.0
     away_from: Any = None
+    follows: tuple[Linked, ...] = ()
 
     @property
     def actual(self) -> dict[str, Any]:
@@ -90,6 +118,11 @@ class Contrast:
         return {pair.column: pair.instead for pair in self.pairs}
 
     @property
+    def applied(self) -> dict[str, Any]:
+        """Every value that the changed row has anew: `instead`, and what follows from it."""
+        return self.instead | {linked.column: linked.instead for linked in self.follows}
+
+    @property
     def unusual(self) -> bool:
         """Whether the changed row is unlike every real one."""
         return bool(self.unlike)
@@ -97,7 +130,11 @@ class Contrast:
     @property
     def caveats(self) -> str:
         """A few words of warning for a list of contrasts; empty if none is due."""
-        notes = {"unusual": self.unusual, "not proved minimal": not self.minimal}
+        notes = {
+            "protected": any(pair.protected for pair in self.pairs),
+            "unusual": self.unusual,
+            "not proved minimal": not self.minimal,
+        }
         return ", ".join(note for note, due in notes.items() if due)
 
     def sentence(self) -> str:
@@ -137,7 +174,8 @@ class Score:
     """How responsible one value is: what witnesses show, and what could not be ruled out.
 
     `witness` shows `x_resp`, and `resp_witness` shows `resp`. They differ only where the
-    smallest contingency is tipped by weightless values alone.
+    smallest contingency is tipped by weightless values alone. A column that a rule fixes or
+    links is `held_by` that rule, and scores 0.
     """
 
     column: str
@@ -151,6 +189,8 @@ class Score:
     needed: bool
     witness: Witness | None
     resp_witness: Witness | None
+    protected: bool = False
+    held_by: Rule | None = None
 
     @property
     def name(self) -> str:
@@ -169,7 +209,7 @@ class Score:
     @property
     def tier_text(self) -> str:
         """x-Resp in words: "decides alone", "with one other change", or what is ruled out."""
-        return sentences.tier_text(self)
+        return "held by a rule" if self.held_by else sentences.tier_text(self)
 
     def sentence(self, labels: Mapping[str, str] | None = None) -> str:
         """Tell the witness, or else the bound. Pass `Explainer.labels` to name other columns."""
@@ -229,6 +269,8 @@ class Answer:
 
     Every contrast of up to `proved_to` changes is accounted for. `contrasts` come by size,
     then effort, and `scores` in the model's column order; only `why` has scores.
+    `broken` names the rules that forbid the row itself. Where the rules leave no counterfactual,
+    dropping all those of any one entry of `relax` would open one.
     """
 
     status: Status
@@ -241,6 +283,9 @@ class Answer:
     contrasts: tuple[Contrast, ...]
     scores: Mapping[str, Score] | None
     method: Method
+    under_rules: bool = False
+    broken: tuple[Rule, ...] = ()
+    relax: tuple[tuple[Rule, ...], ...] = ()
 
     def __post_init__(self) -> None:
         # A contrast is worded on its own, so it must know when its ranges promise no one label.
@@ -276,6 +321,11 @@ class Answer:
         return tuple(sorted(needed, key=lambda score: (-score.x_resp, -score.resp)))
 
     @property
+    def protected(self) -> tuple[Score, ...]:
+        """The scores of the protected columns that are needed; those that decide alone first."""
+        return tuple(score for score in self.needed if score.protected)
+
+    @property
     def labels(self) -> dict[str, str]:
         """The label of each column that has a score."""
         return {column: score.label for column, score in (self.scores or {}).items()}
@@ -293,6 +343,10 @@ class Answer:
     def headline(self) -> str:
         """Answer in one sentence: the best contrast, or why there is none."""
         return sentences.headline(self)
+
+    def protected_sentence(self) -> str:
+        """Flag the protected columns that are needed; empty if none is."""
+        return rule_sentences.protected_sentence(self)
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""

@@ -45,6 +45,14 @@ def value_text(value: Any, label: str = "") -> str:
     return digits + unit if unit in ("", "%") else f"{digits} {unit}"
 
 
+def rounded_text(value: Any, label: str) -> str:
+    """Write a computed value, which nobody has to type in, to six significant digits."""
+    if not isinstance(value, float):
+        return value_text(value, label)
+    short = float(f"{value:.{max(6, len(f'{abs(value):.0f}'))}g}")
+    return "about " * (abs(short - value) > 1e-12 * abs(value)) + value_text(short, label)
+
+
 def short_value_text(value: Any, label: str) -> str:
     """Write a value that stands beside another, which carries the unit. Signs are repeated."""
     return value_text(value, label if split_label(label)[1] in (*_CURRENCY_SIGNS, "%") else "")

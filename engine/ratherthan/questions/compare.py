@@ -20,11 +20,11 @@ from ratherthan.answers.types import Verdict
 from ratherthan.models.classifier import Classifier
 from ratherthan.questions.compare_causes import Causes, bifactual, find_causes
 from ratherthan.questions.compare_sets import Decisive
-from ratherthan.questions.guess import as_points
 from ratherthan.questions.recheck import DisagreementError
 from ratherthan.questions.why import Subject
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.mixtures import Mixtures, mixed_points, start_mixer
+from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Change, Target
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row
@@ -171,7 +171,7 @@ def _find_decisive(
     for mixtures, goal, sharers in zip(ways, facts[::-1], (2, 1), strict=True):
         stops_at = _share(began + SETS_END * budget, sharers)
         with closing(Deadline(stops_at)) as deadline:
-            model = subject.method.name, subject.searcher, subject.classifier
+            model = subject.method.name, subject.plain, subject.classifier
             search = Decisive(start_mixer(*model, mixtures, Target(goal), deadline), budget)
             search.search(stops_at, searches[0] if searches and mirrored else None)
         searches.append(search)

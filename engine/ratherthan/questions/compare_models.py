@@ -177,7 +177,7 @@ def _axis(explained: Explained, index: int, ends_at: float) -> tuple[Ints, bool]
     fact, classes = explained.verdict.label, subject.classifier.classes or []
     with closing(Deadline(ends_at)) as deadline, suppress(OutOfTimeError):
         for label in (label for label in classes if label != fact):
-            search = subject.searcher.start(row, Target(label), deadline)
+            search = subject.plain.start(row, Target(label), deadline)
             (runs,) = search.lines([Change((index,), (0,))], 0)
             edges = np.concatenate([runs, runs + np.array([-1, 1])]).clip(0, column.size - 1)
             axis = np.union1d(axis, edges)

@@ -4,17 +4,15 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from types import SimpleNamespace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
-from ratherthan.questions.guess import _pare
+from ratherthan.questions.guess import pare_points
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.mixtures import Mixer
 from ratherthan.search.mixtures.table import COPY, mixed_points, sets_of
-from ratherthan.search.protocol import Search
 
 Set = tuple[int, ...]
 T = TypeVar("T")
@@ -154,8 +152,8 @@ class Decisive:
         if self.sets or self.is_complete:
             return
         whole = self._mixtures.copying([self._columns] * GUESSES)
-        search = SimpleNamespace(hits=lambda points: self._mixer.hits(points == COPY))
-        pared = _pare(cast(Search, search), mixed_points(whole[self._mixer.hits(whole)]))
+        hitting = mixed_points(whole[self._mixer.hits(whole)])
+        pared = pare_points(lambda points: self._mixer.hits(points == COPY), hitting)
         for columns, _ in pared:
             if not any(set(s) < set(columns) for s in self.sets):
                 self.sets.append(columns)

@@ -14,10 +14,13 @@ from ratherthan.questions.polish import Tight, tighten, untightened, widen
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.opaque import OpaqueSearch
 from ratherthan.search.protocol import Box, Change, Search, Searcher, Target
+from ratherthan.search.ruled import RuledSearch
 from ratherthan.tables.table import Row, Table
 
 # Changes are polished a few at a time, so that little is pending when the budget ends.
 POLISHED_TOGETHER = 32
+# From this size on, one search of all columns is quicker to show that no set of them hits.
+SIZES_BEFORE_ALL = 3
 
 
 class Found(NamedTuple):
@@ -65,6 +68,9 @@ class Contrasts:
             if only_one and self.found:
                 return
             self.proved_to += proves
+            if size == SIZES_BEFORE_ALL and proves and not self.found and self._is_hopeless():
+                self.depth = self.proved_to = len(self._columns)
+                return
 
     def salvage(self, *, only_one: bool) -> None:
         """After a search was cut short, make the most of a little more time."""
@@ -75,6 +81,13 @@ class Contrasts:
             self._polish_pending()
         if self._pending and not self.found:
             self._record([untightened(self._pending[0])])
+
+    def _is_hopeless(self) -> bool:
+        """Under rules, bounds let through many sets that could only hit in forbidden ways."""
+        search = self._search
+        if not isinstance(search, RuledSearch) or not search.takes_all_sizes:
+            return False
+        return len(self._columns) > SIZES_BEFORE_ALL + 1 and not search.any_change(self._columns)
 
     def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
         if only_one:

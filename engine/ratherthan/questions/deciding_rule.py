@@ -31,7 +31,7 @@ def deciding_rule(
     DisagreementError
         If the user's model contradicts the search.
     """
-    searcher, table, began = subject.searcher, subject.table, time.monotonic()
+    searcher, table, began = subject.plain, subject.table, time.monotonic()
     stops_at = began + SEARCH_END * (ends_at - began)
     fact = searcher.label(row)
     free: list[int] = []

@@ -1,19 +1,22 @@
 """Turn positions back into the user's own columns and values."""
 
+import copy
 import math
-from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from ratherthan.answers.types import Contrast, Interval, Pair, Score, Witness
+from ratherthan.answers.types import Contrast, Interval, Linked, Pair, Score, Witness
 from ratherthan.arrays import Ints
 from ratherthan.questions.scores import Evidence, size_of
-from ratherthan.search.protocol import Box, Tip
+from ratherthan.rules.book import RuleBook
+from ratherthan.rules.row import RowRules
+from ratherthan.search.points import as_points
+from ratherthan.search.protocol import Box, Change, Tip
 from ratherthan.tables.columns import expand
 from ratherthan.tables.resemblance import Resemblance
-from ratherthan.tables.table import Row, Table
+from ratherthan.tables.table import Row
 
 # Shares are sums of weights; this many digits hide the order in which they were added.
 DIGITS = 12
@@ -22,8 +25,14 @@ DIGITS = 12
 class Describer:
     """Builds the parts of an answer for any row of one table."""
 
-    def __init__(self, table: Table, labels: Mapping[str, str]) -> None:
-        self._columns, self._labels = table.columns, labels
+    def __init__(self, book: RuleBook) -> None:
+        self._book, self._columns = book, book.table.columns
+
+    def under(self, book: RuleBook) -> "Describer":
+        """Return a describer of the same table under other rules."""
+        other = copy.copy(self)
+        other._book = book
+        return other
 
     @cached_property
     def _resemblance(self) -> Resemblance:
@@ -39,7 +48,8 @@ class Describer:
         )
         weigh = cache(self._weigh)
         described = []
-        for (change, runs), outcome in zip(boxes, outcomes, strict=True):
+        followers = self._follows(row, changes)
+        for (change, runs), outcome, follows in zip(boxes, outcomes, followers, strict=True):
             unlike = self._resemblance.unmatched(row.positions, *change)
             contrast = Contrast(
                 pairs=tuple(self._pair(row, *parts) for parts in zip(*change, runs, strict=True)),
@@ -48,6 +58,7 @@ class Describer:
                 unlike=tuple(self._columns[column].name for column in unlike),
                 minimal=len(runs) <= proved_to + 1,
                 breadth=round(math.prod(map(weigh, change.columns, map(_ends, runs))), DIGITS),
+                follows=follows,
             )
             described.append(((len(runs), contrast.effort, change.columns), contrast))
         return tuple(contrast for _, contrast in sorted(described, key=lambda entry: entry[0]))
@@ -66,7 +77,7 @@ class Describer:
         name = self._columns[index].name
         return Score(
             column=name,
-            label=self._labels[name],
+            label=self._book.labels[name],
             actual=row.values[index],
             x_resp=1 / size_of(smallest) if smallest else 0.0,
             x_resp_at_most=at_most(evidence.no_tip_to),
@@ -76,7 +87,21 @@ class Describer:
             needed=needed,
             witness=self._witness(index, smallest),
             resp_witness=self._witness(index, heaviest),
+            protected=name in self._book.rules.protected,
+            held_by=self._book.held.get(index),
         )
+
+    def _follows(self, row: Row, changes: list[Change]) -> list[tuple[Linked, ...]]:
+        book = self._book
+        if not book.links:
+            return [()] * len(changes)
+        return [
+            tuple(
+                Linked(link.name, book.labels[link.name], book.reader.own(row, link.name), value)
+                for link, value in values.items()
+            )
+            for values in RowRules(book, row).linked_values(as_points(book.table, changes))
+        ]
 
     def _efforts(self, row: Row, steps: set[tuple[int, int]]) -> dict[tuple[int, int], float]:
         by_column: dict[int, list[int]] = {}
@@ -86,6 +111,7 @@ class Describer:
         for index, positions in by_column.items():
             column = self._columns[index]
             distances = abs(column.ranks(np.array(positions)) - column.own_rank(row.values[index]))
+            distances *= self._book.costs[index]
             efforts |= {(index, p): d for p, d in zip(positions, distances.tolist(), strict=True)}
         return efforts
 
@@ -102,8 +128,9 @@ class Describer:
             )
         else:
             also = tuple(map(column.value, expand(runs).tolist()))
-        label = self._labels[column.name]
-        return Pair(column.name, label, row.values[index], column.value(position), also)
+        label = self._book.labels[column.name]
+        protected = column.name in self._book.rules.protected
+        return Pair(column.name, label, row.values[index], column.value(position), also, protected)
 
     def _witness(self, index: int, tip: Tip | None) -> Witness | None:
         if tip is None:

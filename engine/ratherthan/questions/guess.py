@@ -1,11 +1,11 @@
 """Valid changes without proof, for when a search cannot finish: real rows, pared down."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ratherthan.arrays import Ints
-from ratherthan.search.points import changes_at
+from ratherthan.arrays import Bools, Ints
+from ratherthan.search.points import as_points, changes_at
 from ratherthan.search.protocol import Change, Search
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
@@ -17,39 +17,36 @@ RANDOM_ROWS = 2000
 def guess(search: Search, table: Table, row: Row) -> list[Change]:
     """Copy the nearest rows that hit the target, and undo all that is not needed."""
     points = np.where(table.sample == row.positions, KEEP, table.sample)
-    hitting = points[search.hits(points)]
+    hitting = _hitting(search, points)
     if not len(hitting):
         sizes = np.array([column.size for column in table.columns])
         shape = (RANDOM_ROWS, len(sizes))
         points = np.random.default_rng(0).integers(0, np.maximum(sizes, 1), shape)
         points[(points == row.positions) | (sizes == 0)] = KEEP
-        hitting = points[search.hits(points)]
+        hitting = _hitting(search, points)
     nearest = np.argsort((hitting != KEEP).sum(axis=1), kind="stable")[:STARTS]
-    return _pare(search, hitting[nearest])
+    return pare_points(search.hits, hitting[nearest])
+
+
+def _hitting(search: Search, points: Ints) -> Ints:
+    points = search.rules.confined(points) if search.rules else points
+    return points[search.hits(points)]
 
 
 def pare(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Change]:
     """Undo parts of each change until no single column can be restored."""
     points = as_points(table, changes)
-    return _pare(search, np.where(points == row.positions, KEEP, points))
+    return pare_points(search.hits, np.where(points == row.positions, KEEP, points))
 
 
-def as_points(table: Table, changes: Sequence[Change]) -> Ints:
-    """Write changes as lines of positions, one for every column."""
-    points = table.unchanged(len(changes))
-    lines = [line for line, change in enumerate(changes) for _ in change.columns]
-    columns = [column for change in changes for column in change.columns]
-    points[lines, columns] = [position for change in changes for position in change.positions]
-    return points
-
-
-def _pare(search: Search, points: Ints) -> list[Change]:
+def pare_points(hitting: Callable[[Ints], Bools], points: Ints) -> list[Change]:
+    """Pare lines of positions down, in place, for as long as they are `hitting`."""
     shuffle = np.random.default_rng(0)
     while len(points):
         lines, columns = np.nonzero(points != KEEP)
         trials = points[lines]
         trials[np.arange(len(lines)), columns] = KEEP
-        spare = shuffle.permutation(np.flatnonzero(search.hits(trials)))
+        spare = shuffle.permutation(np.flatnonzero(hitting(trials)))
         if not len(spare):
             break
         # Restore ever more of the columns that are spare one by one, and keep the last that hits.
@@ -57,7 +54,7 @@ def _pare(search: Search, points: Ints) -> list[Change]:
         for trial, line, column in zip(trials, lines[spare], columns[spare], strict=True):
             remaining[line, column] = KEEP
             trial[:] = remaining[line]
-        hits = search.hits(trials)
+        hits = hitting(trials)
         if not hits.any():
             break  # only a model that contradicts itself gets here
         for trial, line in zip(trials[hits], lines[spare][hits], strict=True):

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
-
 from ratherthan.arrays import Ints
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.protocol import Box, Change, Search
+from ratherthan.search.runs import run, run_around
 from ratherthan.tables.table import Row, Table
 
 
@@ -33,7 +32,7 @@ def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -
         for index, line in zip(unsettled, found, strict=True):
             columns, positions = current[index]
             # A sampled line may have missed the value that is known to work.
-            runs = line if _run_around(line, positions[slot]).size else _point(positions[slot])
+            runs = line if run_around(line, positions[slot]).size else _point(positions[slot])
             nearest = table.columns[columns[slot]].nearest(runs, row.values[columns[slot]])
             if nearest != positions[slot]:
                 moved = (*positions[:slot], nearest, *positions[slot + 1 :])
@@ -53,7 +52,7 @@ def widen(search: Search, table: Table, tights: Sequence[Tight]) -> list[Box]:
         # While the others are single values, the first column's line is already its range.
         first = lines[0]
         if table.columns[change.columns[0]].is_numeric:
-            first = _run_around(first, change.positions[0])
+            first = run_around(first, change.positions[0])
         boxes.append(Box(change, (first, *map(_point, change.positions[1:]))))
     with suppress(OutOfTimeError):
         for slot in range(1, len(tights[0].change.columns)):
@@ -70,11 +69,4 @@ def untightened(change: Change) -> Tight:
 
 
 def _point(position: int) -> Ints:
-    return np.array([[position, position]], dtype=np.int64)
-
-
-def _run_around(runs: Ints, position: int) -> Ints:
-    for index, (low, high) in enumerate(runs.tolist()):
-        if low <= position <= high:
-            return runs[index : index + 1]
-    return runs[:0]
+    return run(position, position)

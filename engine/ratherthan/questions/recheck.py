@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ratherthan.models.classifier import Classifier
-from ratherthan.questions.guess import as_points
+from ratherthan.rules.row import RowRules
+from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Box, Change, Target, Tip
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row, Table
@@ -22,6 +23,7 @@ def recheck(
     target: Target,
     boxes: Sequence[Box],
     tips: Iterable[tuple[int, Tip]],
+    rules: RowRules | None = None,
 ) -> list[Any]:
     """Check the row, each contrast with the ends of its ranges, and each witness.
 
@@ -30,7 +32,7 @@ def recheck(
     Raises
     ------
     DisagreementError
-        If any label is not what the search found.
+        If any label is not what the search found, or the `rules` forbid what it found.
     """
     hitting = [box.change for box in boxes]
     for change, runs in boxes:
@@ -42,7 +44,10 @@ def recheck(
         missing.append(contingency)
         hitting.append(Change((*contingency.columns, column), (*contingency.positions, position)))
     points = as_points(table, [Change((), ()), *hitting, *missing])
-    own, *labels = classifier.labels(table.frame(points, row)).tolist()
+    if rules and not rules.allows(points[1:]).all():
+        raise DisagreementError
+    frame = rules.frame(points) if rules else table.frame(points, row)
+    own, *labels = classifier.labels(frame).tolist()
     expected = [True] * len(hitting) + [False] * len(missing)
     if own != fact or [target.includes(label) for label in labels] != expected:
         raise DisagreementError

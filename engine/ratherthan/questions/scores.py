@@ -8,7 +8,9 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.questions.contrasts import Contrasts, Found
-from ratherthan.search.protocol import Change, Search, Tip
+from ratherthan.rules.row import RowRules
+from ratherthan.search.points import as_points
+from ratherthan.search.protocol import Change, Search, Tip, UnsettledError
 from ratherthan.tables.table import Table
 
 CONTINGENCIES_TOGETHER = 1024
@@ -51,11 +53,15 @@ class Scores:
         self.evidence = {column: Evidence() for column in columns}
         self._by_size = sorted(contrasts.found, key=len)
         self._containing: dict[int, list[tuple[int, ...]]] = {column: [] for column in columns}
+        self.unsettled: set[int] = set()
+        tips = {}
         for contrast in self._by_size:
             for slot, column in enumerate(contrast):
                 if not self._containing[column]:
-                    self.evidence[column].add(_tip_within(contrasts.found[contrast], slot, table))
+                    tips[column] = _tip_within(contrasts.found[contrast], slot, table)
                 self._containing[column].append(contrast)
+        for column, tip in (_under(search.rules, tips) if search.rules else tips).items():
+            self.evidence[column].add(tip)
         # Below the smallest contrast nothing hits the target, so nothing tips it.
         nothing_to = min([contrasts.proved_to, *(len(columns) - 1 for columns in contrasts.found)])
         for evidence in self.evidence.values():
@@ -78,9 +84,13 @@ class Scores:
             above = 0.0 if evidence.smallest and size_of(evidence.smallest) <= size else -1.0
             if evidence.heaviest and size_of(evidence.heaviest) == size:
                 above = evidence.heaviest.share
-            for tip in self._search.tips(column, sets, above):
-                evidence.add(tip)
-        if not proved:
+            try:
+                for tip in self._search.tips(column, sets, above):
+                    evidence.add(tip)
+            except UnsettledError:
+                self.unsettled.add(column)
+                break
+        if not proved or column in self.unsettled:
             return
         if evidence.smallest is None or size_of(evidence.smallest) > size:
             evidence.no_tip_to = size
@@ -114,3 +124,16 @@ def _tip_within(found: Found, slot: int, table: Table) -> Tip:
     columns, positions = found.box.change
     rest = Change(columns[:slot] + columns[slot + 1 :], positions[:slot] + positions[slot + 1 :])
     return Tip(rest, positions[slot], table.columns[columns[slot]].weigh(found.lines[slot]))
+
+
+def _under(rules: RowRules, tips: dict[int, Tip]) -> dict[int, Tip]:
+    """Keep the tips whose contingency is allowed, and weigh them among the allowed values."""
+    points = as_points(rules.book.table, [tip.contingency for tip in tips.values()])
+    kept = {}
+    for (column, tip), point, allowed in zip(
+        tips.items(), points, rules.allows(points), strict=True
+    ):
+        if allowed:
+            (share,) = rules.shares(point[None], column, np.array([tip.share])).tolist()
+            kept[column] = tip._replace(share=share)
+    return kept

@@ -11,8 +11,10 @@ from ratherthan.questions.contrasts import Contrasts
 from ratherthan.questions.describe import Describer
 from ratherthan.questions.recheck import recheck
 from ratherthan.questions.scores import Scores
+from ratherthan.rules.book import RuleBook
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.protocol import Searcher, Target
+from ratherthan.search.ruled import RuledSearcher
 from ratherthan.tables.table import Row, Table
 
 # Shares of the budget by which the contrasts, and then everything else, must stop. What remains
@@ -22,13 +24,21 @@ CONTRASTS_END, SEARCH_END = 0.8, 0.93
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A model and its table, ready for questions."""
+    """A model, its table and its rules, ready for questions. `plain` searches the model alone."""
 
     classifier: Classifier
     table: Table
     describer: Describer
-    searcher: Searcher
+    plain: Searcher
     method: Method
+    rulebook: RuleBook
+
+    @property
+    def searcher(self) -> Searcher:
+        """The search under the rules."""
+        rules = self.rulebook.rules
+        acts = rules.limiting or rules.costs
+        return RuledSearcher(self.plain, self.rulebook) if acts else self.plain
 
 
 def explain(
@@ -48,11 +58,12 @@ def explain(
         foil = classes[1 - classes.index(fact)]
     target = Target(fact, negated=True) if foil is None else Target(foil)
     only_one = max_changes is None
-    if target.includes(fact):
+    if (broken := subject.rulebook.broken(row)) or target.includes(fact):
         recheck(subject.classifier, table, row, fact, target, [], [])
         no_scores: dict[str, Score] | None = None if only_one else {}
-        depth = max_changes or 0
-        return Answer("foil_true", fact, foil, True, depth, 0, False, (), no_scores, subject.method)
+        premise: Status = "entity_forbidden" if broken else "foil_true"
+        parts = max_changes or 0, 0, False, (), no_scores, subject.method
+        return Answer(premise, fact, foil, True, *parts, broken=broken)
 
     out_of_time, scores = False, None
     with closing(Deadline(began + CONTRASTS_END * (ends_at - began))) as deadline:
@@ -78,13 +89,15 @@ def explain(
     tips = {
         (c, tip) for c, each in evidence.items() for tip in (each.smallest, each.heaviest) if tip
     }
-    outcomes = recheck(subject.classifier, table, row, fact, target, boxes, tips)
+    outcomes = recheck(subject.classifier, table, row, fact, target, boxes, tips, search.rules)
 
     largest = len(searcher.columns)
     depth = max(contrasts.depth, max_changes or 0)
     smallest = min(map(len, contrasts.found), default=largest + 1)
     to_prove = smallest - 1 if only_one else min(depth, largest)
-    exact = contrasts.proved_to >= to_prove and not out_of_time
+    exact = (
+        contrasts.proved_to >= to_prove and not out_of_time and not (scores and scores.unsettled)
+    )
     status: Status = "ok"
     if not boxes:
         status = "no_counterfactual" if contrasts.proved_to == largest else "undecided"
@@ -107,4 +120,5 @@ def explain(
             for index, column in enumerate(table.columns)
         },
         method=subject.method,
+        under_rules=bool(subject.rulebook.rules.limiting),
     )

@@ -8,17 +8,18 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import tomli_w
 
-from ratherthan.answers.wording import is_number, listed, quoted_value_text, value_text
+from ratherthan.answers.wording import is_number, listed, split_label, value_text
 from ratherthan.errors import DataError
 from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
 from ratherthan.tables.columns import plain
 
 VERSION = 1
 LARGEST_FILE = 1_000_000
+LOOKUPS = ("actual", "changed")
 
 Kind = Literal["fixed", "only_up", "only_down", "forbid", "ranges", "links"]
 _LISTED: tuple[Kind, ...] = ("fixed", "only_up", "only_down", "forbid")
@@ -29,31 +30,29 @@ class RulesError(DataError):
     """The rules cannot be read, or do not fit the table."""
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Rule:
     """One rule that limits changes. Its `subject` is a column, or a forbidden condition."""
 
     kind: Kind
     subject: str
     setting: Any = None
+    label: str = field(default="", compare=False, repr=False)
 
-    def text(self, labels: Mapping[str, str] | None = None) -> str:
-        """State the rule in plain words. Pass `Explainer.labels` to name its column."""
-        label = (labels or {}).get(self.subject, self.subject)
+    def __str__(self) -> str:
+        name, setting = split_label(self.label)[0] or self.subject, self.setting
         match self.kind:
             case "forbid":
                 return f"never {self.subject}"
             case "links":
-                return f"{label} follows {self.setting}"
-            case "ranges" if len(self.setting) == 2 and all(map(is_number, self.setting)):
-                return f"{label} stays from {' to '.join(map(value_text, self.setting))}"
+                return f"{name} follows {setting}"
+            case "ranges" if len(setting) == 2 and all(map(is_number, setting)):
+                low, high = value_text(setting[0]), value_text(setting[1], self.label)
+                return f"{name} stays from {low} to {high}"
             case "ranges":
-                values = [quoted_value_text(value, "") for value in self.setting]
-                return f"{label} only becomes {listed(values, 'or')}"
+                return f"{name} only becomes {listed([*map(value_text, setting)], 'or')}"
         verb = {"fixed": "never changes", "only_up": "only goes up", "only_down": "only goes down"}
-        return f"{label} {verb[self.kind]}"
-
-    def __str__(self) -> str:
-        return self.text()
+        return f"{name} {verb[self.kind]}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -108,7 +107,7 @@ class Rules:
 
     def formulas(self) -> dict[Rule, Expression]:
         """Parse the links, and put each after those that it reads."""
-        rules = {name: Rule("links", name, text) for name, text in self.links.items()}
+        rules = {name: self._rule("links", name, text) for name, text in self.links.items()}
         parsed = {name: _parsed(rule, rule.setting) for name, rule in rules.items()}
         try:
             graph = {name: new_values_read(formula) for name, formula in parsed.items()}
@@ -121,9 +120,12 @@ class Rules:
     def limiting(self) -> tuple[Rule, ...]:
         """Every rule that limits changes."""
         return (
-            *(Rule(kind, subject) for kind in _LISTED for subject in getattr(self, kind)),
-            *(Rule(kind, *entry) for kind in _KEYED for entry in getattr(self, kind).items()),
+            *(self._rule(kind, subject) for kind in _LISTED for subject in getattr(self, kind)),
+            *(self._rule(kind, *entry) for kind in _KEYED for entry in getattr(self, kind).items()),
         )
+
+    def _rule(self, kind: Kind, subject: str, setting: Any = None) -> Rule:
+        return Rule(kind, subject, setting, self.labels.get(subject, ""))
 
     def without(self, *dropped: Rule) -> Self:
         """Return the same rules, less some."""
@@ -153,8 +155,6 @@ class Rules:
                 raise RulesError(
                     f"In {key}, the rules name {name!r}, which is not a column of the table.{hint}"
                 )
-        if self.costs or any(rule.kind != "ranges" for rule in self.limiting):
-            raise RulesError("Of the rules that limit changes, the searches obey only ranges.")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -228,7 +228,7 @@ def near(word: str, known: Iterable[str]) -> str:
 
 def _parsed(rule: Rule, text: str) -> Expression:
     try:
-        return parse(text, lookups=("actual", "changed"))
+        return parse(text, lookups=LOOKUPS)
     except ExpressionError as error:
         raise RulesError(f"In the rule “{rule}”: {error}") from None
 

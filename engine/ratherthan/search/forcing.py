@@ -25,12 +25,11 @@ def can_hit(
     if isinstance(search, OpaqueSearch):
         return _by_trial(search, table, row, columns)
     # Imported here, so that a model loads only the kernels of its own search.
-    from ratherthan.search.additive.searcher import AdditiveSearch
+    from ratherthan.search.additive.search import AdditiveSearch
 
     if isinstance(search, AdditiveSearch):
         # The row misses unless any one margin is won, and each has its own best values.
-        most = (search._corner_gains[column].max(axis=0, initial=0) for column in columns)
-        return bool(np.any(sum(most, search._sums.start) >= 0))
+        return bool(np.any(search._most()[list(columns)].sum(axis=0) + search._sums.start >= 0))
     return _by_halving(search, columns, deadline)
 
 
@@ -57,7 +56,7 @@ def _by_trial(search: Search, table: Table, row: Row, columns: Sequence[int]) ->
 def _by_halving(search: Search, columns: Sequence[int], deadline: Deadline) -> bool:
     from ratherthan.search.trees.reach import whole_box
     from ratherthan.search.trees.regions import Region, may_hit, narrow, split
-    from ratherthan.search.trees.searcher import TreeSearch
+    from ratherthan.search.trees.search import TreeSearch
     from ratherthan.search.trees.structures import replay_hits
     from ratherthan.search.trees.walk import restrict
 

@@ -1,10 +1,11 @@
 """What every question needs from a search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
-from ratherthan.arrays import Bools, Ints
+from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline
 from ratherthan.tables.table import Row
 
@@ -45,11 +46,19 @@ class Box(NamedTuple):
     runs: tuple[Ints, ...]
 
 
+class UnsettledError(Exception):
+    """`tips` gave up before it had proved its last tip the heaviest."""
+
+
 class Search(Protocol):
     """One row and one target. A *set* is a line of ascending column numbers.
 
     Any method may raise `OutOfTimeError`; what it had yielded by then stands.
     """
+
+    @property
+    def rules(self) -> RowRules | None:
+        """The rules that it obeys, beyond the columns' domains."""
 
     def proves(self, size: int) -> bool:
         """Say whether sets of this size are searched over their whole domain."""
@@ -80,6 +89,41 @@ class Search(Protocol):
 
         They include the change's own position; a number gets just the one run around it.
         """
+
+
+class BoxSearch(Search, Protocol):
+    """A search of a compiled model, on which rules are built. Its sets may be in any order."""
+
+    def within(self, limits: Ints, costs: Floats | None = None) -> Self:
+        """Return the search with each column's changes between its lowest and highest position.
+
+        That binds `candidates`, `reach` and `tips`. `costs` multiply the efforts, from here on.
+        """
+
+    def tied(self, column: int, followers: Mapping[int, Ints]) -> Self | None:
+        """Return a search in which other columns move with one, or None if that is too large.
+
+        Each follower has a position for every one of the column's. Limits and costs start anew.
+        """
+
+    def covers_own(self, column: int) -> bool:
+        """Say whether some position within a column's limits does as well as its own value."""
+
+    def judge(self, columns: Ints, boxes: Ints) -> tuple[Bools, Bools]:
+        """Say which boxes must hit throughout, and which may somewhere. A point is decided.
+
+        A box has the lowest and highest position of each of the columns, or KEEP for both.
+        """
+
+    def candidates(
+        self, size: int, columns: Sequence[int], given: Sequence[int] = ()
+    ) -> Iterator[Ints]:
+        """The `given` columns may change as well, and are neither counted nor listed."""
+
+    def tips(
+        self, column: int, contingencies: Ints, above: float, among: Ints | None = None
+    ) -> Iterator[Tip]:
+        """Only the column's runs `among` count. With several, the position is not to be used."""
 
 
 class Searcher(Protocol):

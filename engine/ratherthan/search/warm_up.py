@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from ratherthan.models.classifier import Classifier
 from ratherthan.search.choose import choose_search
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.protocol import Box, Change, Searcher, Target
+from ratherthan.search.protocol import Box, BoxSearch, Change, Searcher, Target
 from ratherthan.tables.table import Row, Table
 
 Report = Callable[[int, int, str], None]
@@ -31,8 +32,10 @@ def warm_up(report: Report) -> None:
     exercise(choose_search(classifier, table)[0], table, report)
 
 
-def exercise(searcher: Searcher, table: Table, report: Report | None = None) -> None:
-    """Call every primitive of a search once, on one column of one row."""
+def exercise(
+    searcher: Searcher, table: Table, report: Report | None = None, *, boxes: bool = False
+) -> None:
+    """Call every primitive once, on one column of one row. Only links need `boxes` judged."""
     if not searcher.columns:
         return
     positions = table.filled_sample[0]
@@ -56,3 +59,5 @@ def exercise(searcher: Searcher, table: Table, report: Report | None = None) -> 
                 report(done, STEPS, f"Compiling the search for {name}")
             step()
         search.hits(table.unchanged())
+        if boxes:
+            cast("BoxSearch", search).judge(np.array([column]), np.zeros((1, 1, 2), np.int64))

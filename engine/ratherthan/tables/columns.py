@@ -54,6 +54,7 @@ class Column(ABC):
         self.weighted, self.weight_before = (
             (self.seen, self._rows_before) if weights is None else self._weigh(weights)
         )
+        self._cells = cells if weights is None else cells[:0]
 
     @abstractmethod
     def _locate(self, cells: "pd.Series[Any]") -> Ints:
@@ -99,6 +100,11 @@ class Column(ABC):
         """Return the weight of the values in inclusive `runs`."""
         edges = self.weight_below(runs + np.arange(2)).tolist()
         return float(sum(past - low for low, past in edges))
+
+    def weigh_outside(self, value: Any) -> float:
+        """Return the weight of a row's own value that a range leaves out, beside the others' 1."""
+        inside = int((self.positions != KEEP).sum())
+        return 0.0 if value is None else int((self._cells == value).sum()) / max(inside, 1)
 
     def _rows_below(self, positions: Ints | int) -> Floats:
         return self._rows_before[self.seen.searchsorted(positions)]
@@ -150,7 +156,8 @@ class Numbers(Column):
     def _steps(self, value: Any) -> Any:
         return value * 10.0**self.decimals
 
-    def _numbers(self, positions: Any) -> Any:
+    def numbers(self, positions: Any) -> Any:
+        """Return the values at positions, as floats."""
         # Dividing by a power of ten gives the very float that the printed digits parse to.
         steps = self._first + positions
         return steps / 10.0**self.decimals if self.decimals > 0 else steps * 10.0**-self.decimals
@@ -205,11 +212,11 @@ class Numbers(Column):
         return position if 0 <= position < self.size and self.value(position) == value else KEEP
 
     def value(self, position: int) -> Any:
-        return self._first + position if self.decimals == 0 else float(self._numbers(position))
+        return self._first + position if self.decimals == 0 else float(self.numbers(position))
 
     def cells(self, positions: Ints, own: Any) -> Any:
         values = np.where(
-            positions == KEEP, np.nan if own is None else own, self._numbers(positions)
+            positions == KEEP, np.nan if own is None else own, self.numbers(positions)
         )
         with np.errstate(invalid="ignore"):
             if isinstance(self.dtype, np.dtype):
@@ -236,7 +243,10 @@ class Numbers(Column):
 
 
 class Categories(Column):
-    """The distinct values in the data, less any that the model was not trained on."""
+    """The distinct values in the data, less any that the model was not trained on.
+
+    Where they have an `order`, which may hold more values, positions ascend in it.
+    """
 
     is_numeric = False
 
@@ -245,6 +255,7 @@ class Categories(Column):
         cells: "pd.Series[Any]",
         weights: Mapping[Any, float] | None,
         known: Collection[Any] | None,
+        order: Sequence[Any] | None = None,
     ) -> None:
         try:
             distinct = cells.dropna().drop_duplicates()
@@ -257,6 +268,15 @@ class Categories(Column):
             self.values = [plain(value) for value in cells.dtype.categories if value in found]
         else:
             self.values = sorted(found, key=lambda value: (type(value).__name__, value))
+        if order is None and getattr(cells.dtype, "ordered", False):
+            order = list(map(plain, cells.cat.categories))
+        self.order = order
+        if order is not None:
+            if missing := [value for value in self.values if value not in order]:
+                raise DataError(f"The order of {cells.name!r} leaves out {missing[0]!r}.")
+            self.values.sort(key=order.index)
+        elif all(isinstance(value, Real) for value in found):
+            self.values.sort()
         self.size = len(self.values)
         self._position_of = {value: position for position, value in enumerate(self.values)}
         # Encoders tell None from NaN, so hand back the kind of blank that the data uses.
@@ -317,19 +337,22 @@ def column_of(
     known: Collection[Any] | None = None,
     weights: Mapping[Any, float] | None = None,
     limits: Sequence[Any] | None = None,
+    order: Sequence[Any] | None = None,
 ) -> Column:
     """Describe a column. `categorical` says that the model treats its numbers as names."""
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in _NUMBER_KINDS:
         cells = cells if categorical else pd.to_numeric(cells)
     numeric = pd.api.types.is_any_real_numeric_dtype(cells.dtype) and not categorical
     if numeric and np.isfinite(cells.to_numpy(dtype=float, na_value=np.nan)).any():
+        if order:
+            raise DataError(f"{cells.name!r} holds numbers, so it takes no order.")
         return Numbers(cells, weights, limits)
-    column = Categories(cells, None if limits else weights, known)
+    column = Categories(cells, None if limits else weights, known, order)
     if limits is None:
         return column
     if unknown := [value for value in limits if column.position(column.read(value)) == KEEP]:
         raise DataError(f"The range of {cells.name!r} lists {unknown[0]!r}, which it never takes.")
-    return Categories(cells, weights, limits)
+    return Categories(cells, weights, limits, order)
 
 
 def _checked_limits(name: Hashable, limits: Sequence[Any]) -> Floats:

@@ -1,7 +1,7 @@
 """The model's columns of a table, and single rows of it."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,8 @@ class Row:
 
     values: tuple[Any, ...]
     positions: Ints
+    # Its number in the table, or all that it was given as: rules may read further columns.
+    origin: int | Mapping[Any, Any] = field(default_factory=dict)
 
 
 class Table:
@@ -35,6 +37,7 @@ class Table:
         categorical: Mapping[int, Collection[Any] | None],
         weights: Mapping[Any, Mapping[Any, float]],
         ranges: Mapping[str, Sequence[Any]] | None = None,
+        orders: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         if not isinstance(weights, Mapping):
             raise DataError("weights must have the form {column: {value: weight}}.")
@@ -42,7 +45,7 @@ class Table:
             raise DataError(
                 f"weights name {unknown[0]!r}, which is not one of the model's columns."
             )
-        self.data = data
+        self.data, self.weights = data, weights
         self.columns = [
             column_of(
                 data[key],
@@ -50,6 +53,7 @@ class Table:
                 known=categorical.get(index),
                 weights=weights.get(key),
                 limits=(ranges or {}).get(str(key)),
+                order=(orders or {}).get(str(key)),
             )
             for index, key in enumerate(data.columns)
         ]
@@ -57,17 +61,18 @@ class Table:
 
     def row(self, row: RowLike) -> Row:
         """Find a row by its index label, or read one from a mapping or Series of values."""
+        origin: int | Mapping[Any, Any]
         if isinstance(row, Mapping | pd.Series):
             if missing := [c.name for c in self.columns if c.key not in row and c.name not in row]:
                 raise DataError(f"The row lacks {', '.join(map(repr, missing))}.")
-            given: Mapping[Any, Any] = dict(row.items())
+            origin = given = dict(row.items())
             cells = [given[c.key if c.key in given else c.name] for c in self.columns]
         else:
-            number = self._row_number(row)
+            origin = number = self._row_number(row)
             cells = [array[number] for array in self._arrays]
         values = tuple(c.read(cell) for c, cell in zip(self.columns, cells, strict=True))
         positions = [c.position(value) for c, value in zip(self.columns, values, strict=True)]
-        return Row(values, np.array(positions, dtype=np.int64))
+        return Row(values, np.array(positions, dtype=np.int64), origin)
 
     def _row_number(self, label: Any) -> int:
         if not isinstance(label, Hashable):

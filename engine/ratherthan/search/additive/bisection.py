@@ -34,7 +34,6 @@ class Sums(NamedTuple):
 
     start: Ints
     need_all: bool
-    sizes: Ints
     is_straight: Bools
     first: Ints  # where each column's knots start
     knots: Floats  # by knot and class
@@ -48,6 +47,8 @@ class Sums(NamedTuple):
     own: Ints  # by column and margin
     own_ranks: Floats
     closest: Ints  # the position nearest a number's own value; KEEP for a category
+    limits: Ints  # by column, the lowest and highest position of a change
+    among: Ints  # the runs that count towards a tipper's share
 
 
 @kernel
@@ -60,6 +61,21 @@ def gains(sums: Sums, columns: Ints, positions: Ints) -> Ints:
             if positions[index] != KEEP:
                 gain = _gain(sums, columns[index], positions[index], margin)
             found[index, margin] = gain
+    return found
+
+
+@kernel
+def margin_bounds(sums: Sums, columns: Ints, boxes: Ints) -> Ints:
+    """Return the least margins in each box, then the greatest."""
+    found = np.empty((2, len(boxes), len(sums.start)), np.int64)
+    for index, box in enumerate(boxes):
+        for margin in range(len(sums.start)):
+            low = high = sums.start[margin]
+            for slot, column in enumerate(columns):
+                if box[slot, 0] != KEEP:
+                    least, most = _extremes(sums, column, box[slot, 0], box[slot, 1], margin)
+                    low, high = low + least, high + most
+            found[0, index, margin], found[1, index, margin] = low, high
     return found
 
 
@@ -108,7 +124,7 @@ def bisect(
     for margin in range(margins):
         least, most = 0, 0
         if goal == SHARE:
-            least, most = _extremes(sums, tipper, 0, sums.sizes[tipper] - 1, margin)
+            least, most = _extremes(sums, tipper, sums.among[0, 0], sums.among[-1, 1], margin)
         work[3, margin], work[4, margin] = min(least, 0), max(most, 0)
     saving = LEAST_SAVING if goal == THRIFT else 0.0
     best = -np.inf
@@ -116,7 +132,10 @@ def bisect(
         chosen = sets[index]
         best = max(best, values[index]) if goal == SHARE else values[index]
         for slot in range(size):
-            boxes[0, slot, 0], boxes[0, slot, 1] = 0, sums.sizes[chosen[slot]] - 1
+            boxes[0, slot, 0], boxes[0, slot, 1] = (
+                sums.limits[chosen[slot], 0],
+                sums.limits[chosen[slot], 1],
+            )
         top, fresh, opened = 0, 0, 0
         while top >= 0 and (goal != THRIFT or opened < THRIFTY_BOXES):
             if is_raised(flag):
@@ -237,12 +256,13 @@ def _share(sums: Sums, steps: Steps, column: int, totals: Ints) -> float:
     """Return the weight of the positions that hit, or minus infinity if none does."""
     share = -np.inf
     for stretch in range(sums.first_bound[column], sums.first_bound[column + 1] - 1):
-        for low, high in _hitting(sums, column, stretch, totals):
-            if low <= high:
-                below = steps.weight_below[_step(steps, column, low)]
-                share = max(share, 0.0) + (
-                    steps.weight_below[_step(steps, column, high + 1)] - below
-                )
+        for first, last in _hitting(sums, column, stretch, totals):
+            for run in range(len(sums.among)):
+                low, high = max(first, sums.among[run, 0]), min(last, sums.among[run, 1])
+                if low <= high:
+                    below = steps.weight_below[_step(steps, column, low)]
+                    through = steps.weight_below[_step(steps, column, high + 1)]
+                    share = max(share, 0.0) + (through - below)
     return share
 
 

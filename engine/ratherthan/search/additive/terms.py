@@ -126,3 +126,8 @@ def side_by_side(axes: Sequence[Ints]) -> Ints:
     """Return points that go through every column's positions at once, repeating short ones."""
     count = max(1, *map(len, axes))
     return np.column_stack([np.resize(axis if len(axis) else [KEEP], count) for axis in axes])
+
+
+def corners_of(bounds: Ints) -> Ints:
+    """Return the ends of a column's monotone stretches, where its extremes lie."""
+    return np.union1d(bounds[:-1], bounds[1:] - 1)

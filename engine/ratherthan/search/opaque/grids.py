@@ -1,5 +1,6 @@
 """Choose which values each set of columns is tried with, and remember the outcomes."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from ratherthan.tables.columns import KEEP, Column
 
 PROVED_ROWS = 200_000
 COARSE_ROWS = 20_000
+LARGEST_WHOLE = 16 * PROVED_ROWS
 # What a side question may cost: ranking the columns, or weighing a tip.
 PROBE_ROWS = 2_000
 
@@ -22,11 +24,14 @@ class Grids:
     def __init__(self, trials: Trials) -> None:
         self._trials, self._row, self._columns = trials, trials.row, trials.table.columns
         self._own: list[int] = trials.row.positions.tolist()
-        self._others = [
-            c.size - (own != KEEP) for c, own in zip(self._columns, self._own, strict=True)
-        ]
+        self.spans = [range(column.size) for column in self._columns]
+        if trials.rules:
+            self.spans = [range(low, high + 1) for low, high in trials.rules.limits.tolist()]
+        pairs = zip(self.spans, self._own, strict=True)
+        self._others = [len(span) - (own in span) for span, own in pairs]
         self.free = [column for column, count in enumerate(self._others) if count]
         self._rows_within = np.cumsum(_rows_by_size(self._others, len(self._others))) - 1
+        self._sizes = sorted((self._columns[column].size for column in self.free), reverse=True)
         self._details: dict[int, int] = {}
         self._axes: dict[tuple[int, int], Ints] = {}
         self._grids: dict[tuple[Set, int], Bools] = {}
@@ -42,6 +47,10 @@ class Grids:
     def proves(self, size: int) -> bool:
         """Say whether sets of this size are tried over their whole domain."""
         return self.within(size) <= PROVED_ROWS
+
+    def has_wholes(self, size: int) -> bool:
+        """Say whether `whole` can hold sets of this size. Rules may prove a sliver of a domain."""
+        return self.proves(size) and math.prod(self._sizes[:size]) <= LARGEST_WHOLE
 
     def fill(self, sets: Iterable[Set], detail: int) -> None:
         self._grids[(), detail] = np.zeros(1, dtype=np.bool_)
@@ -103,7 +112,7 @@ class Grids:
     def axis(self, column: int, detail: int) -> Ints:
         if (column, detail) not in self._axes:
             (count,) = self.shape([column], detail)
-            ordered = _telling_first(self._columns[column], count + 1)
+            ordered = _telling_first(self._columns[column], self.spans[column], count + 1)
             self._axes[column, detail] = np.sort(ordered[ordered != self._own[column]][:count])
         return self._axes[column, detail]
 
@@ -112,9 +121,17 @@ class Grids:
         pairs = zip(chosen, digits, strict=True)
         return Change(chosen, tuple(int(self.axis(c, detail)[digit]) for c, digit in pairs))
 
+    def points(self, chosen: Set, detail: int, indices: Ints) -> Ints:
+        points = self._trials.table.unchanged(len(indices))
+        digits = np.unravel_index(indices, self.shape(chosen, detail)) if chosen else ()
+        for column, digit in zip(chosen, digits, strict=True):
+            points[:, column] = self.axis(column, detail)[digit]
+        return points
+
     def efforts(self, column: int, positions: Ints) -> Floats:
-        domain = self._columns[column]
-        return np.abs(domain.ranks(positions) - domain.own_rank(self._row.values[column]))
+        domain, rules = self._columns[column], self._trials.rules
+        steps = np.abs(domain.ranks(positions) - domain.own_rank(self._row.values[column]))
+        return steps * rules.book.costs[column] if rules else steps
 
 
 def _rows_by_size(counts: Sequence[int], largest: int) -> Floats:
@@ -126,16 +143,18 @@ def _rows_by_size(counts: Sequence[int], largest: int) -> Floats:
     return rows
 
 
-def _telling_first(column: Column, count: int) -> Ints:
+def _telling_first(column: Column, span: range, count: int) -> Ints:
     """List `count` positions or more: the commonest categories, or extremes and then quantiles."""
-    if column.size <= count and column.is_numeric:
-        return np.roll(np.arange(column.size), 1)
+    if len(span) <= count and column.is_numeric:
+        return np.roll(np.arange(span.start, span.stop), 1)
     if not column.is_numeric:
-        return np.argsort(column.ranks(np.arange(column.size)), kind="stable")
+        ranks = column.ranks(np.arange(span.start, span.stop))
+        return np.argsort(ranks, kind="stable") + span.start
     halvings = range(1, count.bit_length() + 2)
     fractions = np.concatenate([np.arange(1, 2**depth, 2) / 2**depth for depth in halvings])
-    even = (fractions * column.size).astype(np.int64)
+    even = (fractions * len(span)).astype(np.int64) + span.start
     seen = column.seen  # none, if a range leaves out all of the data
     quantiles = seen[np.searchsorted(column.ranks(seen)[:-1], fractions)] if len(seen) else even
-    ordered = np.concatenate([[0, column.size - 1], np.column_stack([quantiles, even]).ravel()])
+    quantiles = quantiles.clip(span[0], span[-1])
+    ordered = np.concatenate([[span[0], span[-1]], np.column_stack([quantiles, even]).ravel()])
     return np.asarray(pd.unique(ordered)[:count])

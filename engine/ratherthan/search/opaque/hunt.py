@@ -47,6 +47,7 @@ class _Breeder:
     def __init__(self, trials: Trials, grids: Grids) -> None:
         self._table, self._own, self._grids = trials.table, trials.row.positions, grids
         self._sizes = np.array([column.size for column in self._table.columns])
+        self._rules = trials.rules
         self._random = np.random.default_rng(0)
 
     def singles(self) -> Ints:
@@ -90,6 +91,7 @@ class _Breeder:
         return self._tidy(np.where(drawn == self._own, even, drawn))
 
     def _tidy(self, points: Ints) -> Ints:
+        points = self._rules.confined(points) if self._rules else points
         return np.where((points == self._own) | (self._sizes == 0), KEEP, points)
 
     def _cut(self, points: Ints, sizes: Ints) -> Ints:

@@ -45,7 +45,7 @@ class Lines:
                 at: Any = (*positions[:slot], slice(None), *positions[slot + 1 :])
                 hitting = np.flatnonzero(self._grids.whole(chosen)[at])
             # Joining samples would show a range that ends where the sampling did, not the hits.
-            sampled = 0 < len(tried) < self._columns[chosen[slot]].size
+            sampled = tried and not self._is_complete(chosen[slot], tried)
             found.append(np.column_stack([hitting, hitting]) if sampled else runs_of(hitting))
         return found
 
@@ -74,7 +74,11 @@ class Lines:
         return found
 
     def _reads_whole(self, size: int) -> bool:
-        return self._grids.proves(size) and not self.frugal
+        return self._grids.has_wholes(size) and not self.frugal
+
+    def _is_complete(self, column: int, known: dict[int, bool]) -> bool:
+        span = self._grids.spans[column]
+        return len(known) >= len(span) and known.keys() >= set(span)
 
     def _offset(self, column: int) -> int:
         """Return a number's position that is nearest to the row's own value."""
@@ -83,12 +87,12 @@ class Lines:
 
     def _first_samples(self, change: Change, slot: int, lines: int) -> Ints:
         column, position = change.columns[slot], change.positions[slot]
-        domain = self._columns[column]
+        domain, span = self._columns[column], self._grids.spans[column]
         # A lone column's line is asked for only once, and is all of its range.
         alone, joint = (COARSE_ROWS, PROBE_ROWS) if self.frugal else (PROVED_ROWS // 2, COARSE_ROWS)
         allowance = alone if len(change.columns) == 1 else joint
-        if not domain.is_numeric or domain.size * lines <= allowance:
-            return np.arange(domain.size)
+        if not domain.is_numeric or len(span) * lines <= allowance:
+            return np.arange(span.start, span.stop)
         own = self._offset(column)
         # Trying the next step inwards settles a value that is already tight in one call.
         ends = [own, position, position + np.sign(own - position)]
@@ -98,7 +102,7 @@ class Lines:
     def _gaps(self, change: Change, slot: int, known: dict[int, bool]) -> Ints:
         """Return untried positions just short of the nearest hit on each side of the row."""
         column = change.columns[slot]
-        if len(known) == self._columns[column].size:
+        if self._is_complete(column, known):
             return np.zeros(0, dtype=np.int64)
         own, tried = self._offset(column), sorted(known)
         if self._grids.proves(len(change.columns)):
@@ -122,11 +126,13 @@ class Lines:
         domain = self._columns[chosen]
         others = [runs for index, runs in enumerate(box.runs) if index != slot]
         volume = math.prod(int((runs[:, 1] - runs[:, 0] + 1).sum()) for runs in others)
-        spans = [range(domain.size)]
+        spans = [whole := self._grids.spans[chosen]]
         if not self._reads_whole(len(box.runs)):
             if domain.is_numeric:
                 rises = position >= self._offset(chosen)
-                spans.append(range(position, domain.size) if rises else range(position + 1))
+                spans.append(
+                    range(position, whole.stop) if rises else range(whole[0], position + 1)
+                )
             spans = [span for span in spans if len(span) * volume <= allowance]
         if not spans:
             return _line(box.change, slot, np.array([position]))

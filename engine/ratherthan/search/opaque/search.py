@@ -9,11 +9,13 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
+from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, Grids
 from ratherthan.search.opaque.hunt import hunt
 from ratherthan.search.opaque.lines import Lines
 from ratherthan.search.opaque.trials import TimedModel, Trials
+from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Box, Change, Target, Tip
 from ratherthan.tables.columns import KEEP, Column, plain, runs_of
 from ratherthan.tables.table import Row, Table
@@ -29,15 +31,17 @@ class OpaqueSearcher:
     def label(self, row: Row) -> Any:
         return plain(self._model.labels(self._model.table.unchanged(), row)[0])
 
-    def start(self, row: Row, target: Target, deadline: Deadline) -> "OpaqueSearch":
-        return OpaqueSearch(Trials(self._model, row, target, deadline), deadline)
+    def start(
+        self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
+    ) -> "OpaqueSearch":
+        return OpaqueSearch(Trials(self._model, row, target, deadline, rules), deadline)
 
 
 class OpaqueSearch:
     """Tries whole domains where they are small, and else coarse grids."""
 
     def __init__(self, trials: Trials, deadline: Deadline) -> None:
-        self._trials, self._deadline = trials, deadline
+        self._trials, self._deadline, self.rules = trials, deadline, trials.rules
         self._row, self._table, self._columns = trials.row, trials.table, trials.table.columns
         self._grids = Grids(trials)
         self._lines = Lines(trials, self._grids)
@@ -102,6 +106,8 @@ class OpaqueSearch:
         )
         self._tipped_sizes.add(size)
         axis = self._grids.axis(column, detail)
+        if not len(axis):
+            return
         weights = _weights(self._columns[column], axis)
         found: list[tuple[int, Tip]] = []
         for chosen in sets:
@@ -111,9 +117,14 @@ class OpaqueSearch:
             grid = self._grids[chosen, detail].reshape(self._grids.shape(chosen, detail))
             lines = np.moveaxis(grid, slot, -1).reshape(-1, len(axis))
             tipping = np.flatnonzero(lines.any(axis=1) & ~self._grids[rest, detail])
+            shares = lines[tipping] @ weights
+            if self.rules and len(tipping):
+                points = self._grids.points(rest, detail, tipping)
+                allowed = self.rules.allows(points)
+                tipping = tipping[allowed]
+                shares = self.rules.shares(points[allowed], column, shares[allowed])
             if not len(tipping):
                 continue
-            shares = lines[tipping] @ weights
             best = int(tipping[shares.argmax()])
             position = self._nearest(column, axis[lines[best]])
             tip = Tip(
@@ -142,7 +153,8 @@ class OpaqueSearch:
     @cached_property
     def _influence(self) -> Floats:
         """Count, for each column, the real rows that lose the target on taking the row's value."""
-        real = self._table.sample[self.hits(self._table.sample)]
+        real = self.rules.confined(self._table.sample) if self.rules else self._table.sample
+        real = real[self.hits(real)]
         width = len(self._columns)
         real = real[: max(2 * PROBE_ROWS // width, 1)]
         restored = np.where(np.eye(width, dtype=np.bool_)[:, None, :], KEEP, real)
@@ -162,6 +174,9 @@ class OpaqueSearch:
             for (columns, positions), _, _ in tips
         ]
         shares = np.array(list(self._trials.blocks(blocks))) @ _weights(domain, axis)
+        if self.rules:
+            points = as_points(self._table, [tip.contingency for tip in tips])
+            shares = self.rules.shares(points, column, shares)
         return tips[int(shares.argmax())]._replace(share=min(float(shares.max()), 1.0))
 
 

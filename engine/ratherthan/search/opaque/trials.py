@@ -9,6 +9,7 @@ import pandas as pd
 
 from ratherthan.arrays import Array, Bools, Ints
 from ratherthan.models.classifier import Classifier
+from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.protocol import Target
 from ratherthan.tables.columns import plain
@@ -28,10 +29,11 @@ class TimedModel:
         self.table, self._classifier = table, classifier
         self._timed_rows, self._seconds_a_row = 0, math.inf
 
-    def labels(self, points: Ints, row: Row) -> Array:
+    def labels(self, points: Ints, row: Row, rules: RowRules | None = None) -> Array:
         """Make one timed call to the model."""
         began = time.perf_counter()
-        labels = self._classifier.labels(self.table.frame(points, row))
+        frame = rules.frame(points) if rules else self.table.frame(points, row)
+        labels = self._classifier.labels(frame)
         pace = max(time.perf_counter() - began, 1e-6) / len(points)
         # A small call is mostly overhead, so it does not show that the model has slowed down.
         if pace < self._seconds_a_row or len(points) >= self._timed_rows:
@@ -45,10 +47,17 @@ class TimedModel:
 
 
 class Trials:
-    """Says which versions of one row get the target."""
+    """Says which versions of one row get the target. A forbidden one never does."""
 
-    def __init__(self, model: TimedModel, row: Row, target: Target, deadline: Deadline) -> None:
-        self.table, self.row = model.table, row
+    def __init__(
+        self,
+        model: TimedModel,
+        row: Row,
+        target: Target,
+        deadline: Deadline,
+        rules: RowRules | None = None,
+    ) -> None:
+        self.table, self.row, self.rules = model.table, row, rules
         self._model, self._target, self._deadline = model, target, deadline
 
     def hits(self, points: Ints) -> Bools:
@@ -95,7 +104,16 @@ class Trials:
         while done < count:
             self._deadline.check()
             end = min(done + self._model.affordable(self._deadline), count)
-            labels = self._model.labels(points(done, end), self.row)
-            codes, distinct = pd.factorize(labels, use_na_sentinel=False)
-            yield np.array([self._target.includes(plain(label)) for label in distinct])[codes]
+            part = points(done, end)
+            if self.rules is None:
+                yield self._ask(part)
+            else:
+                hits = self.rules.allows(part)
+                hits[hits] = self._ask(part[hits]) if hits.any() else False
+                yield hits
             done = end
+
+    def _ask(self, points: Ints) -> Bools:
+        labels = self._model.labels(points, self.row, self.rules)
+        codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+        return np.array([self._target.includes(plain(label)) for label in distinct])[codes]

@@ -1,6 +1,7 @@
 """Push a pipeline through a model's thresholds, so that every split is on a user's column."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,6 @@ def compile_trees(
     sides, cuts[listed] = _list_sides(trees, tests[listed], tested[listed], bounds, probe)
     nodes[splits, CUT] = cuts[place]
 
-    cells = list(zip(columns, bounds, strict=True))
     decision = trees.decision
     values = trees.values[is_leaf]
     greatest = np.maximum.reduceat(np.abs(trees.values).max(axis=1) * is_leaf, trees.roots).sum()
@@ -70,13 +70,22 @@ def compile_trees(
         scale=float(units / 2.0 ** np.ceil(np.log2(greatest or 1.0))),
         cell_count=np.array([len(bound) - 1 for bound in bounds], np.int64),
         first_cell=np.cumsum([0, *map(len, bounds[:-1])], dtype=np.int64),
-        cell_start=np.concatenate(bounds).astype(np.int64),
-        weight_before=np.concatenate([column.weight_below(bound) for column, bound in cells]),
-        rank_low=np.concatenate([column.ranks(bound) for column, bound in cells]),
-        rank_high=np.concatenate(
+        limits=np.tile([0, np.iinfo(np.int64).max], (len(columns), 1)),
+        **cell_arrays(columns, bounds),
+    )
+
+
+def cell_arrays(columns: Sequence[Column], bounds: Sequence[Ints]) -> dict[str, Any]:
+    """Return a forest's per-cell arrays, given where each column's cells start and its size."""
+    cells = list(zip(columns, bounds, strict=True))
+    return {
+        "cell_start": np.concatenate(bounds).astype(np.int64),
+        "weight_before": np.concatenate([column.weight_below(bound) for column, bound in cells]),
+        "rank_low": np.concatenate([column.ranks(bound) for column, bound in cells]),
+        "rank_high": np.concatenate(
             [column.ranks(np.append(bound[1:] - 1, 0)) for column, bound in cells]
         ),
-    )
+    }
 
 
 def _distinct(trees: TreeEnsemble, splits: Ints, nodes: Array) -> tuple[Ints, Ints]:

@@ -20,6 +20,7 @@ from ratherthan.search.trees.regions import (
 from ratherthan.search.trees.structures import (
     HIT,
     MISS,
+    UNSURE,
     Forest,
     Quest,
     cell_at,
@@ -34,14 +35,17 @@ POINTS_PER_PIECE = 24
 # Boxes to open for a cheaper change, or a wider range. A count, so that answers repeat.
 PATIENCE = 6
 WIDENING_PATIENCE = 400
+# Neighbouring boxes are judged on one walk of the trees.
+BOXES_A_WALK = 32
 
 
 @kernel
 def whole_box(forest: Forest, columns: Ints) -> Ints:
-    """Return the box of all the cells of `columns`."""
+    """Return the box of all the cells that changes to `columns` may take."""
     box = np.zeros(2 * len(columns), np.int64)
     for slot, column in enumerate(columns):
-        box[2 * slot + 1] = forest.cell_count[column] - 1
+        box[2 * slot] = forest.limits[column, 0]
+        box[2 * slot + 1] = min(forest.limits[column, 1], forest.cell_count[column] - 1)
     return box
 
 
@@ -152,6 +156,30 @@ def _scan(
                     cells[slot] = trial[slot]
         step(place, shape, inner)
     return least
+
+
+@kernel
+def judge_boxes(forest: Forest, quest: Quest, columns: Ints, boxes: Ints) -> Ints:
+    """Judge boxes of cells by their bounds alone, or by one point if no tree varies in them."""
+    verdicts = np.empty(len(boxes), np.int64)
+    for first in range(0, len(boxes), BOXES_A_WALK):
+        batch, hull = boxes[first : first + BOXES_A_WALK], boxes[first].copy()
+        for box in batch:
+            for end in range(0, len(hull), 2):
+                hull[end] = min(hull[end], box[end])
+                hull[end + 1] = max(hull[end + 1], box[end + 1])
+        whole = Region(hull, restrict(forest, quest, columns, hull), quest.start)
+        for index in range(len(batch)):
+            region, upper, lower = narrow(whole, batch[index].copy())
+            verdict = UNSURE if may_hit(upper, quest.need_all) else MISS
+            if must_hit(lower, quest.need_all, len(forest.roots)):
+                verdict = HIT
+            elif verdict == UNSURE and not len(region.pieces):
+                verdict = (
+                    HIT if replay_hits(forest, quest, columns, region.box[::2].copy()) else MISS
+                )
+            verdicts[first + index] = verdict
+    return verdicts
 
 
 @kernel

@@ -1,8 +1,5 @@
-"""The search protocol over the tree kernels: positions in and out, cells within."""
+"""A tree model, compiled once for all rows."""
 
-import itertools
-import math
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,14 +10,18 @@ from ratherthan.models.features import Shape
 from ratherthan.models.forms import TreeEnsemble
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.margins import margins_of
-from ratherthan.search.protocol import Box, Change, Target, Tip
-from ratherthan.search.sets import Options, candidate_sets
+from ratherthan.search.protocol import Target
 from ratherthan.search.trees.compile import compile_trees
-from ratherthan.search.trees.reach import reach_next, safe_runs
-from ratherthan.search.trees.sift import sift
-from ratherthan.search.trees.structures import COLUMN, UNIT, Quest, in_units, locate, replay_all
-from ratherthan.search.trees.tip import best_tip
-from ratherthan.search.trees.walk import nearby_leaves
+from ratherthan.search.trees.search import TreeSearch
+from ratherthan.search.trees.structures import (
+    COLUMN,
+    UNIT,
+    Quest,
+    blank_memory,
+    in_units,
+    locate,
+    replay_all,
+)
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
@@ -28,7 +29,7 @@ PROBED_EDGES = 400
 
 
 class TreeSearcher:
-    """A tree model, compiled once for all rows."""
+    """Places rows among the cells, and starts their searches."""
 
     def __init__(self, trees: TreeEnsemble, classifier: Classifier, table: Table) -> None:
         self.table = table
@@ -81,21 +82,12 @@ class TreeSearcher:
         )
         return points
 
-    def start(self, row: Row, target: Target, deadline: Deadline) -> "TreeSearch":
+    def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
         own, odd_left = self._place(row)
         own_rank = np.full(len(own), np.nan)
-        quest = Quest(
-            own,
-            odd_left,
-            own_rank,
-            *self._aim(target),
-            flag=deadline.flag,
-            roots=~self.forest.roots.astype(np.int32),
-            spines=np.empty_like(self.forest.nodes),
-            margins=np.empty((len(self.forest.values), len(self.classes) - 1), np.int64),
-            laid=np.zeros(2, np.int64),
-        )
-        return TreeSearch(self, row, quest, deadline)
+        memory = blank_memory(self.forest)
+        quest = Quest(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
+        return TreeSearch(self.forest, self.decision, self.table, row, quest, deadline)
 
     def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
         if target not in self._aims:
@@ -138,84 +130,3 @@ class TreeSearcher:
         odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
         odd_left[nodes] = self._trees.goes_left(nodes, encoded[self._trees.feature[nodes]])
         return odd_left
-
-
-class TreeSearch:
-    """One row and one target on a compiled tree model."""
-
-    def __init__(self, searcher: TreeSearcher, row: Row, quest: Quest, deadline: Deadline) -> None:
-        self._forest, self._decision = searcher.forest, searcher.decision
-        self._columns = searcher.table.columns
-        self._row, self._quest, self._deadline = row, quest, deadline
-
-    def proves(self, size: int) -> bool:
-        return True
-
-    def hits(self, points: Ints) -> Bools:
-        self._deadline.check()
-        cells = locate(self._forest, points, self._quest.own)
-        scores = replay_all(self._forest, cells, self._quest.odd_left)
-        return self._quest.wanted[self._decision.labels(scores)]
-
-    def candidates(self, size: int, columns: Sequence[int]) -> Iterator[Ints]:
-        options = Options(*nearby_leaves(self._forest, self._quest, size))
-        return candidate_sets(options, size, columns, self._quest.need_all, self._deadline)
-
-    def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
-        sets = sets[sift(self._forest, self._quest, sets)]
-        self._rank(sets)
-        index = -1
-        while index + 1 < len(sets):
-            index, cells = reach_next(self._forest, self._quest, sets, index + 1, thrifty)
-            if index < len(sets):
-                yield self._change(sets[index].tolist(), cells.tolist())
-            self._deadline.check()
-
-    def tips(self, column: int, contingencies: Ints, above: float) -> Iterator[Tip]:
-        self._rank(np.append(contingencies, column))
-        index, cells, share = best_tip(self._forest, self._quest, column, contingencies, above)
-        if index >= 0:
-            contingency = self._change(contingencies[index].tolist(), cells[:-1].tolist())
-            yield Tip(contingency, self._position(column, cells[-1]), share)
-        self._deadline.check()
-
-    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
-        return [
-            self._safe_runs(change, _as_box(change), slot, contiguous=False) for change in changes
-        ]
-
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
-        widened = []
-        for change, runs in boxes:
-            # A set of categories may be several runs, so the box may be several plain boxes.
-            plain = np.array(list(itertools.product(*(each.tolist() for each in runs))))
-            is_numeric = self._columns[change.columns[slot]].is_numeric
-            safe = self._safe_runs(change, plain.reshape(len(plain), -1), slot, is_numeric)
-            widened.append(safe if len(safe) else runs[slot])
-        return widened
-
-    def _safe_runs(self, change: Change, boxes: Ints, slot: int, contiguous: bool) -> Ints:
-        self._deadline.check()
-        columns = np.array(change.columns)
-        return safe_runs(self._forest, self._quest, columns, boxes, slot, contiguous)
-
-    def _rank(self, columns: Ints) -> None:
-        # Only for the columns that a search gets to: most are never needed.
-        ranks = self._quest.own_rank
-        for index in set(columns.ravel().tolist()):
-            if math.isnan(ranks[index]):
-                ranks[index] = self._columns[index].own_rank(self._row.values[index])
-
-    def _change(self, columns: list[int], cells: list[int]) -> Change:
-        return Change(tuple(columns), tuple(map(self._position, columns, cells)))
-
-    def _position(self, column: int, cell: int) -> int:
-        first = self._forest.first_cell[column] + cell
-        low, past = self._forest.cell_start[first : first + 2].tolist()
-        if past - low == 1:
-            return int(low)
-        return self._columns[column].nearest(np.array([[low, past - 1]]), self._row.values[column])
-
-
-def _as_box(change: Change) -> Ints:
-    return np.array([[position for position in change.positions for _ in range(2)]])

@@ -53,6 +53,7 @@ class Forest(NamedTuple):
     weight_before: Floats
     rank_low: Floats
     rank_high: Floats
+    limits: Ints  # by column, the lowest and highest cell of a change, which may be past the last
 
 
 class Quest(NamedTuple):
@@ -72,6 +73,13 @@ class Quest(NamedTuple):
     spines: NDArray[np.int32]
     margins: Ints
     laid: Ints  # the lines in use of `spines` and of `margins`
+
+
+def blank_memory(forest: Forest) -> tuple[NDArray[np.int32], NDArray[np.int32], Ints, Ints]:
+    """Return a quest's last four fields, before any walk."""
+    margins = np.empty((len(forest.values), len(forest.base) - 1), np.int64)
+    roots = ~forest.roots.astype(np.int32)
+    return roots, np.empty_like(forest.nodes), margins, np.zeros(2, np.int64)
 
 
 @inlined

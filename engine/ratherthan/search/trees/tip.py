@@ -46,11 +46,12 @@ SAME_SHARE = 1e-12
 
 @kernel
 def best_tip(
-    forest: Forest, quest: Quest, column: int, contingencies: Ints, above: float
+    forest: Forest, quest: Quest, column: int, before: Floats, contingencies: Ints, above: float
 ) -> tuple[int, Ints, float]:
     """Return the best contingency's line, the cells with the column's last, and the share.
 
-    The line is negative when no share is over `above`.
+    The line is negative when no share is over `above`. Before each of the column's cells,
+    `before` holds the weight of the values that count, and then their number.
     """
     last = contingencies.shape[1]
     columns, cells = np.full(last + 1, column, np.int64), np.zeros(last + 1, np.int64)
@@ -60,19 +61,19 @@ def best_tip(
             break
         for slot in range(last):
             columns[slot] = contingencies[index, slot]
-        share = _tip(forest, quest, columns, above, cells)
+        share = _tip(forest, quest, columns, before, above, cells)
         if share > above:
             winner, above = index, share
     return winner, cells, above
 
 
 @kernel
-def _tip(forest: Forest, quest: Quest, columns: Ints, best: float, cells: Ints) -> float:
+def _tip(
+    forest: Forest, quest: Quest, columns: Ints, before: Floats, best: float, cells: Ints
+) -> float:
     last = len(columns) - 1
-    column = columns[last]
-    own, count = quest.own[column], forest.cell_count[column]
-    weight_before = forest.weight_before[forest.first_cell[column] :][: count + 1]
-    box = with_slot(whole_box(forest, columns), last, 0, max(count - 1, own))
+    own, weight_before, box = quest.own[columns[last]], before[0], whole_box(forest, columns)
+    box = with_slot(box, last, min(box[-2], own), max(box[-1], own))
     stack = [(Region(box, restrict(forest, quest, columns, box), quest.start), box)]
     while stack and not is_raised(quest.flag):
         parent, box = stack.pop()
@@ -97,9 +98,7 @@ def _tip(forest: Forest, quest: Quest, columns: Ints, best: float, cells: Ints) 
                 stack.append((region, half))
             continue
         scores, shifts = paint(standing, fine, runtime(0)), paint(moving, coarse, last)
-        best = _scan(
-            forest, quest, columns, scores, fine, shifts, coarse, weight_before, best, cells
-        )
+        best = _scan(forest, quest, columns, scores, fine, shifts, coarse, before, best, cells)
     return best
 
 
@@ -189,21 +188,22 @@ def _scan(
     fine: Axes,
     shifts: Ints,
     coarse: Axes,
-    weight_before: Floats,
+    before: Floats,
     best: float,
     cells: Ints,
 ) -> float:
     """Put the best tip over `best` in `cells`, and return the new best share."""
     last, need_all, margins = len(columns) - 1, quest.need_all, len(scores)
-    own, count = quest.own[columns[last]], len(weight_before) - 1
+    own, count = quest.own[columns[last]], before.shape[1] - 1
     shape, first, segments = fine.shape, fine.first, coarse.shape[last]
     coarse_first = coarse.first
     strides, _ = strides_of(coarse.shape, last)
     own_segment = segment_of(coarse.edges, coarse.edges_before, last, own)
-    weights = np.empty(segments)
+    weights, counts = np.empty(segments), np.empty(segments, np.bool_)
     for segment in range(segments):
         low, past = coarse_first[last, segment], min(coarse_first[last, segment + 1], count)
-        weights[segment] = weight_before[past] - weight_before[low]
+        weights[segment] = before[0, past] - before[0, low]
+        counts[segment] = segment != own_segment and before[1, past] > before[1, low]
     # With one margin, a line of shifts need not be tried again from a lower standing score.
     tried = np.full(shifts.shape[1] // segments, LOWEST, np.int64)
     lines = np.zeros(first.shape, np.int64)
@@ -231,7 +231,7 @@ def _scan(
                 for margin in range(margins):
                     shift = shifts[margin, at + segment] - shifts[margin, at + own_segment]
                     verdict = combine(verdict, judge(scores[margin, point] + shift), need_all)
-                verdicts[segment] = MISS if segment == own_segment else verdict
+                verdicts[segment] = verdict if counts[segment] else MISS
                 share += weights[segment] * (verdicts[segment] != MISS)
                 tips |= verdicts[segment] != MISS
             if tips and share > best + SAME_SHARE:

@@ -55,15 +55,25 @@ def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
 
 
 @kernel
-def nearby_leaves(forest: Forest, quest: Quest, allowance: int) -> tuple[Ints, Masks, Ints, Ints]:
-    """Return the fields of `Options`: each better leaf that is at most `allowance` changes away."""
+def nearby_leaves(
+    forest: Forest, quest: Quest, allowance: int, columns: Ints, given: Ints
+) -> tuple[Ints, Masks, Ints, Ints]:
+    """Return the fields of `Options`: each better leaf within `allowance` changes of `columns`.
+
+    The `given` columns change too, at no cost.
+    """
+    costs = np.full(len(quest.own), allowance + 1)
+    for column in columns:
+        costs[column] = 1
+    for column in given:
+        costs[column] = 0
     capacity = 32 * len(forest.roots) * allowance
     while True:
         group = np.empty(capacity, np.int64)
         masks = np.empty((capacity, (len(quest.own) + 63) // 64), np.uint64)
         gains = np.empty((capacity, len(quest.start)), np.int64)
         start = quest.start.copy()
-        count = _fill_nearby(forest, quest, allowance, group, masks, gains, start)
+        count = _fill_nearby(forest, quest, allowance, costs, group, masks, gains, start)
         if count >= 0:
             return group[:count], masks[:count], gains[:count], start
         capacity *= 8
@@ -74,6 +84,7 @@ def _fill_nearby(
     forest: Forest,
     quest: Quest,
     allowance: int,
+    costs: Ints,
     group: Ints,
     masks: Masks,
     gains: Ints,
@@ -82,12 +93,13 @@ def _fill_nearby(
     spines, margins, roots, words = quest.spines, quest.margins, quest.roots, masks.shape[1]
     stack = np.empty((forest.depth + 2, 2), np.int64)
     stack_masks = np.empty((forest.depth + 2, words), np.uint64)
-    standing = np.empty(len(start), np.int64)
+    standing, limits = np.empty(len(start), np.int64), forest.limits
     count = 0
     for tree in range(len(roots)):
         if roots[tree] < 0:
             roots[tree] = _lay_spine(forest, quest, roots[tree])
         stack[0, 0], stack[0, 1], height = roots[tree], 0, 1
+        is_own = True  # the row's own leaf always comes first
         for word in range(words):
             stack_masks[0, word] = 0
         while height:
@@ -100,27 +112,36 @@ def _fill_nearby(
             while spines[line, COLUMN] >= 0:
                 column = spines[line, COLUMN]
                 bit = bit_of(column)
-                further = changes + (masks[count, column >> 6] & bit == 0)
-                if further <= allowance:
+                further = changes + costs[column] * (masks[count, column >> 6] & bit == 0)
+                if further <= allowance and _may_turn(limits, spines, line):
                     if spines[line, LINK] < 0:
                         spines[line, LINK] = _lay_spine(forest, quest, spines[line, LINK])
                     stack[height, 0], stack[height, 1] = spines[line, LINK], further
                     for word in range(words):
                         stack_masks[height, word] = masks[count, word]
-                    stack_masks[height, column >> 6] |= bit
+                    stack_masks[height, column >> 6] |= bit * np.uint64(costs[column])
                     height += 1
                 line += 1
             better = False
             for margin in range(len(start)):
                 value = margins[spines[line, CUT], margin]
-                if changes == 0:  # the row's own leaf, which always comes first
+                if is_own:
                     standing[margin] = value
                     start[margin] += value
                 gains[count, margin] = value - standing[margin]
                 better |= value > standing[margin]
-            group[count] = tree
+            group[count], is_own = tree, False
             count += better
     return count
+
+
+@inlined
+def _may_turn(limits: Ints, spines: Array, line: int) -> bool:
+    """Say whether a change within its column's limits may take a split's other branch."""
+    column, cut = spines[line, COLUMN], spines[line, CUT]
+    return bool(
+        cut < 0 or (limits[column, 1] >= cut if spines[line, OWN_LEFT] else limits[column, 0] < cut)
+    )
 
 
 @kernel

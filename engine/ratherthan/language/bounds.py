@@ -1,0 +1,178 @@
+"""Evaluation on boxes: what an expression may give while each name ranges over an interval.
+
+Only numbers and empty values are known here, so text must be coded as numbers first. On a single
+point the bounds are the value itself. A condition gives 0 to 1: its low end says that it must
+hold, and its high end that it may.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ratherthan.language.scalars import Operations, Values, fold
+from ratherthan.language.tree import Expression
+
+LARGEST = sys.float_info.max
+
+
+class Bounds(NamedTuple):
+    """Arrays that broadcast together. Where no number is possible, both ends are NaN."""
+
+    low: Any
+    high: Any
+    may_be_empty: Any = np.False_
+
+
+ANYTHING = Bounds(np.float64(-LARGEST), np.float64(LARGEST), np.True_)
+
+
+def evaluate_bounds(expression: Expression, values: Values) -> Bounds:
+    """Bound the expression. Each value is `Bounds`, a number or None."""
+    with np.errstate(all="ignore"):
+        bounds: Bounds = fold(expression, values, bounds_of, _OPERATIONS)
+    return bounds
+
+
+def bounds_of(value: Any) -> Bounds:
+    """Return the bounds of a single value; bounds stay as they are."""
+    if isinstance(value, Bounds):
+        return value
+    number = np.float64(np.nan if value is None else value)
+    return Bounds(number, number, np.isnan(number))
+
+
+def truth(bounds: Bounds) -> tuple[Any, Any]:
+    """Say where a value must hold as a condition, and where it may."""
+    low, high, may_be_empty = bounds
+    if low.dtype == bool:
+        return low, high
+    return ((low > 0) | (high < 0)) & ~may_be_empty, (low < 0) | (high > 0)
+
+
+def differs(left: Bounds, right: Bounds) -> Bounds:
+    """Bound `left != right`."""
+    return _not(_equal(left, right))
+
+
+def _either(must: Any, may: Any, value: Bounds, otherwise: Bounds) -> Bounds:
+    """Bound a choice of `value` by a condition that `must` or `may` hold."""
+    low, high = (
+        pick(np.where(may, first, np.nan), np.where(must, np.nan, second))
+        for pick, first, second in zip((np.fmin, np.fmax), value, otherwise, strict=False)
+    )
+    return Bounds(low, high, (may & value.may_be_empty) | (~must & otherwise.may_be_empty))
+
+
+def _logic(join: np.ufunc) -> Callable[..., Bounds]:
+    def combine(*operands: Bounds) -> Bounds:
+        must, may = zip(*map(truth, operands), strict=True)
+        return Bounds(reduce(join, must), reduce(join, may))
+
+    return combine
+
+
+def _not(operand: Bounds) -> Bounds:
+    must, may = truth(operand)
+    return Bounds(~may, ~must)
+
+
+def _equal(left: Bounds, right: Bounds) -> Bounds:
+    same = (left.low == right.high) & (left.high == right.low)
+    same = same & ~(left.may_be_empty | right.may_be_empty)
+    overlap = (left.low <= right.high) & (right.low <= left.high)
+    return Bounds(
+        same | (np.isnan(left.low) & np.isnan(right.low)),
+        overlap | (left.may_be_empty & right.may_be_empty),
+    )
+
+
+def _among(value: Bounds, *items: Bounds) -> Bounds:
+    return _logic(np.logical_or)(bounds_of(0), *(_equal(value, item) for item in items))
+
+
+def _below(test: np.ufunc, left: Bounds, right: Bounds) -> Bounds:
+    filled = ~(left.may_be_empty | right.may_be_empty)
+    return Bounds(test(left.high, right.low) & filled, test(left.low, right.high))
+
+
+def _arithmetic(ends: Callable[..., tuple[Any, Any]]) -> Callable[..., Bounds]:
+    """Rounding is monotone, so a result's ends come from its operands' ends in floats too."""
+
+    def calculate(*operands: Bounds) -> Bounds:
+        low, high = ends(*(Bounds(each.low * 1.0, each.high * 1.0) for each in operands))
+        is_finite = np.isfinite(low) & np.isfinite(high)
+        empty = reduce(np.logical_or, (each.may_be_empty for each in operands), ~is_finite)
+        if not is_finite.all():
+            has_numbers = (low < np.inf) & (high > -np.inf)
+            low, high = (
+                np.where(has_numbers, np.clip(end, -LARGEST, LARGEST), np.nan)
+                for end in (low, high)
+            )
+        return Bounds(low, high, empty)
+
+    return calculate
+
+
+def _folded(ends: Callable[[Bounds, Bounds], tuple[Any, Any]]) -> Callable[..., Bounds]:
+    return lambda *operands: reduce(_arithmetic(ends), operands)
+
+
+def _rising(function: np.ufunc) -> Callable[..., Bounds]:
+    return _folded(lambda a, b: (function(a.low, b.low), function(a.high, b.high)))
+
+
+def _corners(function: np.ufunc, left: Bounds, right: Bounds) -> tuple[Any, Any]:
+    corners = [function(first, second) for first in left[:2] for second in right[:2]]
+    return reduce(np.minimum, corners), reduce(np.maximum, corners)
+
+
+def _divide(top: Bounds, bottom: Bounds) -> tuple[Any, Any]:
+    low, high = _corners(np.divide, top, bottom)
+    by_zero = (bottom.low <= 0) & (bottom.high >= 0)
+    if not by_zero.any():
+        return low, high
+    limit = np.where((bottom.low == bottom.high) | np.isnan(top.low), np.nan, np.inf)
+    return np.where(by_zero, -limit, low), np.where(by_zero, limit, high)
+
+
+def _abs(operand: Bounds) -> tuple[Any, Any]:
+    low, high, _ = operand
+    return np.maximum(np.maximum(low, -high), 0.0), np.maximum(-low, high)
+
+
+def _round(operand: Bounds, digits: Bounds | None = None) -> tuple[Any, Any]:
+    places = int(digits.low) if digits else 0
+    return np.round(operand.low, places), np.round(operand.high, places)
+
+
+def _choose(*operands: Bounds) -> Bounds:
+    result = operands[-1]
+    for test, value in zip(operands[-3::-2], operands[-2::-2], strict=True):
+        result = _either(*truth(test), value, result)
+    return result
+
+
+_OPERATIONS: Operations = {
+    "and": _logic(np.logical_and),
+    "or": _logic(np.logical_or),
+    "not": _not,
+    "==": _equal,
+    "!=": differs,
+    "<": lambda left, right: _below(np.less, left, right),
+    "<=": lambda left, right: _below(np.less_equal, left, right),
+    ">": lambda left, right: _below(np.less, right, left),
+    ">=": lambda left, right: _below(np.less_equal, right, left),
+    "in": _among,
+    "+": _rising(np.add),
+    "neg": _arithmetic(lambda operand: (-operand.high, -operand.low)),
+    "*": _folded(lambda left, right: _corners(np.multiply, left, right)),
+    "/": _arithmetic(_divide),
+    "min": _rising(np.minimum),
+    "max": _rising(np.maximum),
+    "abs": _arithmetic(_abs),
+    "round": _arithmetic(_round),
+    "if": _choose,
+}

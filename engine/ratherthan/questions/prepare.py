@@ -1,0 +1,69 @@
+"""Make a model, its table and some rules ready for questions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ratherthan.models.classifier import Classifier
+from ratherthan.questions.describe import Describer
+from ratherthan.questions.why import Subject
+from ratherthan.rules import Rules, RulesError
+from ratherthan.rules.book import RuleBook
+from ratherthan.rules.extents import make_room
+from ratherthan.rules.reader import Reader
+from ratherthan.search.choose import choose_search
+from ratherthan.search.warm_up import exercise
+from ratherthan.tables.table import Table
+
+
+def prepare(
+    classifier: Classifier,
+    inputs: pd.DataFrame,
+    others: pd.DataFrame,
+    weights: Mapping[Any, Mapping[Any, float]],
+    rules: Rules,
+) -> Subject:
+    """Compile a model for its `inputs`. The rules may also read the table's `others`."""
+    table = Table(
+        inputs,
+        categorical=classifier.encoding.categorical,
+        weights=weights,
+        # A linked column's range is a condition on what it follows.
+        ranges={name: each for name, each in rules.ranges.items() if name not in rules.links},
+        orders=rules.orders,
+    )
+    book = RuleBook(rules, Reader(table, others))
+    make_room(book)
+    plain, method = choose_search(classifier, table)
+    if method.name != "opaque":
+        exercise(plain, table, boxes=bool(rules.links))
+    return Subject(classifier, table, Describer(book), plain, method, book)
+
+
+def under(subject: Subject, rules: Rules) -> Subject:
+    """Return the subject under other rules, compiled anew only if they alter some domain."""
+    reader, before = subject.rulebook.reader, subject.rulebook.rules
+    if (rules.ranges, rules.links, rules.orders) != (before.ranges, before.links, before.orders):
+        table = subject.table
+        return prepare(subject.classifier, table.data, reader.others, table.weights, rules)
+    book = RuleBook(rules, reader)
+    return replace(subject, describer=subject.describer.under(book), rulebook=book)
+
+
+def checked(rules: Rules | None, columns: list[Any], groups: Mapping[str, list[Any]]) -> Rules:
+    """Refuse what is not rules for these columns, and for these groups of one-hot flags."""
+    if not isinstance(rules, Rules | None):
+        raise RulesError(f"rules must be a Rules object, not a {type(rules).__name__}.")
+    rules = rules or Rules()
+    rules.check_columns([*columns, *groups])
+    named = rules.named()
+    for group, flags in groups.items():
+        for flag in map(str, flags):
+            if named.get(flag, "labels") != "labels":
+                raise RulesError(
+                    f"In {named[flag]}, the rules name {flag!r}, which is one of the values of "
+                    f"{group!r}. Name {group!r} instead."
+                )
+    return rules

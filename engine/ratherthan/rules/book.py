@@ -1,0 +1,180 @@
+"""Rules bound to one table: checked against it, and ready for any of its rows."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Bools, Floats
+from ratherthan.language import (
+    Apply,
+    Expression,
+    ExpressionError,
+    Literal,
+    Lookup,
+    Name,
+    holds,
+    names,
+    parse,
+)
+from ratherthan.rules.reader import N_CHANGES, Reader
+from ratherthan.rules.row import RowRules
+from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, new_values_read
+from ratherthan.tables.columns import KEEP
+from ratherthan.tables.table import Row
+
+
+class Link(NamedTuple):
+    """A column that is recomputed. `column` is None if the model does not read it."""
+
+    rule: Rule
+    name: str
+    column: int | None
+    formula: Expression
+    reads: tuple[str, ...]
+    sources: frozenset[int]  # the columns whose change sets it off, through other links too
+
+
+class RuleBook:
+    """Holds `conditions` that forbid a version of a row, `links`, and limits on single columns.
+
+    Raises
+    ------
+    RulesError
+        If a rule does not fit the table.
+    """
+
+    def __init__(self, rules: Rules, reader: Reader) -> None:
+        self.rules, self.reader, self.table = rules, reader, reader.table
+        self.links: list[Link] = []
+        for rule, formula in rules.formulas().items():
+            with _naming(rule):
+                coded = reader.read(formula, rule.subject)
+            reads, column = tuple(new_values_read(formula)), reader.index.get(rule.subject)
+            self.links.append(Link(rule, rule.subject, column, coded, reads, self._moved_by(coded)))
+
+        self.conditions: list[tuple[Rule | None, Expression]] = []
+        self.held: dict[int, Rule] = {}
+        self.directions: list[tuple[int, bool]] = []
+        parsed = rules.conditions()
+        for rule in rules.limiting:
+            index = reader.index.get(rule.subject)
+            if rule.kind == "forbid" or (rule.kind != "links" and rule.subject in rules.links):
+                with _naming(rule):
+                    condition = parsed.get(rule) or self._as_condition(rule)
+                    self.conditions.append((rule, reader.read(condition)))
+            elif index is not None and rule.kind in ("fixed", "links"):
+                self.held[index] = rule
+            elif index is not None and rule.kind != "ranges":
+                self._check_is_ordered(rule)
+                self.directions.append((index, rule.kind == "only_up"))
+        self.costs: Floats = np.array([rules.costs.get(name, 1.0) for name in reader.index])
+        self.is_exacting = False
+        self.labels = {name: rules.labels.get(name, name) for name in reader.index}
+        self.relaxed: dict[frozenset[Rule], Any] = {}  # kept by the search for rules to relax
+        self._survey()
+
+    def requiring(self, condition: str) -> Self:
+        """Return a book that also forbids whatever fails a condition.
+
+        Raises
+        ------
+        ExpressionError
+            If the condition cannot be read, or does not fit the table.
+        """
+        required = self.reader.read(parse(condition, lookups=LOOKUPS))
+        book = copy.copy(self)
+        book.conditions = [*self.conditions, (None, Apply("not", (required,)))]
+        book.is_exacting = True
+        book._survey()
+        return book
+
+    def for_row(self, row: Row) -> RowRules | None:
+        """Return the rules as they bear on one row; None if the domains say it all."""
+        ranged = (self.reader.index.get(name) for name in self.rules.ranges)
+        outside = any(index is not None and row.positions[index] == KEEP for index in ranged)
+        acts = self.conditions or self.links or self.held or self.directions or self.rules.costs
+        return RowRules(self, row) if acts or outside else None
+
+    def broken(self, row: Row) -> tuple[Rule, ...]:
+        """Return the rules that forbid the row itself."""
+        if not self.conditions:
+            return ()
+        values = RowRules(self, row).unchanged
+        return tuple(rule for rule, test in self.conditions if rule and holds(test, values))
+
+    def permits(self, index: int, old: Any, new: Any) -> bool:
+        """Say whether one column may change between two values, in its domain or not."""
+        column, limits = self.table.columns[index], self.rules.ranges
+        if old == new or index in self.held:
+            return bool(old == new)
+        if allowed := limits.get(column.name):
+            in_range = column.is_numeric and new is not None and allowed[0] <= new <= allowed[1]
+            if not (in_range or (not column.is_numeric and new in allowed)):
+                return False
+        step = self.height(index, new) - self.height(index, old)
+        return not any(step < 0 if up else step > 0 for i, up in self.directions if i == index)
+
+    def follow(self, frame: pd.DataFrame, row: Row) -> tuple[pd.DataFrame, Bools]:
+        """Recompute the links in versions of a row, and say which versions are not forbidden."""
+        return RowRules(self, row).follow(frame)
+
+    def height(self, index: int, value: Any) -> float:
+        """Place a value in its column's order. NaN, for one that has no place, may go anywhere."""
+        order = self.reader.order(self.table.columns[index].name)
+        if order is None:
+            return self.reader.code(value)
+        return order.index(value) if value in order else np.nan
+
+    def _survey(self) -> None:
+        expressions = [*(test for _, test in self.conditions), *(k.formula for k in self.links)]
+        read = [name for expression in expressions for name in names(expression)]
+        self.counts_changes = N_CHANGES in read and not self.reader.has(N_CHANGES)
+        known = filter(self.reader.has, [*read, *self.rules.links])
+        self.names = list(dict.fromkeys(known))
+        self.sources = frozenset(source for link in self.links for source in link.sources)
+        # The columns on whose new values it depends whether a change is allowed, or what it moves.
+        self.tangled = self.sources.union(*(self._moved_by(test) for _, test in self.conditions))
+
+    def _moved_by(self, expression: Expression) -> frozenset[int]:
+        through, index = {link.name: link.sources for link in self.links}, self.reader.index
+        read = new_values_read(expression)
+        direct = frozenset(index[name] for name in read if name in index and name not in through)
+        return direct.union(*(through.get(name, ()) for name in read))
+
+    def _check_is_ordered(self, rule: Rule) -> None:
+        name = rule.subject
+        if self.reader.order(name) is None and self.reader.kind(name) == "text":
+            raise RulesError(
+                f"{name!r} is in {rule.kind}, but its categories have no order. "
+                "List them under orders, from lowest to highest."
+            )
+
+    def _as_condition(self, rule: Rule) -> Expression:
+        """Write a limit on a linked column as what it forbids."""
+        new, old = Name(rule.subject), Lookup("actual", rule.subject)
+        if rule.kind in ("only_up", "only_down"):
+            self._check_is_ordered(rule)
+            return Apply("<" if rule.kind == "only_up" else ">", (new, old))
+        moved = Apply("!=", (new, old))
+        if rule.kind == "fixed":
+            return moved
+        ends, index = tuple(map(Literal, rule.setting)), self.reader.index.get(rule.subject)
+        inside = Apply("in", (new, *ends))
+        is_number = self.reader.kind(rule.subject) == "number"
+        if is_number if index is None else self.table.columns[index].is_numeric:
+            if len(ends) != 2:
+                raise ExpressionError("A number's range must be [least, greatest].")
+            inside = Apply("and", (Apply(">=", (new, ends[0])), Apply("<=", (new, ends[1]))))
+        return Apply("and", (moved, Apply("not", (inside,))))
+
+
+@contextmanager
+def _naming(rule: Rule) -> Iterator[None]:
+    try:
+        yield
+    except ExpressionError as error:
+        raise RulesError(f"In the rule “{rule}”: {error}") from None

@@ -1,0 +1,77 @@
+"""Give each linked number a domain that holds all that its formula can give."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Floats
+from ratherthan.language import Lookup, Name, walk
+from ratherthan.language.bounds import LARGEST, Bounds, evaluate_bounds
+from ratherthan.rules.book import Link, RuleBook
+from ratherthan.rules.row import RowRules
+from ratherthan.tables.columns import Numbers
+from ratherthan.tables.computed import Computed
+
+# Room for rows beyond the table; and, where a formula has no bounds, for all but the wildest.
+ROOM, ROOM_IF_UNBOUNDED = 4.0, 4096.0
+MOST_SPLIT_BY_SIGN = 6
+
+
+def make_room(book: RuleBook) -> None:
+    """Replace the domains of the table's linked numbers."""
+    columns, reader = book.table.columns, book.reader
+    for link, (low, high) in _extents(book, {}).items():
+        if link.column is not None and columns[link.column].is_numeric:
+            ends = reader.marks(link.name)
+            widest = ROOM_IF_UNBOUNDED * max(np.abs(ends).max(), 1)
+            ends = np.append(ends, [-widest if low == -LARGEST else low])
+            ends = np.append(ends, [widest if high == LARGEST else high])
+            ends = np.concatenate([ends * ROOM, ends / ROOM]).clip(-1e300, 1e300)
+            cells = reader.cells(link.name)
+            columns[link.column] = Computed(cells, np.nanmin(ends), np.nanmax(ends))
+
+
+def has_room(rules: RowRules) -> bool:
+    """Say whether the domains hold every value that a change to this row can give a link."""
+    columns = rules.book.table.columns
+    for link, (low, high) in _extents(rules.book, rules.own).items():
+        column = None if link.column is None else columns[link.column]
+        if isinstance(column, Numbers):
+            least, greatest = column.numbers(np.array([0, column.size - 1]))
+            if low < least or high > greatest:
+                return False
+    return True
+
+
+def _extents(book: RuleBook, own: Mapping[str, float]) -> dict[Link, tuple[float, float]]:
+    marks = {name: np.append(book.reader.marks(name), own.get(name, [])) for name in book.names}
+    extents = {}
+    for link in book.links:
+        read = [*dict.fromkeys(n for n in walk(link.formula) if isinstance(n, Name | Lookup))]
+        # A divisor that may be zero has no bounds, but its parts on either side have.
+        parts = [_by_sign(marks[node.name], len(read) <= MOST_SPLIT_BY_SIGN) for node in read]
+        boxes = np.array(list(itertools.product(*parts))).reshape(-1 if read else 1, len(read), 2)
+        values: dict[Any, Bounds] = {}
+        for node, (low, high) in zip(read, boxes.transpose(1, 2, 0), strict=True):
+            key = node if isinstance(node, Lookup) else node.name
+            is_flag = key == Lookup("changed", node.name)
+            values[key] = Bounds(np.False_, np.True_) if is_flag else Bounds(low, high, np.True_)
+        result = evaluate_bounds(link.formula, values)
+        least = np.fmin.reduce(np.ravel(result.low) * 1.0)
+        most = np.fmax.reduce(np.ravel(result.high) * 1.0)
+        limits = book.rules.ranges.get(link.name)
+        if limits and link.column is not None and book.table.columns[link.column].is_numeric:
+            least, most = np.clip([least, most], *limits)
+        extents[link] = float(least), float(most)
+        # A computed value may come as near to zero as it likes.
+        beside_zero = [tiny for tiny in (-5e-324, 0.0, 5e-324) if least <= tiny <= most]
+        marks[link.name] = np.append(marks[link.name], [least, most, *beside_zero])
+    return extents
+
+
+def _by_sign(marks: Floats, apart: bool) -> list[tuple[float, float]]:
+    marks = marks[~np.isnan(marks)]
+    parts = [marks[np.sign(marks) == sign] for sign in (-1, 0, 1)] if apart else [marks]
+    return [(part.min(), part.max()) for part in parts if len(part)] or [(np.nan, np.nan)]

@@ -1,0 +1,216 @@
+"""The rules as they bear on one row: which versions of it are allowed, and what follows in each."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.language import Lookup, evaluate_arrays, holds_arrays
+from ratherthan.rules.reader import N_CHANGES
+from ratherthan.tables.columns import KEEP
+from ratherthan.tables.computed import Computed
+from ratherthan.tables.table import Row
+
+if TYPE_CHECKING:
+    from ratherthan.rules.book import Link, RuleBook
+
+# For each link that is set off anywhere: its new values, and the versions in which it is.
+Followed = dict["Link", tuple[Floats, Bools]]
+
+VERSIONS_TOGETHER = 1_000_000
+
+
+class RowRules:
+    """A change may move each column between its `limits`, which are inclusive positions."""
+
+    def __init__(self, book: RuleBook, row: Row) -> None:
+        self.book, self.row, self.reader = book, row, book.reader
+        self._columns = book.table.columns
+        self.limits = np.array([[0, column.size - 1] for column in self._columns], dtype=np.int64)
+        for index, upwards in book.directions:
+            self._point(index, upwards)
+        self.limits[list(book.held)] = 0, -1
+        self._limited = sorted({*book.held, *(index for index, _ in book.directions)})
+        self.is_free: Bools = self.limits[:, 0] <= self.limits[:, 1]
+        # Whether every value of a column is allowed, whatever else changes.
+        self.is_plain = [True] * len(self._columns)
+        for index in (*self._limited, *book.tangled):
+            self.is_plain[index] = False
+        self.own = {name: self.reader.code(self.reader.own(row, name)) for name in book.names}
+        self.unchanged: dict[Any, Any] = {N_CHANGES: 0, **self.own}
+        for name, value in self.own.items():
+            self.unchanged |= {Lookup("actual", name): value, Lookup("changed", name): False}
+
+    def confined(self, points: Ints) -> Ints:
+        """Undo whatever takes a column beyond its limits."""
+        return np.where((self.limits[:, 0] <= points) & (points <= self.limits[:, 1]), points, KEEP)
+
+    def allows(self, points: Ints) -> Bools:
+        """Say which lines of positions, one for every column, the rules allow."""
+        return self._judge_points(points)[1]
+
+    def complete(self, points: Ints) -> tuple[Ints, Bools]:
+        """Return the points with their links recomputed, and which of them are allowed."""
+        followed, allowed = self._judge_points(points)
+        points = points.copy() if followed else points
+        for link, (values, is_set_off) in followed.items():
+            if link.column is not None:
+                points[:, link.column] = np.where(is_set_off, self.place(link.column, values), KEEP)
+        return points, allowed
+
+    def frame(self, points: Ints) -> pd.DataFrame:
+        """Build the rows that the model is to see at allowed points."""
+        frame = self.book.table.frame(points, self.row)
+        return self._filled(frame, self._judge_points(points)[0]) if self.book.links else frame
+
+    def follow(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, Bools]:
+        """Recompute the links in versions of the row, and say which no condition forbids."""
+        new = {c: self.reader.codes(frame[self._columns[c].key]) for c in self.book.tangled}
+        moved = {c: _differ(values, self.own[self._columns[c].name]) for c, values in new.items()}
+        followed, allowed = self.judge(new, moved, len(frame))
+        possible = {link: (values, at & allowed) for link, (values, at) in followed.items()}
+        return self._filled(frame.copy(), possible), allowed
+
+    def linked_values(self, points: Ints) -> list[dict[Link, Any]]:
+        """Return, for each point, the linked columns of the model that take a new value."""
+        found: list[dict[Link, Any]] = [{} for _ in points]
+        for link, (values, is_set_off) in self._judge_points(points)[0].items():
+            if link.column is not None:
+                column, places = self._columns[link.column], self.place(link.column, values)
+                for at in np.flatnonzero(is_set_off & _differ(values, self.own[link.name])):
+                    is_number = column.is_numeric
+                    found[at][link] = float(values[at]) if is_number else column.value(places[at])
+        return found
+
+    def own_weight(self, index: int) -> float:
+        """Return the weight of the row's own value."""
+        column, own = self._columns[index], self.row.positions[index]
+        if own != KEEP:
+            return column.weigh(np.array([[own, own]]))
+        is_ranged = column.name in self.book.rules.ranges
+        return column.weigh_outside(self.row.values[index]) if is_ranged else 0.0
+
+    def total(self, index: int) -> float:
+        """Weigh the values within a column's limits, and its own."""
+        outside = self.own_weight(index) if self.row.positions[index] == KEEP else 0.0
+        return self._columns[index].weigh(self.limits[index : index + 1]) + outside
+
+    def shares(self, points: Ints, index: int, weights: Floats) -> Floats:
+        """Divide weights by that of a column's values that are allowed after each allowed point."""
+        totals = self._totals(points, index)
+        return np.asarray(np.minimum(weights / np.where(totals > 0, totals, 1), 1))
+
+    def _totals(self, points: Ints, index: int) -> Floats:
+        if index not in self.book.tangled:
+            return np.full(len(points), self.total(index))
+        column, (low, high) = self._columns[index], self.limits[index]
+        inside = (low <= column.weighted) & (column.weighted <= high)
+        inside &= column.weighted != self.row.positions[index]
+        axis, weights = column.weighted[inside], np.diff(column.weight_before)[inside]
+        tangled = sorted(self.book.tangled)
+        distinct, places = np.unique(points[:, tangled], axis=0, return_inverse=True)
+        totals, step = np.zeros(len(distinct)), max(VERSIONS_TOGETHER // max(len(axis), 1), 1)
+        for first in range(0, len(distinct), step):
+            part = distinct[first : first + step]
+            positions = {c: part[:, [slot]] for slot, c in enumerate(tangled)} | {index: axis}
+            allowed = self.judge_positions(positions, (len(part), len(axis)))[1]
+            totals[first : first + step] = allowed @ weights
+        return np.asarray(totals[places.ravel()] + self.own_weight(index))
+
+    def judge_positions(
+        self, positions: Mapping[int, Ints], shape: Any, count: Any = 0
+    ) -> tuple[Followed, Bools]:
+        """Judge versions given as positions of tangled columns. The limits are not checked."""
+        new, moved = {}, {}
+        for index, at in positions.items():
+            is_moved = (at != KEEP) & (at != self.row.positions[index])
+            if is_moved.any():
+                own = self.own[self._columns[index].name]
+                moved[index], new[index] = is_moved, self.reader.at(index, at)
+                new[index] = new[index] if is_moved.all() else np.where(is_moved, new[index], own)
+        return self.judge(new, moved, shape, count)
+
+    def judge(
+        self, new: Mapping[int, Floats], moved: Mapping[int, Bools], shape: Any, count: Any = 0
+    ) -> tuple[Followed, Bools]:
+        """Follow the links and test the conditions, on coded values that broadcast to `shape`."""
+        values, followed, allowed = dict(self.unchanged), {}, np.ones(shape, dtype=bool)
+        if self.book.counts_changes:
+            values[N_CHANGES] = count
+        for index in new:
+            name = self._columns[index].name
+            values[name], values[Lookup("changed", name)] = new[index], moved[index]
+        for link in self.book.links:
+            if sources := link.sources.intersection(moved):
+                own, is_set_off = self.own[link.name], np.zeros(shape, dtype=bool)
+                for source in sources:
+                    is_set_off |= moved[source]
+                result = np.where(is_set_off, evaluate_arrays(link.formula, values), own)
+                if np.isnan(own):
+                    is_set_off &= ~np.isnan(result)
+                allowed &= ~is_set_off | self._is_possible(link, result)
+                values[link.name] = result
+                values[Lookup("changed", link.name)] = _differ(result, own)
+                followed[link] = result, is_set_off
+        for _, condition in self.book.conditions:
+            allowed &= ~holds_arrays(condition, values)
+        return followed, allowed
+
+    def place(self, index: int, values: Floats) -> Ints:
+        """Return the positions of a linked column's coded values; KEEP for no category."""
+        column = self._columns[index]
+        if isinstance(column, Computed):
+            return column.place(values)
+        flat = values.ravel()
+        return self.reader.categories_within(index, flat, flat)[0].reshape(values.shape)
+
+    def _is_possible(self, link: Link, values: Floats) -> Bools:
+        """A filled cell is never emptied, and a category is one that the model knows."""
+        if link.column is None or self._columns[link.column].is_numeric:
+            return np.asarray(~np.isnan(values))
+        return np.asarray(self.place(link.column, values) != KEEP)
+
+    def _judge_points(self, points: Ints) -> tuple[Followed, Bools]:
+        count, own = 0, self.row.positions
+        if self.book.counts_changes:
+            count = ((points != KEEP) & (points != own)).sum(axis=1)
+        positions = {index: points[:, index] for index in self.book.tangled}
+        followed, allowed = self.judge_positions(positions, len(points), count)
+        if limited := self._limited:
+            at, (low, high) = points[:, limited], self.limits[limited].T
+            kept = (at == KEEP) | (at == own[limited])
+            allowed &= (kept | ((low <= at) & (at <= high))).all(axis=1)
+        return followed, allowed
+
+    def _filled(self, frame: pd.DataFrame, followed: Followed) -> pd.DataFrame:
+        """The model sees each link's very value, not the position nearest to it."""
+        for link, (values, is_set_off) in followed.items():
+            if link.column is not None:
+                column, own = self._columns[link.column], self.row.values[link.column]
+                if column.is_numeric:
+                    cells = np.where(is_set_off, values, self.own[link.name]).astype(column.dtype)
+                else:
+                    places = np.where(is_set_off, self.place(link.column, values), KEEP)
+                    cells = column.cells(places, own)
+                frame[column.key] = pd.Series(cells).set_axis(frame.index)
+        return frame
+
+    def _point(self, index: int, upwards: bool) -> None:
+        """Hold a column to the values on one side of the row's own."""
+        column, own = self._columns[index], self.book.height(index, self.row.values[index])
+        if not np.isnan(own):
+            find = bisect.bisect_left if upwards else bisect.bisect_right
+            place = int(self.row.positions[index]) + (not upwards)
+            if self.row.positions[index] == KEEP:
+                places = range(column.size)
+                place = find(places, own, key=lambda at: self.book.height(index, column.value(at)))
+            self.limits[index, int(not upwards)] = place if upwards else place - 1
+
+
+def _differ(values: Floats, own: float) -> Bools:
+    return np.asarray(~np.isnan(values) if np.isnan(own) else values != own)

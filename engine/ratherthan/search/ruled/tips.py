@@ -1,0 +1,168 @@
+"""Find the heaviest tip under rules. Forbidden values weigh nothing, so a share is a ratio."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.points import as_points, by_columns_among, with_columns
+from ratherthan.search.protocol import Change, Tip, UnsettledError
+from ratherthan.search.ruled.parts import Ends, Parts, is_point, spans_of
+from ratherthan.tables.columns import KEEP
+
+if TYPE_CHECKING:
+    from ratherthan.search.ruled.search import RuledSearch
+
+SAME_SHARE = 1e-11
+# Where the model cannot be told what follows from a change, boxes of contingencies are opened one
+# by one, and those of few points are tried whole. Counts, so that answers repeat.
+MOST_BOXES = 400
+FEW_POINTS = 4096
+
+
+class Tips:
+    """Searches the contingencies of one row. `_best` is the share that a tip must now beat."""
+
+    def __init__(self, search: RuledSearch, parts: Parts, deadline: Deadline) -> None:
+        self._search, self._parts, self._deadline = search, parts, deadline
+        self._rules, self._book = search.rules, search.rules.book
+        self._table, self._own = self._book.table, self._rules.row.positions
+        self._best, self._boxes_left = 0.0, 0
+
+    def search(self, column: int, contingencies: Ints, above: float) -> Iterator[Tip]:
+        """Yield ever heavier tips.
+
+        Raises
+        ------
+        UnsettledError
+            If there may be a heavier one still.
+        """
+        self._best, self._boxes_left = above, MOST_BOXES
+        book = self._book
+        for sources, sets in by_columns_among(contingencies, book.sources):
+            if column in book.sources and not self._parts.exact_for((*sources, column)):
+                for columns in sets.tolist():
+                    yield from self._open_boxes(column, tuple(columns))
+                continue
+            if not sources and column not in book.tangled:
+                # Mostly the best contingency of all breaks no rule.
+                tips = list(self._untangled(column, sets))
+                yield from filter(None, tips)
+                if all(tips):
+                    self._deadline.check()
+                    continue
+            for boxed, alike in by_columns_among(sets, book.tangled):
+                yield from self._refine(column, alike, boxed)
+        if self._boxes_left < 0 and self._best < 1 - SAME_SHARE:
+            raise UnsettledError
+
+    def _untangled(self, column: int, sets: Ints) -> Iterator[Tip | None]:
+        total = self._rules.total(column)
+        among = None if self._rules.is_plain[column] else self._rules.limits[[column]]
+        for tip in self._parts.whole.tips(column, sets, self._needed(total), among):
+            if self._book.tangled.isdisjoint(tip.contingency.columns) or self._is_allowed(tip):
+                self._best = _ratio(tip.share, total)
+                yield tip._replace(share=self._best)
+            else:
+                yield None
+
+    def _refine(self, column: int, sets: Ints, boxed: tuple[int, ...]) -> Iterator[Tip]:
+        stack, size = list(self._parts.roots(boxed, 0)), sets.shape[1]
+        tipper = column if column in self._book.tangled else None
+        while stack and self._best < 1 - SAME_SHARE:
+            part = stack.pop()
+            must, may = self._parts.allowed(part.ends, column)
+            bound = math.inf
+            if len(may) and not part.is_unsettled:
+                least, bound = self._weight_with_own(column, must), -math.inf
+                view, links = self._parts.view(part, (column,))
+                for tip in view.tips(column, with_columns(sets, links), self._needed(least), may):
+                    bound = _ratio(tip.share, least) if least else float(tip.share > 0)
+                    yield from self._try(column, Change(*(each[:size] for each in tip.contingency)))
+            if len(may) and bound > self._best + SAME_SHARE:
+                stack += self._parts.split(part, tipper)
+
+    def _open_boxes(self, column: int, columns: tuple[int, ...]) -> Iterator[Tip]:
+        """Halve boxes of one set of columns, the most promising first."""
+        domain, order = self._table.columns[column], itertools.count()
+        heap = [(-1.0, next(order), self._parts.limits_of(columns))]
+        while heap and -heap[0][0] > self._best + SAME_SHARE and self._boxes_left >= 0:
+            ends = heapq.heappop(heap)[2]
+            if math.prod(high - low + 1 for low, high in ends.values()) * domain.size <= FEW_POINTS:
+                yield from self._try_all(column, ends)
+                continue
+            self._boxes_left -= 1
+            if ends and self._parts.verdicts(spans_of([ends]), 1, 0)[0][0]:
+                continue
+            middle = tuple((low + high) // 2 for low, high in ends.values())
+            if is_point(ends):
+                yield from self._try(column, Change(columns, middle))
+            elif len(may := self._parts.hitting(ends, column)[1]):
+                least = self._weight_with_own(column, self._parts.allowed(ends, column)[0])
+                bound = _ratio(domain.weigh(may), max(least, domain.weigh(may)))
+                if bound > self._best + SAME_SHARE:
+                    yield from self._try(column, Change(columns, middle))
+                    for half in self._halves(ends):
+                        heapq.heappush(heap, (-bound, -next(order), half))
+
+    def _halves(self, ends: Ends) -> list[Ends]:
+        def width(column: int) -> float:
+            return (ends[column][1] - ends[column][0]) / self._table.columns[column].size
+
+        column = max(ends, key=width)
+        low, high = ends[column]
+        middle = (low + high) // 2
+        return [ends | {column: (low, middle)}, ends | {column: (middle + 1, high)}]
+
+    def _try_all(self, column: int, ends: Ends) -> Iterator[Tip]:
+        domain, columns = self._table.columns[column], tuple(ends)
+        axes = (set(range(low, high + 1)) - {self._own[c]} for c, (low, high) in ends.items())
+        changes = [Change(columns, at) for at in itertools.product(*map(sorted, axes))]
+        points = as_points(self._table, changes)
+        standing = np.flatnonzero(self._rules.allows(points) & ~self._search.hits(points))
+        trials = np.repeat(points[standing], domain.size, axis=0)
+        trials[:, column] = np.tile(np.arange(domain.size), len(standing))
+        lines = self._search.hits(trials).reshape(len(standing), domain.size)
+        if lines.any():
+            weights = lines @ np.diff(domain.weight_below(np.arange(domain.size + 1)))
+            shares = self._rules.shares(points[standing], column, weights)
+            yield from self._try(column, changes[standing[(shares + lines.any(axis=1)).argmax()]])
+
+    def _try(self, column: int, contingency: Change) -> Iterator[Tip]:
+        """Yield the tip after one contingency, if it is one and the heaviest so far."""
+        point = as_points(self._table, [contingency])
+        is_kept = (point != KEEP) & (point == self._own)
+        if is_kept.any() or not self._rules.allows(point)[0] or self._search.hits(point)[0]:
+            return
+        tipped = Change((*contingency.columns, column), (*contingency.positions, 0))
+        (line,) = self._search.lines([tipped], len(contingency.columns))
+        if len(line):
+            domain = self._table.columns[column]
+            ends = {c: (at, at) for c, at in zip(*contingency, strict=True)}
+            total = self._weight_with_own(column, self._parts.allowed(ends, column)[0])
+            if (share := _ratio(domain.weigh(line), total)) > self._best + SAME_SHARE:
+                self._best, own = share, self._rules.row.values[column]
+                yield Tip(contingency, domain.nearest(line, own), share)
+
+    def _is_allowed(self, tip: Tip) -> bool:
+        return bool(self._rules.allows(as_points(self._table, [tip.contingency]))[0])
+
+    def _weight_with_own(self, column: int, runs: Ints) -> float:
+        if column not in self._book.tangled:
+            return self._rules.total(column)
+        return self._table.columns[column].weigh(runs) + self._rules.own_weight(column)
+
+    def _needed(self, total: float) -> float:
+        """Return the weight that a tip must exceed, when the allowed values weigh `total`."""
+        return self._best if self._best < 0 else self._best * total + SAME_SHARE / 100
+
+
+def _ratio(weight: float, total: float) -> float:
+    return min(weight / total, 1.0) if total > 0 else 0.0

@@ -15,7 +15,7 @@ from ratherthan.search.trees.regions import LOWEST, Region, split
 from ratherthan.search.trees.structures import Forest, Quest
 from ratherthan.search.trees.walk import BOX, TAG, TREE, restrict
 
-SMALLEST_FAMILY = 6
+SMALLEST_FAMILY = 10
 BOXES_A_SET = 4
 
 

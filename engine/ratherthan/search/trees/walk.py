@@ -31,6 +31,10 @@ LINK, OWN_LEFT = 2, 3
 # lowest and highest cell of each slot in turn, a *slot* being a place in a set of columns.
 TREE, TAG, BOX = range(3)
 
+# A *fork* is a split with a branch still to walk: the line where that starts, the slot's place in
+# the box, and its cells before the split, of which the branch takes those from FOLLOWING on.
+RESUME, AT, LOW, FOLLOWING, HIGH = range(5)
+
 
 @kernel
 def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
@@ -162,63 +166,84 @@ def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
 
 @kernel
 def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces: Ints) -> int:
+    # This is the hottest walk: unsigned indices spare it the checks for negative ones.
     sides, cell_count = forest.sides, forest.cell_count
     spines, margins, roots, ends = quest.spines, quest.margins, quest.roots, len(box)
     # Shifted by one, so that a leaf's column of -1 ends a scan too.
-    slot_of = np.full(len(cell_count) + 1, -1, np.int64)
-    slot_of[0] = 0
+    end_of = np.full(len(cell_count) + 1, -1, np.int64)
+    end_of[0] = 0
     for slot, column in enumerate(columns):
-        slot_of[column + 1] = slot
-    # A waiting branch has either cut cells off the box or left the path at an extra column.
-    stack = np.empty((forest.depth + 1 + (box[1::2] - box[::2]).sum(), BOX + ends), np.int64)
+        end_of[column + 1] = 2 * slot
+    # The box so far, then the tag, which forks as one more slot would.
+    here = np.append(box, np.full(2, -1))
+    forks = np.empty((forest.depth + 1 + (box[1::2] - box[::2]).sum(), HIGH + 1), np.int64)
     count = 0
     for tree in range(len(roots)):
-        stack[0, 0], stack[0, TAG], height, tree_start = roots[tree], -1, 1, count
         if roots[tree] < 0:
-            stack[0, 0] = roots[tree] = _lay_spine(forest, quest, roots[tree])
-        for end in range(ends):
-            stack[0, BOX + end] = box[end]
-        while height:
-            if count == len(pieces):
-                return -1
-            height -= 1
-            line = stack[height, 0]
-            for field in range(TAG, BOX + ends):
-                pieces[count, field] = stack[height, field]
-            while True:
-                while slot_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
-                    line += 1
-                column, cut = spines[line, COLUMN], spines[line, CUT]
-                if column < 0:
-                    break
-                at, own_left = BOX + 2 * slot_of[column + 1], spines[line, OWN_LEFT] == 1
-                extra = (at - BOX - ends) // 2
-                if extra >= 0:
-                    left, last, high = own_left, 0, 0
-                    forks = pieces[count, TAG] < 0 or pieces[count, TAG] == extra
-                else:
-                    low, high = pieces[count, at], pieces[count, at + 1]
-                    left, last = _first_run(sides, cut, low, high, cell_count[column], own_left)
-                    forks = last < high
-                if spines[line, LINK] < 0 and (forks or left != own_left):
-                    spines[line, LINK] = _lay_spine(forest, quest, spines[line, LINK])
-                if forks:
-                    for field in range(TAG, BOX + ends):
-                        stack[height, field] = pieces[count, field]
-                    if extra >= 0:
-                        stack[height, 0], stack[height, TAG] = spines[line, LINK], extra
-                    else:  # the other cells meet this split again
-                        stack[height, 0], stack[height, at] = line, last + 1
-                        pieces[count, at + 1] = last
-                    height += 1
-                line = line + 1 if left == own_left else spines[line, LINK]
-            pieces[count, TREE] = tree
-            for margin in range(margins.shape[1]):
-                pieces[count, BOX + ends + margin] = margins[cut, margin]
-            while count > tree_start and _merge(pieces, count, ends):
-                count -= 1
-            count += 1
+            roots[tree] = _lay_spine(forest, quest, roots[tree])
+        line, height, tree_start = np.int64(roots[tree]), 0, count
+        while line >= 0:
+            while end_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
+                line += 1
+            node = np.uint64(line)
+            column, cut = spines[node, COLUMN], spines[node, CUT]
+            if column < 0:
+                if count == len(pieces):
+                    return -1
+                _write(pieces, np.uint64(count), tree, here, margins, np.uint64(cut))
+                while count > tree_start and _merge(pieces, np.uint64(count), ends):
+                    count -= 1
+                count += 1
+                line, height = _turn_back(forks, height, here)
+                continue
+            end, own_left = end_of[np.uint64(column + 1)], spines[node, OWN_LEFT] == 1
+            at = min(end, ends)
+            low, high = here[np.uint64(at)], here[np.uint64(at + 1)]
+            if end >= ends:
+                left, last, following = own_left, high, (end - ends) >> 1
+                divides, in_two = low < 0 or low == following, True
+            else:
+                odd = cell_count[np.uint64(column)]
+                left, last = _first_run(sides, cut, low, high, odd, own_left)
+                following, divides, in_two = last + 1, last < high, cut >= 0 and high < odd
+            link = spines[node, LINK]
+            if link < 0 and (divides or left != own_left):
+                link = spines[node, LINK] = _lay_spine(forest, quest, link)
+            taken, other = (line + 1, link) if left == own_left else (link, line + 1)
+            if divides:
+                fork = np.uint64(height)
+                # Cells that may go either way meet this split again.
+                forks[fork, RESUME], forks[fork, AT] = other if in_two else line, at
+                forks[fork, LOW], forks[fork, FOLLOWING], forks[fork, HIGH] = low, following, high
+                here[np.uint64(at + 1)], height = last, height + 1
+            line = taken
     return count
+
+
+@inlined
+def _write(
+    pieces: Ints, index: np.uint64, tree: int, here: Ints, margins: Ints, leaf: np.uint64
+) -> None:
+    ends = len(here) - 2
+    pieces[index, TREE], pieces[index, TAG] = tree, here[np.uint64(ends)]
+    for end in range(0, ends, 2):
+        pieces[index, np.uint64(BOX + end)] = here[np.uint64(end)]
+        pieces[index, np.uint64(BOX + end + 1)] = here[np.uint64(end + 1)]
+    for margin in range(margins.shape[1]):
+        pieces[index, np.uint64(BOX + ends + margin)] = margins[leaf, margin]
+
+
+@inlined
+def _turn_back(forks: Ints, height: int, here: Ints) -> tuple[int, int]:
+    """Undo finished forks and enter the last open one. Return its line, or -1, and the height."""
+    line = -1
+    while height and line < 0:
+        fork = np.uint64(height - 1)
+        line, at, forks[fork, RESUME] = forks[fork, RESUME], forks[fork, AT], -1
+        here[np.uint64(at)] = forks[fork, FOLLOWING] if line >= 0 else forks[fork, LOW]
+        here[np.uint64(at + 1)] = forks[fork, HIGH]
+        height -= line < 0
+    return line, height
 
 
 @inlined
@@ -237,19 +262,23 @@ def _first_run(
 
 
 @inlined
-def _merge(pieces: Ints, index: int, ends: int) -> bool:
+def _merge(pieces: Ints, index: np.uint64, ends: int) -> bool:
     """Fold a piece into the one before, if they score exactly the same and form a box."""
+    before = index - np.uint64(1)
     for field in range(BOX + ends, pieces.shape[1]):
-        if pieces[index, field] != pieces[index - 1, field] or pieces[index, field] % UNIT:
+        value = pieces[index, np.uint64(field)]
+        if value != pieces[before, np.uint64(field)] or value & (UNIT - 1):
             return False
     joint = differing = 0
-    for low in range(BOX, BOX + ends, 2):
-        same_low = pieces[index, low] == pieces[index - 1, low]
-        if not (same_low and pieces[index, low + 1] == pieces[index - 1, low + 1]):
-            joint, differing = low, differing + 1
-    if pieces[index, TAG] != pieces[index - 1, TAG]:
+    for end in range(BOX, BOX + ends, 2):
+        low, high = np.uint64(end), np.uint64(end + 1)
+        differs = pieces[index, low] != pieces[before, low]
+        differs |= pieces[index, high] != pieces[before, high]
+        joint, differing = joint + end * differs, differing + differs
+    if differing != 1 or pieces[index, TAG] != pieces[before, TAG]:
         return False
-    if differing != 1 or pieces[index, joint] != pieces[index - 1, joint + 1] + 1:
+    low, high = np.uint64(joint), np.uint64(joint + 1)
+    if pieces[index, low] != pieces[before, high] + 1:
         return False
-    pieces[index - 1, joint + 1] = pieces[index, joint + 1]
+    pieces[before, high] = pieces[index, high]
     return True

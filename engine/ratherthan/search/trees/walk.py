@@ -181,7 +181,7 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
     for tree in range(len(roots)):
         if roots[tree] < 0:
             roots[tree] = _lay_spine(forest, quest, roots[tree])
-        line, height, tree_start = np.int64(roots[tree]), 0, count
+        line, height, tree_start = int(roots[tree]), 0, count
         while line >= 0:
             while end_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
                 line += 1

@@ -8,7 +8,7 @@ import pytest
 from causal import reference
 from causal.random_cases import random_case
 from ratherthan import language
-from ratherthan.causal import flips
+from ratherthan.causal import flips, witnesses
 from ratherthan.causal.cases import KINDS, answer, ask
 
 
@@ -28,10 +28,17 @@ def test_answers_match(kind, seed):
 
 @pytest.mark.seeds(1)
 @pytest.mark.parametrize(
-    ("setting", "value"), [("_FEW_SETTINGS", 0), ("_TRIAL_PASSES", -1), ("_PATIENCE", 0)]
+    ("setting", "value"),
+    [
+        ("_FEW_SETTINGS", 0),
+        ("_FEW_TIES", 0),
+        ("_TRIAL_PASSES", -1),
+        ("_PATIENCE", 0),
+        ("_WIDE_SUM", 1),
+    ],
 )
 def test_the_solver_alone_and_out_of_order_gives_the_same(setting, value, seed, monkeypatch):
-    monkeypatch.setattr(flips, setting, value)
+    monkeypatch.setattr(flips if hasattr(flips, setting) else witnesses, setting, value)
     rng = random.Random(seed)
     for _ in range(30):
         case = random_case(rng, rng.choice(["actual_causes", "counterfactual_causes"]))

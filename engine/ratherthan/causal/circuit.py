@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Generator, Hashable, Iterable, Sequence
+from collections.abc import Collection, Generator, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import Any, Self
 
@@ -89,17 +89,16 @@ class Circuit:
 class Solver:
     """Searches a circuit, which may grow between searches, until a moment on the monotonic clock.
 
-    `costs` are lists of wires, the weightiest list first. With any, the only solutions are those
-    with the fewest true wires. Solutions that agree on all tagged wires count as one.
+    With `costs`, the only solutions are those in which the fewest of those wires are true. There is
+    one level of them, as clingo 5.8 can loop for ever, deaf to interrupts, on several. Solutions
+    that agree on all tagged wires count as one.
     """
 
-    def __init__(
-        self, circuit: Circuit, ends_at: float, costs: Sequence[Sequence[Wire]] = ()
-    ) -> None:
+    def __init__(self, circuit: Circuit, ends_at: float, costs: Collection[Wire] = ()) -> None:
         import clingo
 
         check_time(ends_at)
-        self._circuit, self._ends_at, self._optimises = circuit, ends_at, any(costs)
+        self._circuit, self._ends_at, self._optimises = circuit, ends_at, bool(costs)
         options = ["--models=0", "--project", "--opt-mode=optN", "--opt-strategy=usc", "--eq=0"]
         self._control = clingo.Control([*options, "--warn=none"])
         self._size, self._rules, self._thresholds = circuit.size, 0, 0
@@ -107,8 +106,8 @@ class Solver:
             # clingo numbers atoms as the circuit does, from 1 in order of creation.
             for wire in range(1, circuit.size + 1):
                 backend.add_atom(clingo.Function(f"w{wire}") if wire in circuit.tags else None)
-            for rank, wires in enumerate(costs):
-                backend.add_minimize(-rank, [(wire, 1) for wire in wires])
+            if costs:
+                backend.add_minimize(0, [(wire, 1) for wire in costs])
             backend.add_project([TRUE, *circuit.tags])
         self._timer: threading.Timer | None = None
 

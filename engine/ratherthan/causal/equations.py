@@ -64,8 +64,8 @@ def forcing_sets(situation: Situation, name: str, ends_at: float) -> Iterator[li
     moved = {each: doubts.tagged(-world[each][actual[each]], each) for each in world}
     kept = {each: proposals.choice(each) for each in world}
     with (
-        Solver(doubts, ends_at, [[*moved.values()]]) as doubter,
-        Solver(proposals, ends_at, [[*kept.values()]]) as proposer,
+        Solver(doubts, ends_at, moved.values()) as doubter,
+        Solver(proposals, ends_at, kept.values()) as proposer,
     ):
         while (proposal := proposer.first()) is not None:
             if (doubt := doubter.first([-moved[each] for each in proposal])) is None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.language.tree import Expression, Literal, Lookup, Name, Operator
+from ratherthan.language.tree import Apply, Expression, Literal, Name, Operator
 
 Operations = Mapping[Operator, Callable[..., Any]]
 # The keys are names, and Lookup nodes for the calls on them.
@@ -19,14 +19,11 @@ Values = Mapping[Any, Any]
 
 def fold(node: Expression, values: Values, read: Callable[[Any], Any], table: Operations) -> Any:
     """Evaluate from the leaves up, with `read` for the leaves and `table` for the operators."""
-    match node:
-        case Literal(value):
-            return read(value)
-        case Name(name):
-            return read(values[name])
-        case Lookup():
-            return read(values[node])
-    return table[node.operator](*[fold(each, values, read, table) for each in node.operands])
+    if isinstance(node, Apply):
+        return table[node.operator](*[fold(each, values, read, table) for each in node.operands])
+    if isinstance(node, Name):
+        return read(values[node.name])
+    return read(node.value if isinstance(node, Literal) else values[node])
 
 
 def evaluate(expression: Expression, values: Values) -> Any:
@@ -46,11 +43,11 @@ def operate(name: Operator, *operands: Any) -> Any:
 
 def is_true(value: Any) -> bool:
     """True and every number but zero hold. Text and empty values do not."""
-    return abs(as_number(value)) > 0
+    return value if isinstance(value, bool) else abs(as_number(value)) > 0
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.bool_ | Real)
+    return isinstance(value, (int, float, np.bool_, Real))
 
 
 def as_number(value: Any) -> float:
@@ -59,9 +56,11 @@ def as_number(value: Any) -> float:
 
 
 def _read(value: Any) -> Any:
+    if isinstance(value, (int, str)):
+        return value
     if isinstance(value, np.generic):
         value = value.item()
-    return value if isinstance(value, int | str) or not pd.isna(value) else None
+    return None if pd.isna(value) else value
 
 
 def _arithmetic(function: Callable[..., float]) -> Callable[..., float | None]:

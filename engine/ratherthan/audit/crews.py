@@ -8,14 +8,16 @@ from __future__ import annotations
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from itertools import chain
+from multiprocessing import resource_tracker
 from typing import Any
 
 from ratherthan.audit.lines import Line, Solver
@@ -58,6 +60,9 @@ def local_crew(solver: Solver, count: int) -> Iterator[Crew]:
     settle = pickle.dumps(_Call(_settle, (key, _pack(solver), os.getpid())))
     pool = ProcessPoolExecutor(count, initializer=pickle.loads, initargs=(settle,), env=ONE_THREAD)
     try:
+        # Ctrl+C reaches no other thread. Here it could leave a process that the pool never kills.
+        with ThreadPoolExecutor(1) as starter:
+            starter.submit(_start, pool)
         yield Crew(pool, key, lambda: count)
     finally:
         pool.shutdown(kill_workers=True)
@@ -110,6 +115,14 @@ def cluster_crew(solver: Solver, address: str) -> Iterator[Crew]:
                 client.unregister_worker_plugin(key)
 
 
+def _start(pool: Executor) -> None:
+    """Start a pool's processes. They inherit this thread's deafness, and so ignore Ctrl+C."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # on starting, it would lift the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    pool.submit(int)
+
+
 def _pack(solver: Solver) -> bytes:
     # Unlike pickle, this copies the functions and classes of a script or notebook.
     import cloudpickle  # type: ignore[import-untyped]
@@ -137,14 +150,13 @@ class _Call:
 
 
 def _settle(key: str, parcel: bytes, parent: int) -> None:
-    """Ready a local worker. It leaves Ctrl+C to its parent, and ends if that is killed."""
+    """Ready a local worker. It ends if its parent is killed."""
 
     def follow_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     _hold(key, parcel)
 

@@ -12,6 +12,7 @@ from ratherthan.answers import exports, sentences
 from ratherthan.answers.types import Method, Score, Verdict
 from ratherthan.answers.wording import column_name, value_text
 from ratherthan.errors import QuestionError
+from ratherthan.rules import Rule
 
 ComparisonStatus = Literal[
     "ok", "no_difference", "no_counterfactual", "undecided", "entity_forbidden"
@@ -42,6 +43,7 @@ class Side:
     causes: Sets
     causes_proved_to: int
     method: Method
+    broken: tuple[Rule, ...]  # the rules that forbid the row itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,7 +191,8 @@ class Comparison(SideBySide):
     Each set in `to_surrogate`, copied from the other row into this one, gives the surrogate, and
     `to_fact` is the reverse. A list is complete up to its `proved_to`; a set more than one larger
     is not proved minimal. `exact` says that both are complete at every size. For equal outcomes
-    they and `responsibility` are empty.
+    they and `responsibility` are empty. `held` names differences that the rules let neither row
+    copy.
     """
 
     to_surrogate: Sets
@@ -197,7 +200,7 @@ class Comparison(SideBySide):
     to_surrogate_proved_to: int
     to_fact_proved_to: int
     responsibility: Mapping[str, Responsibility]
-    breach: str | None = None
+    held: tuple[str, ...]
 
     @property
     def decisive(self) -> tuple[Responsibility, ...]:
@@ -217,8 +220,9 @@ class Comparison(SideBySide):
 
     @property
     def no_part(self) -> tuple[str, ...]:
-        """The differences that are in no listed decisive set."""
-        return tuple(column for column, each in self.responsibility.items() if not each.needed)
+        """The differences that may be copied, but are in no listed decisive set."""
+        idle = (column for column, each in self.responsibility.items() if not each.needed)
+        return tuple(column for column in idle if column not in self.held)
 
     def mixture(self, columns: Iterable[str], reverse: bool = False) -> dict[str, Any]:
         """Return this row with the other's values in `columns`, or with `reverse` the opposite."""
@@ -271,7 +275,7 @@ class Comparison(SideBySide):
             "to_fact_proved_to": self.to_fact_proved_to,
             "responsibility": self.responsibility,
             "no_part": self.no_part,
-            "breach": self.breach,
+            "held": self.held,
         }
 
     def __str__(self) -> str:

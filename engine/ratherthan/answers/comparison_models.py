@@ -9,7 +9,7 @@ import pandas as pd
 from ratherthan.answers import comparison_models_words as words
 from ratherthan.answers import exports
 from ratherthan.answers.comparison import Names, SideBySide, as_frame
-from ratherthan.answers.comparison_words import causes_assurance, setting
+from ratherthan.answers.comparison_words import NOT_COMPARED, causes_assurance, setting
 from ratherthan.answers.types import Answer
 from ratherthan.answers.wording import column_name
 
@@ -120,6 +120,12 @@ class CurvePair:
             return 0
         return 1 + sum(len(set(curve.gives)) > 1 for curve in curves)
 
+    @property
+    def wordiness(self) -> int:
+        """How many categories and ends of ranges the sentence has to name."""
+        turning = (c for c in (self.this, self.other) if c and not all(c.gives))
+        return sum(len(c.crossings if c.is_numeric else c.accepted) for c in turning)
+
     def sentence(self, names: Names = MODELS) -> str:
         """Say where each model gives the outcome."""
         return words.curves_sentence(self, names)
@@ -152,6 +158,8 @@ class ModelComparison(SideBySide):
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
+        if self.status == "entity_forbidden":
+            return NOT_COMPARED
         return f"{causes_assurance(self)} Checked on both models."
 
     def summary(self, names: Names = MODELS) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ratherthan.answers.comparison_words import (
+    breach_sentence,
     cause_sections,
     named,
     paragraphs,
@@ -103,6 +104,9 @@ def headline(models: ModelComparison, names: Names) -> str:
     verdicts = sentence(f"{names[0]} says {fact}, and {names[1]} says {surrogate}")
     if models.same_outcome:
         verdicts = f"Both models say {fact}."
+    if models.status == "entity_forbidden":
+        rows = f"{names[0]}'s row", f"{names[1]}'s row"
+        return f"{verdicts} {breach_sentence(models, rows)}"
     if models.differences:
         verdicts += f" Their rows differ in {named(models, list(models.differences))}."
     if models.status == "no_difference":

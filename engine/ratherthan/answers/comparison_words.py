@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ratherthan.answers.rule_sentences import rules_text
 from ratherthan.answers.wording import column_name, column_text, counted, listed, value_text
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 SHOWN = 5
 NAMED = 6
+NOT_COMPARED = "A row that the rules forbid is not compared."
 
 
 def sentence(text: str) -> str:
@@ -57,9 +59,15 @@ def question(rows: Comparison, names: Names) -> str:
     return f"Why {fact} for {names[0]} but {surrogate} for {names[1]}?"
 
 
+def breach_sentence(both: SideBySide, names: Names) -> str:
+    sides = zip(names, (both.this, both.other), strict=True)
+    breaches = [f"{name} breaks {rules_text(side.broken)}" for name, side in sides if side.broken]
+    return sentence(listed(breaches))
+
+
 def headline(rows: Comparison, names: Names) -> str:
-    if rows.breach is not None:
-        return rows.breach
+    if rows.status == "entity_forbidden":
+        return breach_sentence(rows, names)
     if not rows.differences:
         return "They are equal in every column that the model reads."
     count = len(rows.differences)
@@ -109,8 +117,8 @@ def _up_to(count: int, noun: str) -> str:
 
 
 def assurance(rows: Comparison) -> str:
-    if rows.breach is not None:
-        return "Nothing was searched."
+    if rows.status == "entity_forbidden":
+        return NOT_COMPARED
     if rows.same_outcome:
         return f"{causes_assurance(rows)} Checked on the model."
     if rows.exact:
@@ -182,6 +190,8 @@ def summary(rows: Comparison, names: Names) -> str:
     first, second = names
     opening = [question(rows, names), headline(rows, names), assurance(rows)]
     pairs, *one_sided = cause_sections(rows, names)
+    if rows.status == "entity_forbidden":
+        return paragraphs([opening])
     if rows.same_outcome:
         return paragraphs([opening, *one_sided, pairs])
     parts = (
@@ -189,7 +199,11 @@ def summary(rows: Comparison, names: Names) -> str:
         for each in rows.decisive
     )
     idle = "Play no part" if rows.exact else "In no set that was found"
-    unused = [rows.responsibility[column].name for column in rows.no_part]
+    unused = [
+        f"{heading}: {', '.join(rows.responsibility[column].name for column in columns)}."
+        for heading, columns in ((idle, rows.no_part), ("Not copied, by the rules", rows.held))
+        if columns
+    ]
     return paragraphs(
         [
             opening,
@@ -202,7 +216,7 @@ def summary(rows: Comparison, names: Names) -> str:
             section(
                 f"How responsible is each difference? (copied into {first}; into {second})", parts
             ),
-            [f"{idle}: {', '.join(unused)}."] if unused else [],
+            unused,
             pairs,
         ]
     )

@@ -46,15 +46,15 @@ def compare_rows(
     """
     began, table = time.monotonic(), subject.table
     names = [column.name for column in table.columns]
-    ways = [Mixtures(table, *rows), Mixtures(table, *rows[::-1])]
-    both = ways[0].frame(mixed_points(ways[0].copying([(), ways[0].differing])))
+    ways = [Mixtures(subject.rulebook, *rows), Mixtures(subject.rulebook, *rows[::-1])]
     # Compiled trees spare a call to the model, which is most of a small comparison's time.
     known = map(subject.searcher.label, rows) if subject.method.name == "trees" else None
-    verdicts = verdicts_on(subject.classifier, both, known)
+    verdicts = verdicts_on(subject.classifier, ways[0].ends(), known)
     facts = [verdict.label for verdict in verdicts]
 
     searches: list[Decisive] = []
-    if facts[0] != facts[1]:
+    is_forbidden = any(map(subject.rulebook.broken, rows))
+    if facts[0] != facts[1] and not is_forbidden:
         searches = _find_decisive(subject, ways, facts, ends_at - began, began)
     found = []
     for row, fact, sharers in zip(rows, facts, (2, 1), strict=True):
@@ -74,6 +74,8 @@ def compare_rows(
     status: ComparisonStatus = "ok" if differing else "no_difference"
     if searches and not any(listed):
         status = "no_counterfactual" if exact else "undecided"
+    elif is_forbidden:
+        status = "entity_forbidden"
     needed = {column for search in searches for columns in search.sets for column in columns}
     return Comparison(
         status=status,
@@ -85,6 +87,7 @@ def compare_rows(
         to_fact=listed[1],
         to_surrogate_proved_to=proved_to[0] if searches else 0,
         to_fact_proved_to=proved_to[1] if searches else 0,
+        held=tuple(names[c] for c in differing if not any(c in way.copyable for way in ways)),
         responsibility={
             names[c]: Responsibility(
                 names[c],
@@ -116,7 +119,8 @@ def side_of(subject: Subject, row: Row, verdict: Verdict, causes: Causes) -> Sid
     """Describe one model's decision on one row."""
     names = (column.name for column in subject.table.columns)
     values = dict(zip(names, row.values, strict=True))
-    return Side(values, verdict, causes.listed, causes.proved_to, subject.method)
+    broken = subject.rulebook.broken(row)
+    return Side(values, verdict, causes.listed, causes.proved_to, subject.method, broken)
 
 
 def in_common(this: Side, other: Side, causes: Causes, others: Causes) -> dict[str, Any]:
@@ -165,8 +169,8 @@ def _share(ends_at: float, sharers: int) -> float:
 def _find_decisive(
     subject: Subject, ways: list[Mixtures], facts: list[Any], budget: float, began: float
 ) -> list[Decisive]:
-    # With two labels, a mixture hits in one direction just when it misses in the other.
-    mirrored = len(subject.classifier.classes or ()) == 2
+    # With two labels and no rules, a mixture hits one way just when it misses the other.
+    mirrored = len(subject.classifier.classes or ()) == 2 and not subject.rulebook.rules.limiting
     searches: list[Decisive] = []
     for mixtures, goal, sharers in zip(ways, facts[::-1], (2, 1), strict=True):
         stops_at = _share(began + SETS_END * budget, sharers)
@@ -188,7 +192,8 @@ def _recheck(
     """Put both rows, and every cause, set and tip, to the user's own model."""
     table, frames, claims = subject.table, [], []
     for mixtures, fact, shown in zip(ways, facts, changes, strict=True):
-        frames.append(table.frame(as_points(table, [Change((), ()), *shown]), mixtures.own))
+        points, rules = as_points(table, [Change((), ()), *shown]), mixtures.rules
+        frames.append(rules.frame(points) if rules else table.frame(points, mixtures.own))
         claims.append((fact, np.arange(1 + len(shown)) == 0))
     for mixtures, goal, search in zip(ways, facts[::-1], searches, strict=False):
         hitting = [*search.sets, *search.tips.values()]

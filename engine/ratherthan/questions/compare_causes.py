@@ -65,8 +65,10 @@ class _Sets(Contrasts):
     def list_to(self, largest: int) -> None:
         for size in range(1, min(largest, len(self._columns)) + 1):
             proves = self._search.proves(size) and self.proved_to == size - 1
-            self._pending += self._changes(size, False)
-            self._polish_pending()
+            try:
+                self._pending.extend(self._changes(size, False))
+            finally:
+                self._polish_pending()
             self.proved_to += proves
 
     def _polish_pending(self) -> None:
@@ -81,6 +83,8 @@ def find_causes(
     subject: Subject, row: Row, fact: Any, ends_at: float
 ) -> tuple[Causes, list[Change], bool]:
     """Return a decision's causes, a change that shows each, and whether time ran out."""
+    if subject.rulebook.broken(row):
+        return Causes.among(subject, (), 0), [], False
     out_of_time = False
     with closing(Deadline(ends_at)) as deadline:
         search = subject.searcher.start(row, Target(fact, negated=True), deadline)

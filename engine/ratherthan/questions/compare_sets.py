@@ -1,7 +1,7 @@
 """Find the decisive sets of one direction of a comparison, and each difference's x-Resp."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TypeVar
@@ -27,18 +27,21 @@ TRIED_A_SECOND = 2000
 WHY_DEPTH = 3
 MOST_ROOMS, FEW_ROOMS = 256, 8
 GUESSES = 12
+JUDGED_TOGETHER = 65_536
 
 
 class Decisive:
     """What is known of the subset-minimal sets of columns that hit when copied.
 
-    A column's *tip* is a set that hits, and that misses when the column is left out.
+    A column's *tip* is a set that hits, and that misses when the column is left out. A forbidden
+    mixture does neither.
     """
 
     def __init__(self, mixer: Mixer, budget: float) -> None:
         # Rounded, so that the moment at which the budget was read does not alter the lists.
         self._seconds = min(max(round(budget, 1), 0.5), 1000)
-        self._mixer, self._mixtures, self._columns = mixer, mixer.mixtures, mixer.columns
+        self._mixer, self._mixtures = mixer, mixer.mixtures
+        self._columns = sorted({*mixer.columns, *mixer.mixtures.tangled})
         self.sets: list[Set] = []
         self.tips: dict[int, Set] = {}
         self.out_of_time = False
@@ -85,7 +88,8 @@ class Decisive:
 
     def _read_table(self, table: Bools, most_sets: int) -> None:
         """Read everything off the labels of all mixtures, held as the bits of one integer."""
-        columns, hits = self._columns, _as_bits(table)
+        columns, allowed = self._columns, self._allowed()
+        hits, misses = _as_bits(table & allowed), _as_bits(~table & allowed)
         lacking, of_size = _patterns(len(columns))
         covered, padded = hits, 0
         for bit, without in enumerate(lacking):
@@ -100,10 +104,19 @@ class Decisive:
         if len(order) > most_sets:
             self.proved_to = int(sizes[order[most_sets]]) - 1
         for bit, without in enumerate(lacking):
-            tips = hits & (without & ~hits) << (1 << bit)
+            tips = hits & (without & misses) << (1 << bit)
             if tips:
                 number = next(filter(None, (tips & layer for layer in of_size))).bit_length() - 1
                 self.tips[columns[bit]] = tuple(c for b, c in enumerate(columns) if number >> b & 1)
+
+    def _allowed(self) -> Bools:
+        """Say which of all the mixtures are allowed, asking only about the columns that matter."""
+        tangled, count = self._mixtures.tangled, len(self._columns)
+        numbers = np.arange(1 << len(tangled))
+        parts = np.array_split(numbers, 1 + len(numbers) // JUDGED_TOGETHER)
+        allowed = [self._mixtures.allows(self._mixtures.numbered(tangled, part)) for part in parts]
+        shape = [1 + (column in tangled) for column in reversed(self._columns)]
+        return np.broadcast_to(np.concatenate(allowed).reshape(shape), (2,) * count).ravel()
 
     def _ascend(self) -> None:
         """List sets size by size, until no room is left for another."""
@@ -139,7 +152,7 @@ class Decisive:
                     return False
                 copied = self._copying(sets)
                 copied = copied[~(~copied @ smaller == 0).any(axis=1)]
-                for columns in sets_of(copied[self._mixer.hits(copied)]):
+                for columns in sets_of(copied[self._hits(copied)]):
                     if columns not in listed:
                         if len(listed) >= LISTED_A_SECOND * self._seconds:
                             return False
@@ -152,16 +165,15 @@ class Decisive:
         if self.sets or self.is_complete:
             return
         whole = self._mixtures.copying([self._columns] * GUESSES)
-        hitting = mixed_points(whole[self._mixer.hits(whole)])
-        pared = pare_points(lambda points: self._mixer.hits(points == COPY), hitting)
+        hitting = mixed_points(whole[self._hits(whole)])
+        pared = pare_points(lambda points: self._hits(points == COPY), hitting)
         for columns, _ in pared:
             if not any(set(s) < set(columns) for s in self.sets):
                 self.sets.append(columns)
 
     def _find_tips(self) -> None:
         """Take tips from the sets, then look for smaller ones among all that hit."""
-        for columns in reversed(self.sets):
-            self.tips |= dict.fromkeys(columns, columns)
+        self._take_tips(self._mixtures.copying(self.sets), self._columns, self._mixtures.allows)
         if self.is_complete and not self.sets:
             self._tips_proved_to = len(self._columns)
         self._tips_proved_to = max(
@@ -179,15 +191,24 @@ class Decisive:
                     return
                 copied = self._copying(sets)
                 copied = copied[copied[:, wanted].any(axis=1)]
-                self._try_tips(copied[self._mixer.hits(copied)], wanted)
+                self._take_tips(copied[self._hits(copied)], wanted, self._misses)
                 wanted = [c for c in wanted if len(self.tips.get(c, ())) != size]
             self._tips_proved_to = size
 
-    def _try_tips(self, hitting: Bools, columns: list[int]) -> None:
+    def _hits(self, copied: Bools) -> Bools:
+        return self._mixer.hits(copied) & self._mixtures.allows(copied)
+
+    def _misses(self, copied: Bools) -> Bools:
+        return ~self._mixer.hits(copied) & self._mixtures.allows(copied)
+
+    def _take_tips(
+        self, hitting: Bools, columns: list[int], missing: Callable[[Bools], Bools]
+    ) -> None:
+        """Give each column the first of these mixtures that is `missing` without it."""
         lines, places = np.nonzero(hitting[:, columns])
         tippers, restored = np.array(columns, dtype=np.int64)[places], hitting[lines]
         restored[np.arange(len(lines)), tippers] = False
-        misses = ~self._mixer.hits(restored)
+        misses = missing(restored)
         found, first = np.unique(tippers[misses], return_index=True)
         self.tips |= zip(found.tolist(), sets_of(hitting[lines[misses][first]]), strict=True)
 

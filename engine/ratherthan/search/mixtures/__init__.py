@@ -18,6 +18,8 @@ def start_mixer(
     deadline: Deadline,
 ) -> Mixer:
     """Begin the search called `method` from a first row that misses the target."""
+    if mixtures.has_links:  # a linked column takes more than two values
+        return Mixer(classifier, mixtures, target, deadline)
     # Imported here, so that a model loads only the kernels of its own search.
     if method == "trees":
         from ratherthan.search.mixtures.trees import TreeMixer

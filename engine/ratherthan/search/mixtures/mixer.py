@@ -20,13 +20,16 @@ MOST_MARGINS = 1 << 22
 
 
 class Mixer:
-    """One direction of a comparison. `columns` are the differences that can alter the label."""
+    """One direction of a comparison. `columns` are the copyable ones that can alter the label.
+
+    It does not know which mixtures are forbidden.
+    """
 
     def __init__(
         self, classifier: Classifier, mixtures: Mixtures, target: Target, deadline: Deadline
     ) -> None:
         self.mixtures, self.deadline = mixtures, deadline
-        self.columns = mixtures.differing
+        self.columns = mixtures.copyable
         self.most_tabulated = PROVED_ROWS
         self._trials = Trials(TimedModel(classifier, mixtures), mixtures.own, target, deadline)
 

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Ints
+from ratherthan.rules.book import RuleBook
+from ratherthan.rules.row import Followed
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
@@ -20,17 +22,33 @@ class Mixtures(Table):
     A *mixture* is a line of flags, one for every column, that says which values are copied.
     """
 
-    def __init__(self, table: Table, row: Row, other: Row) -> None:
-        self.columns, self.own, self.other = table.columns, row, other
-        pairs = enumerate(zip(row.values, other.values, strict=True))
-        self.differing = [index for index, (own, theirs) in pairs if own != theirs]
+    def __init__(self, book: RuleBook, row: Row, other: Row) -> None:
+        self.columns, self.own, self.other = book.table.columns, row, other
+        self.rules = book.for_row(row)
+        pairs = dict(enumerate(zip(row.values, other.values, strict=True)))
+        self.differing = [index for index, (own, theirs) in pairs.items() if own != theirs]
+        self.copyable = [index for index in self.differing if book.permits(index, *pairs[index])]
+        # The copies on which it depends whether a mixture is allowed, or what follows from it.
+        self.tangled = [c for c in self.copyable if c in book.tangled or book.counts_changes]
+        moving = (link.sources for link in book.links if link.column is not None)
+        self.has_links = any(not sources.isdisjoint(self.copyable) for sources in moving)
 
     def frame(self, points: Ints, row: Row | None = None) -> pd.DataFrame:
-        cells = {
-            column.key: self._cells(index, points[:, index] == COPY)
-            for index, column in enumerate(self.columns)
-        }
-        return pd.DataFrame(cells, copy=False)
+        """Build the rows that the model is to see, their links recomputed."""
+        frame = self._copies(points == COPY)
+        if self.rules is None or not self.has_links:
+            return frame
+        followed, allowed = self._judge(points == COPY)
+        possible = {link: (values, at & allowed) for link, (values, at) in followed.items()}
+        return self.rules._filled(frame, possible)
+
+    def ends(self) -> pd.DataFrame:
+        """Return the two rows themselves."""
+        return self._copies(self.copying([(), self.differing]))
+
+    def allows(self, copied: Bools) -> Bools:
+        """Say which mixtures of copyable columns the rules allow."""
+        return self._judge(copied)[1]
 
     def copying(self, sets: Iterable[Sequence[int]]) -> Bools:
         """Return the mixture that copies each set of columns."""
@@ -45,6 +63,18 @@ class Mixtures(Table):
         copied = np.zeros((len(numbers), len(self.columns)), dtype=bool)
         copied[:, columns] = numbers[:, None] >> np.arange(len(columns)) & 1
         return copied
+
+    def _judge(self, copied: Bools) -> tuple[Followed, Bools]:
+        if self.rules is None or not self.tangled:
+            return {}, np.ones(len(copied), dtype=bool)
+        code, own, other = self.rules.reader.code, self.own.values, self.other.values
+        moved = {c: copied[:, c] for c in self.tangled if c in self.rules.book.tangled}
+        new = {c: np.where(at, code(other[c]), code(own[c])) for c, at in moved.items()}
+        return self.rules.judge(new, moved, len(copied), copied.sum(axis=1))
+
+    def _copies(self, copied: Bools) -> pd.DataFrame:
+        cells = {c.key: self._cells(i, copied[:, i]) for i, c in enumerate(self.columns)}
+        return pd.DataFrame(cells, copy=False)
 
     def _cells(self, index: int, copied: Bools) -> Any:
         column, row, other = self.columns[index], self.own, self.other

@@ -80,9 +80,7 @@ class _Recut(TreeSearcher):
     def __init__(self, searcher: TreeSearcher, mixtures: Mixtures) -> None:
         vars(self).update(vars(searcher))
         rows = [searcher._place(row) for row in (mixtures.own, mixtures.other)]
-        nodes, roots = _parting_splits(
-            searcher.forest, rows, mixtures.copying([mixtures.differing])
-        )
+        nodes, roots = _parting_splits(searcher.forest, rows, mixtures.copying([mixtures.copyable]))
         width = len(mixtures.columns)
         self.forest = searcher.forest._replace(
             nodes=nodes.astype(np.int32),

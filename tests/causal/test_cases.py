@@ -16,8 +16,6 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_ask_gives_the_expected_answer(name):
     case = CASES[name]
-    if "forbid" in case["question"]:
-        pytest.importorskip("ratherthan.rules.book")
     assert json.dumps(ask(case), sort_keys=True) == json.dumps(case["expected"], sort_keys=True)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ratherthan import language
 from ratherthan.answers.causal_parts import Flip
 from ratherthan.causal.circuit import TRUE, Circuit, Solver, Wire, check_time, part_of
-from ratherthan.causal.floor import fewest_changes
+from ratherthan.causal.counting import fewest_changes, helpful
 from ratherthan.causal.witnesses import Witnesses
 from ratherthan.search.deadline import OutOfTimeError
 
@@ -83,7 +83,15 @@ class Search(Witnesses):
 
     def _solved(self, names: Sequence[str], wanted: set[str] | None) -> Iterator[Names]:
         circuit, changes, _ = self._wiring(self._alternatives(names), self._holdable)
-        changed = {n: circuit.tagged(circuit.any(changes[n].values()), n) for n in names}
+        useful, changed = helpful(circuit), {}
+        for name in names:
+            wire = circuit.any(changes[name].values())
+            if useful.isdisjoint(changes[name].values()):
+                circuit.forbid(wire)
+            else:
+                changed[name] = circuit.tagged(wire, name)
+        if not changed:
+            return
         if self.in_order:
             is_wide = any(len(weighted) >= _WIDE_SUM for _, _, weighted in circuit.thresholds)
             if is_wide and len(names) <= _MOST_COUNTED:

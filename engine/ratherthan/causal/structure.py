@@ -14,13 +14,13 @@ from ratherthan.causal.circuit import Circuit, Solver
 from ratherthan.causal.compiler import Compiler
 from ratherthan.errors import ModelError, QuestionError
 from ratherthan.language import Apply, Expression, ExpressionError
-from ratherthan.language.tree import EQUALITIES, ORDERINGS
+from ratherthan.language.tree import EQUALITIES
 from ratherthan.search.deadline import OutOfTimeError
 
 World = Mapping[str, Any]
 
 CHECK_SECONDS = 20
-_CONDITIONS = ("and", "or", "not", *EQUALITIES, *ORDERINGS)
+_LOGIC = ("and", "or", "not", *EQUALITIES)
 
 
 class CausalModelError(ModelError):
@@ -189,8 +189,11 @@ class Structure:
         for name, value in language.compared_values(expression):
             if isinstance(value, str) and value not in self.variables[name].domain:
                 raise ExpressionError(self.variables[name].lacks(value))
-        is_condition = isinstance(expression, Apply) and expression.operator in _CONDITIONS
-        if is_condition and True in variable.domain and False in variable.domain:
+        # Most equations of a large model are plain logic, which needs no compiling to be judged.
+        is_logic = isinstance(expression, Apply) and all(
+            node.operator in _LOGIC for node in language.walk(expression) if isinstance(node, Apply)
+        )
+        if is_logic and True in variable.domain and False in variable.domain:
             return
         try:
             stray = self._stray(variable, expression, ends_at)

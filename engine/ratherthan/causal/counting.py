@@ -1,4 +1,4 @@
-"""A lower bound on the changes that a circuit needs, by counting, at which solvers are poor.
+"""What one pass over a circuit shows about votes, and a solver would take ages to.
 
 Clause learning shows that 30 changes cannot overturn a vote only by trying them nearly all.
 """
@@ -15,6 +15,19 @@ class _Need(NamedTuple):
 
     changes: float
     bits: int
+
+
+def helpful(circuit: Circuit) -> set[Wire]:
+    """The wires whose being true can help to meet a demand. No minimal set makes another choice."""
+    parts = {head[0]: body for head, body, _ in circuit.rules if head}
+    parts |= {head: tuple(w for w, _ in weighted) for head, _, weighted in circuit.thresholds}
+    found = {-wire for head, body, _ in circuit.rules if not head for wire in body}
+    for wire in range(circuit.size, TRUE, -1):
+        if wire in found:
+            found.update(parts[wire])
+        if -wire in found:
+            found.update(-part for part in parts[wire])
+    return found
 
 
 def fewest_changes(circuit: Circuit, choices: Iterable[Iterable[Wire]], ends_at: float) -> float:

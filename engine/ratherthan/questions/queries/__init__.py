@@ -1,0 +1,1 @@
+"""Questions about a row's counterfactuals as a whole: Bertossi's brave and cautious queries."""

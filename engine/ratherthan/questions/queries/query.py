@@ -1,0 +1,65 @@
+"""Say whether some counterfactual meets a condition, or every one does."""
+
+import time
+from contextlib import closing, suppress
+from typing import get_args
+
+from ratherthan.answers.condition_words import claim_text
+from ratherthan.answers.queries import Finding, Mode, Version
+from ratherthan.language import Expression
+from ratherthan.questions.queries.conditions import ANY, negated, read
+from ratherthan.questions.queries.inquiry import Inquiry, check_choice
+from ratherthan.questions.queries.ways import Ways
+from ratherthan.questions.why import SEARCH_END
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+
+
+def query(inquiry: Inquiry, condition: str, mode: Mode, ends_at: float) -> Finding:
+    """Seek a witness. Every counterfactual meets a condition when none meets its negation.
+
+    Raises
+    ------
+    DisagreementError
+        If the user's model contradicts the search.
+    """
+    check_choice("mode", mode, get_args(Mode))
+    expression = read(inquiry.subject.rulebook, condition)
+    asked = inquiry.scope, mode, condition, claim_text(expression, inquiry.labels)
+    if inquiry.scope.false_premise:
+        inquiry.versions([], None)
+        return Finding(*asked, holds=None)
+    with closing(search_deadline(ends_at)) as deadline:
+        try:
+            sought = expression if mode == "some" else negated(expression)
+            shown, proved = _first(inquiry, sought, deadline)
+        except OutOfTimeError:
+            return Finding(*asked, holds=None, out_of_time=True)
+        if shown:
+            return Finding(*asked, holds=mode == "some", shown=shown, vacuous=False)
+        if not proved:
+            return Finding(*asked, holds=None)
+        example, vacuous = any_way(inquiry, deadline)
+    return Finding(*asked, holds=mode == "every", shown=example, vacuous=vacuous)
+
+
+def any_way(inquiry: Inquiry, deadline: Deadline) -> tuple[tuple[Version, ...], bool | None]:
+    """Return a counterfactual that counts, if one is found; and whether there is none at all."""
+    with suppress(OutOfTimeError):
+        shown, proved = _first(inquiry, ANY, deadline)
+        return shown, not shown if shown or proved else None
+    return (), None
+
+
+def search_deadline(ends_at: float) -> Deadline:
+    """Return a deadline that leaves time for the re-check."""
+    now = time.monotonic()
+    return Deadline(now + SEARCH_END * (ends_at - now))
+
+
+def _first(
+    inquiry: Inquiry, condition: Expression, deadline: Deadline
+) -> tuple[tuple[Version, ...], bool]:
+    ways = Ways(inquiry, condition, deadline)
+    found = ways.first()
+    # With nothing found, the row's own label is checked along with the example.
+    return inquiry.versions([found], ways.sought.rules) if found else (), ways.proved

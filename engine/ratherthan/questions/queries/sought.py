@@ -1,0 +1,126 @@
+"""The search for the counterfactuals that meet one condition, which it obeys as one more rule."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import cast
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.language import Expression, to_text
+from ratherthan.questions.guess import STARTS, guess, pare, pare_points
+from ratherthan.questions.polish import tighten
+from ratherthan.questions.queries.conditions import narrow, uncounted
+from ratherthan.questions.queries.inquiry import Inquiry
+from ratherthan.rules.boxes import rules_out
+from ratherthan.rules.row import RowRules
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.opaque import OpaqueSearcher
+from ratherthan.search.points import as_points, with_columns
+from ratherthan.search.protocol import BoxSearch, Change, Search
+from ratherthan.search.ruled import RuledSearch, RuledSearcher
+from ratherthan.tables.columns import KEEP
+
+# Up to this many sets are written out, rather than sifted from all the candidates of their size.
+FEW_SETS = 5000
+
+
+class Sought:
+    """Whatever meets the condition changes all the `needed` columns, and has one of the `sizes`.
+
+    `padded` also takes in the columns that neither the model nor any condition reads.
+    """
+
+    def __init__(
+        self, inquiry: Inquiry, condition: Expression, deadline: Deadline, *, padded: bool = False
+    ) -> None:
+        self._inquiry, self._condition, self._deadline = inquiry, condition, deadline
+        subject, self._table, self._row = inquiry.subject, inquiry.table, inquiry.row
+        book = subject.rulebook.requiring(to_text(condition))
+        self.rules = RowRules(book, self._row)
+        self.needed = narrow(self.rules)
+        self.search: Search
+        self.model: BoxSearch | None = None
+        if isinstance(subject.plain, OpaqueSearcher):
+            self.search = subject.plain.start(self._row, inquiry.target, deadline, self.rules)
+        else:
+            self.model = cast("BoxSearch", subject.plain.start(self._row, inquiry.target, deadline))
+            self.search = RuledSearch(self.model, self.rules, deadline)
+
+        read = (
+            range(len(self._table.columns))
+            if padded
+            else RuledSearcher(subject.plain, book).columns
+        )
+        self.columns = [column for column in read if self.rules.is_free[column]]
+        most = len(self.columns) if set(self.needed) <= set(self.columns) else 0
+        self.sizes = list(range(max(len(self.needed), 1), most + 1))
+        if book.counts_changes:
+            self.sizes = [size for size in self.sizes if not rules_out(self.rules, size)]
+        elif rules_out(self.rules, 0):
+            self.sizes = []
+
+    def sets(self, size: int, among: Sequence[int]) -> Iterator[Ints]:
+        """Yield batches with every set of `size` of these columns that can be what is sought."""
+        free = [column for column in among if self.rules.is_free[column]]
+        return sets_holding(self.search, size, free, self.needed)
+
+    def of_any_size(self) -> tuple[Change | None, bool]:
+        """Look at all sizes at once. Return a change or None, and whether that is proved."""
+        if guessed := self._guess():
+            return guessed[0], True
+        if self.model is None:
+            return None, False
+        wider = self
+        if self.rules.book.counts_changes:
+            wider = Sought(self._inquiry, uncounted(self._condition), self._deadline)
+        if not (isinstance(wider.search, RuledSearch) and wider.search.takes_all_sizes):
+            return None, False
+        found = wider.search.any_change(wider.columns) if wider.sizes else None
+        if found is None:
+            return None, wider.search.proves(len(wider.columns))
+        if not self.search.hits(as_points(self._table, [found]))[0]:
+            return None, False
+        return pare(self.search, self._table, self._row, [found])[0], True
+
+    def tight(self, change: Change) -> Change:
+        """Move the values as near the row's own as they can go while all of them still change."""
+        with suppress(OutOfTimeError):
+            nearer = tighten(self.search, self._table, self._row, [change])[0].change
+            if (
+                nearer != change
+                and (self._row.positions[[*nearer.columns]] != nearer.positions).all()
+            ):
+                return nearer
+        return change
+
+    def _guess(self) -> list[Change]:
+        if not self.needed:
+            return guess(self.search, self._table, self._row)
+        # Few real rows have the values that are asked for, so they are given them.
+        sample, needed, own = self._table.sample, list(self.needed), self._row.positions
+        points = self.rules.confined(np.where(sample == own, KEEP, sample))
+        low, high = self.rules.limits[needed].T
+        given = np.where(low == own[needed], high, low)
+        points[:, needed] = np.where(points[:, needed] == KEEP, given, points[:, needed])
+        points = points[self.search.hits(points)]
+        nearest = np.argsort((points != KEEP).sum(axis=1), kind="stable")[:STARTS]
+        return pare_points(self.search.hits, points[nearest])
+
+
+def sets_holding(
+    search: Search, size: int, columns: Sequence[int], held: Sequence[int]
+) -> Iterator[Ints]:
+    """Yield batches with every set of `size` of the `columns` that holds `held` and can hit."""
+    others, extra = [column for column in columns if column not in held], size - len(held)
+    if not 0 <= extra <= len(others):
+        return
+    if held and (count := math.comb(len(others), extra)) <= FEW_SETS:
+        rest = np.array(list(combinations(others, extra)), dtype=np.int64).reshape(count, extra)
+        yield np.sort(with_columns(rest, held))
+        return
+    for sets in search.candidates(size, columns):
+        holding = sets[np.isin(sets, held).sum(axis=1) == len(held)]
+        yield from [holding] * bool(len(holding))

@@ -1,0 +1,96 @@
+"""Find two counterfactuals that differ in one given column alone."""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ratherthan.answers.queries import Twins
+from ratherthan.language import Apply, Lookup
+from ratherthan.questions.queries.inquiry import Inquiry
+from ratherthan.questions.queries.query import any_way, search_deadline
+from ratherthan.questions.queries.stream import Stream
+from ratherthan.questions.queries.ways import Ways
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.points import as_points, changes_at
+from ratherthan.search.protocol import Change, Search
+from ratherthan.tables.columns import KEEP
+
+
+def twins(inquiry: Inquiry, name: Any, ends_at: float) -> Twins:
+    """Seek the two. Linked columns follow, and are no difference.
+
+    Raises
+    ------
+    DisagreementError
+        If the user's model contradicts the search.
+    """
+    column = inquiry.column(name)
+    name = inquiry.table.columns[column].name
+    undecided = Twins(inquiry.scope, name, inquiry.labels[name], holds=None)
+    if inquiry.scope.false_premise:
+        inquiry.versions([], None)
+        return undecided
+    with closing(search_deadline(ends_at)) as deadline:
+        search = inquiry.subject.searcher.start(inquiry.row, inquiry.target, deadline)
+        try:
+            pair, proved = _pair(inquiry, search, column, deadline)
+        except OutOfTimeError:
+            return replace(undecided, out_of_time=True)
+        if pair:
+            shown = inquiry.versions(pair, search.rules)
+            return replace(undecided, holds=True, shown=shown, vacuous=False)
+        if not proved:
+            return undecided
+        return replace(undecided, holds=False, vacuous=any_way(inquiry, deadline)[1])
+
+
+def _pair(
+    inquiry: Inquiry, search: Search, column: int, deadline: Deadline
+) -> tuple[list[Change], bool]:
+    """At least one of the two changes the column. Of two minimal ones, both do."""
+    changed = Lookup("changed", inquiry.table.columns[column].name)
+    stream = Stream(inquiry, changed, deadline, one_per_set=False)
+    low, high = stream.sought.rules.limits[column]
+    new_values = high - low + 1 - (low <= inquiry.row.positions[column] <= high)
+    if new_values < 1 + (inquiry.among != "all"):
+        return [], True
+    if inquiry.among == "all":
+        # Mostly a way that leaves the column alone can bear some change to it.
+        for condition in (Apply("not", (changed,)), changed):
+            ways = Ways(inquiry, condition, deadline)
+            if (one := ways.first()) and (other := _twin(inquiry, search, one, column)):
+                return [one, other], True
+    seen: dict[Change, Change] = {}
+    for one in stream.changes:
+        other = _twin(inquiry, search, one, column)
+        # An opaque search may only sample the column, whereas the stream leaves nothing out.
+        other = other or seen.setdefault(_with(inquiry, one, column, KEEP), one)
+        if other != one:
+            return [one, other], True
+    return [], stream.ways.proved
+
+
+def _twin(inquiry: Inquiry, search: Search, one: Change, column: int) -> Change | None:
+    """Return a change that hits with the row's own value in the column, or else another one."""
+    own = int(inquiry.row.positions[column])
+    at = dict(zip(*one, strict=True)).get(column, own)
+    restored = _with(inquiry, one, column, KEEP)
+    if (
+        at != own
+        and inquiry.among == "all"
+        and search.hits(as_points(inquiry.table, [restored]))[0]
+    ):
+        return restored
+    moved = _with(inquiry, one, column, 0)
+    (line,) = search.lines([moved], moved.columns.index(column))
+    ends = np.concatenate([line.ravel(), line.mean(axis=1).astype(np.int64)])
+    others = [position for position in ends.tolist() if position not in (at, own)]
+    return _with(inquiry, one, column, others[-1]) if others else None
+
+
+def _with(inquiry: Inquiry, change: Change, column: int, position: int) -> Change:
+    point = as_points(inquiry.table, [change])
+    point[0, column] = position
+    return changes_at(point)[0]

@@ -9,6 +9,7 @@ from ratherthan.answers.comparison import (
     Side,
 )
 from ratherthan.answers.comparison_models import Curve, CurvePair, DecidingRule, ModelComparison
+from ratherthan.answers.queries import Contingencies, Contingency, Finding, Twins, Version, Versions
 from ratherthan.answers.types import (
     Answer,
     Contrast,
@@ -24,6 +25,7 @@ from ratherthan.causal.model import CausalModel
 from ratherthan.causal.structure import CausalModelError
 from ratherthan.errors import DataError, ModelError, QuestionError, RatherThanError
 from ratherthan.explainer import Explainer
+from ratherthan.questions.queries.listing import Listing
 from ratherthan.rules import Rule, Rules, RulesError
 
 __all__ = [
@@ -33,13 +35,17 @@ __all__ = [
     "CausalModelError",
     "CausePair",
     "Comparison",
+    "Contingencies",
+    "Contingency",
     "Contrast",
     "Curve",
     "CurvePair",
     "DataError",
     "DecidingRule",
     "Explainer",
+    "Finding",
     "Interval",
+    "Listing",
     "Method",
     "ModelComparison",
     "ModelError",
@@ -53,7 +59,10 @@ __all__ = [
     "RulesError",
     "Score",
     "Side",
+    "Twins",
     "Verdict",
+    "Version",
+    "Versions",
     "Witness",
     "ask",
 ]

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ratherthan.answers.comparison import Comparison, Neighbour
 from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
+from ratherthan.answers.queries import Among, Contingencies, Finding, Mode, Twins
 from ratherthan.answers.types import Answer, Method, Verdict
 from ratherthan.audit.lines import Solver
 from ratherthan.audit.run import AuditRun
@@ -23,6 +24,11 @@ from ratherthan.questions.compare_models import compare_models, disagreements
 from ratherthan.questions.compare_nearest import nearest_rows
 from ratherthan.questions.deciding_rule import deciding_rule
 from ratherthan.questions.prepare import checked, prepare, under
+from ratherthan.questions.queries.contingencies import contingencies
+from ratherthan.questions.queries.inquiry import Inquiry
+from ratherthan.questions.queries.listing import Ask, Listing
+from ratherthan.questions.queries.query import query
+from ratherthan.questions.queries.twins import twins
 from ratherthan.questions.recheck import DisagreementError
 from ratherthan.questions.relax import with_relaxations
 from ratherthan.questions.why import Subject, explain
@@ -186,6 +192,69 @@ class Explainer:
         """Return both labels, as `fact` and `surrogate`, of the rows on which the models differ."""
         return disagreements(self.predictions(), _second(other).predictions())
 
+    def query(
+        self,
+        row: RowLike,
+        condition: str,
+        mode: Mode = "some",
+        among: Among = "all",
+        rather_than: Any = None,
+        budget: float = 10.0,
+        *,
+        fixed: Sequence[str] = (),
+    ) -> Finding:
+        """Say whether `some` counterfactual meets a condition, or `every` one does.
+
+        `among` counts all of them, the minimal ones or the minimum ones. In `condition` a name is
+        a column's new value; `n_changes`, `changed(name)` and `actual(name)` are known too.
+        `fixed` columns are held for this question, as if by a rule.
+        """
+        ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, among, fixed)
+        return ask(lambda inquiry: query(inquiry, condition, mode, ends_at))
+
+    def counterfactuals(
+        self,
+        row: RowLike,
+        condition: str | None = None,
+        among: Among = "all",
+        rather_than: Any = None,
+        budget: float = 10.0,
+        *,
+        fixed: Sequence[str] = (),
+        one_per_set: bool = False,
+    ) -> Listing:
+        """List counterfactuals lazily: all, or just one for each set of changed columns."""
+        ask = self._inquire(row, rather_than, among, fixed)
+        return Listing(ask, condition, one_per_set, _seconds(budget))
+
+    def twins(
+        self,
+        row: RowLike,
+        column: str,
+        among: Among = "all",
+        rather_than: Any = None,
+        budget: float = 10.0,
+        *,
+        fixed: Sequence[str] = (),
+    ) -> Twins:
+        """Say whether two counterfactuals differ in this column alone."""
+        ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, among, fixed)
+        return ask(lambda inquiry: twins(inquiry, column, ends_at))
+
+    def contingencies(
+        self,
+        row: RowLike,
+        column: str,
+        rather_than: Any = None,
+        max_changes: int = 3,
+        budget: float = 10.0,
+        *,
+        fixed: Sequence[str] = (),
+    ) -> Contingencies:
+        """List a column's minimum and minimal contingency sets. `max_changes` counts it too."""
+        ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, "all", fixed)
+        return ask(lambda inquiry: contingencies(inquiry, column, _depth(max_changes), ends_at))
+
     def audit(
         self,
         rows: Iterable[Hashable] | None = None,
@@ -248,6 +317,10 @@ class Explainer:
             return with_relaxations(subject, case, answer, ends_at)
 
         return self._ask(question)
+
+    def _inquire(self, row: RowLike, foil: Any, among: Among, fixed: Sequence[str]) -> Ask:
+        asked = self._read(row), self._foil(foil), among, fixed, self._grouping
+        return lambda question: self._ask(lambda subject: question(Inquiry(subject, *asked)))
 
     def _ask(self, question: Callable[[Subject], T]) -> T:
         """Ask again with the opaque search, if the model contradicts its compiled copy."""

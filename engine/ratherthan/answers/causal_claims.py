@@ -1,0 +1,171 @@
+"""A claim about a causal model, judged clause by clause against Miller's printed definitions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ratherthan.answers import causal_wording as wording
+from ratherthan.answers import exports
+from ratherthan.answers.causal import CausalQuestion
+from ratherthan.answers.causal_parts import Events, Flip
+from ratherthan.answers.wording import listed
+
+DEFINITIONS = {
+    "AC": "an actual cause",
+    "CC": "a counterfactual contrastive cause",
+    "BC": "a bi-factual contrastive cause",
+    "EX": "an explanation",
+    "CE": "a counterfactual explanation",
+    "BE": "a bi-factual explanation",
+}
+_PART = "It is part of an actual cause of the fact."
+_DIFFERS = "Every variable differs between its two halves."
+_MAXIMAL = "No larger claim meets the clauses above."
+_MINIMAL = "No smaller claim meets the clause above."
+_WHEREVER = "Wherever the listener allows it, it is a sufficient"
+REQUIREMENTS = {
+    "AC1": "The claim and the fact are both true.",
+    "AC2": "Changing it, with others held as they are, can undo the fact.",
+    "AC3": "No smaller claim meets the clauses above.",
+    "CC1": _PART,
+    "CC2": "The foil is false.",
+    "CC3": "After some intervention, its second half is part of an actual cause of the foil.",
+    "CC4": _DIFFERS,
+    "CC5": _MAXIMAL,
+    "BC1": _PART,
+    "BC2": "Its second half is part of an actual cause of the other outcome.",
+    "BC3": _DIFFERS,
+    "BC4": _MAXIMAL,
+    "EX1": "The listener accepts the fact.",
+    "EX2": f"{_WHEREVER} cause.",
+    "EX3": _MINIMAL,
+    "EX4": "The listener is unsure of it.",
+    "CE1": "The listener accepts the fact and rejects the foil.",
+    "CE2": f"{_WHEREVER} counterfactual cause.",
+    "CE3": _MINIMAL,
+    "CE4": "The listener is unsure of it, and after some intervention of its second half.",
+    "BE1": "The listener accepts both outcomes.",
+    "BE2": f"{_WHEREVER} bi-factual cause.",
+    "BE3": _MINIMAL,
+    "BE4": "The listener is unsure of both halves.",
+}
+_VERDICTS = {True: "holds", False: "fails", None: "undecided"}
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """Whether one clause `holds` (None: undecided in the time), why, and what shows it.
+
+    `witness` undoes a statement; `intervention` makes a hypothetical situation; `contexts` are
+    some that the listener allows; `rival` is a smaller or larger claim that also passes.
+    """
+
+    holds: bool | None
+    reason: str
+    name: str = ""
+    witness: Flip | None = None
+    intervention: Events | None = None
+    contexts: tuple[Events, ...] = ()
+    rival: tuple[str, ...] = ()
+
+    @property
+    def requirement(self) -> str:
+        return REQUIREMENTS[self.name]
+
+    @property
+    def verdict(self) -> str:
+        return _VERDICTS[self.holds]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "requirement": self.requirement,
+            "holds": self.holds,
+            "reason": self.reason,
+            "witness": self.witness and self.witness.to_dict(),
+            "intervention": None if self.intervention is None else dict(self.intervention),
+            "contexts": [dict(context) for context in self.contexts],
+            "rival": [*self.rival],
+        }
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.verdict}. {self.requirement} {self.reason}"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ClaimCheck:
+    """A `claim`, with its second half `instead` if it is a pair, and each clause by name."""
+
+    question: CausalQuestion = field(compare=False)
+    claim: Events
+    instead: Events
+    clauses: Mapping[str, Clause]
+
+    @property
+    def holds(self) -> bool | None:
+        """False once any clause fails; otherwise None while any is undecided."""
+        return False if self._names(False) else None if self._names(None) else True
+
+    @property
+    def exact(self) -> bool:
+        """Whether every clause was decided."""
+        return not self._names(None)
+
+    @property
+    def definition(self) -> str:
+        """What the claim was tested as, such as "an actual cause"."""
+        return DEFINITIONS[next(iter(self.clauses))[:2]]
+
+    def statement(self) -> str:
+        """The claim in words."""
+        labels = self.question.situation.model.labels
+        if not self.instead:
+            return f"Because {wording.events(self.claim, labels)}."
+        return f"Because {wording.contrast(self.claim, self.instead, labels)}."
+
+    def headline(self) -> str:
+        if failed := self._names(False):
+            return f"As printed, this is not {self.definition}: it fails {listed(failed)}."
+        if self.holds:
+            return f"As printed, this is {self.definition}."
+        return f"It is undecided whether this is {self.definition}."
+
+    def assurance(self) -> str:
+        if self.exact:
+            return "Proved: every clause was decided."
+        return f"The time ran out before {listed(self._names(None))} could be decided."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "question": str(self.question),
+            "claim": dict(self.claim),
+            "instead": dict(self.instead),
+            "holds": self.holds,
+            "exact": self.exact,
+            "headline": self.headline(),
+            "clauses": [clause.to_dict() for clause in self.clauses.values()],
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a clause."""
+        lines = [(c.name, c.requirement, c.verdict, c.reason) for c in self.clauses.values()]
+        columns = ["clause", "requirement", "verdict", "reason"]
+        return pd.DataFrame(lines, columns=columns).set_index("clause")
+
+    def _names(self, holds: bool | None) -> list[str]:
+        return [name for name, clause in self.clauses.items() if clause.holds is holds]
+
+    def __str__(self) -> str:
+        clauses = [f"- {clause}" for clause in self.clauses.values()]
+        lines = [str(self.question), self.statement(), self.headline(), *clauses, self.assurance()]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<ClaimCheck {self.headline()}>"
+
+    def _repr_html_(self) -> str:
+        frame = self.to_frame().reset_index()
+        table = exports._table([name.capitalize() for name in frame.columns], frame.values.tolist())
+        return exports.paragraph_html(f"{self.statement()} {self.headline()}") + table

@@ -1,0 +1,154 @@
+"""One half of a claim, and circuits that range over contexts and interventions."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from ratherthan import language
+from ratherthan.answers import causal_wording as wording
+from ratherthan.answers.causal_claims import Clause
+from ratherthan.causal.circuit import FALSE, Circuit, Solver, Wire
+from ratherthan.causal.compiler import Compiler
+from ratherthan.causal.situation import Situation
+from ratherthan.causal.structure import Structure, World
+from ratherthan.causal.sums import Cases
+from ratherthan.language import Apply, Expression, Literal
+
+# Decides a clause, or raises OutOfTimeError at a moment on the monotonic clock.
+Test = Callable[[float], Clause]
+Wired = dict[str, Cases]
+# For each variable, whether it is set, and to what.
+Overrides = Mapping[str, tuple[Wire, Cases]]
+
+_OVERRIDDEN = language.parse("given if is_set else own")
+
+
+@dataclass(frozen=True, slots=True)
+class Half:
+    """Events that are offered for a statement, to a listener whose contexts satisfy `knows`."""
+
+    situation: Situation
+    statement: Expression
+    events: World
+    knows: Expression = field(default=Literal(True))
+
+    @property
+    def model(self) -> Structure:
+        return self.situation.model
+
+    @property
+    def denial(self) -> Expression:
+        return Apply("not", (self.statement,))
+
+    @property
+    def said(self) -> str:
+        return wording.statement(self.statement, self.model.labels)
+
+    def words(self, events: World | None = None, verb: str = "is") -> str:
+        return wording.events(self.events if events is None else events, self.model.labels, verb)
+
+    def contrast(self, actual: World, instead: World) -> str:
+        return wording.contrast(actual, instead, self.model.labels)
+
+    def only(self, names: Collection[str]) -> Self:
+        return replace(self, events={name: self.events[name] for name in names})
+
+    def where(self, context: World) -> str:
+        """Name a context by how it departs from the actual one."""
+        actual = self.situation.world
+        moved = {name: value for name, value in context.items() if value != actual[name]}
+        if not moved:
+            return "the actual case"
+        rest = ", other inputs as they are" * (len(moved) < len(context))
+        return f"the case where {self.words(moved)}{rest}"
+
+
+class Worlds:
+    """Several worlds in one circuit. A solution gives the values of what was left open."""
+
+    def __init__(self, ends_at: float) -> None:
+        self.circuit, self.ends_at = Circuit(), ends_at
+        self._compiler = Compiler(self.circuit, ends_at)
+        self.truth, self.equal = self._compiler.truth, self._compiler.equal
+        self._settings = 0
+
+    def free(self, half: Half, names: Iterable[str]) -> Wired:
+        """Variables that take any values. The solver tries the actual ones first."""
+        actual, variables = half.situation.world, half.model.variables
+        return {
+            name: self._compiler.free(
+                sorted(variables[name].domain, key=lambda value: value != actual[name])
+            )
+            for name in names
+        }
+
+    def allowed(self, half: Half) -> Wired:
+        """The world of any context that the listener allows. Solutions report the context."""
+        inputs = self.free(half, half.model.inputs)
+        self._report(inputs)
+        world = self.run(half.model, inputs, {})
+        self.demand(self.truth(half.knows, world))
+        return world
+
+    def intervention(self, half: Half, names: Iterable[str]) -> Overrides:
+        """Any setting of any of these variables. Solutions report it."""
+        circuit, free = self.circuit, self.free(half, names)
+        overrides = {name: (circuit.choice(), cases) for name, cases in free.items()}
+        self._report(
+            {
+                name: {value: circuit.all((is_set, wire)) for value, wire in cases.items()}
+                for name, (is_set, cases) in overrides.items()
+            }
+        )
+        return overrides
+
+    def run(self, model: Structure, inputs: Wired, overrides: Overrides) -> Wired:
+        world: Wired = {}
+        for name in model.ranks:
+            expression = model.variables[name].expression
+            own = self._compiler.equation(expression, world, name) if expression else inputs[name]
+            if name in overrides:
+                is_set, given = overrides[name]
+                operands = {"is_set": {True: is_set, False: -is_set}, "given": given, "own": own}
+                own = self._compiler.equation(_OVERRIDDEN, operands, name)
+            world[name] = own
+        return world
+
+    def meets(self, world: Wired, events: World) -> Wire:
+        return self.circuit.all(world[name].get(value, FALSE) for name, value in events.items())
+
+    def demand(self, *wires: Wire) -> None:
+        for wire in wires:
+            self.circuit.forbid(-wire)
+
+    def solver(self) -> Solver:
+        return Solver(self.circuit, self.ends_at)
+
+    def find(self, *wires: Wire) -> list[dict[str, Any]] | None:
+        """The contexts and interventions, in order of making, of a solution with these wires."""
+        with self.solver() as solver:
+            tags = solver.first(wires)
+        return None if tags is None else self.read(tags)
+
+    def read(self, tags: Iterable[tuple[int, str, Any]]) -> list[dict[str, Any]]:
+        settings: list[dict[str, Any]] = [{} for _ in range(self._settings)]
+        for number, name, value in tags:
+            settings[number][name] = value
+        return settings
+
+    def _report(self, setting: Wired) -> None:
+        for name, cases in setting.items():
+            for value, wire in cases.items():
+                self.circuit.tagged(wire, (self._settings, name, value))
+        self._settings += 1
+
+
+def difference(here: Half, there: Half) -> Clause:
+    """The difference condition, CC4 and BC3."""
+    if same := {name: v for name, v in here.events.items() if there.events[name] == v}:
+        return Clause(False, f"In both halves {here.words(same)}.")
+    return Clause(True, "They have no value in common.")
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

@@ -23,7 +23,7 @@ from ratherthan.language import (
 from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, new_values_read
-from ratherthan.tables.columns import KEEP
+from ratherthan.tables.columns import KEEP, checked_limits
 from ratherthan.tables.table import Row
 
 
@@ -166,8 +166,7 @@ class RuleBook:
         inside = Apply("in", (new, *ends))
         is_number = self.reader.kind(rule.subject) == "number"
         if is_number if index is None else self.table.columns[index].is_numeric:
-            if len(ends) != 2:
-                raise ExpressionError("A number's range must be [least, greatest].")
+            checked_limits(rule.subject, rule.setting)
             inside = Apply("and", (Apply(">=", (new, ends[0])), Apply("<=", (new, ends[1]))))
         return Apply("and", (moved, Apply("not", (inside,))))
 

@@ -123,7 +123,7 @@ class BoxSearch(Search, Protocol):
     def tips(
         self, column: int, contingencies: Ints, above: float, among: Ints | None = None
     ) -> Iterator[Tip]:
-        """Only the column's runs `among` count. With several, the position is not to be used."""
+        """Only the column's runs `among` count. The position may lie between two of them."""
 
 
 class Searcher(Protocol):

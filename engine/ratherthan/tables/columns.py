@@ -142,7 +142,7 @@ class Numbers(Column):
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         values = np.unique(values[np.isfinite(values)])
         self.decimals = _decimals(values, self._float)
-        ends = values[[0, -1]] if limits is None else _checked_limits(cells.name, limits)
+        ends = values[[0, -1]] if limits is None else checked_limits(cells.name, limits)
         low, high = (self._steps(float(plain(self._float.type(end)))) for end in ends)
         # Rounding inwards keeps the ends inside the data's range; the slack absorbs float noise.
         slack = 4 * math.ulp(max(abs(low), abs(high)))
@@ -355,7 +355,8 @@ def column_of(
     return Categories(cells, weights, limits, order)
 
 
-def _checked_limits(name: Hashable, limits: Sequence[Any]) -> Floats:
+def checked_limits(name: Hashable, limits: Sequence[Any]) -> Floats:
+    """Refuse what is not a number's range."""
     numbers = all(isinstance(end, Real) and math.isfinite(end) for end in limits)
     if len(limits) != 2 or not numbers or limits[0] > limits[1]:
         raise DataError(f"The range of {name!r} must be [least, greatest], not {list(limits)}.")

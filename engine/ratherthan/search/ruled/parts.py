@@ -18,8 +18,8 @@ Ends = dict[int, tuple[int, int]]
 
 # Judging by the rules is so cheap that a round may as well try many stretches; by the model, few.
 RULE_FAN, MODEL_FAN = 256, 32
-# A column's links are written into the model by listing its values, up to this many.
-MOST_TIED = 1_100_000
+# A column's links are written into the model by listing its values, if that is cheap or is needed.
+CHEAPLY_TIED, MOST_TIED = 100_000, 1_100_000
 PIECES = 4
 
 
@@ -46,7 +46,8 @@ class Parts:
             if link.column is not None:
                 self._limits[link.column] = 0, self._book.table.columns[link.column].size - 1
         self.whole = plain.within(self._limits, self._book.costs)
-        self._tied: dict[int, BoxSearch | None] = {}
+        self._tied: dict[tuple[int, ...], BoxSearch | None] = {(): plain}
+        self._exact: dict[tuple[int, ...], BoxSearch | None] = {(): self.whole}
         self._roots: dict[tuple[tuple[int, ...], int], list[Part]] = {}
         self._allowed: dict[object, tuple[Ints, Ints]] = {}
 
@@ -65,15 +66,19 @@ class Parts:
         links = (link for link in self._book.links if not link.sources.isdisjoint(columns))
         return tuple(link.column for link in links if link.column is not None)
 
-    def exact_for(self, columns: tuple[int, ...]) -> BoxSearch | None:
-        """Return a search whose model knows what follows from changing `columns`, if one does."""
-        sources = [column for column in columns if column in self._book.sources]
-        if len(sources) != 1:
-            return None if sources else self.whole
-        if sources[0] not in self._tied:
-            tied = self._tie(sources[0])
-            self._tied[sources[0]] = tied and tied.within(self._limits, self._book.costs)
-        return self._tied[sources[0]]
+    def exact_for(self, columns: tuple[int, ...], *, at_any_cost: bool = False) -> BoxSearch | None:
+        """Return a search whose model knows what follows from changing `columns`, if one does.
+
+        None does when two of them set off the same link.
+        """
+        sources = tuple(sorted(self._book.sources.intersection(columns)))
+        if sources not in self._exact:
+            largest = max(self._book.table.columns[source].size for source in sources)
+            if largest > (MOST_TIED if at_any_cost else CHEAPLY_TIED):
+                return None
+            tied = self._tie(sources)
+            self._exact[sources] = tied and tied.within(self._limits, self._book.costs)
+        return self._exact[sources]
 
     def view(self, part: Part, more: tuple[int, ...] = ()) -> tuple[BoxSearch, tuple[int, ...]]:
         """Return a search of the part, and the linked columns that must be added to its sets.
@@ -180,19 +185,32 @@ class Parts:
         low, high = part.ends[column]
         return column, [low + (high - low + 1) * piece // PIECES for piece in range(1, PIECES)]
 
-    def _tie(self, source: int) -> BoxSearch | None:
+    def _tie(self, sources: tuple[int, ...]) -> BoxSearch | None:
+        if any(len(link.sources.intersection(sources)) > 1 for link in self._book.links):
+            return None
+        if sources not in self._tied:
+            self._deadline.check()
+            before = self._tie(sources[:-1])
+            followers = before and self._followers(sources[-1])
+            if before is None or followers is None:
+                self._tied[sources] = None
+            else:
+                self._tied[sources] = before.tied(sources[-1], followers) if followers else before
+        return self._tied[sources]
+
+    def _followers(self, source: int) -> dict[int, Ints] | None:
+        """List the linked columns' positions at each of one column's, if that can be done."""
         size, rules = self._book.table.columns[source].size, self._rules
         links = [link for link in self._book.links if source in link.sources]
-        if size > MOST_TIED or any(np.isnan(rules.own[link.name]) for link in links):
+        if any(np.isnan(rules.own[link.name]) for link in links):
             return None
         values = {source: rules.reader.at(source, np.arange(size))}
         followed, _ = rules.judge(values, {source: np.ones(size, dtype=bool)}, size)
-        followers = {
+        return {
             link.column: rules.place(link.column, followed[link][0]).clip(min=0)
             for link in links
             if link.column is not None
         }
-        return self._plain.tied(source, followers) if followers else self._plain
 
 
 def spans_of(boxes: list[Ends]) -> dict[int, tuple[Ints, Ints]]:

@@ -7,7 +7,7 @@ cut and its parts are searched.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, reduce
 from typing import Any, cast
 
@@ -84,7 +84,7 @@ class RuledSearch:
                 if count == size:
                     yield np.array([chosen], dtype=np.int64)
                     continue
-                exact = self._parts.exact_for(chosen)
+                exact = self._parts.exact_for(chosen) if count < 2 else None
                 given = chosen + (() if exact else self._parts.linked_to(chosen))
                 for sets in (exact or self._parts.whole).candidates(size - count, others, given):
                     yield np.sort(with_columns(sets, chosen)) if chosen else sets
@@ -157,7 +157,8 @@ class RuledSearch:
                 # Most changes break no rule, so all these sets are first searched together.
                 found = self._parts.whole.reach(group, thrifty=thrifty)
                 failed: list[tuple[int, ...]] = []
-                yield from self._checked(found, group.shape[1], self._book.tangled, failed)
+                check = self.rules.allows if self._book.conditions else None
+                yield from self._checked(found, group.shape[1], self._book.tangled, check, failed)
                 group = np.array(failed, dtype=np.int64).reshape(-1, sets.shape[1])
             for boxed, alike in by_columns_among(group, self._book.tangled):
                 yield from self._refine(alike, boxed, thrifty)
@@ -172,25 +173,29 @@ class RuledSearch:
             if waiting and not part.is_unsettled:
                 (view, links), failed = self._parts.view(part), []
                 found = view.reach(with_columns(np.array(waiting), links), thrifty=thrifty)
-                for change in self._checked(found, size, frozenset(boxed), failed):
+                check = self.hits if links else None if part.is_allowed else self.rules.allows
+                for change in self._checked(found, size, boxed, check, failed):
                     solved.add(change.columns)
                     yield change
             if failed:
                 stack += [(child, failed) for child in self._parts.split(part)]
 
     def _checked(
-        self, found: Iterator[Change], size: int, boxed: frozenset[int], failed: list[Any]
+        self,
+        found: Iterator[Change],
+        size: int,
+        boxed: Collection[int],
+        check: Callable[[Ints], Bools] | None,
+        failed: list[tuple[int, ...]],
     ) -> Iterator[Change]:
-        """Yield the changes that hit under the rules, and add the others' columns to `failed`."""
+        """Yield the changes that pass the `check`, and add the others' columns to `failed`."""
         batch = 1
         while changes := [Change(c[:size], p[:size]) for c, p in itertools.islice(found, batch)]:
-            points = as_points(self._table, changes)
-            has_links = not self._book.sources.isdisjoint(changes[0].columns)
-            valid = self.hits(points) if has_links else self.rules.allows(points)
-            for change, is_valid in zip(changes, valid.tolist(), strict=True):
+            valid = check(as_points(self._table, changes)) if check else [True] * len(changes)
+            for change, is_valid in zip(changes, valid, strict=True):
                 kept = self._kept(change)
                 # A needless column upsets the count of changes; `reach` then boxes it too.
-                if (is_valid or (kept and self._book.counts_changes)) and boxed.isdisjoint(kept):
+                if (is_valid or (kept and self._book.counts_changes)) and kept.isdisjoint(boxed):
                     yield change
                 else:
                     failed.append(change.columns)

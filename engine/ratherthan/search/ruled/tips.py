@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,16 +14,18 @@ from ratherthan.arrays import Ints
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.points import as_points, by_columns_among, with_columns
 from ratherthan.search.protocol import Change, Tip, UnsettledError
-from ratherthan.search.ruled.parts import Ends, Parts, is_point, spans_of
+from ratherthan.search.ruled.parts import Ends, Part, Parts, is_point, spans_of
+from ratherthan.search.runs import run_around
 from ratherthan.tables.columns import KEEP
 
 if TYPE_CHECKING:
     from ratherthan.search.ruled.search import RuledSearch
 
 SAME_SHARE = 1e-11
-# Where the model cannot be told what follows from a change, boxes of contingencies are opened one
-# by one, and those of few points are tried whole. Counts, so that answers repeat.
-MOST_BOXES = 400
+# The parts to search for one batch of contingencies: a count, so that answers repeat. Where the
+# model cannot be told what follows from a change, boxes are opened instead, which is dearer, and
+# those of few points are tried whole.
+MOST_WORK, WORK_A_BOX = 2000, 5
 FEW_POINTS = 4096
 
 
@@ -34,7 +36,7 @@ class Tips:
         self._search, self._parts, self._deadline = search, parts, deadline
         self._rules, self._book = search.rules, search.rules.book
         self._table, self._own = self._book.table, self._rules.row.positions
-        self._best, self._boxes_left = 0.0, 0
+        self._best, self._work_left = 0.0, 0
 
     def search(self, column: int, contingencies: Ints, above: float) -> Iterator[Tip]:
         """Yield ever heavier tips.
@@ -44,10 +46,10 @@ class Tips:
         UnsettledError
             If there may be a heavier one still.
         """
-        self._best, self._boxes_left = above, MOST_BOXES
+        self._best, self._work_left = above, MOST_WORK
         book = self._book
         for sources, sets in by_columns_among(contingencies, book.sources):
-            if column in book.sources and not self._parts.exact_for((*sources, column)):
+            if column in book.sources and not self._is_tied(column, sources, sets):
                 for columns in sets.tolist():
                     yield from self._open_boxes(column, tuple(columns))
                 continue
@@ -60,8 +62,12 @@ class Tips:
                     continue
             for boxed, alike in by_columns_among(sets, book.tangled):
                 yield from self._refine(column, alike, boxed)
-        if self._boxes_left < 0 and self._best < 1 - SAME_SHARE:
+        if self._work_left < 0 and self._best < 1 - SAME_SHARE:
             raise UnsettledError
+
+    def _is_tied(self, column: int, sources: tuple[int, ...], sets: Ints) -> bool:
+        # A single line is quicker to scan than a large column is to list.
+        return bool(self._parts.exact_for((*sources, column), at_any_cost=sets.shape[1] > 0))
 
     def _untangled(self, column: int, sets: Ints) -> Iterator[Tip | None]:
         total = self._rules.total(column)
@@ -74,31 +80,49 @@ class Tips:
                 yield None
 
     def _refine(self, column: int, sets: Ints, boxed: tuple[int, ...]) -> Iterator[Tip]:
-        stack, size = list(self._parts.roots(boxed, 0)), sets.shape[1]
-        tipper = column if column in self._book.tangled else None
-        while stack and self._best < 1 - SAME_SHARE:
-            part = stack.pop()
-            must, may = self._parts.allowed(part.ends, column)
-            bound = math.inf
-            if len(may) and not part.is_unsettled:
-                least, bound = self._weight_with_own(column, must), -math.inf
-                view, links = self._parts.view(part, (column,))
-                for tip in view.tips(column, with_columns(sets, links), self._needed(least), may):
-                    bound = _ratio(tip.share, least) if least else float(tip.share > 0)
-                    yield from self._try(column, Change(*(each[:size] for each in tip.contingency)))
-            if len(may) and bound > self._best + SAME_SHARE:
-                stack += self._parts.split(part, tipper)
+        """Search sets that share their tangled columns, the most promising part first."""
+        tipper, order = column if column in self._book.tangled else None, itertools.count()
+        heap = [(-1.0, 0, part) for part in self._parts.roots(boxed, 0)]
+        while heap and self._may_go_on(-heap[0][0], 1):
+            limit, _, part = heapq.heappop(heap)
+            bound = min((yield from self._bound(column, sets, part)), -limit)
+            for child in self._parts.split(part, tipper) if bound > self._best + SAME_SHARE else ():
+                heapq.heappush(heap, (-bound, -next(order), child))
+
+    def _bound(self, column: int, sets: Ints, part: Part) -> Generator[Tip, None, float]:
+        """Bound the shares in a part, and try the contingency that gives the bound."""
+        must, may = self._parts.allowed(part.ends, column)
+        if part.is_unsettled or not len(may):
+            return 1.0 if len(may) else -math.inf
+        least, bound = self._weight_with_own(column, must), -math.inf
+        view, links = self._parts.view(part, (column,))
+        for tip in view.tips(column, with_columns(sets, links), self._needed(least), may):
+            bound = _ratio(tip.share, least) if least else float(tip.share > 0)
+            contingency = Change(*(each[: sets.shape[1]] for each in tip.contingency))
+            is_sure = part.is_allowed and not links and np.array_equal(must, may)
+            is_sure &= all(at != self._own[c] for c, at in zip(*contingency, strict=True))
+            if is_sure and len(run_around(must, tip.position)):
+                self._best = bound
+                yield tip._replace(share=bound)
+            else:
+                yield from self._try(column, contingency)
+        return bound
+
+    def _may_go_on(self, bound: float, work: int) -> bool:
+        if bound <= self._best + SAME_SHARE:
+            return False
+        self._work_left -= work
+        return self._work_left >= 0
 
     def _open_boxes(self, column: int, columns: tuple[int, ...]) -> Iterator[Tip]:
         """Halve boxes of one set of columns, the most promising first."""
         domain, order = self._table.columns[column], itertools.count()
         heap = [(-1.0, next(order), self._parts.limits_of(columns))]
-        while heap and -heap[0][0] > self._best + SAME_SHARE and self._boxes_left >= 0:
+        while heap and self._may_go_on(-heap[0][0], WORK_A_BOX):
             ends = heapq.heappop(heap)[2]
             if math.prod(high - low + 1 for low, high in ends.values()) * domain.size <= FEW_POINTS:
                 yield from self._try_all(column, ends)
                 continue
-            self._boxes_left -= 1
             if ends and self._parts.verdicts(spans_of([ends]), 1, 0)[0][0]:
                 continue
             middle = tuple((low + high) // 2 for low, high in ends.values())

@@ -129,8 +129,9 @@ def _pack(solver: Solver) -> bytes:
 
     explainer, *settings = (getattr(solver, field.name) for field in fields(solver))
     arguments = explainer.arguments
-    # Columns that the model does not read stay here, but for their names, which rules may use.
-    data, read = arguments["data"], [*explainer.table.data, *chain(*explainer.one_hot.values())]
+    # Columns on which no answer depends stay here, but for their names, which rules may use.
+    read = [*solver.inputs, *explainer.rules.orders, *chain(*explainer.one_hot.values())]
+    data = arguments["data"]
     arguments["data"] = data.loc[:, data.columns.isin(read)].reindex(columns=data.columns)
     try:
         return bytes(cloudpickle.dumps((arguments, settings)))

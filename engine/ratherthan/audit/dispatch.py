@@ -15,7 +15,7 @@ from ratherthan.errors import RatherThanError
 Batches = Generator[dict[int, Line]]
 
 # A batch ends after this long, however many of its rows are left, so slow rows hold up no others.
-BATCH_SECONDS = 0.3
+BATCH_SECONDS = 0.5
 BATCH_ROWS = 200
 # Roughly what a worker takes to import the engine and read the model.
 START_SECONDS = 4.0

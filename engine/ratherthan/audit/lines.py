@@ -6,6 +6,8 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ import pandas as pd
 from ratherthan.answers.types import Answer, Interval, Pair, Score
 from ratherthan.answers.wording import column_name, value_text
 from ratherthan.errors import RatherThanError
+from ratherthan.questions.claims import collecting, refuted
 
 if TYPE_CHECKING:
     from ratherthan.explainer import Explainer
@@ -36,7 +39,7 @@ class Line(NamedTuple):
     error: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Solver:
     """Asks one question of any row of a table. Rows go by their place in it, counted from 0."""
 
@@ -54,20 +57,39 @@ class Solver:
         """The protected columns that the model reads."""
         return [name for name in self.columns if name in self.explainer.rules.protected]
 
+    @cached_property
+    def inputs(self) -> pd.DataFrame:
+        """The columns on which an answer depends: the model's, and others that the rules read."""
+        book = self.explainer.rulebook
+        others = [book.reader.cells(name) for name in book.names if name not in self.columns]
+        return pd.concat([self.explainer.table.data, *others], axis=1)
+
     def solve(self, places: Sequence[int], seconds: float) -> dict[int, Line]:
-        """Solve the first row, and as many more as can be started within `seconds`."""
-        ends_at, lines = time.monotonic() + seconds, {}
-        cells = {key: column.array for key, column in self.explainer.table.data.items()}
-        for place in places:
-            try:
-                lines[place] = self._line({key: array[place] for key, array in cells.items()})
-            except RatherThanError as error:
-                lines[place] = Line(error=str(error))
-            except Exception as error:  # whatever one row provokes, the rest must go on
-                lines[place] = Line(error=f"Failed with {type(error).__name__}: {error}")
-            if time.monotonic() >= ends_at:
-                break
-        return lines
+        """Solve the first row, and as many more as can be started within `seconds`.
+
+        The model re-checks them all in one call. A row that fails this is asked again alone.
+        """
+        ends_at, lines, owners = time.monotonic() + seconds, {}, list[int]()
+        with collecting() as claims:
+            for place in places:
+                lines[place] = self._attempt(place)
+                owners += [place] * (len(claims) - len(owners))
+                if time.monotonic() >= ends_at:
+                    break
+        doubted = set(compress(owners, refuted(claims)))
+        return lines | {place: self._attempt(place) for place in doubted}
+
+    @cached_property
+    def _cells(self) -> dict[Any, Any]:
+        return {key: cells.array for key, cells in self.inputs.items()}
+
+    def _attempt(self, place: int) -> Line:
+        try:
+            return self._line({key: cells[place] for key, cells in self._cells.items()})
+        except RatherThanError as error:
+            return Line(error=str(error))
+        except Exception as error:  # whatever one row provokes, the rest must go on
+            return Line(error=f"Failed with {type(error).__name__}: {error}")
 
     def _line(self, row: Mapping[Any, Any]) -> Line:
         answer = self.explainer.why(row, self.foil, self.max_changes, self.budget)

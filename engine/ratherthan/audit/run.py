@@ -52,7 +52,7 @@ class AuditRun:
 
     def __init__(self, solver: Solver, rows: Any) -> None:
         self.solver = solver
-        data = solver.explainer.table.data
+        data = solver.inputs
         self.places = _places(data.index, rows)
         kinds = data.iloc[self.places].groupby(list(data.columns), dropna=False, sort=False)
         _, firsts, self._kinds, self._copies = np.unique(
@@ -89,7 +89,7 @@ class AuditRun:
         return journal
 
     def steps(self, n_jobs: int = -1, scheduler: str | None = None) -> Generator[Progress]:
-        """Solve the rows that are left, and yield the progress a few times a second.
+        """Solve the rows that are left, and yield the progress about twice a second.
 
         Closing the generator cancels the work and ends its workers. A later call goes on from
         there. `n_jobs` counts cores as joblib does; `scheduler` is a Dask scheduler's address.

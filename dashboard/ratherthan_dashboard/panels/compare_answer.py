@@ -21,7 +21,7 @@ def show(compared: Compared[Comparison | ModelComparison]) -> None:
             if isinstance(both, Comparison) and both.best:
                 compare_rows.try_button(pairing, *both.best)
             components.copy_link(pairing.link())
-            if both.out_of_time:
+            if both.out_of_time or (isinstance(both, Comparison) and not both.exact):
                 header.search_longer(pairing.this.question)
         for column, side, name in zip(
             verdicts, (both.this, both.other), pairing.names, strict=True

@@ -1,18 +1,16 @@
 """Find the subset-minimal contrasts, smallest first."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
-from ratherthan.arrays import Bools, Ints
+from ratherthan.arrays import Ints
 from ratherthan.questions.guess import guess, pare
 from ratherthan.questions.polish import Tight, tighten, untightened, widen
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.points import by_size, contain_any
 from ratherthan.search.protocol import Box, Change, Search, Searcher, Target
 from ratherthan.search.ruled import RuledSearch
 from ratherthan.tables.table import Row, Table
@@ -97,14 +95,10 @@ class Contrasts:
             if self._guesses and size > 1 and not self._search.proves(size):
                 return
         free = [column for column in self._columns if (column,) not in self.found]
-        smaller = defaultdict(list)
-        for columns in self.found:
-            if len(columns) > 1:
-                smaller[len(columns)].append(columns)
         if len(free) >= size:
-            blocks = [np.array(sets) for sets in smaller.values()]
+            smaller = by_size(columns for columns in self.found if len(columns) > 1)
             for sets in self._search.candidates(size, free):
-                fresh = sets[~self._contain_any(sets, blocks)] if blocks else sets
+                fresh = sets[~contain_any(sets, smaller)] if smaller else sets
                 if len(fresh):
                     yield from self._search.reach(fresh, thrifty=not only_one)
         if not self._search.proves(size):
@@ -124,13 +118,6 @@ class Contrasts:
 
     def _guessed(self, size: int) -> list[Change]:
         return [change for change in self._guesses or () if len(change.columns) == size]
-
-    def _contain_any(self, sets: Ints, blocks: list[Ints]) -> Bools:
-        has = np.zeros((len(self._table.columns), len(sets)), dtype=bool)
-        has[sets, np.arange(len(sets))[:, None]] = True
-        bits = np.packbits(has, axis=1)
-        covered = [np.bitwise_or.reduce(np.bitwise_and.reduce(bits[b], axis=1)) for b in blocks]
-        return np.unpackbits(np.bitwise_or.reduce(covered), count=len(sets)).astype(bool)
 
     def _polish_pending(self) -> None:
         search, table, row = self._search, self._table, self._row

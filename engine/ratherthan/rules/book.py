@@ -54,7 +54,7 @@ class RuleBook:
             with _naming(rule):
                 coded = reader.read(formula, rule.subject)
             reads, column = tuple(new_values_read(formula)), reader.index.get(rule.subject)
-            self.links.append(Link(rule, rule.subject, column, coded, reads, self._moved_by(coded)))
+            self.links.append(Link(rule, rule.subject, column, coded, reads, self.moved_by(coded)))
 
         self.conditions: list[tuple[Rule | None, Expression]] = []
         self.held: dict[int, Rule] = {}
@@ -137,9 +137,10 @@ class RuleBook:
         self.names = list(dict.fromkeys(known))
         self.sources = frozenset(source for link in self.links for source in link.sources)
         # The columns on whose new values it depends whether a change is allowed, or what it moves.
-        self.tangled = self.sources.union(*(self._moved_by(test) for _, test in self.conditions))
+        self.tangled = self.sources.union(*(self.moved_by(test) for _, test in self.conditions))
 
-    def _moved_by(self, expression: Expression) -> frozenset[int]:
+    def moved_by(self, expression: Expression) -> frozenset[int]:
+        """Return the columns whose change can alter an expression, through links too."""
         through, index = {link.name: link.sources for link in self.links}, self.reader.index
         read = new_values_read(expression)
         direct = frozenset(index[name] for name in read if name in index and name not in through)

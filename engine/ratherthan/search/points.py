@@ -1,10 +1,10 @@
 """Changes as lines of positions, one for every column; and arrays of sets of columns."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ratherthan.arrays import Ints
+from ratherthan.arrays import Bools, Ints
 from ratherthan.search.protocol import Change
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Table
@@ -43,3 +43,23 @@ def by_columns_among(sets: Ints, among: Collection[int]) -> Iterator[tuple[tuple
         groups.setdefault(tuple([c for c in columns if c in among]), []).append(line)
     for held, lines in groups.items():
         yield held, sets[lines]
+
+
+def by_size(sets: Iterable[tuple[int, ...]]) -> list[Ints]:
+    """Put sets into one array for each size."""
+    groups: dict[int, list[tuple[int, ...]]] = {}
+    for columns in sets:
+        groups.setdefault(len(columns), []).append(columns)
+    return [np.array(group, dtype=np.int64) for group in groups.values()]
+
+
+def contain_any(sets: Ints, smaller: Sequence[Ints]) -> Bools:
+    """Say which sets contain one of the `smaller`, which come from `by_size`."""
+    width = 1 + max(int(each.max(initial=0)) for each in (sets, *smaller))
+    has = np.zeros((width, len(sets)), dtype=bool)
+    has[sets, np.arange(len(sets))[:, None]] = True
+    bits = np.packbits(has, axis=1)
+    covered = np.zeros(bits.shape[1], dtype=np.uint8)
+    for block in smaller:
+        covered |= np.bitwise_or.reduce(np.bitwise_and.reduce(bits[block], axis=1))
+    return np.unpackbits(covered, count=len(sets)).astype(bool)

@@ -43,8 +43,11 @@ class RuledSearcher:
     def label(self, row: Row) -> Any:
         return self._plain.label(row)
 
-    def start(self, row: Row, target: Target, deadline: Deadline) -> Search:
-        rules = self._book.for_row(row)
+    def start(
+        self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
+    ) -> Search:
+        """Begin a search; `rules` stand in for the book's, if their limits were narrowed."""
+        rules = rules or self._book.for_row(row)
         if isinstance(self._plain, OpaqueSearcher):
             return self._plain.start(row, target, deadline, rules)
         search = self._plain.start(row, target, deadline)

@@ -13,6 +13,12 @@ from ratherthan_datasets import EXAMPLES
 LOAN = ("compare", "--example", "loan", "--row", 0)
 
 
+@pytest.fixture(autouse=True)
+def quick_loading(monkeypatch):
+    """Checking a model file in a process of its own is slow, and is tested elsewhere."""
+    monkeypatch.setattr("ratherthan.files.models.load_path", joblib.load)
+
+
 def test_two_rows():
     status, out, _ = run(*LOAN, "--other-row", 7)
     assert status == 0

@@ -181,7 +181,7 @@ class Explainer:
             raise QuestionError(f"count must be a whole number from 1, not {count!r}.")
         case, outcome = self._read(row), self._foil(outcome)
         target = Target(self.searcher.label(case), True) if outcome is None else Target(outcome)
-        return nearest_rows(self._classifier, self.table, case, target, int(count))
+        return nearest_rows(self._subject, case, target, int(count))
 
     def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
         """Find a minimal set of the row's values that forces its label, whatever the others."""
@@ -190,7 +190,7 @@ class Explainer:
 
     def disagreements(self, other: "Explainer") -> pd.DataFrame:
         """Return both labels, as `fact` and `surrogate`, of the rows on which the models differ."""
-        return disagreements(self.predictions(), _second(other).predictions())
+        return disagreements(self, _second(other))
 
     def query(
         self,

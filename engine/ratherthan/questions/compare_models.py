@@ -13,8 +13,9 @@ import pandas as pd
 from ratherthan.answers.comparison import ComparisonStatus
 from ratherthan.answers.comparison_models import Curve, CurvePair, DecidingRule, ModelComparison
 from ratherthan.answers.types import Answer, Interval, Verdict
+from ratherthan.answers.wording import listed
 from ratherthan.arrays import Bools, Floats, Ints
-from ratherthan.errors import QuestionError, RatherThanError
+from ratherthan.errors import ModelError, QuestionError, RatherThanError
 from ratherthan.questions.compare import in_common, side_of
 from ratherthan.questions.compare_causes import Causes
 from ratherthan.questions.why import Subject
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 WHY_SHARE, RULE_SHARE = 0.33, 0.1
 LEAST_BUDGET = 1e-6
 MOST_CURVES = 6
+SHORT = 2
 POINTS_A_CURVE = 150
 # An opaque model is asked about every value of a column up to this size.
 MOST_TRIED = 2000
@@ -51,6 +53,7 @@ def compare_models(
 ) -> ModelComparison:
     """Set two models' answers side by side, with curves for the columns that matter."""
     budget = ends_at - time.monotonic()
+    _check_labels(*explainers)
     try:
         explainers[1]._read(rows[1])
     except RatherThanError as error:
@@ -70,7 +73,8 @@ def compare_models(
     outcome = first.verdict.label
     own, theirs = (_curves(each, names, outcome, ends_at) for each in both)
     curves = [CurvePair(n, labels[n], outcome, own.get(n), theirs.get(n)) for n in names]
-    curves.sort(key=lambda pair: -pair.telling)
+    # The headline repeats the first, so among those that differ a short sentence comes first.
+    curves.sort(key=lambda pair: (not pair.telling, pair.wordiness > SHORT, -pair.telling))
 
     differs = (
         first.verdict.label != second.verdict.label
@@ -80,6 +84,8 @@ def compare_models(
     )
     exact = first.answer.exact and second.answer.exact
     status: ComparisonStatus = "ok" if differs else "no_difference" if exact else "undecided"
+    if this.broken or other.broken:
+        status = "entity_forbidden"
     return ModelComparison(
         status=status,
         exact=exact,
@@ -94,8 +100,20 @@ def compare_models(
     )
 
 
-def disagreements(labels: "pd.Series[Any]", others: "pd.Series[Any]") -> pd.DataFrame:
+def _check_labels(first: "Explainer", second: "Explainer") -> None:
+    """Refuse two models that can never agree. A function does not say what its labels are."""
+    both = [explainer._subject.classifier.classes or [] for explainer in (first, second)]
+    if all(both) and set(both[0]).isdisjoint(both[1]):
+        own, theirs = (listed(list(map(repr, classes))) for classes in both)
+        raise ModelError(
+            f"The two models have no label in common: the first gives {own}, the second {theirs}."
+        )
+
+
+def disagreements(first: "Explainer", second: "Explainer") -> pd.DataFrame:
     """Pair two models' labels by row, and keep those that differ."""
+    _check_labels(first, second)
+    labels, others = first.predictions(), second.predictions()
     if not labels.index.equals(others.index):
         if not (labels.index.is_unique and others.index.is_unique):
             raise QuestionError("The two tables' rows cannot be paired, as some labels repeat.")

@@ -1,6 +1,7 @@
 """Find the real rows that are most like a given one, but get another label."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ratherthan.answers.comparison import Neighbour
 from ratherthan.arrays import Array, Ints
 from ratherthan.errors import ModelError
 from ratherthan.models.classifier import Classifier
+from ratherthan.questions.why import Subject
 from ratherthan.search.protocol import Target
 from ratherthan.tables.columns import KEEP, Numbers, plain
 from ratherthan.tables.table import Row, Table
@@ -19,22 +21,23 @@ BLOCK = 32_768
 FARTHEST = 2
 
 
-def nearest_rows(
-    classifier: Classifier, table: Table, row: Row, target: Target, count: int
-) -> tuple[Neighbour, ...]:
-    """Ask the model about ever more distant rows, until `count` of them get the target."""
+def nearest_rows(subject: Subject, row: Row, target: Target, count: int) -> tuple[Neighbour, ...]:
+    """Ask the model about ever more distant rows, until `count` allowed ones get the target."""
+    classifier, table = subject.classifier, subject.table
     distances = _distances(table, row)
     found: list[Neighbour] = []
     for batch in _nearest_first(distances):
         numbers, labels = _labels(classifier, table, batch)
-        for at in np.flatnonzero((labels == target.label) != target.negated)[: count - len(found)]:
+        for at in np.flatnonzero((labels == target.label) != target.negated):
             number = int(numbers[at])
-            values = table.row(table.data.iloc[number : number + 1].to_dict("records")[0]).values
-            differences = sum(a != b for a, b in zip(row.values, values, strict=True))
+            real = table.row(table.data.iloc[number : number + 1].to_dict("records")[0])
+            if subject.rulebook.broken(replace(real, origin=number)):
+                continue
+            differences = sum(a != b for a, b in zip(row.values, real.values, strict=True))
             label, distance = plain(table.data.index[number]), round(float(distances[number]), 4)
             found.append(Neighbour(label, number, plain(labels[at]), differences, distance))
-        if len(found) == count:
-            break
+            if len(found) == count:
+                return tuple(found)
     return tuple(found)
 
 

@@ -21,7 +21,7 @@ def ask(file: Path, budget: float, words: bool) -> None:
     The file holds one case, with its model, context and question, or a list of cases.
     """
     from ratherthan import RatherThanError
-    from ratherthan.causal import cases, spec
+    from ratherthan.causal import cases, stored
 
     def reply(case: Any, place: str) -> Any:
         try:
@@ -30,7 +30,7 @@ def ask(file: Path, budget: float, words: bool) -> None:
             raise RatherThanError(f"{place}{error}") from None
 
     with refusals():
-        content = spec.read_json(spec.read_bytes(file))
+        content = stored.read_json(stored.read_bytes(file))
         if isinstance(content, list):
             replies = [reply(case, f"Case {at}: ") for at, case in enumerate(content, 1)]
         else:

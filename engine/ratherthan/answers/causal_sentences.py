@@ -57,6 +57,8 @@ def assurance(answer: CausalAnswer[Any]) -> str:
     if not answer.was_searched:
         return "The question's premise is false, so nothing was searched."
     is_scored = answer.question.kind == "responsibility"
+    if answer.exact and answer.status == "nothing_new":
+        return "Proved: each cause has the same value in every case that the listener allows."
     if answer.exact:
         claim = "every degree is exact" if is_scored else "there are no other answers"
         return f"Proved: {claim if answer.status == 'ok' else 'every possibility was ruled out'}."

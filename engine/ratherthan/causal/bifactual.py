@@ -28,7 +28,7 @@ def bifactual_causes(question: CausalQuestion, ends_at: float) -> BifactualAnswe
     try:
         causes = [
             causes_of(question, side, part_of(ends_at, share), None, None)
-            for side, share in ((here, 0.3), (there, 0.45))
+            for side, share in ((here, 0.4), (there, 0.7))
         ]
         parts = [_parts(each.answers, differing | unshared) for each in causes]
         found.update(_paired(parts[0], parts[1], unshared, part_of(ends_at, 0.5)))

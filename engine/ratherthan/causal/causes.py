@@ -1,5 +1,6 @@
 """Actual, partial, sufficient, presupposed and counterfactual causes, and responsibility."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -86,33 +87,38 @@ def responsibility(question: CausalQuestion, ends_at: float) -> CausalAnswer[Res
             settled = {n for n in unsettled if best[n].size <= floor or not search.in_order}
             wanted -= settled
             unsettled -= settled
-    candidates, scores = set(search.candidates), []
-    for name, value in side.situation.world.items():
-        if name not in side.fixed:
-            witness = best.get(name)
-            least = Fraction(1, witness.size) if witness else Fraction(0)
-            is_proved = name not in candidates or (
-                search.complete and (search.in_order or not least)
-            )
-            most = least if is_proved else max(least, Fraction(1, search.proved_to + 1))
-            scores.append(
-                Responsibility(name, side.situation.model.labels[name], value, least, most, witness)
-            )
+    scores = _scores(side, search, best)
     exact = all(score.degree == score.at_most for score in scores)
     return CausalAnswer(
         question=question,
         status="ok" if best else "no_cause" if exact else "undecided",
-        answers=tuple(sorted(scores, key=lambda score: -score.degree)),
+        answers=tuple(scores),
         exact=exact,
         proved_to=search.proved_to,
         out_of_time=not exact,
     )
 
 
+def _scores(side: Side, search: Search, best: dict[str, Flip]) -> list[Responsibility]:
+    world, labels = side.situation.world, side.situation.model.labels
+    candidates, scores = set(search.candidates), []
+    zero, unexcluded = Fraction(0), Fraction(1, search.proved_to + 1)
+    for name in sorted(world, key=lambda name: best[name].size if name in best else math.inf):
+        if name in side.fixed:
+            continue
+        if witness := best.get(name):
+            degree = Fraction(1, witness.size)
+            most = degree if search.complete and search.in_order else max(degree, unexcluded)
+        else:
+            degree, most = zero, unexcluded if name in candidates and not search.complete else zero
+        scores.append(Responsibility(name, labels[name], world[name], degree, most, witness))
+    return scores
+
+
 def partial_causes(
     question: CausalQuestion, ends_at: float, limit: int | None
 ) -> CausalAnswer[Cause]:
-    whole = actual_causes(question, part_of(ends_at, 0.75))
+    whole = actual_causes(question, part_of(ends_at, 0.85))
     largest = max((len(cause.actual) for cause in whole.answers), default=0)
     parts = (
         (names, cause)
@@ -127,7 +133,7 @@ def partial_causes(
 def sufficient_causes(
     question: CausalQuestion, ends_at: float, limit: int | None
 ) -> CausalAnswer[Cause]:
-    whole = actual_causes(question, part_of(ends_at, 0.75))
+    whole = actual_causes(question, part_of(ends_at, 0.85))
     fixed = sides(question)[0].fixed
     citable = [name for name in question.situation.world if name not in fixed]
     wholes = (

@@ -31,7 +31,7 @@ def explain(
     exact = False
     try:
         for side, knows, lacked in told:
-            open_to_doubt.update(_doubts(side, knows, lacked, cited, part_of(ends_at, 0.5)))
+            open_to_doubt.update(_doubts(side, knows, lacked, cited, part_of(ends_at, 0.7)))
     except OutOfTimeError:
         # Nothing is withheld from the listener without proof that they know it.
         open_to_doubt = cited

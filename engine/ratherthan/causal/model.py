@@ -15,7 +15,7 @@ from ratherthan.answers.causal import (
     ExplanationAnswer,
 )
 from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
-from ratherthan.causal import causes, spec
+from ratherthan.causal import causes, stored
 from ratherthan.causal.bifactual import bifactual_causes
 from ratherthan.causal.circuit import part_of
 from ratherthan.causal.listener import explain
@@ -25,7 +25,7 @@ from ratherthan.errors import DataError, QuestionError
 
 # The rest of the budget is for ordering the answers and releasing the solver.
 _SEARCH_SHARE = 0.9
-_CAUSES_SHARE = 0.7
+_CAUSES_SHARE = 0.8
 
 
 class CausalModel(Structure):
@@ -38,7 +38,7 @@ class CausalModel(Structure):
     """
 
     @classmethod
-    def from_dict(cls, spec_: Mapping[str, Any], /) -> Self:
+    def from_dict(cls, spec: Mapping[str, Any]) -> Self:
         """Build a model from `{"variables": {name: {"values": [...], "equation": ...}}}`.
 
         Raises
@@ -46,18 +46,18 @@ class CausalModel(Structure):
         CausalModelError
             For a cycle, an unknown name or a value outside its domain, naming the variable.
         """
-        return cls(spec.read_variables(spec_))
+        return cls(stored.read_variables(spec))
 
     @classmethod
     def from_json(cls, content: bytes | str) -> Self:
-        return cls.from_dict(spec.read_json(content))
+        return cls.from_dict(stored.read_json(content))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        return cls.from_json(spec.read_bytes(path))
+        return cls.from_json(stored.read_bytes(path))
 
     def to_dict(self) -> dict[str, Any]:
-        return spec.write_variables(self.variables.values())
+        return stored.write_variables(self.variables.values())
 
     def to_json(self) -> str:
         """The model's file, with one line a variable."""
@@ -66,7 +66,7 @@ class CausalModel(Structure):
             for name, entry in self.to_dict()["variables"].items()
         ]
         body = ",\n".join(lines)
-        text = f'{{\n  "version": {spec.VERSION},\n  "variables": {{\n{body}\n  }}\n}}\n'
+        text = f'{{\n  "version": {stored.VERSION},\n  "variables": {{\n{body}\n  }}\n}}\n'
         # Half of a surrogate pair has no UTF-8, and its escape is JSON's own.
         return text.encode(errors="backslashreplace").decode()
 

@@ -1,0 +1,66 @@
+"""A second model for the table that a question is about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ratherthan_dashboard.commands import options
+from ratherthan_dashboard.commands.file_options import _FILE, _names, refusals
+from ratherthan_dashboard.commands.subject import open_subject
+from ratherthan_datasets import EXAMPLES
+
+if TYPE_CHECKING:
+    from ratherthan import Explainer
+
+_OPTIONS = (
+    click.option("--other-model", type=_FILE, help="A second classifier, for the same table."),
+    click.option("--other-example-model", metavar="KEY", help="A second of the example's models."),
+    click.option(
+        "--other-threshold", type=float, metavar="P", help="--threshold for --other-model."
+    ),
+    click.option(
+        "--other-features", callback=_names, metavar="A,B,C", help="--features for --other-model."
+    ),
+)
+
+
+def second_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that `take_second` takes."""
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+def take_second(subject: dict[str, Any]) -> dict[str, Any] | None:
+    """Take the second model's options out of a command's. None if they name no model."""
+    keys = ("model", "example_model", "threshold", "features")
+    second = {key: subject.pop(f"other_{key}") for key in keys}
+    if second["example_model"] is not None and (second["model"] or not subject["example"]):
+        raise click.UsageError("--other-example-model goes with --example, and not --other-model.")
+    if not second["model"] and (flags := options.typed("other_threshold", "other_features")):
+        raise click.UsageError(f"Give --other-model FILE, or leave out {flags}.")
+    return second if second["model"] or second["example_model"] else None
+
+
+def open_both(
+    subject: Mapping[str, Any], second: Mapping[str, Any], rows: Sequence[int]
+) -> tuple[Explainer, Explainer]:
+    """Return the explainers of both models."""
+    if second["model"] is None or subject["example"] is None:
+        # The second comes first, so that a wrong name for it is refused before the slow steps.
+        other, _ = open_subject({**subject, **second}, rows)
+        return open_subject(subject, rows[:1])[0], other
+    from ratherthan import Explainer
+    from ratherthan.files.models import load_path
+
+    with refusals(second["model"]):
+        model = load_path(second["model"])
+    explainer, _ = open_subject(subject, rows)
+    example = EXAMPLES[subject["example"]]
+    with refusals(second["model"]):
+        data = example.table().drop(columns=example.target)
+        settings = explainer.rules, second["threshold"], second["features"]
+        return explainer, Explainer(model, data, *settings)

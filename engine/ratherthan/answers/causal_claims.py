@@ -137,6 +137,11 @@ class ClaimCheck:
             return "Proved: every clause was decided."
         return f"The time ran out before {listed(self._names(None))} could be decided."
 
+    def lines(self) -> list[str]:
+        """What `print` shows."""
+        clauses = [f"- {clause}" for clause in self.clauses.values()]
+        return [str(self.question), self.statement(), self.headline(), *clauses, self.assurance()]
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "question": str(self.question),
@@ -158,9 +163,7 @@ class ClaimCheck:
         return [name for name, clause in self.clauses.items() if clause.holds is holds]
 
     def __str__(self) -> str:
-        clauses = [f"- {clause}" for clause in self.clauses.values()]
-        lines = [str(self.question), self.statement(), self.headline(), *clauses, self.assurance()]
-        return "\n".join(lines)
+        return "\n".join(self.lines())
 
     def __repr__(self) -> str:
         return f"<ClaimCheck {self.headline()}>"

@@ -130,6 +130,11 @@ def test_any_name_can_be_written(name):
     assert parse(quote_name(name)) == Name(name)
 
 
+@pytest.mark.parametrize("name", ["gro\u0308ße", "\u0906\u092f\u0941"])
+def test_marks_stored_apart_belong_to_their_word(name):
+    assert parse(name) == Name(name)
+
+
 def test_names_lookups_and_compared_values():
     text = "changed(`loan term`) and actual(t) in ['x', 'y'] and 3 != a"
     expression = parse(text, lookups=["changed", "actual"])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ratherthan.answers.causal import BifactualAnswer, CausalAnswer, ExplanationAnswer
+from ratherthan.answers.causal_claims import ClaimCheck
 from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
 from ratherthan.causal.as_classifier import ClassifierScores, classifier_scores
 from ratherthan.causal.model import CausalModel
@@ -24,7 +25,7 @@ KINDS = (
     "counterfactual_explanations",
     "bifactual_explanations",
 )
-SCORES = "classifier_scores"
+SCORES, CLAIM = "classifier_scores", "check_claim"
 _FROM_CASE = ("context", "other_context", "other_model")
 
 
@@ -34,6 +35,8 @@ def ask(case: Mapping[str, Any], budget: float = 10.0) -> dict[str, Any]:
     The result has `status` and `answers`, and `"exact": false` if the search was cut short.
     """
     result = answer(case, budget)
+    if isinstance(result, ClaimCheck):
+        return result.to_dict()
     if isinstance(result, ClassifierScores):
         return _in_order(result.to_dict())
     described: dict[str, Any] = {"status": result.status, "answers": _answers(result)}
@@ -50,13 +53,15 @@ def ask(case: Mapping[str, Any], budget: float = 10.0) -> dict[str, Any]:
     return _in_order(described | ({} if result.exact else {"exact": False}))
 
 
-def answer(case: Mapping[str, Any], budget: float = 10.0) -> CausalAnswer[Any] | ClassifierScores:
+def answer(
+    case: Mapping[str, Any], budget: float = 10.0
+) -> CausalAnswer[Any] | ClassifierScores | ClaimCheck:
     """Hand a case to the method that its kind names."""
     if not isinstance(case, Mapping) or not isinstance(case.get("question"), Mapping):
         raise QuestionError("A case is one object with a 'model', a 'context' and a 'question'.")
     arguments = dict(case["question"])
-    if (kind := arguments.pop("kind", None)) not in (*KINDS, SCORES):
-        kinds = ", ".join([*KINDS, SCORES])
+    if (kind := arguments.pop("kind", None)) not in (*KINDS, SCORES, CLAIM):
+        kinds = ", ".join([*KINDS, SCORES, CLAIM])
         raise QuestionError(f"The question's kind is {brief(kind)}; choose from {kinds}.")
     method = classifier_scores if kind == SCORES else getattr(CausalModel, kind)
     arguments = {"budget": budget, **arguments}

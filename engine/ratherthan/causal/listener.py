@@ -2,17 +2,16 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from ratherthan import language
 from ratherthan.answers.causal import CausalAnswer, CausalStatus, ExplanationAnswer
 from ratherthan.answers.causal_parts import CausalRule, Finding
-from ratherthan.causal.bifactual import unnested
 from ratherthan.causal.circuit import Circuit, ever_true, part_of
 from ratherthan.causal.compiler import Compiler
 from ratherthan.causal.equations import bearing_on, forcing_sets
 from ratherthan.causal.questions import Side, false_premise, sides
 from ratherthan.causal.sums import Cases
+from ratherthan.causal.trimming import trim
 from ratherthan.language import Expression
 from ratherthan.search.deadline import OutOfTimeError
 
@@ -41,21 +40,15 @@ def explain(
                 rules[at].extend(_rules(side, lacked, part_of(ends_at, 0.7)))
             exact = causes.exact
     known = cited - open_to_doubt
-    trimmed: dict[Any, Finding] = {}
-    for cause in causes.answers:
-        if (part := cause.without(known)).names:
-            trimmed.setdefault(part.key, part)
-    sets = sorted({frozenset(part.names) for part in trimmed.values()}, key=len)
-    least, is_whole = unnested(sets, frozenset.__gt__, ends_at)
-    kept, exact = set(least), exact and is_whole
-    answers = [part for part in trimmed.values() if frozenset(part.names) in kept]
+    answers, is_whole = trim(causes.answers, known, ends_at)
+    exact = exact and is_whole
     empty: CausalStatus = "nothing_new" if causes.status == "ok" else causes.status
     is_told = answers or (any(rules) and empty != "foil_infeasible")
     worlds = {**question.situation.world, **(question.other.world if question.other else {})}
     return ExplanationAnswer(
         question=question,
         status="ok" if is_told else empty if exact else "undecided",
-        answers=tuple(sorted(answers, key=lambda part: len(part.names))),
+        answers=tuple(answers),
         exact=exact,
         out_of_time=not exact,
         causes=causes,

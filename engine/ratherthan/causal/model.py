@@ -14,10 +14,12 @@ from ratherthan.answers.causal import (
     CausalQuestion,
     ExplanationAnswer,
 )
+from ratherthan.answers.causal_claims import ClaimCheck
 from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
 from ratherthan.causal import causes, stored
 from ratherthan.causal.bifactual import bifactual_causes
 from ratherthan.causal.circuit import part_of
+from ratherthan.causal.claims.check import check_claim
 from ratherthan.causal.listener import explain
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure, World, brief
@@ -225,6 +227,34 @@ class CausalModel(Structure):
         return explain(
             bifactual_causes(question, part_of(ends_at, _CAUSES_SHARE)), unknown, ends_at
         )
+
+    def check_claim(
+        self,
+        context: World,
+        fact: str,
+        claim: World,
+        *,
+        instead: World | None = None,
+        foil: str | None = None,
+        other_context: World | None = None,
+        surrogate: str | None = None,
+        other_model: Structure | None = None,
+        knows: str | None = None,
+        other_knows: str | None = None,
+        accepts: bool = True,
+        budget: float = 10.0,
+    ) -> ClaimCheck:
+        """Test a proposed cause, or with `knows` an explanation, against each printed clause.
+
+        With a foil or surrogate, `instead` is the pair's second half. A listener who `accepts` the
+        question knows its statements too; otherwise their contexts are just those of `knows`.
+        """
+        ends_at = _ends_at(budget)
+        other = None if other_context is None else self._other(other_model, other_context)
+        given = {"foil": foil, "surrogate": surrogate, "knows": knows, "other_knows": other_knows}
+        texts = {role: text for role, text in given.items() if text is not None}
+        question = self.question("check_claim", context, fact, other, **texts)
+        return check_claim(question, claim, instead, accepts, ends_at)
 
     def question(
         self, kind: str, context: World, fact: str, other: Situation | None = None, /, **texts: str

@@ -8,7 +8,8 @@ from ratherthan.language.tree import ExpressionError, Literal, Name
 
 KEYWORDS = frozenset({"and", "or", "not", "in", "if", "else"})
 CONSTANTS = {"True": True, "False": False, "None": None}
-WORD = r"[^\W\d]\w*"
+# \w leaves out the accents and vowel signs that are stored apart from their letters.
+WORD = r"[^\W\d][\w\u0300-\u036f\u0900-\u0e7f\u3099\u309a]*"
 
 _TOKEN = re.compile(
     rf"""(?P<word>{WORD})

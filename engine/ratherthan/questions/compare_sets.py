@@ -17,8 +17,8 @@ from ratherthan.search.mixtures.table import COPY, mixed_points, sets_of
 Set = tuple[int, ...]
 T = TypeVar("T")
 
-# Shares of the time by which the table of all mixtures, then the sets, must be done.
-TABLE_ENDS, SETS_END = 0.5, 0.8
+# Shares of the time by which the table of all mixtures, the guesses and the sets must be done.
+TABLE_ENDS, GUESSES_END, SETS_END = 0.5, 0.7, 0.85
 # Every set is re-checked on the model, so only this many are listed for each second of budget.
 # A list that is found size by size is rarely complete once it is long, so it is cut sooner.
 TABULATED_A_SECOND, LISTED_A_SECOND = 2000, 100
@@ -46,6 +46,7 @@ class Decisive:
         self.tips: dict[int, Set] = {}
         self.out_of_time = False
         self._tried = 0
+        self._guesses = self._mixtures.copying([])
         self.table: Bools | None = None
         # Up to these sizes every set is listed, and every column's smallest tip is known.
         self.proved_to = self._tips_proved_to = 0
@@ -73,7 +74,11 @@ class Decisive:
         if self.table is not None:
             self._read_table(self.table, int(TABULATED_A_SECOND * self._seconds))
             return
-        for share, step in ((SETS_END, self._ascend), (1, self._guess), (1, self._find_tips)):
+        for share, step in (
+            (GUESSES_END, self._guess),
+            (SETS_END, self._ascend),
+            (1, self._find_tips),
+        ):
             deadline.postpone(began + share * (ends_at - began))
             try:
                 step()
@@ -161,19 +166,23 @@ class Decisive:
         return True
 
     def _guess(self) -> None:
-        """With nothing found, copy everything and then undo all that is not needed."""
-        if self.sets or self.is_complete:
-            return
-        whole = self._mixtures.copying([self._columns] * GUESSES)
-        hitting = mixed_points(whole[self._hits(whole)])
-        pared = pare_points(lambda points: self._hits(points == COPY), hitting)
-        for columns, _ in pared:
-            if not any(set(s) < set(columns) for s in self.sets):
-                self.sets.append(columns)
+        """In case no set is found, copy everything and then undo all that is not needed."""
+        whole = self._mixtures.copying([self._columns])
+        points = mixed_points(whole[self._hits(whole)].repeat(GUESSES, axis=0))
+        try:
+            pare_points(lambda points: self._hits(points == COPY), points)
+        finally:  # they still hit, however far they were pared
+            self._guesses = points == COPY
 
     def _find_tips(self) -> None:
         """Take tips from the sets, then look for smaller ones among all that hit."""
-        self._take_tips(self._mixtures.copying(self.sets), self._columns, self._mixtures.allows)
+        # Without one of its columns, a minimal set misses unless it is forbidden.
+        missing = self._mixtures.allows if self.sets else self._misses
+        if not self.sets:
+            for columns in sorted(sets_of(self._guesses), key=len):
+                if not any(set(smaller) <= set(columns) for smaller in self.sets):
+                    self.sets.append(columns)
+        self._take_tips(self._mixtures.copying(self.sets), self._columns, missing)
         if self.is_complete and not self.sets:
             self._tips_proved_to = len(self._columns)
         self._tips_proved_to = max(

@@ -32,6 +32,7 @@ class Mixtures(Table):
         self.tangled = [c for c in self.copyable if c in book.tangled or book.counts_changes]
         moving = (link.sources for link in book.links if link.column is not None)
         self.has_links = any(not sources.isdisjoint(self.copyable) for sources in moving)
+        self._odd_pairs: dict[int, pd.Series[Any]] = {}
 
     def frame(self, points: Ints, row: Row | None = None) -> pd.DataFrame:
         """Build the rows that the model is to see, their links recomputed."""
@@ -83,8 +84,12 @@ class Mixtures(Table):
         if row.positions[index] != KEEP:
             return column.cells(np.where(copied, KEEP, row.positions[index]), other.values[index])
         # Neither value is in the domain, so each may need a type of its own.
-        both = [pd.Series(column.cells(np.array([KEEP]), r.values[index])) for r in (row, other)]
-        return pd.concat(both).take(copied.astype(np.int64)).reset_index(drop=True)
+        if index not in self._odd_pairs:
+            both = (column.cells(np.array([KEEP]), each.values[index]) for each in (row, other))
+            self._odd_pairs[index] = pd.concat(map(pd.Series, both))
+        pair = self._odd_pairs[index]
+        cells = pair.array.take(copied.astype(np.int64))
+        return pd.Series(cells, dtype=object) if pair.dtype == object else cells
 
 
 def mixed_points(copied: Bools) -> Ints:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ratherthan.models.classifier import Classifier
+from ratherthan.questions.claims import Claim, is_collected
 from ratherthan.rules.row import RowRules
 from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Box, Change, Target, Tip
@@ -47,8 +48,10 @@ def recheck(
     if rules and not rules.allows(points[1:]).all():
         raise DisagreementError
     frame = rules.frame(points) if rules else table.frame(points, row)
-    own, *labels = classifier.labels(frame).tolist()
-    expected = [True] * len(hitting) + [False] * len(missing)
-    if own != fact or [target.includes(label) for label in labels] != expected:
+    claim = Claim(classifier, frame, fact, target, len(hitting))
+    if is_collected(claim):
+        return [None if target.negated else target.label] * len(boxes)
+    labels = classifier.labels(frame).tolist()
+    if not claim.holds(labels):
         raise DisagreementError
-    return [plain(label) for label in labels[: len(boxes)]]
+    return [plain(label) for label in labels[1 : len(boxes) + 1]]

@@ -131,6 +131,18 @@ def test_no_way_is_proved_at_once_among_many_columns():
     assert (answer.status, answer.exact, len(answer.relax)) == ("no_counterfactual", True, 1)
 
 
+@pytest.mark.parametrize(
+    ("keys", "counter"),
+    [({}, 2 / 6), ({"only_down": ["x"]}, 2 / 5), ({"ranges": {"x": [1, 3]}}, 2 / 4)],
+)
+def test_a_share_is_of_the_allowed_values_and_the_rows_own(keys, counter):
+    data = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6]})
+    model = DecisionTreeClassifier().fit(data, data.x <= 2)
+    assert Explainer(model, data, Rules(**keys)).why(4).scores["x"].counter == pytest.approx(
+        counter
+    )
+
+
 def test_an_order_directs_a_category_and_lets_conditions_compare_it(small):
     row, order = {"savings": "some", "sex": "m", "instalment": 500}, ["none", "some", "much"]
     for keys, may_save in [
@@ -188,6 +200,14 @@ def test_the_model_flips_on_the_links_very_value(loans, kind, scale):
         changed = pd.DataFrame([{**data.loc[row], **way.instead} for way in answer.contrasts])
         changed["instalment"] = changed.amount / changed.duration
         assert (model.predict(changed) != answer.fact).all()
+
+
+def test_a_link_is_proved_for_a_row_beyond_the_table(loans):
+    data = loans[["amount", "duration"]].assign(left=9000 - loans.amount)
+    model = DecisionTreeClassifier().fit(data, data.left < 200)
+    explainer = Explainer(model, data, Rules(links={"left": "9000 - amount"}))
+    answer = explainer.why({"amount": 20_000, "duration": 6, "left": -11_000})
+    assert (answer.exact, sets_of(answer)) == (True, {frozenset(["amount"])})
 
 
 def test_a_formula_without_bounds_claims_no_proof(loans):

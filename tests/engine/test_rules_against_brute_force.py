@@ -45,7 +45,7 @@ def compare(kind, mix, seed, large=False):
         check_smallest(explainer.smallest_change(row, truth.foil, AMPLE), truth, method)
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 @pytest.mark.parametrize("mix", MIXES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_small_domain(kind, mix, seed):

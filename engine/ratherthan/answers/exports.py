@@ -66,6 +66,12 @@ def contrast_dict(contrast: Contrast) -> dict[str, Any]:
     return dict(json_ready(described))
 
 
+def score_dict(score: Score) -> dict[str, Any]:
+    """What the rules say of a column appears only if they say anything."""
+    described = json_ready(score).items()
+    return {key: value for key, value in described if value or key not in ("protected", "held_by")}
+
+
 def answer_dict(answer: Answer) -> dict[str, Any]:
     described = {
         "status": answer.status,
@@ -89,7 +95,7 @@ def answer_dict(answer: Answer) -> dict[str, Any]:
     described |= {key: value for key, value in of_rules.items() if value}
     if answer.scores is not None:
         described["reasons"] = [score.column for score in answer.reasons]
-        described["scores"] = answer.scores
+        described["scores"] = {name: score_dict(score) for name, score in answer.scores.items()}
     return dict(json_ready(described))
 
 

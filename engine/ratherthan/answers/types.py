@@ -216,7 +216,7 @@ class Score:
         return sentences.score_sentence(self, labels or {})
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(exports.json_ready(self))
+        return exports.score_dict(self)
 
     def to_frame(self) -> pd.DataFrame:
         return exports.scores_frame([self])

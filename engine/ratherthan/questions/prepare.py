@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.models.classifier import Classifier
+from ratherthan.models.features import Shape
+from ratherthan.models.forms import UnreadableError
 from ratherthan.questions.describe import Describer
 from ratherthan.questions.why import Subject
 from ratherthan.rules import Rules, RulesError
@@ -35,7 +37,8 @@ def prepare(
         orders=rules.orders,
     )
     book = RuleBook(rules, Reader(table, others))
-    make_room(book)
+    if rules.links:
+        make_room(book, _bent_columns(classifier))
     plain, method = choose_search(classifier, table)
     if method.name != "opaque":
         exercise(plain, table, boxes=bool(rules.links))
@@ -67,3 +70,11 @@ def checked(rules: Rules | None, columns: list[Any], groups: Mapping[str, list[A
                     f"{group!r}. Name {group!r} instead."
                 )
     return rules
+
+
+def _bent_columns(classifier: Classifier) -> set[int]:
+    try:
+        features = classifier.encoding.features()
+    except UnreadableError:
+        return set()
+    return {feature.column for feature in features if feature.shape != Shape.STRAIGHT}

@@ -8,10 +8,9 @@ from ratherthan.answers.types import Answer
 from ratherthan.errors import RatherThanError
 from ratherthan.questions.exists import any_change
 from ratherthan.questions.prepare import under
-from ratherthan.questions.why import Subject
+from ratherthan.questions.why import Subject, aim
 from ratherthan.rules import Rule
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.protocol import Target
 from ratherthan.tables.table import Row
 
 # Of the time that is left: for all of this, and for any one try.
@@ -23,7 +22,7 @@ def with_relaxations(subject: Subject, row: Row, answer: Answer, ends_at: float)
     limiting = subject.rulebook.rules.limiting
     if answer.status != "no_counterfactual" or not limiting:
         return answer
-    target = Target(answer.fact, negated=True) if answer.foil is None else Target(answer.foil)
+    _, target = aim(subject, answer.fact, answer.foil)
     began = time.monotonic()
     left = ends_at - began
 
@@ -38,13 +37,13 @@ def with_relaxations(subject: Subject, row: Row, answer: Answer, ends_at: float)
             return any_change(looser.searcher, looser.table, moved, target, deadline)[0] is not None
         return False
 
-    ways = [(rule,) for rule in limiting if opens(rule)]
+    ways: list[tuple[Rule, ...]] = [(rule,) for rule in limiting if opens(rule)]
     if not ways and len(limiting) > 1 and opens(*limiting):
         dropped = limiting
         for rule in reversed(limiting):
             fewer = tuple(other for other in dropped if other != rule)
             dropped = fewer if fewer and opens(*fewer) else dropped
-        ways = [dropped]  # type: ignore[list-item]
+        ways = [dropped]
     return replace(answer, relax=tuple(ways))
 
 

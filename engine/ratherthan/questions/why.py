@@ -41,6 +41,14 @@ class Subject:
         return RuledSearcher(self.plain, self.rulebook) if acts else self.plain
 
 
+def aim(subject: Subject, fact: Any, foil: Any) -> tuple[Any, Target]:
+    """Return the foil, which with two classes need not be named, and the labels sought."""
+    classes = subject.classifier.classes or []
+    if foil is None and len(classes) == 2:
+        foil = classes[1 - classes.index(fact)]
+    return foil, Target(fact, negated=True) if foil is None else Target(foil)
+
+
 def explain(
     subject: Subject, row: Row, foil: Any, *, max_changes: int | None, ends_at: float
 ) -> Answer:
@@ -51,12 +59,10 @@ def explain(
     DisagreementError
         If the user's model contradicts the search.
     """
-    searcher, table, classes = subject.searcher, subject.table, subject.classifier.classes or []
+    searcher, table = subject.searcher, subject.table
     began = time.monotonic()
     fact = searcher.label(row)
-    if foil is None and len(classes) == 2:
-        foil = classes[1 - classes.index(fact)]
-    target = Target(fact, negated=True) if foil is None else Target(foil)
+    foil, target = aim(subject, fact, foil)
     only_one = max_changes is None
     if (broken := subject.rulebook.broken(row)) or target.includes(fact):
         recheck(subject.classifier, table, row, fact, target, [], [])

@@ -73,7 +73,7 @@ class RuleBook:
                 self.directions.append((index, rule.kind == "only_up"))
         self.costs: Floats = np.array([rules.costs.get(name, 1.0) for name in reader.index])
         self.is_exacting = False
-        self.labels = {name: rules.labels.get(name, name) for name in reader.index}
+        self.labels = {name: rules.labels.get(name) or name for name in reader.index}
         self.relaxed: dict[frozenset[Rule], Any] = {}  # kept by the search for rules to relax
         self._survey()
 

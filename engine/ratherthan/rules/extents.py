@@ -1,7 +1,7 @@
 """Give each linked number a domain that holds all that its formula can give."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,20 +15,24 @@ from ratherthan.tables.columns import Numbers
 from ratherthan.tables.computed import Computed
 
 # Room for rows beyond the table; and, where a formula has no bounds, for all but the wildest.
-ROOM, ROOM_IF_UNBOUNDED = 4.0, 4096.0
+ROOM, ROOM_IF_UNBOUNDED = 16.0, 4096.0
 MOST_SPLIT_BY_SIGN = 6
 
 
-def make_room(book: RuleBook) -> None:
-    """Replace the domains of the table's linked numbers."""
+def make_room(book: RuleBook, bent: Collection[int]) -> None:
+    """Replace the domains of the table's linked numbers.
+
+    A pipeline may refuse the other sign in a `bent` column, so that gets no room across zero.
+    """
     columns, reader = book.table.columns, book.reader
     for link, (low, high) in _extents(book, {}).items():
         if link.column is not None and columns[link.column].is_numeric:
             ends = reader.marks(link.name)
-            widest = ROOM_IF_UNBOUNDED * max(np.abs(ends).max(), 1)
+            widest = ROOM_IF_UNBOUNDED * max(np.abs(ends).max(initial=0), 1)
             ends = np.append(ends, [-widest if low == -LARGEST else low])
             ends = np.append(ends, [widest if high == LARGEST else high])
-            ends = np.concatenate([ends * ROOM, ends / ROOM]).clip(-1e300, 1e300)
+            factors = [ROOM, 1 / ROOM if link.column in bent else -ROOM]
+            ends = np.outer(ends.clip(-1e290, 1e290), factors)
             cells = reader.cells(link.name)
             columns[link.column] = Computed(cells, np.nanmin(ends), np.nanmax(ends))
 

@@ -54,7 +54,7 @@ class Column(ABC):
         self.weighted, self.weight_before = (
             (self.seen, self._rows_before) if weights is None else self._weigh(weights)
         )
-        self._cells = cells if weights is None else cells[:0]
+        self._left_out, self._weighs_rows = cells[self.positions == KEEP], weights is None
 
     @abstractmethod
     def _locate(self, cells: "pd.Series[Any]") -> Ints:
@@ -103,8 +103,8 @@ class Column(ABC):
 
     def weigh_outside(self, value: Any) -> float:
         """Return the weight of a row's own value that a range leaves out, beside the others' 1."""
-        inside = int((self.positions != KEEP).sum())
-        return 0.0 if value is None else int((self._cells == value).sum()) / max(inside, 1)
+        inside = len(self.positions) - len(self._left_out)
+        return int((self._left_out == value).sum()) / max(inside, 1) if self._weighs_rows else 0.0
 
     def _rows_below(self, positions: Ints | int) -> Floats:
         return self._rows_before[self.seen.searchsorted(positions)]

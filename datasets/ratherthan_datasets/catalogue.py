@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from ratherthan_datasets import knowledge
 from ratherthan_datasets.example import Example, RealExample, RuleExample
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ GERMAN_CREDIT = RealExample(
         "foreign_worker": "Foreign worker",
     },
     first_row=528,
+    rule_keys=knowledge.GERMAN_CREDIT,
 )
 
 ADULT = RealExample(
@@ -77,6 +79,7 @@ ADULT = RealExample(
         "country": "Country of birth",
     },
     first_row=19773,
+    rule_keys=knowledge.ADULT,
 )
 
 PENGUINS = RealExample(
@@ -101,6 +104,7 @@ PENGUINS = RealExample(
         "sex": "Sex",
     },
     first_row=115,
+    rule_keys=knowledge.PENGUINS,
 )
 
 _NUCLEUS_MEASURES = (
@@ -135,6 +139,7 @@ BREAST_CANCER = RealExample(
         for measure in _NUCLEUS_MEASURES
     },
     first_row=255,
+    rule_keys=knowledge.BREAST_CANCER,
 )
 
 
@@ -166,6 +171,7 @@ TENNIS = RuleExample(
     },
     rule=play_tennis,
     first_row=3,
+    rule_keys=knowledge.TENNIS,
 )
 
 
@@ -194,6 +200,7 @@ LOAN = RuleExample(
     values={"Age": (18, 25), "Income": (70, 80), "Area": ("harlem", "brooklyn")},
     rule=grant_loan,
     first_row=0,
+    rule_keys=knowledge.LOAN,
 )
 
 EXAMPLES: Mapping[str, Example] = MappingProxyType(

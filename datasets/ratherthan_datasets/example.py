@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from ratherthan_datasets import recipes
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ratherthan import Explainer
+    from ratherthan import Explainer, Rules
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +38,19 @@ class Example(ABC):
     target: str
     labels: Mapping[str, str]
     first_row: int
+    rule_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"No rules": {}})
+
+    @property
+    def rule_sets(self) -> dict[str, Rules]:
+        """Sensible rules for this table, by title. Each set holds the labels too."""
+        from ratherthan import Rules
+
+        return {title: Rules(**keys, labels=self.labels) for title, keys in self.rule_keys.items()}
+
+    @property
+    def rules(self) -> Rules:
+        """The default set of rules."""
+        return next(iter(self.rule_sets.values()))
 
     @property
     @abstractmethod
@@ -71,12 +84,12 @@ class Example(ABC):
         outcomes = inputs.pop(self.target)
         return self._train(model_key, inputs, outcomes)
 
-    def explainer(self, trained: Trained) -> Explainer:
-        """Return an explainer over the whole table that speaks in this example's labels."""
-        from ratherthan import Explainer, Rules
+    def explainer(self, trained: Trained, rules: Rules | None = None) -> Explainer:
+        """Return an explainer over the whole table, under `rules` or else the example's own."""
+        from ratherthan import Explainer
 
         inputs = self.table().drop(columns=self.target)
-        return Explainer(trained.model, inputs, rules=Rules(labels=self.labels))
+        return Explainer(trained.model, inputs, rules=rules or self.rules)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,0 +1,148 @@
+"""Each example's sets of rules by title, as keys of `Rules`. The first set is the default.
+
+A default set hides no cause that a reader would look for, so directions and fixed columns mostly
+wait in the second.
+"""
+
+from typing import Any
+
+RuleSets = dict[str, dict[str, Any]]
+
+_CREDIT = {
+    "protected": ["age", "personal_status", "foreign_worker"],
+    "forbid": ["employed == 'at least 7 years' and age < 20"],
+    "orders": {
+        "savings": [
+            "none known",
+            "under 100 DM",
+            "100 to 499 DM",
+            "500 to 999 DM",
+            "at least 1,000 DM",
+        ],
+        "employed": [
+            "unemployed",
+            "under 1 year",
+            "1 to 3 years",
+            "4 to 6 years",
+            "at least 7 years",
+        ],
+    },
+    "costs": {
+        "credit_history": 5,
+        "purpose": 5,
+        "dependants": 5,
+        "property": 3,
+        "housing": 3,
+        "job": 3,
+        "employed": 3,
+        "residence_level": 3,
+        "savings": 2,
+    },
+    "groups": {
+        "The loan": ["duration", "amount", "purpose", "instalment_level", "backer"],
+        "Finances": ["checking", "savings", "property"],
+        "Other credit": ["credit_history", "other_plans", "existing_loans"],
+        "Work and home": ["employed", "job", "housing", "residence_level", "telephone"],
+        "The person": ["age", "personal_status", "dependants", "foreign_worker"],
+    },
+}
+GERMAN_CREDIT: RuleSets = {
+    "Common sense": _CREDIT,
+    "What an applicant can do": _CREDIT
+    | {
+        "fixed": ["purpose", "credit_history", "dependants"],
+        "only_up": ["age", "employed", "savings", "residence_level"],
+        "only_down": ["amount", "existing_loans"],
+        "ranges": {"duration": [6, 60]},
+    },
+}
+
+_ADULT = {
+    "protected": ["age", "sex", "race", "country", "marital_status", "relationship"],
+    "forbid": [
+        "relationship == 'Husband' and sex == 'Female'",
+        "relationship == 'Wife' and sex == 'Male'",
+    ],
+    "orders": {
+        "education": [
+            "Preschool",
+            "Grades 1 to 4",
+            "Grades 5 to 6",
+            "Grades 7 to 8",
+            "Grade 9",
+            "Grade 10",
+            "Grade 11",
+            "Grade 12",
+            "High school",
+            "Some college",
+            "Vocational associate degree",
+            "Academic associate degree",
+            "Bachelor's degree",
+            "Master's degree",
+            "Professional degree",
+            "Doctorate",
+        ]
+    },
+    "costs": {"education": 2, "capital_gain": 5, "capital_loss": 5},
+    "groups": {
+        "Work": ["employer", "occupation", "hours"],
+        "Investments": ["capital_gain", "capital_loss"],
+        "Family": ["marital_status", "relationship"],
+        "The person": ["age", "sex", "race", "country"],
+    },
+}
+ADULT: RuleSets = {
+    "Common sense": _ADULT,
+    "What a person can do": _ADULT
+    | {
+        "fixed": ["race", "sex", "country"],
+        "only_up": ["age", "education"],
+        "ranges": {"hours": [10, 60]},
+    },
+}
+
+_PENGUINS = {
+    "costs": {"sex": 3},
+    "groups": {"Bill": ["bill_length", "bill_depth"], "Size": ["flipper_length", "body_mass"]},
+}
+PENGUINS: RuleSets = {
+    "Common sense": _PENGUINS,
+    "Measurements only": _PENGUINS | {"fixed": ["island", "sex"]},
+}
+
+
+def _nuclei(*measures: str) -> list[str]:
+    return [
+        name for each in measures for name in (f"mean_{each}", f"{each}_error", f"worst_{each}")
+    ]
+
+
+def _scaled(kind: str) -> dict[str, str]:
+    """A nucleus of the same shape has a perimeter in step with its radius, and an area squared."""
+    growth = f"({kind}_radius / actual({kind}_radius))"
+    return {
+        f"{kind}_perimeter": f"actual({kind}_perimeter) * {growth}",
+        f"{kind}_area": f"actual({kind}_area) * {growth} * {growth}",
+    }
+
+
+BREAST_CANCER: RuleSets = {
+    "Common sense": {
+        "links": _scaled("mean") | _scaled("worst"),
+        "groups": {
+            "Size": _nuclei("radius", "perimeter", "area"),
+            "Texture": _nuclei("texture"),
+            "Dents": _nuclei("concavity", "concave_points"),
+            "Outline": _nuclei("smoothness", "compactness", "symmetry", "fractal_dimension"),
+        },
+    }
+}
+
+_TENNIS = {"groups": {"Air": ["Humidity", "Wind"]}}
+TENNIS: RuleSets = {
+    "Any weather": _TENNIS,
+    "Never rain with strong wind": _TENNIS | {"forbid": ["Outlook == 'rain' and Wind == 'strong'"]},
+}
+
+_LOAN = {"protected": ["Age"], "groups": {"Circumstances": ["Income", "Area"]}}
+LOAN: RuleSets = {"Common sense": _LOAN, "Age only goes up": _LOAN | {"only_up": ["Age"]}}

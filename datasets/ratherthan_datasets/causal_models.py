@@ -134,13 +134,13 @@ MODELS = {
     ),
     "orders": Described(
         "Order handling",
-        "An order passes a credit check unless invoices are overdue, and is packed if it is in "
-        "stock. Large orders from new customers need a manager's approval. It ships once it is "
-        "released and packed.",
+        "An order ships once it is released and packed. Overdue invoices fail the credit check, "
+        "though a regular customer may have one. A new customer's large order needs a manager's "
+        "approval.",
         {
             "amount": _variable("Order value (€)", values=(500, 5000, 20000)),
             "customer": _variable("Customer", values=("new", "regular")),
-            "overdue": _variable("Number of overdue invoices", values=(0, 1, 2)),
+            "overdue": _variable("Overdue count", values=(0, 1, 2)),
             "manager": _variable("Manager", values=("in", "away")),
             "stock": _variable("Stock", values=("enough", "short")),
             "credit": _variable(

@@ -20,36 +20,36 @@ DEFINITIONS = {
     "CE": "a counterfactual explanation",
     "BE": "a bi-factual explanation",
 }
-_PART = "It is part of an actual cause of the fact."
-_DIFFERS = "Every variable differs between its two halves."
-_MAXIMAL = "No larger claim meets the clauses above."
-_MINIMAL = "No smaller claim meets the clause above."
-_WHEREVER = "Wherever the listener allows it, it is a sufficient"
+_PART = "Is it part of an actual cause of the fact?"
+_DIFFERS = "Does every variable differ between its two halves?"
+_MAXIMAL = "Is it as large as it can be?"
+_MINIMAL = "Is it as small as it can be?"
+_WHEREVER = "Wherever the listener allows it, is it a sufficient"
 REQUIREMENTS = {
-    "AC1": "The claim and the fact are both true.",
-    "AC2": "Changing it, with others held as they are, can undo the fact.",
-    "AC3": "No smaller claim meets the clauses above.",
+    "AC1": "Are the claim and the fact both true?",
+    "AC2": "Can changing it, with others held as they are, undo the fact?",
+    "AC3": _MINIMAL,
     "CC1": _PART,
-    "CC2": "The foil is false.",
-    "CC3": "After some intervention, its second half is part of an actual cause of the foil.",
+    "CC2": "Is the foil false?",
+    "CC3": "Can an intervention make its second half part of an actual cause of the foil?",
     "CC4": _DIFFERS,
     "CC5": _MAXIMAL,
     "BC1": _PART,
-    "BC2": "Its second half is part of an actual cause of the other outcome.",
+    "BC2": "Is its second half part of an actual cause of the other outcome?",
     "BC3": _DIFFERS,
     "BC4": _MAXIMAL,
-    "EX1": "The listener accepts the fact.",
-    "EX2": f"{_WHEREVER} cause.",
+    "EX1": "Does the listener accept the fact?",
+    "EX2": f"{_WHEREVER} cause?",
     "EX3": _MINIMAL,
-    "EX4": "The listener is unsure of it.",
-    "CE1": "The listener accepts the fact and rejects the foil.",
-    "CE2": f"{_WHEREVER} counterfactual cause.",
+    "EX4": "Is the listener unsure of it?",
+    "CE1": "Does the listener accept the fact and reject the foil?",
+    "CE2": f"{_WHEREVER} counterfactual cause?",
     "CE3": _MINIMAL,
-    "CE4": "The listener is unsure of it, and after some intervention of its second half.",
-    "BE1": "The listener accepts both outcomes.",
-    "BE2": f"{_WHEREVER} bi-factual cause.",
+    "CE4": "Is the listener unsure of it, and after some intervention of its second half?",
+    "BE1": "Does the listener accept both outcomes?",
+    "BE2": f"{_WHEREVER} bi-factual cause?",
     "BE3": _MINIMAL,
-    "BE4": "The listener is unsure of both halves.",
+    "BE4": "Is the listener unsure of both halves?",
 }
 _VERDICTS = {True: "holds", False: "fails", None: "undecided"}
 

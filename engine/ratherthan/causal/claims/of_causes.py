@@ -18,7 +18,7 @@ from ratherthan.causal.structure import World
 
 Names = tuple[str, ...]
 
-_MAXIMAL = Clause(True, "No variable can be added.")
+_MAXIMAL = Clause(True, "No larger claim meets the clauses before.")
 
 
 def actual(half: Half) -> list[Test]:
@@ -81,7 +81,7 @@ def _minimal(half: Half, ends_at: float) -> Clause:
     true = [name for name, value in half.events.items() if half.situation.world[name] == value]
     flip = undoing(half, true, ends_at) if _is_so(half) else None
     if flip is None or len(flip.actual) == len(half.events):
-        return Clause(True, "None does.")
+        return Clause(True, "No smaller claim meets AC1 and AC2.")
     reason = f"It is enough that {half.words(flip.actual)}. {_shown(half, flip)}"
     return Clause(False, reason, witness=flip, rival=tuple(flip.actual))
 
@@ -151,7 +151,7 @@ def _hypothetical_part(there: Half, ends_at: float) -> Clause:
             f"and one actual cause would be that {there.words(flip.actual)}."
         )
         return Clause(True, reason, witness=flip, intervention=setting)
-    return Clause(False, f"No intervention makes it part of a cause of it being that {there.said}.")
+    return Clause(False, "Every intervention was ruled out.")
 
 
 def _maximal_contrast(here: Half, there: Half, ends_at: float) -> Clause:

@@ -110,7 +110,7 @@ def _minimal(sufficient: Callable[..., Clause], halves: list[Half], ends_at: flo
             if sufficient(*(half.only(part) for half in halves), ends_at).holds:
                 reason = f"It is enough that {halves[0].only(part).words()}."
                 return Clause(False, reason, rival=part)
-    return Clause(True, "None does.")
+    return Clause(True, "No smaller claim meets the clause before.")
 
 
 def _refuted(half: Half, context: World, flaw: str) -> Clause:

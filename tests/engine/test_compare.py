@@ -1,6 +1,7 @@
 """Comparisons in cases that can be worked by hand, on wide tables, and on bad input."""
 
 import doctest
+import time
 from pathlib import Path
 
 import numpy as np
@@ -126,6 +127,23 @@ def test_too_many_sets_are_bounded(method):
     assert found.assurance().startswith("Partly proved" if method == "additive" else "Best found")
     for each in found.responsibility.values():
         assert each.to_surrogate.x_resp <= 1 / 30 <= each.to_surrogate.x_resp_at_most
+
+
+def test_a_slow_model_still_gets_a_set_that_works():
+    def slow(frame):
+        time.sleep(0.02 + len(frame) / 20_000)
+        return frame.sum(axis=1) >= 30
+
+    found = Explainer(slow, SWITCHES).compare(0, 1, budget=2)
+    assert (found.status, found.exact, found.out_of_time) == ("ok", False, True)
+    assert min(map(len, found.to_surrogate)) >= 30
+    assert found.assurance().startswith("Best found")
+
+
+def test_equal_outcomes_are_not_exact_when_causes_may_be_missing():
+    data = pd.DataFrame({"x": [0, 1, 10**6]})
+    found = Explainer(lambda frame: frame["x"] > 5, data).compare(0, 1)
+    assert (found.shared_causes, found.exact, found.causes_exact) == ((("x",),), False, False)
 
 
 def test_a_wide_forest_gives_only_sets_that_work():

@@ -191,8 +191,8 @@ class Comparison(SideBySide):
     Each set in `to_surrogate`, copied from the other row into this one, gives the surrogate, and
     `to_fact` is the reverse. A list is complete up to its `proved_to`; a set more than one larger
     is not proved minimal. `exact` says that both are complete at every size. For equal outcomes
-    they and `responsibility` are empty. `held` names differences that the rules let neither row
-    copy.
+    they and `responsibility` are empty, and `exact` speaks of the causes. `held` names differences
+    that the rules let neither row copy.
     """
 
     to_surrogate: Sets

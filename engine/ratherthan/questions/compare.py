@@ -18,7 +18,7 @@ from ratherthan.answers.comparison import (
 )
 from ratherthan.answers.types import Verdict
 from ratherthan.models.classifier import Classifier
-from ratherthan.questions.compare_causes import Causes, bifactual, find_causes
+from ratherthan.questions.compare_causes import LARGEST_CAUSE, Causes, bifactual, find_causes
 from ratherthan.questions.compare_sets import Decisive
 from ratherthan.questions.recheck import DisagreementError
 from ratherthan.questions.why import Subject
@@ -71,6 +71,8 @@ def compare_rows(
     differing = ways[0].differing
     proved_to = [len(differing) if s.is_complete else s.proved_to for s in searches]
     exact = all(search.is_complete for search in searches)
+    if not searches and not is_forbidden:  # the causes are then the whole answer
+        exact = all(each.proved_to == LARGEST_CAUSE for each in causes)
     status: ComparisonStatus = "ok" if differing else "no_difference"
     if searches and not any(listed):
         status = "no_counterfactual" if exact else "undecided"

@@ -52,6 +52,11 @@ def test_the_definitions_example_holds():
     run_session("docs/definitions.md")
 
 
+def test_the_rules_page_shows_real_output_and_a_file_that_loads():
+    (content,) = blocks("docs/rules.md", "toml")
+    assert run_session("docs/rules.md")["Rules"].from_toml(content).links
+
+
 def test_the_python_page_shows_real_output():
     answer = run_session("docs/python.md")["answer"]
     (shown,) = blocks("docs/python.md", "json")

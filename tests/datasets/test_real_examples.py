@@ -45,7 +45,7 @@ def test_the_first_row_gets_a_proved_answer_that_the_model_confirms(name, key):
     assert answer.fact == row[example.target].item()
     assert {column: score.label for column, score in answer.scores.items()} == example.labels
     for contrast in answer.contrasts[:5]:
-        changed = row.assign(**{pair.column: pair.instead for pair in contrast.pairs})
+        changed = row.assign(**contrast.applied)
         assert trained.model.predict(changed)[0] == contrast.outcome != answer.fact
 
 

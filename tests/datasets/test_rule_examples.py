@@ -2,6 +2,7 @@
 
 import pytest
 
+from ratherthan import Rules
 from ratherthan_datasets import EXAMPLES
 
 # Scores are x-Resp, Counter and Resp.
@@ -54,3 +55,16 @@ def test_the_tree_follows_the_rule_on_every_row_and_claims_no_accuracy(name):
     tree, rule = example.train("tree"), example.train("rule")
     assert tree.model.predict(inputs).tolist() == rule.model(inputs)
     assert (tree.accuracy, len(tree.held_out)) == (None, 0)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_set_of_rules_fits_its_table_and_forbids_hardly_any_real_row(name):
+    example = EXAMPLES[name]
+    explainer = example.explainer(example.train("tree"))
+    assert explainer.rules == example.rules != Rules(labels=example.labels)
+    for rules in example.rule_sets.values():
+        ruled = explainer.with_rules(rules)
+        assert ruled.why(example.first_row, budget=120).exact
+        assert (
+            sum(len(rows) for rule, rows in ruled.breaches().items() if rule.kind != "ranges") < 4
+        )

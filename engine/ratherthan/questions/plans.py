@@ -1,0 +1,174 @@
+"""Find plans in positions: the cheapest, its alternatives, and their tight values and ranges."""
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.questions.guess import guess, pare
+from ratherthan.questions.polish import Tight, tighten, untightened, widen
+from ratherthan.questions.prepare import under
+from ratherthan.questions.why import Subject
+from ratherthan.rules.row import RowRules
+from ratherthan.search.cheapest.boxes import Cells
+from ratherthan.search.cheapest.compiled import Cheapest
+from ratherthan.search.cheapest.efforts import Efforts, ImpatienceError, Tally
+from ratherthan.search.cheapest.opaque import try_cheapest
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.points import as_points, changes_at
+from ratherthan.search.protocol import Box, BoxSearch, Change, Search, Target
+from ratherthan.search.ruled import RuledSearch
+from ratherthan.search.runs import common, run
+from ratherthan.search.warm_up import A_DAY
+from ratherthan.tables.columns import Numbers
+from ratherthan.tables.table import Row, Table
+
+# An alternative needs no proof, and gets only the tries. A count, so that answers repeat.
+BOXES_A_TRY = 1000
+
+
+def fixing(subject: Subject, names: Sequence[str]) -> Subject:
+    """Return the subject with these columns fixed too."""
+    rules = subject.rulebook.rules
+    return under(subject, replace(rules, fixed=[*dict.fromkeys([*rules.fixed, *names])]))
+
+
+class Planner:
+    """One row and one target. Close it, to stop its clock."""
+
+    def __init__(self, subject: Subject, row: Row, target: Target) -> None:
+        self._subject, self._table, self._row, self._target = subject, subject.table, row, target
+        self._efforts = Efforts(subject.rulebook, row)
+        self._deadline = Deadline(time.monotonic() + A_DAY)
+        self._plain = subject.plain.start(row, target, self._deadline)
+        self._search = self._start(subject)
+        self.rules, self.out_of_time = self._search.rules, False
+        if not isinstance(self._plain, OpaqueSearch):
+            self._cells = Cells(cast("BoxSearch", self._plain), self._efforts)
+            self._cells.warm_up(self._deadline)
+
+    def close(self) -> None:
+        self._deadline.close()
+
+    def cheapest(self, ends_at: float) -> Tally:
+        """Search for the cheapest plan until it is proved, or the time is up."""
+        self._deadline.postpone(ends_at)
+        return self._solve(self._subject, self._search, Tally(self._efforts, self._deadline))
+
+    def plans(self, first: Tally, count: int, ends_at: float) -> list[Box]:
+        """Polish the first plan, and add others. Each leaves alone one more column."""
+        self._deadline.postpone(ends_at)
+        subject, boxes, point = self._subject, list[Box](), first.point
+        while point is not None:
+            boxes.append(self._polished(changes_at(point[None])[0]))
+            if len(boxes) == count:
+                break
+            point, shunning = None, subject
+            for column in self._dearest_first(boxes[-1].change):
+                if point is None and self._deadline.remaining():
+                    subject = fixing(shunning, [self._table.columns[column].name])
+                    tally = Tally(self._efforts, self._deadline, BOXES_A_TRY)
+                    point = self._solve(subject, self._start(subject), tally).point
+            # An alternative that there is no time to tighten is not worth showing.
+            point = point if self._deadline.remaining() else None
+        return boxes
+
+    def _start(self, subject: Subject) -> Search:
+        if isinstance(self._plain, OpaqueSearch):
+            return subject.searcher.start(self._row, self._target, self._deadline)
+        rules = subject.rulebook.for_row(self._row)
+        plain = cast("BoxSearch", self._plain)
+        return RuledSearch(plain, rules, self._deadline) if rules else plain
+
+    def _solve(self, subject: Subject, search: Search, tally: Tally) -> Tally:
+        rules, columns = RowRules(subject.rulebook, self._row), subject.searcher.columns
+        try:
+            if isinstance(search, OpaqueSearch):
+                self._try(search, columns, tally)
+                try_cheapest(search, rules, columns, tally)
+            else:
+                self._prove(search, Cheapest(self._cells, search, rules, columns, tally), tally)
+        except OutOfTimeError:
+            self.out_of_time = True
+        if not search.proves(0):
+            tally.at_least = 0.0
+        return tally
+
+    def _prove(self, search: Search, cheapest: Cheapest, tally: Tally) -> None:
+        """Where the proof is slow, first find a good plan to fall back on."""
+        allowed, tally.boxes_left = tally.boxes_left, BOXES_A_TRY
+        with suppress(ImpatienceError):
+            cheapest.prove()
+        if not tally.is_proved:
+            self._offer(search, guess(search, self._table, self._row), tally)
+            tally.boxes_left = BOXES_A_TRY
+            with suppress(ImpatienceError):
+                cheapest.sweep(math.inf)
+            if allowed > BOXES_A_TRY:
+                tally.boxes_left = allowed
+                cheapest.prove()
+
+    def _try(self, search: OpaqueSearch, columns: Sequence[int], tally: Tally) -> None:
+        """Gather hits from the grids of single columns and pairs, and from real rows."""
+        self._offer(search, guess(search, self._table, self._row), tally)
+        for size in range(1, min(len(columns), 2) + 1):
+            for sets in search.candidates(size, columns):
+                self._offer(search, list(search.reach(sets, thrifty=True)), tally)
+        if tally.point is None and not search.proves(len(columns)):
+            for changes in search.hunt(3, only_one=True):
+                self._offer(search, changes, tally)
+
+    def _offer(self, search: Search, changes: list[Change], tally: Tally) -> None:
+        points = as_points(self._table, changes)
+        tally.offer(points)
+        if changes:
+            best = changes[self._efforts.total(points).argmin()]
+            tally.offer(as_points(self._table, [self._tight(best).change]))
+
+    def _dearest_first(self, change: Change) -> list[int]:
+        efforts = {c: self._efforts.of(c, np.array([at]))[0] for c, at in zip(*change, strict=True)}
+        return sorted(efforts, key=efforts.__getitem__, reverse=True)
+
+    def _polished(self, change: Change) -> Box:
+        tight = untightened(change)
+        with suppress(OutOfTimeError):
+            tight = self._tight(change)
+        return widen(self._search, self._table, [tight])[0]
+
+    def _tight(self, change: Change) -> Tight:
+        """Undo needless changes, and move each number back towards its own value."""
+        one_sided = cast("Search", _OneSided(self._search, self._table, self._row))
+        while True:
+            (tight,) = tighten(one_sided, self._table, self._row, [change])
+            (change,) = pare(self._search, self._table, self._row, [tight.change])
+            if change == tight.change:
+                return tight
+
+
+class _OneSided:
+    """Keeps a number on its side of the row's own value: a nearer one beyond may cost more."""
+
+    def __init__(self, search: Search, table: Table, row: Row) -> None:
+        self._search, self._table, self._row = search, table, row
+
+    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
+        found = self._search.lines(changes, slot)
+        return [
+            common(runs, self._side(change.columns[slot], change.positions[slot]))
+            for change, runs in zip(changes, found, strict=True)
+        ]
+
+    def _side(self, index: int, position: int) -> Ints:
+        column, own = self._table.columns[index], self._row.positions[index]
+        if not isinstance(column, Numbers):
+            return np.array([[0, own - 1], [own + 1, column.size - 1]])
+        offset = column.offset(self._row.values[index])
+        if position < offset:
+            return run(0, own - 1 if own >= 0 else math.floor(offset))
+        return run(own + 1 if own >= 0 else math.ceil(offset), column.size - 1)

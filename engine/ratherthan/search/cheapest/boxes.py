@@ -1,0 +1,178 @@
+"""Lay a compiled model out in cells, price them, and run the kernels over one box of changes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ratherthan.arrays import Array, Floats, Ints
+from ratherthan.search.additive import bisection
+from ratherthan.search.additive.search import AdditiveSearch
+from ratherthan.search.cheapest.branch import DONE, FOUND, FULL, advance
+from ratherthan.search.cheapest.efforts import Efforts, Tally
+from ratherthan.search.cheapest.structures import (
+    NO_CENTRE,
+    Model,
+    Prices,
+    Stack,
+    Trees,
+    blank_trees,
+)
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.protocol import BoxSearch
+from ratherthan.search.trees.search import TreeSearch
+from ratherthan.tables.columns import KEEP
+
+FIRST_HEIGHT = 64
+
+
+class Span(NamedTuple):
+    """The positions to which a column may move; whether it may stay; and whether that is free."""
+
+    low: int
+    high: int
+    may_stay: bool = True
+    is_free: bool = False
+
+
+class Cells:
+    """One row's model as cells. `bounds` holds the first position of each, and then the size."""
+
+    def __init__(self, search: BoxSearch, efforts: Efforts) -> None:
+        self.search, self._efforts = search, efforts
+        if isinstance(search, TreeSearch):
+            model, self._bounds, self._own, need_all = _of_trees(search)
+        else:
+            assert isinstance(search, AdditiveSearch)
+            model, self._bounds, self._own, need_all = _of_sums(search)
+        # Where any one margin would do, each has a search of its own.
+        margins = [slice(None)] if need_all else [[each] for each in range(len(model.start))]
+        fields = ("winners", "losers", "start", "added")
+        self._models = [
+            model._replace(**{name: getattr(model, name)[some] for name in fields})
+            for some in margins
+        ]
+        self._first, self._size = model.first, int((model.first + model.odd).max()) + 1
+        self._priced: dict[tuple[int, Span], tuple[Floats, int, tuple[int, int]]] = {}
+
+    def warm_up(self, deadline: Deadline) -> None:
+        """Compile the kernels, or load them from the cache."""
+        if not advance.signatures:  # type: ignore[attr-defined]
+            list(self.hits({}, Tally(self._efforts, deadline, ceiling=0.0)))
+
+    def hits(self, spans: Mapping[int, Span], tally: Tally) -> Iterator[Ints]:
+        """Yield points that hit and cost under the tally's ceiling, which must fall after each."""
+        prices = Prices(np.zeros(self._size), np.full(len(self._own), NO_CENTRE))
+        box = np.column_stack([self._own, self._own])
+        for column, span in spans.items():
+            if (column, span) not in self._priced:
+                self._priced[column, span] = self._price(column, span)
+            efforts, prices.centre[column], box[column] = self._priced[column, span]
+            prices.efforts[self._first[column] :][: len(efforts)] = efforts
+        for model in self._models:
+            stack, outcome, refused = _stack(model, box), FULL, False
+            while outcome != DONE:
+                asked = tally.ceiling, refused, tally.boxes_left, tally.deadline.flag
+                outcome, opened = advance(model, prices, stack, *asked)
+                tally.count(opened)
+                refused = refused and outcome == FULL and not opened
+                if outcome == FULL:
+                    stack = _doubled(stack)
+                elif outcome == FOUND:
+                    point = self._point(stack.point, spans)
+                    refused = point is None
+                    yield from [] if point is None else [point]
+
+    def _price(self, index: int, span: Span) -> tuple[Floats, int, tuple[int, int]]:
+        """Return each cell's effort, the centre among them, and the lowest and highest cell."""
+        bounds, own = self._bounds[index], int(self._own[index])
+        low, high = (bounds.searchsorted([span.low, span.high], "right") - 1).tolist()
+        nearest = self._nearest(index, span, np.arange(low, high + 1))
+        efforts = np.full(len(bounds), np.inf)
+        efforts[low : high + 1] = 0 if span.is_free else self._efforts.of(index, nearest)
+        if span.may_stay:
+            efforts[own], low, high = 0.0, min(low, own), max(high, own)
+        is_number = self._efforts.columns[index].is_numeric
+        if not (is_number or span.may_stay or span.is_free):
+            efforts[: len(bounds) - 1][bounds[:-1] == self._efforts.row.positions[index]] = np.inf
+        return efforts, int(efforts[:-1].argmin()) if is_number else NO_CENTRE, (low, high)
+
+    def _nearest(self, index: int, span: Span, cells: Any) -> Any:
+        bounds = self._bounds[index]
+        inside = np.minimum(np.maximum(self._efforts.centre(index), span.low), span.high)
+        return np.minimum(np.maximum(inside, bounds[cells]), bounds[cells + 1] - 1)
+
+    def _point(self, cells: Ints, spans: Mapping[int, Span]) -> Ints | None:
+        """Return positions in these cells that hit. The kernels' margins are only upper bounds."""
+        point = np.full(len(cells), KEEP)
+        limits = np.zeros((len(cells), 2), np.int64)
+        for column, span in spans.items():
+            if not span.may_stay or cells[column] != self._own[column]:
+                point[column] = self._nearest(column, span, cells[column])
+                low, past = self._bounds[column][cells[column] :][:2]
+                limits[column] = max(low, span.low), min(past - 1, span.high)
+        if self.search.hits(point[None])[0]:
+            return point
+        moved = np.flatnonzero(point != KEEP)
+        if isinstance(self.search, AdditiveSearch) and len(moved):
+            for change in self.search.within(limits).reach(moved[None], thrifty=False):
+                point[moved] = change.positions
+                return point
+        return None
+
+
+def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
+    forest, quest = search._forest, search._quest
+    first, count = forest.first_cell, forest.cell_count
+    model = Model(
+        *(quest.winners, quest.losers, quest.start, np.zeros((len(quest.start), 0), np.int64)),
+        first=first,
+        odd=count,
+        trees=Trees(forest.nodes, quest.odd_left),
+        roots=forest.roots,
+        depth=forest.depth,
+        sides=forest.sides,
+        values=forest.values,
+        scale=forest.scale,
+    )
+    bounds = [forest.cell_start[at : at + size + 1] for at, size in zip(first, count, strict=True)]
+    return model, bounds, quest.own, quest.need_all
+
+
+def _of_sums(search: AdditiveSearch) -> tuple[Model, list[Ints], Ints, bool]:
+    """In a cell the effort is constant and every margin monotone, so its ends bound the gains."""
+    sums, steps = search._sums, search._steps
+    edges = np.split(steps.positions, steps.first[1:-1])
+    owns = np.maximum(search._row.positions[:, None] + np.arange(2), 0)
+    bounds = [
+        np.union1d(each, [*corners + 1, *own]) if column.is_numeric else np.arange(column.size + 1)
+        for column, each, corners, own in zip(
+            search._columns, edges, search._corners, owns, strict=True
+        )
+    ]
+    counts = np.array([len(each) - 1 for each in bounds])
+    columns = np.repeat(np.arange(len(counts)), counts + 1)
+    lows = np.concatenate([np.append(each[:-1], KEEP) for each in bounds])
+    highs = np.concatenate([np.append(each[1:] - 1, KEEP) for each in bounds])
+    added = np.maximum(*(bisection.gains(sums, columns, ends) for ends in (lows, highs)))
+    first = np.cumsum(counts + 1) - counts - 1
+    model = Model(sums.winners, sums.losers, sums.start, added.T.copy(), first, counts)
+    return model, bounds, counts, sums.need_all
+
+
+def _stack(model: Model, box: Ints) -> Stack:
+    boxes = np.empty((FIRST_HEIGHT, *box.shape), np.int64)
+    roots, ends = np.empty((len(boxes), len(model.roots)), np.int64), np.zeros(len(boxes), np.int64)
+    boxes[0], roots[0] = box, model.roots
+    trees = blank_trees(4 * len(model.trees.nodes))
+    return Stack(np.ones(1, np.int64), boxes, roots, ends, trees, np.empty(len(box), np.int64))
+
+
+def _doubled(stack: Stack) -> Stack:
+    def twice(array: Array) -> Array:
+        return np.concatenate([array, array])
+
+    if stack.height[0] == len(stack.boxes):
+        boxes, roots, ends = map(twice, (stack.boxes, stack.roots, stack.ends))
+        return stack._replace(boxes=boxes, roots=roots, ends=ends)
+    return stack._replace(trees=Trees(*map(twice, stack.trees)))

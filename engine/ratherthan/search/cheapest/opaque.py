@@ -1,0 +1,79 @@
+"""The cheapest hit of a model that can only be asked: try the cheapest versions of the row."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ratherthan.arrays import Floats, Ints
+from ratherthan.rules.row import RowRules
+from ratherthan.search.cheapest.efforts import Tally
+from ratherthan.search.opaque.grids import COARSE_ROWS, PROVED_ROWS
+from ratherthan.search.protocol import Search
+from ratherthan.tables.columns import KEEP
+
+# Each column's positions, KEEP among them, and their efforts; the cheapest first.
+Axes = dict[int, tuple[Ints, Floats]]
+
+FIRST_BATCH = 500
+BINS = 512
+
+
+def try_cheapest(search: Search, rules: RowRules, columns: Sequence[int], tally: Tally) -> None:
+    """Try all versions that are cheaper than the best hit; if they are too many, the cheapest."""
+    axes, ceiling = _axes(rules, columns, tally)
+    if ceiling < tally.ceiling or _affordable(axes, ceiling, PROVED_ROWS) < ceiling:
+        ceiling = _affordable(axes, ceiling, COARSE_ROWS)
+    points, efforts = _versions(axes, ceiling, len(rules.limits))
+    done = 0
+    while done < len(points) and efforts[done] < tally.ceiling:
+        batch = points[done : 4 * done + FIRST_BATCH]
+        tally.offer(batch[search.hits(batch)])
+        done += len(batch)
+        tally.at_least = min(float(efforts[done - 1]), tally.ceiling)
+    tally.at_least = min(ceiling, tally.ceiling)
+
+
+def _axes(rules: RowRules, columns: Sequence[int], tally: Tally) -> tuple[Axes, float]:
+    """Also return the effort below which the axes are complete."""
+    axes, ceiling = {}, tally.ceiling
+    for index in filter(rules.is_free.__getitem__, columns):
+        low, high = rules.limits[index].tolist()
+        centre = min(max(tally.efforts.centre(index), low), high)
+        near = np.arange(max(low, centre - PROVED_ROWS), min(high, centre + PROVED_ROWS) + 1)
+        efforts = tally.efforts.of(index, near)
+        ceiling = min([ceiling, *efforts[[0, -1]][near[[0, -1]] != [low, high]]])
+        kept = np.flatnonzero((efforts < ceiling) & (near != rules.row.positions[index]))
+        kept = kept[np.argsort(efforts[kept], kind="stable")]
+        axes[index] = np.append(KEEP, near[kept]), np.append(0.0, efforts[kept])
+    return axes, ceiling
+
+
+def _affordable(axes: Axes, ceiling: float, most: int) -> float:
+    """Return an effort, up to `ceiling`, below which there are at most so many versions."""
+    if math.prod(len(positions) for positions, _ in axes.values()) <= most + 1:
+        return ceiling
+    top = min(ceiling, sum(efforts[-1] for _, efforts in axes.values()))
+    counts = np.ones(1)
+    for _, efforts in axes.values():
+        # Rounding efforts down can only count too many.
+        bins = (efforts[efforts <= top] * (BINS / top)).astype(np.int64)
+        counts = np.minimum(np.convolve(counts, np.bincount(bins))[: BINS + 1], most + 1)
+    fitting = int(np.searchsorted(np.cumsum(counts), most, side="right"))
+    return ceiling if fitting == len(counts) else top * fitting / BINS
+
+
+def _versions(axes: Axes, ceiling: float, width: int) -> tuple[Ints, Floats]:
+    """List the versions whose effort is under `ceiling`, the cheapest first, and their efforts."""
+    totals, steps = np.zeros(1), []
+    for _, efforts in axes.values():
+        counts = np.searchsorted(efforts, ceiling - totals)
+        parents = np.repeat(np.arange(len(totals)), counts)
+        places = np.arange(len(parents)) - (np.cumsum(counts) - counts)[parents]
+        totals = totals[parents] + efforts[places]
+        steps.append((parents, places))
+    lines = order = np.argsort(totals, kind="stable")[1:]
+    points = np.full((len(order), width), KEEP)
+    for index, (parents, places) in zip(reversed(axes), reversed(steps), strict=True):
+        points[:, index], lines = axes[index][0][places[lines]], parents[lines]
+    return points, totals[order]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from ratherthan_dashboard import launch, terminal
+from ratherthan_dashboard.commands.advise import advise
 from ratherthan_dashboard.commands.ask import ask
 from ratherthan_dashboard.commands.audit import audit
 from ratherthan_dashboard.commands.compare import compare
@@ -80,6 +81,7 @@ def _announce(url: str, access: Access | None) -> None:
 
 
 command.add_command(why)
+command.add_command(advise)
 command.add_command(compare)
 command.add_command(ask)
 command.add_command(audit)

@@ -1,5 +1,6 @@
 """Proved answers to "why P rather than Q?" about a classifier's decision."""
 
+from ratherthan.answers.advice import Advice
 from ratherthan.answers.comparison import (
     Bounds,
     CausePair,
@@ -29,6 +30,7 @@ from ratherthan.questions.queries.listing import Listing
 from ratherthan.rules import Rule, Rules, RulesError
 
 __all__ = [
+    "Advice",
     "Answer",
     "Bounds",
     "CausalModel",

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 import pandas as pd
 
+from ratherthan.answers.advice import Advice
 from ratherthan.answers.comparison import Comparison, Neighbour
 from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
 from ratherthan.answers.queries import Among, Contingencies, Finding, Mode, Twins
@@ -144,6 +145,26 @@ class Explainer:
     ) -> Answer:
         """Find one contrast that changes the fewest columns."""
         return self._explain(row, rather_than, None, budget)
+
+    def advise(
+        self,
+        row: RowLike,
+        rather_than: Any = None,
+        budget: float = 10.0,
+        *,
+        plans: int = 3,
+        margin: float = 0.0,
+    ) -> Advice:
+        """Find up to `plans` different ways to the foil, of the least effort times cost.
+
+        The first is the cheapest of any number of columns, and none touches a protected one.
+        Each passes the cut-off by `margin`, a probability such as 0.05.
+        """
+        # Imported here, as it brings in the kernels of both compiled searches.
+        from ratherthan.questions.advise import advise
+
+        budget, foil, case = _seconds(budget), self._foil(rather_than), self._read(row)
+        return self._ask(lambda subject: advise(subject, case, foil, plans, margin, budget))
 
     @overload
     def compare(

@@ -3,6 +3,7 @@
 import copy
 
 from causal.reference import Model, value
+from ratherthan.language import compared_values, parse
 
 DOMAINS = [[False, True]] * 4 + [[0, 1], [0, 1, 2], [-1, 0.5, 2], ["a", "b", "c"], [7]]
 
@@ -78,6 +79,8 @@ def situation(rng, spec):
 
 def claim(rng, model, world, truth):
     text = condition(rng, model.values, rng.randint(0, 1))
+    if any(each not in model.values[name] for name, each in compared_values(parse(text))):
+        return claim(rng, model, world, truth)  # a question that tests for such a value is refused
     return text if bool(value(text, world)) == truth else f"not ({text})"
 
 

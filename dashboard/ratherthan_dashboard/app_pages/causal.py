@@ -1,0 +1,56 @@
+"""Why this outcome, in a model whose equations are written out?"""
+
+import streamlit as st
+
+from ratherthan import RatherThanError
+from ratherthan_dashboard import components
+from ratherthan_dashboard.causal.work import current
+from ratherthan_dashboard.panels import (
+    causal_answer,
+    causal_claim,
+    causal_editor,
+    causal_question,
+    causal_worlds,
+    controls,
+)
+
+st.html(components.ASSETS / "causal.css")
+
+# The search comes first, so that a new question never stands over an old answer.
+refusal = None
+with st.container(key="notices"), st.spinner("Searching for causes"):
+    work = current()
+    try:
+        answer = work.answer()
+    except RatherThanError as error:
+        refusal = str(error)
+
+causal_question.source(work)
+causal_question.show(work)
+if refusal is not None:
+    controls.problem(refusal)
+    causal_editor.show(work)
+    st.stop()
+
+chosen = causal_answer.chosen(work, answer)
+causal_answer.summary(work, answer)
+is_deep = causal_worlds.is_deep(work)
+left, right = st.container(key="upper").columns(2 if is_deep else [1, 2.1])
+with left:
+    causal_answer.causes(work, answer)
+with right if is_deep else left:
+    causal_answer.listener(work)
+with st.container() if is_deep else right:
+    causal_worlds.show(work, answer, chosen)
+left, right = st.container(key="lower").columns([1, 2.1])
+bars_card = left.container(key="card_bars", height="stretch")
+with right:
+    causal_claim.show(work, answer, chosen)
+causal_editor.show(work)
+causal_answer.footer()
+components.tap_charts()
+if st.session_state.pop("scroll_to_question", False):
+    components.scroll_to("source")
+# Last, as it has a search of its own that nothing else should wait for.
+with bars_card:
+    causal_answer.bars(work, chosen)

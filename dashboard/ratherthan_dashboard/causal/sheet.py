@@ -1,0 +1,97 @@
+"""A causal model as rows of text to edit, and back."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ratherthan import CausalModel, CausalModelError
+
+YES_OR_NO = "false, true"
+_ITEM = re.compile(r'\s*("(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^,]*)\s*(?:,|$)')
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+
+
+class Row(NamedTuple):
+    name: str = ""
+    label: str = ""
+    values: str = YES_OR_NO
+    equation: str = ""
+
+
+class Problem(NamedTuple):
+    """Why the rows are no model, and the place of the row at fault, if one is."""
+
+    place: int | None
+    words: str
+
+
+def rows_of(model: CausalModel) -> list[Row]:
+    return [
+        Row(name, each.label * (each.label != name), values_text(each.values), each.equation or "")
+        for name, each in model.variables.items()
+    ]
+
+
+def edited(rows: Sequence[Row], edits: Mapping[str, Any]) -> list[Row]:
+    """Apply what a `st.data_editor` reports."""
+
+    def changed(row: Row, cells: Mapping[str, str | None]) -> Row:
+        return row._replace(
+            **{key: (cells[key] or "").strip() for key in Row._fields if key in cells}
+        )
+
+    cells, deleted = edits.get("edited_rows", {}), set(edits.get("deleted_rows", ()))
+    kept = [changed(row, cells.get(at, {})) for at, row in enumerate(rows) if at not in deleted]
+    return kept + [changed(Row(), added) for added in edits.get("added_rows", ())]
+
+
+def model_of(rows: Sequence[Row]) -> CausalModel | Problem:
+    variables: dict[str, dict[str, Any]] = {}
+    places: dict[str | None, int] = {}
+    for place, row in enumerate(rows):
+        if not (row.name + row.label + row.equation).strip():
+            continue
+        if not (name := row.name).strip():
+            return Problem(place, "This variable needs a name.")
+        if name in variables:
+            return Problem(place, f"Another variable is already called {name!r}.")
+        places[name] = place
+        variables[name] = {
+            "label": row.label or None,
+            "values": read_values(row.values),
+            "equation": row.equation or None,
+        }
+    try:
+        return CausalModel.from_dict({"variables": variables})
+    except CausalModelError as error:
+        return Problem(places.get(error.variable), str(error))
+
+
+def read_values(words: str) -> list[Any]:
+    """Read values parted by commas. Text needs quotation marks only where it could be misread."""
+    return [_value(item.strip()) for item in _ITEM.findall(words) if item.strip()]
+
+
+def values_text(values: Iterable[Any]) -> str:
+    return ", ".join(
+        value
+        if isinstance(value, str)
+        and '"' not in value
+        and value.isprintable()
+        and read_values(value) == [value]
+        else json.dumps(value, ensure_ascii=False)
+        for value in values
+    )
+
+
+def _value(item: str) -> Any:
+    if item.lower() in ("true", "false"):
+        return item.lower() == "true"
+    with suppress(ValueError):
+        if _NUMBER.fullmatch(item):
+            return int(item) if item.lstrip("+-").isdigit() else float(item)
+        if item.startswith('"'):
+            return json.loads(item)
+    return item

@@ -1,0 +1,192 @@
+"""A causal model's graph with each variable's value, and the bars of Halpern's responsibility."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ratherthan.answers.causal_parts import Responsibility
+from ratherthan.causal.structure import Structure
+from ratherthan_dashboard import text
+from ratherthan_dashboard.causal.scenes import (
+    CAUSE,
+    CHANGED,
+    EQUATION,
+    FOLLOWS,
+    HELD,
+    KNOWN,
+    OTHER,
+    Scene,
+)
+from ratherthan_dashboard.causal.statements import name_of, value_of
+from ratherthan_dashboard.charts import base
+from ratherthan_dashboard.charts.bars import ROW
+from ratherthan_dashboard.charts.layers import Layout, arrange
+
+# Each role's fill and outline. Its word stands above it, so colour is never all that tells.
+LOOKS = {
+    "": (base.TRACK, base.FAINT),
+    CAUSE: ("rgba(221,122,34,0.22)", base.FACT),
+    OTHER: ("rgba(61,134,224,0.22)", base.FOIL),
+    KNOWN: (base.TRACK, base.FACT),
+    EQUATION: ("rgba(145,104,216,0.2)", base.TWIN),
+    CHANGED: ("#2670cc", "#2670cc"),
+    HELD: (base.FAINT, base.MUTED),
+    FOLLOWS: (base.LIT, base.FOIL),
+}
+# Of a layer's width.
+BOX = 0.76
+# In pixels.
+LINE = 15
+ABOVE = 17
+LEAST_HEIGHT = 190
+
+
+def layouts(shown: Sequence[Scene]) -> list[Layout]:
+    """Lay out each world. Worlds of one model are laid out alike."""
+    by_model = {}
+    for model in dict.fromkeys(scene.model for scene in shown):
+        own = [scene for scene in shown if scene.model is model]
+        marked = [name for scene in own for name in scene.roles]
+        by_model[model] = arrange(model, [name for scene in own for name in scene.asked], marked)
+    return [by_model[scene.model] for scene in shown]
+
+
+def world_figure(scene: Scene, layout: Layout) -> go.Figure:
+    """Draw a world. Edges into a changed or held variable are dotted, as they are cut."""
+    width = {1: 24, 2: 24, 3: 17}.get(layout.layers, 13)
+    labels = {name: _wrapped(name_of(scene.model, name), width) for name in layout.names}
+    box = LINE * (max(map(len, labels.values())) + 1) + 8
+    height = max(round(layout.rows * (box + ABOVE)), LEAST_HEIGHT) + ABOVE // 2
+    at = {
+        node: (layer, ABOVE // 2 + down * (height - ABOVE // 2 - 2))
+        for node, (layer, down) in layout.places.items()
+    }
+    roles = {name: scene.roles.get(name, "") for name in labels}
+    words = {
+        name: "<br>".join(map(text.plotly, lines))
+        + f"<br><b>{text.plotly(text.shorten(_value(scene, name), width))}</b>"
+        for name, lines in labels.items()
+    }
+    boxes = base.bars(
+        "variables",
+        [(at[name][0] - BOX / 2, at[name][0] + BOX / 2) for name in labels],
+        [at[name][1] for name in labels],
+        color=[LOOKS[role][0] for role in roles.values()],
+        cornerradius=7,
+        line={
+            "color": [
+                base.MUTED if not role and name in scene.asked else LOOKS[role][1]
+                for name, role in roles.items()
+            ],
+            "width": [2 if role or name in scene.asked else 1 for name, role in roles.items()],
+        },
+    )
+    tips = [_tooltip(scene, name) for name in labels]
+    boxes |= {"width": box, "hovertext": tips, "hoverinfo": "text"}
+    inside = partial(base.labels, position="middle center", size=12)
+    tags = [
+        (at[name][0], at[name][1] - box / 2 - 7, CAUSE if role == OTHER else role)
+        for name, role in roles.items()
+        if role
+    ]
+    traces = [
+        boxes,
+        *_edges(scene, layout, at),
+        inside([(*at[name], words[name]) for name in labels if roles[name] != CHANGED], "labels"),
+        inside(
+            [(*at[name], words[name]) for name in labels if roles[name] == CHANGED],
+            "changed labels",
+            color="#ffffff",
+        ),
+        inside(
+            [(x, y, tag.upper()) for x, y, tag in tags],
+            "roles",
+            size=10,
+            color=base.MUTED,
+            weight=600,
+        ),
+    ]
+    margin = BOX / 2 + 0.02 + 0.5 * (layout.layers == 1)
+    return base.figure(traces, (-margin, layout.layers - 1 + margin), height)
+
+
+def _edges(scene: Scene, layout: Layout, at: base.Places) -> list[base.Trace]:
+    ports = {(n, side): (x + side * BOX / 2, y) for n, (x, y) in at.items() for side in (-1, 1)}
+    groups: dict[str, dict[tuple[Any, Any], None]] = defaultdict(dict)
+    for (source, target), route in layout.routes.items():
+        is_lit = (
+            scene.roles.get(source) in (CHANGED, FOLLOWS) and scene.roles.get(target) == FOLLOWS
+        )
+        group = "lit" if is_lit else "plain"
+        if scene.roles.get(target) in (CHANGED, HELD):
+            group = "cut"
+        elif not scene.model.graph.has_edge(source, target):
+            group += " indirect"
+        groups[group] |= dict.fromkeys(((a, 1), (b, -1)) for a, b in pairwise(route))
+        groups[group] |= dict.fromkeys(((gap, -1), (gap, 1)) for gap in route[1:-1])
+    traces = []
+    for group in sorted(groups, reverse=True):
+        colour, width = (base.FOIL, 2.2) if "lit" in group else ("rgba(125,134,150,0.6)", 1.2)
+        traces.append(base.edges(f"{group} edges", groups[group], ports, colour, width))
+        dash = "dot" if group == "cut" else "dash" if "indirect" in group else "solid"
+        traces[-1]["line"]["dash"] = dash
+    return traces
+
+
+def _value(scene: Scene, name: str) -> str:
+    return value_of(scene.model, name, scene.world[name])
+
+
+def _wrapped(label: str, width: int) -> list[str]:
+    lines = textwrap.wrap(label, width) or [""]
+    return lines if len(lines) <= 3 else [*lines[:2], text.shorten(" ".join(lines[2:]), width)]
+
+
+def _tooltip(scene: Scene, name: str) -> str:
+    equation = scene.model.variables[name].equation
+    how = f"{name} = {equation}" if equation else f"{name} is an input."
+    lines = textwrap.wrap(f"{name_of(scene.model, name)}: {_value(scene, name)}", 50, max_lines=3)
+    return "<br>".join(map(text.plotly, lines + textwrap.wrap(how[:600], 50, max_lines=8)))
+
+
+def degree_bars(
+    model: Structure, scores: Sequence[Responsibility], lit: Collection[str]
+) -> go.Figure:
+    """Draw degrees of responsibility. A click on a row gives its variable as `customdata`."""
+    middles = [ROW * (at + 0.5) for at in range(len(scores))]
+    rows, span = list(zip(scores, middles, strict=True)), (-0.015, 1.015)
+    bars = partial(base.bars, at=[middle + 9 for middle in middles])
+
+    def label(score: Responsibility) -> str:
+        name, value = name_of(model, score.variable), value_of(model, score.variable, score.value)
+        return (
+            f"{text.plotly(text.shorten(name, 40))} = <b>{text.plotly(text.shorten(value, 24))}</b>"
+        )
+
+    def degree(score: Responsibility) -> str:
+        return f"{score.degree}" + f" to {score.at_most}" * (score.degree < score.at_most)
+
+    traces = [
+        base.rows(
+            {s.variable: f"{label(s)}<br>{degree(s)}" for s in scores}, span, middles, ROW, lit
+        ),
+        bars("track", [(0, 1)] * len(scores), color=base.TRACK),
+        bars(
+            "at most", [(float(s.degree), float(s.at_most)) for s in scores], pattern=base.HATCHED
+        ),
+        bars("degree", [(0, float(s.degree)) for s in scores], color=base.FACT),
+        base.labels([(0, y - 6, label(s)) for s, y in rows], "labels", "middle right"),
+        base.labels(
+            [(1, y - 6, degree(s)) for s, y in rows],
+            "figures",
+            "middle left",
+            size=12,
+            color=base.MUTED,
+        ),
+    ]
+    return base.figure(traces, span, ROW * len(scores))

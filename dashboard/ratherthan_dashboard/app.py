@@ -12,6 +12,7 @@ PAGES = {
     "why": "Why?",
     "compare": "Compare",
     "audit": "Audit",
+    "causal": "Causal models",
     "data": "Data and model",
 }
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ratherthan import QuestionError, RatherThanError
 from ratherthan.audit import AuditRun, Summary, choose_rows
+from ratherthan.audit.run import OTHER
 from ratherthan.files.writing import csv_bytes
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.question import Question, match
@@ -125,17 +126,13 @@ class Audit:
         return self._sums.latest
 
     def csv(self) -> bytes:
-        """Return the rows so far, with their ids, and with two models each one's title."""
-        frames = []
-        for bench, run in zip(self.plan.benches, self.runs, strict=True):
-            frame, source = run.frame(), bench.source
-            lead: dict[str, Any] = {"row": frame.index}
-            if source.ids is not None:
-                lead["id"] = source.ids.loc[frame.index]
-            if len(self.runs) > 1:
-                lead["model"] = source.model_title
-            frames.append(pd.concat([pd.DataFrame(lead, index=frame.index), frame], axis=1))
-        return csv_bytes(pd.concat(frames))
+        """Return the rows so far, after their ids, and beside any second model's."""
+        frame, *others = (run.frame() for run in self.runs)
+        lead: dict[str, Any] = {"row": frame.index}
+        if (ids := self.plan.benches[0].source.ids) is not None:
+            lead["id"] = ids.loc[frame.index]
+        beside = [other.add_prefix(OTHER) for other in others]
+        return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))
 
 
 class _Sums:
@@ -176,6 +173,7 @@ class _Shift(threading.Thread):
     def run(self) -> None:
         if self._after:
             self._after.join()  # it may be in the middle of one of the same rows
+            self._after = None
         try:
             for run in self._sums.runs:
                 self._work(run)

@@ -70,7 +70,7 @@ def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
     assert len(texts(page, "headline")) == 2
     assert traces(page, 0)[TIERS[0]]["x"] == traces(page, 1)[TIERS[0]]["x"]
     saved = pd.read_csv(io.BytesIO(page.session_state["audit"].csv()))
-    assert saved["model"].value_counts().to_dict() == {"Decision tree": 8, "Plain function": 8}
+    assert saved["other:fact"].tolist() == saved["fact"].tolist()
 
 
 def test_protected_columns_list_their_witnesses(monkeypatch):
@@ -84,6 +84,8 @@ def test_protected_columns_list_their_witnesses(monkeypatch):
     listed = run(page.button(key="list_protected_0_0").click()).dataframe[-1].value
     assert listed["0"].tolist() == (flagged.index - 100).tolist()
     assert listed["3"].tolist() == flagged["witness"].tolist()
+    assert traces(page, 4)["mean"]["x"]
+    assert any(told.startswith("By Age, where the model says") for told in texts(page, "sentence"))
     grouped = traces(run(page.toggle(key="grouped").set_value(True)), 0)["labels"]["text"]
     assert sorted(grouped) == ["Age", "circumstances"]
 

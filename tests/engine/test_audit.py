@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,6 +65,33 @@ def test_a_bad_row_is_reported_and_stops_no_other():
     declined = choose_rows(asked, outcome="declined")
     fine = data.drop([1, 2])
     assert set(declined) == {1, 2, *fine.index[model.predict(fine) == "declined"]}
+
+
+def test_rules_may_read_a_column_that_the_model_does_not():
+    data = pd.concat([grid().assign(capped=False), grid().assign(capped=True)], ignore_index=True)
+    data = data[data["a"] + data["b"] == 6]
+    rules = Rules(forbid=["capped and a + b > 7"], ranges={"a": [0, 7], "b": [0, 7]})
+    frame = Explainer(above_seven, data, rules, features=["a", "b"]).audit()
+    assert frame["status"].tolist() == ["ok"] * 7 + ["no_counterfactual"] * 7
+
+
+def test_one_call_to_the_model_checks_many_rows_and_catches_a_faulty_copy(monkeypatch):
+    monkeypatch.setattr(dispatch, "BATCH_SECONDS", 60)
+    data, model = people()
+    model = copy.deepcopy(model)
+    asked, calls = Explainer(model, data), []
+
+    def changed(rows):
+        calls.append(len(rows))
+        return np.where(rows["age"] > limit, "declined", type(model).predict(model, rows))
+
+    model.predict, limit = changed, 99
+    before = asked.audit(data.index[:12])
+    assert len(calls) == 1
+    limit = 33
+    after = asked.audit(data.index[:12])
+    assert not after.equals(before)
+    assert_equal_to_why(after, asked)
 
 
 def test_a_run_can_be_read_cancelled_and_taken_up_again(monkeypatch):

@@ -1,37 +1,22 @@
 """What an audit has found so far. With two models, each card shows them side by side."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from ratherthan.audit import Summary
-from ratherthan.audit.sentences import PROXIES
-from ratherthan_dashboard import markup, text
+from ratherthan import RatherThanError
+from ratherthan_dashboard import markup
 from ratherthan_dashboard.audits import Audit
 from ratherthan_dashboard.charts import audit as charts
-from ratherthan_dashboard.panels import audit_rows, audit_setup, controls
+from ratherthan_dashboard.panels import audit_fairness, audit_rows, audit_setup, controls
 from ratherthan_dashboard.panels.audit_rows import Listing
+from ratherthan_dashboard.panels.audit_sides import Side, chart, each, link
 
 REFRESH_SECONDS = 1.5
 FIRST_COLUMNS = 10
 FIRST_CONTRASTS = 6
-
-
-@dataclass(frozen=True, slots=True)
-class Side:
-    """One model's results. The title is empty when it is the only one."""
-
-    summary: Summary
-    title: str
-    place: int
-
-    def list_rows(self, title: str, rows: "pd.Index[Any]", columns: Any = None) -> None:
-        columns = columns or audit_rows.details(self.summary.frame, rows)
-        title = f"{self.title}: {title}" if self.title else title
-        audit_rows.open_listing(Listing(title, rows, columns, of_second=bool(self.place)))
 
 
 def show(audit: Audit) -> None:
@@ -72,12 +57,20 @@ def _cards(audit: Audit) -> None:
         _charts(sides, "distances", colours)
     with right.container(key="card_audit_contrasts", height="stretch"):
         _contrasts(sides, colours)
-    with st.container(key="card_audit_fairness"):
-        _fairness(sides)
+    audit_fairness.show(sides, _outcome_in_view(audit))
+
+
+def _outcome_in_view(audit: Audit) -> Any:
+    """Return the outcome that the audit is about, or else that of the row on the Why page."""
+    plan = audit.plan
+    with suppress(RatherThanError):
+        if plan.scope.outcome is None:
+            return plan.benches[0].verdict(plan.question.row, ()).label
+    return plan.scope.outcome
 
 
 def _answer(audit: Audit, sides: Sequence[Side]) -> None:
-    for side in _each(sides):
+    for side in each(sides):
         summary = side.summary
         if summary.frame.empty:
             controls.note("No row is done yet.")
@@ -89,9 +82,7 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
         )
         with st.container(horizontal=True):
             for line in summary.standing.to_dict("records"):
-                if _link(
-                    f"{line['label']}: {line['count']:,}", f"list_{line['name']}_{side.place}"
-                ):
+                if link(f"{line['label']}: {line['count']:,}", f"list_{line['name']}_{side.place}"):
                     side.list_rows(line["label"], line["rows"])
     with st.container(horizontal=True, vertical_alignment="center"):
         name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
@@ -105,7 +96,7 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
 
 def _differing(first: Side, second: Side) -> None:
     rows = first.summary.differing(second.summary)
-    if len(rows) and _link(f"The models disagree: {len(rows):,}", "list_differing"):
+    if len(rows) and link(f"The models disagree: {len(rows):,}", "list_differing"):
         columns = [(side.title, side.summary.frame["fact"]) for side in (first, second)]
         audit_rows.open_listing(Listing("The models disagree", rows, columns, of_second=True))
 
@@ -126,33 +117,6 @@ def _contrasts(sides: Sequence[Side], colours: Mapping[str, str]) -> None:
     note = "Each decision counts once, under the change that heads its own page."
     st.html(markup.heading("Which changes come up most?", note))
     _folded(sides, "contrasts", colours, "all_contrasts", FIRST_CONTRASTS, longest=0)
-
-
-def _fairness(sides: Sequence[Side]) -> None:
-    st.html(markup.heading("Do protected columns decide?", PROXIES))
-    for side in _each(sides):
-        summary = side.summary
-        words, bars = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
-        told = [sentence for sentence in summary.fairness() if sentence != PROXIES]
-        words.html("".join(markup.element("sentence", sentence) for sentence in told))
-        labels = dict(zip(summary.protected["name"], summary.protected["label"], strict=True))
-        with words.container(horizontal=True):
-            for place, (name, label) in enumerate(labels.items()):
-                rows = summary.flagged.index[summary.flagged["column"] == name]
-                key = f"list_protected_{place}_{side.place}"
-                if len(rows) and _link(f"{label}: list with witnesses", key):
-                    side.list_rows(label, rows, _witnesses(summary, name))
-        if labels:
-            with bars:
-                st.html(charts.legend([summary.protected], charts.TIER_COLOURS))
-                _chart(side, "protected", charts.TIER_COLOURS)
-
-
-def _witnesses(summary: Summary, name: str) -> list[tuple[str, "pd.Series[Any]"]]:
-    flagged = summary.flagged[summary.flagged["column"] == name]
-    tiers = flagged["tier"].astype("str")
-    tiers = tiers.where(flagged["proved"], tiers + ", not proved")
-    return [("Model says", flagged["fact"]), ("Its part", tiers), ("Witness", flagged["witness"])]
 
 
 def _folded(
@@ -186,41 +150,5 @@ def _charts(
     for side, tally in zip(sides, tallies, strict=True):
         if side.summary.proved and len(tally):
             longest = max(longest, tally.groupby("name")["count"].sum().max() / side.summary.proved)
-    for side in _each(sides):
-        _chart(side, table, colours, most, longest)
-
-
-def _chart(
-    side: Side,
-    table: str,
-    colours: Mapping[str, str],
-    most: int | None = None,
-    longest: float = 1.0,
-) -> None:
-    summary = side.summary
-    tally = getattr(summary, table)
-
-    def picked(key: str) -> None:
-        title, rows = charts.picked(tally, key)
-        if len(rows):
-            name = charts.name_in(key)
-            side.list_rows(title, rows, _witnesses(summary, name) if table == "protected" else None)
-
-    if summary.proved or summary.unproved:
-        figure = charts.tally_bars(tally, summary.proved, colours, most, longest)
-        with st.container(key=f"{table}_chart_{side.place}"):
-            key = f"{table}_{side.place}_{audit_rows.view().turn}"
-            controls.chart(figure, key, f"The audit's {table}", picked)
-
-
-def _each(sides: Sequence[Side]) -> Iterator[Side]:
-    """Enter a column for each model in turn."""
-    for side, column in zip(sides, st.columns(len(sides), gap="large"), strict=True):
-        with column:
-            if side.title:
-                st.html(markup.element("stage", side.title))
-            yield side
-
-
-def _link(label: str, key: str) -> bool:
-    return st.button(text.markdown(label), key=key, type="tertiary", icon=":material/list:")
+    for side in each(sides):
+        chart(side, table, colours, most, longest)

@@ -8,9 +8,9 @@ import streamlit as st
 
 from ratherthan_dashboard import text
 from ratherthan_dashboard.audits import Audit
+from ratherthan_dashboard.pairing import MODE, MODELS
 from ratherthan_dashboard.panels import row_picker, top_bar
-
-COMPARE = "app_pages/compare.py"
+from ratherthan_dashboard.panels.second_model import MODEL, THRESHOLD
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,8 @@ class View:
     grouped: bool = False
     all_columns: bool = False
     all_contrasts: bool = False
+    cost_column: str | None = None
+    cost_fact: Any = None
 
 
 def view() -> View:
@@ -79,6 +81,6 @@ def _rows(audit: Audit, listing: Listing) -> None:
     close()
     link = replace(plan.question.about(row), foil=plan.scope.foil).link()
     if listing.of_second:
-        second = {key: value for key, value in plan.link.items() if key.startswith("other_")}
-        st.switch_page(COMPARE, query_params=link | second | {"compare": "models"})
+        second = {key: plan.link[key] for key in (MODEL, THRESHOLD) if key in plan.link}
+        st.switch_page(top_bar.COMPARE, query_params=link | second | {MODE: MODELS})
     st.switch_page(top_bar.WHY, query_params=link)

@@ -23,6 +23,7 @@ START_SECONDS = 4.0
 
 def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
     """Solve rows here, and start workers once enough work is in sight to pay for them."""
+    yield _solve_here(solver, queue)  # the first rows load kernels, so their pace would mislead
     began, total = time.monotonic(), len(queue)
     workers = 0
     while queue and workers < 2:

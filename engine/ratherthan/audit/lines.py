@@ -15,6 +15,8 @@ import pandas as pd
 
 from ratherthan.answers.types import Answer, Interval, Pair, Score
 from ratherthan.answers.wording import column_name, value_text
+from ratherthan.arrays import Ints
+from ratherthan.audit.costs import GROUP, groups_of
 from ratherthan.errors import RatherThanError
 from ratherthan.questions.claims import collecting, refuted
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 ERROR = "error"
 SCORES = ("x_resp", "resp", "needed")
+ADVICE_TYPES = {"advice_status": "str", "advice_exact": bool, "advice_cost": float, "advice": "str"}
 
 
 class Line(NamedTuple):
@@ -36,6 +39,10 @@ class Line(NamedTuple):
     contrast: str | None = None
     pattern: str | None = None
     witnesses: Sequence[str | None] = ()
+    advice_status: str | None = None
+    advice_exact: bool = False
+    advice_cost: float | None = None
+    advice: str | None = None
     error: str | None = None
 
 
@@ -47,6 +54,7 @@ class Solver:
     foil: Any
     max_changes: int
     budget: float
+    advice: bool = True
 
     @property
     def columns(self) -> list[str]:
@@ -63,6 +71,12 @@ class Solver:
         book = self.explainer.rulebook
         others = [book.reader.cells(name) for name in book.names if name not in self.columns]
         return pd.concat([self.explainer.table.data, *others], axis=1)
+
+    @cached_property
+    def groups(self) -> dict[str, pd.Categorical[str]]:
+        """Each row's group in each protected column, if advice is to be compared between them."""
+        names = self.explainer.rules.protected if self.advice else ()
+        return {name: groups_of(self.explainer.rulebook.reader.cells(name)) for name in names}
 
     def solve(self, places: Sequence[int], seconds: float) -> dict[int, Line]:
         """Solve the first row, and as many more as can be started within `seconds`.
@@ -92,8 +106,11 @@ class Solver:
             return Line(error=f"Failed with {type(error).__name__}: {error}")
 
     def _line(self, row: Mapping[Any, Any]) -> Line:
+        ends_at = time.monotonic() + self.budget
         answer = self.explainer.why(row, self.foil, self.max_changes, self.budget)
         line = Line(answer.fact, answer.status, answer.exact, scores=_packed(answer))
+        if self.advice and self.explainer.rules.protected:
+            line = self._advised(line, row, ends_at - time.monotonic())
         if not answer.contrasts:
             return line
         pairs, scores = answer.contrasts[answer.best].pairs, answer.scores or {}
@@ -104,8 +121,21 @@ class Solver:
             witnesses=[_witness(scores[name], scores) for name in self.protected],
         )
 
-    def frame(self, lines: Sequence[Line], index: pd.Index[Any]) -> pd.DataFrame:
-        """Tabulate lines. What a row has no value for is empty, never 0."""
+    def _advised(self, line: Line, row: Mapping[Any, Any], seconds: float) -> Line:
+        """Add the cheapest advice, which changes no protected column, in the time that is left."""
+        if line.status not in ("ok", "undecided"):
+            return line._replace(advice_status=line.status, advice_exact=True)
+        if seconds <= 0:
+            return line._replace(advice_status="undecided")
+        advice = self.explainer.advise(row, self.foil, seconds, plans=1)
+        line = line._replace(advice_status=advice.status, advice_exact=advice.exact)
+        if not advice.contrasts:
+            return line
+        plan = advice.contrasts[0]
+        return line._replace(advice_cost=plan.effort, advice=" + ".join(map(str, plan.pairs)))
+
+    def frame(self, lines: Sequence[Line], places: Ints) -> pd.DataFrame:
+        """Tabulate some rows' lines. What a row has no value for is empty, never 0."""
         fields = dict(zip(Line._fields, zip(*lines, strict=True), strict=False))
 
         def field(name: str, dtype: Any) -> Any:
@@ -130,7 +160,10 @@ class Solver:
         for at, column in enumerate(self.protected):
             told = [line.witnesses[at] if line.witnesses else None for line in lines]
             cells[f"witness:{column}"] = pd.array(told, dtype="str")
-        return pd.DataFrame(cells | {"error": field("error", "str")}, index=index)
+        if self.groups:
+            cells |= {name: field(name, dtype) for name, dtype in ADVICE_TYPES.items()}
+            cells |= {GROUP + name: groups[places] for name, groups in self.groups.items()}
+        return pd.DataFrame(cells | {"error": field("error", "str")}, self.inputs.index[places])
 
     def _label_type(self, labels: Sequence[Any]) -> Any:
         """Find a type that holds the labels beside a failed row's blank, and keeps 1 from 1.0."""

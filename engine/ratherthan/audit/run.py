@@ -23,6 +23,7 @@ from ratherthan.errors import QuestionError
 from ratherthan.fingerprints import Fingerprints, digest
 
 PART_ROWS = 5000
+OTHER = "other:"
 # The pace is taken over the later half of the run, or this long: workers join some way in.
 PACE_SECONDS = 5.0
 
@@ -54,7 +55,8 @@ class AuditRun:
         self.solver = solver
         data = solver.inputs
         self.places = _places(data.index, rows)
-        kinds = data.iloc[self.places].groupby(list(data.columns), dropna=False, sort=False)
+        chosen = data.iloc[self.places].reset_index(drop=True)
+        kinds = chosen.groupby(list(data.columns), dropna=False, sort=False)
         _, firsts, self._kinds, self._copies = np.unique(
             kinds.ngroup().to_numpy(), return_index=True, return_inverse=True, return_counts=True
         )
@@ -74,11 +76,12 @@ class AuditRun:
         solver, explainer = self.solver, self.solver.explainer
         given, prints = explainer.arguments, Fingerprints.of(explainer)
         settings = (given["threshold"], given["weights"], explainer.one_hot, solver.columns)
+        question = (solver.foil, solver.max_changes, solver.budget, solver.advice)
         identity = {
             "another table": digest(given["data"]),
             "another model": prints.model,
             "other rules": prints.rules,
-            "other settings": digest(settings, solver.foil, solver.max_changes, solver.budget),
+            "other settings": digest(settings, question),
             "another choice of rows": digest(self.places),
         }
         self._lines = journal = Journal(path, identity)
@@ -117,8 +120,12 @@ class AuditRun:
                 self.progress = Progress(done, len(self.places), pace.seconds_left(len(lines)))
                 yield self.progress
 
-    def export(self, keep: Sequence[str] = ()) -> Iterator[pd.DataFrame]:
+    def export(
+        self, keep: Sequence[str] = (), other: AuditRun | None = None
+    ) -> Iterator[pd.DataFrame]:
         """Yield the finished rows in parts, each led by its place, its ids and `keep` columns.
+
+        `other` is a second model's run on the same rows. Its columns follow, after `OTHER`.
 
         Raises
         ------
@@ -132,11 +139,13 @@ class AuditRun:
             raise QuestionError(f"The table has no column {missing[0]!r} to keep.")
         unread = data.drop(columns=self.solver.columns, errors="ignore")
         ids = [name for name, cells in unread.items() if kind_of(cells) == "id"]
+        others = other._parts() if other else None
         for places, part in self._parts():
             kept = data.iloc[places][list(dict.fromkeys([*ids, *keep]))].set_axis(part.index)
             kept = kept.rename(columns={name: f"table:{name}" for name in ("row", *part)})
             kept.insert(0, "row", places)
-            yield pd.concat([kept, part], axis=1)
+            beside = [next(others)[1].add_prefix(OTHER)] if others else []
+            yield pd.concat([kept, part, *beside], axis=1)
 
     def frame(self) -> pd.DataFrame:
         """Return the finished rows. Another thread may be adding to them."""
@@ -144,19 +153,18 @@ class AuditRun:
 
     def summary(self) -> Summary:
         """Sum up the finished rows."""
-        unread = ["contrast", *(f"resp:{column}" for column in self.solver.columns)]
-        frame = pd.concat(part.drop(columns=unread) for _, part in self._parts())
+        unread = ["contrast", "advice", *(f"resp:{column}" for column in self.solver.columns)]
+        frame = pd.concat(part.drop(columns=unread, errors="ignore") for _, part in self._parts())
         return Summary(self.solver.explainer, frame)
 
     def _parts(self) -> Iterator[tuple[Ints, pd.DataFrame]]:
         """Yield the finished rows' places and lines, a few thousand at a time and at least once."""
         firsts = self._firsts[self._kinds]
         finished = np.flatnonzero(self._solved[firsts])
-        index = self.solver.explainer.table.data.index
         for start in range(0, max(len(finished), 1), PART_ROWS):
             part = finished[start : start + PART_ROWS]
             lines = [self._lines[place] for place in firsts[part].tolist()]
-            yield self.places[part], self.solver.frame(lines, index[self.places[part]])
+            yield self.places[part], self.solver.frame(lines, self.places[part])
 
 
 class _Pace:

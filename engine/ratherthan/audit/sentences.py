@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ratherthan.answers.wording import listed, share_text, split_label
+from ratherthan.answers.wording import listed, share_text, value_text
 from ratherthan.audit.lines import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
 
@@ -18,6 +18,8 @@ PROXIES = (
     "same information."
 )
 LINES_SHOWN = 10
+# A smaller group's interval is shown, but nothing is concluded from it.
+FEWEST_COMPARED = 10
 _APART = {
     "not_proved": "not proved",
     "foil_true": "already with that outcome",
@@ -64,7 +66,7 @@ def fairness(summary: Summary) -> list[str]:
         return ["The rules mark no column as protected.", PROXIES]
     told = []
     for name in explainer.rules.protected:
-        label = split_label(explainer.labels.get(name) or explainer.rules.labels.get(name, name))[0]
+        label = summary.label(name)
         if name not in explainer.labels:
             told.append(f"The model does not read {label}.")
         elif name in explainer.rules.fixed:
@@ -86,6 +88,22 @@ def _part_played(label: str, flagged: pd.DataFrame, summary: Summary) -> str:
     return f"{label} is needed in {_decisions(needed)}, and {decides}."
 
 
+def cost_gap(summary: Summary, column: str, fact: Any) -> str:
+    costs = summary.costs
+    costs = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+    large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
+    opening = f"By {summary.label(column)}, where the model says {value_text(fact)}"
+    if len(large) < 2:
+        return f"{opening}, fewer than two groups have {FEWEST_COMPARED} costed rows to compare."
+    pairs = [(a, b) for a in reversed(large) for b in large if a["low"] > b["high"]]
+    if not pairs:
+        return f"{opening}, no group's advice clearly costs more: the intervals overlap."
+    dear, cheap = (f"“{each['group']}” ({each['mean']:.2f})" for each in pairs[0])
+    return (
+        f"{opening}, advice costs more for {dear} than for {cheap}: the intervals do not overlap."
+    )
+
+
 def whole(summary: Summary) -> list[str]:
     """Write the lines of a summary for a terminal."""
     lines = [headline(summary), assurance(summary)]
@@ -103,6 +121,11 @@ def whole(summary: Summary) -> list[str]:
             lines += ["", title, *bars[:LINES_SHOWN], *["  and more"] * (hidden > 0)]
     if summary.explainer.rules.protected:
         lines += ["", "Do protected columns decide?", *(f"  {told}" for told in fairness(summary))]
+    if compared := list(
+        dict.fromkeys(zip(summary.costs["name"], summary.costs["fact"], strict=True))
+    ):
+        lines += ["", "Does advice cost some groups more?"]
+        lines += [f"  {cost_gap(summary, *each)}" for each in compared]
     return lines
 
 

@@ -13,6 +13,7 @@ from ratherthan.answers.exports import json_ready, paragraph_html
 from ratherthan.answers.wording import counted, split_label, value_text
 from ratherthan.arrays import Bools, Floats
 from ratherthan.audit import sentences
+from ratherthan.audit.costs import GROUP, compare_costs
 from ratherthan.audit.lines import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from ratherthan.explainer import Explainer
 
 MOST_CONTRASTS = 50
-TALLIES = ("standing", "columns", "groups", "distances", "contrasts", "protected")
+TALLIES = ("standing", "columns", "groups", "distances", "contrasts", "protected", "costs")
 
 
 class Summary:
@@ -73,7 +74,7 @@ class Summary:
         loose = [name for name in read if not any(name in members for members in bars.values())]
         # A group may bear the name of a column outside it.
         return self._by_tier(
-            {f"group:{name}": m for name, m in bars.items() if m} | {c: [c] for c in loose}
+            {GROUP + name: m for name, m in bars.items() if m} | {c: [c] for c in loose}
         )
 
     @cached_property
@@ -136,6 +137,16 @@ class Summary:
         )
         return tally(parts, self.frame.index)
 
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """The cheapest advice's mean cost and its 95% interval, by column, outcome and group."""
+        names = [name for name in self.explainer.rules.protected if GROUP + name in self.frame]
+        return compare_costs(self.frame, {name: self.label(name) for name in names})
+
+    def label(self, column: str) -> str:
+        """Name any column of the table, without its unit."""
+        return split_label(self.explainer.rules.labels.get(column, column))[0]
+
     def ready(self) -> Summary:
         """Work every table out now, rather than when it is first read."""
         for table in (*TALLIES, "flagged"):
@@ -168,6 +179,10 @@ class Summary:
     def fairness(self) -> list[str]:
         """Say what part each protected column plays, and end on the warning about proxies."""
         return sentences.fairness(self)
+
+    def cost_gap(self, column: str, fact: Any) -> str:
+        """Say whether advice costs some of a protected column's groups more, for one outcome."""
+        return sentences.cost_gap(self, column, fact)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sentences and the counts, without their rows, in JSON's own types."""
@@ -215,8 +230,8 @@ class Summary:
 
         def parts() -> Iterator[Part]:
             for name in sorted(bars, key=lambda name: -round(weight[name], 9)):
-                known = self.explainer.labels.get(name)
-                label = split_label(known)[0] if known else name.removeprefix("group:")
+                is_column = name in self.explainer.labels
+                label = self.label(name) if is_column else name.removeprefix(GROUP)
                 x_resp = self._needed_x_resp(bars[name])
                 tiers = np.where(x_resp > 0, tier_numbers(x_resp), -1)
                 for number, tier in enumerate(TIERS):

@@ -284,14 +284,16 @@ class Explainer:
         budget: float = 10.0,
         n_jobs: int = -1,
         *,
+        advice: bool = True,
         scheduler: str | None = None,
     ) -> pd.DataFrame:
         """Ask `why` of every row, or of these index labels, and return one line a row.
 
         `budget` is for each row. A row that fails has the status "error", and stops no other.
         `n_jobs` counts cores, -1 for all; `scheduler` is the address of a Dask cluster to use.
+        Where the rules protect a column, `advice` adds the cost of each row's cheapest advice.
         """
-        run = self.start_audit(rows, rather_than, max_changes, budget)
+        run = self.start_audit(rows, rather_than, max_changes, budget, advice=advice)
         for _ in run.steps(n_jobs, scheduler):
             pass
         return run.frame()
@@ -302,10 +304,12 @@ class Explainer:
         rather_than: Any = None,
         max_changes: int = 3,
         budget: float = 10.0,
+        *,
+        advice: bool = True,
     ) -> AuditRun:
         """Prepare an `audit` that reports its progress, and can be read or stopped part-way."""
-        solver = Solver(self, self._foil(rather_than), _depth(max_changes), _seconds(budget))
-        return AuditRun(solver, rows)
+        question = self._foil(rather_than), _depth(max_changes), _seconds(budget)
+        return AuditRun(Solver(self, *question, advice), rows)
 
     def verdict(self, row: RowLike) -> Verdict:
         """Return the model's own label for a row, and its probabilities if it has any."""

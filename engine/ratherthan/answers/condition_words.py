@@ -28,7 +28,11 @@ def claim_text(condition: Expression, labels: Mapping[str, str]) -> str:
     is_run = isinstance(condition, Apply) and condition.operator in ("and", "or")
     run = condition if isinstance(condition, Apply) and is_run else Apply("and", (condition,))
     worded = [_test_text(part, labels) for part in run.operands]
-    return listed(worded, run.operator) if all(worded) else f"meets “{to_text(condition)}”"
+    if not all(worded):
+        return f"meets “{to_text(condition)}”"
+    if all(words.startswith("has ") for words in worded):
+        worded[1:] = [words.removeprefix("has ") for words in worded[1:]]
+    return listed(worded, run.operator)
 
 
 def _test_text(test: Expression, labels: Mapping[str, str]) -> str:

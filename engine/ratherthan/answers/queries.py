@@ -91,6 +91,12 @@ class Result(ABC):
 
     __slots__ = ()
     scope: Scope
+    out_of_time: bool
+
+    @property
+    @abstractmethod
+    def is_proved(self) -> bool:
+        """Whether all that was asked is settled."""
 
     @abstractmethod
     def headline(self) -> str:
@@ -156,6 +162,10 @@ class Finding(Result):
         """The label that the model gives the witness."""
         return self.shown[0].outcome if self.has_witness else None
 
+    @property
+    def is_proved(self) -> bool:
+        return self.holds is not None
+
     def headline(self) -> str:
         return query_words.finding_headline(self)
 
@@ -197,6 +207,10 @@ class Twins(Result):
     vacuous: bool | None = None
     out_of_time: bool = False
 
+    @property
+    def is_proved(self) -> bool:
+        return self.holds is not None
+
     def headline(self) -> str:
         return query_words.twins_headline(self)
 
@@ -233,6 +247,10 @@ class Versions(Result):
     complete: bool
     cut_short: bool
     out_of_time: bool
+
+    @property
+    def is_proved(self) -> bool:
+        return self.complete or self.cut_short
 
     def headline(self) -> str:
         return query_words.listing_headline(self)
@@ -279,6 +297,10 @@ class Contingencies(Result):
         """Those of the fewest columns, which give x-Resp."""
         fewest = min((len(each.columns) for each in self.minimal), default=0)
         return tuple(each for each in self.minimal if len(each.columns) == fewest)
+
+    @property
+    def is_proved(self) -> bool:
+        return self.exact
 
     def headline(self) -> str:
         return query_words.contingencies_headline(self)

@@ -34,8 +34,11 @@ def finding_headline(finding: Finding) -> str:
     if finding.vacuous:
         verdict = "No." if is_some else "True, but only because there is nothing to judge."
         return f"{verdict} {_no_way(scope)}"
+    is_bare = is_some and finding.condition == "True"
+    if is_bare and finding.holds:
+        return f"Yes. {_opening(scope, f'there is a way {_goal(scope)}')}."
     if finding.holds is None:
-        found = f"way {_goal(scope)} that {claim}"
+        found = f"way {_goal(scope)}" + f" that {claim}" * (not is_bare)
         if not is_some:
             found = f"exception to this: every way {_goal(scope)} {claim}"
         return f"Undecided. {_opening(scope, f'the search found no {found}')}."
@@ -50,7 +53,7 @@ def role(finding: Finding) -> str:
     """Say what the counterfactual that is shown stands for."""
     if finding.holds:
         return "For example"
-    return "An exception" if finding.has_witness else "Another way"
+    return "An exception" if finding.has_witness else "One of the ways there are"
 
 
 def finding_assurance(finding: Finding | Twins, has_witness: bool) -> str:
@@ -60,7 +63,7 @@ def finding_assurance(finding: Finding | Twins, has_witness: bool) -> str:
     if finding.holds is None:
         return f"Nothing is proved. {_limit(finding.out_of_time)}, so the answer may be either."
     if has_witness:
-        return f"{_proved(scope)}: what is shown was checked on the model."
+        return f"{_proved(scope)} by what is shown, which was checked on the model."
     doubt = " Whether there is any way at all was not settled." * (finding.vacuous is None)
     return f"{_proved(scope)}, for all values within the columns' ranges.{doubt}"
 

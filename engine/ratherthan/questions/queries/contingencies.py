@@ -48,7 +48,7 @@ def contingencies(inquiry: Inquiry, name: Any, max_changes: int, ends_at: float)
         label=inquiry.labels[name],
         minimal=tuple(Contingency(name, version) for version in versions),
         proved_to=found.proved_to,
-        exact=found.exact and not out_of_time,
+        exact=found.exact and not (out_of_time or inquiry.scope.false_premise),
         complete=found.complete,
         out_of_time=out_of_time,
     )

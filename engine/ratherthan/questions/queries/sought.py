@@ -1,10 +1,10 @@
 """The search for the counterfactuals that meet one condition, which it obeys as one more rule."""
 
+import copy
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
-from typing import cast
 
 import numpy as np
 
@@ -17,9 +17,8 @@ from ratherthan.questions.queries.inquiry import Inquiry
 from ratherthan.rules.boxes import rules_out
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.opaque import OpaqueSearcher
 from ratherthan.search.points import as_points, with_columns
-from ratherthan.search.protocol import BoxSearch, Change, Search
+from ratherthan.search.protocol import Change, Search
 from ratherthan.search.ruled import RuledSearch, RuledSearcher
 from ratherthan.tables.columns import KEEP
 
@@ -41,19 +40,9 @@ class Sought:
         book = subject.rulebook.requiring(to_text(condition))
         self.rules = RowRules(book, self._row)
         self.needed = narrow(self.rules)
-        self.search: Search
-        self.model: BoxSearch | None = None
-        if isinstance(subject.plain, OpaqueSearcher):
-            self.search = subject.plain.start(self._row, inquiry.target, deadline, self.rules)
-        else:
-            self.model = cast("BoxSearch", subject.plain.start(self._row, inquiry.target, deadline))
-            self.search = RuledSearch(self.model, self.rules, deadline)
-
-        read = (
-            range(len(self._table.columns))
-            if padded
-            else RuledSearcher(subject.plain, book).columns
-        )
+        self._searcher = searcher = RuledSearcher(subject.plain, book)
+        self.search = searcher.start(self._row, inquiry.target, deadline, self.rules)
+        read = range(len(self._table.columns)) if padded else searcher.columns
         self.columns = [column for column in read if self.rules.is_free[column]]
         most = len(self.columns) if set(self.needed) <= set(self.columns) else 0
         self.sizes = list(range(max(len(self.needed), 1), most + 1))
@@ -71,7 +60,7 @@ class Sought:
         """Look at all sizes at once. Return a change or None, and whether that is proved."""
         if guessed := self._guess():
             return guessed[0], True
-        if self.model is None:
+        if not isinstance(self.search, RuledSearch):
             return None, False
         wider = self
         if self.rules.book.counts_changes:
@@ -84,6 +73,14 @@ class Sought:
         if not self.search.hits(as_points(self._table, [found]))[0]:
             return None, False
         return pare(self.search, self._table, self._row, [found])[0], True
+
+    def within(self, columns: tuple[int, ...], box: Ints) -> Change | None:
+        """Find a change to exactly these columns, each between its two positions in `box`."""
+        rules = copy.copy(self.rules)
+        rules.limits = rules.limits.copy()
+        rules.limits[[*columns]] = box
+        search = self._searcher.start(self._row, self._inquiry.target, self._deadline, rules)
+        return next(search.reach(np.array([columns]), thrifty=False), None)
 
     def tight(self, change: Change) -> Change:
         """Move the values as near the row's own as they can go while all of them still change."""

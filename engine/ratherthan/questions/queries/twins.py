@@ -1,7 +1,9 @@
 """Find two counterfactuals that differ in one given column alone."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.points import as_points, changes_at
 from ratherthan.search.protocol import Change, Search
 from ratherthan.tables.columns import KEEP
+
+SETS_TRIED_FIRST = 200
 
 
 def twins(inquiry: Inquiry, name: Any, ends_at: float) -> Twins:
@@ -56,12 +60,9 @@ def _pair(
     new_values = high - low + 1 - (low <= inquiry.row.positions[column] <= high)
     if new_values < 1 + (inquiry.among != "all"):
         return [], True
-    if inquiry.among == "all":
-        # Mostly a way that leaves the column alone can bear some change to it.
-        for condition in (Apply("not", (changed,)), changed):
-            ways = Ways(inquiry, condition, deadline)
-            if (one := ways.first()) and (other := _twin(inquiry, search, one, column)):
-                return [one, other], True
+    for one in _likely(inquiry, changed, deadline):
+        if other := _twin(inquiry, search, one, column):
+            return [one, other], True
     seen: dict[Change, Change] = {}
     for one in stream.changes:
         other = _twin(inquiry, search, one, column)
@@ -70,6 +71,15 @@ def _pair(
         if other != one:
             return [one, other], True
     return [], stream.ways.proved
+
+
+def _likely(inquiry: Inquiry, changed: Lookup, deadline: Deadline) -> Iterator[Change]:
+    """Yield a few varied ways, as going through all of even one set of columns may never end."""
+    if inquiry.among == "all":
+        # Mostly a way that leaves the column alone can bear some change to it.
+        for condition in (Apply("not", (changed,)), changed):
+            yield from filter(None, [Ways(inquiry, condition, deadline).first()])
+    yield from islice(filter(None, Ways(inquiry, changed, deadline).changes()), SETS_TRIED_FIRST)
 
 
 def _twin(inquiry: Inquiry, search: Search, one: Change, column: int) -> Change | None:

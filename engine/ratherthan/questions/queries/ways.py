@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-import numpy as np
-
 from ratherthan.arrays import Ints
 from ratherthan.language import Expression
 from ratherthan.questions.contrasts import SIZES_BEFORE_ALL
@@ -13,6 +11,7 @@ from ratherthan.questions.queries.inquiry import Inquiry
 from ratherthan.questions.queries.sought import Sought
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.points import by_size, contain_any
 from ratherthan.search.protocol import Change, Search
 
 
@@ -93,19 +92,10 @@ class Ways:
 
 def fresh(batches: Iterable[Ints], smaller: Sequence[tuple[int, ...]]) -> Iterator[Ints]:
     """Leave out the sets that contain a smaller one."""
-    by_size: dict[int, list[tuple[int, ...]]] = {}
-    for columns in smaller:
-        by_size.setdefault(len(columns), []).append(columns)
-    blocks = [np.array(each) for each in by_size.values()]
+    blocks = by_size(smaller)
     for sets in batches:
-        if blocks:
-            width = 1 + max(int(each.max()) for each in (sets, *blocks))
-            has = np.zeros((width, len(sets)), dtype=bool)
-            has[sets, np.arange(len(sets))[:, None]] = True
-            bits = np.packbits(has, axis=1)
-            covered = [np.bitwise_or.reduce(np.bitwise_and.reduce(bits[b], axis=1)) for b in blocks]
-            sets = sets[~np.unpackbits(np.bitwise_or.reduce(covered), count=len(sets)).astype(bool)]
-        yield from [sets] * bool(len(sets))
+        if len(kept := sets[~contain_any(sets, blocks)]):
+            yield kept
 
 
 def _reached(search: Search, batches: Iterable[Ints]) -> Iterator[Change]:

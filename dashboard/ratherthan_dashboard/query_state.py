@@ -1,0 +1,80 @@
+"""The Questions page's question, read from the URL, and its answer."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import Contingencies, Finding, RatherThanError, Twins, Version, Versions
+from ratherthan.answers.queries import Result
+from ratherthan_dashboard import queries, state
+from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.queries import Query
+from ratherthan_dashboard.question import Question
+
+KEPT_RESULTS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A query about a row, with its result, or else the reason why it was refused."""
+
+    question: Question
+    bench: Workbench
+    query: Query
+    fact: Any
+    foil: Any
+    result: Result | str
+
+    @property
+    def versions(self) -> tuple[Version, ...]:
+        """The counterfactuals that the result shows."""
+        if isinstance(self.result, Contingencies):
+            return tuple(each.version for each in self.result.minimal)
+        if isinstance(self.result, Versions):
+            return self.result.versions
+        return self.result.shown if isinstance(self.result, Finding | Twins) else ()
+
+    def link(self) -> dict[str, str]:
+        """Return the query parameters that reopen it."""
+        own = {key: value for key, value in self.query.link().items() if value is not None}
+        return self.question.link() | own
+
+    def fill(self, **blanks: Any) -> None:
+        """Ask again with other words in some blanks."""
+        self.ask(replace(self.query, **blanks))
+
+    def ask(self, query: Query) -> None:
+        state.ask(self.question, query.link())
+
+
+def current(question: Question, bench: Workbench) -> Asked:
+    """Answer the URL's query. A foil that the model already gives is dropped.
+
+    Raises
+    ------
+    RatherThanError
+        If the model refuses the row.
+    """
+    explainer, fact = bench.explainer, bench.verdict(question.row, question.edits).label
+    try:
+        query = queries.follow(state.page_link(), explainer)
+    except RatherThanError as error:
+        state.warn_of_link(error)
+        query = queries.opening(explainer)
+        state.ask(question, query.link())
+    budget = state.budget(question)
+    foils = [label for label in explainer.classes if label != fact]
+    foil = foils[0] if len(foils) == 1 else question.foil if question.foil in foils else None
+
+    kept: dict[object, Result | str] = st.session_state.setdefault("query_results", {})
+    key = question, explainer.rules, query, budget
+    if key not in kept:
+        values = bench.values(question.row, question.edits)
+        try:
+            kept[key] = query.answer(explainer, values, rather_than=foil, budget=budget)
+        except RatherThanError as error:
+            kept[key] = str(error)
+        for old in list(kept)[:-KEPT_RESULTS]:
+            del kept[old]
+    return Asked(question, bench, query, fact, foil, kept[key])

@@ -1,7 +1,8 @@
 """A table and a model, ready for questions. An example and a visitor's own files look alike."""
 
+import copy
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
@@ -21,6 +22,7 @@ from ratherthan import (
 )
 from ratherthan.files.matching import fold
 from ratherthan.models.classifier import Classifier
+from ratherthan.rules.trial import Trial, try_change
 from ratherthan_dashboard.question import Edits
 from ratherthan_dashboard.rows import RowFinder
 
@@ -40,6 +42,7 @@ class Source:
     notes: Mapping[str, str]  # the footer's, by heading
     model: Any
     inputs: pd.DataFrame  # the model's columns, in its order
+    others: pd.DataFrame | None = None  # the table's other columns, which rules may read
     rules: Rules = field(default_factory=Rules)
     one_hot: Mapping[str, Sequence[Hashable]] | None = None
     recorded: "pd.Series[Any] | None" = None
@@ -49,15 +52,38 @@ class Source:
 
 
 class Workbench:
-    """A source at one threshold. It holds its own recent answers, so they go when it goes."""
+    """A source at one threshold. It holds its own recent answers, so none outlives its rules."""
 
     def __init__(self, source: Source, threshold: float | None = None) -> None:
         self.source, self.threshold = source, threshold
         keys = list(source.inputs.columns)
+        data = pd.concat([source.inputs, source.others], axis="columns")
         self.explainer = Explainer(
-            source.model, source.inputs, source.rules, threshold, keys, one_hot=source.one_hot
+            source.model, data, source.rules, threshold, keys, one_hot=source.one_hot
         )
         self._classifier = Classifier(source.model, keys, keys, threshold, data=source.inputs)
+        self._forget()
+
+    def under(self, rules: Rules) -> "Workbench":
+        """Return this table and model under other rules, sharing what those leave as it is.
+
+        Raises
+        ------
+        RatherThanError
+            If the rules do not fit the table.
+        """
+        other = copy.copy(self)
+        other.source = replace(self.source, rules=rules)
+        other.explainer = self.explainer.with_rules(rules)
+        other._forget()
+        return other
+
+    def is_like(self, other: "Workbench") -> bool:
+        """Say whether the two differ in their rules alone."""
+        return self._classifier is other._classifier
+
+    def _forget(self) -> None:
+        self.breaches = lru_cache(1)(self.explainer.breaches)
         # Not bound methods: a cycle would keep a large table alive until a full collection.
         self.answer = lru_cache(KEPT_ANSWERS)(partial(_answer, self.explainer))
         self.verdict = lru_cache(KEPT_VERDICTS)(partial(_verdict, self.explainer))
@@ -75,9 +101,20 @@ class Workbench:
         return _values(self.explainer, row, edits)
 
     def edits(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Edits:
-        """Return how an edited row, after `changes` too, differs from the table's row."""
+        """Return how an edited row, after `changes` and their links, differs from the table's."""
+        if changes and (links := self.source.rules.links):
+            direct = {name: new for name, new in changes.items() if name not in links}
+            changes = direct | self.trial(row, edits, direct).follows
         own, changed = self.values(row), {**dict(edits), **changes}.items()
         return tuple(sorted((name, new) for name, new in changed if own.get(name, new) != new))
+
+    def trial(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Trial:
+        """Say what follows from changing an edited row, and which rules that breaks."""
+        return try_change(self.explainer.rulebook, self.case(row, edits), changes)
+
+    def case(self, row: int, edits: Edits = ()) -> dict[str, Any]:
+        """Return a row to hand to the explainer: its `values`, and any that only rules read."""
+        return _whole(self.explainer, row, edits)
 
     def row_name(self, row: int, edits: Edits = ()) -> str:
         """Call a row by its id, or by its number if it has none."""
@@ -159,22 +196,29 @@ def _values(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
     return dict(zip(names, explainer.table.row(row).values, strict=True)) | dict(edits)
 
 
+def _whole(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
+    """Return a row with the columns that only the rules read, too."""
+    book = explainer.rulebook
+    read = {name: book.reader.cells(name).iloc[row] for name in book.names}
+    return read | _values(explainer, row, edits)
+
+
 def _answer(explainer: Explainer, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
-    return explainer.why(_values(explainer, row, edits), rather_than=foil, budget=budget)
+    return explainer.why(_whole(explainer, row, edits), rather_than=foil, budget=budget)
 
 
 def _rule(explainer: Explainer, row: int, edits: Edits) -> DecidingRule:
-    return explainer.deciding_rule(_values(explainer, row, edits))
+    return explainer.deciding_rule(_whole(explainer, row, edits))
 
 
 def _nearest(explainer: Explainer, row: int, edits: Edits, outcome: Any) -> tuple[Neighbour, ...]:
-    return explainer.nearest(_values(explainer, row, edits), outcome, SUGGESTIONS)
+    return explainer.nearest(_whole(explainer, row, edits), outcome, SUGGESTIONS)
 
 
 def _comparison(
     second: Explainer, first: Explainer, rows: tuple[tuple[int, Edits], ...], budget: float
 ) -> Comparison | ModelComparison:
-    this, other = (_values(each, *row) for each, row in zip((first, second), rows, strict=True))
+    this, other = (_whole(each, *row) for each, row in zip((first, second), rows, strict=True))
     if second is first:
         return first.compare(this, other, budget=budget)
     return first.compare(this, other, other=second, budget=budget)

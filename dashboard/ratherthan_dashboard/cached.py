@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Answer, Neighbour, RatherThanError, Rules, Verdict
+from ratherthan import Answer, Neighbour, RatherThanError, Verdict
 from ratherthan_dashboard.bench import Source, Workbench
 from ratherthan_dashboard.pairing import Compared, Pairing, Party
 from ratherthan_dashboard.question import Edits, Question
@@ -87,7 +87,7 @@ def _source(name: str, model: str) -> Source:
         notes={example.title: example.description, "Credit": example.credit},
         model=trained.model,
         inputs=inputs,
-        rules=Rules(labels=example.labels),
+        rules=example.rules,
         recorded=recorded,
         held_out=trained.held_out,
         row_noun=example.row_noun,

@@ -16,6 +16,8 @@ from ratherthan_dashboard.launched import Preloaded
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ratherthan import Rules
+
 STOP_SECONDS = 5
 
 
@@ -60,6 +62,7 @@ def show(
     model: Any,
     data: pd.DataFrame,
     *,
+    rules: Rules | None = None,
     features: Sequence[Hashable] | None = None,
     threshold: float | None = None,
     labels: Mapping[str, str] | None = None,
@@ -74,10 +77,10 @@ def show(
     ----------
     model
         Anything with `predict`, a function from a DataFrame to labels, or None to train one.
-    features, threshold
-        As for `Explainer`.
+    rules, features, threshold
+        As for `Explainer`. Each visitor starts from these rules, and may edit their own copy.
     labels
-        `{column: readable label}`.
+        `{column: readable label}`, for columns that the rules give none.
     port
         The default is the first free one from 8501.
 
@@ -88,12 +91,15 @@ def show(
     """
     import pandas as pd
 
-    from ratherthan import errors
+    from ratherthan import Rules, errors
+    from ratherthan_dashboard.rules_link import labelled
 
     if not isinstance(data, pd.DataFrame):
         raise errors.DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
     if isinstance(features, str):
         raise errors.DataError(f"features is a list of columns; write [{features!r}].")
+    if not isinstance(rules, Rules | None):
+        raise errors.DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
     if port is not None and not (isinstance(port, int) and 0 < port < 2**16):
         raise errors.RatherThanError(f"port must be a whole number from 1 to 65535, not {port!r}.")
     given = Preloaded(
@@ -101,7 +107,7 @@ def show(
         model=model,
         features=None if features is None else tuple(features),
         threshold=threshold,
-        labels=dict(labels or {}),
+        rules=labelled(rules or Rules(), Rules(labels=labels or {}).labels),
     )
     parcel = _pack((given, port, open_browser))
     process = _start()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ratherthan import Rules
     from ratherthan_dashboard.access import Access
 
 
@@ -19,6 +20,7 @@ class Preloaded:
 
     The table is either `data_path` or `frame`. `model` is already loaded, and is None for a table
     alone; `model_path` only names it. `read_options` are keywords for `read_table(data_path)`.
+    `rules` are for that table, or for the `example` to open on, or else await an upload.
     """
 
     data_path: Path | None = None
@@ -27,7 +29,8 @@ class Preloaded:
     model: Any = None
     features: tuple[Hashable, ...] | None = None
     threshold: float | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
+    rules: Rules | None = None
+    example: str | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ratherthan import Answer, Contrast, DecidingRule, Verdict
-from ratherthan.answers.wording import column_name, value_text
+from ratherthan import Answer, Contrast, DecidingRule, Rule, Verdict
+from ratherthan.answers.wording import column_name, listed, rounded_text, value_text
 from ratherthan_dashboard.focus import Focus
 from ratherthan_dashboard.text import html, percent
 
@@ -60,25 +60,46 @@ def outcome(label: Any, answer: Outcomes) -> str:
     return f'<span class="rt-chip rt-{_role(label, answer)}">{html(label)}</span>'
 
 
-def change(label: str, actual: str, instead: str) -> str:
-    """Show one of Miller's pairs."""
+def change(label: str, actual: str, instead: str, *, follows: bool = False) -> str:
+    """Show one of Miller's pairs, or a value that `follows` from one by a link."""
+    tip = ' title="Follows from the change, by a link in your rules"' * follows
     return (
-        f'<span class="rt-change">{element("column", label, "span")}<span>'
+        f'<span class="rt-change{" rt-follows" * follows}"{tip}>'
+        f"{element('column', label, 'span')}<span>"
         f'{element("actual", actual, "span")} <span class="rt-arrow">→</span> '
         f"{element('instead', instead, 'span')}</span></span>"
     )
 
 
-def changes(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str, str]) -> str:
-    """Show single new values beside the old ones."""
+def changes(
+    new: Mapping[str, Any],
+    old: Mapping[str, Any],
+    labels: Mapping[str, str],
+    linked: Collection[str] = (),
+) -> str:
+    """Show single new values beside the old ones. Those of `linked` columns come last, rounded."""
     return "".join(
         change(
             column_name(labels[column], value),
             value_text(old[column], labels[column]),
-            value_text(value, labels[column]),
+            (rounded_text if column in linked else value_text)(value, labels[column]),
+            follows=column in linked,
         )
-        for column, value in new.items()
+        for column, value in sorted(new.items(), key=lambda entry: entry[0] in linked)
     )
+
+
+def followed(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+    """Show the values that links recomputed, if there are any."""
+    return f'<div class="rt-followed">{changes(new, old, labels, new)}</div>' * bool(new)
+
+
+def forbidden(broken: Sequence[Rule]) -> str:
+    """Name the rules that an edit breaks, if there are any."""
+    if not broken:
+        return ""
+    named = listed([f"“{rule}”" for rule in broken])
+    return element("caution", f"Your rules forbid this: it breaks {named}.")
 
 
 def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:
@@ -111,7 +132,9 @@ def contrast_list(answer: Answer, places: Iterable[int], focus: Focus) -> str:
 
 
 def _pairs(contrast: Contrast) -> str:
-    return "".join(change(p.name, p.actual_text, p.range_text) for p in contrast.pairs)
+    direct = (change(p.name, p.actual_text, p.range_text) for p in contrast.pairs)
+    linked = (change(f.name, f.actual_text, f.instead_text, follows=True) for f in contrast.follows)
+    return "".join([*direct, *linked])
 
 
 def _tags(contrast: Contrast, answer: Answer) -> str:

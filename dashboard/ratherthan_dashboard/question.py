@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ratherthan import Explainer, QuestionError
+from ratherthan import Explainer, QuestionError, Rules
 from ratherthan.tables.columns import Categories, Column
+from ratherthan_dashboard import rules_link
 from ratherthan_datasets import EXAMPLES
 
-PARAMETERS = ("example", "model", "row", "threshold", "foil")
+PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules")
 EDIT_PREFIX = "set."
 # In place of an example. The model is then a digest of the visitor's files and settings.
 OWN = "own"
@@ -18,7 +19,10 @@ Edits = tuple[tuple[str, Any], ...]
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """Why does `model` give `row`, after `edits`, its label rather than `foil`?"""
+    """Why does `model` give `row`, after `edits`, its label rather than `foil`?
+
+    `changed_rules` is None for the rules that the table comes with.
+    """
 
     example: str
     model: str
@@ -26,6 +30,17 @@ class Question:
     foil: Any = None
     edits: Edits = ()
     threshold: float | None = None
+    changed_rules: Rules | None = None
+
+    @property
+    def own_rules(self) -> Rules:
+        """The rules that the table comes with: an example's own, or none."""
+        return Rules() if self.example == OWN else EXAMPLES[self.example].rules
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force."""
+        return self.changed_rules or self.own_rules
 
     @property
     def table_key(self) -> str:
@@ -39,7 +54,16 @@ class Question:
             link["threshold"] = str(self.threshold)
         if self.foil is not None:
             link["foil"] = str(self.foil)
-        return link | {EDIT_PREFIX + column: str(value) for column, value in self.edits}
+        link |= {EDIT_PREFIX + column: str(value) for column, value in self.edits}
+        if self.changed_rules is not None:
+            link["rules"] = rules_link.pack(self.changed_rules, self.own_rules)
+        return link
+
+    def under(self, rules: Rules | None) -> "Question":
+        """Ask the same under other rules, or with None the table's own, whose labels stay."""
+        own = self.own_rules
+        rules = rules_link.labelled(rules or own, own.labels)
+        return replace(self, changed_rules=None if rules == own else rules)
 
     def about(self, row: int) -> "Question":
         """Ask the same of another row, as it stands in the table."""
@@ -74,8 +98,22 @@ def page_part(link: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def settings_in(link: Mapping[str, str], start: Question) -> Question:
+    """Read a link's threshold and rules, which are needed before its explainer can be made.
+
+    Raises
+    ------
+    RatherThanError
+        If either cannot be read.
+    """
+    rules = None
+    if "rules" in link:
+        rules = rules_link.unpack(link["rules"], start.own_rules, start.rules)
+    return replace(start, threshold=threshold_in(link)).under(rules)
+
+
 def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | None:
-    """Read a link's threshold, which is needed before its explainer can be made.
+    """Read one of a link's thresholds.
 
     Raises
     ------

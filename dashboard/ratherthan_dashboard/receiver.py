@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import click
 
-from ratherthan import Explainer, ModelError, RatherThanError, Rules, errors
+from ratherthan import Explainer, ModelError, RatherThanError, errors
 from ratherthan.files import match_table
 from ratherthan_dashboard import launch, terminal
 from ratherthan_dashboard.launched import Preloaded
@@ -54,8 +54,8 @@ def _check(given: Preloaded, report: Callable[[str], None]) -> None:
         return
     match = match_table(given.frame, given.model, features=given.features)
     terminal.warm_up(report)
-    rules = Rules(labels=given.labels)
-    explainer = Explainer(given.model, match.data, rules, given.threshold, match.features or None)
+    settings = given.rules, given.threshold, match.features or None
+    explainer = Explainer(given.model, match.data, *settings)
     explainer.verdict(explainer.table.data.iloc[0])
 
 

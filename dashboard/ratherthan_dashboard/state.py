@@ -7,16 +7,18 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan import QuestionError, RatherThanError
+from ratherthan import QuestionError, RatherThanError, Rules
 from ratherthan_dashboard import cached, launched, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.focus import Choice
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.own.desk import Desk
-from ratherthan_dashboard.question import OWN, Question, follow, opening, page_part, threshold_in
+from ratherthan_dashboard.question import OWN, Question, follow, opening, page_part, settings_in
 
 BUDGET = 10.0
 LONG_BUDGET = 60.0
+KEPT_BENCHES = 4
+KEPT_RULES = 50
 NOT_HERE = (
     "It is about uploaded files, which stay in the browser tab that uploaded them. Load the same "
     "table and model on the Data and model page, with the same settings, to open it here."
@@ -46,21 +48,22 @@ def current_question() -> tuple[Question, Workbench]:
         st.query_params.from_dict(link)
     try:
         if link.get("example") != OWN:
-            question = opening(link.get("example"))
-            question = opening(question.example, link.get("model"))
+            question = example_question(link.get("example"))
+            question = example_question(question.example, link.get("model"))
         elif desk.bench is not None and link.get("model") == desk.name:
-            question = Question(OWN, desk.name, 0, threshold=desk.bench.threshold)
+            question = _first_own(desk)
         else:
             st.session_state["awaited"] = link
             _page_links()[link.get("model", "")] = page_part(link)
             raise QuestionError(NOT_HERE)
-        moved = replace(question, threshold=threshold_in(link))
+        moved = settings_in(link, question)
         explainer, question = _bench(moved, desk).explainer, moved
         question = follow(link, question, explainer)
         _page_links()[question.table_key] = page_part(link)
     except RatherThanError as error:
         warn_of_link(error)
         _page_links().pop(question.table_key, None)
+    _remember_rules(question)
     st.session_state["asked"], st.session_state["seen_work"] = question, desk.name
     return question, _bench(question, desk)
 
@@ -70,22 +73,40 @@ def warn_of_link(error: RatherThanError) -> None:
     st.warning(text.markdown(f"This link could not be followed. {error}"))
 
 
+def example_question(example: str | None = None, model: str | None = None) -> Question:
+    """Return the question that an example opens on, under this visitor's rules for it."""
+    first, given = opening(example, model), launched.preloaded()
+    if history := _rules_history(first):
+        return first.under(history[-1])
+    return first.under(given.rules) if given and given.example == first.example else first
+
+
 def own_question(desk: Desk) -> Question:
     """Ask about the visitor's work: a link that was waiting for it, the last question, or row 0."""
-    first = Question(OWN, desk.name, 0, threshold=desk.bench.threshold if desk.bench else None)
+    first = _first_own(desk)
     awaited = st.session_state.get("awaited", {})
     if desk.bench is not None and awaited.get("model") == desk.name:
         del st.session_state["awaited"]
         with suppress(RatherThanError):
-            linked = replace(first, threshold=threshold_in(awaited))
+            linked = settings_in(awaited, first)
             return follow(awaited, linked, _bench(linked, desk).explainer)
     last: Question = st.session_state.get("asked", first)
-    return replace(last, threshold=first.threshold) if last.table_key == desk.name else first
+    if last.table_key != desk.name:
+        return first
+    return replace(last, threshold=first.threshold).under(first.rules)
+
+
+def _first_own(desk: Desk) -> Question:
+    if desk.bench is None:
+        return Question(OWN, desk.name, 0)
+    first = Question(OWN, desk.name, 0, threshold=desk.bench.threshold)
+    return first.under(desk.bench.source.rules)
 
 
 def opens_on_data() -> bool:
     """Say, once, whether the launch gave files that still need a model or a correction."""
-    if launched.preloaded() is None or st.query_params or st.session_state.get("arrived"):
+    given = launched.preloaded()
+    if given is None or given.example or st.query_params or st.session_state.get("arrived"):
         return False
     st.session_state["arrived"] = True
     return session.desk().bench is None
@@ -93,19 +114,76 @@ def opens_on_data() -> bool:
 
 def _resumed(desk: Desk) -> Question:
     """Return the question to open without a link: new work of the visitor's, or else the last."""
-    last: Question = st.session_state.get("asked", opening())
+    given = launched.preloaded()
+    example = given.example if given else None
+    last: Question = st.session_state.get("asked") or example_question(example)
     is_new = st.session_state.get("seen_work") != desk.name
     return own_question(desk) if desk.bench and (is_new or last.example == OWN) else last
 
 
 def _bench(question: Question, desk: Desk) -> Workbench:
     if question.example != OWN:
-        return cached.workbench(question.example, question.model, question.threshold)
+        return example_bench(question)
     with st.spinner("Preparing the search"):
+        desk.obey(question.rules)
         bench = desk.at(question.threshold)
     if bench is None:
         raise QuestionError(NOT_HERE)
     return bench
+
+
+def example_bench(question: Question) -> Workbench:
+    """Return an example's workbench. Under changed rules it is this visitor's alone."""
+    shared = cached.workbench(question.example, question.model, question.threshold)
+    if question.changed_rules is None:
+        return shared
+    key = question.example, question.model, question.threshold, question.changed_rules
+    kept: dict[object, Workbench] = st.session_state.get("ruled", {})
+    if (bench := kept.get(key)) is None:
+        # The latest bench of this model is the likeliest to have the same domains compiled.
+        alike = [b for b in kept.values() if b.is_like(shared)]
+        with st.spinner("Applying the rules"):
+            bench = [shared, *alike][-1].under(question.changed_rules)
+    others = [entry for entry in kept.items() if entry[0] != key]
+    st.session_state["ruled"] = dict([*others, (key, bench)][-KEPT_BENCHES:])
+    return bench
+
+
+def set_rules(question: Question, rules: Rules | None) -> None:
+    """Put rules in force for the question's table, from the next run on. None restores its own.
+
+    Raises
+    ------
+    RatherThanError
+        If they do not fit the table. Nothing changes then.
+    """
+    ruled = question.under(rules)
+    _bench(ruled, session.desk())
+    ask(ruled)
+
+
+def earlier_rules(question: Question) -> Rules | None:
+    """Return the rules that were in force for this table before the present ones."""
+    history = _rules_history(question)
+    return history[-2] if len(history) > 1 else None
+
+
+def undo_rules(question: Question) -> None:
+    """Go back to the `earlier_rules`."""
+    if rules := earlier_rules(question):
+        set_rules(question, rules)
+        _rules_history(question).pop()
+
+
+def _remember_rules(question: Question) -> None:
+    history = _rules_history(question)
+    if history[-1:] != [question.rules]:
+        history[:] = [*history, question.rules][-KEPT_RULES:]
+
+
+def _rules_history(question: Question) -> list[Rules]:
+    tables: dict[str, list[Rules]] = st.session_state.setdefault("rules_history", {})
+    return tables.setdefault(question.table_key, [])
 
 
 def ask(question: Question, changes: Mapping[str, str | None] | None = None) -> None:

@@ -259,8 +259,8 @@ def test_a_launch_on_a_table_alone_opens_on_training(launch, tmp_path):
 
 def test_a_launch_on_objects_opens_on_the_answer(launch):
     frame = people().drop(columns="person_id").set_axis([f"n{n}" for n in range(120)])
-    page = launch(frame=frame, model=model("logistic"), threshold=0.8, labels={AGE: "Age"})
     rules = Rules(labels={AGE: "Age"})
+    page = launch(frame=frame, model=model("logistic"), threshold=0.8, rules=rules)
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.8, rules=rules)
     assert page.button(key="row").label == "row n0"
     assert not texts(visit(page, DATA), "problem")

@@ -16,7 +16,7 @@ from ratherthan_dashboard import terminal
 from ratherthan_dashboard.launched import Preloaded
 
 if TYPE_CHECKING:
-    from ratherthan import Explainer
+    from ratherthan import Explainer, Rules
     from ratherthan.files import TableFile
 
 # The engine names a setting in words, since it also speaks to the page and to Python.
@@ -57,6 +57,7 @@ _OPTIONS = (
         help="Your classifier: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
         "which run any code in them.",
     ),
+    click.option("--rules", type=_FILE, help="A TOML file of what may change, and how."),
     click.option(
         "--threshold",
         type=float,
@@ -113,6 +114,7 @@ class Files:
         return Explainer(
             self.given.model,
             self.table.data,
+            self.given.rules,
             threshold=self.given.threshold,
             features=self.table.features,
         )
@@ -140,6 +142,7 @@ class Files:
 def load(
     data: Path | None,
     model: Path | None,
+    rules: Path | None,
     threshold: float | None,
     features: tuple[str, ...] | None,
     **reading: Any,
@@ -152,7 +155,7 @@ def load(
     from ratherthan.files import read_table
     from ratherthan.files.models import load_path
 
-    classifier = None
+    classifier, stated = None, load_rules(rules)
     if model is not None:
         terminal.status("Checking the model file")
         with refusals(model):
@@ -167,9 +170,18 @@ def load(
         model=classifier,
         features=features,
         threshold=threshold,
+        rules=stated,
         read_options=reading,
     )
     return Files(given, table)
+
+
+def load_rules(file: Path | None) -> Rules | None:
+    """Read any rules file, or refuse with its name."""
+    from ratherthan import Rules
+
+    with refusals(file):
+        return None if file is None else Rules.load(file)
 
 
 @contextmanager

@@ -8,21 +8,25 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.commands.file_options import file_options, load
+from ratherthan_dashboard.commands.file_options import file_options, load, load_rules, refusals
 from ratherthan_dashboard.commands.options import typed
+from ratherthan_dashboard.launched import Preloaded
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
-    from ratherthan import Explainer
+    from pathlib import Path
+
+    from ratherthan import Explainer, Rules
+
+example_option = click.option("--example", type=click.Choice(list(EXAMPLES)))
 
 
 def subject_options(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options that `open_subject` takes."""
-    example = click.option("--example", type=click.Choice(list(EXAMPLES)))
     example_model = click.option(
         "--example-model", metavar="KEY", help="One of the models that `examples` lists."
     )
-    return example(example_model(file_options(function)))
+    return example_option(example_model(file_options(function)))
 
 
 def open_subject(
@@ -32,9 +36,8 @@ def open_subject(
     files = dict(subject)
     example, example_model = files.pop("example"), files.pop("example_model")
     if example is not None:
-        if flags := typed(*files):
-            raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
-        return _open_example(example, example_model, rows, rather_than)
+        rules = _example_rules(example, **files)
+        return _open_example(example, example_model, rules, rows, rather_than)
     if example_model is not None or not (files["data"] and files["model"]):
         raise click.UsageError(
             "Give --data FILE and --model FILE, or --example NAME with any --example-model."
@@ -42,8 +45,37 @@ def open_subject(
     return _open_files(files, rows, rather_than)
 
 
+def preload(example: str | None, **files: Any) -> Preloaded:
+    """Check what the dashboard is to open on. Rules alone wait there for a table."""
+    if example is not None:
+        rules = _example_rules(example, **files)
+        if files["rules"]:
+            _open_example(example, None, rules, (), None)
+        return Preloaded(example=example, rules=rules)
+    if typed(*files) == "--rules":
+        return Preloaded(rules=load_rules(files["rules"]))
+    loaded = load(**files)
+    if loaded.given.model is not None:
+        loaded.explainer().verdict(0)
+    loaded.print_notes()
+    return loaded.given  # the page reads the table itself, so that its options stay correctable
+
+
+def _example_rules(name: str, rules: Path | None, **files: Any) -> Rules:
+    """Return an example's rules, or a file's in their place, and refuse the other file options."""
+    from ratherthan_dashboard.rules_link import labelled
+
+    if flags := typed(*files):
+        raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
+    example = EXAMPLES[name]
+    stated = labelled(load_rules(rules) or example.rules, example.labels)
+    with refusals(rules):
+        stated.check_columns(example.labels)
+    return stated
+
+
 def _open_example(
-    name: str, model: str | None, rows: Sequence[int], rather_than: str | None
+    name: str, model: str | None, rules: Rules, rows: Sequence[int], rather_than: str | None
 ) -> tuple[Explainer, Any]:
     example = EXAMPLES[name]
     if model is not None and model not in example.models:
@@ -54,7 +86,7 @@ def _open_example(
     foil = find_label(rather_than, sorted(outcomes.unique()))
     terminal.warm_up(terminal.report)
     terminal.report("Training the model")
-    return example.explainer(example.train(model)), foil
+    return example.explainer(example.train(model), rules), foil
 
 
 def _open_files(

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ratherthan import Rules
 from ratherthan.files import Kind
 from ratherthan.training import Trained
 
@@ -68,8 +69,7 @@ class Setup:
     reading: Reading = field(default_factory=Reading)
     target: str | Auto | None = Auto.AUTO
     id_column: str | Auto | None = Auto.AUTO
-    labels: Mapping[str, str] = field(default_factory=dict)
-    ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    rules: Rules = field(default_factory=Rules)
     model: GivenModel | None = None
     features: tuple[Hashable, ...] | None = None
     one_hot: Mapping[str, Sequence[Hashable]] | None = None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
-from ratherthan import DataError, ModelError, RatherThanError
+from ratherthan import DataError, ModelError, RatherThanError, Rules
 from ratherthan.files import TableFile
 from ratherthan.files.models import load_upload
 from ratherthan.fingerprints import digest
@@ -68,15 +68,12 @@ class Desk:
         """Note new options for the reader."""
         if RESHAPING & set(options):
             options["kinds"] = {}
-            self.change(ranges={})
         self.change(reading=replace(self.setup.reading, **options))
 
     def take_table(self, name: str, content: bytes) -> None:
-        """Start on a new table. The model stays, since it may be meant for this one too."""
+        """Start on a new table. The model and rules stay, since they may be meant for it too."""
         table = GivenTable(name, digest(content), content)
-        self.change(
-            table=table, reading=Reading(), target=Auto.AUTO, id_column=Auto.AUTO, ranges={}
-        )
+        self.change(table=table, reading=Reading(), target=Auto.AUTO, id_column=Auto.AUTO)
 
     def take_model(self, name: str, content: bytes) -> None:
         """Load an uploaded model, or note why it was refused."""
@@ -116,6 +113,14 @@ class Desk:
             if self.is_ready:
                 self.threshold = threshold
         return self.bench
+
+    def obey(self, rules: Rules) -> None:
+        """Put the work that is in use under these rules, or refuse them and change nothing."""
+        if self.bench is not None and self._benched and self._benched.rules != rules:
+            self.bench = self.bench.under(rules)
+            self._benched = replace(self._benched, rules=rules)
+            self.sound = self.sound and replace(self.sound, rules=rules)
+            self.change(rules=rules)
 
     def second(self) -> "Desk":
         """Return the desk of a second model, on the table and settings that `bench` has."""
@@ -202,7 +207,7 @@ class Desk:
         self.bench, self._benched = bench, setup
         columns = list(source.inputs.columns)
         groups = self.bench.explainer.one_hot
-        self.name = digest(table.digest, model.digest, columns, source.rules.ranges, groups)[:12]
+        self.name = digest(table.digest, model.digest, columns, groups)[:12]
 
     def _use(self, model: GivenModel) -> None:
         self.change(model=model, features=None, one_hot=None)

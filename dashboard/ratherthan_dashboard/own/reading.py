@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan import DataError, RatherThanError, Rules
+from ratherthan import DataError, RatherThanError
 from ratherthan.files import Layout, Match, TableFile, match_table, read_table
 from ratherthan.files.inputs import model_inputs
 from ratherthan.files.kinds import kind_of, summarise
@@ -115,7 +115,7 @@ def unnamed_inputs(model: GivenModel, table: TableFile) -> int | None:
 
 
 def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel) -> Source:
-    """Gather what a workbench needs. Settings of columns that the model lacks are left out."""
+    """Gather what a workbench needs."""
     key, used = keys(table), features(setup, table)
     target, id_column = roles(setup, table)
     ids = None if id_column is None else table.data[key[id_column]]
@@ -123,7 +123,6 @@ def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel)
         index = given.content.index.to_flat_index()
         ids = None if index.equals(table.data.index) else pd.Series(index, name=index.name)
     lesson = setup.lesson
-    ranges = {name: limits for name, limits in setup.ranges.items() if name in used}
     rows, columns = table.data.shape
     notes = {
         table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
@@ -140,7 +139,8 @@ def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel)
         notes=notes,
         model=model.model,
         inputs=table.data[[key[name] for name in used]],
-        rules=Rules(labels={n: v for n, v in setup.labels.items() if n in used}, ranges=ranges),
+        others=table.data.drop(columns=[key[name] for name in used]),
+        rules=setup.rules,
         one_hot=setup.one_hot,
         recorded=None if target is None else table.data[key[target]],
         held_out=lesson.trained.held_out if lesson and lesson.target == target else None,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from ratherthan import Rules
 from ratherthan.fingerprints import digest
 from ratherthan_dashboard import launched
 from ratherthan_dashboard.own.choices import GivenModel, GivenTable, Reading, Setup
@@ -15,7 +16,8 @@ def desk() -> Desk:
     """Return this visitor's desk, which starts with whatever the launch was given."""
     if "desk" not in st.session_state:
         given = launched.preloaded()
-        st.session_state["desk"] = copy.copy(_launch_desk(id(given), given)) if given else Desk()
+        start = _launch_desk(id(given), given) if given and not given.example else Desk()
+        st.session_state["desk"] = copy.copy(start)
     found: Desk = st.session_state["desk"]
     return found
 
@@ -28,7 +30,7 @@ def has_model() -> bool:
 
 def forget() -> None:
     """Drop this visitor's files and choices."""
-    work = ("desk", "asked", "seen_work", "page_links", "audit")
+    work = ("desk", "asked", "seen_work", "page_links", "rules_history", "ruled", "audit")
     for key in (*work, "view", "compare_view", "audit_view"):
         st.session_state.pop(key, None)
 
@@ -46,9 +48,10 @@ def _launch_desk(identity: int, _given: launched.Preloaded) -> Desk:
         name = getattr(_given.model, "__name__", type(_given.model).__name__)
         name = Path(_given.model_path).name if _given.model_path else name
         model = GivenModel(name, digest("launch", name), _given.model)
-    labels = {str(column): label for column, label in _given.labels.items()}
     reading = Reading(**_given.read_options)
-    setup = Setup(table, reading, labels=labels, model=model, features=_given.features)
+    setup = Setup(
+        table, reading, rules=_given.rules or Rules(), model=model, features=_given.features
+    )
     start = Desk(setup, _given.threshold)
     start.refresh()
     return start

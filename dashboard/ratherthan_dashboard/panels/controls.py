@@ -6,6 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from ratherthan import Rules
 from ratherthan_dashboard import markup, text
 
 
@@ -102,6 +103,19 @@ def upload(label: str, key: str, busy: str, take: Callable[[str, bytes], object]
             take(file.name, file.getvalue())
             st.session_state[f"{key}_turn"] = turn + 1
         st.rerun()
+
+
+def save_rules(rules: Rules, label: str) -> None:
+    """Draw a button that downloads rules as the file that `--rules` reads."""
+    st.download_button(
+        label,
+        rules.to_toml(),
+        "rules.toml",
+        "application/toml",
+        key="save_rules",
+        icon=":material/download:",
+        on_click="ignore",
+    )
 
 
 def problem(words: str | None) -> None:

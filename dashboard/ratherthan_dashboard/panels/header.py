@@ -13,7 +13,7 @@ from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.panels import decision, row_picker
-from ratherthan_dashboard.question import OWN, Question, opening
+from ratherthan_dashboard.question import OWN, Question
 from ratherthan_datasets import EXAMPLES
 
 Ask = Callable[[Question], None]
@@ -34,7 +34,7 @@ def source(
     titles |= {name: example.title for name, example in EXAMPLES.items()}
 
     def opened(name: str) -> None:
-        state.ask(state.own_question(desk) if name == OWN else opening(name), kept)
+        state.ask(state.own_question(desk) if name == OWN else state.example_question(name), kept)
 
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
     with bar:
@@ -127,7 +127,8 @@ def edits(asked: Question, bench: Workbench, key: str = "unedit", ask: Ask = sta
     """Draw how the row was edited, if it was, and the way back."""
     if not asked.edits:
         return
-    changed = markup.changes(dict(asked.edits), bench.values(asked.row), bench.explainer.labels)
+    labels, links = bench.explainer.labels, bench.explainer.rules.links
+    changed = markup.changes(dict(asked.edits), bench.values(asked.row), labels, links)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f'<div class="rt-edits">{markup.element("stage", "Edited")}{changed}</div>')
         st.button(

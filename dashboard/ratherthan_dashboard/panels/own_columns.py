@@ -9,7 +9,7 @@ import streamlit as st
 
 from ratherthan.files import KINDS, ColumnSummary, TableFile
 from ratherthan.tables.columns import plain
-from ratherthan_dashboard import markup
+from ratherthan_dashboard import markup, rule_edits
 from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.own.reading import Outline
@@ -49,8 +49,9 @@ def _overview(desk: Desk, table: TableFile) -> None:
     target, id_column = reading.roles(desk.setup, table)
     used = reading.features(desk.setup, table) if desk.is_ready else []
     roles = {id_column: "id", target: "target"} | dict.fromkeys(used, "input")
+    ranges = desk.setup.rules.ranges
     lines = [
-        (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(c, desk.setup.ranges.get(c.name)))
+        (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(c, ranges.get(c.name)))
         for c in table.columns
     ]
     st.dataframe(
@@ -97,7 +98,7 @@ def _correct(desk: Desk, names: list[str]) -> None:
         if (
             desk.bench
             and desk.is_ready
-            and name not in {*desk.bench.explainer.labels, *setup.ranges}
+            and name not in {*desk.bench.explainer.labels, *setup.rules.ranges}
         ):
             return
         if found is not None and found.kind == "number" and found.low is not None:
@@ -110,7 +111,7 @@ def _correct(desk: Desk, names: list[str]) -> None:
             placeholder=f"All {found.distinct}",
             **controls.bound(
                 "allowed",
-                list(setup.ranges.get(name, ())),
+                list(setup.rules.ranges.get(name, ())),
                 lambda values: _set_range(desk, name, values),
             ),
         )
@@ -118,7 +119,7 @@ def _correct(desk: Desk, names: list[str]) -> None:
 
 def _ends(desk: Desk, column: ColumnSummary) -> None:
     whole = [float(column.low), float(column.high)]
-    ends = [float(end) for end in desk.setup.ranges.get(column.name, whole)]
+    ends = [float(end) for end in desk.setup.rules.ranges.get(column.name, whole)]
 
     def move(side: int, value: float | None) -> None:
         ends[side] = whole[side] if value is None else value
@@ -135,5 +136,4 @@ def _ends(desk: Desk, column: ColumnSummary) -> None:
 
 
 def _set_range(desk: Desk, name: str, limits: Sequence[Any] | None) -> None:
-    others = {key: kept for key, kept in desk.setup.ranges.items() if key != name}
-    desk.change(ranges=others | ({name: tuple(limits)} if limits else {}))
+    desk.change(rules=rule_edits.setting(desk.setup.rules, "ranges", name, limits))

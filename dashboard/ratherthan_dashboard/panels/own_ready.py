@@ -1,7 +1,10 @@
 """Step three: how the model decides, which search it gets, and the way to the answer."""
 
+from functools import partial
+
 import streamlit as st
 
+from ratherthan import Rules
 from ratherthan_dashboard import markup, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.own import session
@@ -34,9 +37,9 @@ def show(desk: Desk) -> None:
     controls.problem(desk.problems.get("search"))
     if bench is not None:
         _decision(desk, bench)
-    elif "search" in desk.problems and desk.threshold is not None:
-        st.button("Clear the threshold", on_click=setattr, args=(desk, "threshold", None))
-    elif "search" not in desk.problems:
+    elif "search" in desk.problems:
+        _ways_out(desk)
+    else:
         controls.note(
             "You get the fewest changes that would alter the model's decision on a row, and how "
             "responsible each value is. Every change is checked on the model itself."
@@ -73,6 +76,20 @@ def title(desk: Desk) -> None:
                 icon=":material/delete:",
                 on_click=session.forget,
             )
+
+
+def _ways_out(desk: Desk) -> None:
+    """Offer to drop the settings that a new table or model may not take."""
+    if desk.threshold is not None:
+        st.button("Clear the threshold", on_click=setattr, args=(desk, "threshold", None))
+    if desk.setup.rules != Rules():
+        with st.container(horizontal=True, gap="xsmall"):
+            st.button(
+                "Go on without rules",
+                key="drop_rules",
+                on_click=partial(desk.change, rules=Rules()),
+            )
+            controls.save_rules(desk.setup.rules, "Save them first")
 
 
 def _decision(desk: Desk, bench: Workbench) -> None:

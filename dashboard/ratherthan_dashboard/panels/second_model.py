@@ -1,11 +1,11 @@
 """The model to compare with: another of an example's, or one that the visitor loads or trains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from ratherthan import QuestionError, RatherThanError
-from ratherthan_dashboard import cached, markup, state, text
+from ratherthan_dashboard import markup, state, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.panels import controls, decision, own_model
@@ -98,7 +98,7 @@ def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
         # Choosing the second model as the first leaves its place to another, at its own cut-off.
         key, link = next(iter(others)), {}
     key = opening(asked.example, key).model
-    bench = cached.workbench(asked.example, key, threshold_in(link, THRESHOLD))
+    bench = state.example_bench(replace(asked, model=key, threshold=threshold_in(link, THRESHOLD)))
     st.session_state[f"second_of_{asked.example}"] = key
     return SecondModel(key, bench)
 

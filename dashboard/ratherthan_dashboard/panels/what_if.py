@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan import RatherThanError
-from ratherthan.answers.wording import value_text
+from ratherthan import RatherThanError, Rule
+from ratherthan.answers.wording import rounded_text, value_text
 from ratherthan.tables.columns import Categories, Column, Numbers
 from ratherthan_dashboard import components, markup, state, text
 from ratherthan_dashboard.bench import Workbench
@@ -24,7 +24,9 @@ def try_button(case: Case, changes: Mapping[str, Any], key: str, primary: bool =
 
     def load() -> None:
         view = state.view(case.question)
-        view.draft, view.scroll_to_draft = dict(changes), True
+        links = case.bench.explainer.rules.links
+        view.draft = {name: new for name, new in changes.items() if name not in links}
+        view.scroll_to_draft = True
         st.rerun("what_if")
 
     st.button(
@@ -65,25 +67,39 @@ def verdict(
     asked: Question, bench: Workbench, draft: Mapping[str, Any], outcomes: markup.Outcomes
 ) -> bool:
     """Draw the verdict on a draft of the question's row, and say whether the model gave one."""
+    links = bench.explainer.rules.links
+    draft = {name: new for name, new in draft.items() if name not in links}
     try:
+        trial = bench.trial(asked.row, asked.edits, draft)
         given = bench.verdict(asked.row, bench.edits(asked.row, asked.edits, draft))
     except RatherThanError as error:
         st.error(text.markdown(error))
         return False
     title = f"With {text.count(len(draft), 'change')}, the model says" if draft else "As it stands"
-    st.html(markup.gauge(given, outcomes, title))
+    values, labels = bench.values(asked.row, asked.edits), bench.explainer.labels
+    st.html(
+        markup.gauge(given, outcomes, title)
+        + markup.followed(trial.follows, values, labels)
+        + (markup.forbidden(trial.broken) if draft else "")
+    )
     return True
 
 
 def fields(asked: Question, bench: Workbench, draft: dict[str, Any], shown: Iterable[str]) -> None:
     """Draw a field for each column shown. `draft` holds what differs from the question's row."""
     columns = {column.name: column for column in bench.explainer.table.columns}
-    values = bench.values(asked.row, asked.edits)
+    values, explainer = bench.values(asked.row, asked.edits), bench.explainer
+    links = {rule.subject: rule for rule in explainer.rules.limiting if rule.kind == "links"}
+    follows = bench.trial(asked.row, asked.edits, draft).follows if links else {}
     with st.container(key="fields"):
         for name in shown:
             # Another table's field of the same number may be another kind of widget.
             key = f"field_{list(columns).index(name)}_{asked.table_key}"
-            _field(columns[name], bench.explainer.labels[name], values[name], draft, key)
+            if name in links:
+                value = follows.get(name, values[name])
+                _linked_field(links[name], explainer.labels[name], value, f"linked_{key}")
+            else:
+                _field(columns[name], explainer.labels[name], values[name], draft, key)
 
 
 def _actions(case: Case, view: state.View, scored: bool) -> None:
@@ -93,6 +109,17 @@ def _actions(case: Case, view: state.View, scored: bool) -> None:
         st.session_state["scroll_to_question"] = True
         st.rerun()
     st.button("Reset", key="reset", disabled=not view.draft, on_click=view.draft.clear)
+
+
+def _linked_field(link: Rule, label: str, value: Any, key: str) -> None:
+    st.session_state[key] = rounded_text(value, "")
+    st.text_input(
+        text.markdown(label),
+        key=key,
+        disabled=True,
+        icon=":material/link:",
+        help=text.markdown(f"By your rules, {link}."),
+    )
 
 
 def _field(column: Column, label: str, own: Any, draft: dict[str, Any], key: str) -> None:

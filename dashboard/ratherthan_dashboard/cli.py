@@ -15,8 +15,9 @@ from ratherthan_dashboard.commands.advise import advise
 from ratherthan_dashboard.commands.ask import ask
 from ratherthan_dashboard.commands.audit import audit
 from ratherthan_dashboard.commands.compare import compare
-from ratherthan_dashboard.commands.file_options import file_options, load, refusals
+from ratherthan_dashboard.commands.file_options import file_options, refusals
 from ratherthan_dashboard.commands.options import typed
+from ratherthan_dashboard.commands.subject import example_option, preload
 from ratherthan_dashboard.commands.why import why
 from ratherthan_datasets import EXAMPLES
 
@@ -31,6 +32,7 @@ REFUSED, INTERRUPTED = 2, 130
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+@example_option
 @file_options
 @click.option(
     "--host",
@@ -64,12 +66,7 @@ def command(
     given = None
     if typed(*files):
         with terminal.progress(), refusals():
-            loaded = load(**files)
-            given = loaded.given
-            if given.model is not None:
-                loaded.explainer().verdict(0)
-            loaded.print_notes()
-        del loaded  # the page reads the table itself, so that its options stay correctable
+            given = preload(**files)
     launch.serve(place, given, partial(_announce, place.url), open_browser=not no_browser)
 
 

@@ -57,13 +57,19 @@ def test_the_rules_page_shows_real_output_and_a_file_that_loads():
     assert run_session("docs/rules.md")["Rules"].from_toml(content).links
 
 
+def test_the_queries_page_shows_real_output():
+    run_session("docs/queries.md")
+
+
 def test_the_python_page_shows_real_output():
     answer = run_session("docs/python.md")["answer"]
     (shown,) = blocks("docs/python.md", "json")
     assert json.loads(shown) == answer.to_dict()
 
 
-@pytest.mark.parametrize("page", ["docs/reading-an-answer.md", "docs/command-line.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/reading-an-answer.md", "docs/command-line.md", "docs/queries.md"]
+)
 def test_terminal_examples_show_real_output(page, capsys):
     (block,) = blocks(page, "console")
     command, shown = block.split("\n", 1)

@@ -11,6 +11,7 @@ from ratherthan_dashboard.panels import top_bar
 PAGES = {
     "why": "Why?",
     "compare": "Compare",
+    "questions": "Questions",
     "audit": "Audit",
     "causal": "Causal models",
     "data": "Data and model",

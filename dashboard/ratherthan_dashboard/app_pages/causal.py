@@ -29,6 +29,7 @@ causal_question.source(work)
 causal_question.show(work)
 if refusal is not None:
     controls.problem(refusal)
+    causal_answer.listener(work)
     causal_editor.show(work)
     st.stop()
 

@@ -15,7 +15,8 @@ Node = str | tuple[str, int]
 MOST_LAYERS = 6
 MOST_ABREAST = 9
 MOST_DRAWN = 26
-MOST_TRIED = 120
+MOST_AROUND = 14
+MOST_TRIED = 160
 # A gap's share of a variable's height.
 GAP = 0.25
 SWEEPS = 3
@@ -40,11 +41,19 @@ def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> La
 
     An edge that the model lacks stands for a path through variables that were left out.
     """
-    nearest = chain.from_iterable(nx.bfs_layers(model.graph.reverse(copy=False), [*{*asked}]))
-    wanted = dict.fromkeys(chain(asked, marked, nearest, model.variables))
-    reach = _reach(model, [*islice(wanted, MOST_TRIED)])
-    kept: list[str] = []
+    bearing = set(model.upstream(asked))
+    telling = dict.fromkeys([*asked, *sorted(marked, key=lambda name: name not in bearing)])
+    rings = nx.bfs_layers(model.graph.reverse(copy=False), [*telling])
+    nearest = (name for ring in rings for name in sorted(ring, key=model.places.__getitem__))
+    reach = _reach(
+        model, [*dict.fromkeys(islice(chain(telling, nearest, model.ranks), MOST_TRIED))]
+    )
+    is_small, kept = len(model.variables) <= MOST_DRAWN, list[str]()
     for name in reach:
+        # Of a large model, only a little of what feeds the telling part is added to it.
+        feeds = len(kept) < MOST_AROUND and not model.graph[name].keys().isdisjoint(kept)
+        if not (is_small or name in telling or feeds):
+            continue
         layers = _layers(reach.subgraph([*kept, name]))
         if len(layers) <= MOST_LAYERS and max(map(len, layers)) <= MOST_ABREAST:
             kept.append(name)

@@ -58,7 +58,7 @@ def layouts(shown: Sequence[Scene]) -> list[Layout]:
 
 def world_figure(scene: Scene, layout: Layout) -> go.Figure:
     """Draw a world. Edges into a changed or held variable are dotted, as they are cut."""
-    width = {1: 24, 2: 24, 3: 17}.get(layout.layers, 13)
+    width = {1: 24, 2: 24, 3: 16}.get(layout.layers, 12)
     labels = {name: _wrapped(name_of(scene.model, name), width) for name in layout.names}
     box = LINE * (max(map(len, labels.values())) + 1) + 8
     height = max(round(layout.rows * (box + ABOVE)), LEAST_HEIGHT) + ABOVE // 2

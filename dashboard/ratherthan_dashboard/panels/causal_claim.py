@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from ratherthan import RatherThanError
 from ratherthan.answers.causal import CausalAnswer
 from ratherthan.answers.causal_parts import CausalContrast, Difference
 from ratherthan_dashboard import markup, state, text
@@ -53,18 +54,27 @@ def show(work: Work, answer: CausalAnswer[Any], item: Item | None) -> None:
             if view.explains:
                 controls.note("The listener has the ticked values, the outcome and every equation.")
         with right.container(key="ruling"):
-            claim = repr((halves, view.explains))
-            budget = state.LONG_BUDGET if st.session_state.get("check_longer") else state.BUDGET
-            if pressed or budget == state.LONG_BUDGET:
-                with st.spinner("Testing each clause"):
-                    check = inquiry.check(work.asked, work.model, *halves, view.explains, budget)
-                view.checked = claim, check
-            if view.checked is None or view.checked[0] != claim:
-                controls.note("Press Check to see each clause, with its witness or why it fails.")
-                return
-            st.html(clauses(view.checked[1]))
-            if not view.checked[1].exact and budget < state.LONG_BUDGET:
-                st.button(f"Check for {state.LONG_BUDGET:.0f} seconds", key="check_longer")
+            _ruling(work, halves, pressed)
+
+
+def _ruling(work: Work, halves: Halves, pressed: bool) -> None:
+    view, is_patient = work.view, st.session_state.get("check_longer", False)
+    claim = repr((halves, view.explains))
+    if pressed or is_patient:
+        budget = state.LONG_BUDGET if is_patient else state.BUDGET
+        try:
+            with st.spinner("Testing each clause"):
+                check = inquiry.check(work.asked, work.model, *halves, view.explains, budget)
+        except RatherThanError as error:
+            controls.problem(str(error))
+            return
+        view.checked = claim, check
+    if view.checked is None or view.checked[0] != claim:
+        controls.note("Press Check to see each clause, with its witness or why it fails.")
+        return
+    st.html(clauses(view.checked[1]))
+    if not view.checked[1].exact and not is_patient:
+        st.button(f"Check for {state.LONG_BUDGET:.0f} seconds", key="check_longer")
 
 
 def _second(item: Item | None) -> dict[str, Any]:

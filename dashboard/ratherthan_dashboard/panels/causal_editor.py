@@ -23,9 +23,9 @@ def show(work: Work) -> None:
     problem = draft.problem
     frame = pd.DataFrame(draft.base, columns=Row._fields, dtype=str)
     columns = {
-        "name": column("Name", help="As equations write it", width=110),
-        "label": column("Label", help="As sentences write it", width=190),
-        "values": column("Values", help="Parted by commas", default=YES_OR_NO, width=230),
+        "name": column("Name", help="As equations write it", width=80),
+        "label": column("Label", help="As sentences write it", width=160),
+        "values": column("Values", help="Parted by commas", default=YES_OR_NO, width=200),
         "equation": column("Equation", width=330 if problem else 720),
     }
     if problem and problem.place is not None:

@@ -1,13 +1,14 @@
 """Choosing a causal model and building a question about it, with nothing to type."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from ratherthan import CausalModel
+from ratherthan import CausalModel, RatherThanError
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.causal.inquiry import BUT, RATHER, WHY, Setting
 from ratherthan_dashboard.causal.statements import (
@@ -110,10 +111,12 @@ def _reform(work: Work, form: str) -> None:
     here, model = work.asked.here, work.model()
     foil = there = None
     if form != WHY:
-        fact, inputs = here.statement.text(), model.inputs
-        ways = model.actual_causes(here.context, fact, among=inputs, limit=1, budget=1).answers
         there = Setting(here.model, here.context, here.statement)
-        there = there.moved(model, ways[0].witness.instead if ways else {})
+        # A question that the engine refuses says why when it is asked.
+        with suppress(RatherThanError):
+            fact = here.statement.text()
+            ways = model.actual_causes(here.context, fact, among=model.inputs, limit=1, budget=1)
+            there = there.moved(model, ways.answers[0].witness.instead if ways.answers else {})
     if there and form == RATHER:
         foil, there = there.statement if there.statement != here.statement else Statement(), None
     work.change(foil=foil, there=there)

@@ -14,7 +14,7 @@ from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Box, Change, Tip
-from ratherthan.tables.columns import expand
+from ratherthan.tables.columns import KEEP, expand
 from ratherthan.tables.resemblance import Resemblance
 from ratherthan.tables.table import Row
 
@@ -50,7 +50,10 @@ class Describer:
         described = []
         followers = self._follows(row, changes)
         for (change, runs), outcome, follows in zip(boxes, outcomes, followers, strict=True):
-            unlike = self._resemblance.unmatched(row.positions, *change)
+            kept = row.positions.copy() if follows else row.positions
+            for linked in follows:
+                kept[self._book.reader.index[linked.column]] = KEEP
+            unlike = self._resemblance.unmatched(kept, *change)
             contrast = Contrast(
                 pairs=tuple(self._pair(row, *parts) for parts in zip(*change, runs, strict=True)),
                 outcome=outcome,

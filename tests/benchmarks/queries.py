@@ -1,12 +1,15 @@
-"""Time each kind of query beside `why`: `python -m benchmarks.queries FOLDER`, from tests/."""
+"""Time each kind of query beside `why`.
+
+Run: python tests/benchmarks/queries.py FOLDER [WORKLOAD...]
+"""
 
 import statistics
 from pathlib import Path
 
 import click
+import workloads
+from timing import timed
 
-from benchmarks import workloads
-from benchmarks.timing import timed
 from ratherthan import Explainer
 from ratherthan.language import quote_name
 

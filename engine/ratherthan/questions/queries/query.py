@@ -44,10 +44,13 @@ def query(inquiry: Inquiry, condition: str, mode: Mode, ends_at: float) -> Findi
 
 def any_way(inquiry: Inquiry, deadline: Deadline) -> tuple[tuple[Version, ...], bool | None]:
     """Return a counterfactual that counts, if one is found; and whether there is none at all."""
+    proved = False
     with suppress(OutOfTimeError):
         shown, proved = _first(inquiry, ANY, deadline)
-        return shown, not shown if shown or proved else None
-    return (), None
+        if shown:
+            return shown, False
+    inquiry.versions([], None)  # the row's own label is still to be checked
+    return (), proved or None
 
 
 def search_deadline(ends_at: float) -> Deadline:
@@ -61,5 +64,4 @@ def _first(
 ) -> tuple[tuple[Version, ...], bool]:
     ways = Ways(inquiry, condition, deadline)
     found = ways.first()
-    # With nothing found, the row's own label is checked along with the example.
     return inquiry.versions([found], ways.sought.rules) if found else (), ways.proved

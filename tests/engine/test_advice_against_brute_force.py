@@ -1,4 +1,4 @@
-"""Plans agree with brute force, under random rules, costs and margins."""
+"""Plans and group scores agree with brute force, under random rules, costs and margins."""
 
 from dataclasses import replace
 from functools import reduce
@@ -85,29 +85,83 @@ def check(advice, grid, hits, prices):
         assert advice.at_least == pytest.approx(prices[hits].min(), abs=1e-8)
 
 
-def compare(kind, mix, seed, **shape):
+def cases(kind, mix, seed, weighted=False, **shape):
+    """Yield questions under random rules, which protect some columns and group others."""
     case, rng = scenario(kind, seed, **shape), generator(seed, kind, mix, "advice")
+    case = case if weighted else replace(case, weights=None)
     rules, laws = random_rules(rng, case, MIXES[mix])
-    rules = replace(rules, protected=[key for key in case.data if rng.random() < 0.15])
-    explainer = Explainer(case.model, case.data, rules, case.threshold)
+    keys = list(case.data)
+    groups = {f"group of {size}": rng.permutation(keys)[:size].tolist() for size in (1, 2, 3)}
+    rules = replace(rules, protected=[key for key in keys if rng.random() < 0.15], groups=groups)
+    explainer = Explainer(case.model, case.data, rules, case.threshold, weights=case.weights)
     assert explainer.method.name == METHODS[kind], explainer.method.reason
     for row in case.rows[len(shape) :]:
         values = row if isinstance(row, dict) else case.data.iloc[[row]].to_dict("records")[0]
-        grid = Grid(case.predict, case.data, values, case.categorical, None, laws)
+        grid = Grid(case.predict, case.data, values, case.categorical, case.weights, laws)
         foil = pick(rng, [None, *(label for label in case.classes if label != grid.fact)])
+        if not grid.allowed[grid.own]:
+            assert explainer.advise(row).status == "entity_forbidden"
+            assert explainer.group_scores(row).status == "entity_forbidden"
+        # A link may carry a made-up row beyond every domain, and then nothing is proved.
+        elif has_room(RowRules(explainer.rulebook, explainer.table.row(row))):
+            yield case, explainer, row, Truth(grid, foil), rng
+
+
+def compare(kind, mix, seed, **shape):
+    for case, explainer, row, truth, rng in cases(kind, mix, seed, **shape):
+        grid, foil = truth.grid, truth.foil
         margin = pick(rng, [0, 0, 0.1, 0.2]) if hasattr(case.model, "predict_proba") else 0
         advice = explainer.advise(row, foil, AMPLE, margin=margin)
-        if not grid.allowed[grid.own]:
-            assert advice.status == "entity_forbidden"
-            continue
-        hits = Truth(grid, foil).hits & (clears(case, grid, foil, margin) if margin else True)
-        for key in rules.protected:
+        hits = truth.hits & (clears(case, grid, foil, margin) if margin else True)
+        for key in explainer.rules.protected:
             cells, own = grid.frame[key], grid.axis(key).actual
             hits &= np.reshape(cells.isna() if own is None else cells == own, hits.shape)
         assert margin or advice.method == explainer.method
-        # A link may carry a made-up row beyond every domain, and then nothing is proved.
-        if advice.exact or has_room(RowRules(explainer.rulebook, explainer.table.row(row))):
-            check(advice, grid, hits, efforts(grid, explainer.table))
+        check(advice, grid, hits, efforts(grid, explainer.table))
+
+
+def group_weights(case, grid, members):
+    """Weigh the members' combinations by the rows that have them, or by the user's weights."""
+    weights = np.zeros([len(axis.values) if axis.name in members else 1 for axis in grid.axes])
+    counted = [key for key in members if key not in (case.weights or {})]
+    for values in case.data.to_dict("records"):
+        if all(values[key] is not None and values[key] in grid.axis(key).values for key in counted):
+            place = [
+                a.values.index(values[a.name]) if a.name in counted else slice(None)
+                for a in grid.axes
+            ]
+            weights[tuple(place)] += 1
+    for key in set(members) - set(counted):
+        weights *= grid.axis(key).weights.reshape([-1 if name == key else 1 for name in grid.names])
+    return weights
+
+
+def check_group(score, case, explainer, truth, exact, depth):
+    grid, book = truth.grid, explainer.rulebook
+    members = [name for name in score.actual if grid.names.index(name) not in book.held]
+    axes = tuple(map(grid.names.index, members))
+    own = tuple(grid.own[at] if at in axes else slice(None) for at in range(len(grid.axes)))
+    weights, sizes = group_weights(case, grid, members), grid.distance[own] + 1
+    tips = grid.allowed[own] & ~truth.hits[own] & truth.hits.any(axis=axes)
+    shares = (truth.hits * weights).sum(axis=axes) / np.maximum(
+        (grid.allowed * weights).sum(axis=axes), 1e-300
+    )
+    weighty = tips & (shares > 0)
+    x_size, size = (np.min(sizes * 1.0, where=found, initial=np.inf) for found in (tips, weighty))
+    resp = np.max(shares, where=weighty & (sizes == size), initial=0) / size
+    assert score.x_resp <= 1 / x_size <= score.x_resp_at_most
+    assert resp <= score.resp_at_most + 1e-9
+    assert score.counter == pytest.approx(resp * (size == 1))
+    if exact:
+        assert score.x_resp == (x_size <= depth) / x_size
+        assert score.resp == pytest.approx((size <= depth) * resp)
+    for witness in filter(None, (score.witness, score.resp_witness)):
+        before = grid.point(witness.contingency)
+        assert grid.allowed[before]
+        assert not truth.hits[before]
+        assert truth.hits[grid.point(witness.contingency | witness.values)]
+        assert set(witness.values) <= set(members)
+        assert grid.distance[before] == len(set(witness.contingency) - set(members))
 
 
 @pytest.mark.seeds(1)
@@ -122,3 +176,26 @@ def test_small_domain(kind, mix, seed):
 @pytest.mark.parametrize(("kind", "mix"), [("random forest", "tangles"), ("logistic", "limits")])
 def test_large_domain(kind, mix, shape, seed):
     compare(kind, mix, seed, **{shape: True})
+
+
+def compare_groups(kind, mix, seed, **shape):
+    for case, explainer, row, truth, rng in cases(kind, mix, seed, weighted=True, **shape):
+        depth = int(rng.integers(1, 5))
+        found = explainer.group_scores(row, truth.foil, depth, AMPLE)
+        assert found.exact or shape
+        for score in found.scores.values():
+            check_group(score, case, explainer, truth, found.exact, depth)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("mix", MIXES)
+@pytest.mark.parametrize("kind", ["random forest", "logistic", "neighbours"])
+def test_groups(kind, mix, seed):
+    compare_groups(kind, mix, seed)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", ["tree", "logistic"])
+def test_groups_with_too_many_values_to_try_are_bounded(kind, seed, monkeypatch):
+    monkeypatch.setattr("ratherthan.questions.group_tips.PROVED_ROWS", 5)
+    compare_groups(kind, "limits", seed, large=False)

@@ -14,8 +14,7 @@ from ratherthan.questions.margin import with_margin
 from ratherthan.questions.plans import Planner, fixing
 from ratherthan.questions.recheck import recheck
 from ratherthan.questions.relax import with_relaxations
-from ratherthan.questions.why import SEARCH_END, Subject
-from ratherthan.search.protocol import Target
+from ratherthan.questions.why import SEARCH_END, Subject, aim
 from ratherthan.tables.table import Row
 
 # The share of the budget by which the first plan's proof must stop, with others to follow or not.
@@ -75,14 +74,6 @@ def advise(
         margin=float(margin),
     )
     return advice if margin else _with_obstacles(subject, strict, row, advice, began + budget)
-
-
-def aim(subject: Subject, fact: Any, foil: Any) -> tuple[Any, Target]:
-    """Return the foil, which with two classes need not be named, and the labels sought."""
-    classes = subject.classifier.classes or []
-    if foil is None and len(classes) == 2:
-        foil = classes[1 - classes.index(fact)]
-    return foil, Target(fact, negated=True) if foil is None else Target(foil)
 
 
 def _with_obstacles(

@@ -1,6 +1,6 @@
 """Lay a compiled model out in cells, price them, and run the kernels over one box of changes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,6 +82,13 @@ class Cells:
                     point = self._point(stack.point, spans)
                     refused = point is None
                     yield from [] if point is None else [point]
+
+    def distinct(self, index: int, span: Span) -> Sequence[int] | Ints:
+        """Return the positions that the model tells apart: for trees, the nearest of each cell."""
+        if not isinstance(self.search, TreeSearch):
+            return range(span.low, span.high + 1)
+        low, high = self._bounds[index].searchsorted([span.low, span.high], "right") - 1
+        return np.asarray(self._nearest(index, span, np.arange(low, high + 1)))
 
     def _price(self, index: int, span: Span) -> tuple[Floats, int, tuple[int, int]]:
         """Return each cell's effort, the centre among them, and the lowest and highest cell."""

@@ -114,6 +114,11 @@ class Explainer:
         return {group.name: list(group.levels) for group in groups}
 
     @property
+    def cut_off(self) -> float | None:
+        """The threshold in force: the one that was set, or the model's own where it is known."""
+        return self._classifier.cut_off
+
+    @property
     def arguments(self) -> dict[str, Any]:
         """The keywords that make an explainer like this one."""
         return {**self._given, "rules": self.rules}

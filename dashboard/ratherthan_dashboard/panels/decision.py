@@ -13,16 +13,10 @@ from ratherthan_dashboard.panels import controls
 # In per cent: a threshold lies strictly between 0 and 1.
 EDGE = 0.0001
 
-SEARCHES = {
-    "trees": "Tree search, which reads the model's own splits",
-    "additive": "Additive search, which reads the model's own weights",
-    "opaque": "Opaque search, which only asks the model for predictions",
-}
-
 
 def search(method: Method) -> str:
     """Say which search runs, and why."""
-    return SEARCHES[method.name] + (f": {method.reason}" if method.reason else "")
+    return method.describe()
 
 
 def accuracy(bench: Workbench) -> str | None:

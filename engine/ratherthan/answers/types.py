@@ -19,6 +19,11 @@ Status = Literal["ok", "foil_true", "entity_forbidden", "no_counterfactual", "un
 # A contrast is broad when its breadth is at least this share of the broadest one's.
 BROAD = 0.5
 MOST_REASONS = 4
+SEARCHES = {
+    "trees": "Tree search, which reads the model's own splits",
+    "additive": "Additive search, which reads the model's own weights",
+    "opaque": "Opaque search, which only asks the model for predictions",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -237,6 +242,10 @@ class Method:
 
     name: Literal["trees", "additive", "opaque"]
     reason: str | None = None
+
+    def describe(self) -> str:
+        """Say which search runs, and why."""
+        return SEARCHES[self.name] + (f": {self.reason}" if self.reason else "")
 
 
 @dataclass(frozen=True, slots=True)

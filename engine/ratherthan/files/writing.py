@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, Any
 
@@ -53,10 +53,15 @@ def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
         If the format is unknown or the file cannot be written.
     """
     check_output(path)
+    write_whole(path, lambda stream: _WRITERS[path.suffix.lower()](parts, stream))
+
+
+def write_whole(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    """Write a file that appears whole or not at all, or else raise a `DataError`."""
     draft = path.with_name(f".{path.name}.draft")
     try:
         with draft.open("wb") as stream:
-            _WRITERS[path.suffix.lower()](parts, stream)
+            write(stream)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(path)

@@ -18,6 +18,7 @@ from ratherthan_dashboard.commands.compare import compare
 from ratherthan_dashboard.commands.file_options import file_options, refusals
 from ratherthan_dashboard.commands.options import typed
 from ratherthan_dashboard.commands.query import query
+from ratherthan_dashboard.commands.scores import groups, shap
 from ratherthan_dashboard.commands.subject import example_option, preload
 from ratherthan_dashboard.commands.why import why
 from ratherthan_datasets import EXAMPLES
@@ -80,6 +81,8 @@ def _announce(url: str, access: Access | None) -> None:
 
 command.add_command(why)
 command.add_command(advise)
+command.add_command(groups)
+command.add_command(shap)
 command.add_command(compare)
 command.add_command(query)
 command.add_command(ask)

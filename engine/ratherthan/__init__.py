@@ -1,6 +1,7 @@
 """Proved answers to "why P rather than Q?" about a classifier's decision."""
 
 from ratherthan.answers.advice import Advice
+from ratherthan.answers.beside_shap import BesideShap
 from ratherthan.answers.comparison import (
     Bounds,
     CausePair,
@@ -10,6 +11,7 @@ from ratherthan.answers.comparison import (
     Side,
 )
 from ratherthan.answers.comparison_models import Curve, CurvePair, DecidingRule, ModelComparison
+from ratherthan.answers.groups import GroupScore, GroupScores
 from ratherthan.answers.queries import Contingencies, Contingency, Finding, Twins, Version, Versions
 from ratherthan.answers.types import (
     Answer,
@@ -32,6 +34,7 @@ from ratherthan.rules import Rule, Rules, RulesError
 __all__ = [
     "Advice",
     "Answer",
+    "BesideShap",
     "Bounds",
     "CausalModel",
     "CausalModelError",
@@ -46,6 +49,8 @@ __all__ = [
     "DecidingRule",
     "Explainer",
     "Finding",
+    "GroupScore",
+    "GroupScores",
     "Interval",
     "Listing",
     "Method",

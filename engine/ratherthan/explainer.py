@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.answers.advice import Advice
+from ratherthan.answers.beside_shap import BesideShap
 from ratherthan.answers.comparison import Comparison, Neighbour
 from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
+from ratherthan.answers.groups import GroupScores
 from ratherthan.answers.queries import Among, Contingencies, Finding, Mode, Twins
 from ratherthan.answers.types import Answer, Method, Verdict
 from ratherthan.audit.lines import Solver
@@ -32,6 +34,7 @@ from ratherthan.questions.queries.query import query
 from ratherthan.questions.queries.twins import twins
 from ratherthan.questions.recheck import DisagreementError
 from ratherthan.questions.relax import with_relaxations
+from ratherthan.questions.shap_values import beside_shap, require_shap
 from ratherthan.questions.why import Subject, explain
 from ratherthan.rules import Rule, Rules
 from ratherthan.rules.breaches import breaches
@@ -170,6 +173,23 @@ class Explainer:
 
         budget, foil, case = _seconds(budget), self._foil(rather_than), self._read(row)
         return self._ask(lambda subject: advise(subject, case, foil, plans, margin, budget))
+
+    def group_scores(
+        self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
+    ) -> GroupScores:
+        """Score each of the rules' groups as one cause. It counts as one of `max_changes`."""
+        from ratherthan.questions.groups import score_groups
+
+        asked = self._read(row), self._foil(rather_than), _depth(max_changes), _seconds(budget)
+        return self._ask(lambda subject: score_groups(subject, *asked))
+
+    def beside_shap(
+        self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
+    ) -> BesideShap:
+        """Set SHAP values beside `why`'s scores, and name the disagreements. Needs the extra."""
+        require_shap()
+        answer = self.why(row, rather_than, max_changes, budget)
+        return beside_shap(self._subject, self._read(row), answer)
 
     @overload
     def compare(

@@ -17,6 +17,7 @@ from ratherthan_dashboard.commands.audit import audit
 from ratherthan_dashboard.commands.compare import compare
 from ratherthan_dashboard.commands.file_options import file_options, refusals
 from ratherthan_dashboard.commands.options import typed
+from ratherthan_dashboard.commands.program import program
 from ratherthan_dashboard.commands.query import query
 from ratherthan_dashboard.commands.scores import groups, shap
 from ratherthan_dashboard.commands.subject import example_option, preload
@@ -85,6 +86,7 @@ command.add_command(groups)
 command.add_command(shap)
 command.add_command(compare)
 command.add_command(query)
+command.add_command(program)
 command.add_command(ask)
 command.add_command(audit)
 

@@ -28,12 +28,15 @@ from ratherthan.causal.model import CausalModel
 from ratherthan.causal.structure import CausalModelError
 from ratherthan.errors import DataError, ModelError, QuestionError, RatherThanError
 from ratherthan.explainer import Explainer
+from ratherthan.programs.program import AnswerSet, AnswerSets, Program
 from ratherthan.questions.queries.listing import Listing
 from ratherthan.rules import Rule, Rules, RulesError
 
 __all__ = [
     "Advice",
     "Answer",
+    "AnswerSet",
+    "AnswerSets",
     "BesideShap",
     "Bounds",
     "CausalModel",
@@ -58,6 +61,7 @@ __all__ = [
     "ModelError",
     "Neighbour",
     "Pair",
+    "Program",
     "QuestionError",
     "RatherThanError",
     "Responsibility",

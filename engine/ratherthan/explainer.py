@@ -22,6 +22,7 @@ from ratherthan.audit.lines import Solver
 from ratherthan.audit.run import AuditRun
 from ratherthan.errors import DataError, ModelError, QuestionError
 from ratherthan.models.classifier import Classifier
+from ratherthan.programs.program import Program
 from ratherthan.questions.compare import compare_rows, verdicts_on
 from ratherthan.questions.compare_models import compare_models, disagreements
 from ratherthan.questions.compare_nearest import nearest_rows
@@ -300,6 +301,13 @@ class Explainer:
         """List a column's minimum and minimal contingency sets. `max_changes` counts it too."""
         ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, "all", fixed)
         return ask(lambda inquiry: contingencies(inquiry, column, _depth(max_changes), ends_at))
+
+    def program(self, row: RowLike, rather_than: Any = None) -> Program:
+        """Write the question, the rules and the model as an answer-set program for clingo."""
+        # Imported here, as it brings in the kernels of both compiled searches.
+        from ratherthan.programs.write import write_program
+
+        return self._inquire(row, rather_than, "all", ())(write_program)
 
     def audit(
         self,

@@ -33,7 +33,7 @@ class AdditiveSearcher:
     """
 
     def __init__(self, form: AdditiveScores, classifier: Classifier, table: Table) -> None:
-        self._decision, self._classifier, self._table = form.decision, classifier, table
+        self.decision, self._classifier, self._table = form.decision, classifier, table
         self._reader = TermReader(form, classifier, table)
         self.columns = self._reader.influential()
         terms = self._reader.terms()
@@ -57,12 +57,20 @@ class AdditiveSearcher:
         """Return the final class scores of each line of positions. KEEP is a blank."""
         blank = (points == KEEP).any(axis=0)
         blanks = self._own_scores(np.where(blank, KEEP, 0), None)
-        scores = np.tile(self._decision.base, (len(points), 1))
+        scores = np.tile(self.decision.base, (len(points), 1))
         for term, positions, own in zip(self._terms, points.T, blanks, strict=True):
             kept = positions == KEEP
             scores[kept] += own
             scores[~kept] += term.at(positions[~kept])
-        return scores / self._decision.divisor
+        return scores / self.decision.divisor
+
+    def column_scores(self, row: Row, index: int, positions: Ints) -> Floats:
+        """Return what one column adds to each class at these positions. KEEP is the row's own."""
+        scores = self._terms[index].at(positions[positions != KEEP])
+        if len(scores) == len(positions):
+            return scores
+        own = self._reader.scores(self._table.unchanged()[0], row)[index]
+        return np.insert(scores, np.flatnonzero(positions == KEEP), own, axis=0)
 
     def probes(self) -> Ints:
         """Return points that take each column through its range, in and out of step."""
@@ -79,17 +87,17 @@ class AdditiveSearcher:
         """Return the class scores of the columns whose position is KEEP; zero for the others."""
         kept = positions == KEEP
         if not kept.any():
-            return np.zeros((len(kept), len(self._decision.base)))
+            return np.zeros((len(kept), len(self.decision.base)))
         return np.where(kept[:, None], self._reader.scores(positions, row), 0.0)
 
     def _sums(self, row: Row, target: Target) -> Sums:
-        margins = margins_of(target, self._classifier.classes or [], self._decision)
+        margins = margins_of(target, self._classifier.classes or [], self.decision)
         columns, terms = self._table.columns, self._terms
 
         def between(scores: Floats) -> Floats:
             return np.ascontiguousarray(scores[..., margins.winners] - scores[..., margins.losers])
 
-        base, own = between(self._decision.base), between(self._own_scores(row.positions, row))
+        base, own = between(self.decision.base), between(self._own_scores(row.positions, row))
         largest = self._widest + sum(np.abs(part).max(initial=0) for part in [base, *own])
         # A power of two changes no digit, so exact ties stay ties.
         scale = 2.0 ** min(BITS - math.frexp(largest)[1], 1000)

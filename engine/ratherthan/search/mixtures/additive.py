@@ -35,9 +35,9 @@ class AdditiveMixer(Mixer):
     ) -> None:
         super().__init__(classifier, mixtures, target, deadline)
         assert isinstance(searcher, AdditiveSearcher)
-        margins = margins_of(target, classifier.classes or [], searcher._decision)
+        margins = margins_of(target, classifier.classes or [], searcher.decision)
         own, other = (_scores(searcher, row) for row in (mixtures.own, mixtures.other))
-        base = searcher._decision.base
+        base = searcher.decision.base
         scale = UNITS / (sum(np.abs(part).sum() for part in (base, own, other)) or 1.0)
         start, gains = (
             (scores[..., margins.winners] - scores[..., margins.losers]) * scale

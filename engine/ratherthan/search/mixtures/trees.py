@@ -79,7 +79,7 @@ class _Recut(TreeSearcher):
 
     def __init__(self, searcher: TreeSearcher, mixtures: Mixtures) -> None:
         vars(self).update(vars(searcher))
-        rows = [searcher._place(row) for row in (mixtures.own, mixtures.other)]
+        rows = [searcher.place(row) for row in (mixtures.own, mixtures.other)]
         nodes, roots = _parting_splits(searcher.forest, rows, mixtures.copying([mixtures.copyable]))
         width = len(mixtures.columns)
         self.forest = searcher.forest._replace(
@@ -94,7 +94,7 @@ class _Recut(TreeSearcher):
         )
         self.columns = [column for column in np.unique(nodes[:, COLUMN]).tolist() if column >= 0]
 
-    def _place(self, row: Row) -> tuple[Ints, Bools]:
+    def place(self, row: Row) -> tuple[Ints, Bools]:
         return np.zeros(len(row.values), np.int64), self._no_odd_values
 
 

@@ -54,7 +54,7 @@ class TreeSearcher:
         self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
 
     def label(self, row: Row) -> Any:
-        own, odd_left = self._place(row)
+        own, odd_left = self.place(row)
         return self.classes[self.decision.labels(replay_all(self.forest, own[None], odd_left))[0]]
 
     def scores(self, points: Ints) -> Floats:
@@ -83,7 +83,7 @@ class TreeSearcher:
         return points
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
-        own, odd_left = self._place(row)
+        own, odd_left = self.place(row)
         own_rank = np.full(len(own), np.nan)
         memory = blank_memory(self.forest)
         quest = Quest(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
@@ -103,7 +103,7 @@ class TreeSearcher:
             self._aims[target] = margins.winners, margins.losers, margins.need_all, start, wanted
         return self._aims[target]
 
-    def _place(self, row: Row) -> tuple[Ints, Bools]:
+    def place(self, row: Row) -> tuple[Ints, Bools]:
         """Return the row's cells, and the sides that its odd values take."""
         last = self._last_placed
         if last and last[0] is row:

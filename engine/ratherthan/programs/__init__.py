@@ -1,0 +1,1 @@
+"""A question as a counterfactual intervention program for clingo, after Bertossi."""

@@ -22,9 +22,9 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
         page.get_by_role("button", name="Download CSV").click()
     assert pd.read_csv(download.value.path())["contrast"].tolist() == frame["contrast"].tolist()
 
-    # The first trace is the bands behind the labels, and the second is the first tier.
+    # The first two traces lie behind the labels and the bars. The third is the first tier.
     chart = screen.keyed("columns_chart_0")
-    box = chart.locator(".barlayer .trace").nth(1).locator(".point").first.bounding_box()
+    box = chart.locator(".barlayer .trace").nth(2).locator(".point").first.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x - 1, y)
     chart.locator(".hovertext").wait_for()

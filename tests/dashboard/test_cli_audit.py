@@ -86,6 +86,17 @@ def test_a_killed_run_resumes_and_only_as_it_began(files, tmp_path, monkeypatch)
     assert_frame_equal(scores(pd.read_csv("o.csv")), scores(audited()))
 
 
+def test_two_models_share_each_line(files):
+    data, _ = people()
+    joblib.dump(other := people(30)[1], "other.joblib")
+    second = "--other-model", "other.joblib"
+    status, out, _ = run(*files, *second, "--sample", 20, "--out", "o.csv", "--json")
+    written = pd.read_csv("o.csv", index_col="row")
+    assert written["other:fact"].tolist() == other.predict(data.iloc[written.index]).tolist()
+    differing = written.index[written["fact"] != written["other:fact"]].tolist()
+    assert (status, json.loads(out)["differing"]) == (0, differing)
+
+
 def test_a_bad_row_is_named_and_the_rest_are_written(files):
     table = pd.read_csv("t.csv")
     table.loc[2, "city"] = "Atlantis"

@@ -1,10 +1,16 @@
+import doctest
 import json
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pytest
+from scipy import stats
 
 from engine.audited import above_seven, audited, explainer, grid, people
 from ratherthan import Explainer, Rules
 from ratherthan.audit import Summary
+from ratherthan.audit.costs import groups_of
 from ratherthan.audit.sentences import PROXIES
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
 
@@ -85,3 +91,46 @@ def test_who_has_no_way_out_and_where_two_models_differ():
     other = Explainer(lambda rows: pd.Series("no", rows.index).mask(rows["a"] > 3, "yes"), data)
     differing = summary.differing(Summary(other, other.audit()))
     assert differing.equals(data.index[(data["a"] > 3) != (data.sum(axis=1) > 7)])
+
+
+def test_the_cost_of_advice_is_advises_own_with_students_interval():
+    data, summary = people()[0], Summary(explainer(), audited())
+    line = summary.costs.query("name == 'sex' and fact == 'declined' and group == 'f'").iloc[0]
+    rows = data.index[(data["sex"] == "f") & (audited()["fact"] == "declined")]
+    costs = [explainer().advise(row).contrasts[0].effort for row in rows]
+    assert line["rows"].equals(rows)
+    assert line["count"] == line["costed"] == len(rows)
+    low, high = stats.ttest_1samp(costs, 0).confidence_interval()
+    assert line[["mean", "low", "high"]].tolist() == pytest.approx([np.mean(costs), low, high])
+    assert "advice" not in explainer().audit([100], advice=False)
+
+
+def test_unproved_and_impossible_advice_is_no_cost_of_zero():
+    frame = audited().assign(fact="declined", advice_status="ok", advice_exact=True)
+    frame["advice_cost"] = np.where(frame["group:sex"] == "f", 2, 1) + np.linspace(0, 0.01, 60)
+    frame.loc[[100, 102], "advice_exact"] = False
+    frame.loc[104, ["advice_status", "advice_cost"]] = "no_counterfactual", np.nan
+    summary = Summary(explainer(), frame)
+    women = summary.costs.set_index("group").loc["f"]
+    assert women[["count", "costed", "no_way_out", "not_proved"]].tolist() == [30, 27, 1, 2]
+    assert women["low"] > 2
+    assert "more for “f” (2.01) than for “m” (1.01)" in summary.cost_gap("sex", "declined")
+    assert "intervals overlap" in summary.cost_gap("age", "declined")
+    assert "fewer than two" in Summary(explainer(), frame.head(15)).cost_gap("sex", "declined")
+
+
+def test_groups_are_quarters_of_numbers_and_the_commonest_categories():
+    numbers = groups_of(pd.Series([None, *range(12, 0, -1)]))
+    assert list(numbers.categories) == ["1 to 3", "4 to 6", "7 to 9", "10 to 12", "empty"]
+    assert list(numbers[:3]) == ["empty", "10 to 12", "10 to 12"]
+    assert list(groups_of(pd.Series([1, 0, 1]))) == ["1", "0", "1"]
+    words = groups_of(pd.Series([*"abcdefghijj"]))
+    assert (list(words.categories), list(words[6:])) == (
+        [*"jabcdef", "others"],
+        ["others"] * 3 + ["j"] * 2,
+    )
+
+
+def test_the_manuals_example_holds():
+    outcome = doctest.testfile(str(Path(__file__).parents[2] / "docs/audit.md"), False)
+    assert (outcome.attempted > 0, outcome.failed) == (True, 0)

@@ -33,6 +33,6 @@ elif audit := audit_setup.audit_of(plan):
     audit_rows.show_if_open(audit)
 else:
     audit_rows.close()
-    audit_setup.waiting()
+    audit_setup.waiting(question)
 st.html(markup.footer(decision.search(bench.explainer.method), bench.source.notes))
 components.tap_charts()

@@ -21,6 +21,7 @@ ROW = 42
 BAR = 14
 LABEL_CHARACTERS = 72
 SPAN = (-0.015, 1.015)
+TRACK = "rgba(125,134,150,0.08)"
 
 TIER_COLOURS = dict(
     zip(TIERS, (base.FACT, *(f"rgba(221,122,34,{a})" for a in (0.58, 0.32, 0.16))), strict=True)
@@ -63,6 +64,8 @@ def tally_bars(
         figures.append((1.0, top + 11.0, _figures(counts, proved)))
     traces = [
         base.rows(tips, SPAN, [y for _, y, _ in titles], ROW - BAR - 5, ()),
+        base.bars("scale", [(0, 1)] * len(shown), [y + 18 for _, y, _ in titles], color=TRACK)
+        | {"width": BAR},
         *(_part(part, each, colours) for part, each in pieces.items()),
         base.labels(titles, "labels", "middle right"),
         base.labels(figures, "figures", "middle left", size=12, color=base.MUTED),

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +15,12 @@ import click
 from ratherthan_dashboard import terminal
 from ratherthan_dashboard.commands import options
 from ratherthan_dashboard.commands.file_options import refusals
+from ratherthan_dashboard.commands.second import open_both, second_options, take_second
 from ratherthan_dashboard.commands.subject import find_label, open_subject, subject_options
 
 if TYPE_CHECKING:
-    from ratherthan.audit import AuditRun, Progress, Summary
+    from ratherthan import Explainer
+    from ratherthan.audit import AuditRun, Summary
 
 LOG_SECONDS = 10
 ERRORS_SHOWN = 5
@@ -26,6 +28,7 @@ ERRORS_SHOWN = 5
 
 @click.command()
 @subject_options
+@second_options
 @click.option(
     "--out",
     required=True,
@@ -43,6 +46,9 @@ ERRORS_SHOWN = 5
 @options.rather_than
 @options.max_changes
 @options.budget
+@click.option(
+    "--no-advice", is_flag=True, help="Leave out the cost of advice, which protected columns bring."
+)
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. Default: all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @options.as_json
@@ -57,6 +63,7 @@ def audit(
     rather_than: str | None,
     max_changes: int,
     budget: float,
+    no_advice: bool,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -68,52 +75,81 @@ def audit(
 
     if jobs is not None and scheduler is not None:
         raise click.UsageError("A cluster has its own cores; leave out --jobs.")
-    with terminal.progress(), refusals():
+    inputs = list(subject.values())
+    second = take_second(subject)
+    with terminal.progress(), refusals(), ExitStack() as held:
         check_output(out)
-        _check_not_lost(out, overwrite, subject)
-        explainer, foil = open_subject(subject, (), rather_than)
-        label = None if outcome is None else find_label(outcome, explainer.classes)
-        rows = choose_rows(explainer, where=where, outcome=label, sample=sample, seed=seed)
+        _check_not_lost(out, overwrite, inputs)
+        models = open_both(subject, second, ()) if second else open_subject(subject)[:1]
+        label = _label(outcome, models[0])
+        rows = choose_rows(models[0], where=where, outcome=label, sample=sample, seed=seed)
         if rows.empty:
             raise click.UsageError("No row passes the filters.")
-        run = explainer.start_audit(rows, foil, max_changes, budget)
-        check_output(out, len(rows), next(run.export(keep)).shape[1])
-        with closing(run.keep_in(out.with_name(f"{out.name}.partial"))) as journal:
-            _work(run, run.steps(jobs or -1, scheduler), journal.path)
-            terminal.status("Writing the table")
-            _check_not_lost(out, overwrite, subject)
-            write_table(run.export(keep), out)
-            summary = run.summary()
-        journal.path.unlink()
-    _report_errors(summary)
+        runs = [
+            model.start_audit(
+                rows, _label(rather_than, model), max_changes, budget, advice=not no_advice
+            )
+            for model in models
+        ]
+        check_output(out, len(rows), next(runs[0].export(keep, *runs[1:])).shape[1])
+        journals = [
+            Path(f"{out}{ending}") for ending in (".partial", ".other.partial")[: len(runs)]
+        ]
+        for run, journal in zip(runs, journals, strict=True):
+            held.enter_context(closing(run.keep_in(journal)))
+        for run, title in zip(runs, ("", "Second model: "), strict=False):
+            _work(run, jobs or -1, scheduler, title)
+        terminal.status("Writing the table")
+        _check_not_lost(out, overwrite, inputs)
+        write_table(runs[0].export(keep, *runs[1:]), out)
+        summaries = [run.summary() for run in runs]
+    for journal in journals:
+        journal.unlink()
+    for summary in summaries:
+        _report_errors(summary)
     terminal.say(f"Wrote {len(rows):,} of the table's rows to {out}.")
-    if as_json:
-        click.echo(json.dumps(summary.to_dict(), indent=2))
-    else:
-        click.echo("\n".join(terminal.literal(summary.lines())))
+    _show(*summaries, as_json=as_json)
 
 
-def _check_not_lost(out: Path, overwrite: bool, subject: Mapping[str, Any]) -> None:
+def _label(written: str | None, model: Explainer) -> Any:
+    return None if written is None else find_label(written, model.classes)
+
+
+def _show(summary: Summary, other: Summary | None = None, *, as_json: bool) -> None:
+    described, lines = summary.to_dict(), summary.lines()
+    if other is not None:
+        differing = summary.differing(other).tolist()
+        described |= {"other": other.to_dict(), "differing": differing}
+        lines += [
+            "",
+            f"The second model disagrees on {len(differing):,} of the rows.",
+            *other.lines(),
+        ]
+    click.echo(json.dumps(described, indent=2) if as_json else "\n".join(terminal.literal(lines)))
+
+
+def _check_not_lost(out: Path, overwrite: bool, inputs: Sequence[Any]) -> None:
     if not out.exists():
         return
-    if any(isinstance(given, Path) and out.samefile(given) for given in subject.values()):
+    if any(isinstance(given, Path) and out.samefile(given) for given in inputs):
         raise click.UsageError(f"{out} is one of the audit's inputs. Write to another file.")
     if not overwrite:
         raise click.UsageError(f"{out} exists. Write to another file, or give --overwrite.")
 
 
-def _work(run: AuditRun, steps: Iterable[Progress], journal: Path) -> None:
+def _work(run: AuditRun, jobs: int, scheduler: str | None, title: str) -> None:
     """Show progress: in a terminal at each step, in a log now and then."""
     if run.progress.done:
-        terminal.say(f"Resuming after {run.progress}.")
+        terminal.say(f"{title}Resuming after {run.progress}.")
     due = 0.0
     try:
-        for progress in steps:
-            if sys.stderr.isatty() or time.monotonic() >= due:
-                terminal.report(str(progress))
-                due = time.monotonic() + LOG_SECONDS
+        with closing(run.steps(jobs, scheduler)) as steps:
+            for progress in steps:
+                if sys.stderr.isatty() or time.monotonic() >= due:
+                    terminal.report(f"{title}{progress}")
+                    due = time.monotonic() + LOG_SECONDS
     except KeyboardInterrupt:
-        terminal.say(f"Stopped. {journal} keeps what is done; the same command resumes it.")
+        terminal.say("Stopped. What is done is kept, and the same command resumes it.")
         raise
 
 

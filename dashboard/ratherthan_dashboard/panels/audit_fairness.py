@@ -46,7 +46,7 @@ def _protected(sides: Sequence[Side]) -> None:
                 key = f"list_protected_{place}_{side.place}"
                 if len(rows) and link(f"{label}: list with witnesses", key):
                     side.list_rows(label, rows, _witnesses(summary, name))
-        if labels:
+        if len(summary.flagged):
             with bars:
                 st.html(charts.legend([summary.protected], charts.TIER_COLOURS))
                 chart(side, "protected", charts.TIER_COLOURS, columns=partial(_witnesses, summary))

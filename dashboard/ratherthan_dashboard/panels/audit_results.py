@@ -80,10 +80,9 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
             markup.headline(summary.headline())
             + markup.assurance(summary.assurance(), is_proved, bool(summary.proved))
         )
-        with st.container(horizontal=True):
-            for line in summary.standing.to_dict("records"):
-                if link(f"{line['label']}: {line['count']:,}", f"list_{line['name']}_{side.place}"):
-                    side.list_rows(line["label"], line["rows"])
+        if len(sides) > 1:
+            with st.container(horizontal=True):
+                _standing(side)
     with st.container(horizontal=True, vertical_alignment="center"):
         name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
         icon = ":material/download:"
@@ -92,6 +91,14 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
         )
         if len(sides) > 1:
             _differing(*sides)
+        else:
+            _standing(sides[0])
+
+
+def _standing(side: Side) -> None:
+    for line in side.summary.standing.to_dict("records"):
+        if link(f"{line['label']}: {line['count']:,}", f"list_{line['name']}_{side.place}"):
+            side.list_rows(line["label"], line["rows"])
 
 
 def _differing(first: Side, second: Side) -> None:

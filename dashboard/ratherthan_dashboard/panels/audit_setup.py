@@ -106,7 +106,7 @@ def progress(audit: Audit) -> None:
     controls.problem(audit.problem)
 
 
-def waiting() -> None:
+def waiting(asked: Question) -> None:
     """Say what an audit will show, and lead back to one that was begun with other choices."""
     audit: Audit | None = st.session_state.get("audit")
     with st.container(key="card_audit_waiting"):
@@ -121,7 +121,8 @@ def waiting() -> None:
         source, question = audit.plan.benches[0].source, audit.plan.question
         standing = "is still running" if audit.is_running else "is kept until you run another"
         with st.container(horizontal=True, vertical_alignment="center"):
-            words = f"Your audit of {source.title} with {source.model_title} {standing}."
+            under = " under other rules" * (question.rules != asked.rules)
+            words = f"Your audit of {source.title} with {source.model_title}{under} {standing}."
             st.html(markup.element("sentence", words), width="content")
             link = dict.fromkeys(state.page_link()) | dict(audit.plan.link)
             st.button("Show it", key="show_audit", on_click=state.ask, args=(question, link))

@@ -56,7 +56,7 @@ def chart(
 
 def each(sides: Sequence[Side]) -> Iterator[Side]:
     """Enter a column for each model in turn."""
-    for side, column in zip(sides, st.columns(len(sides), gap="large"), strict=True):
+    for side, column in zip(sides, st.columns(len(sides), gap="medium"), strict=True):
         with column:
             if side.title:
                 st.html(markup.element("stage", side.title))

@@ -163,7 +163,9 @@ class Solver:
         if self.groups:
             cells |= {name: field(name, dtype) for name, dtype in ADVICE_TYPES.items()}
             cells |= {GROUP + name: groups[places] for name, groups in self.groups.items()}
-        return pd.DataFrame(cells | {"error": field("error", "str")}, self.inputs.index[places])
+        frame = pd.DataFrame(cells | {"error": field("error", "str")}, self.inputs.index[places])
+        frame.attrs["max_changes"] = self.max_changes
+        return frame
 
     def _label_type(self, labels: Sequence[Any]) -> Any:
         """Find a type that holds the labels beside a failed row's blank, and keeps 1 from 1.0."""

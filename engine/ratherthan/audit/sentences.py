@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ratherthan.answers.wording import listed, share_text, value_text
+from ratherthan.answers.wording import counted, listed, share_text, value_text
 from ratherthan.audit.lines import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
 
@@ -52,12 +52,11 @@ def headline(summary: Summary) -> str:
 def assurance(summary: Summary) -> str:
     counts = dict(zip(summary.standing["name"], summary.standing["count"], strict=True))
     apart = [f"{counts[name]:,} {words}" for name, words in _APART.items() if name in counts]
-    if not apart:
-        return "Every row's answer is proved, and checked on the model."
-    return (
-        f"Proved for {summary.proved:,} of {len(summary.frame):,} rows, and checked on the model. "
-        f"Counted apart: {listed(apart)}."
-    )
+    rows = f"{summary.proved:,} of {len(summary.frame):,} rows" if apart else "every row"
+    told = f"Proved for {rows}, and checked on the model."
+    if depth := summary.frame.attrs.get("max_changes"):
+        told += f" A way counts if it takes at most {counted(depth, 'change')}, or the fewest."
+    return f"{told} Counted apart: {listed(apart)}." if apart else told
 
 
 def fairness(summary: Summary) -> list[str]:
@@ -94,7 +93,7 @@ def cost_gap(summary: Summary, column: str, fact: Any) -> str:
     large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
     opening = f"By {summary.label(column)}, where the model says {value_text(fact)}"
     if len(large) < 2:
-        return f"{opening}, fewer than two groups have {FEWEST_COMPARED} costed rows to compare."
+        return f"{opening}, fewer than two groups have {FEWEST_COMPARED} proved costs to compare."
     pairs = [(a, b) for a in reversed(large) for b in large if a["low"] > b["high"]]
     if not pairs:
         return f"{opening}, no group's advice clearly costs more: the intervals overlap."

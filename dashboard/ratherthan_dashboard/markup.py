@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ratherthan import Answer, Contrast, DecidingRule, Rule, Verdict
+from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Verdict
 from ratherthan.answers.wording import column_name, listed, rounded_text, value_text
 from ratherthan_dashboard.focus import Focus
 from ratherthan_dashboard.text import html, percent
@@ -125,30 +125,36 @@ def contrast_list(answer: Answer, places: Iterable[int], focus: Focus) -> str:
         f'<button class="rt-contrast{" rt-lit" * (place in focus.contrasts)}" data-pick="{place}" '
         f'aria-pressed="{str(place == focus.choice).lower()}">'
         f"{element('number', place + 1, 'span')}"
-        f'<span class="rt-changes">{_pairs(answer.contrasts[place])}</span>'
-        f"{_tags(answer.contrasts[place], answer)}</button>"
+        f'<span class="rt-changes">{pairs(answer.contrasts[place])}</span>'
+        f"{tags(answer.contrasts[place], answer)}</button>"
         for place in places
     )
 
 
-def _pairs(contrast: Contrast) -> str:
+def pairs(contrast: Contrast) -> str:
+    """Show a contrast's changes, and what follows from them."""
     direct = (change(p.name, p.actual_text, p.range_text) for p in contrast.pairs)
     linked = (change(f.name, f.actual_text, f.instead_text, follows=True) for f in contrast.follows)
     return "".join([*direct, *linked])
 
 
-def _tags(contrast: Contrast, answer: Answer) -> str:
-    tags = []
+def tags(contrast: Contrast, answer: Answer) -> str:
+    """Mark what a reader should know of a contrast."""
+    marks = []
     if answer.foil is None:
         # Values further into the ranges may give yet another label.
-        tags.append(f'<span class="rt-note">nearest: {outcome(contrast.outcome, answer)}</span>')
+        marks.append(f'<span class="rt-note">nearest: {outcome(contrast.outcome, answer)}</span>')
+    if any(pair.protected for pair in contrast.pairs):
+        tip = "It changes a protected column, so it is a cause but never advice."
+        marks.append(f'<span class="rt-tag rt-protected" title="{tip}">protected</span>')
     if contrast.unlike:
         tip = "No real row resembles the changed one."
-        tags.append(f'<span class="rt-tag" title="{tip}">unusual</span>')
-    if not contrast.minimal:
+        marks.append(f'<span class="rt-tag" title="{tip}">unusual</span>')
+    # A plan is of the least effort, for which it need not have the fewest changes.
+    if not contrast.minimal and not isinstance(answer, Advice):
         tip = "The search could not prove that every one of these changes is needed."
-        tags.append(f'<span class="rt-tag" title="{tip}">not proved minimal</span>')
-    return f'<span class="rt-tags">{"".join(tags)}</span>' if tags else ""
+        marks.append(f'<span class="rt-tag" title="{tip}">not proved minimal</span>')
+    return f'<span class="rt-tags">{"".join(marks)}</span>' if marks else ""
 
 
 def steps(rows: Sequence[tuple[str, str, Verdict]], answer: Answer) -> str:

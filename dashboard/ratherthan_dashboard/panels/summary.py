@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ratherthan import Answer
 from ratherthan.answers.sentences import reasons_sentence
 from ratherthan_dashboard import components, markup
 from ratherthan_dashboard.cached import Case
@@ -18,6 +19,7 @@ def show(case: Case) -> None:
             markup.headline(answer.headline())
             + markup.element("sentence", reasons_sentence(answer))
             + markup.assurance(answer.assurance(), proved, bool(answer.contrasts))
+            + _protected(answer)
         )
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if answer.contrasts:
@@ -30,6 +32,12 @@ def show(case: Case) -> None:
             if answer.out_of_time:
                 header.search_longer(case.question)
         verdict.html(markup.gauge(case.verdict, answer, "The model says"))
+
+
+def _protected(answer: Answer) -> str:
+    """Flag a protected column that decides alone. Any other is tagged in its ways."""
+    decides = any(score.x_resp == 1 for score in answer.protected)
+    return markup.element("caution", answer.protected_sentence()) * decides
 
 
 def footer(case: Case) -> None:

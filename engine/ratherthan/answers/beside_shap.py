@@ -41,16 +41,17 @@ class BesideShap:
 
     @property
     def disagreements(self) -> tuple[Disagreement, ...]:
-        """The main reasons that SHAP misses, then the columns that it stresses in vain."""
+        """The causes that SHAP misses, then the columns that it stresses in vain."""
         values, scores, found = self.values, self.answer.scores or {}, []
         least = NEGLIGIBLE * max(map(abs, values.values()), default=0.0)
         ranked = sorted((c for c in values if values[c] > least), key=lambda c: -values[c])
-        for score in self.answer.reasons:
+        reasons = self.answer.reasons
+        for score in (s for s in self.answer.needed if s in reasons or s.x_resp == 1):
             role = "decides alone" if score.x_resp == 1 else "is a main reason"
             if values[score.column] < -least:
                 told = f"{score.name} {role}, yet SHAP counts it towards {self.sought}."
                 found.append(Disagreement(score.column, "opposite", told))
-            elif score.column not in ranked[: 2 * STRESSED]:
+            elif score in reasons and score.column not in ranked[: 2 * STRESSED]:
                 told = f"{score.name} {role}, yet SHAP gives it little weight."
                 found.append(Disagreement(score.column, "overlooked", told))
         for score in (scores[column] for column in ranked[:STRESSED]):

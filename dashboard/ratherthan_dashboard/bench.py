@@ -23,6 +23,7 @@ from ratherthan import (
 from ratherthan.files.matching import fold
 from ratherthan.models.classifier import Classifier
 from ratherthan.rules.trial import Trial, try_change
+from ratherthan.tables.columns import Column, column_of
 from ratherthan_dashboard.question import Edits
 from ratherthan_dashboard.rows import RowFinder
 
@@ -62,6 +63,7 @@ class Workbench:
             source.model, data, source.rules, threshold, keys, one_hot=source.one_hot
         )
         self._classifier = Classifier(source.model, keys, keys, threshold, data=source.inputs)
+        self._domains: dict[str, Column] = {}
         self._forget()
 
     def under(self, rules: Rules) -> "Workbench":
@@ -112,6 +114,16 @@ class Workbench:
         """Say what follows from changing an edited row, and which rules that breaks."""
         return try_change(self.explainer.rulebook, self.case(row, edits), changes)
 
+    def domain(self, name: str) -> Column:
+        """Return a column as the table has it, whatever range or link the rules give it."""
+        reader, rules = self.explainer.rulebook.reader, self.source.rules
+        column = self.explainer.table.columns[reader.index[name]]
+        if name not in rules.ranges and name not in rules.links:
+            return column
+        if name not in self._domains:
+            self._domains[name] = column_of(reader.cells(name), categorical=not column.is_numeric)
+        return self._domains[name]
+
     def case(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return a row to hand to the explainer: its `values`, and any that only rules read."""
         return _whole(self.explainer, row, edits)
@@ -126,6 +138,16 @@ class Workbench:
     def predict(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
         """Return the model's labels for these rows alone."""
         return pd.Series(self._classifier.labels(self.source.inputs.loc[rows]), index=rows)
+
+    @property
+    def links(self) -> dict[str, list[str]]:
+        """Each linked column of the model's, with the columns whose change sets it off."""
+        columns, links = self.explainer.table.columns, self.explainer.rulebook.links
+        return {
+            link.name: [columns[source].name for source in sorted(link.sources)]
+            for link in links
+            if link.column is not None
+        }
 
     @property
     def takes_threshold(self) -> bool:

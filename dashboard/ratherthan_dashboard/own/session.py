@@ -31,7 +31,7 @@ def has_model() -> bool:
 def forget() -> None:
     """Drop this visitor's files and choices."""
     work = ("desk", "asked", "seen_work", "page_links", "rules_history", "ruled", "audit")
-    for key in (*work, "view", "compare_view", "audit_view"):
+    for key in (*work, "view", "compare_view", "rules_views", "audit_view"):
         st.session_state.pop(key, None)
 
 

@@ -14,9 +14,8 @@ from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.own.reading import Outline
 from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels.rules_columns import MOST_CATEGORIES
 
-# A longer list of categories is no use as chips.
-MOST_CATEGORIES = 200
 # Tables of more lines scroll, within this many pixels.
 MOST_LINES, HEIGHT = 10, 364
 CONTROLS_HEIGHT = 66
@@ -102,7 +101,8 @@ def _correct(desk: Desk, names: list[str]) -> None:
         ):
             return
         if found is not None and found.kind == "number" and found.low is not None:
-            _ends(desk, found)
+            whole = [float(found.low), float(found.high)]
+            controls.ends(whole, setup.rules.ranges.get(name), partial(_set_range, desk, name))
     if table and found and found.kind == "category" and found.distinct <= MOST_CATEGORIES:
         cells = table.data[reading.keys(table)[name]]
         st.multiselect(
@@ -114,24 +114,6 @@ def _correct(desk: Desk, names: list[str]) -> None:
                 list(setup.rules.ranges.get(name, ())),
                 lambda values: _set_range(desk, name, values),
             ),
-        )
-
-
-def _ends(desk: Desk, column: ColumnSummary) -> None:
-    whole = [float(column.low), float(column.high)]
-    ends = [float(end) for end in desk.setup.rules.ranges.get(column.name, whole)]
-
-    def move(side: int, value: float | None) -> None:
-        ends[side] = whole[side] if value is None else value
-        _set_range(desk, column.name, None if ends == whole else ends)
-
-    for side, label in enumerate(("Least", "Greatest")):
-        st.number_input(
-            label,
-            value=None,
-            step=1.0,
-            format="%.12g",
-            **controls.bound(label.lower(), ends[side], partial(move, side)),
         )
 
 

@@ -1,0 +1,26 @@
+"""Which changes make sense?"""
+
+import streamlit as st
+
+from ratherthan_dashboard import components, state
+from ratherthan_dashboard.panels import header, rules_builders, rules_columns, rules_list, start
+from ratherthan_dashboard.rules_state import Editor
+
+start.compile_searches()
+st.html(components.ASSETS / "rules.css")
+with st.container(key="notices"):
+    editor = Editor(*state.current_question())
+
+header.source(editor.question, editor.bench)
+rules_list.title(editor)
+with st.container(key="rules_cards"):
+    left, right = st.columns([1.7, 1])
+with left.container(key="card_rule_columns"):
+    rules_columns.show(editor)
+with right:
+    with st.container(key="card_in_force"):
+        rules_list.show(editor)
+    with st.container(key="card_forbid"):
+        rules_builders.combination(editor)
+    with st.container(key="card_link"):
+        rules_builders.link(editor)

@@ -1,0 +1,182 @@
+"""New forbidden combinations and links: chosen from lists, or typed by those who prefer it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import Rules
+from ratherthan.answers.wording import value_text
+from ratherthan.language import quote_name
+from ratherthan.tables.columns import Categories
+from ratherthan_dashboard import markup, rule_edits, text
+from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.rule_edits import FORMULAS, Test
+from ratherthan_dashboard.rule_words import SIGNS
+from ratherthan_dashboard.rules_state import Editor
+
+LANGUAGE = (
+    "A name means the column's new value, and actual(name) the row's own. You can use and, or, "
+    "not, in, comparisons, arithmetic, min, max, abs and round. Text goes in quotes."
+)
+
+
+def combination(editor: Editor) -> None:
+    """Draw the builder of a forbidden combination."""
+    view = editor.view
+    note = "No answer will offer these values together."
+    st.html(markup.heading("Forbid a combination", note))
+    is_typed = view.condition is not None
+    if view.condition is not None:
+        _typed(editor, "Condition", view.condition, partial(setattr, view, "condition"))
+    else:
+        for place in range(len(view.tests)):
+            _test(editor, place)
+        title = "And another column…" if view.tests else "Choose a column…"
+        start = partial(_start, editor, len(view.tests))
+        _pick("Add a column", "add_test", {None: title, **_choosable(editor)}, None, start)
+    controls.problem(view.problems.get("forbid"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Never disabled while typing: the click may arrive together with the text.
+        st.button(
+            "Forbid it" if view.replaces is None else "Replace the rule",
+            key="forbid",
+            type="primary",
+            disabled=not (is_typed or view.tests),
+            on_click=_forbid,
+            args=(editor,),
+        )
+        st.button(
+            "Choose from lists" if is_typed else "Write a condition",
+            key="type_condition",
+            type="tertiary",
+            on_click=_switch,
+            args=(editor,),
+        )
+
+
+def link(editor: Editor) -> None:
+    """Draw the builder of a link."""
+    view, labels = editor.view, editor.bench.explainer.labels
+    note = "Your assumption that one change brings another. It does not count as a change."
+    st.html(markup.heading("Link a column to others", note))
+    columns = editor.bench.explainer.table.columns
+    numbers = {c.name: labels[c.name] for c in columns if c.is_numeric and c.name != view.linked}
+    # A file may link a column that the model does not read.
+    names: dict[Any, str] = {name: name for name in filter(None, [view.linked])} | labels
+    titles = {None: "Choose the column that follows…"} | names
+    _pick("Linked column", "linked", titles, view.linked, partial(_choose_linked, editor))
+    if view.linked is None:
+        return
+    is_number = any(c.is_numeric for c in columns if c.name == view.linked)
+    manners = {manner: f"moves {manner}" for manner in FORMULAS if is_number and numbers}
+    view.manner = view.manner if view.manner in manners else None
+    titles = {**manners, None: "is given by a formula"}
+    _pick("Manner", "manner", titles, view.manner, partial(setattr, view, "manner"))
+    if view.manner is None:
+        _typed(editor, "Formula", view.formula, partial(setattr, view, "formula"))
+    else:
+        view.source = view.source if view.source in numbers else next(iter(numbers))
+        _pick("Followed column", "followed", numbers, view.source, partial(setattr, view, "source"))
+    controls.problem(view.problems.get("link"))
+    label = "Replace the link" if view.linked in editor.rules.links else "Link it"
+    st.button(label, key="link", type="primary", on_click=_link, args=(editor,))
+
+
+def _test(editor: Editor, place: int) -> None:
+    tests = editor.view.tests
+    test, column = tests[place], editor.bench.domain(tests[place].column)
+
+    def put(field: str, new: Any) -> None:
+        changed: dict[str, Any] = {field: column.read(new) if field == "value" else new}
+        tests[place] = tests[place]._replace(**changed)
+
+    is_ordered = column.is_numeric or test.column in editor.rules.orders
+    usable = SIGNS if is_ordered else ("==", "!=", test.sign)
+    signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
+    with st.container(key=f"test_line_{place}"):
+        start = partial(_start, editor, place)
+        _pick("Column", f"test_column_{place}", _choosable(editor), test.column, start)
+        controls.icon("Remove", f"drop_test_{place}", "close", partial(tests.pop, place))
+        _pick("Test", f"test_sign_{place}", signs, test.sign, partial(put, "sign"))
+        if isinstance(column, Categories):
+            values = {value: value_text(value) for value in column.values}
+            _pick("Value", f"test_value_{place}", values, test.value, partial(put, "value"))
+        else:
+            st.number_input(
+                "Value",
+                format="%.12g",
+                step=1.0,
+                label_visibility="collapsed",
+                **controls.bound(f"test_number_{place}", float(test.value), partial(put, "value")),
+            )
+
+
+def _start(editor: Editor, place: int, name: str | None) -> None:
+    """Begin a test on a column, at the value of the row that was last asked about."""
+    if name is not None:
+        column, own = editor.bench.domain(name), editor.bench.values(editor.question.row)[name]
+        value = own if column.position(own) >= 0 else column.value(0)
+        editor.view.tests[place : place + 1] = [
+            Test(name, ">" if column.is_numeric else "==", value)
+        ]
+
+
+def _switch(editor: Editor) -> None:
+    view = editor.view
+    view.condition = rule_edits.condition(view.tests) if view.condition is None else None
+    view.replaces = None
+    view.problems.pop("forbid", None)
+
+
+def _forbid(editor: Editor) -> None:
+    view = editor.view
+    written = rule_edits.condition(view.tests) if view.condition is None else view.condition
+
+    def edit(rules: Rules) -> Rules:
+        rules = rule_edits.listing(rules, "forbid", view.replaces or "", False)
+        return rule_edits.listing(rules, "forbid", written.strip(), True)
+
+    if written.strip() and editor.change("forbid", edit):
+        view.tests, view.condition, view.replaces = [], None, None
+
+
+def _choose_linked(editor: Editor, name: str | None) -> None:
+    view = editor.view
+    view.linked, view.manner = name, next(iter(FORMULAS))
+    view.problems.pop("link", None)
+    if name is not None and name in editor.rules.links:
+        view.manner, view.formula = None, editor.rules.links[name]
+
+
+def _link(editor: Editor) -> None:
+    view, name = editor.view, editor.view.linked or ""
+    written = view.formula.strip()
+    if view.manner and view.source:
+        written = rule_edits.formula(view.manner, name, view.source)
+    if written and editor.change("link", lambda r: rule_edits.setting(r, "links", name, written)):
+        view.linked, view.formula = None, ""
+
+
+def _choosable(editor: Editor) -> dict[str, str]:
+    explainer = editor.bench.explainer
+    return {c.name: explainer.labels[c.name] for c in explainer.table.columns if c.size}
+
+
+def _typed(editor: Editor, title: str, written: str, changed: Callable[[str], None]) -> None:
+    names = [quote_name(name) for name in editor.bench.explainer.labels]
+    st.text_area(
+        title,
+        height="content",
+        label_visibility="collapsed",
+        placeholder=title,
+        **controls.bound(f"typed_{title.lower()}", written, changed),
+    )
+    controls.note(f"{LANGUAGE} Columns: {text.shorten(', '.join(names), 600)}.")
+
+
+def _pick(
+    label: str, key: str, titles: Mapping[Any, str], chosen: Any, changed: Callable[[Any], object]
+) -> None:
+    controls.choose(label, key, titles, chosen, changed, label_visibility="collapsed")

@@ -48,17 +48,14 @@ def test_ci_runs_the_readmes_test_command():
     assert command.split("&&")[-1].strip() in read(".ci/run").splitlines()
 
 
-def test_the_definitions_example_holds():
-    run_session("docs/definitions.md")
+@pytest.mark.parametrize("name", ["definitions", "queries", "programs"])
+def test_a_pages_session_shows_real_output(name):
+    run_session(f"docs/{name}.md")
 
 
 def test_the_rules_page_shows_real_output_and_a_file_that_loads():
     (content,) = blocks("docs/rules.md", "toml")
     assert run_session("docs/rules.md")["Rules"].from_toml(content).links
-
-
-def test_the_queries_page_shows_real_output():
-    run_session("docs/queries.md")
 
 
 def test_the_python_page_shows_real_output():

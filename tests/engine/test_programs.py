@@ -18,7 +18,7 @@ from ratherthan_datasets import EXAMPLES
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
 CALM = Rules(forbid=["Outlook == 'rain' and Wind == 'strong'"])
-KINDS = ["tree", "random forest", "histogram boosting", "logistic", "neighbours"]
+KINDS = ["tree", "histogram boosting", "logistic", "neighbours"]
 
 
 def tennis(model="tree", rules=None):

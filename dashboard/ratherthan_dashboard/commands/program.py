@@ -51,7 +51,7 @@ def program(
     if out is not None and (solve is not None or out.exists()):
         raise click.UsageError("--out takes the name of a new file, and does not go with --solve.")
     try:
-        text = solve and solve.read_text(encoding="utf-8-sig")
+        text = None if solve is None else solve.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise click.UsageError(f"Save {solve} as UTF-8, which clingo reads.") from None
     with terminal.progress(), refusals():

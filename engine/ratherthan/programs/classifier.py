@@ -86,7 +86,7 @@ class Points:
         scale = COMMON_MULTIPLE * 2.0 ** math.floor(math.log2(room / COMMON_MULTIPLE))
 
         def whole(scores: Floats) -> Floats:
-            return np.rint((scores - scores.min()) * scale)
+            return np.asarray(np.rint((scores - scores.min()) * scale))
 
         return whole(base), {
             title: [Part(chosen, whole(scores / divisor)) for chosen, scores in group]

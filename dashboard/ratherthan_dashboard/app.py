@@ -13,6 +13,7 @@ PAGES = {
     "compare": "Compare",
     "questions": "Questions",
     "audit": "Audit",
+    "rules": "Rules",
     "causal": "Causal models",
     "data": "Data and model",
 }

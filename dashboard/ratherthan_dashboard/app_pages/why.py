@@ -6,14 +6,18 @@ from ratherthan import RatherThanError
 from ratherthan_dashboard import cached, components, state, text
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.panels import (
+    advice,
     deciding_rule,
     header,
+    other_scores,
     reasons,
     start,
     summary,
     top_bar,
     what_if,
 )
+
+st.html(components.ASSETS / "advice.css")
 
 # A launch on a table alone moves on without waiting for the search.
 start.compile_searches(needed=session.has_model())
@@ -43,6 +47,7 @@ header.question(case)
 summary.show(case)
 if case.answer.contrasts:
     reasons.pairs_and_bars(case)
+advice_card = st.container(key="card_advice") if advice.is_due(case) else None
 with st.container(key="lower"):
     if case.answer.contrasts:
         left, right = st.columns(2)
@@ -53,10 +58,16 @@ with st.container(key="lower"):
     with right:
         what_if.show(case)
 rule_card = st.container(key="card_rule")
+if case.answer.scores:
+    with st.container(key="card_scores"):
+        other_scores.show(case)
 summary.footer(case)
 components.tap_charts()
 if st.session_state.pop("scroll_to_question", False):
     components.scroll_to("source")
-# Last, as it has a search of its own that nothing else should wait for.
+# Last, as these have searches of their own that nothing else should wait for.
+if advice_card is not None:
+    with advice_card:
+        advice.show(case)
 with rule_card:
     deciding_rule.show(case)

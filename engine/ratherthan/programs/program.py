@@ -58,7 +58,8 @@ class Program:
 
     text: str
     thinned: tuple[str, ...]
-    _values: Mapping[tuple[str, str], tuple[str, Any]]
+    # What each shown atom stands for.
+    _changes: Mapping[str, tuple[str, Any]]
     _labels: Mapping[str, Any]
     _external: Mapping[tuple[str, ...], str]
 
@@ -123,15 +124,10 @@ class Program:
         return control
 
     def _read(self, model: "clingo.Model") -> AnswerSet:
-        changes, label = {}, None
-        for atom in model.symbols(atoms=True):
-            if atom.match("change", 2):
-                name, term = map(str, atom.arguments)
-                column, value = self._values.get((name, term), (name, term))
-                changes[column] = value
-            elif atom.match("label", 1):
-                label = self._labels.get(str(atom.arguments[0]))
-        return AnswerSet(changes, label, tuple(sorted(map(str, model.symbols(shown=True)))))
+        atoms = tuple(sorted(map(str, model.symbols(shown=True))))
+        changes = dict(self._changes[atom] for atom in atoms if atom in self._changes)
+        label = next((self._labels[atom] for atom in atoms if atom in self._labels), None)
+        return AnswerSet(changes, label, atoms)
 
 
 @dataclass(frozen=True, slots=True)

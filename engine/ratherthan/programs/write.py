@@ -88,12 +88,12 @@ def write_program(inquiry: Inquiry) -> Program:
         if content := list(section):
             lines += ["", f"%%% {title}", *content]
     values = {
-        (axis.name, term): (axis.column.name, axis.column.value(position))
+        f"change({axis.name},{term})": (axis.column.name, axis.column.value(position))
         for axis in (axes[index] for index in options.free)
         for term, position in zip(axis.terms, axis.positions.tolist(), strict=True)
         if position != KEEP
     }
-    meanings = {term: label for label, term in labels.items()}
+    meanings = {f"label({term})": label for label, term in labels.items()}
     return Program("\n".join(lines) + "\n", tuple(options.thinned), values, meanings, external)
 
 

@@ -344,6 +344,11 @@ class Explainer:
         question = self._foil(rather_than), _depth(max_changes), _seconds(budget)
         return AuditRun(Solver(self, *question, advice), rows)
 
+    def values(self, row: RowLike) -> dict[str, Any]:
+        """Return the values of a row that the model reads, by column."""
+        names = [column.name for column in self.table.columns]
+        return dict(zip(names, self._read(row).values, strict=True))
+
     def verdict(self, row: RowLike) -> Verdict:
         """Return the model's own label for a row, and its probabilities if it has any."""
         frame = self.table.frame(self.table.unchanged(), self._read(row))

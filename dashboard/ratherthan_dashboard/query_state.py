@@ -68,9 +68,9 @@ def current(question: Question, bench: Workbench) -> Asked:
     foil = foils[0] if len(foils) == 1 else question.foil if question.foil in foils else None
 
     kept: dict[object, Result | str] = st.session_state.setdefault("query_results", {})
-    key = question, explainer.rules, query, budget
+    key = question, query, budget
     if key not in kept:
-        values = bench.values(question.row, question.edits)
+        values = bench.case(question.row, question.edits)
         try:
             kept[key] = query.answer(explainer, values, rather_than=foil, budget=budget)
         except RatherThanError as error:

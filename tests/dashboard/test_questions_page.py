@@ -5,8 +5,10 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard.odd_examples import NAMES, OTHER, OWN
 from dashboard.pages import TIMEOUT, run, texts
+from ratherthan import Rules
 from ratherthan_dashboard.launch import APP
 from ratherthan_dashboard.queries import KINDS
+from ratherthan_dashboard.question import opening
 
 
 def questions(**link):
@@ -62,6 +64,14 @@ def test_blanks_ask_again():
         page.selectbox(key="value_2").set_value(page.selectbox(key="value_2").options.index("rain"))
     )
     assert texts(page, "headline")[0].startswith("No.")
+
+
+def test_the_rules_in_force_bind_the_question():
+    calm = Rules(forbid=["Outlook == 'rain' and Wind == 'strong'"])
+    link = {"ask": "never", "column": "Wind", "among": "minimal"}
+    page = questions(**opening("tennis").under(calm).link(), **link)
+    assert texts(page, "headline")[0].startswith("Yes.")
+    assert texts(page, "how-sure")[0].startswith("Proved under the rules")
 
 
 def test_a_number_is_asked_for_with_a_sign():

@@ -146,7 +146,7 @@ def _changes(version: Version) -> str:
 def _pairs(pairs: Iterable[Pair | Linked]) -> str:
     return "".join(
         markup.change(
-            pair.name + " (follows)" * isinstance(pair, Linked), pair.actual_text, pair.instead_text
+            each.name, each.actual_text, each.instead_text, follows=isinstance(each, Linked)
         )
-        for pair in pairs
+        for each in pairs
     )

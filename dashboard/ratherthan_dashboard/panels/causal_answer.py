@@ -16,7 +16,7 @@ from ratherthan_dashboard.causal.statements import Statement, titles_of
 from ratherthan_dashboard.causal.work import Work
 from ratherthan_dashboard.charts.worlds import degree_bars
 from ratherthan_dashboard.focus import best_few
-from ratherthan_dashboard.panels import controls, known
+from ratherthan_dashboard.panels import controls, known, renewed
 from ratherthan_datasets.causal_models import MODELS
 
 FIRST_FINDINGS = 5
@@ -125,7 +125,7 @@ def causes(work: Work, answer: CausalAnswer[Any]) -> None:
             )
             controls.more(len(items) - len(places), "answer", view, "more_answers", MORE)
         if len(kinds := KINDS[asked.form]) > 1 and not asked.listener:
-            controls.choose(
+            renewed.choose(
                 "What to list",
                 "kind",
                 kinds,

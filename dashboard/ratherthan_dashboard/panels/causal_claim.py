@@ -14,7 +14,7 @@ from ratherthan_dashboard.causal.markup import clauses
 from ratherthan_dashboard.causal.scenes import Item
 from ratherthan_dashboard.causal.statements import titles_of, values_of
 from ratherthan_dashboard.causal.work import Work
-from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels import controls, renewed
 
 Halves = tuple[dict[str, Any], dict[str, Any]]
 
@@ -40,7 +40,7 @@ def show(work: Work, answer: CausalAnswer[Any], item: Item | None) -> None:
             _fields(work, answer, halves)
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 explain = partial(setattr, view, "explains")
-                controls.choose(
+                renewed.choose(
                     "Test it",
                     "explains",
                     READINGS,
@@ -128,11 +128,11 @@ def _fields(work: Work, answer: CausalAnswer[Any], halves: Halves) -> None:
         place, title = model.places[name], text.markdown(text.shorten(titles[name], 28))
         with st.container(horizontal=True, gap="xsmall", key=f"claim_line_{place}"):
             values = values_of(model, name)
-            controls.choose(title, f"claim_{place}", values, halves[0][name], partial(put, 0, name))
+            renewed.choose(title, f"claim_{place}", values, halves[0][name], partial(put, 0, name))
             if halves[1]:
                 values = values_of(work.model(there.model), name) if there else values
                 label = "but there" if there else "rather than"
                 changed = partial(put, 1, name)
-                controls.choose(label, f"instead_{place}", values, halves[1][name], changed)
+                renewed.choose(label, f"instead_{place}", values, halves[1][name], changed)
     if hidden := len(halves[0]) - min(len(halves[0]), MOST_FIELDS):
         controls.note(f"And {text.count(hidden, 'more variable')}, as in this case.")

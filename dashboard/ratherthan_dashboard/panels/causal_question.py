@@ -20,7 +20,7 @@ from ratherthan_dashboard.causal.statements import (
     values_of,
 )
 from ratherthan_dashboard.causal.work import Work
-from ratherthan_dashboard.panels import controls, header
+from ratherthan_dashboard.panels import controls, header, renewed
 from ratherthan_datasets.gallery import GALLERY
 
 FORMS = {WHY: "Why?", RATHER: "Rather than", BUT: "Two cases"}
@@ -35,7 +35,7 @@ EXAMPLES = dict(
     )
 )
 
-_choose = partial(controls.choose, label_visibility="collapsed")
+_choose = partial(renewed.choose, label_visibility="collapsed")
 
 
 def source(work: Work) -> None:
@@ -131,7 +131,7 @@ def _move(work: Work, changes: World) -> None:
 
 
 def _other_case(work: Work, there: Setting) -> None:
-    controls.choose(
+    renewed.choose(
         "Under the model",
         "other_causal_model",
         work.titles(),
@@ -150,7 +150,7 @@ def _context(work: Work, key: str, setting: Setting, changed: Callable[[World], 
     if len(titles) > FIRST_INPUTS:
         offered: dict[str | None, str] = {None: f"Choose among {len(titles):,} inputs"}
         offered.update(titles.items())
-        controls.choose(
+        renewed.choose(
             "Find an input", f"{key}_find", offered, None, partial(work.pinned.insert, 0)
         )
         shown = [*dict.fromkeys(n for n in (*work.pinned, *titles) if n in titles)][:FIRST_INPUTS]
@@ -160,7 +160,7 @@ def _context(work: Work, key: str, setting: Setting, changed: Callable[[World], 
 
     with st.container(key=f"inputs_{key}"):
         for name in shown:
-            controls.choose(
+            renewed.choose(
                 text.markdown(text.shorten(titles[name], LABEL_CHARACTERS)),
                 f"{key}_{model.places[name]}",
                 values_of(model, name),

@@ -123,6 +123,9 @@ class ClaimCheck:
         labels = self.question.situation.model.labels
         if not self.instead:
             return f"Because {wording.events(self.claim, labels)}."
+        if other := self.question.other:
+            there = wording.events(self.instead, other.model.labels)
+            return f"Because {wording.events(self.claim, labels)} here, but {there} there."
         return f"Because {wording.contrast(self.claim, self.instead, labels)}."
 
     def headline(self) -> str:

@@ -34,6 +34,7 @@ SETUPS = {
     "unfitted pipeline": ({"model": one_hot(forest())}, "fit"),
     "regressor": ({"model": LinearRegression().fit(NUMBERS, DATA.age)}, "classifiers"),
     "two targets": ({"model": forest(1).fit(NUMBERS, np.c_[TARGET, TARGET])}, "several targets"),
+    "one class": ({"model": forest(1).fit(NUMBERS, ["yes"] * 500)}, "one class only"),
     "model raises": ({"model": broken}, "ZeroDivisionError: no luck"),
     "too few labels": ({"model": lambda rows: "approved"}, "one label a row"),
     "probabilities": ({"model": MODEL.predict_proba}, "one label a row"),

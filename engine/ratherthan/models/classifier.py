@@ -196,6 +196,8 @@ def _check_is_classifier(model: Any) -> None:
             raise ModelError(f"This {kind} is not a fitted classifier. Call fit first.")
         if np.ndim(model.classes_[0]) > 0:
             raise ModelError(f"This {kind} predicts several targets. Explain one at a time.")
+        if len(model.classes_) < 2:
+            raise ModelError(f"This {kind} was fitted on one class only, so it decides nothing.")
 
 
 def _first_step(model: Any) -> Any:

@@ -99,3 +99,11 @@ def test_a_link_that_does_not_fit_says_so_and_opens_the_first_question(link):
     page = questions(**link)
     assert "could not be followed" in page.warning[0].value
     assert "fewer than three" in texts(page, "headline")[0]
+
+
+def test_the_program_is_written_only_when_asked_for():
+    page = questions()
+    assert not page.code
+    run(page.button(key="write_program").click())
+    assert "sunny" in page.code[0].value
+    assert page.get("download_button")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ratherthan import RatherThanError
 from ratherthan_dashboard import components, query_state, state, text
-from ratherthan_dashboard.panels import header, query_answer, query_form, start
+from ratherthan_dashboard.panels import header, program, query_answer, query_form, start
 
 st.html(components.ASSETS / "questions.css")
 start.compile_searches()
@@ -33,4 +33,5 @@ with menu:
 with main:
     query_form.sentence(asked)
     query_answer.show(asked)
+    program.show(asked)
 query_answer.footer(asked)

@@ -22,7 +22,7 @@ def show(asked: Asked) -> None:
         question, bench = asked.question, asked.bench
         try:
             with st.spinner("Writing the program"):
-                row = bench.values(question.row, question.edits)
+                row = bench.case(question.row, question.edits)
                 program = bench.explainer.program(row, asked.foil)
         except RatherThanError as error:
             controls.problem(str(error))

@@ -29,9 +29,7 @@ def focus_on(answer: Answer, choice: Choice | None) -> Focus:
         place = min(choice, len(answer.contrasts) - 1)
         return Focus(place, (place,), tuple(answer.contrasts[place].instead))
     holding = [
-        place
-        for place, contrast in enumerate(answer.contrasts)
-        if any(pair.column == choice for pair in contrast.pairs)
+        place for place, contrast in enumerate(answer.contrasts) if choice in contrast.applied
     ]
     return Focus(choice, tuple(holding), (choice,))
 

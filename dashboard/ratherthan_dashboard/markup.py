@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Verdict
-from ratherthan.answers.wording import column_name, listed, rounded_text, value_text
+from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Rules, Verdict
+from ratherthan.answers.wording import column_name, rounded_text, value_text
+from ratherthan_dashboard import rule_words
 from ratherthan_dashboard.focus import Focus
 from ratherthan_dashboard.text import html, percent
 
@@ -94,12 +95,12 @@ def followed(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str
     return f'<div class="rt-followed">{changes(new, old, labels, new)}</div>' * bool(new)
 
 
-def forbidden(broken: Sequence[Rule]) -> str:
+def forbidden(broken: Sequence[Rule], rules: Rules) -> str:
     """Name the rules that an edit breaks, if there are any."""
     if not broken:
         return ""
-    named = listed([f"“{rule}”" for rule in broken])
-    return element("caution", f"Your rules forbid this: it breaks {named}.")
+    named = " ".join(f"{rule_words.sentence(rule, rules)}." for rule in broken)
+    return element("caution", f"The rules forbid this edit. {named}")
 
 
 def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:

@@ -18,6 +18,7 @@ FACT = "#dd7a22"
 FOIL = "#3d86e0"
 # A second side whose outcome is the first's.
 TWIN = "#9168d8"
+LINK = "#22a08a"
 FACT_FAINT = "rgba(221,122,34,0.35)"
 MUTED = "#7d8696"
 FAINT = "rgba(125,134,150,0.35)"
@@ -132,6 +133,25 @@ def edges(
         xs += [*(x0 + (x1 - x0) * along).round(4).tolist(), None]
         ys += [*(y0 + (y1 - y0) * eased).round(1).tolist(), None]
     return line(name, xs, ys, color=colour, width=width, shape="spline", simplify=False)
+
+
+def links(name: str, ends: Iterable[tuple[Any, Any]], places: Places, bulge: float) -> list[Trace]:
+    """Return dashed arrows for the user's links, which bow out between nodes of one layer."""
+    angles = np.linspace(0, np.pi, 17)
+    xs: list[float | None] = []
+    ys: list[float | None] = []
+    heads = []
+    for source, target in ends:
+        (x, y0), (_, y1) = places[source], places[target]
+        width = bulge * min(0.6 + abs(y1 - y0) / 120, 1.8)
+        xs += [*(x + width * np.sin(angles)).round(4).tolist(), None]
+        ys += [*(y0 + (y1 - y0) * (1 - np.cos(angles)) / 2).round(1).tolist(), None]
+        heads.append((x + bulge * 0.4, y1))
+    if not heads:
+        return []
+    arrow = {"symbol": f"triangle-{'left' if bulge > 0 else 'right'}", "size": 9, "color": LINK}
+    tips = line(f"{name} heads", *zip(*heads, strict=True)) | {"mode": "markers", "marker": arrow}
+    return [line(name, xs, ys, color=LINK, width=1.6, dash="3px,3px"), tips | UNDIMMED]
 
 
 def line(name: str, xs: Sequence[float | None], ys: Sequence[float | None], **style: Any) -> Trace:

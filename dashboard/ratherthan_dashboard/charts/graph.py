@@ -1,5 +1,6 @@
 """The causal graph: the row's values, the contrasts that they form, and the outcome."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -8,6 +9,7 @@ import networkx as nx
 import plotly.graph_objects as go
 
 from ratherthan import Answer
+from ratherthan.answers.types import Linked, Pair
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.focus import Choice, Focus
@@ -15,6 +17,9 @@ from ratherthan_dashboard.focus import Choice, Focus
 # Values are named by their column and contrasts by their place, as a `Choice` is.
 OUTCOME = ("outcome",)
 Node = Choice | tuple[str]
+# Each linked column, with those that set it off.
+Links = Mapping[str, Sequence[str]]
+LINKS_NOTE = " Dashed: a link in your rules, which is an assumption."
 
 # However wide the table, the graph stays this small; a choice swaps its own contrasts in.
 MOST_CONTRASTS = 12
@@ -29,27 +34,45 @@ LEAST_ROWS = 7
 LABEL_CHARACTERS = 28
 
 
-def causal_graph(answer: Answer, focus: Focus) -> "nx.DiGraph[Node]":
-    """Link values to contrasts to the outcome, for the best contrasts that fit and the lit ones."""
+def causal_graph(answer: Answer, focus: Focus, links: Links | None = None) -> "nx.DiGraph[Node]":
+    """Join values to contrasts to the outcome, for the best contrasts that fit and the lit ones.
+
+    An edge between two values is a `link` that the user assumes.
+    """
     graph: nx.DiGraph[Node] = nx.DiGraph()
     graph.add_node(OUTCOME, layer=2)
     drawn: set[int] = set()
     values: set[str] = set()
     lit = focus.contrasts[:MOST_LIT]
     for place in (*lit, *range(min(len(answer.contrasts), MOST_CONTRASTS))):
-        wider = values | set(answer.contrasts[place].instead)
-        links = sum(len(answer.contrasts[other].pairs) for other in drawn | {place})
-        fits = len(wider) <= MOST_VALUES and len(drawn) < MOST_CONTRASTS and links <= MOST_LINKS
+        wider = values | set(answer.contrasts[place].applied)
+        edges = sum(len(answer.contrasts[other].applied) for other in drawn | {place})
+        fits = len(wider) <= MOST_VALUES and len(drawn) < MOST_CONTRASTS and edges <= MOST_LINKS
         if fits or not drawn:
             drawn.add(place)
             values = wider
     for place in sorted(drawn):
         graph.add_node(place, layer=1)
         graph.add_edge(place, OUTCOME)
-        for pair in answer.contrasts[place].pairs:
+        way = answer.contrasts[place]
+        changed: list[Pair | Linked] = [*way.pairs, *way.follows]
+        for pair in changed:
             graph.add_node(pair.column, layer=0, label=pair.name, value=pair.actual_text)
             graph.add_edge(pair.column, place)
+    graph.add_edges_from(links_among(values, links or {}), link=True)
     return graph
+
+
+def links_among(columns: Iterable[str], links: Links) -> list[tuple[str, str]]:
+    """List the links between these columns, each from a column to one that follows it."""
+    among = set(columns)
+    pairs = ((source, linked) for linked, sources in links.items() for source in sources)
+    return [pair for pair in pairs if among.issuperset(pair)]
+
+
+def links_in(graph: "nx.DiGraph[Any]") -> list[tuple[Any, Any]]:
+    """List the edges that are the user's links."""
+    return list(nx.get_edge_attributes(graph, "link"))
 
 
 def layer(graph: "nx.DiGraph[Node]", number: int) -> list[Any]:
@@ -62,10 +85,14 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
     values, contrasts = layer(graph, 0), layer(graph, 1)
     height = TOP + ROW * max(len(values), len(contrasts), LEAST_ROWS)
     places = _lay_out(graph, height)
+    assumed = links_in(graph)
+    linked = {target for _, target in assumed}
+    lit = {*focus.columns, *(target for source, target in assumed if source in focus.columns)}
+    edges = [edge for edge in graph.edges if edge not in assumed]
     lit_edges = [
         (source, target)
-        for source, target in graph.edges
-        if (source in focus.columns and target in focus.contrasts) or source in focus.contrasts
+        for source, target in edges
+        if (source in lit and target in focus.contrasts) or source in focus.contrasts
     ]
 
     nodes = partial(base.nodes, places)
@@ -80,16 +107,15 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
             "x": [at for _, at in reach],
             "hoverinfo": "none",
         },
-        base.edges(
-            "edges", [e for e in graph.edges if e not in lit_edges], places, base.FAINT, 1.2
-        ),
+        base.edges("edges", [e for e in edges if e not in lit_edges], places, base.FAINT, 1.2),
         base.edges("lit edges", lit_edges, places, base.FOIL, 2.4),
+        *base.links("links", assumed, places, 0.045),
         nodes(
             "values",
             values,
             [f"{node['label']} = {node['value']}" for node in named],
             size=[17 if node in focus.columns else 11 for node in values],
-            color=base.FACT,
+            color=[base.LINK if node in linked else base.FACT for node in values],
         ),
         nodes(
             "contrasts",
@@ -136,7 +162,14 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
 def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> base.Places:
     """Keep contrasts in the list's order, and set each value level with those that it joins."""
     contrasts = layer(graph, 1)
-    values = sorted(layer(graph, 0), key=lambda node: fmean(map(contrasts.index, graph[node])))
+    level = {
+        node: fmean(contrasts.index(way) for way in graph[node] if way in contrasts)
+        for node in layer(graph, 0)
+    }
+    # A linked value stands under the first value that it follows.
+    leader = {target: source for source, target in reversed(links_in(graph))}
+    rank = {node: place for place, node in enumerate(sorted(level, key=level.__getitem__))}
+    values = sorted(rank, key=lambda node: (rank[leader.get(node, node)], node in leader))
     return base.lay_out(
         graph, dict(zip(LAYER_X, (values, contrasts, [OUTCOME]), strict=True)), TOP, height
     )

@@ -12,7 +12,7 @@ from ratherthan import ModelComparison
 from ratherthan.answers.comparison import SideBySide
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
-from ratherthan_dashboard.charts.graph import MOST_LINKS, ROW, TOP
+from ratherthan_dashboard.charts.graph import MOST_LINKS, ROW, TOP, Links, links_among, links_in
 from ratherthan_dashboard.compare_markup import name_of, texts_of
 
 # A node is (side, layer, what): 0 or 1, one of these, and a column, a cause's columns or None.
@@ -26,10 +26,11 @@ NAME_CHARACTERS = 40
 VALUE_CHARACTERS = 20
 
 
-def twin_graph(both: SideBySide) -> "nx.DiGraph[Any]":
+def twin_graph(both: SideBySide, links: Links | None = None) -> "nx.DiGraph[Any]":
     """Link each side's values to its causes and those to its outcome, as far as they fit.
 
-    A cause is `lit` if it holds a difference, or, between models, if the other lacks it.
+    A cause is `lit` if it holds a difference, or, between models, if the other lacks it. An edge
+    between two values is a `link` that the user assumes.
     """
     graph: nx.DiGraph[Any] = nx.DiGraph()
     graph.add_nodes_from((side, OUTCOME, None) for side in (0, 1))
@@ -38,13 +39,18 @@ def twin_graph(both: SideBySide) -> "nx.DiGraph[Any]":
         for side, (cause, lit) in ((side, entry) for side, entry in enumerate(turn) if entry):
             own = [*drawn[side], cause]
             values = {column for each in (*own, *drawn[1 - side]) for column in each}
-            links = sum(map(len, own))
-            if len(own) <= MOST_CAUSES and len(values) <= MOST_VALUES and links <= MOST_LINKS:
+            edges = sum(map(len, own))
+            if len(own) <= MOST_CAUSES and len(values) <= MOST_VALUES and edges <= MOST_LINKS:
                 drawn[side] = own
                 node = (side, CAUSE, cause)
                 graph.add_node(node, lit=lit)
                 graph.add_edge(node, (side, OUTCOME, None))
                 graph.add_edges_from(((side, VALUE, column), node) for column in cause)
+    for side, read in enumerate((both.this.values, both.other.values)):
+        linked = [name for name in links or {} if name in read][:MOST_VALUES]
+        values = {*linked, *(column for cause in drawn[side] for column in cause)}
+        for ends in links_among(values, links or {}):
+            graph.add_edge((side, VALUE, ends[0]), (side, VALUE, ends[1]), link=True)
     return graph
 
 
@@ -63,7 +69,11 @@ def _ranked(both: SideBySide, side: int) -> list[tuple[tuple[str, ...], bool]]:
 
 def twin_figure(graph: "nx.DiGraph[Any]", both: SideBySide, names: tuple[str, str]) -> go.Figure:
     """Draw both graphs, with a band behind each value that differs between the sides."""
-    columns = list(dict.fromkeys(column for _, _, cause in causes_in(graph) for column in cause))
+    caused = [column for _, _, cause in causes_in(graph) for column in cause]
+    follows = [(source[2], target[2]) for source, target in links_in(graph)]
+    columns = list(
+        dict.fromkeys(each for c in caused for each in (c, *(b for a, b in follows if a == c)))
+    )
     causes = [[node for node in causes_in(graph) if node[0] == side] for side in (0, 1)]
     height = TOP + (ROW + 3) * max(len(columns), *map(len, causes), LEAST_ROWS)
     places = _lay_out(graph, columns, causes, height)
@@ -113,12 +123,14 @@ def _side(
 ) -> list[base.Trace]:
     colour, key = base.side_colours(both.same_outcome)[side], ("left", "right")[side]
     lit = {node for node in causes if graph.nodes[node]["lit"]}
-    edges = [edge for edge in graph.edges if edge[0][0] == side]
+    assumed = [edge for edge in links_in(graph) if edge[0][0] == side]
+    edges = [edge for edge in graph.edges if edge[0][0] == side and edge not in assumed]
     # Into a cause that holds a difference, only the difference's own edge is lit.
     differing = {(side, VALUE, column) for column in both.differences}
     by_value = {target for source, target in edges if source in differing}
     bright = [(a, b) for a, b in edges if a in lit or a in differing or b in lit - by_value]
     values = [node for node in graph if node[:2] == (side, VALUE)]
+    colours = [base.LINK if graph.in_degree(node) else colour for node in values]
     outcome = (side, OUTCOME, None)
     x, y = places[outcome]
     label = text.plotly(text.shorten(str((both.fact, both.surrogate)[side]), 14))
@@ -133,7 +145,8 @@ def _side(
     return [
         base.edges(f"{key} edges", [e for e in edges if e not in bright], places, base.FAINT, 1.2),
         base.edges(f"{key} lit edges", bright, places, colour, 2),
-        nodes("values", values, [tip([node[2]]) for node in values], size=11, color=colour),
+        *base.links(f"{key} links", assumed, places, (-0.03, 0.03)[side]),
+        nodes("values", values, [tip([node[2]]) for node in values], size=11, color=colours),
         nodes(
             "causes",
             causes,

@@ -5,7 +5,7 @@ import streamlit as st
 from ratherthan import Comparison, ModelComparison
 from ratherthan_dashboard import components, markup, text
 from ratherthan_dashboard.pairing import Compared
-from ratherthan_dashboard.panels import compare_rows, decision, header
+from ratherthan_dashboard.panels import compare_rows, decision, header, rules_notice
 
 
 def show(compared: Compared[Comparison | ModelComparison]) -> None:
@@ -17,6 +17,10 @@ def show(compared: Compared[Comparison | ModelComparison]) -> None:
             markup.headline(both.headline(pairing.names))
             + markup.assurance(both.assurance(), both.proved, both.status != "undecided")
         )
+        answers = (both.answer, both.other_answer) if isinstance(both, ModelComparison) else ()
+        relax = (way for answer in answers for way in answer.relax)
+        with words:
+            rules_notice.show(pairing.this.question, [both.this.broken, both.other.broken, *relax])
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if isinstance(both, Comparison) and both.best:
                 compare_rows.try_button(pairing, *both.best)

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan_dashboard import compare_markup, compare_state, markup, text
+from ratherthan_dashboard.charts.graph import LINKS_NOTE, links_in
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
 from ratherthan_dashboard.pairing import Compared
 from ratherthan_dashboard.panels import controls
@@ -74,12 +75,14 @@ def _section(head: str, total: int, listed: str) -> None:
 
 def _graph(compared: Compared[Any]) -> None:
     both = compared.result
-    network, total = twin_graph(both), len(both.this.causes) + len(both.other.causes)
+    links = compared.pairing.this.bench.links | compared.pairing.other.bench.links
+    network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
     lit = ["the differences"] * bool(both.differences)
     lit += ["causes that the other model lacks"] * compared.pairing.of_models
     note = "Values joined at a dot are one cause." + f" Lit: {', and '.join(lit)}." * bool(lit)
     if (drawn := len(causes_in(network))) < total:
         note += f" {drawn} of {total:,} causes are drawn."
+    note += LINKS_NOTE * bool(links_in(network))
     st.html(markup.heading("How do the values lead to each outcome?", note))
     figure = twin_figure(network, both, compared.pairing.names)
     controls.chart(figure, "graph_chart", "Both causal graphs")

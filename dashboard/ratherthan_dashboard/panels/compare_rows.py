@@ -70,14 +70,21 @@ def _differences(compared: Compared[Comparison]) -> None:
     note = "Switch on any differences to copy them across and rescore."
     st.html(markup.heading("How do the two differ?", note if order else "In nothing."))
     decisive = [each.column for each in both.decisive]
-    rest = [column for column in order if column not in decisive]
+    links = pairing.this.bench.links
+    rest = [column for column in order if column not in decisive and column not in both.held]
+    held = [column for column in both.held if column not in links]
+    linked = [column for column in both.held if column in links]
     switches = partial(compare_markup.switches, both, on=view.copied, reverse=view.reverse)
     divider = markup.element("stage", _idle(both)) if decisive and rest else ""
     components.pick_list(
         compare_markup.aligned_head(compared, pairing.names)
         + switches(decisive)
         + divider
-        + switches(rest),
+        + switches(rest)
+        + markup.element("stage", "Not copied, by the rules") * bool(held)
+        + switches(held)
+        + markup.element("stage", "Follow from other values, by your links") * bool(linked)
+        + compare_markup.aligned(both, linked),
         key="differences",
         on_pick=lambda place: _switch(pairing, order[place]),
     )

@@ -12,7 +12,7 @@ from ratherthan_dashboard import markup, state, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import decision, row_picker
+from ratherthan_dashboard.panels import decision, row_picker, top_bar
 from ratherthan_dashboard.question import OWN, Question
 from ratherthan_datasets import EXAMPLES
 
@@ -29,6 +29,7 @@ def source(
 
     `kept` are the page's own parameters that go along to another table.
     """
+    top_bar.in_force(asked.rules)
     desk = session.desk()
     titles = {OWN: desk.bench.source.title} if desk.bench else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}

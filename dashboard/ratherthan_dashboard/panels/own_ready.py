@@ -63,6 +63,7 @@ def way_back(desk: Desk) -> None:
 
 def title(desk: Desk) -> None:
     """Head the page, with a way to drop everything."""
+    top_bar.in_force(desk.setup.rules)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(
             markup.element("question", "Explain your own model", "h1")

@@ -11,7 +11,13 @@ from ratherthan import Score
 from ratherthan_dashboard import components, markup, state, text
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
-from ratherthan_dashboard.charts.graph import causal_graph, graph_figure, layer
+from ratherthan_dashboard.charts.graph import (
+    LINKS_NOTE,
+    causal_graph,
+    graph_figure,
+    layer,
+    links_in,
+)
 from ratherthan_dashboard.focus import Choice, Focus, best_few, focus_on
 from ratherthan_dashboard.panels import controls, what_if
 
@@ -38,9 +44,9 @@ def pairs_and_bars(case: Case) -> None:
 def graph(case: Case) -> None:
     """Draw the causal graph."""
     focus, total = _focus(case), len(case.answer.contrasts)
-    network = causal_graph(case.answer, focus)
+    network = causal_graph(case.answer, focus, case.bench.links)
     drawn = len(layer(network, 1))
-    note = "Values joined at a number must change together."
+    note = "Values joined at a number must change together." + LINKS_NOTE * bool(links_in(network))
     if drawn < total:
         note += f" {drawn} of {total:,} ways are drawn."
     with st.container(key="card_graph", height="stretch"):
@@ -85,7 +91,8 @@ def _witness(case: Case, focus: Focus) -> None:
     rows = [("Start", markup.element("note", "The row as it stands"), case.verdict)]
     for name, changes in stages.items():
         so_far |= changes
-        listed = markup.changes(changes, case.values, labels)
+        follows = case.bench.trial(case.question.row, case.question.edits, so_far).follows
+        listed = markup.changes({**changes, **follows}, case.values, labels, follows)
         rows.append((name, listed, case.verdict_after(so_far)))
     with st.container(key="witness", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -70,7 +70,7 @@ def link(editor: Editor) -> None:
     if view.linked is None:
         return
     is_number = any(c.is_numeric for c in columns if c.name == view.linked)
-    manners = {manner: f"moves {manner}" for manner in FORMULAS if is_number and numbers}
+    manners: dict[Any, str] = {each: f"moves {each}" for each in FORMULAS if is_number and numbers}
     view.manner = view.manner if view.manner in manners else None
     titles = {**manners, None: "is given by a formula"}
     _pick("Manner", "manner", titles, view.manner, partial(setattr, view, "manner"))

@@ -6,7 +6,7 @@ from ratherthan import Answer
 from ratherthan.answers.sentences import reasons_sentence
 from ratherthan_dashboard import components, markup
 from ratherthan_dashboard.cached import Case
-from ratherthan_dashboard.panels import decision, header, top_bar, what_if
+from ratherthan_dashboard.panels import decision, header, rules_notice, top_bar, what_if
 
 
 def show(case: Case) -> None:
@@ -21,6 +21,8 @@ def show(case: Case) -> None:
             + markup.assurance(answer.assurance(), proved, bool(answer.contrasts))
             + _protected(answer)
         )
+        with words:
+            rules_notice.show(case.question, [answer.broken, *answer.relax])
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if answer.contrasts:
                 what_if.try_button(

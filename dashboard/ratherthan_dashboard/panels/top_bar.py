@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from ratherthan import Rules
+from ratherthan_dashboard import rule_words
+
 WHY = "app_pages/why.py"
 COMPARE = "app_pages/compare.py"
+RULES = "app_pages/rules.py"
 DATA = "app_pages/data.py"
 
 
@@ -16,4 +20,21 @@ def show(pages: Sequence[st.Page], here: st.Page) -> None:
         st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
         for place, page in enumerate(pages):
             key = "page_here" if page is here else f"page_{place}"
-            st.container(key=key, width="content").page_link(page)
+            slot = st.container(key=key, width="content").empty()
+            if page.url_path == "rules":
+                st.session_state["rules_slot"] = slot
+                # What this page said last, until it has read its question, so nothing flickers.
+                _rules_link(st.session_state.get(f"rules_on_{here.url_path}", 0))
+            else:
+                slot.page_link(page)
+
+
+def in_force(rules: Rules) -> None:
+    """Say, on the link to the Rules page, how many rules this page answers under."""
+    count = st.session_state[f"rules_on_{st.session_state['page']}"] = rule_words.count(rules)
+    _rules_link(count)
+
+
+def _rules_link(count: int) -> None:
+    label = "Rules" + f" :blue-badge[{count:,}]" * bool(count)
+    st.session_state["rules_slot"].page_link(RULES, label=label)

@@ -42,7 +42,7 @@ def try_button(case: Case, changes: Mapping[str, Any], key: str, primary: bool =
 def show(case: Case) -> None:
     """Draw the editor, the values that matter first, under the verdict on its contents."""
     view = state.view(case.question)
-    reasons = (pair.column for contrast in case.answer.contrasts for pair in contrast.pairs)
+    reasons = (column for contrast in case.answer.contrasts for column in contrast.applied)
     order = list(dict.fromkeys([*reasons, *case.values]))
     shown = order if view.all_fields else best_few(order, list(view.draft), FIRST_FIELDS)
     with st.container(key="card_what_if", height="stretch"):
@@ -80,7 +80,7 @@ def verdict(
     st.html(
         markup.gauge(given, outcomes, title)
         + markup.followed(trial.follows, values, labels)
-        + (markup.forbidden(trial.broken) if draft else "")
+        + (markup.forbidden(trial.broken, asked.rules) if draft else "")
     )
     return True
 

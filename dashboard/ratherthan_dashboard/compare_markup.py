@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from ratherthan import CausePair, Comparison
+from ratherthan import Comparison
 from ratherthan.answers.comparison import SideBySide
 from ratherthan.answers.wording import column_name, value_text
-from ratherthan_dashboard.markup import change, element, outcome
+from ratherthan_dashboard.markup import change, element, news, outcome
 from ratherthan_dashboard.pairing import Compared
 from ratherthan_dashboard.text import html
 
@@ -73,8 +73,14 @@ def _cells(both: SideBySide, column: str) -> str:
     )
 
 
-def decisive_sets(both: Comparison, reverse: bool, count: int, chosen: Collection[str]) -> str:
-    """List one direction's first decisive sets, as buttons that carry their place."""
+def decisive_sets(
+    both: Comparison,
+    reverse: bool,
+    places: Iterable[int],
+    chosen: Collection[str],
+    hidden: Collection[str],
+) -> str:
+    """List some of one direction's decisive sets, as buttons that carry their place."""
     sets = both.to_fact if reverse else both.to_surrogate
     proved_to = both.to_fact_proved_to if reverse else both.to_surrogate_proved_to
     tip = "The search could not prove that every one of these differences is needed."
@@ -82,9 +88,12 @@ def decisive_sets(both: Comparison, reverse: bool, count: int, chosen: Collectio
         f'<span class="rt-tags"><span class="rt-tag" title="{tip}">not proved minimal</span></span>'
     )
     buttons = []
-    for place, columns in enumerate(sets[:count]):
+    for place in places:
+        columns = sets[place]
         lit, step = set(columns) == set(chosen), -1 if reverse else 1
-        changes = "".join(change(name_of(both, c), *texts_of(both, c)[::step]) for c in columns)
+        changes = news(
+            {c: change(name_of(both, c), *texts_of(both, c)[::step]) for c in columns}, hidden
+        )
         buttons.append(
             f'<button class="rt-contrast{" rt-lit" * lit}{" rt-reverse" * reverse}" '
             f'data-pick="{place}" aria-pressed="{str(lit).lower()}">'
@@ -94,9 +103,9 @@ def decisive_sets(both: Comparison, reverse: bool, count: int, chosen: Collectio
     return "".join(buttons)
 
 
-def pairs(both: SideBySide, listed: Sequence[CausePair]) -> str:
+def pairs(both: SideBySide, listed: Sequence[Sequence[str]]) -> str:
     """List Miller's pairs: each holds the values of a cause on either side that differ."""
-    return "".join(f'<div class="rt-cause">{aligned(both, pair.columns)}</div>' for pair in listed)
+    return "".join(f'<div class="rt-cause">{aligned(both, pair)}</div>' for pair in listed)
 
 
 def causes(both: SideBySide, listed: Sequence[Sequence[str]], sides: Sequence[bool]) -> str:

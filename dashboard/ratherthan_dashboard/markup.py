@@ -7,7 +7,7 @@ from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Rules, Verd
 from ratherthan.answers.wording import column_name, rounded_text, value_text
 from ratherthan_dashboard import rule_words
 from ratherthan_dashboard.focus import Focus
-from ratherthan_dashboard.text import html, percent
+from ratherthan_dashboard.text import count, html, percent
 
 MOST_CLASSES = 5
 # A headline of more characters than this is set smaller.
@@ -120,23 +120,33 @@ def rule(deciding: DecidingRule, answer: Outcomes, marked: Collection[str] = ())
     return f'<div class="rt-sentence">{words}</div>{values}{proof}'
 
 
-def contrast_list(answer: Answer, places: Iterable[int], focus: Focus) -> str:
-    """List contrasts as buttons that carry their place in the answer."""
+def contrast_list(
+    answer: Answer, places: Iterable[int], focus: Focus, hidden: Collection[str] = ()
+) -> str:
+    """List contrasts, less `hidden` columns, as buttons that carry their place in the answer."""
     return "".join(
         f'<button class="rt-contrast{" rt-lit" * (place in focus.contrasts)}" data-pick="{place}" '
         f'aria-pressed="{str(place == focus.choice).lower()}">'
         f"{element('number', place + 1, 'span')}"
-        f'<span class="rt-changes">{pairs(answer.contrasts[place])}</span>'
+        f'<span class="rt-changes">{pairs(answer.contrasts[place], hidden)}</span>'
         f"{tags(answer.contrasts[place], answer)}</button>"
         for place in places
     )
 
 
-def pairs(contrast: Contrast) -> str:
+def news(changes: Mapping[str, str], hidden: Collection[str]) -> str:
+    """Join the markup of each column's change, with a count in place of the `hidden` ones."""
+    shown = [each for column, each in changes.items() if column not in hidden]
+    if known := len(changes) - len(shown):
+        shown.append(element("note", f"with {count(known, 'known value')} changed too", "span"))
+    return "".join(shown)
+
+
+def pairs(contrast: Contrast, hidden: Collection[str] = ()) -> str:
     """Show a contrast's changes, and what follows from them."""
-    direct = (change(p.name, p.actual_text, p.range_text) for p in contrast.pairs)
+    direct = {p.column: change(p.name, p.actual_text, p.range_text) for p in contrast.pairs}
     linked = (change(f.name, f.actual_text, f.instead_text, follows=True) for f in contrast.follows)
-    return "".join([*direct, *linked])
+    return "".join([news(direct, hidden), *linked])
 
 
 def tags(contrast: Contrast, answer: Answer) -> str:

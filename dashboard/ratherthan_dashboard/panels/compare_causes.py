@@ -8,7 +8,7 @@ from ratherthan_dashboard import compare_markup, compare_state, markup, text
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, links_in
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
 from ratherthan_dashboard.pairing import Compared
-from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels import controls, known
 
 FIRST_PAIRS = 7
 FIRST_CAUSES = 3
@@ -23,13 +23,19 @@ def by_side(compared: Compared[Any]) -> None:
     title = "Why the same, despite the differences?"
     note = "A cause is up to three values that, changed together, can change the outcome."
     st.html(markup.heading("Which causes does each have?" if pairing.of_models else title, note))
-    shared = compare_markup.causes(both, both.shared_causes[:count], (False, True))
-    _section(markup.element("side", "Shared by both"), len(both.shared_causes), shared)
+    table, hidden = pairing.this.question.table_key, 0
+    sections = [(markup.element("side", "Shared by both"), both.shared_causes, [False, True])]
     for second, only in ((False, both.only_this), (True, both.only_other)):
         head = compare_markup.side_title(both, second, f"Only for {pairing.names[second]}")
-        _section(head, len(only), compare_markup.causes(both, only[:count], (second,)))
-    lists = (both.shared_causes, both.only_this, both.only_other)
-    controls.more(sum(len(causes[count:]) for causes in lists), "cause", view, "more_causes", MORE)
+        sections.append((head, only, [second]))
+    for head, causes, sides in sections:
+        told = known.told(table, causes)
+        left = told.left_of(causes)
+        _section(head, len(left), compare_markup.causes(both, left[:count], sides))
+        known.remark(told)
+        hidden += len(left[count:])
+    controls.more(hidden, "cause", view, "more_causes", MORE)
+    known.column_control(table, both.labels)
 
 
 @st.fragment(key="causes")
@@ -56,14 +62,17 @@ def _pairs(compared: Compared[Any]) -> None:
     if compared.pairing.of_models:
         note = "Values in a cause on each side that differ, or that only one model reads."
     st.html(markup.heading("Which differences are causes on both sides?", note))
-    listed = compare_markup.pairs(both, both.causes[:count])
+    causes = [pair.columns for pair in both.causes]
+    told = known.told(compared.pairing.this.question.table_key, causes)
+    known.remark(told)
+    listed = compare_markup.pairs(both, told.left_of(causes)[:count])
     head = compare_markup.aligned_head(compared, compared.pairing.names)
     st.html(
         f'<div class="rt-causes rt-pairs">{head}{listed}</div>'
         if listed
         else markup.element("sentence", "None was found.")
     )
-    controls.more(len(both.causes[count:]), "pair", view, "more_pairs", MORE)
+    controls.more(len(told.places[count:]), "pair", view, "more_pairs", MORE)
     if not both.causes_exact:
         controls.note("From causes of up to three values. Larger ones may alter this list.")
 

@@ -12,7 +12,7 @@ from ratherthan_dashboard import compare_markup, compare_state, components, mark
 from ratherthan_dashboard.charts.mirrored import difference_bars
 from ratherthan_dashboard.focus import best_few
 from ratherthan_dashboard.pairing import Compared, Pairing
-from ratherthan_dashboard.panels import compare_causes, controls, what_if
+from ratherthan_dashboard.panels import compare_causes, controls, known, what_if
 from ratherthan_dashboard.panels.reasons import FIRST_BARS, MORE_CONTRASTS
 
 # Of each direction's sets, at first.
@@ -126,22 +126,25 @@ def _sets(compared: Compared[Comparison]) -> None:
         "Each set is enough to change the outcome, and was run on the model. Click one to try it."
     )
     st.html(markup.heading("Which differences decide it?", note))
-    hidden = 0
+    hidden, table = 0, pairing.this.question.table_key
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
         outcome = markup.outcome(both.fact if reverse else both.surrogate, compared)
-        number = text.count(len(sets), "way") + " found" * (not both.exact)
+        told = known.told(table, sets)
+        number = text.count(len(told.places), "way") + " found" * (not both.exact)
         title = f"{text.html(pairing.names[reverse])} gets {outcome} with"
         st.html(f'<div class="rt-way"><span>{title}</span>{markup.element("note", number)}</div>')
-        lines = accumulate(map(len, sets[:FIRST_SETS]))
+        known.remark(told)
+        lines = accumulate(len(sets[place]) for place in told.places[:FIRST_SETS])
         count = max(sum(line <= FIRST_LINES for line in lines), 1) + view.more_sets
         chosen = view.copied if view.reverse == reverse else ()
         components.pick_list(
-            compare_markup.decisive_sets(both, reverse, count, chosen),
+            compare_markup.decisive_sets(both, reverse, told.places[:count], chosen, told.hidden),
             key="to_fact" if reverse else "to_surrogate",
             on_pick=partial(_copy_set, compared, reverse),
         )
-        hidden += max(len(sets) - count, 0)
+        hidden += len(told.places[count:])
     controls.more(hidden, "way", view, "more_sets", MORE_CONTRASTS)
+    known.column_control(table, {column: both.labels[column] for column in both.differences})
 
 
 def _bars(compared: Compared[Comparison]) -> None:

@@ -19,7 +19,7 @@ from ratherthan_dashboard.charts.graph import (
     links_in,
 )
 from ratherthan_dashboard.focus import Choice, Focus, best_few, focus_on
-from ratherthan_dashboard.panels import controls, what_if
+from ratherthan_dashboard.panels import controls, known, what_if
 
 FIRST_CONTRASTS = 6
 FIRST_LINES = 9
@@ -55,18 +55,20 @@ def graph(case: Case) -> None:
 
 
 def _pairs(case: Case, focus: Focus) -> None:
-    view, total = state.view(case.question), len(case.answer.contrasts)
+    view, told = state.view(case.question), _told(case)
     note = "Each way is enough to change the model's output. Fewest and smallest changes first."
     st.html(markup.heading("What made the difference?", note))
-    lines = accumulate(len(contrast.pairs) for contrast in case.answer.contrasts[:FIRST_CONTRASTS])
+    known.remark(told)
+    lines = accumulate(len(case.answer.contrasts[at].pairs) for at in told.places[:FIRST_CONTRASTS])
     first = max(sum(line <= FIRST_LINES for line in lines), 2)
-    places = best_few(range(total), focus.contrasts[:2], first + view.more_contrasts)
+    places = best_few(told.places, focus.contrasts[:2], first + view.more_contrasts)
     components.pick_list(
-        markup.contrast_list(case.answer, places, focus),
+        markup.contrast_list(case.answer, places, focus, told.hidden),
         key="pairs",
         on_pick=lambda place: _choose(case, place),
     )
-    controls.more(total - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
+    controls.more(len(told.places) - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
+    known.column_control(case.question.table_key, case.answer.labels)
 
 
 def _witness(case: Case, focus: Focus) -> None:
@@ -140,7 +142,14 @@ def _choose(case: Case, choice: Choice) -> None:
 
 
 def _focus(case: Case) -> Focus:
-    return focus_on(case.answer, state.view(case.question).choice)
+    choice, places = state.view(case.question).choice, _told(case).places
+    if choice is None and case.answer.best not in places:
+        choice = places[0]
+    return focus_on(case.answer, choice)
+
+
+def _told(case: Case) -> known.Told:
+    return known.told(case.question.table_key, [way.instead for way in case.answer.contrasts])
 
 
 def _scores(case: Case) -> Mapping[str, Score]:

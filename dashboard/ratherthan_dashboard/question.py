@@ -33,9 +33,14 @@ class Question:
     changed_rules: Rules | None = None
 
     @property
+    def rule_sets(self) -> dict[str, Rules]:
+        """The sets of rules that the table comes with, by title."""
+        return {} if self.example == OWN else EXAMPLES[self.example].rule_sets
+
+    @property
     def own_rules(self) -> Rules:
-        """The rules that the table comes with: an example's own, or none."""
-        return Rules() if self.example == OWN else EXAMPLES[self.example].rules
+        """The first of those, or no rules."""
+        return next(iter(self.rule_sets.values()), Rules())
 
     @property
     def rules(self) -> Rules:

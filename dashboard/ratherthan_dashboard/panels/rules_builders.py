@@ -61,15 +61,16 @@ def link(editor: Editor) -> None:
     view, labels = editor.view, editor.bench.explainer.labels
     note = "Your assumption that one change brings another. It does not count as a change."
     st.html(markup.heading("Link a column to others", note))
-    columns = editor.bench.explainer.table.columns
-    numbers = {c.name: labels[c.name] for c in columns if c.is_numeric and c.name != view.linked}
     # A file may link a column that the model does not read.
     names: dict[Any, str] = {name: name for name in filter(None, [view.linked])} | labels
     titles = {None: "Choose the column that follows…"} | names
     _pick("Linked column", "linked", titles, view.linked, partial(_choose_linked, editor))
     if view.linked is None:
         return
-    is_number = any(c.is_numeric for c in columns if c.name == view.linked)
+    explainer = editor.bench.explainer
+    kind = explainer.rulebook.reader.kind
+    numbers = {n: label for n, label in labels.items() if n != view.linked and kind(n) == "number"}
+    is_number = any(c.is_numeric for c in explainer.table.columns if c.name == view.linked)
     manners: dict[Any, str] = {each: f"moves {each}" for each in FORMULAS if is_number and numbers}
     view.manner = view.manner if view.manner in manners else None
     titles = {**manners, None: "is given by a formula"}
@@ -92,7 +93,8 @@ def _test(editor: Editor, place: int) -> None:
         changed: dict[str, Any] = {field: column.read(new) if field == "value" else new}
         tests[place] = tests[place]._replace(**changed)
 
-    is_ordered = column.is_numeric or test.column in editor.rules.orders
+    reader = editor.bench.explainer.rulebook.reader
+    is_ordered = reader.kind(test.column) == "number" or reader.order(test.column)
     usable = SIGNS if is_ordered else ("==", "!=", test.sign)
     signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
     with st.container(key=f"test_line_{place}"):

@@ -11,7 +11,6 @@ from ratherthan_dashboard import launched, markup, rule_words, state, text
 from ratherthan_dashboard.panels import controls, header, row_picker, top_bar
 from ratherthan_dashboard.question import OWN
 from ratherthan_dashboard.rules_state import Editor
-from ratherthan_datasets import EXAMPLES
 
 # Longer lists scroll, within this many pixels.
 MOST_LINES, HEIGHT = 12, 520
@@ -111,8 +110,7 @@ def _load(editor: Editor, name: str, content: bytes) -> None:
 def _sets(editor: Editor) -> dict[str, Rules]:
     """Return the sets of rules that are on offer for this table, by title."""
     asked, given = editor.question, launched.preloaded()
-    sets = {} if asked.example == OWN else EXAMPLES[asked.example].rule_sets
-    sets = sets | {"No rules": Rules(labels=editor.rules.labels)}
+    sets = asked.rule_sets | {"No rules": Rules(labels=editor.rules.labels)}
     if given and given.rules and (given.example or OWN) == asked.example:
         sets["As at the start"] = given.rules
     return {name: asked.under(rules).rules for name, rules in sets.items()}

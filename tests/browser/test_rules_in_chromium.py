@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+
+from browser.screen import FIRST_LOAD
+from ratherthan import Rules
+
+
+def test_rules_are_edited_saved_carried_by_a_link_and_relaxed(screen):
+    page = screen.page
+    page.set_viewport_size({"width": 768, "height": 1024})
+    page.goto(f"{screen.address}/rules?example=tennis")
+    screen.keyed("card_link").wait_for(timeout=FIRST_LOAD)
+    for count, key in enumerate(("direction_1_tennis", "direction_2_tennis"), 1):
+        screen.select(key, "Never")
+        expect(screen.keyed("pages")).to_contain_text(f"Rules {count}")
+    links = screen.keyed("pages").get_by_role("link").all()
+    assert len({round(link.bounding_box()["y"] / 20) for link in links}) == 1
+    expect(screen.keyed("rule_lines")).to_contain_text("Wind never changes")
+    with page.expect_download() as download:
+        screen.press("save_rules")
+    assert Rules.load(download.value.path()).fixed == ("Humidity", "Wind")
+
+    page.goto(page.url.replace("/rules?", "/?"))
+    expect(screen.part("headline")).to_contain_text("Humidity never changes")
+    screen.press("relax_0")
+    expect(screen.part("headline")).to_contain_text("Had the humidity been high", ignore_case=True)

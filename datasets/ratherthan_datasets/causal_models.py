@@ -51,9 +51,9 @@ _ANNOTATED = {
         ("Pass", "Fail"),
     ),
 }
-_BIT = (0, 1)
-_SENSOR = {"P": _variable("Main sensor", values=_BIT)}
-_VALVE = {"S": _variable("Valve", "1 - R", _BIT)}
+_TRIPS, _SOUNDS = ("quiet", "tripped"), ("off", "on")
+_SENSOR = {"P": _variable("Main sensor", values=_TRIPS)}
+_VALVE = {"S": _variable("Valve", "'shut' if R == 'on' else 'open'", ("shut", "open"))}
 _VOTERS = ("Ana", "Ben", "Chloe", "Dev", "Emma", "Farid", "Grace")
 
 
@@ -61,9 +61,9 @@ def _planner(joint: str) -> dict[str, Entry]:
     return {
         **{f"G{number}": _variable(f"Goal {number} is set") for number in (1, 2, 3)},
         **{f"P{number}": _variable(f"Condition {number} is met") for number in (1, 2)},
-        "A1": _variable("Does action 1", f"(G1 {joint} G3) and P1"),
-        "A2": _variable("Does action 2", f"(G2 {joint} G3) and P2"),
-        "A3": _variable("Does action 3", f"(G2 {joint} G3) and not P2"),
+        "A1": _variable("Action 1 is chosen", f"(G1 {joint} G3) and P1"),
+        "A2": _variable("Action 2 is chosen", f"(G2 {joint} G3) and P2"),
+        "A3": _variable("Action 3 is chosen", f"(G2 {joint} G3) and not P2"),
     }
 
 
@@ -92,8 +92,8 @@ MODELS = {
         "only the main sensor does.",
         {
             **_SENSOR,
-            "Q": _variable("Spare sensor", values=_BIT),
-            "R": _variable("Alarm", "max(P, Q)", _BIT),
+            "Q": _variable("Spare sensor", values=_TRIPS),
+            "R": _variable("Alarm", "'on' if P == 'tripped' or Q == 'tripped' else 'off'", _SOUNDS),
             **_VALVE,
         },
     ),
@@ -122,7 +122,7 @@ MODELS = {
         "Voting",
         "Seven members vote on a motion, which needs four in favour.",
         {
-            **{name: _variable(f"{name}'s vote", values=("for", "against")) for name in _VOTERS},
+            **{name: _variable(name, values=("for", "against")) for name in _VOTERS},
             "motion": _variable(
                 "Motion",
                 "'carried' if {} >= 4 else 'lost'".format(
@@ -184,6 +184,10 @@ MODELS = {
     "later-equation": Described(
         "Changed equation, later",
         "An alarm shuts a valve, and only the main sensor raises it.",
-        {**_SENSOR, "R": _variable("Alarm", "P", _BIT), **_VALVE},
+        {
+            **_SENSOR,
+            "R": _variable("Alarm", "'on' if P == 'tripped' else 'off'", _SOUNDS),
+            **_VALVE,
+        },
     ),
 }

@@ -47,7 +47,7 @@ _IS_BEE, _IS_FLY, _IS_SPIDER, _UNKNOWN = ({"O": o} for o in ("Bee", "Fly", "Spid
 _PASS, _FAIL = {"V": "Pass"}, {"V": "Fail"}
 _FIRST, _SECOND = {"A1": True, "A2": False}, {"A1": False, "A2": True}
 _ALL_BUT_CONDITIONS = ("G1", "G2", "G3", "A1", "A2", "A3")
-_THROWN, _BURNS = {"ST": True, "BT": True}, {"FF": True}
+_THROWN, _BURNS, _SHUT = {"ST": True, "BT": True}, {"FF": True}, {"S": "shut"}
 _ORDER = {"amount": 20000, "customer": "new", "overdue": 0, "manager": "away", "stock": "enough"}
 
 # fmt: off
@@ -112,13 +112,13 @@ GALLERY: dict[str, dict[str, Ready]] = {
             {"A3": True}, {"A2": True}, known=_ALL_BUT_CONDITIONS, lacks=("A2",)),
     },
     "changed-equation": {
-        "5.6": Ready("Why the same outcome, after the change?", "changed-equation",
-            {"P": 1, "Q": 0}, {"S": 0}, surrogate={"S": 0}, other_context={"P": 1},
+        "5.6": Ready("Why is the valve shut in both models?", "changed-equation",
+            {"P": "tripped", "Q": "quiet"}, _SHUT, surrogate=_SHUT, other_context={"P": "tripped"},
             other_model="later-equation",
-            note="The names, and the valve's equation, are ours."),
+            note="The paper has only letters and bits. The valve's equation is our guess."),
         "spare": Ready("Why does the spare sensor no longer work?", "changed-equation",
-            {"P": 0, "Q": 1}, {"S": 0}, surrogate={"S": 1}, other_context={"P": 0},
-            other_model="later-equation"),
+            {"P": "quiet", "Q": "tripped"}, _SHUT, surrogate={"S": "open"},
+            other_context={"P": "quiet"}, other_model="later-equation"),
     },
     "rocks": {
         "shatters": Ready("Why does the bottle shatter?", "rocks", _THROWN, {"BS": True}),

@@ -47,6 +47,8 @@ def scenes(answer: CausalAnswer[Any], item: Item | None, tested: str | None = No
     elif item and item.witness:
         known = answer.known if isinstance(answer, ExplanationAnswer) else ()
         cited = item.causal if isinstance(item, CausalContrast) else item.names
+        if isinstance(item, Responsibility):
+            cited = tuple(item.witness.actual)
         return _supposing("What happened", item.witness, mine, cited, known)
     if question.other is None:
         return [_actual("What happened", question.situation, mine, {})]

@@ -19,6 +19,12 @@ class Test(NamedTuple):
     sign: str
     value: Any
 
+    def words(self, model: Structure) -> str:
+        name = name_of(model, self.name)
+        if isinstance(self.value, bool):
+            return name if self.value == (self.sign == "==") else f"not “{name}”"
+        return f"{name} {SIGNS[self.sign]} {value_of(model, self.name, self.value)}"
+
 
 @dataclass(frozen=True, slots=True)
 class Statement:
@@ -49,12 +55,7 @@ class Statement:
 
     def words(self, model: Structure) -> str:
         """Write it for a heading."""
-        return self._joint.join(
-            name_of(model, name)
-            if sign == "==" and value is True
-            else f"{name_of(model, name)} {SIGNS[sign]} {value_of(model, name, value)}"
-            for name, sign, value in self.tests
-        )
+        return self._joint.join(test.words(model) for test in self.tests)
 
     def holds(self, world: World) -> bool:
         return language.holds(language.parse(self.text()), world)

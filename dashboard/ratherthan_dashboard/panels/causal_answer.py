@@ -110,7 +110,7 @@ def causes(work: Work, answer: CausalAnswer[Any]) -> None:
     elif items and asked.listener:
         note = "Only the part of each cause that is news."
     elif not items and answer.status == "ok":
-        note = "No value does. The answer lies in the equations, as told above."
+        note = "No value did. The answer lies in the equations, as told above."
     elif not items:
         note = "There is nothing to list, for the reason above."
     with st.container(key="card_pairs"):
@@ -124,7 +124,7 @@ def causes(work: Work, answer: CausalAnswer[Any]) -> None:
                 on_pick=partial(setattr, view, "choice"),
             )
             controls.more(len(items) - len(places), "answer", view, "more_answers", MORE)
-        if len(kinds := KINDS[asked.form]) > 1 and not asked.listener:
+        if len(kinds := KINDS[asked.form]) > 1 and items and not asked.listener:
             renewed.choose(
                 "What to list",
                 "kind",
@@ -169,9 +169,8 @@ def listener(work: Work) -> None:
 
 def bars(work: Work, item: Item | None) -> None:
     """Search for the degrees of responsibility, and draw them."""
-    fact, view = work.asked.here.statement.words(work.model()), work.view
-    scale = "1 decides alone, and 1/2 needs one more variable changed or held"
-    note = f"For “{text.shorten(fact, 60)}”: {scale}."
+    view = work.view
+    note = "For the fact in this case. 1 decides alone; 1/2 needs one more value changed or held."
     st.html(markup.heading("How responsible is each value?", note))
     with st.spinner("Weighing the causes"):
         answer = work.responsibility()

@@ -11,9 +11,9 @@ import streamlit as st
 
 from ratherthan.answers.causal import CausalAnswer
 from ratherthan.answers.causal_parts import Cause, Difference, Responsibility
-from ratherthan_dashboard import markup
+from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.causal.markup import key
-from ratherthan_dashboard.causal.scenes import HERE, THERE, Item, Scene, scenes
+from ratherthan_dashboard.causal.scenes import EQUATION, HERE, THERE, Item, Scene, scenes
 from ratherthan_dashboard.causal.statements import name_of, value_of
 from ratherthan_dashboard.causal.work import Work
 from ratherthan_dashboard.charts.worlds import layouts, world_figure
@@ -21,6 +21,7 @@ from ratherthan_dashboard.panels import controls
 
 VIEWS = {"": "Both cases", HERE: "Undo it here", THERE: "Undo it there"}
 NARROW_LAYERS = 4
+MOST_EQUATIONS = 5
 
 
 def is_deep(work: Work) -> bool:
@@ -45,6 +46,7 @@ def show(work: Work, answer: CausalAnswer[Any], item: Item | None) -> None:
             with column:
                 st.html(markup.element(f"world rt-{'foil' if at else 'fact'}", scene.title))
                 controls.chart(world_figure(scene, layout), f"world_chart_{at}", scene.title)
+                controls.notes(_equations(scene))
         if any(scene.roles for scene in shown):
             st.html(key(shown))
         drawn = {name for layout in laid_out for name in layout.names}
@@ -64,6 +66,12 @@ def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) 
         # A degree is of the fact alone, so its witness need not reach the foil.
         answer = replace(answer, question=replace(question, foil=None))
     return answer.sentence(item).removeprefix(str(item)).strip()
+
+
+def _equations(scene: Scene) -> list[str]:
+    """Write out the equations that the other model does not share."""
+    names = [name for name, role in scene.roles.items() if role == EQUATION][:MOST_EQUATIONS]
+    return [text.shorten(f"{name} = {scene.model.variables[name].equation}", 110) for name in names]
 
 
 def _views(work: Work, item: Difference) -> None:

@@ -95,6 +95,7 @@ def finding(
 
 def equations(answer: BifactualAnswer) -> list[str]:
     labels, mine, theirs = answer.labels, answer.equations, answer.other_equations
+    world = {**(answer.other_world or {}), **answer.world}
     groups = {
         "The two models work out {} differently.": [name for name in mine if name in theirs],
         "The other model does not share this one's equation for {}.": [
@@ -105,7 +106,7 @@ def equations(answer: BifactualAnswer) -> list[str]:
         ],
     }
     return [
-        text.format(wording.some([wording.variable(name, labels) for name in names]))
+        text.format(wording.some([wording.variable(name, labels, world[name]) for name in names]))
         for text, names in groups.items()
         if names
     ]

@@ -118,7 +118,7 @@ def test_ticks_shrink_the_explanation_to_nothing():
 
 def test_a_false_premise_says_what_is_so_and_offers_it():
     page = causal_page(gallery="planner", question="6.6-printed")
-    assert "in fact “Does action 1” is true and “Does action 2” is true" in headline(page)
+    assert "in fact “Action 1 is chosen” is true and “Action 2 is chosen” is true" in headline(page)
     assert not texts(page, "proved")
     assert headline(run(page.button(key="ask_actual").click())).startswith("Because")
 

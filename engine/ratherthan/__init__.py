@@ -2,6 +2,7 @@
 
 from ratherthan.answers.advice import Advice
 from ratherthan.answers.beside_shap import BesideShap
+from ratherthan.answers.causal_claims import ClaimCheck
 from ratherthan.answers.comparison import (
     Bounds,
     CausePair,
@@ -42,6 +43,7 @@ __all__ = [
     "CausalModel",
     "CausalModelError",
     "CausePair",
+    "ClaimCheck",
     "Comparison",
     "Contingencies",
     "Contingency",

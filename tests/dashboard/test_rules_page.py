@@ -111,8 +111,8 @@ def test_a_link_is_an_edge_and_is_followed_by_try_it_and_by_copies():
     page = run(page.button(key="link").click())
     assert "Wind follows Outlook" in texts(page, "sentence")
 
-    page = run(visit(page, WHY).button(key="try_best").click())
-    assert len(traces(page, 1)["links heads"]["x"]) == 1
+    assert len(traces(visit(page, WHY), 1)["links heads"]["x"]) == 1
+    page = run(page.button(key="try_best").click())
     assert texts(page, "followed") == ["Windweak → strong"]
     assert texts(page, "verdict")[-1] == "With 1 change, the model says No"
     assert link_of(run(page.button(key="explain").click()))["set.Wind"] == "strong"

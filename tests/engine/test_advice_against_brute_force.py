@@ -80,11 +80,11 @@ def check(advice, grid, hits, prices):
         assert plan.effort >= advice.contrasts[0].effort
         check_tight(plan, grid, hits)
         open_to_next &= grid.changed & grid.changed[point] != grid.changed[point]
-    if len(advice.contrasts) > 1:
-        first, second = advice.contrasts[:2]
-        kept = (grid.changed >> grid.names.index(name) & 1 == 0 for name in first.instead)
-        assert pytest.approx(second.effort) in [prices[hits & k].min(initial=np.inf) for k in kept]
     if hits.any():
+        first, *others = advice.contrasts
+        spared = (grid.changed >> grid.names.index(name) & 1 == 0 for name in first.instead)
+        next_best = [prices[hits & each].min() for each in spared if (hits & each).any()]
+        assert any(pytest.approx(plan.effort) in next_best for plan in others) or not next_best
         assert advice.at_least == advice.contrasts[0].effort
         assert advice.at_least == pytest.approx(prices[hits].min(), abs=1e-8)
 

@@ -181,7 +181,7 @@ class GroupTips:
     def _axis(self, column: int) -> Sequence[int] | Ints:
         """Return a column's other positions; of those that nothing tells apart, only one."""
         book, (low, high) = self._rules.book, self._rules.limits[column].tolist()
-        if self._cells and column not in book.tangled and not book.counts_changes:
+        if self._cells and column not in book.tangled:
             axis = self._cells.distinct(column, Span(low, high))
         else:
             axis = range(low, high + 1)

@@ -64,9 +64,7 @@ def with_margin(subject: Subject, target: Target, margin: Any) -> Subject:
     if not widest:
         raise QuestionError("A margin needs a model whose label follows from predict_proba.")
     if float(margin) >= widest:
-        raise QuestionError(
-            f"No probability can pass the cut-off by {margin}; stay under {widest:g}."
-        )
+        raise QuestionError(f"No probability has a margin of {margin}; stay under {widest:g}.")
     kept, key = _compiled.setdefault(subject.plain, {}), (target, float(margin))
     strict = kept.get(key) or _stricter(subject, target, float(margin) - SLACK)
     _compiled[subject.plain] = dict([*kept.items(), (key, strict)][-MOST_KEPT:])

@@ -1,6 +1,8 @@
 """Find plans in positions: the cheapest, its alternatives, and their tight values and ranges."""
 
+import itertools
 import math
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,6 +33,7 @@ from ratherthan.tables.table import Row, Table
 
 # An alternative needs no proof, and gets only the tries. A count, so that answers repeat.
 BOXES_A_TRY = 1000
+MOST_CHOICES = 8
 
 
 def fixing(subject: Subject, names: Sequence[str]) -> Subject:
@@ -48,6 +51,7 @@ class Planner:
         self._deadline = Deadline(time.monotonic() + A_DAY)
         self._plain = subject.plain.start(row, target, self._deadline)
         self._search = self._start(subject)
+        self._failed: list[set[int]] = []
         self.rules, self.out_of_time = self._search.rules, False
         if not isinstance(self._plain, OpaqueSearch):
             self._cells = Cells(cast("BoxSearch", self._plain), self._efforts)
@@ -62,22 +66,28 @@ class Planner:
         return self._solve(self._subject, self._search, Tally(self._efforts, self._deadline))
 
     def plans(self, first: Tally, count: int, ends_at: float) -> list[Box]:
-        """Polish the first plan, and add others. Each leaves alone one more column."""
+        """Polish the first plan, and add others."""
         self._deadline.postpone(ends_at)
-        subject, boxes, point = self._subject, list[Box](), first.point
+        boxes, point = list[Box](), first.point
         while point is not None:
             boxes.append(self._polished(changes_at(point[None])[0]))
-            if len(boxes) == count:
-                break
-            point, shunning = None, subject
-            for column in self._dearest_first(boxes[-1].change):
-                if point is None and self._deadline.remaining():
-                    subject = fixing(shunning, [self._table.columns[column].name])
-                    tally = Tally(self._efforts, self._deadline, BOXES_A_TRY)
-                    point = self._solve(subject, self._start(subject), tally).point
-            # An alternative that there is no time to tighten is not worth showing.
-            point = point if self._deadline.remaining() else None
+            point = self._alternative(boxes) if len(boxes) < count else None
         return boxes
+
+    def _alternative(self, earlier: list[Box]) -> Ints | None:
+        """Find the cheapest plan that spares a column of each earlier one; its main, if it can."""
+        choices = itertools.product(*(self._dearest_first(box.change) for box in earlier))
+        for held in map(set, itertools.islice(choices, MOST_CHOICES)):
+            if not any(failed <= held for failed in self._failed):
+                subject = fixing(self._subject, [self._table.columns[c].name for c in sorted(held)])
+                tally = Tally(self._efforts, self._deadline, needs_proof=False)
+                self._solve(subject, self._start(subject), tally)
+                if not self._deadline.remaining():
+                    break  # it could not be tightened
+                if tally.point is not None:
+                    return tally.point
+                self._failed.append(held)
+        return None
 
     def _start(self, subject: Subject) -> Search:
         if isinstance(self._plain, OpaqueSearch):
@@ -102,7 +112,7 @@ class Planner:
 
     def _prove(self, search: Search, cheapest: Cheapest, tally: Tally) -> None:
         """Where the proof is slow, first find a good plan to fall back on."""
-        allowed, tally.boxes_left = tally.boxes_left, BOXES_A_TRY
+        tally.boxes_left = BOXES_A_TRY
         with suppress(ImpatienceError):
             cheapest.prove()
         if not tally.is_proved:
@@ -110,8 +120,8 @@ class Planner:
             tally.boxes_left = BOXES_A_TRY
             with suppress(ImpatienceError):
                 cheapest.sweep(math.inf)
-            if allowed > BOXES_A_TRY:
-                tally.boxes_left = allowed
+            if tally.needs_proof:
+                tally.boxes_left = sys.maxsize
                 cheapest.prove()
 
     def _try(self, search: OpaqueSearch, columns: Sequence[int], tally: Tally) -> None:

@@ -1,5 +1,6 @@
 """Lay a compiled model out in cells, price them, and run the kernels over one box of changes."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.columns import KEEP
 
 FIRST_HEIGHT = 64
+BLENDED, PARTS = 3, 8
 
 
 class Span(NamedTuple):
@@ -35,25 +37,28 @@ class Span(NamedTuple):
     is_free: bool = False
 
 
+class Priced(NamedTuple):
+    """One column's cells within a span, and the lowest and highest that a box may take."""
+
+    efforts: Floats
+    centre: int
+    ends: tuple[int, int]
+    added: Ints
+
+
 class Cells:
     """One row's model as cells. `bounds` holds the first position of each, and then the size."""
 
     def __init__(self, search: BoxSearch, efforts: Efforts) -> None:
         self.search, self._efforts = search, efforts
-        if isinstance(search, TreeSearch):
-            model, self._bounds, self._own, need_all = _of_trees(search)
-        else:
-            assert isinstance(search, AdditiveSearch)
-            model, self._bounds, self._own, need_all = _of_sums(search)
-        # Where any one margin would do, each has a search of its own.
-        margins = [slice(None)] if need_all else [[each] for each in range(len(model.start))]
-        fields = ("winners", "losers", "start", "added")
-        self._models = [
-            model._replace(**{name: getattr(model, name)[some] for name in fields})
-            for some in margins
-        ]
-        self._first, self._size = model.first, int((model.first + model.odd).max()) + 1
-        self._priced: dict[tuple[int, Span], tuple[Floats, int, tuple[int, int]]] = {}
+        laid_out = _of_trees(search) if isinstance(search, TreeSearch) else _of_sums(search)
+        self._model, self._bounds, self._own, self._need_all = laid_out
+        start = self._model.start
+        self._blends = _blends(start, self._need_all and not len(self._model.roots))
+        if len(self._blends) > len(start):
+            self._model = self._model._replace(start=_blend(self._blends, start))
+        self._size = int((self._model.first + self._model.odd).max()) + 1
+        self._priced: dict[tuple[int, Span], Priced] = {}
 
     def warm_up(self, deadline: Deadline) -> None:
         """Compile the kernels, or load them from the cache."""
@@ -62,15 +67,19 @@ class Cells:
 
     def hits(self, spans: Mapping[int, Span], tally: Tally) -> Iterator[Ints]:
         """Yield points that hit and cost under the tally's ceiling, which must fall after each."""
-        prices = Prices(np.zeros(self._size), np.full(len(self._own), NO_CENTRE))
         box = np.column_stack([self._own, self._own])
+        prices = Prices(np.zeros(self._size), np.full(len(box), NO_CENTRE))
+        added = np.zeros((len(self._blends), self._size * (not len(self._model.roots))), np.int64)
         for column, span in spans.items():
             if (column, span) not in self._priced:
                 self._priced[column, span] = self._price(column, span)
-            efforts, prices.centre[column], box[column] = self._priced[column, span]
-            prices.efforts[self._first[column] :][: len(efforts)] = efforts
-        for model in self._models:
+            priced, first = self._priced[column, span], self._model.first[column]
+            prices.efforts[first:][: len(priced.efforts)] = priced.efforts
+            prices.centre[column], box[column] = priced.centre, priced.ends
+            added[:, first:][:, : priced.added.shape[1]] = priced.added
+        for model in _by_margins(self._model._replace(added=added), self._need_all):
             stack, outcome, refused = _stack(model, box), FULL, False
+            judged = set[bytes]()  # a refused point comes back until it is cut off from the rest
             while outcome != DONE:
                 asked = tally.ceiling, refused, tally.boxes_left, tally.deadline.flag
                 outcome, opened = advance(model, prices, stack, *asked)
@@ -79,7 +88,9 @@ class Cells:
                 if outcome == FULL:
                     stack = _doubled(stack)
                 elif outcome == FOUND:
-                    point = self._point(stack.point, spans)
+                    cells = stack.point.tobytes()
+                    point = None if cells in judged else self._point(stack.point, spans)
+                    judged.add(cells)
                     refused = point is None
                     yield from [] if point is None else [point]
 
@@ -90,19 +101,27 @@ class Cells:
         low, high = self._bounds[index].searchsorted([span.low, span.high], "right") - 1
         return np.asarray(self._nearest(index, span, np.arange(low, high + 1)))
 
-    def _price(self, index: int, span: Span) -> tuple[Floats, int, tuple[int, int]]:
-        """Return each cell's effort, the centre among them, and the lowest and highest cell."""
+    def _price(self, index: int, span: Span) -> Priced:
         bounds, own = self._bounds[index], int(self._own[index])
         low, high = (bounds.searchsorted([span.low, span.high], "right") - 1).tolist()
         nearest = self._nearest(index, span, np.arange(low, high + 1))
-        efforts = np.full(len(bounds), np.inf)
+        efforts, added = np.full(len(bounds), np.inf), np.zeros((1, 0), np.int64)
         efforts[low : high + 1] = 0 if span.is_free else self._efforts.of(index, nearest)
-        if span.may_stay:
-            efforts[own], low, high = 0.0, min(low, own), max(high, own)
         is_number = self._efforts.columns[index].is_numeric
-        if not (is_number or span.may_stay or span.is_free):
-            efforts[: len(bounds) - 1][bounds[:-1] == self._efforts.row.positions[index]] = np.inf
-        return efforts, int(efforts[:-1].argmin()) if is_number else NO_CENTRE, (low, high)
+        if span.may_stay:
+            efforts[own] = 0.0
+        elif not (is_number or span.is_free):
+            efforts[:-1][bounds[:-1] == self._efforts.row.positions[index]] = np.inf
+        if isinstance(self.search, AdditiveSearch):
+            # In a cell every margin is monotone, so its ends bound the gains.
+            edges = bounds[low : high + 2].clip(span.low, span.high + 1)
+            asked = self.search._sums, np.full(len(nearest), index)
+            at_ends = (bisection.gains(*asked, at).T for at in (edges[:-1].copy(), edges[1:] - 1))
+            added = np.zeros((len(self._blends), len(bounds)), np.int64)
+            added[:, low : high + 1] = np.maximum(*(_blend(self._blends, each) for each in at_ends))
+        centre = int(efforts[:-1].argmin()) if is_number else NO_CENTRE
+        ends = (min(low, own), max(high, own)) if span.may_stay else (low, high)
+        return Priced(efforts, centre, ends, added)
 
     def _nearest(self, index: int, span: Span, cells: Any) -> Any:
         bounds = self._bounds[index]
@@ -146,8 +165,9 @@ def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
     return model, bounds, quest.own, quest.need_all
 
 
-def _of_sums(search: AdditiveSearch) -> tuple[Model, list[Ints], Ints, bool]:
-    """In a cell the effort is constant and every margin monotone, so its ends bound the gains."""
+def _of_sums(search: BoxSearch) -> tuple[Model, list[Ints], Ints, bool]:
+    """A cell is a stretch of one effort, on which every margin is monotone. Own values are odd."""
+    assert isinstance(search, AdditiveSearch)
     sums, steps = search._sums, search._steps
     edges = np.split(steps.positions, steps.first[1:-1])
     owns = np.maximum(search._row.positions[:, None] + np.arange(2), 0)
@@ -158,13 +178,37 @@ def _of_sums(search: AdditiveSearch) -> tuple[Model, list[Ints], Ints, bool]:
         )
     ]
     counts = np.array([len(each) - 1 for each in bounds])
-    columns = np.repeat(np.arange(len(counts)), counts + 1)
-    lows = np.concatenate([np.append(each[:-1], KEEP) for each in bounds])
-    highs = np.concatenate([np.append(each[1:] - 1, KEEP) for each in bounds])
-    added = np.maximum(*(bisection.gains(sums, columns, ends) for ends in (lows, highs)))
-    first = np.cumsum(counts + 1) - counts - 1
-    model = Model(sums.winners, sums.losers, sums.start, added.T.copy(), first, counts)
-    return model, bounds, counts, sums.need_all
+    first, added = np.cumsum(counts + 1) - counts - 1, np.zeros((len(sums.start), 0), np.int64)
+    return (
+        Model(sums.winners, sums.losers, sums.start, added, first, counts),
+        bounds,
+        counts,
+        sums.need_all,
+    )
+
+
+def _by_margins(model: Model, need_all: bool) -> list[Model]:
+    """Where any one margin would do, give each a search of its own."""
+    if need_all:
+        return [model]
+    fields = ("winners", "losers", "start", "added")
+    return [
+        model._replace(**{name: getattr(model, name)[[margin]] for name in fields})
+        for margin in range(len(model.start))
+    ]
+
+
+def _blends(start: Ints, is_due: bool) -> Ints:
+    """Weigh each margin alone, and the worst in pairs: such averages bound a conflict better."""
+    alone = np.eye(len(start), dtype=np.int64)
+    pairs = itertools.combinations(alone[np.argsort(start)[: BLENDED * is_due]], 2)
+    mixed = [part * a + (PARTS - part) * b for a, b in pairs for part in range(1, PARTS)]
+    return np.vstack([PARTS * alone, *mixed])
+
+
+def _blend(blends: Ints, margins: Ints) -> Ints:
+    """Round up, so that whatever wins all the margins wins their blends."""
+    return np.asarray(-(-(blends @ margins) // PARTS))
 
 
 def _stack(model: Model, box: Ints) -> Stack:

@@ -4,11 +4,10 @@ A box's cheapest point either hits, or falls short on some margin. Making up tha
 the columns' credits is a knapsack problem, whose linear relaxation bounds the box's effort.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ratherthan.arrays import Array, Floats, Ints
+from ratherthan.arrays import Array, Ints
+from ratherthan.search.cheapest.knapsack import Offers, gather, hardest, relax, trim
 from ratherthan.search.cheapest.prune import blank_credits, leaf_margin, prune, way_of
 from ratherthan.search.cheapest.structures import NO_CENTRE, Model, Prices, Stack, Trees
 from ratherthan.search.deadline import is_raised
@@ -18,19 +17,6 @@ from ratherthan.search.trees.structures import COLUMN, CUT, LEFT, RIGHT
 DONE, FOUND, FULL, PAUSED = range(4)
 # Covers the rounding of credits, which are below 2**58 and shared in floating point.
 SHARING_SLACK = 65_536.0
-MOST_ROUNDS = 20
-
-
-class Offers(NamedTuple):
-    """The cells that are worth their effort, column after column, and two choices among them.
-
-    The first choice falls short, and the second gains enough. Each holds a cell for every column.
-    """
-
-    gains: Floats  # of every cell in the box
-    cells: Ints
-    ends: Ints
-    choices: Ints  # a third line is for the choice being tried
 
 
 @kernel
@@ -69,16 +55,20 @@ def advance(
         margin = _add_up(model, old, roots, point, totals)
         if totals[margin] >= 0 and not refused:
             return FOUND, opened
+        if not len(roots) and len(totals) > 1 and totals[margin] < 0:
+            margin = hardest(model, prices, box, point, room, totals, credits.differences, offers)
         end = prune(model, prices, old, roots, stack.trees, end, box, point, room, margin, credits)
         stack.ends[top], refused = end, False
-        _gather(model, prices, box, point, room, margin, credits.differences, offers)
-        short = -totals[margin] - SHARING_SLACK * (len(roots) > 0)
+        gather(model, prices, box, point, room, margin, credits.differences, offers)
+        column = cut = -1
         if totals[margin] >= 0:
             column, cut = _any_cut(model, stack.trees, roots, box, point)
-        elif _shrink(model, prices, box, point, room, short, offers):
-            column, cut = _best_cut(model, prices, box, point, offers)
         else:
-            column, cut = -1, -1
+            short = -totals[margin] - SHARING_SLACK * (len(roots) > 0)
+            bound, rate = relax(model, prices, point, room, short, offers)
+            if bound < room:
+                trim(model, prices, box, point, room, room - bound, rate, offers)
+                column, cut = _best_cut(model, prices, box, point, offers)
         if column < 0:
             stack.height[0] = top
         elif box[column, 0] < cut <= box[column, 1]:
@@ -117,99 +107,6 @@ def _add_up(model: Model, trees: Trees, roots: Ints, point: Ints, totals: Ints) 
     for margin in range(len(totals)):
         least = margin if totals[margin] < totals[least] else least
     return least
-
-
-@kernel
-def _gather(
-    model: Model,
-    prices: Prices,
-    box: Ints,
-    point: Ints,
-    room: float,
-    margin: int,
-    differences: Floats,
-    offers: Offers,
-) -> None:
-    """Sum and clear the `differences`; list the cells that gain more than a cheaper neighbour."""
-    gains, efforts, count = offers.gains, prices.efforts, 0
-    for column in range(len(point)):
-        first, running = model.first[column], 0.0
-        low, high, own = first + box[column, 0], first + box[column, 1], first + point[column]
-        for cell in range(low, high + 1):
-            if len(model.roots):
-                running, differences[cell] = running + differences[cell], 0.0
-            else:
-                running = float(model.added[margin, cell] - model.added[margin, own])
-            gains[cell] = running
-        gains[own] = differences[min(high + 1, first + model.odd[column])] = 0.0
-        centre = first + prices.centre[column]
-        for cell in range(low, high + 1):
-            inner = cell + 1 if cell < centre else cell - 1
-            if gains[cell] > 0 and efforts[cell] - efforts[own] < room:
-                is_matched = low <= inner <= high and gains[inner] >= gains[cell]
-                offers.cells[count] = cell
-                count += centre < first or cell == centre or not is_matched
-        offers.ends[column] = count
-
-
-@inlined
-def _choose(
-    model: Model, prices: Prices, point: Ints, rate: float, offers: Offers, line: int
-) -> tuple[float, float]:
-    """Choose each column's best cell, a gain being worth `rate` in effort; return both sums."""
-    gains, efforts = offers.gains, prices.efforts
-    effort, gain, begin = 0.0, 0.0, 0
-    for column in range(len(point)):
-        chosen = own = model.first[column] + point[column]
-        best = 0.0
-        for offer in range(begin, offers.ends[column]):
-            cell = offers.cells[offer]
-            worth = gains[cell] - (efforts[cell] - efforts[own]) / rate
-            chosen, best = (cell, worth) if worth > best else (chosen, best)
-        offers.choices[line, column], begin = chosen, offers.ends[column]
-        effort, gain = effort + (efforts[chosen] - efforts[own]), gain + gains[chosen]
-    return effort, gain
-
-
-@kernel
-def _shrink(
-    model: Model, prices: Prices, box: Ints, point: Ints, room: float, short: float, offers: Offers
-) -> bool:
-    """Say whether the shortfall may be made up within `room`, and trim the cells that cannot."""
-    gains, efforts, choices = offers.gains, prices.efforts, offers.choices
-    ample_effort, ample = _choose(model, prices, point, np.inf, offers, len(choices) - 2)
-    if ample < short:
-        return False
-    scant_effort = scant = rate = bound = 0.0
-    for column in range(len(point)):
-        choices[0, column] = choices[2, column] = model.first[column] + point[column]
-    for _ in range(MOST_ROUNDS):
-        if ample_effort <= scant_effort:
-            break
-        rate = (ample_effort - scant_effort) / (ample - scant)
-        effort, gain = _choose(model, prices, point, rate, offers, len(choices) - 1)
-        bound = effort + rate * (short - gain)
-        if bound >= room or not scant < gain < ample:
-            break
-        line = int(gain >= short)
-        scant_effort, scant = (scant_effort, scant) if line else (effort, gain)
-        ample_effort, ample = (effort, gain) if line else (ample_effort, ample)
-        for column in range(len(point)):
-            choices[line, column] = choices[2, column]
-    if bound >= room:
-        return False
-    for column in range(len(point)):
-        first, best = model.first[column], choices[2, column]
-        dearest = efforts[first + point[column]] + room
-        worst = efforts[best] - rate * gains[best] + (room - bound)
-        for end, step in ((0, 1), (1, -1)):
-            cell = first + box[column, end]
-            while cell != best and (
-                efforts[cell] >= dearest or efforts[cell] - rate * gains[cell] > worst
-            ):
-                cell += step
-            box[column, end] = cell - first
-    return True
 
 
 @inlined

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ratherthan.arrays import Ints
-from ratherthan.rules.boxes import rules_out
 from ratherthan.rules.row import RowRules
 from ratherthan.search.cheapest.boxes import Cells, Span
 from ratherthan.search.cheapest.efforts import Tally
@@ -101,17 +100,14 @@ class Cheapest:
     def _roots(self, knot: Knot) -> Iterator[Part]:
         """Yield a part for each set of the knot's columns that might change, the smallest last."""
         for size in range(len(knot), 0, -1):
-            if not (self._book.counts_changes and rules_out(self._rules, size)):
-                for chosen in itertools.combinations(knot, size):
-                    self._tally.deadline.check()
-                    yield from self._parts.roots(chosen, size)
+            for chosen in itertools.combinations(knot, size):
+                self._tally.deadline.check()
+                yield from self._parts.roots(chosen, size)
         yield Part({}, 0, is_allowed=True, links={}, is_unsettled=False)
 
     def _tangle(self, free: list[int]) -> list[Knot]:
         """Group the columns so that the rules judge each group's changes apart."""
         book, knots = self._book, list[frozenset[int]]()
-        if book.counts_changes:
-            return [tuple(free)]
         for read in (book.sources, *(book.moved_by(test) for _, test in book.conditions)):
             touched = [knot for knot in knots if knot & read]
             knots = [*(knot for knot in knots if knot not in touched), read.union(*touched)]

@@ -57,6 +57,7 @@ class Tally:
 
     efforts: Efforts
     deadline: Deadline
+    needs_proof: bool = True
     boxes_left: int = sys.maxsize
     point: Ints | None = None
     best: float = math.inf

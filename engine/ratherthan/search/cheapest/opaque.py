@@ -17,13 +17,20 @@ Axes = dict[int, tuple[Ints, Floats]]
 
 FIRST_BATCH = 500
 BINS = 512
+VARIANTS = 6000
+# Rounds without a saving worth having.
+PATIENCE = 3
 
 
 def try_cheapest(search: Search, rules: RowRules, columns: Sequence[int], tally: Tally) -> None:
     """Try all versions that are cheaper than the best hit; if they are too many, the cheapest."""
     axes, ceiling = _axes(rules, columns, tally)
-    if ceiling < tally.ceiling or _affordable(axes, ceiling, PROVED_ROWS) < ceiling:
-        ceiling = _affordable(axes, ceiling, COARSE_ROWS)
+    if ceiling < tally.ceiling or _affordable(axes, ceiling, COARSE_ROWS) < ceiling:
+        _improve(search, rules, tally)
+        axes, ceiling = _axes(rules, columns, tally)
+    most = PROVED_ROWS if tally.needs_proof else COARSE_ROWS
+    if ceiling < tally.ceiling or _affordable(axes, ceiling, most) < ceiling:
+        ceiling = _affordable(axes, ceiling, most // 10)
     points, efforts = _versions(axes, ceiling, len(rules.limits))
     done = 0
     while done < len(points) and efforts[done] < tally.ceiling:
@@ -32,6 +39,27 @@ def try_cheapest(search: Search, rules: RowRules, columns: Sequence[int], tally:
         done += len(batch)
         tally.at_least = min(float(efforts[done - 1]), tally.ceiling)
     tally.at_least = min(ceiling, tally.ceiling)
+
+
+def _improve(search: Search, rules: RowRules, tally: Tally) -> None:
+    """Vary the best hit at random, seeded, for as long as that finds cheaper ones."""
+    random, sample, stalled = np.random.default_rng(0), rules.book.table.sample, 0
+    centres = np.array([tally.efforts.centre(index) for index in range(sample.shape[1])])
+    is_number = np.array([column.is_numeric for column in tally.efforts.columns])
+    shape = VARIANTS, len(centres)
+    while tally.point is not None and stalled < PATIENCE:
+        best, is_changed = tally.best, tally.point != KEEP
+        # Each cell that is varied goes some of the way from the row's own value to another.
+        real = np.take_along_axis(sample, random.integers(len(sample), size=shape), axis=0)
+        goals = np.where(is_changed & (random.random(shape) < 0.6), tally.point, real)
+        steps = np.rint((goals - centres) * 1.2 * random.random(shape)).astype(np.int64)
+        fresh = np.where(is_number, centres + steps, real)
+        fresh[(random.random(shape) < 0.3) & is_changed] = KEEP
+        chance = np.where(is_changed, 1.2 / (is_changed.sum() + 1), 1.5 / rules.is_free.sum())
+        points = rules.confined(np.where(random.random(shape) < chance, fresh, tally.point))
+        points = points[tally.efforts.total(points) < best][: VARIANTS // 4]
+        tally.offer(points[search.hits(points)])
+        stalled = 0 if tally.best < 0.98 * best else stalled + 1
 
 
 def _axes(rules: RowRules, columns: Sequence[int], tally: Tally) -> tuple[Axes, float]:

@@ -142,12 +142,7 @@ class Workbench:
     @property
     def links(self) -> dict[str, list[str]]:
         """Each linked column of the model's, with the columns whose change sets it off."""
-        columns, links = self.explainer.table.columns, self.explainer.rulebook.links
-        return {
-            link.name: [columns[source].name for source in sorted(link.sources)]
-            for link in links
-            if link.column is not None
-        }
+        return self.explainer.links
 
     @property
     def takes_threshold(self) -> bool:

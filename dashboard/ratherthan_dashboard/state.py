@@ -42,7 +42,7 @@ class View:
 def current_question() -> tuple[Question, Workbench]:
     """Read the question from the URL. A link that does not fit says why, and opens what it can."""
     desk, link = session.desk(), st.query_params.to_dict()
-    question = _resumed(desk)
+    question = resumed(desk)
     if not link and (question != opening() or _page_links().get(question.table_key)):
         link = question.link() | _page_links().get(question.table_key, {})
         st.query_params.from_dict(link)
@@ -57,7 +57,7 @@ def current_question() -> tuple[Question, Workbench]:
             _page_links()[link.get("model", "")] = page_part(link)
             raise QuestionError(NOT_HERE)
         moved = settings_in(link, question)
-        explainer, question = _bench(moved, desk).explainer, moved
+        explainer, question = bench_of(moved, desk).explainer, moved
         question = follow(link, question, explainer)
         _page_links()[question.table_key] = page_part(link)
     except RatherThanError as error:
@@ -65,7 +65,7 @@ def current_question() -> tuple[Question, Workbench]:
         _page_links().pop(question.table_key, None)
     _remember_rules(question)
     st.session_state["asked"], st.session_state["seen_work"] = question, desk.name
-    return question, _bench(question, desk)
+    return question, bench_of(question, desk)
 
 
 def warn_of_link(error: RatherThanError) -> None:
@@ -89,7 +89,7 @@ def own_question(desk: Desk) -> Question:
         del st.session_state["awaited"]
         with suppress(RatherThanError):
             linked = settings_in(awaited, first)
-            return follow(awaited, linked, _bench(linked, desk).explainer)
+            return follow(awaited, linked, bench_of(linked, desk).explainer)
     last: Question = st.session_state.get("asked", first)
     if last.table_key != desk.name:
         return first
@@ -112,7 +112,7 @@ def opens_on_data() -> bool:
     return session.desk().bench is None
 
 
-def _resumed(desk: Desk) -> Question:
+def resumed(desk: Desk) -> Question:
     """Return the question to open without a link: new work of the visitor's, or else the last."""
     given = launched.preloaded()
     example = given.example if given else None
@@ -121,7 +121,8 @@ def _resumed(desk: Desk) -> Question:
     return own_question(desk) if desk.bench and (is_new or last.example == OWN) else last
 
 
-def _bench(question: Question, desk: Desk) -> Workbench:
+def bench_of(question: Question, desk: Desk) -> Workbench:
+    """Return a question's workbench. The visitor's own takes on its cut-off and rules."""
     if question.example != OWN:
         return example_bench(question)
     with st.spinner("Preparing the search"):
@@ -158,7 +159,7 @@ def set_rules(question: Question, rules: Rules | None) -> None:
         If they do not fit the table. Nothing changes then.
     """
     ruled = question.under(rules)
-    _bench(ruled, session.desk())
+    bench_of(ruled, session.desk())
     ask(ruled)
 
 
@@ -200,6 +201,21 @@ def ask(question: Question, changes: Mapping[str, str | None] | None = None) -> 
 def page_link() -> dict[str, str]:
     """Return this page's own query parameters, once `current_question` has read the URL."""
     return _page_links().get(st.session_state["asked"].table_key, {})
+
+
+def links_by_page(question: Question) -> dict[str, dict[str, str]]:
+    """Return every page's own parameters for the question's table."""
+    pages = st.session_state.get("page_links", {}).items()
+    return {page: link for page, tables in pages if (link := tables.get(question.table_key))}
+
+
+def resume(question: Question, links: Mapping[str, Mapping[str, str]]) -> None:
+    """Make this the last question, and these the `links_by_page`."""
+    pages = st.session_state.setdefault("page_links", {})
+    for page in {*pages, *links}:
+        pages.setdefault(page, {})[question.table_key] = dict(links.get(page, {}))
+    _remember_rules(question)
+    st.session_state["asked"], st.session_state["seen_work"] = question, session.desk().name
 
 
 def _page_links() -> dict[str, dict[str, str]]:

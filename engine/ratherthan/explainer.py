@@ -118,6 +118,16 @@ class Explainer:
         return {group.name: list(group.levels) for group in groups}
 
     @property
+    def links(self) -> dict[str, list[str]]:
+        """Each linked column of the model's, with the columns whose change sets it off."""
+        columns, links = self.table.columns, self.rulebook.links
+        return {
+            link.name: [columns[source].name for source in sorted(link.sources)]
+            for link in links
+            if link.column is not None
+        }
+
+    @property
     def cut_off(self) -> float | None:
         """The threshold in force: the one that was set, or the model's own where it is known."""
         return self._classifier.cut_off

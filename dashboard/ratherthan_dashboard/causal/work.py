@@ -139,7 +139,7 @@ class Work:
             self.load_problem = f"{name} was not loaded. {error}"
         else:
             self.load_problem = None
-            self.open(self._adopt(name.removesuffix(".json"), model))
+            self.open(self.adopt(name.removesuffix(".json"), model))
             st.session_state["scroll_to_question"] = True
 
     def draft(self) -> Draft:
@@ -169,13 +169,13 @@ class Work:
         if old in self.own:
             self.own[old].model = model
         else:
-            self.source = new = self._adopt(f"{MODELS[old].title}, edited", model)
+            self.source = new = self.adopt(f"{MODELS[old].title}, edited", model)
             self.drafts[new], there = self.drafts.pop(old), asked.there
             there = replace(there, model=new) if there and there.model == old else there
             asked = replace(asked, here=replace(asked.here, model=new), there=there)
         self.ask(asked)
 
-    def _adopt(self, title: str, model: CausalModel) -> str:
+    def adopt(self, title: str, model: CausalModel) -> str:
         key = f"own-{len(self.own) + 1}"
         if title in self.titles().values():
             title += f" ({len(self.own) + 1})"

@@ -62,7 +62,7 @@ class Told(NamedTuple):
 
 def told(table: Hashable, causes: Sequence[Collection[str]]) -> Told:
     """Trim causes by this table's known columns. If nothing is left, offer them whole."""
-    known, everything = frozenset(_columns().get(table, ())), [*range(len(causes))]
+    known, everything = frozenset(by_table().get(table, ())), [*range(len(causes))]
     if all(known.isdisjoint(cause) for cause in causes):
         return Told(everything)
     if left := news(causes, known):
@@ -78,16 +78,16 @@ def remark(trimmed: Told) -> None:
 
 def column_control(table: Hashable, labels: Mapping[str, str]) -> None:
     """Draw the control for a table's columns. The ticks outlast a row and a page."""
-    known = _columns().get(table, ())
+    known = by_table().get(table, ())
 
     def changed(ticked: tuple[str, ...]) -> None:
-        _columns()[table] = (*(name for name in known if name not in labels), *ticked)
+        by_table()[table] = (*(name for name in known if name not in labels), *ticked)
         # Other fragments list causes too.
         st.rerun()
 
     control("Already known, so leave out", "known", labels, known, changed)
 
 
-def _columns() -> dict[Hashable, tuple[str, ...]]:
+def by_table() -> dict[Hashable, tuple[str, ...]]:
     found: dict[Hashable, tuple[str, ...]] = st.session_state.setdefault("known_columns", {})
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan import Rules
 from ratherthan_dashboard import rule_words
@@ -13,10 +14,11 @@ RULES = "app_pages/rules.py"
 DATA = "app_pages/data.py"
 
 
-def show(pages: Sequence[st.Page], here: st.Page) -> None:
+def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
     """Draw the name and the links to the pages. The session carries the question across."""
     st.session_state["page"] = here.url_path
-    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages"):
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
+    with bar:
         st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
         for place, page in enumerate(pages):
             key = "page_here" if page is here else f"page_{place}"
@@ -27,6 +29,7 @@ def show(pages: Sequence[st.Page], here: st.Page) -> None:
                 _rules_link(st.session_state.get(f"rules_on_{here.url_path}", 0))
             else:
                 slot.page_link(page)
+    return bar
 
 
 def in_force(rules: Rules) -> None:

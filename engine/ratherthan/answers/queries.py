@@ -107,6 +107,10 @@ class Result(ABC):
         """Say what is proved and what is left open."""
 
     @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """Return what it shows, as a table."""
+
+    @abstractmethod
     def details(self) -> list[str]:
         """Return the lines between the headline and the assurance."""
 

@@ -23,9 +23,9 @@ from ratherthan.audit.run import AuditRun
 from ratherthan.errors import DataError, ModelError, QuestionError
 from ratherthan.models.classifier import Classifier
 from ratherthan.programs.program import Program
-from ratherthan.questions.compare import compare_rows, verdicts_on
-from ratherthan.questions.compare_models import compare_models, disagreements
-from ratherthan.questions.compare_nearest import nearest_rows
+from ratherthan.questions.comparisons.models import compare_models, disagreements
+from ratherthan.questions.comparisons.nearest import nearest_rows
+from ratherthan.questions.comparisons.rows import compare_rows, verdicts_on
 from ratherthan.questions.deciding_rule import deciding_rule
 from ratherthan.questions.prepare import checked, prepare, under
 from ratherthan.questions.queries.contingencies import contingencies

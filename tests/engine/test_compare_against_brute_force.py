@@ -12,7 +12,9 @@ from engine.random_models import METHODS, generator, scenario
 from engine.random_rules import random_rules
 from engine.reference import Grid, Laws
 from ratherthan import Explainer
-from ratherthan.questions import compare, compare_sets, deciding_rule
+from ratherthan.questions import deciding_rule
+from ratherthan.questions.comparisons import rows as compare_rows
+from ratherthan.questions.comparisons.sets import Decisive
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
@@ -20,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 @pytest.fixture(autouse=True)
 def no_second_try(monkeypatch):
     """A wrong answer must not be hidden by asking again with the opaque search."""
-    for module in (compare, deciding_rule):
+    for module in (compare_rows, deciding_rule):
         monkeypatch.setattr(module, "DisagreementError", AssertionError)
 
 
@@ -111,7 +113,7 @@ def test_two_rows(seed):
 )
 def test_many_differences(kind, tabulated, seed, monkeypatch):
     if not tabulated:
-        monkeypatch.setattr(compare_sets.Decisive, "_tabulate", lambda *_: None)
+        monkeypatch.setattr(Decisive, "_tabulate", lambda *_: None)
     case, explainer = open_case(kind, seed, wide=True)
     for row in case.rows[1:]:
         for other in explainer.nearest(row, count=500)[-1:]:
@@ -123,7 +125,7 @@ def test_many_differences(kind, tabulated, seed, monkeypatch):
 def test_rules(mix, seed, monkeypatch):
     kind = ["random forest", "logistic", "gradient boosting"][seed % 3]
     if seed % 2:
-        monkeypatch.setattr(compare_sets.Decisive, "_tabulate", lambda *_: None)
+        monkeypatch.setattr(Decisive, "_tabulate", lambda *_: None)
     case, unruled = open_case(kind, seed)
     kinds = [mix] * 4 + ["forbid", "fixed", "direction", "range"]
     rules, laws = random_rules(generator(seed, kind, mix), case, kinds)

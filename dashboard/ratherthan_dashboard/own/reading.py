@@ -12,7 +12,7 @@ from ratherthan.files import Layout, Match, TableFile, match_table, read_table
 from ratherthan.files.inputs import model_inputs
 from ratherthan.files.kinds import kind_of, summarise
 from ratherthan.files.limits import check_size
-from ratherthan.files.tables import _grid, _suggest_id, _suggest_target
+from ratherthan.files.tables import grid_of, suggest_id, suggest_target
 from ratherthan_dashboard.bench import Source
 from ratherthan_dashboard.own.choices import Auto, GivenModel, GivenTable, Reading, Setup
 
@@ -49,8 +49,8 @@ def read(
         data=data,
         layout=Layout("parquet"),  # typed already, so no option applies
         columns=columns,
-        target=_suggest_target(named, columns, used, model) if may_guess else None,
-        id_column=_suggest_id(columns) if may_guess else None,
+        target=suggest_target(named, columns, used, model) if may_guess else None,
+        id_column=suggest_id(columns) if may_guess else None,
         features=used or None,
         renamed={str(old): new for old, new in match.renamed.items()},
         notes=match.notes,
@@ -67,7 +67,7 @@ def outline(table: GivenTable, reading: Reading) -> Outline | None:
         if isinstance(content, Path):
             check_size(content.stat().st_size)
             content = content.read_bytes()
-        grid = _grid(
+        grid = grid_of(
             content, reading.sheet, reading.encoding, reading.separator, reading.header_row
         )
     except (DataError, OSError):

@@ -105,7 +105,7 @@ class BesideShap:
 
     def _repr_html_(self) -> str:
         said = [self.headline(), *(each.sentence for each in self.disagreements)]
-        table = exports._table(("Column", "Value", "SHAP", "Tier", "Resp"), self._lines())
+        table = exports.table_html(("Column", "Value", "SHAP", "Tier", "Resp"), self._lines())
         return "".join(map(exports.paragraph_html, said)) + table
 
     def _lines(self) -> list[tuple[str, ...]]:

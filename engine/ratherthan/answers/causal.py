@@ -148,7 +148,9 @@ class CausalAnswer(Generic[Item]):
         shown = frame[frame["answer"] < sentences.SHOWN].drop(columns="variable")
         cells = [["" if cell is None else str(cell) for cell in line] for line in shown.values]
         table = (
-            exports._table([name.capitalize() for name in shown.columns], cells) if cells else ""
+            exports.table_html([name.capitalize() for name in shown.columns], cells)
+            if cells
+            else ""
         )
         texts = dict.fromkeys(
             [str(self.question), self.headline(), *self.notes(), self.assurance()]

@@ -173,5 +173,7 @@ class ClaimCheck:
 
     def _repr_html_(self) -> str:
         frame = self.to_frame().reset_index()
-        table = exports._table([name.capitalize() for name in frame.columns], frame.values.tolist())
+        table = exports.table_html(
+            [name.capitalize() for name in frame.columns], frame.values.tolist()
+        )
         return exports.paragraph_html(f"{self.statement()} {self.headline()}") + table

@@ -285,7 +285,7 @@ class Comparison(SideBySide):
         lines = [(d.name, d.actual_text, d.other_text, *words.tiers(d)) for d in self.decisive]
         headings = ("Column", *ROWS, "Copied into A", "Copied into B")
         paragraphs = (self.question(), self.headline(), self.assurance())
-        table = exports._table(headings, lines) if lines else ""
+        table = exports.table_html(headings, lines) if lines else ""
         return "".join(map(exports.paragraph_html, paragraphs)) + table
 
 

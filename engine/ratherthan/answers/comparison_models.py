@@ -198,7 +198,9 @@ class ModelComparison(SideBySide):
 
     def _repr_html_(self) -> str:
         paragraphs = (self.question(), self.headline(), self.assurance())
-        table = exports._table(("Column", "First model", "Second model"), words.tier_lines(self))
+        table = exports.table_html(
+            ("Column", "First model", "Second model"), words.tier_lines(self)
+        )
         rules = map(DecidingRule.sentence, (self.rule, self.other_rule), MODELS)
         return table.join(
             "".join(map(exports.paragraph_html, part)) for part in (paragraphs, rules)

@@ -136,14 +136,14 @@ def contrasts_html(contrasts: Sequence[Contrast]) -> str:
     for at, way in enumerate(contrasts[:CONTRASTS_IN_HTML]):
         lines += [(str(at), p.name, p.actual_text, p.range_text, way.caveats) for p in way.pairs]
         lines += [(str(at), p.name, p.actual_text, p.instead_text, "follows") for p in way.follows]
-    table = _table(("Contrast", "Column", "Actual", "Instead", "Note"), lines)
+    table = table_html(("Contrast", "Column", "Actual", "Instead", "Note"), lines)
     hidden = len(contrasts) - CONTRASTS_IN_HTML
     return table + (paragraph_html(f"{hidden} more in to_frame().") if hidden > 0 else "")
 
 
 def scores_html(scores: Iterable[Score]) -> str:
     lines = [(s.name, s.actual_text, s.tier_text, sentences.resp_text(s)) for s in scores]
-    return _table(("Column", "Value", "Tier", "Resp"), lines)
+    return table_html(("Column", "Value", "Tier", "Resp"), lines)
 
 
 def answer_html(answer: Answer) -> str:
@@ -158,7 +158,7 @@ def answer_html(answer: Answer) -> str:
     )
 
 
-def _table(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+def table_html(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
         opening = f'<{tag} style="text-align:left">'
         return f"<tr>{''.join(f'{opening}{_literal(cell)}</{tag}>' for cell in cells)}</tr>"

@@ -76,8 +76,8 @@ class GroupScore:
     def __str__(self) -> str:
         return f"{self.name}: {self.tier_text} (Resp {self.resp_text}). {self.sentence()}"
 
-    def _setting(self, values: Mapping[str, Any]) -> str:
-        return sentences._setting(values, self.labels)
+    def setting_text(self, values: Mapping[str, Any]) -> str:
+        return sentences.setting_text(values, self.labels)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -136,5 +136,5 @@ class GroupScores:
 
     def _repr_html_(self) -> str:
         lines = [(s.name, s.tier_text, s.resp_text, s.sentence()) for s in self.ranked]
-        table = exports._table(("Group", "Tier", "Resp", "Witness"), lines)
+        table = exports.table_html(("Group", "Tier", "Resp", "Witness"), lines)
         return table + exports.paragraph_html(self.assurance())

@@ -111,7 +111,7 @@ def score_sentence(score: Score, labels: Mapping[str, str]) -> str:
         if contingency == score.witness.contingency:
             sentences.append(f"By weight, {bound}{share} of its values would do so.")
         else:
-            setting = f"With {_setting(contingency, labels)}"
+            setting = f"With {setting_text(contingency, labels)}"
             sentences.append(f"{setting}, {bound}{share} of its values would, by weight.")
     return " ".join(sentences)
 
@@ -122,11 +122,11 @@ def _witness_sentence(score: Score, witness: Witness, labels: Mapping[str, str])
     change = f"{name} from {actual} to {new}"
     if not witness.contingency:
         return f"Changing {change} tips the decision by itself."
-    setting = _setting(witness.contingency, labels)
+    setting = setting_text(witness.contingency, labels)
     return f"Having {setting} is not enough, but then changing {change} tips the decision."
 
 
-def _setting(contingency: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+def setting_text(contingency: Mapping[str, Any], labels: Mapping[str, str]) -> str:
     settings = []
     for column, value in contingency.items():
         label = labels.get(column, column)

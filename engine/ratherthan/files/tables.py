@@ -59,7 +59,7 @@ def read_table(
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     content = source if isinstance(source, bytes) else _load(Path(source))
     check_size(len(content))
-    grid = _grid(content, sheet, encoding, separator, header_row)
+    grid = grid_of(content, sheet, encoding, separator, header_row)
     names = list(grid.cells.columns)
     chosen = _chosen_kinds(kinds or {}, names)
 
@@ -88,8 +88,8 @@ def read_table(
         data=match.data,
         layout=layout,
         columns=columns,
-        target=_suggest_target(match.data, columns, match.features, model),
-        id_column=_suggest_id(columns),
+        target=suggest_target(match.data, columns, match.features, model),
+        id_column=suggest_id(columns),
         features=tuple(map(str, match.features)) or None,
         renamed={str(old): new for old, new in match.renamed.items()},
         notes=(*grid.notes, *typing.notes, *match.notes, *lookalikes(match.data, columns)),
@@ -105,7 +105,7 @@ def _load(path: Path) -> bytes:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _grid(
+def grid_of(
     content: bytes,
     sheet: str | None,
     encoding: str | None,
@@ -142,17 +142,17 @@ def _guess_features(typing: Typing, model: Any, count: int) -> list[str] | None:
     columns = [summarise(data[name], kind) for name, kind in kinds.items()]
     features = [name for name, kind in kinds.items() if kind != "id"]
     if len(features) > count:
-        target = _suggest_target(data, columns, (), model)
+        target = suggest_target(data, columns, (), model)
         features = [name for name in features if name != target]
     return features if len(features) == count else None
 
 
-def _suggest_id(columns: Sequence[ColumnSummary]) -> str | None:
+def suggest_id(columns: Sequence[ColumnSummary]) -> str | None:
     ids = [column.name for column in columns if column.kind == "id"]
     return min(ids, key=lambda name: name.startswith("Unnamed"), default=None)
 
 
-def _suggest_target(
+def suggest_target(
     data: pd.DataFrame, columns: Sequence[ColumnSummary], features: Collection[Any], model: Any
 ) -> str | None:
     """Prefer the model's own classes, then a telling name, then the last column of few values."""

@@ -64,12 +64,19 @@ class AdditiveSearcher:
             scores[~kept] += term.at(positions[~kept])
         return scores / self.decision.divisor
 
+    def row_scores(self, row: Row) -> Floats:
+        """Return what each of a row's values adds to each class."""
+        scores = self._own_scores(row.positions, row)
+        for index in np.flatnonzero(row.positions != KEEP).tolist():
+            scores[index] = self._terms[index].at(row.positions[index : index + 1])[0]
+        return scores
+
     def column_scores(self, row: Row, index: int, positions: Ints) -> Floats:
         """Return what one column adds to each class at these positions. KEEP is the row's own."""
         scores = self._terms[index].at(positions[positions != KEEP])
         if len(scores) == len(positions):
             return scores
-        own = self._reader.scores(self._table.unchanged()[0], row)[index]
+        own = self.row_scores(row)[index]
         return np.insert(scores, np.flatnonzero(positions == KEEP), own, axis=0)
 
     def probes(self) -> Ints:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.arrays import Bools, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.search.additive.searcher import AdditiveSearcher
 from ratherthan.search.deadline import Deadline
@@ -13,8 +13,6 @@ from ratherthan.search.mixtures.mixer import MOST_MARGINS, Mixer, decide
 from ratherthan.search.mixtures.table import Mixtures
 from ratherthan.search.protocol import Searcher, Target
 from ratherthan.search.sets import Options, candidate_sets
-from ratherthan.tables.columns import KEEP
-from ratherthan.tables.table import Row
 
 # Margins are whole numbers, of which the largest possible sum of scores holds this many.
 UNITS = 2.0**36
@@ -36,7 +34,7 @@ class AdditiveMixer(Mixer):
         super().__init__(classifier, mixtures, target, deadline)
         assert isinstance(searcher, AdditiveSearcher)
         margins = margins_of(target, classifier.classes or [], searcher.decision)
-        own, other = (_scores(searcher, row) for row in (mixtures.own, mixtures.other))
+        own, other = (searcher.row_scores(row) for row in (mixtures.own, mixtures.other))
         base = searcher.decision.base
         scale = UNITS / (sum(np.abs(part).sum() for part in (base, own, other)) or 1.0)
         start, gains = (
@@ -77,11 +75,3 @@ class AdditiveMixer(Mixer):
 
     def _decide(self, totals: Ints) -> tuple[Bools, Bools]:
         return decide(totals >= -DOUBT, totals > DOUBT, self._need_all)
-
-
-def _scores(searcher: AdditiveSearcher, row: Row) -> Floats:
-    """Return what each of a row's values adds to each class."""
-    scores = searcher._own_scores(row.positions, row)
-    for column in np.flatnonzero(row.positions != KEEP).tolist():
-        scores[column] = searcher._terms[column].at(row.positions[column : column + 1])[0]
-    return scores

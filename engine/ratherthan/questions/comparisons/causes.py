@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any
 
-from ratherthan.questions.compare_sets import rooms_without
+from ratherthan.questions.comparisons.sets import rooms_without
 from ratherthan.questions.contrasts import Contrasts, Found
 from ratherthan.questions.why import Subject
 from ratherthan.search.deadline import Deadline, OutOfTimeError

@@ -16,8 +16,8 @@ from ratherthan.answers.types import Answer, Interval, Verdict
 from ratherthan.answers.wording import listed
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.errors import ModelError, QuestionError, RatherThanError
-from ratherthan.questions.compare import in_common, side_of
-from ratherthan.questions.compare_causes import Causes
+from ratherthan.questions.comparisons.causes import Causes
+from ratherthan.questions.comparisons.rows import in_common, side_of
 from ratherthan.questions.why import Subject
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.protocol import Change, Target

@@ -18,8 +18,8 @@ from ratherthan.answers.comparison import (
 )
 from ratherthan.answers.types import Verdict
 from ratherthan.models.classifier import Classifier
-from ratherthan.questions.compare_causes import LARGEST_CAUSE, Causes, bifactual, find_causes
-from ratherthan.questions.compare_sets import Decisive
+from ratherthan.questions.comparisons.causes import LARGEST_CAUSE, Causes, bifactual, find_causes
+from ratherthan.questions.comparisons.sets import Decisive
 from ratherthan.questions.recheck import DisagreementError
 from ratherthan.questions.why import Subject
 from ratherthan.search.deadline import Deadline

@@ -1,0 +1,1 @@
+"""Comparisons of two rows, or of two models."""

@@ -76,7 +76,7 @@ class GroupScore:
     def __str__(self) -> str:
         return f"{self.name}: {self.tier_text} (Resp {self.resp_text}). {self.sentence()}"
 
-    def setting_text(self, values: Mapping[str, Any]) -> str:
+    def _setting(self, values: Mapping[str, Any]) -> str:
         return sentences.setting_text(values, self.labels)
 
 

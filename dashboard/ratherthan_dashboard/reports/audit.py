@@ -1,0 +1,230 @@
+"""A report on an audit. It holds counts alone, and no row's values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+
+from ratherthan import QuestionError
+from ratherthan.answers.wording import listed, share_text, value_text
+from ratherthan.audit import AuditRun, Summary
+from ratherthan.audit.sentences import PROXIES
+from ratherthan.audit.tallies import NOT_PROVED, TIERS
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
+from ratherthan_dashboard.reports.basis import Basis, described
+from ratherthan_dashboard.reports.document import (
+    Finding,
+    Panel,
+    Part,
+    Report,
+    Section,
+    Table,
+    styled,
+)
+from ratherthan_dashboard.reports.why import reason
+
+# Each model's figures, by its name.
+Drawn = Mapping[str, Mapping[str, go.Figure]]
+
+MOST_BARS = 10
+NEEDED = "The decisions in which each is needed, by how many other changes it takes to tip them."
+# Each tally's title and note.
+CHARTS = {
+    "columns": ("Which columns carry the responsibility?", NEEDED),
+    "groups": ("Which groups of columns carry it?", NEEDED),
+    "distances": (
+        "How far is the other outcome?",
+        "Decisions by the fewest values that would have to change, and by their outcome.",
+    ),
+    "contrasts": (
+        "Which changes come up most?",
+        "Each decision counts once, under the change that heads its own answer.",
+    ),
+    "protected": ("Do protected columns decide?", PROXIES),
+}
+COST = (
+    "The cheapest change that leaves protected columns alone. Moving a number past every other "
+    "row costs 1, times the column's cost in the rules. Points are means, with 95% intervals."
+)
+
+
+def audit_report(
+    summary: Summary,
+    other: Summary | None = None,
+    *,
+    bases: Sequence[Basis] = (),
+    scope: Mapping[str, str] | None = None,
+    planned: int = 0,
+) -> Report:
+    """Report on an audit, or on two models' audits. `bases` name their tables and models.
+
+    `scope` says what was asked, and an audit of fewer rows than were `planned` is unfinished.
+    """
+    sums = [each for each in (summary, other) if each is not None]
+    if any(each.frame.empty for each in sums):
+        raise QuestionError("The audit has no rows to report on yet.")
+    bases = [*map(Basis.of, bases or [Basis(each.explainer) for each in sums])]
+    names = [basis.model for basis in bases] if other else [""]
+    if len(set(names)) < len(names):
+        names = ["The first model", "The second model"]
+    sides = dict(zip(names, sums, strict=True))
+    drawn = {name: audit_figures(each, sums) for name, each in sides.items()}
+    fields = described(bases, [each.explainer.method for each in sums])
+    fields["record"].insert(0, Table((), [*(scope or {}).items()]))
+    fields["about"] += (
+        f" · {len(summary.frame):,} of {text.count(len(summary.explainer.table.data), 'row')}"
+    )
+    return Report(
+        kind="An audit",
+        question="Does this happen to everyone?",
+        findings=[_finding(name, each, planned) for name, each in sides.items()],
+        reasons=_reasons(sides),
+        sections=[_standing(sides), *_tallies(sides, drawn), *_costs(sides, drawn)],
+        style="audit",
+        **fields,
+    )
+
+
+def scope_of(
+    run: AuditRun, where: str | None, outcome: Any, sample: int | None, seed: int = 0
+) -> dict[str, str]:
+    """Say which rows an audit chose, and what it asked of each."""
+    solver = run.solver
+    tests = [f"the model says {value_text(outcome)}"] * (outcome is not None)
+    tests += [where] if where else []
+    chosen = f"rows where {listed(tests)}" if tests else "the table's rows"
+    is_sample = sample == run.progress.total
+    foil = "anything else" if solver.foil is None else value_text(solver.foil)
+    return {
+        "Rows": f"A random sample (seed {seed}) of {chosen}" if is_sample else f"All {chosen}",
+        "Asked of each": f"Why its outcome rather than {foil}? Every way of up to "
+        f"{text.count(solver.max_changes, 'change')}. Where no way is that short, the shortest.",
+        "Time allowed": f"{solver.budget:g} seconds a row",
+    }
+
+
+def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str, go.Figure]:
+    """Draw each tally that has rows, and `cost:<column>:<outcome>`, to the scales of `beside`."""
+    sums, drawn = [summary, *beside], {}
+    for table in CHARTS:
+        tally = getattr(summary, table)
+        is_wanted = table != "groups" or summary.explainer.rules.groups
+        if is_wanted and len(tally) and (summary.proved or summary.unproved):
+            longest = max(_longest(each, table) for each in sums)
+            colours = _colours(table, sums)
+            drawn[table] = charts.tally_bars(tally, summary.proved, colours, MOST_BARS, longest)
+    for column, fact in _compared([summary]):
+        full = scale_of(pd.concat(_costs_of(each, column, fact) for each in sums))
+        drawn[f"cost:{column}:{fact}"] = cost_intervals(_costs_of(summary, column, fact), full)
+    return drawn
+
+
+def _finding(name: str, summary: Summary, planned: int) -> Finding:
+    is_proved = not summary.unproved and not summary.frame["error"].count()
+    found = Finding(
+        summary.headline(), summary.assurance(), is_proved, bool(summary.proved), of=name
+    )
+    if (done := len(summary.frame)) >= planned:
+        return found
+    unfinished = (
+        f"Unfinished: only {done:,} of {planned:,} rows are done, and the rest may differ. "
+    )
+    return replace(found, assurance=f"{unfinished}So far: {found.assurance}", proved=False)
+
+
+def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
+    """Tell the most responsible columns: with two models, each one's by turns."""
+    tallies = {
+        name: each.columns[each.columns["part"] != NOT_PROVED] for name, each in sides.items()
+    }
+    ranked = [tally.loc[tally["count"] > 0, "name"].unique() for tally in tallies.values()]
+    in_turns = sorted((place, name) for names in ranked for place, name in enumerate(names))
+
+    def told(side: str, column: str) -> str:
+        lines, proved = tallies[side][tallies[side]["name"] == column], sides[side].proved
+        needed, alone = lines["count"].sum(), lines.loc[lines["part"] == TIERS[0], "count"].sum()
+        words = (
+            f"Needed in {needed:,} of {text.count(proved, 'proved decision')} "
+            f"({share_text(needed / max(proved, 1))}), and decides {alone:,} alone."
+        )
+        return f"{side}: " * bool(side) + (words if len(lines) else "Not read.")
+
+    label = next(iter(sides.values())).label
+    return [
+        reason(label(column), "", Markup("<br>").join(told(side, column) for side in sides))
+        for column in dict.fromkeys(name for _, name in in_turns[:MOST_BARS])
+    ]
+
+
+def _standing(sides: Mapping[str, Summary]) -> Section:
+    counts = [each.standing.set_index("label")["count"] for each in sides.values()]
+    table = pd.concat(counts, axis="columns").fillna(0)
+    lines = [(str(label), *(f"{int(n):,}" for n in line)) for label, line in table.iterrows()]
+    first, *others = sides.values()
+    differing = [
+        f"The models disagree on {text.count(len(first.differing(o)), 'row')}." for o in others
+    ]
+    note = "Shares are of the rows with a proved answer. The others are never counted as zeros."
+    headings = ("", *(name or "Rows" for name in sides))
+    return Section("How many rows are proved?", note, [Table(headings, lines), *differing])
+
+
+def _tallies(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
+    sums = [*sides.values()]
+    for table, (title, note) in CHARTS.items():
+        tallies = [getattr(each, table) for each in sums]
+        legend = Markup(charts.legend(tallies, _colours(table, sums)))
+        panels = []
+        for name, each in sides.items():
+            told = [s for s in each.fairness() if s != PROXIES] if table == "protected" else []
+            chart = [legend, drawn[name][table]] if table in drawn[name] else []
+            if told or chart:
+                panels.append(Panel([*_title(name), *told, *chart]))
+        if panels:
+            total = max(tally["name"].nunique() for tally in tallies)
+            rest = f" The first {MOST_BARS} are shown." * (total > MOST_BARS)
+            yield Section(title, note + rest, panels)
+
+
+def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
+    sums = [*sides.values()]
+    panels = [
+        Panel([*_title(name), each.cost_gap(column, fact), drawn[name][key]])
+        for column, fact in _compared(sums)
+        for name, each in sides.items()
+        if (key := f"cost:{column}:{fact}") in drawn[name]
+    ]
+    if panels:
+        yield Section("Does advice cost some groups more?", COST, panels)
+
+
+def _title(name: str) -> list[Part]:
+    return [styled("stage", name)] if name else []
+
+
+def _compared(sums: Sequence[Summary]) -> list[tuple[str, Any]]:
+    pairs = (pair for s in sums for pair in zip(s.costs["name"], s.costs["fact"], strict=True))
+    return [*dict.fromkeys(pairs)]
+
+
+def _costs_of(summary: Summary, column: str, fact: Any) -> pd.DataFrame:
+    costs = summary.costs
+    own: pd.DataFrame = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+    return own
+
+
+def _colours(table: str, sums: Sequence[Summary]) -> Mapping[str, str]:
+    if table not in ("distances", "contrasts"):
+        return charts.TIER_COLOURS
+    return charts.outcome_colours([*dict.fromkeys(c for s in sums for c in s.explainer.classes)])
+
+
+def _longest(summary: Summary, table: str) -> float:
+    """Return the share that fills a chart: all rows, but for changes the commonest one's."""
+    totals = getattr(summary, table).groupby("name")["count"].sum()
+    return max([float(table != "contrasts"), *(totals / max(summary.proved, 1))])

@@ -1,0 +1,98 @@
+"""The table, model, cut-off and rules that an answer rests on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from markupsafe import Markup
+
+from ratherthan import Explainer, Method, Rules
+from ratherthan.answers.wording import listed, split_label, value_text
+from ratherthan.fingerprints import Fingerprints
+from ratherthan_dashboard import markup, rule_words, text
+from ratherthan_dashboard.reports.document import Part, Section, Table, styled
+
+READING = "These are causes of the model's output, not of what happens in the world."
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """An explainer, with what to call its table and model. `notes` close the report."""
+
+    explainer: Explainer
+    table: str = "Unnamed table"
+    model: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: "Explainer | Basis") -> "Basis":
+        """Call a model that has no name by its function or its class."""
+        basis = given if isinstance(given, Basis) else cls(given)
+        model = basis.explainer.arguments["model"]
+        return replace(basis, model=basis.model or getattr(model, "__name__", type(model).__name__))
+
+
+def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, Any]:
+    """Return the fields of a `Report` that say what it is about: one model, or two."""
+    first, models = bases[0], [basis.model for basis in bases]
+    columns = [_record(*each) for each in zip(bases, methods, strict=True)]
+    lines = [(name, *dict.fromkeys(column[name] for column in columns)) for name in columns[0]]
+    is_shared = all(basis.explainer.rules == first.explainer.rules for basis in bases)
+    whose = [""] if is_shared else [" of the first model", " of the second model"]
+    return {
+        "about": f"{first.table} · {' against '.join(models)}",
+        "record": [Table((), lines)],
+        "rules": [
+            Section(f"The rules{of}", "", _rules(basis.explainer.rules))
+            for of, basis in zip(whose, bases, strict=False)
+        ],
+        "notes": {"Reading this": READING, **first.notes},
+    }
+
+
+def _record(basis: Basis, method: Method) -> dict[str, str]:
+    explainer, prints = basis.explainer, Fingerprints.of(basis.explainer)
+    rows, columns = explainer.table.data.shape
+    weights = listed([str(name) for name in explainer.arguments["weights"] or ()] or [""])
+    return {
+        "Model": basis.model,
+        "Model's fingerprint": styled("print", prints.model),
+        "Cut-off": _cut_off(explainer),
+        "Table": f"{basis.table}: {text.count(rows, 'row')}, "
+        f"{text.count(columns, 'column')} read by the model",
+        "Table's fingerprint": styled("print", prints.table),
+        "Rules' fingerprint": styled("print", prints.rules),
+        "Weights of values": "Their shares of the table"
+        + f", but given for {weights}" * bool(weights),
+        "Search": method.describe(),
+    }
+
+
+def _cut_off(explainer: Explainer) -> str:
+    if explainer.cut_off is None:
+        return "None is set: the model gives its own labels"
+    whose = "the model's own" if explainer.arguments["threshold"] is None else "set by the user"
+    return f"{explainer.cut_off * 100:.10g}% chance of {value_text(explainer.classes[1])} ({whose})"
+
+
+def _rules(rules: Rules) -> list[Part]:
+    def name(column: str) -> str:
+        return split_label(rules.labels.get(column, column))[0]
+
+    kinds = {
+        "Limits": [
+            # A link is given with its formula, which the pages' sentence leaves out.
+            str(rule) if rule.kind == "links" else rule_words.sentence(rule, rules)
+            for rule in rules.limiting
+        ],
+        "Protected": [*map(name, rules.protected)],
+        "Costs": [f"{name(column)}: {cost:g}" for column, cost in rules.costs.items()],
+        "Orders": [
+            f"{name(column)}: {' < '.join(map(value_text, order))}"
+            for column, order in rules.orders.items()
+        ],
+        "Groups": [f"{group}: {', '.join(map(name, of))}" for group, of in rules.groups.items()],
+    }
+    lines = [(kind, Markup(markup.settings(stated))) for kind, stated in kinds.items() if stated]
+    free = "No rule limits the changes: a column may take any value within the table's range."
+    return [free * (not rules.limiting), *[Table((), lines)] * bool(lines)]

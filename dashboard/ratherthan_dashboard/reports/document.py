@@ -1,0 +1,156 @@
+"""What a report holds, and its form as one HTML file that needs no network."""
+
+import base64
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from ratherthan.answers.types import MOST_REASONS, Answer
+from ratherthan.files.writing import write_whole
+from ratherthan_dashboard import markup
+from ratherthan_dashboard.report_path import SIGNATURE, check_report_path
+
+ASSETS = Path(__file__).parents[1] / "assets"
+# A printed chart cannot be hovered over or clicked, so these would be data that nobody sees.
+UNSEEN = ("hovertext", "customdata")
+
+_templates = Environment(
+    loader=FileSystemLoader(ASSETS),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Lines of text, each headed by its first cell."""
+
+    headings: Sequence[str]
+    lines: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """Parts that stay together on a page. Two `half` ones stand side by side."""
+
+    parts: Sequence["Part"]
+    half: bool = False
+
+
+# Text is a sentence, and is escaped unless it is `Markup`. Empty text is left out.
+Part: TypeAlias = str | Table | Panel | go.Figure
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    note: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """An answer in words, and how far it is proved. `of` names one of two models."""
+
+    headline: str
+    assurance: str
+    proved: bool
+    found: bool = True
+    remarks: Sequence[str] = ()
+    of: str = ""
+
+    @classmethod
+    def about(cls, answer: Answer, remarks: Sequence[str] = ()) -> Self:
+        """A row that breaks a rule was not searched, so nothing is marked as proved of it."""
+        proved = answer.certainty == "proved" and answer.status != "entity_forbidden"
+        found = answer.status != "undecided"
+        return cls(answer.headline(), answer.assurance(), proved, found, remarks)
+
+    @property
+    def mark(self) -> Markup:
+        return Markup(markup.assurance(self.assurance, self.proved, self.found))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Report:
+    """A question with its answer, ready to `save`. `record` says what the answer rests on."""
+
+    kind: str
+    question: str
+    about: str
+    findings: Sequence[Finding]
+    verdicts: Sequence[Markup] = ()
+    reasons: Sequence[str]
+    sections: Sequence[Section]
+    record: Sequence[Table]
+    rules: Sequence[Section] = ()
+    notes: Mapping[str, str] = field(default_factory=dict)
+    style: str = ""  # the page's own style sheet
+
+    def html(self) -> str:
+        """Return the whole file."""
+        sheets = filter(None, ("style", self.style, "report"))
+        scripts = [get_plotlyjs(), _asset("report.js")]
+        return _templates.get_template("report.html").render(
+            report=self,
+            reasons=self.reasons[:MOST_REASONS],
+            signature=Markup(SIGNATURE),
+            version=metadata.version("ratherthan"),
+            made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+            css=Markup("\n".join(_asset(f"{name}.css") for name in sheets)),
+            scripts=map(Markup, scripts),
+            allowed=Markup(" ".join(map(_allowance, scripts))),
+            drawing=_drawing,
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file. It replaces an earlier report, and nothing else.
+
+        Raises
+        ------
+        DataError
+            If the path is not that of an HTML file that may be written.
+        """
+        check_report_path(Path(path))
+        write_whole(Path(path), lambda stream: stream.write(self.html().encode()))
+
+    def __repr__(self) -> str:
+        return f"<Report {self.question}>"
+
+
+def styled(style: str, words: object) -> Markup:
+    """Set text as the pages' `rt-<style>`."""
+    return Markup(markup.element(style, words))
+
+
+def left_out(shown: int, total: int, noun: str) -> str:
+    """Say, after a note, that a list was cut short, if it was."""
+    return f" {shown:,} of {total:,} {noun} are shown." * (shown < total)
+
+
+def _asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
+
+
+def _allowance(script: str) -> str:
+    """Name a script for the file's content security policy, which lets no other run."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _drawing(figure: go.Figure) -> dict[str, Any]:
+    drawing: dict[str, Any] = json.loads(figure.to_json(validate=False))
+    traces = [{k: v for k, v in trace.items() if k not in UNSEEN} for trace in drawing["data"]]
+    return drawing | {"data": traces}

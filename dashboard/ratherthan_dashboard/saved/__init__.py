@@ -1,0 +1,1 @@
+"""Saved work: one file that restores the question, the rules and the settings."""

@@ -80,13 +80,13 @@ def test_a_plan_with_a_margin_survives_a_small_slip():
 
 def test_a_search_that_is_cut_short_is_not_called_proved(monkeypatch):
     def cut_short(self, search, cheapest, tally):
-        tally.offer(np.array([[8, -1, -1]]))
         cheapest.sweep(0.15)
         raise plans.OutOfTimeError
 
     monkeypatch.setattr(plans.Planner, "_prove", cut_short)
     advice = explainer(protected=["age"]).advise(ROW, plans=1)
     assert (advice.certainty, advice.exact, advice.at_least) == ("best found", False, 0.15)
+    assert lender(pd.DataFrame([ROW | advice.contrasts[0].instead])) == ["yes"]
     assert advice.assurance().endswith("may exist, but none with an effort under 0.15.")
 
 

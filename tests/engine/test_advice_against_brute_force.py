@@ -140,9 +140,9 @@ def group_weights(case, grid, members):
     return weights
 
 
-def check_group(score, case, explainer, truth, exact, depth):
-    grid, book = truth.grid, explainer.rulebook
-    members = [name for name in score.actual if grid.names.index(name) not in book.held]
+def check_group(score, case, is_free, truth, exact, depth):
+    grid = truth.grid
+    members = [name for name in score.actual if is_free[grid.names.index(name)]]
     axes = tuple(map(grid.names.index, members))
     own = tuple(grid.own[at] if at in axes else slice(None) for at in range(len(grid.axes)))
     weights, sizes = group_weights(case, grid, members), grid.distance[own] + 1
@@ -187,8 +187,9 @@ def compare_groups(kind, mix, seed, **shape):
         depth = int(rng.integers(1, 5))
         found = explainer.group_scores(row, truth.foil, depth, AMPLE)
         assert found.exact or shape
+        is_free = RowRules(explainer.rulebook, explainer.table.row(row)).is_free
         for score in found.scores.values():
-            check_group(score, case, explainer, truth, found.exact, depth)
+            check_group(score, case, is_free, truth, found.exact, depth)
 
 
 @pytest.mark.seeds(1)

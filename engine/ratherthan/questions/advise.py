@@ -24,7 +24,7 @@ FIRST_END, ONLY_END = 0.65, 0.85
 def advise(
     subject: Subject, row: Row, foil: Any, count: int, margin: float, budget: float
 ) -> Advice:
-    """Find the cheapest plan; then, in turn, the cheapest that shun each earlier one's main change.
+    """Find the cheapest plan; then, in turn, the cheapest that spare a column of each before.
 
     Raises
     ------

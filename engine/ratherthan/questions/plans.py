@@ -68,6 +68,9 @@ class Planner:
     def plans(self, first: Tally, count: int, ends_at: float) -> list[Box]:
         """Polish the first plan, and add others."""
         self._deadline.postpone(ends_at)
+        if first.point is None and self.out_of_time:
+            with suppress(OutOfTimeError):
+                self._offer(self._search, guess(self._search, self._table, self._row), first)
         boxes, point = list[Box](), first.point
         while point is not None:
             boxes.append(self._polished(changes_at(point[None])[0]))

@@ -48,7 +48,7 @@ def test_ci_runs_the_readmes_test_command():
     assert command.split("&&")[-1].strip() in read(".ci/run").splitlines()
 
 
-@pytest.mark.parametrize("name", ["definitions", "queries", "programs"])
+@pytest.mark.parametrize("name", ["advice", "definitions", "queries", "programs"])
 def test_a_pages_session_shows_real_output(name):
     run_session(f"docs/{name}.md")
 

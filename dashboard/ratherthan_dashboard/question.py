@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ratherthan import Explainer, QuestionError, Rules
-from ratherthan.tables.columns import Categories, Column
+from ratherthan.tables.columns import Categories, Column, column_of
 from ratherthan_dashboard import rules_link
 from ratherthan_datasets import EXAMPLES
 
@@ -144,13 +144,16 @@ def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Qu
     except ValueError:
         raise QuestionError(f"A row is a whole number, not {link['row']!r}.") from None
     table = explainer.table
-    own = dict(zip(table.columns, table.row(row).values, strict=True))
     columns = {column.name: column for column in table.columns}
+    own = dict(zip(columns, table.row(row).values, strict=True))
     edits = {}
     for key, written in link.items():
         if key.startswith(EDIT_PREFIX):
             column = columns[match(key.removeprefix(EDIT_PREFIX), columns, "column")]
-            if (value := _read(column, written)) != own[column]:
+            if isinstance(column, Categories) and column.name in explainer.rules.ranges:
+                # A range limits the changes to a row, and not the row itself.
+                column = column_of(table.data[column.key], categorical=True)
+            if (value := _read(column, written)) != own[column.name]:
                 edits[column.name] = value
     foil = match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
     return replace(start, row=row, foil=foil, edits=tuple(sorted(edits.items())))

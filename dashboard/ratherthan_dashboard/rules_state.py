@@ -30,6 +30,7 @@ class View:
     manner: str | None = next(iter(rule_edits.FORMULAS))  # None for a typed `formula`
     source: str | None = None
     formula: str = ""
+    scroll_to: str | None = None
 
 
 class Editor:

@@ -125,6 +125,7 @@ def bench_of(question: Question, desk: Desk) -> Workbench:
     """Return a question's workbench. The visitor's own takes on its cut-off and rules."""
     if question.example != OWN:
         return example_bench(question)
+    _remember_rules(_first_own(desk))  # the Data page may have changed them since
     with st.spinner("Preparing the search"):
         desk.obey(question.rules)
         bench = desk.at(question.threshold)

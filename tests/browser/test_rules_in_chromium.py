@@ -12,6 +12,12 @@ def test_rules_are_edited_saved_carried_by_a_link_and_relaxed(screen):
     for count, key in enumerate(("direction_1_tennis", "direction_2_tennis"), 1):
         screen.select(key, "Never")
         expect(screen.keyed("pages")).to_contain_text(f"Rules {count}")
+    screen.press("values_0_tennis")
+    screen.select("ranges_0_tennis", "rain")
+    expect(screen.keyed("rule_lines")).to_contain_text("Outlook only becomes rain")
+    screen.part("question").click()
+    screen.press("undo_rules")
+    expect(screen.keyed("rule_lines")).not_to_contain_text("Outlook")
     links = screen.keyed("pages").get_by_role("link").all()
     assert len({round(link.bounding_box()["y"] / 20) for link in links}) == 1
     expect(screen.keyed("rule_lines")).to_contain_text("Wind never changes")
@@ -20,6 +26,6 @@ def test_rules_are_edited_saved_carried_by_a_link_and_relaxed(screen):
     assert Rules.load(download.value.path()).fixed == ("Humidity", "Wind")
 
     page.goto(page.url.replace("/rules?", "/?"))
-    expect(screen.part("headline")).to_contain_text("Humidity never changes")
+    expect(screen.part("headline", "card_answer")).to_contain_text("Humidity never changes")
     screen.press("relax_0")
-    expect(screen.part("headline")).to_contain_text("Had the humidity been high", ignore_case=True)
+    expect(screen.part("headline", "card_answer")).to_contain_text("Had Humidity been “high”")

@@ -25,6 +25,11 @@ def open_under(question=TENNIS, path=WHY, **keys):
     return page if path == WHY else visit(page, path)
 
 
+def opened(page, line):
+    page.session_state[f"values_{line}"] = True
+    return run(page)
+
+
 def in_force(page):
     return page.session_state["asked"].rules
 
@@ -57,13 +62,15 @@ def test_a_combination_from_lists_reaches_the_answer_the_link_and_no_other_visit
 
 def test_a_refused_setting_waits_in_its_field_until_it_fits():
     page = pick(open_under(path=RULES), "direction_0_tennis", "Only up")
-    page = run(page.multiselect(key="orders_0_tennis").set_value(["rain", "sunny"]))
+    page = run(
+        opened(page, "0_tennis").multiselect(key="orders_0_tennis").set_value(["rain", "sunny"])
+    )
     assert "leaves out 'overcast'" in texts(page, "problem")[0]
     assert in_force(page) == TENNIS.rules
     # Both arrive in one run.
     page.checkbox(key="protected_1_tennis").check()
     page = run(page.number_input(key="costs_2_tennis").set_value(4))
-    page = run(page.multiselect(key="orders_0_tennis").select("overcast"))
+    page = run(opened(page, "0_tennis").multiselect(key="orders_0_tennis").select("overcast"))
     page = run(page.selectbox(key="group_0_tennis").select("Air"))
     assert not texts(page, "problem")
     assert in_force(page) == replace(
@@ -134,7 +141,7 @@ def test_own_files_have_one_home_for_ranges_and_rules_may_read_any_column():
     page = run(trained(with_table(), "logistic").selectbox(key="column").select(HOURS))
     page = visit(run(page.number_input(key="least").set_value(40.0)), RULES)
     key = page.session_state["asked"].table_key
-    assert page.number_input(key=f"least_0_{key}").value == 40
+    assert opened(page, f"0_{key}").number_input(key=f"least_0_{key}").value == 40
     page = run(page.number_input(key=f"greatest_0_{key}").set_value(45.0))
     page = run(page.button(key="type_condition").click())
     written = f"person_id == '00070' and changed(`{AGE}`)"
@@ -161,6 +168,12 @@ def test_a_launchs_rules_are_in_force_and_in_its_links(monkeypatch):
     assert texts(page, "headline") == [tennis_why(given.rules).headline()]
     monkeypatch.undo()
     assert in_force(open_page(**link_of(page))).fixed == ("Humidity",)
+
+
+def test_an_edited_row_outlasts_a_range_that_leaves_its_value_out():
+    edited = replace(TENNIS, row=5, edits=(("Outlook", "rain"),))
+    page = open_under(edited, ranges={"Outlook": ["sunny"]})
+    assert page.session_state["asked"].edits == edited.edits
 
 
 def test_awkward_names_stay_text(odd_examples):

@@ -24,3 +24,6 @@ with right:
         rules_builders.combination(editor)
     with st.container(key="card_link"):
         rules_builders.link(editor)
+if card := editor.view.scroll_to:
+    editor.view.scroll_to = None
+    components.scroll_to(card)

@@ -126,10 +126,18 @@ def chart(
     )
 
 
-def upload(label: str, key: str, busy: str, take: Callable[[str, bytes], object]) -> None:
+def upload(
+    label: str,
+    key: str,
+    busy: str,
+    take: Callable[[str, bytes], object],
+    megabytes: int | None = None,
+) -> None:
     """Draw a drop zone that hands its file on and then empties, so that no copy is left in it."""
     turn = st.session_state.get(f"{key}_turn", 0)
-    file = st.file_uploader(label, key=f"{key}_{turn}", label_visibility="collapsed")
+    file = st.file_uploader(
+        label, key=f"{key}_{turn}", label_visibility="collapsed", max_upload_size=megabytes
+    )
     if file is not None:
         with st.spinner(busy):
             take(file.name, file.getvalue())

@@ -84,10 +84,18 @@ def _line(editor: Editor, name: str, key: str) -> None:
             filter_mode=None,
             **titled("Direction"),
         )
-        with st.popover(_domain(column, own), key=f"values_{key}", width="stretch", wrap=False):
-            if isinstance(column, Categories):
+        # A field in a closed popover would miss an undo, and report its old value as a new one.
+        box = st.popover(
+            _domain(column, own),
+            key=f"values_{key}",
+            on_change="rerun",
+            width="stretch",
+            wrap=False,
+        )
+        with box:
+            if box.open and isinstance(column, Categories):
                 _categories(column, own, field)
-            else:
+            elif box.open:
                 ranged = partial(editor.set_column, name, "ranges")
                 controls.ends(_whole(column), own["ranges"], ranged, f"_{key}")
                 controls.note("They may reach beyond the table's. Clear one to restore it.")

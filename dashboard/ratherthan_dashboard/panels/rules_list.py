@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan import Rule, Rules
+from ratherthan.rules.types import LARGEST_FILE
 from ratherthan_dashboard import launched, markup, rule_words, state, text
 from ratherthan_dashboard.panels import controls, header, row_picker, top_bar
 from ratherthan_dashboard.question import OWN
@@ -44,7 +45,11 @@ def title(editor: Editor) -> None:
         with st.popover("Load", icon=":material/upload:", key="load_rules"):
             controls.note("A TOML file, as Save writes it. It replaces the rules in force.")
             controls.upload(
-                "Rules file", "rules_file", "Applying the rules", partial(_load, editor)
+                "Rules file",
+                "rules_file",
+                "Applying the rules",
+                partial(_load, editor),
+                LARGEST_FILE // 10**6,
             )
         controls.save_rules(editor.rules, "Save")
     # It concerns the last click alone.
@@ -96,6 +101,7 @@ def _rows(editor: Editor, words: str, rows: "pd.Index[Any]") -> None:
 
 def _edit(editor: Editor, rule: Rule) -> None:
     view = editor.view
+    view.scroll_to = "card_forbid" if rule.kind == "forbid" else "card_link"
     if rule.kind == "forbid":
         view.condition = view.replaces = rule.subject
     else:

@@ -13,9 +13,10 @@ def show(compared: Compared[Comparison | ModelComparison]) -> None:
     pairing, both = compared.pairing, compared.result
     with st.container(key="card_answer"):
         words, *verdicts = st.columns([2.1, 1, 1], gap="medium", vertical_alignment="center")
+        proved = both.proved and both.status != "entity_forbidden"
         words.html(
             markup.headline(both.headline(pairing.names))
-            + markup.assurance(both.assurance(), both.proved, both.status != "undecided")
+            + markup.assurance(both.assurance(), proved, both.status != "undecided")
         )
         answers = (both.answer, both.other_answer) if isinstance(both, ModelComparison) else ()
         relax = (way for answer in answers for way in answer.relax)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ratherthan import Answer
 from ratherthan.answers.sentences import reasons_sentence
+from ratherthan.answers.wording import counted
 from ratherthan_dashboard import components, markup
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import decision, header, rules_notice, top_bar, what_if
@@ -14,11 +15,13 @@ def show(case: Case) -> None:
     answer = case.answer
     with st.container(key="card_answer"):
         words, verdict = st.columns([2.1, 1], gap="medium", vertical_alignment="center")
-        proved = answer.certainty == "proved"
+        proved = answer.certainty == "proved" and not answer.broken
+        # The notice below names them, and without their syntax.
+        breaks = f"This row itself breaks {counted(len(answer.broken), 'rule')}."
         words.html(
-            markup.headline(answer.headline())
+            markup.headline(breaks if answer.broken else answer.headline())
             + markup.element("sentence", reasons_sentence(answer))
-            + markup.assurance(answer.assurance(), proved, bool(answer.contrasts))
+            + markup.assurance(answer.assurance(), proved, bool(answer.contrasts or answer.broken))
             + _protected(answer)
         )
         with words:

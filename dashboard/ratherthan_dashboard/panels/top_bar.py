@@ -39,5 +39,5 @@ def in_force(rules: Rules) -> None:
 
 
 def _rules_link(count: int) -> None:
-    label = "Rules" + f" :blue-badge[{count:,}]" * bool(count)
+    label = "Rules" + f" :gray-badge[{count:,}]" * bool(count)
     st.session_state["rules_slot"].page_link(RULES, label=label)

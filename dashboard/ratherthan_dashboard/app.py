@@ -5,7 +5,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import launched, text
 from ratherthan_dashboard.components import ASSETS
-from ratherthan_dashboard.panels import top_bar
+from ratherthan_dashboard.panels import saved_work, top_bar
 
 # Each script under app_pages/, with its title. The first is the default.
 PAGES = {
@@ -24,7 +24,9 @@ st.html(ASSETS / "style.css")
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
-top_bar.show(pages, page)
+with top_bar.show(pages, page):
+    saved_work.button(PAGES)
+saved_work.notice(PAGES)
 try:
     page.run()
 except RatherThanError as error:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.commands import options
+from ratherthan_dashboard.commands import options, report
 from ratherthan_dashboard.commands.file_options import refusals
 from ratherthan_dashboard.commands.second import open_both, second_options, take_second
 from ratherthan_dashboard.commands.subject import find_label, open_subject, subject_options
@@ -51,6 +51,7 @@ ERRORS_SHOWN = 5
 )
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. Default: all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@report.option
 @options.as_json
 def audit(
     out: Path,
@@ -66,6 +67,7 @@ def audit(
     no_advice: bool,
     jobs: int | None,
     scheduler: str | None,
+    report_path: Path | None,
     as_json: bool,
     **subject: Any,
 ) -> None:
@@ -103,6 +105,9 @@ def audit(
         _check_not_lost(out, overwrite, inputs)
         write_table(runs[0].export(keep, *runs[1:]), out)
         summaries = [run.summary() for run in runs]
+        if report_path:
+            chosen = where, label, sample, seed
+            report.audit(report_path, subject, second, runs[0], summaries, *chosen)
     for journal in journals:
         journal.unlink()
     for summary in summaries:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.commands import options
+from ratherthan_dashboard.commands import options, report
 from ratherthan_dashboard.commands.file_options import refusals
 from ratherthan_dashboard.commands.second import open_both, second_options, take_second
 from ratherthan_dashboard.commands.subject import open_subject, subject_options
@@ -30,8 +31,16 @@ ROWS_SHOWN = 10
 )
 @second_options
 @options.budget
+@report.option
 @options.as_json
-def compare(row: int, other_row: int | None, budget: float, as_json: bool, **subject: Any) -> None:
+def compare(
+    row: int,
+    other_row: int | None,
+    budget: float,
+    report_path: Path | None,
+    as_json: bool,
+    **subject: Any,
+) -> None:
     """Explain why two rows, or two models, get the outcomes that they do."""
     second = take_second(subject)
     rows = [row] if other_row is None else [row, other_row]
@@ -40,6 +49,8 @@ def compare(row: int, other_row: int | None, budget: float, as_json: bool, **sub
             explainer, other = open_both(subject, second, rows)
             terminal.report("Searching")
             models = explainer.compare(row, other_row, other=other, budget=budget)
+            if report_path:
+                report.compare(report_path, subject, second, (explainer, other), rows, models)
             text = "" if as_json else _disagreements(explainer, other)
             result, text = models.to_dict(), f"{terminal.literal(models)}\n\n{text}"
         else:
@@ -47,6 +58,8 @@ def compare(row: int, other_row: int | None, budget: float, as_json: bool, **sub
             other_row = _nearest(explainer, row) if other_row is None else other_row
             terminal.report("Searching")
             pair = explainer.compare(row, other_row, budget=budget)
+            if report_path:
+                report.compare(report_path, subject, None, [explainer], (row, other_row), pair)
             result = pair.to_dict() | {"row": row, "other_row": other_row}
             text = terminal.literal(pair).summary((f"row {row}", f"row {other_row}"))
     click.echo(json.dumps(result, indent=2) if as_json else text)

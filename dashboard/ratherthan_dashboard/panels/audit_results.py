@@ -10,7 +10,7 @@ from ratherthan import RatherThanError
 from ratherthan_dashboard import markup
 from ratherthan_dashboard.audits import Audit
 from ratherthan_dashboard.charts import audit as charts
-from ratherthan_dashboard.panels import audit_fairness, audit_rows, audit_setup, controls
+from ratherthan_dashboard.panels import audit_fairness, audit_rows, audit_setup, controls, downloads
 from ratherthan_dashboard.panels.audit_rows import Listing
 from ratherthan_dashboard.panels.audit_sides import Side, chart, each, link
 
@@ -84,6 +84,7 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
             with st.container(horizontal=True):
                 _standing(side)
     with st.container(horizontal=True, vertical_alignment="center"):
+        downloads.audit(audit)
         name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
         icon = ":material/download:"
         st.download_button(

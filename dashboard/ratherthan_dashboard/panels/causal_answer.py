@@ -16,7 +16,7 @@ from ratherthan_dashboard.causal.statements import Statement, titles_of
 from ratherthan_dashboard.causal.work import Work
 from ratherthan_dashboard.charts.worlds import degree_bars
 from ratherthan_dashboard.focus import best_few
-from ratherthan_dashboard.panels import controls, known, renewed
+from ratherthan_dashboard.panels import controls, downloads, known, renewed
 from ratherthan_datasets.causal_models import MODELS
 
 FIRST_FINDINGS = 5
@@ -63,6 +63,7 @@ def summary(work: Work, answer: CausalAnswer[Any]) -> None:
                 )
             if link := work.link():
                 components.copy_link(link)
+            downloads.causal(work, answer)
             if answer.out_of_time:
                 _search_longer(work, "longer")
         about.html(f'<div class="rt-story">{_story(work)}</div>')

@@ -5,7 +5,7 @@ import streamlit as st
 from ratherthan import Comparison, ModelComparison
 from ratherthan_dashboard import components, markup, text
 from ratherthan_dashboard.pairing import Compared
-from ratherthan_dashboard.panels import compare_rows, decision, header, rules_notice
+from ratherthan_dashboard.panels import compare_rows, decision, downloads, header, rules_notice
 
 
 def show(compared: Compared[Comparison | ModelComparison]) -> None:
@@ -26,6 +26,7 @@ def show(compared: Compared[Comparison | ModelComparison]) -> None:
             if isinstance(both, Comparison) and both.best:
                 compare_rows.try_button(pairing, *both.best)
             components.copy_link(pairing.link())
+            downloads.compare(compared)
             if both.out_of_time or (isinstance(both, Comparison) and not both.exact):
                 header.search_longer(pairing.this.question)
         for column, side, name in zip(

@@ -11,7 +11,7 @@ from ratherthan.answers.queries import Result
 from ratherthan.answers.types import Linked
 from ratherthan.answers.wording import column_name, value_text
 from ratherthan_dashboard import components, markup, queries, state, text
-from ratherthan_dashboard.panels import controls, decision, header, top_bar
+from ratherthan_dashboard.panels import controls, decision, downloads, header, top_bar
 from ratherthan_dashboard.query_state import Asked
 
 MORE = 10
@@ -30,6 +30,7 @@ def show(asked: Asked) -> None:
         )
         with st.container(horizontal=True, gap="xsmall", width="content"):
             components.copy_link(asked.link())
+            downloads.csv(asked.bench.row_name(asked.question.row), {"Answer": result.to_frame})
             if result.out_of_time:
                 header.search_longer(asked.question)
     if asked.versions:

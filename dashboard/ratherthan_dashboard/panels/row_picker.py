@@ -11,6 +11,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.panels import downloads
 
 PAGE_ROWS = 500
 
@@ -51,6 +52,7 @@ def choose(
             page = st.number_input(
                 f"Page (1 to {pages:,})", 1, pages, key=f"{key}_page_{len(found)}", width=150
             )
+        downloads.rows(key, lambda: _titled(*_listing(bench, found, verdicts)))
     start = (page - 1) * PAGE_ROWS
     shown = found[start : start + PAGE_ROWS]
     frame, columns = _listing(bench, shown, verdicts)
@@ -99,6 +101,10 @@ def _filters(table: str, bench: Workbench) -> tuple[str, Any, bool]:
             "Model was wrong", key=f"wrong_{table}", persist_state="session"
         )
     return words or "", predicted, wrong
+
+
+def _titled(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    return frame.set_axis([column["label"] for column in columns.values()], axis="columns")
 
 
 def _listing(

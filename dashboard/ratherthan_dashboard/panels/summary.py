@@ -7,7 +7,7 @@ from ratherthan.answers.sentences import reasons_sentence
 from ratherthan.answers.wording import counted
 from ratherthan_dashboard import components, markup
 from ratherthan_dashboard.cached import Case
-from ratherthan_dashboard.panels import decision, header, rules_notice, top_bar, what_if
+from ratherthan_dashboard.panels import decision, downloads, header, rules_notice, top_bar, what_if
 
 
 def show(case: Case) -> None:
@@ -34,6 +34,7 @@ def show(case: Case) -> None:
             if st.button("Compare", key="compare", icon=":material/compare_arrows:"):
                 st.switch_page(top_bar.COMPARE, query_params=case.question.link())
             components.copy_link(case.question.link())
+            downloads.why(case)
             if answer.out_of_time:
                 header.search_longer(case.question)
         verdict.html(markup.gauge(case.verdict, answer, "The model says"))

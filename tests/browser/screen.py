@@ -69,7 +69,7 @@ class Screen:
     def expect_answer(self, answer):
         """Check that the sentence, the pairs and the bars are all this answer's."""
         expect(self.part("headline")).to_have_text(answer.headline())
-        expect(self.part("how-sure")).to_have_text(answer.assurance())
+        expect(self.part("how-sure", "card_answer")).to_have_text(answer.assurance())
         self.settle()
         labels = self.chart_text("bars_chart").filter(has_text=" = ")
         reasons = [f"{score.name} = {score.actual_text}" for score in answer.needed]

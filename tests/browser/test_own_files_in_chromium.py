@@ -27,7 +27,7 @@ def test_a_table_and_a_model_reach_a_proved_answer(screen):
 
     screen.press("go")
     screen.expect_answer(Explainer(model("logistic"), people()).why(0))
-    expect(screen.part("proved")).to_be_visible()
+    expect(screen.part("proved", "card_answer")).to_be_visible()
     expect(screen.keyed("row")).to_contain_text("person_id 00070")
 
     screen.page.reload()

@@ -62,7 +62,7 @@ def test_a_choice_in_pairs_bars_or_graph_lights_the_others(screen):
     screen.click_in_chart("bars_chart", "Humidity")
     expect(lit_pairs).to_have_text(["1"])
     screen.expect_drawn("graph_chart", "contrasts", [0], lit=FOIL)
-    expect(screen.part("subtitle")).to_have_text("Humidity: decides alone")
+    expect(screen.part("subtitle", "witness")).to_have_text("Humidity: decides alone")
 
     screen.click_in_chart("graph_chart", re.compile("^2$"))
     expect(lit_pairs).to_have_text(["2"])
@@ -73,7 +73,7 @@ def test_a_choice_in_pairs_bars_or_graph_lights_the_others(screen):
 
     for key, column in (("bars_chart", "Outlook"), ("graph_chart", "Humidity")):
         screen.page.touchscreen.tap(*screen.spot_in_chart(key, column))
-        expect(screen.part("subtitle")).to_contain_text(column)
+        expect(screen.part("subtitle", "witness")).to_contain_text(column)
 
 
 def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):

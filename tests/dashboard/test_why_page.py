@@ -21,8 +21,8 @@ def test_opens_on_a_declined_applicant_with_the_answer_there():
 
     assert texts(page, "question")[0] == "Why declined rather than approved for"
     assert texts(page, "headline") == [answer.headline()]
-    assert texts(page, "how-sure") == [answer.assurance()]
-    assert texts(page, "proved") == ["✓"]
+    assert texts(page, "how-sure")[0] == answer.assurance()
+    assert texts(page, "assurance")[0].startswith("✓")
     assert texts(page, "cut")[0] == "cut-off 50%"
     assert texts(page, "accuracy") == [
         f"{accuracy:.1%} accurate on 250 held-out rows · Tree search"
@@ -78,9 +78,9 @@ def test_a_chosen_column_replays_its_witness_on_the_model():
     page = open_page(example="loan")
     page.session_state["view"].choice = "Income"
     page = run(page)
-    assert texts(page, "subtitle") == ["Income: with one other change"]
+    assert texts(page, "subtitle")[0] == "Income: with one other change"
     assert texts(page, "result") == ["declined100%", "declined100%", "approved100%"]
-    assert texts(page, "instead") == ["brooklyn", "80 thousand"]
+    assert texts(page, "instead")[:2] == ["brooklyn", "80 thousand"]
 
 
 def test_an_edit_is_rescored_and_can_be_explained_and_undone():
@@ -159,11 +159,11 @@ def test_an_unfinished_search_is_not_shown_as_proved_and_can_go_on(monkeypatch):
     monkeypatch.setattr(state, "BUDGET", 0.5)
     page = open_page(example="tennis")
     assert texts(page, "how-sure")[0].startswith("Nothing found in time")
-    assert not texts(page, "proved")
+    assert texts(page, "assurance")[0].startswith("?")
     assert not page.get("plotly_chart")
 
     page = run(page.button(key="longer").click())
-    assert texts(page, "proved")
+    assert texts(page, "assurance")[0].startswith("✓")
 
 
 def test_compiling_reports_each_step(monkeypatch):
@@ -184,7 +184,7 @@ def test_awkward_names_stay_literal():
     page = open_page(example="awkward", **{f"set.{NAMES[0]}": OTHER})
     assert texts(page, "question")[0] == f"Why {HIGH} rather than {LOW} for"
     assert texts(page, "headline")[0].startswith(f"Had <b> been “<i>own</i>” rather than “{OTHER}”")
-    assert texts(page, "column") == ["<b>", "<b>"]
+    assert texts(page, "column") == ["<b>"] * 3  # the edit, the witness and the plan
     assert "<script>described</script>" in texts(page, "note")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ratherthan import QuestionError, Rules
 from ratherthan.causal.cases import answer, ask
 
 CASES = {
@@ -30,3 +31,13 @@ def test_every_answer_prints_and_exports(name):
     assert result.headline() in repr(result)
     assert ("<table>" in result._repr_html_()) == bool(result.answers)
     assert len(result.to_frame()) == sum(len(item.names) for item in result.answers)
+
+
+def test_rules_act_on_a_classifier_and_are_refused_elsewhere():
+    case = next(each for each in CASES.values() if "forbid" in each["question"])
+    question = dict(case["question"])
+    rules = Rules(forbid=[question.pop("forbid")])
+    assert ask(case | {"question": question}, rules=rules) == case["expected"]
+    assert ask(case | {"question": question}) != case["expected"]
+    with pytest.raises(QuestionError, match="takes no 'rules'"):
+        ask(case | {"question": {"kind": "actual_causes", "fact": question["fact"]}}, rules=rules)

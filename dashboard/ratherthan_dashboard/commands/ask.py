@@ -8,14 +8,15 @@ import click
 
 from ratherthan_dashboard import terminal
 from ratherthan_dashboard.commands import options
-from ratherthan_dashboard.commands.file_options import refusals
+from ratherthan_dashboard.commands.file_options import FILE, load_rules, refusals
 
 
 @click.command()
 @click.argument("file", metavar="CASE.json", type=click.Path(path_type=Path))
+@click.option("--rules", type=FILE, help="Rules on the inputs, for classifier_scores questions.")
 @options.budget
 @click.option("--words", is_flag=True, help="Answer in sentences instead of JSON.")
-def ask(file: Path, budget: float, words: bool) -> None:
+def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
     """Answer a question about a causal model.
 
     The file holds one case, with its model, context and question, or a list of cases.
@@ -23,9 +24,11 @@ def ask(file: Path, budget: float, words: bool) -> None:
     from ratherthan import RatherThanError
     from ratherthan.causal import cases, stored
 
+    in_force = load_rules(rules)
+
     def reply(case: Any, place: str) -> Any:
         try:
-            return (cases.answer if words else cases.ask)(case, budget)
+            return (cases.answer if words else cases.ask)(case, budget, in_force)
         except RatherThanError as error:
             raise RatherThanError(f"{place}{error}") from None
 

@@ -31,7 +31,7 @@ _FLAGS = {
 }
 
 
-def _names(_context: click.Context, _option: click.Parameter, given: str | None) -> Any:
+def split_names(_context: click.Context, _option: click.Parameter, given: str | None) -> Any:
     if given is None:
         return None
     lines = csv.reader(given.splitlines(), skipinitialspace=True)
@@ -48,16 +48,16 @@ def _kinds(_context: click.Context, _option: click.Parameter, given: tuple[str, 
     return {column: kind for column, _, kind in pairs} or None
 
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OPTIONS = (
-    click.option("--data", type=_FILE, help="Your table: CSV, TSV, Excel or Parquet."),
+    click.option("--data", type=FILE, help="Your table: CSV, TSV, Excel or Parquet."),
     click.option(
         "--model",
-        type=_FILE,
+        type=FILE,
         help="Your classifier: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
         "which run any code in them.",
     ),
-    click.option("--rules", type=_FILE, help="A TOML file of what may change, and how."),
+    click.option("--rules", type=FILE, help="A TOML file of what may change, and how."),
     click.option(
         "--threshold",
         type=float,
@@ -66,7 +66,7 @@ _OPTIONS = (
     ),
     click.option(
         "--features",
-        callback=_names,
+        callback=split_names,
         metavar="A,B,C",
         help="The columns, in order, of a model that names none.",
     ),

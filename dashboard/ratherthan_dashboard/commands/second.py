@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard.commands import options
-from ratherthan_dashboard.commands.file_options import _FILE, _names, refusals
+from ratherthan_dashboard.commands.file_options import FILE, refusals, split_names
 from ratherthan_dashboard.commands.subject import open_subject
 from ratherthan_datasets import EXAMPLES
 
@@ -16,13 +16,16 @@ if TYPE_CHECKING:
     from ratherthan import Explainer
 
 _OPTIONS = (
-    click.option("--other-model", type=_FILE, help="A second classifier, for the same table."),
+    click.option("--other-model", type=FILE, help="A second classifier, for the same table."),
     click.option("--other-example-model", metavar="KEY", help="A second of the example's models."),
     click.option(
         "--other-threshold", type=float, metavar="P", help="--threshold for --other-model."
     ),
     click.option(
-        "--other-features", callback=_names, metavar="A,B,C", help="--features for --other-model."
+        "--other-features",
+        callback=split_names,
+        metavar="A,B,C",
+        help="--features for --other-model.",
     ),
 )
 

@@ -1,9 +1,8 @@
 """Bertossi's scores for a causal model, read as a classifier from its inputs to the fact."""
 
 import math
-from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ class ClassifierScores(NamedTuple):
 
     why: Answer | None
     minimal: list[dict[str, Any]]
+    exact: bool
 
     def lines(self) -> list[str]:
         return str(self.why or "The fact is false in this context.").splitlines()
@@ -43,7 +43,7 @@ class ClassifierScores(NamedTuple):
             for key in ("x_resp", "counter", "resp")
         }
         answers = {"minimal": self.minimal, "minimum": minimum, **scores}
-        cut_short = {} if self.why.exact else {"exact": False}
+        cut_short = {} if self.exact else {"exact": False}
         return {"status": self.why.status, "answers": answers, **cut_short}
 
 
@@ -54,17 +54,21 @@ def classifier_scores(
     *,
     forbid: str | None = None,
     weight: str | None = None,
+    rules: Rules | None = None,
     budget: float = 10.0,
 ) -> ClassifierScores:
     """Ask `Explainer.why` about the context. `forbid` and `weight` are expressions on inputs."""
     world, statement = model.solve(context), model.formula(fact, "fact")
-    banned = language.parse("False") if forbid is None else _on_inputs(model, forbid, "forbid")
+    rules = rules or Rules()
+    if forbid is not None:
+        _on_inputs(model, forbid, "forbid")
+        rules = replace(rules, forbid=(*rules.forbid, forbid))
     weights = _weights(model, "1" if weight is None else weight)
     domains = {name: model.variables[name].values for name in model.inputs}
     if not domains or math.prod(map(len, domains.values())) > MAX_VERSIONS:
         raise QuestionError(f"The inputs must have from 1 to {MAX_VERSIONS:,} combinations.")
     if not language.holds(statement, world):
-        return ClassifierScores(None, [])
+        return ClassifierScores(None, [], True)
 
     def classify(frame: pd.DataFrame) -> Bools:
         values = {name: frame[name].to_numpy(dtype=object) for name in domains}
@@ -73,25 +77,20 @@ def classifier_scores(
                 values[name] = language.evaluate_arrays(expression, values)
         return np.broadcast_to(language.holds_arrays(statement, values), len(frame))
 
-    def counterfactuals(names: Sequence[str]) -> Iterator[dict[str, Any]]:
-        for values in product(*(domains[name] for name in names)):
-            changes = dict(zip(names, values, strict=True))
-            version = model.solve(row | changes)
-            if not language.holds(statement, version) and not language.holds(banned, version):
-                yield changes
-
     row = {name: world[name] for name in domains}
     length = max(map(len, domains.values()))
     # As categories, numbers take the listed values only, and none between them.
     data = pd.DataFrame(
         {name: pd.Categorical((values * length)[:length]) for name, values in domains.items()}
     )
-    rules = None if forbid is None else Rules(forbid=[forbid])
     explainer = Explainer(classify, data, rules=rules, weights=weights)
     answer = explainer.why(row, max_changes=len(domains), budget=budget)
+    if not answer.contrasts:
+        return ClassifierScores(answer, [], answer.exact)
     # A contrast shows one choice of values for its set of columns; a case lists them all.
-    minimal = [each for way in answer.contrasts for each in counterfactuals([*way.instead])]
-    return ClassifierScores(answer, minimal)
+    listing = explainer.counterfactuals(row, among="minimal", budget=budget).first(MAX_VERSIONS)
+    minimal = [dict(version.changes) for version in listing.versions]
+    return ClassifierScores(answer, minimal, answer.exact and listing.complete)
 
 
 def _on_inputs(model: Structure, text: str, role: str) -> Expression:

@@ -12,6 +12,7 @@ from ratherthan.causal.as_classifier import ClassifierScores, classifier_scores
 from ratherthan.causal.model import CausalModel
 from ratherthan.causal.structure import brief
 from ratherthan.errors import QuestionError
+from ratherthan.rules import Rules
 
 KINDS = (
     "actual_causes",
@@ -29,12 +30,15 @@ SCORES, CLAIM = "classifier_scores", "check_claim"
 _FROM_CASE = ("context", "other_context", "other_model")
 
 
-def ask(case: Mapping[str, Any], budget: float = 10.0) -> dict[str, Any]:
+def ask(
+    case: Mapping[str, Any], budget: float = 10.0, rules: Rules | None = None
+) -> dict[str, Any]:
     """Answer a case: its `model`, `context` and `question`, and for some kinds a second situation.
 
     The result has `status` and `answers`, and `"exact": false` if the search was cut short.
+    Only a `classifier_scores` question takes `rules`.
     """
-    result = answer(case, budget)
+    result = answer(case, budget, rules)
     if isinstance(result, ClaimCheck):
         return result.to_dict()
     if isinstance(result, ClassifierScores):
@@ -54,7 +58,7 @@ def ask(case: Mapping[str, Any], budget: float = 10.0) -> dict[str, Any]:
 
 
 def answer(
-    case: Mapping[str, Any], budget: float = 10.0
+    case: Mapping[str, Any], budget: float = 10.0, rules: Rules | None = None
 ) -> CausalAnswer[Any] | ClassifierScores | ClaimCheck:
     """Hand a case to the method that its kind names."""
     if not isinstance(case, Mapping) or not isinstance(case.get("question"), Mapping):
@@ -64,7 +68,9 @@ def answer(
         kinds = ", ".join([*KINDS, SCORES, CLAIM])
         raise QuestionError(f"The question's kind is {brief(kind)}; choose from {kinds}.")
     method = classifier_scores if kind == SCORES else getattr(CausalModel, kind)
-    arguments = {"budget": budget, **arguments}
+    if not isinstance(arguments.get("rules"), Rules | None):
+        raise QuestionError("A case holds no rules. Give them beside it.")
+    arguments = {"budget": budget, **arguments} | ({} if rules is None else {"rules": rules})
     arguments |= {key: case[key] for key in _FROM_CASE if case.get(key) is not None}
     _, *parameters = inspect.signature(method).parameters.values()
     if unknown := [key for key in arguments if key not in [each.name for each in parameters]]:

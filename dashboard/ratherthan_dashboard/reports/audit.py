@@ -35,6 +35,7 @@ MOST_BARS = 10
 NEEDED = "The decisions in which each is needed, by how many other changes it takes to tip them."
 # Each tally's title and note.
 CHARTS = {
+    "protected": ("Do protected columns decide?", PROXIES),
     "columns": ("Which columns carry the responsibility?", NEEDED),
     "groups": ("Which groups of columns carry it?", NEEDED),
     "distances": (
@@ -45,7 +46,6 @@ CHARTS = {
         "Which changes come up most?",
         "Each decision counts once, under the change that heads its own answer.",
     ),
-    "protected": ("Do protected columns decide?", PROXIES),
 }
 COST = (
     "The cheapest change that leaves protected columns alone. Moving a number past every other "
@@ -75,7 +75,6 @@ def audit_report(
     sides = dict(zip(names, sums, strict=True))
     drawn = {name: audit_figures(each, sums) for name, each in sides.items()}
     fields = described(bases, [each.explainer.method for each in sums])
-    fields["record"].insert(0, Table((), [*(scope or {}).items()]))
     fields["about"] += (
         f" · {len(summary.frame):,} of {text.count(len(summary.explainer.table.data), 'row')}"
     )
@@ -84,7 +83,7 @@ def audit_report(
         question="Does this happen to everyone?",
         findings=[_finding(name, each, planned) for name, each in sides.items()],
         reasons=_reasons(sides),
-        sections=[_standing(sides), *_tallies(sides, drawn), *_costs(sides, drawn)],
+        sections=[_standing(sides, scope or {}), *_tallies(sides, drawn), *_costs(sides, drawn)],
         style="audit",
         **fields,
     )
@@ -161,7 +160,7 @@ def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
     ]
 
 
-def _standing(sides: Mapping[str, Summary]) -> Section:
+def _standing(sides: Mapping[str, Summary], scope: Mapping[str, str]) -> Section:
     counts = [each.standing.set_index("label")["count"] for each in sides.values()]
     table = pd.concat(counts, axis="columns").fillna(0)
     lines = [(str(label), *(f"{int(n):,}" for n in line)) for label, line in table.iterrows()]
@@ -170,8 +169,9 @@ def _standing(sides: Mapping[str, Summary]) -> Section:
         f"The models disagree on {text.count(len(first.differing(o)), 'row')}." for o in others
     ]
     note = "Shares are of the rows with a proved answer. The others are never counted as zeros."
-    headings = ("", *(name or "Rows" for name in sides))
-    return Section("How many rows are proved?", note, [Table(headings, lines), *differing])
+    counted = Table(("", *sides) if others else (), lines)
+    parts: list[Part] = [Table((), [*scope.items()]), counted, *differing]
+    return Section("Which rows were audited?", note, parts)
 
 
 def _tallies(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:

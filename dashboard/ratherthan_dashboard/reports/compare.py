@@ -176,10 +176,8 @@ def _model_sections(
                 styled("note", pair.sentence(names) + rest),
             )
             curves.append(Panel([title, drawn[f"curve:{pair.column}"], told], half=True))
-        note = (
-            f"The chance of {both.curves[0].outcome} as one value changes and the others stay. "
-            "Dashed: the cut-off."
-        )
+        note = f"The chance of {both.curves[0].outcome} as one value changes and the others stay."
+        note += " Dashed: the cut-off." * any(s.verdict.cut_off for s in (both.this, both.other))
         yield Section("Where does each model change its mind?", note, curves)
     if both.status == "entity_forbidden":
         return

@@ -91,11 +91,10 @@ class SavedWork:
                 "Causal models page."
             )
         version = parts.pop("version", None)
-        if type(version) is not int or version != VERSION:
-            is_newer = type(version) is int and version > VERSION
+        if _read(int, version, "version") != VERSION:
             raise DataError(
                 f"It has version {brief(version)}, and this release reads version {VERSION}."
-                + " Upgrade ratherthan to open it." * is_newer
+                + " Upgrade ratherthan to open it." * (version > VERSION)
             )
         saved: Self = _read(cls, parts, "")
         return saved

@@ -1,12 +1,16 @@
 """Settings shared by every test."""
 
 import os
+import signal
 
 import pytest
 
 # The models here are tiny, so thread pools only make parallel test runs fight for cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+
+# A shell's background job ignores Ctrl+C, and so would the servers that tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest.register_assert_rewrite("engine.checks")
 

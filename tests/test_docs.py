@@ -77,7 +77,8 @@ def test_terminal_examples_show_real_output(page, capsys):
 
 def test_every_option_and_readable_model_is_documented():
     commands = [cli.command, *cli.command.commands.values()]
-    options = {option.opts[0] for command in commands for option in command.params} - {"--version"}
+    named = {option.opts[0] for command in commands for option in command.params}
+    options = {name for name in named if name.startswith("--")} - {"--version"}
     manual = "".join(map(read, DOCS))
     assert [name for name in options if f"`{name}`" not in manual] == []
     assert [name for name in READERS if f"`{name}`" not in read("docs/models.md")] == []

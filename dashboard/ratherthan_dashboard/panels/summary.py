@@ -22,7 +22,6 @@ def show(case: Case) -> None:
             markup.headline(breaks if answer.broken else answer.headline())
             + markup.element("sentence", reasons_sentence(answer))
             + markup.assurance(answer.assurance(), proved, bool(answer.contrasts or answer.broken))
-            + _protected(answer)
         )
         with words:
             rules_notice.show(case.question, [answer.broken, *answer.relax])
@@ -37,7 +36,7 @@ def show(case: Case) -> None:
             downloads.why(case)
             if answer.out_of_time:
                 header.search_longer(case.question)
-        verdict.html(markup.gauge(case.verdict, answer, "The model says"))
+        verdict.html(markup.gauge(case.verdict, answer, "The model says") + _protected(answer))
 
 
 def _protected(answer: Answer) -> str:

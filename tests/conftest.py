@@ -1,7 +1,9 @@
 """Settings shared by every test."""
 
+import gc
 import os
 import signal
+import sys
 
 import pytest
 
@@ -13,6 +15,17 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest.register_assert_rewrite("engine.checks")
+
+
+@pytest.fixture(autouse=True)
+def _keep_the_main_module(monkeypatch):
+    """Streamlit makes a page's script the main module, which a spawned process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection walks all the imported libraries.
+    gc.freeze()
 
 
 def pytest_addoption(parser):

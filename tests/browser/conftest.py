@@ -16,6 +16,8 @@ from browser.screen import Screen
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# Without a graphics card, drawing through a simulated one costs more than the pages do.
+THRIFTY = ("--disable-gpu", "--disable-software-rasterizer")
 HERE = Path(__file__).parent
 
 expect.set_options(timeout=30_000)
@@ -28,7 +30,7 @@ def chromium():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"Browser tests need one of {', '.join(CHROMIUM_NAMES)} on PATH.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=[OFFLINE])
+        browser = playwright.chromium.launch(executable_path=path, args=[OFFLINE, *THRIFTY])
         # One context, so that Streamlit's scripts load once. Each tab is still its own session.
         yield browser.new_context(has_touch=True, permissions=["clipboard-read", "clipboard-write"])
         browser.close()

@@ -1,9 +1,17 @@
 import pytest
+from streamlit import config
 
 import ratherthan_datasets
 from dashboard.odd_examples import ODD_EXAMPLES
 from ratherthan_dashboard import cached, question
 from ratherthan_dashboard.panels import header
+
+
+@pytest.fixture(autouse=True)
+def _quick_reruns(monkeypatch):
+    """Spare each AppTest a scan of every installed package, and each rerun a full collection."""
+    monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
+    config.set_option("runner.postScriptGC", False)
 
 
 @pytest.fixture

@@ -36,6 +36,7 @@ def pairs_and_bars(case: Case) -> None:
     with left.container(key="card_pairs", height="stretch"):
         _pairs(case, focus)
         _witness(case, focus)
+        known.column_control(case.question.table_key, case.answer.labels)
     with right.container(key="card_bars", height="stretch"):
         _bars(case, focus)
 
@@ -68,7 +69,6 @@ def _pairs(case: Case, focus: Focus) -> None:
         on_pick=lambda place: _choose(case, place),
     )
     controls.more(len(told.places) - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
-    known.column_control(case.question.table_key, case.answer.labels)
 
 
 def _witness(case: Case, focus: Focus) -> None:

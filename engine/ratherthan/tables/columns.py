@@ -233,7 +233,9 @@ class Numbers(Column):
         offset = self.offset(own)
         if -1 < offset < self.size:
             offset = round(offset)
-        return float(self.ranks(np.int64(offset)))  # type: ignore[arg-type]
+        # As `ranks`, on plain numbers: a quick search would spend a tenth of its time there.
+        below, through = self.seen.searchsorted((int(offset), int(offset) + 1)).tolist()
+        return float(self._rows_before.item(below) + self._rows_before.item(through)) / 2
 
     def nearest(self, runs: Ints, own: Any) -> int:
         offset = self.offset(own)

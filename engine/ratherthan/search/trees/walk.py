@@ -36,7 +36,7 @@ TREE, TAG, BOX = range(3)
 RESUME, AT, LOW, FOLLOWING, HIGH = range(5)
 
 
-@kernel
+@inlined
 def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
     node = ~link
     nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
@@ -50,9 +50,9 @@ def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
         spines[line, LINK], spines[line, OWN_LEFT] = ~nodes[node, LEFT + left], left
         node, line = nodes[node, RIGHT - left], line + 1
     spines[line, COLUMN], spines[line, CUT] = -1, laid[1]
-    leaf = values[nodes[node, CUT]]
+    leaf = nodes[node, CUT]
     for margin in range(len(quest.winners)):
-        winner, loser = leaf[quest.winners[margin]], leaf[quest.losers[margin]]
+        winner, loser = values[leaf, quest.winners[margin]], values[leaf, quest.losers[margin]]
         quest.margins[laid[1], margin] = in_units(winner, loser, forest.scale)
     laid[0], laid[1] = line + 1, laid[1] + 1
     return first

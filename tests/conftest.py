@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+MAIN = sys.modules["__main__"]
+
 # The models here are tiny, so thread pools only make parallel test runs fight for cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
@@ -18,9 +20,9 @@ pytest.register_assert_rewrite("engine.checks")
 
 
 @pytest.fixture(autouse=True)
-def _keep_the_main_module(monkeypatch):
+def _keep_the_main_module():
     """Streamlit makes a page's script the main module, which a spawned process would then run."""
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    sys.modules["__main__"] = MAIN
 
 
 def pytest_collection_finish():

@@ -12,7 +12,7 @@ from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.protocol import Box, Change, Tip
-from ratherthan.search.sets import FIRST_BATCH, Options, candidate_sets
+from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.search.trees.reach import judge_boxes, reach_next, safe_runs
 from ratherthan.search.trees.sift import sift
 from ratherthan.search.trees.structures import (
@@ -100,10 +100,7 @@ class TreeSearch:
         return candidate_sets(options, size, columns, self._quest.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
-        # Smaller sets, and a first few, are quicker to try, and may end the search.
-        if sets.shape[1] >= 3 and len(sets) > FIRST_BATCH:
-            sets = sets[sift(self._forest, self._quest, sets)]
-        sets = np.ascontiguousarray(sets)
+        sets = sets[sift(self._forest, self._quest, sets)]
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):

@@ -9,6 +9,7 @@ import numpy as np
 from ratherthan.arrays import Bools, Ints
 from ratherthan.search.deadline import is_raised
 from ratherthan.search.kernels import kernel, runtime
+from ratherthan.search.sets import FIRST_BATCH
 from ratherthan.search.trees.reach import whole_box
 from ratherthan.search.trees.regions import LOWEST, Region, split
 from ratherthan.search.trees.structures import Forest, Quest
@@ -23,6 +24,8 @@ def sift(forest: Forest, quest: Quest, sets: Ints) -> Bools:
     """Mark the sets that still need a search of their own. Relatives stand next to each other."""
     survives = np.ones(len(sets), np.bool_)
     size = sets.shape[1]
+    if size < 3 or len(sets) <= FIRST_BATCH:  # these are quicker to try, and may end the search
+        return survives
     columns = np.empty(size + len(sets), np.int64)
     is_shared = np.zeros(len(quest.own), np.bool_)
     first = 0

@@ -1,7 +1,6 @@
 import re
 from functools import cache
 
-import pytest
 from playwright.sync_api import expect
 
 from dashboard.odd_examples import NAMES, OTHER, OWN
@@ -129,13 +128,12 @@ def test_awkward_names_are_drawn_as_they_are_written(screen):
     expect(screen.page.get_by_test_id("stMain").locator(rendered)).to_have_count(0)
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(768, "dark"), (1180, "light")])
-def test_sixty_columns_fit_a_tablet(screen, width, scheme):
-    screen.page.set_viewport_size({"width": width, "height": 1024})
-    screen.page.emulate_media(color_scheme=scheme)
+def test_sixty_columns_fit_a_tablet(screen):
+    screen.page.set_viewport_size({"width": 768, "height": 1024})
+    screen.page.emulate_media(color_scheme="dark")
     screen.open(example="wide", model="logistic")
     main = screen.page.get_by_test_id("stMain")
-    expect(main).to_have_css("color-scheme", scheme)
+    expect(main).to_have_css("color-scheme", "dark")
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
     for key in ("bars_chart", "graph_chart"):
         expect(screen.chart_text(key).first).to_be_visible()

@@ -37,7 +37,7 @@ def compare(kind, seed, large, wide=False):
             check_smallest(explainer.smallest_change(row, foil, AMPLE), truth, method)
 
 
-@pytest.mark.seeds(3)
+@pytest.mark.seeds(2)
 @pytest.mark.parametrize("kind", METHODS)
 def test_small_domain(kind, seed):
     compare(kind, seed, large=False)

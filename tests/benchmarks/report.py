@@ -69,15 +69,15 @@ def tables(lines):
     )
 
 
-def table(lines):
-    first = next(iter(lines.values()))
+def table(lines, first="Workload"):
+    cells = next(iter(lines.values()))
     means = [
         Ratio(statistics.geometric_mean(line[heading].value for line in lines.values()))
         if isinstance(cell, Ratio)
         else ""
-        for heading, cell in first.items()
+        for heading, cell in cells.items()
     ]
-    rows = [["Workload", *first], ["---", *["---:"] * len(first)]]
+    rows = [[first, *cells], ["---", *["---:"] * len(cells)]]
     rows += [[name, *line.values()] for name, line in lines.items()]
     if any(means):
         rows.append(["Geometric mean", *means])

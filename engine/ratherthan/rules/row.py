@@ -66,7 +66,7 @@ class RowRules:
     def frame(self, points: Ints) -> pd.DataFrame:
         """Build the rows that the model is to see at allowed points."""
         frame = self.book.table.frame(points, self.row)
-        return self._filled(frame, self._judge_points(points)[0]) if self.book.links else frame
+        return self.filled(frame, self._judge_points(points)[0]) if self.book.links else frame
 
     def follow(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, Bools]:
         """Recompute the links in versions of the row, and say which no condition forbids."""
@@ -74,7 +74,7 @@ class RowRules:
         moved = {c: _differ(values, self.own[self._columns[c].name]) for c, values in new.items()}
         followed, allowed = self.judge(new, moved, len(frame))
         possible = {link: (values, at & allowed) for link, (values, at) in followed.items()}
-        return self._filled(frame.copy(), possible), allowed
+        return self.filled(frame.copy(), possible), allowed
 
     def linked_values(self, points: Ints) -> list[dict[Link, Any]]:
         """Return, for each point, the linked columns of the model that take a new value."""
@@ -187,7 +187,7 @@ class RowRules:
             allowed &= (kept | ((low <= at) & (at <= high))).all(axis=1)
         return followed, allowed
 
-    def _filled(self, frame: pd.DataFrame, followed: Followed) -> pd.DataFrame:
+    def filled(self, frame: pd.DataFrame, followed: Followed) -> pd.DataFrame:
         """The model sees each link's very value, not the position nearest to it."""
         for link, (values, is_set_off) in followed.items():
             if link.column is not None:

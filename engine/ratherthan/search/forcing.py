@@ -29,7 +29,7 @@ def can_hit(
 
     if isinstance(search, AdditiveSearch):
         # The row misses unless any one margin is won, and each has its own best values.
-        return bool(np.any(search._most()[list(columns)].sum(axis=0) + search._sums.start >= 0))
+        return bool(np.any(search.most()[list(columns)].sum(axis=0) + search.sums.start >= 0))
     return _by_halving(search, columns, deadline)
 
 
@@ -61,7 +61,7 @@ def _by_halving(search: Search, columns: Sequence[int], deadline: Deadline) -> b
     from ratherthan.search.trees.walk import restrict
 
     assert isinstance(search, TreeSearch)
-    forest, quest, chosen = search._forest, search._quest, np.array(sorted(columns))
+    forest, quest, chosen = search.forest, search.quest, np.array(sorted(columns))
     if (quest.own[chosen] < forest.cell_count[chosen]).all():
         return any(search.reach(chosen[None], thrifty=False))
     # The box must take in the spare cells, which stand for the row's odd values.

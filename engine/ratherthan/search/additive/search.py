@@ -24,7 +24,7 @@ SETS_A_CALL = 1024
 
 
 class AdditiveSearch:
-    """Exact for every size of set."""
+    """Exact for every size of set. Kernels take its `sums` and `steps`."""
 
     rules = None
 
@@ -38,28 +38,28 @@ class AdditiveSearch:
         row: Row,
         deadline: Deadline,
     ) -> None:
-        self._sums, self._steps, self._row, self._deadline = sums, steps, row, deadline
-        self._columns, self._terms, self._corners = table.columns, terms, corners
+        self.sums, self.steps, self.row, self._deadline = sums, steps, row, deadline
+        self.columns, self._terms, self.corners = table.columns, terms, corners
         self._best_gains: Ints | None = None
 
     def within(self, limits: Ints, costs: Floats | None = None) -> Self:
         view = copy.copy(self)
-        view._sums, view._best_gains = self._sums._replace(limits=limits), None
+        view.sums, view._best_gains = self.sums._replace(limits=limits), None
         if costs is not None and (costs != 1).any():
-            view._sums = view._sums._replace(own_ranks=self._sums.own_ranks * costs)
-            by_step = np.repeat(costs, np.diff(self._steps.first))
-            view._steps = self._steps._replace(ranks=self._steps.ranks * by_step)
+            view.sums = view.sums._replace(own_ranks=self.sums.own_ranks * costs)
+            by_step = np.repeat(costs, np.diff(self.steps.first))
+            view.steps = self.steps._replace(ranks=self.steps.ranks * by_step)
         return view
 
     def tied(self, column: int, followers: Mapping[int, Ints]) -> Self:
-        sums, size = self._sums, self._columns[column].size
+        sums, size = self.sums, self.columns[column].size
         moving = {column: np.arange(size), **followers}
         term = Term(np.sum([self._terms[c].at(at) for c, at in moving.items()], axis=0), size)
         bounds = np.split(sums.bounds, sums.first_bound[1:-1])
         bounds[column] = term.bounds()
         is_it = np.arange(len(bounds)) == column
         view = copy.copy(self)
-        view._sums = sums._replace(
+        view.sums = sums._replace(
             is_straight=sums.is_straight & ~is_it,
             first=np.where(np.append(is_it, False), len(sums.knots), sums.first),
             knots=np.concatenate([sums.knots, term.knots]),
@@ -68,40 +68,40 @@ class AdditiveSearch:
             slopes=sums.slopes * ~is_it[:, None],
             own=sums.own + np.outer(is_it, sums.own[list(followers)].sum(axis=0)),
         )
-        view._corners, view._best_gains = list(self._corners), None
-        view._corners[column] = corners_of(bounds[column])
+        view.corners, view._best_gains = list(self.corners), None
+        view.corners[column] = corners_of(bounds[column])
         return view
 
     def covers_own(self, column: int) -> bool:
-        low, high = self._sums.limits[column]
-        if low <= self._row.positions[column] <= high:
+        low, high = self.sums.limits[column]
+        if low <= self.row.positions[column] <= high:
             return True
-        return len(self._sums.start) == 1 and bool(self._most()[column, 0] > 0)
+        return len(self.sums.start) == 1 and bool(self.most()[column, 0] > 0)
 
     def judge(self, columns: Ints, boxes: Ints) -> tuple[Bools, Bools]:
-        least, greatest = bisection.margin_bounds(self._sums, columns, boxes)
+        least, greatest = bisection.margin_bounds(self.sums, columns, boxes)
         return self._won(least), self._won(greatest)
 
     def proves(self, size: int) -> bool:
         return True
 
     def hits(self, points: Ints) -> Bools:
-        totals = np.tile(self._sums.start, (len(points), 1))
+        totals = np.tile(self.sums.start, (len(points), 1))
         for column in np.flatnonzero((points != KEEP).any(axis=0)):
             columns = np.full(len(points), column)
-            totals += bisection.gains(self._sums, columns, points[:, column].copy())
+            totals += bisection.gains(self.sums, columns, points[:, column].copy())
         return self._won(totals)
 
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()
     ) -> Iterator[Ints]:
-        group = np.arange(len(self._columns))
+        group = np.arange(len(self.columns))
         masks = np.zeros((len(group), (len(group) + 63) // 64), dtype=np.uint64)
         masks[group, group // 64] = np.uint64(1) << (group % 64).astype(np.uint64)
         masks[list(given)] = 0
-        most, start = (-(-part >> BITS_SPARED) for part in (self._most(), self._sums.start))
+        most, start = (-(-part >> BITS_SPARED) for part in (self.most(), self.sums.start))
         options = Options(group, masks, most, start)
-        return candidate_sets(options, size, columns, self._sums.need_all, self._deadline)
+        return candidate_sets(options, size, columns, self.sums.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
         for low in range(0, len(sets), SETS_A_CALL):
@@ -120,18 +120,16 @@ class AdditiveSearch:
     def tips(
         self, column: int, contingencies: Ints, above: float, among: Ints | None = None
     ) -> Iterator[Tip]:
-        among = run(0, self._columns[column].size - 1) if among is None else among
-        self._sums = self._sums._replace(among=np.ascontiguousarray(among))
+        among = run(0, self.columns[column].size - 1) if among is None else among
+        self.sums = self.sums._replace(among=np.ascontiguousarray(among))
         points = np.full(contingencies.shape, KEEP, dtype=np.int64)
         shares, finished = self._bisect(contingencies, SHARE, points, column, above)
         if (shares > above).any():
             best = int(shares.argmax())
             chosen = np.ascontiguousarray(contingencies[best], dtype=np.int64)
-            totals = self._sums.start + bisection.gains(self._sums, chosen, points[best]).sum(
-                axis=0
-            )
+            totals = self.sums.start + bisection.gains(self.sums, chosen, points[best]).sum(axis=0)
             (runs,) = self._runs([column], totals[None])
-            position = self._columns[column].nearest(common(runs, among), self._row.values[column])
+            position = self.columns[column].nearest(common(runs, among), self.row.values[column])
             contingency = Change(tuple(chosen.tolist()), tuple(points[best].tolist()))
             yield Tip(contingency, position, float(shares[best]))
         if not finished:
@@ -142,8 +140,8 @@ class AdditiveSearch:
         positions = np.array([p for change in changes for p in change.positions], dtype=np.int64)
         firsts = np.cumsum([0, *(len(change.columns) for change in changes)])[:-1]
         positions[firsts + slot] = KEEP
-        added = np.add.reduceat(bisection.gains(self._sums, columns, positions), firsts)
-        return self._runs(columns[firsts + slot].tolist(), self._sums.start + added)
+        added = np.add.reduceat(bisection.gains(self.sums, columns, positions), firsts)
+        return self._runs(columns[firsts + slot].tolist(), self.sums.start + added)
 
     def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
         owners, columns, parts = [], [], []
@@ -152,32 +150,30 @@ class AdditiveSearch:
                 if other != slot:
                     owners.append(index)
                     columns.append(column)
-                    corners = self._corners[column][:, None]
+                    corners = self.corners[column][:, None]
                     inside = ((runs[:, 0] < corners) & (corners < runs[:, 1])).any(axis=1)
                     parts.append(np.append(runs, corners[inside]))
         # Where any margin would do, one of them must be won all over the other columns' runs.
-        worst = np.tile(self._sums.start, (len(boxes), 1))
+        worst = np.tile(self.sums.start, (len(boxes), 1))
         for index, gains in zip(owners, self._gains_by_part(columns, parts), strict=True):
             worst[index] += gains.min(axis=0)
         found = self._runs([box.change.columns[slot] for box in boxes], worst)
         return [self._around(b.change, slot, runs) for b, runs in zip(boxes, found, strict=True)]
 
-    def _most(self) -> Ints:
+    def most(self) -> Ints:
         """Return the most that each column can add to each margin, within its limits."""
         if self._best_gains is None:
-            counts = list(map(len, self._corners))
+            counts = list(map(len, self.corners))
             columns = np.repeat(np.arange(len(counts)), counts)
-            low, high = self._sums.limits[columns].T
-            positions = np.minimum(np.maximum(np.concatenate(self._corners), low), high)
-            self._best_gains = np.zeros(self._sums.own.shape, dtype=np.int64)
-            np.maximum.at(
-                self._best_gains, columns, bisection.gains(self._sums, columns, positions)
-            )
+            low, high = self.sums.limits[columns].T
+            positions = np.minimum(np.maximum(np.concatenate(self.corners), low), high)
+            self._best_gains = np.zeros(self.sums.own.shape, dtype=np.int64)
+            np.maximum.at(self._best_gains, columns, bisection.gains(self.sums, columns, positions))
         return self._best_gains
 
     def _around(self, change: Change, slot: int, runs: Ints) -> Ints:
         position = change.positions[slot]
-        if not self._columns[change.columns[slot]].is_numeric:
+        if not self.columns[change.columns[slot]].is_numeric:
             return runs_of(np.union1d(expand(runs), [position]))
         touching = [run for run in runs.tolist() if run[0] - 1 <= position <= run[1] + 1]
         ends = [position, *(end for run in touching for end in run)]
@@ -190,7 +186,7 @@ class AdditiveSearch:
         values = np.full(len(sets), above, dtype=np.float64)
         sets = np.array(sets, dtype=np.int64, order="C")
         done = bisection.bisect(
-            self._sums, self._steps, sets, goal, int(tipper), values, points, self._deadline.flag
+            self.sums, self.steps, sets, goal, int(tipper), values, points, self._deadline.flag
         )
         return values, done == len(sets)
 
@@ -198,14 +194,14 @@ class AdditiveSearch:
         counts = [len(part) for part in parts]
         repeated = np.repeat(np.array(columns, dtype=np.int64), counts)
         positions = np.concatenate([np.zeros(0, dtype=np.int64), *parts])
-        gains = bisection.gains(self._sums, repeated, positions)
+        gains = bisection.gains(self.sums, repeated, positions)
         return [gains[low:high] for low, high in pairwise(np.cumsum([0, *counts]).tolist())]
 
     def _won(self, totals: Ints) -> Bools:
         won = totals >= 0
-        return np.asarray(won.all(axis=1) if self._sums.need_all else won.any(axis=1))
+        return np.asarray(won.all(axis=1) if self.sums.need_all else won.any(axis=1))
 
     def _runs(self, columns: list[int], totals: Ints) -> list[Ints]:
         """Return the runs of each column that hit, when the rest add up to its line of totals."""
-        runs, ends = bisection.hitting_runs(self._sums, np.array(columns, dtype=np.int64), totals)
+        runs, ends = bisection.hitting_runs(self.sums, np.array(columns, dtype=np.int64), totals)
         return [runs[low:high] for low, high in pairwise([0, *ends.tolist()])]

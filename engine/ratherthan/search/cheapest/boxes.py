@@ -115,7 +115,7 @@ class Cells:
         if isinstance(self.search, AdditiveSearch):
             # In a cell every margin is monotone, so its ends bound the gains.
             edges = bounds[low : high + 2].clip(span.low, span.high + 1)
-            asked = self.search._sums, np.full(len(nearest), index)
+            asked = self.search.sums, np.full(len(nearest), index)
             at_ends = (bisection.gains(*asked, at).T for at in (edges[:-1].copy(), edges[1:] - 1))
             added = np.zeros((len(self._blends), len(bounds)), np.int64)
             added[:, low : high + 1] = np.maximum(*(_blend(self._blends, each) for each in at_ends))
@@ -148,7 +148,7 @@ class Cells:
 
 
 def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
-    forest, quest = search._forest, search._quest
+    forest, quest = search.forest, search.quest
     first, count = forest.first_cell, forest.cell_count
     model = Model(
         *(quest.winners, quest.losers, quest.start, np.zeros((len(quest.start), 0), np.int64)),
@@ -168,13 +168,13 @@ def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
 def _of_sums(search: BoxSearch) -> tuple[Model, list[Ints], Ints, bool]:
     """A cell is a stretch of one effort, on which every margin is monotone. Own values are odd."""
     assert isinstance(search, AdditiveSearch)
-    sums, steps = search._sums, search._steps
+    sums, steps = search.sums, search.steps
     edges = np.split(steps.positions, steps.first[1:-1])
-    owns = np.maximum(search._row.positions[:, None] + np.arange(2), 0)
+    owns = np.maximum(search.row.positions[:, None] + np.arange(2), 0)
     bounds = [
         np.union1d(each, [*corners + 1, *own]) if column.is_numeric else np.arange(column.size + 1)
         for column, each, corners, own in zip(
-            search._columns, edges, search._corners, owns, strict=True
+            search.columns, edges, search.corners, owns, strict=True
         )
     ]
     counts = np.array([len(each) - 1 for each in bounds])

@@ -41,7 +41,7 @@ class Mixtures(Table):
             return frame
         followed, allowed = self._judge(points == COPY)
         possible = {link: (values, at & allowed) for link, (values, at) in followed.items()}
-        return self.rules._filled(frame, possible)
+        return self.rules.filled(frame, possible)
 
     def ends(self) -> pd.DataFrame:
         """Return the two rows themselves."""

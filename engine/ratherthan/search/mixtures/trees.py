@@ -56,7 +56,7 @@ class TreeMixer(Mixer):
         return bool(columns) and any(self._search.reach(np.array([columns]), thrifty=False))
 
     def _estimate(self, columns: Sequence[int]) -> tuple[Bools, Bools]:
-        quest, chosen = self._search._quest, np.array(columns, dtype=np.int64)
+        quest, chosen = self._search.quest, np.array(columns, dtype=np.int64)
         box = whole_box(self._forest, chosen)
         region = Region(box, restrict(self._forest, quest, chosen, box), quest.start)
         region, _, _ = narrow(region, box)

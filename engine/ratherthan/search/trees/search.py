@@ -32,7 +32,7 @@ from ratherthan.tables.table import Row, Table
 
 
 class TreeSearch:
-    """One row and one target on a compiled tree model."""
+    """One row and one target on a compiled tree model. Kernels take its `forest` and `quest`."""
 
     rules = None
 
@@ -45,42 +45,42 @@ class TreeSearch:
         quest: Quest,
         deadline: Deadline,
     ) -> None:
-        self._forest, self._decision, self._table = forest, decision, table
-        self._columns, self._row, self._quest, self._deadline = table.columns, row, quest, deadline
+        self.forest, self._decision, self._table = forest, decision, table
+        self._columns, self._row, self.quest, self._deadline = table.columns, row, quest, deadline
         self._limits: Ints | None = None
         self._costs: Floats | None = None
 
     def within(self, limits: Ints, costs: Floats | None = None) -> Self:
-        view, forest = copy.copy(self), self._forest
-        cells = locate(forest, np.ascontiguousarray(limits.T), self._quest.own)
-        view._limits, view._forest = limits, forest._replace(limits=np.ascontiguousarray(cells.T))
+        view, forest = copy.copy(self), self.forest
+        cells = locate(forest, np.ascontiguousarray(limits.T), self.quest.own)
+        view._limits, view.forest = limits, forest._replace(limits=np.ascontiguousarray(cells.T))
         if costs is not None and (costs != 1).any():
             by_cell = np.ones(len(forest.cell_start))
             for first, count, cost in zip(forest.first_cell, forest.cell_count, costs, strict=True):
                 by_cell[first : first + count] = cost
             low, high = forest.rank_low * by_cell, forest.rank_high * by_cell
-            view._forest, view._costs = view._forest._replace(rank_low=low, rank_high=high), costs
-            view._quest = self._quest._replace(own_rank=np.full(len(costs), np.nan))
+            view.forest, view._costs = view.forest._replace(rank_low=low, rank_high=high), costs
+            view.quest = self.quest._replace(own_rank=np.full(len(costs), np.nan))
         return view
 
     def tied(self, column: int, followers: Mapping[int, Ints]) -> Self | None:
-        tied = tie(self._forest, self._quest, column, self._columns[column], followers)
+        tied = tie(self.forest, self.quest, column, self._columns[column], followers)
         if tied is None:
             return None
         forest, own, odd_left = tied
-        quest = Quest._make([own, odd_left, *self._quest[2:-4], *blank_memory(forest)])
+        quest = Quest._make([own, odd_left, *self.quest[2:-4], *blank_memory(forest)])
         return type(self)(forest, self._decision, self._table, self._row, quest, self._deadline)
 
     def covers_own(self, column: int) -> bool:
-        (low, high), count = self._forest.limits[column], self._forest.cell_count[column]
-        return bool(low <= self._quest.own[column] <= min(high, count - 1))
+        (low, high), count = self.forest.limits[column], self.forest.cell_count[column]
+        return bool(low <= self.quest.own[column] <= min(high, count - 1))
 
     def judge(self, columns: Ints, boxes: Ints) -> tuple[Bools, Bools]:
         points = np.full((2 * len(boxes), len(self._columns)), KEEP, dtype=np.int64)
         points[:, columns] = boxes.transpose(0, 2, 1).reshape(len(points), len(columns))
-        ends = locate(self._forest, points, self._quest.own)[:, columns]
+        ends = locate(self.forest, points, self.quest.own)[:, columns]
         cells = ends.reshape(len(boxes), 2, -1).transpose(0, 2, 1).reshape(len(boxes), -1)
-        verdicts = judge_boxes(self._forest, self._quest, columns, np.ascontiguousarray(cells))
+        verdicts = judge_boxes(self.forest, self.quest, columns, np.ascontiguousarray(cells))
         return verdicts == HIT, verdicts != MISS
 
     def proves(self, size: int) -> bool:
@@ -88,23 +88,23 @@ class TreeSearch:
 
     def hits(self, points: Ints) -> Bools:
         self._deadline.check()
-        cells = locate(self._forest, points, self._quest.own)
-        scores = replay_all(self._forest, cells, self._quest.odd_left)
-        return self._quest.wanted[self._decision.labels(scores)]
+        cells = locate(self.forest, points, self.quest.own)
+        scores = replay_all(self.forest, cells, self.quest.odd_left)
+        return self.quest.wanted[self._decision.labels(scores)]
 
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()
     ) -> Iterator[Ints]:
         free, moved = np.array(columns, np.int64), np.array(given, np.int64)
-        options = Options(*nearby_leaves(self._forest, self._quest, size, free, moved))
-        return candidate_sets(options, size, columns, self._quest.need_all, self._deadline)
+        options = Options(*nearby_leaves(self.forest, self.quest, size, free, moved))
+        return candidate_sets(options, size, columns, self.quest.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
-        sets = sets[sift(self._forest, self._quest, sets)]
+        sets = sets[sift(self.forest, self.quest, sets)]
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):
-            index, cells = reach_next(self._forest, self._quest, sets, index + 1, thrifty)
+            index, cells = reach_next(self.forest, self.quest, sets, index + 1, thrifty)
             if index < len(sets):
                 yield self._change(sets[index].tolist(), cells.tolist())
             self._deadline.check()
@@ -114,7 +114,7 @@ class TreeSearch:
     ) -> Iterator[Tip]:
         self._rank(np.append(contingencies, column))
         asked = column, self._before(column, among), contingencies, above
-        index, cells, share = best_tip(self._forest, self._quest, *asked)
+        index, cells, share = best_tip(self.forest, self.quest, *asked)
         if index >= 0:
             contingency = self._change(contingencies[index].tolist(), cells[:-1].tolist())
             yield Tip(contingency, self._position(column, cells[-1]), share)
@@ -138,11 +138,11 @@ class TreeSearch:
     def _safe_runs(self, change: Change, boxes: Ints, slot: int, contiguous: bool) -> Ints:
         self._deadline.check()
         columns = np.array(change.columns)
-        return safe_runs(self._forest, self._quest, columns, boxes, slot, contiguous)
+        return safe_runs(self.forest, self.quest, columns, boxes, slot, contiguous)
 
     def _before(self, column: int, among: Ints | None) -> Floats:
         """Return the weight and the number of the positions `among`, before each cell."""
-        forest, domain = self._forest, self._columns[column]
+        forest, domain = self.forest, self._columns[column]
         first = forest.first_cell[column]
         cells = slice(first, first + forest.cell_count[column] + 1)
         if among is None:
@@ -156,7 +156,7 @@ class TreeSearch:
 
     def _rank(self, columns: Ints) -> None:
         # Only for the columns that a search gets to: most are never needed.
-        ranks = self._quest.own_rank
+        ranks = self.quest.own_rank
         for index in set(columns.ravel().tolist()):
             if math.isnan(ranks[index]):
                 ranks[index] = self._columns[index].own_rank(self._row.values[index])
@@ -166,8 +166,8 @@ class TreeSearch:
         return Change(tuple(columns), tuple(map(self._position, columns, cells)))
 
     def _position(self, column: int, cell: int) -> int:
-        first = self._forest.first_cell[column] + cell
-        low, past = self._forest.cell_start[first : first + 2].tolist()
+        first = self.forest.first_cell[column] + cell
+        low, past = self.forest.cell_start[first : first + 2].tolist()
         if self._limits is not None:
             least, greatest = self._limits[column].tolist()
             low, past = max(low, least), min(past, greatest + 1)

@@ -17,7 +17,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from ratherthan.answers.types import MOST_REASONS, Answer
-from ratherthan.files.writing import write_whole
+from ratherthan.saving import write_whole
 from ratherthan_dashboard import markup
 from ratherthan_dashboard.report_path import SIGNATURE, check_report_path
 
@@ -125,7 +125,7 @@ class Report:
             If the path is not that of an HTML file that may be written.
         """
         check_report_path(Path(path))
-        write_whole(Path(path), lambda stream: stream.write(self.html().encode()))
+        write_whole(path, lambda stream: stream.write(self.html().encode()))
 
     def __repr__(self) -> str:
         return f"<Report {self.question}>"

@@ -1,14 +1,14 @@
 """Write tables as CSV, Parquet or Excel, so that a spreadsheet never runs users' text."""
 
-import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
 from ratherthan.errors import DataError
+from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
@@ -54,21 +54,6 @@ def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
     """
     check_output(path)
     write_whole(path, lambda stream: _WRITERS[path.suffix.lower()](parts, stream))
-
-
-def write_whole(path: Path, write: Callable[[IO[bytes]], object]) -> None:
-    """Write a file that appears whole or not at all, or else raise a `DataError`."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as stream:
-            write(stream)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise DataError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _defused(value: Any) -> Any:

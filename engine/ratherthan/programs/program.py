@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -13,7 +12,7 @@ import pandas as pd
 from ratherthan.answers.exports import json_ready
 from ratherthan.answers.wording import counted
 from ratherthan.errors import QuestionError
-from ratherthan.files.writing import write_whole
+from ratherthan.saving import write_whole
 
 if TYPE_CHECKING:
     import clingo
@@ -72,7 +71,7 @@ class Program:
         return self.text
 
     def save(self, path: str | PathLike[str]) -> None:
-        write_whole(Path(path), lambda stream: stream.write(self.text.encode()))
+        write_whole(path, lambda stream: stream.write(self.text.encode()))
 
     def solve(
         self,

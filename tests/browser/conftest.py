@@ -18,6 +18,13 @@ CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # Without a graphics card, drawing through a simulated one costs more than the pages do.
 THRIFTY = ("--disable-gpu", "--disable-software-rasterizer")
+# A spinner is drawn afresh sixty times a second, and takes the core that the server needs.
+STILL = """
+const still = new CSSStyleSheet();
+still.replaceSync(`*, ::before, ::after { animation: none !important; transition: none !important }
+  [data-testid=stStatusWidget] { display: none !important }`);
+document.adoptedStyleSheets.push(still);
+"""
 HERE = Path(__file__).parent
 
 expect.set_options(timeout=30_000)
@@ -31,9 +38,16 @@ def chromium():
         stop(f"Browser tests need one of {', '.join(CHROMIUM_NAMES)} on PATH.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=[OFFLINE, *THRIFTY])
-        # One context, so that Streamlit's scripts load once. Each tab is still its own session.
         yield browser.new_context(has_touch=True, permissions=["clipboard-read", "clipboard-write"])
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def tab(chromium):
+    """One tab, so that Streamlit's scripts are compiled once. Each load is still a new session."""
+    page = chromium.new_page()
+    page.add_init_script(STILL)
+    return page
 
 
 @pytest.fixture(scope="session")
@@ -61,14 +75,23 @@ def listening(port):
 
 
 @pytest.fixture
-def screen(chromium, address):
+def screen(tab, address):
     """A new visitor. Every test also checks that the page asks only its own server."""
-    page, urls, errors = chromium.new_page(), [], []
-    page.set_viewport_size({"width": 1440, "height": 900})
-    for event in ("request", "websocket"):
-        page.on(event, lambda opened: urls.append(opened.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    yield Screen(page, address)
-    page.close()
+    urls, errors = [], []
+    listeners = {
+        "request": lambda opened: urls.append(opened.url),
+        "websocket": lambda opened: urls.append(opened.url),
+        "pageerror": lambda error: errors.append(error),
+    }
+    tab.set_viewport_size({"width": 1440, "height": 900})
+    tab.emulate_media(color_scheme="light", reduced_motion="reduce")
+    tab.mouse.move(0, 0)
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield Screen(tab, address)
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    # This ends the session, and unlike a blank page keeps the tab's process.
+    tab.goto(f"{address}/_stcore/health")
     assert {urlsplit(url).netloc for url in urls} - {""} == {urlsplit(address).netloc}
     assert not errors

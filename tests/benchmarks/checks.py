@@ -1,36 +1,47 @@
 """Hold every answer to the model, and the proved sizes to each other."""
 
+from peers import PEERS
 
-def works(workload, row, changes):
-    """Say whether the model itself gives the changed row the other label."""
-    return bool(changes) and workload.label(row, changes) == workload.foil(row)
-
-
-def faults(workload, runs):
-    """Yield a line for each proved answer that is wrong or that another contradicts."""
-    for number, row in enumerate(workload.rows):
-        results = {name: timings[number] for name, timings in runs.items()}
-        proved = _proved_smallest(results)
-        for name, changes in proved.items():
-            if changes and not works(workload, row, changes):
-                yield f"{workload.name}, row {row}: the model rejects {name}'s change {changes}"
-        # A size of None is a proof that no change works.
-        sizes = {name: changes and len(changes) for name, changes in proved.items()}
-        if len(set(sizes.values())) > 1:
-            yield f"{workload.name}, row {row}: the proved sizes differ: {sizes}"
-        guess = results["dice"].result if "dice" in results else None
-        if works(workload, row, guess) and any(not n or len(guess) < n for n in sizes.values()):
-            yield f"{workload.name}, row {row}: DiCE's {guess} beats the proved sizes {sizes}"
+# Their changes are said to be of the fewest columns when proved, with no rules in the way.
+SMALLEST = ("search", "smallest_change", "why", *(name for name in PEERS if PEERS[name].proves))
+GUESSERS = tuple(name for name in PEERS if not PEERS[name].proves)
 
 
-def _proved_smallest(results):
-    proved = {}
-    for name in ("why", "smallest_change"):
-        answer = results[name].result
-        if answer.exact:
-            pairs = answer.contrasts[0].pairs if answer.contrasts else ()
-            proved[name] = {pair.column: pair.instead for pair in pairs} or None
-    for name in ("search", "veritas"):
-        if name in results and not results[name].capped:
-            proved[name] = results[name].result
-    return proved
+def judged(workload, foils, attempts):
+    """Turn {row: {contender: Attempt}} into raw results. `works` is the model's own word."""
+    given = [(row, name) for row, made in attempts.items() for name in made if made[name].changes]
+    versions = [(row, attempts[row][name].changes) for row, name in given]
+    labels = dict(zip(given, workload.labels(versions) if given else (), strict=True))
+    return {
+        str(row): {
+            name: {
+                "seconds": attempt.seconds,
+                "proved": bool(attempt.proved),
+                "size": len(attempt.changes or ()),
+                "works": labels.get((row, name)) == foils[row],
+            }
+            for name, attempt in made.items()
+        }
+        for row, made in attempts.items()
+    }
+
+
+def faults(workload_name, rows):
+    """Yield a line for each answer that is wrong, or that another contradicts."""
+    for row, results in rows.items():
+        where = f"{workload_name}, row {row}"
+        for name, result in results.items():
+            if result["size"] and not result["works"] and name not in GUESSERS:
+                yield f"{where}: the model rejects the change from {name}"
+        # A size of 0 is a proof that no change works.
+        proved = {n: r["size"] for n, r in results.items() if n in SMALLEST and r["proved"]}
+        if len(set(proved.values())) > 1:
+            yield f"{where}: the proved sizes differ: {proved}"
+        elif proved and fewest_found(results) < (max(proved.values()) or float("inf")):
+            yield f"{where}: a change of {fewest_found(results)} beats the proved sizes {proved}"
+
+
+def fewest_found(results):
+    """Return the size of the smallest change that anyone found and the model confirms."""
+    names = {*SMALLEST, *GUESSERS} & set(results)
+    return min((results[n]["size"] for n in names if results[n]["works"]), default=float("inf"))

@@ -1,106 +1,173 @@
-"""Time ratherthan beside DiCE and Veritas: one thread, one after another, in one run.
+"""Time ratherthan beside its peers, and print a report in Markdown. It needs Linux.
 
     python -m venv PEERS
-    PEERS/bin/pip install -r tests/benchmarks/peers-requirements.txt scikit-learn==VERSION
-    python tests/benchmarks/run.py --data DIR --peers PEERS/bin/python
+    PEERS/bin/pip install -r tests/benchmarks/peers-requirements.txt
+    python tests/benchmarks/run.py --data DIR --peers PEERS/bin/python --results results.json
 
-VERSION is this environment's. Markdown goes to standard output and progress to standard error.
-The exit status is 1 if the model rejects a proved answer, or two answers contradict each other.
+A step is a workload or another part, as listed in plan.py. Steps that the results file already
+holds are kept, so the same command resumes a run, or reprints its report. Trained models are kept
+in ~/.cache/ratherthan-benchmarks. The exit status is 1 if any answer is wrong or any step fails.
 """
 
 import argparse
+import importlib
+import json
 import os
 import platform
 import shutil
 import sys
+import time
+import traceback
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
+from multiprocessing import get_context
 from pathlib import Path
 
-import checks
-import ours
-import peers
-import report
-import workloads
-from threadpoolctl import threadpool_limits
+import plan
+import sections
+import targets
+from parts import Options
 
-from ratherthan import Explainer
+STEPS = [*plan.WORKLOADS, *plan.PARTS]
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+METHOD = """\
+{machine}.
+
+Times are wall-clock milliseconds on one thread, as median / 95th percentile, over {rows} held-out
+rows a workload. Every tenth row is one of the model's most confident, and the foil is its second
+likeliest class. Contenders take turns on each row. Training and set-up are not timed. Our budget
+and each peer's cap are {budget:g} s a row, and a capped row counts as that. A peer leaves a
+workload once it has used its allowance of seconds, or sooner if it was never the first to a proof.
+Ratios are of medians, on the rows that both sides tried. The tables kept aside had no part in
+tuning."""
 
 
-def read_options():
+def read_arguments(arguments):
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "--data",
-        type=Path,
-        required=True,
-        metavar="DIR",
-        help="holds german_credit.csv, adult.csv and spambase.csv, each with the target last",
-    )
-    rivals = parser.add_mutually_exclusive_group(required=True)
-    rivals.add_argument("--peers", metavar="PYTHON", help="the Python that has the peers")
-    rivals.add_argument("--ours-only", action="store_true", help="leave the peers out")
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        action="extend",
-        metavar="TEXT",
-        help="keep workloads whose name holds one of these, such as adult, deep or spambase/forest",
-    )
-    parser.add_argument("--rows", type=int, default=10, help="held-out rows a workload (10)")
-    parser.add_argument(
-        "--cap", type=float, default=3.0, help="seconds a row for our search and for Veritas (3)"
-    )
-    options = parser.parse_args()
+    add = parser.add_argument
+    add("--data", type=Path, required=True, metavar="DIR", help="holds TABLE.csv, target last")
+    add("--peers", metavar="PYTHON", help="the Python that has the peers; without it, none run")
+    add("--results", type=Path, metavar="FILE", help="raw results, in JSON; saved after each step")
+    add("--only", nargs="*", metavar="TEXT", help="run anew the steps whose names hold any TEXT")
+    add("--rows", type=int, default=50, help="held-out rows a workload (50)")
+    add("--budget", type=float, default=2.0, help="seconds a row, for us and for each peer (2)")
+    add("--quick", action="store_true", help="only try each step: two rows, and the least sizes")
+    given = parser.parse_args(arguments)
 
-    if options.rows < 1 or not options.cap > 0:
-        parser.error("--rows and --cap must be above 0")
-    if options.peers and not shutil.which(options.peers):
-        parser.error(f"{options.peers} is not a program")
-    filters = options.only or [""]
-    for text in filters:
-        if not any(text in name for name in workloads.NAMES):
-            parser.error(f"no workload matches {text!r}; choose from {', '.join(workloads.NAMES)}")
-    options.names = [name for name in workloads.NAMES if any(text in name for text in filters)]
-    for name in options.names:
-        if not (file := workloads.table_file(options.data, name)).is_file():
+    if given.rows < 1 or not given.budget > 0:
+        parser.error("--rows and --budget must be above 0")
+    if given.peers and not shutil.which(given.peers):
+        parser.error(f"{given.peers} is not a program")
+    for text in given.only or ():
+        if not any(text in step for step in STEPS):
+            parser.error(f"no step matches {text!r}; choose from {', '.join(STEPS)}")
+    texts = [""] if given.only is None else given.only
+    given.steps = [step for step in STEPS if any(text in step for text in texts)]
+    for step in given.steps:
+        file = given.data / f"{step.partition('/')[0]}.csv"
+        if step in plan.WORKLOADS and not file.is_file():
             parser.error(f"{file} is missing")
-    return options
+
+    given.settings = {
+        "rows": 2 if given.quick else given.rows,
+        "budget": given.budget,
+        "quick": given.quick,
+        "peers": bool(given.peers),
+    }
+    given.done = {}
+    if given.results and given.results.exists():
+        stored = json.loads(given.results.read_text())
+        if stored["settings"] != given.settings:
+            parser.error(f"{given.results} is of a run with other settings: {stored['settings']}")
+        given.done = stored["steps"]
+    if given.only is None:
+        given.steps = [step for step in STEPS if "seconds" not in given.done.get(step, {})]
+    return given
 
 
-def conditions(options):
+def prepare(steps, options):
+    """Train the models and compile the kernels, so that no step's time or memory holds either."""
+    import workloads
+
+    from ratherthan_datasets import EXAMPLES
+
+    for name in {*steps, *map(plan.SECOND_MODELS.get, steps)} - {*plan.PARTS, None}:
+        workloads.load(options.data, name, 0)
+    example = EXAMPLES["german-credit"]
+    for kind in () if options.quick else ("tree", "logistic"):
+        explainer = example.explainer(example.train(kind))
+        explainer.why(0)
+        explainer.advise(0)
+        explainer.compare(0, explainer.nearest(0)[0].row)
+
+
+def measure(step, options, settings):
+    began = time.perf_counter()
+    if step in plan.PARTS:
+        result = importlib.import_module(step).measure(options)._asdict()
+    else:
+        import contest
+
+        result = contest.measure(step, options, settings["rows"], settings["budget"])
+    return result | {"seconds": time.perf_counter() - began}
+
+
+def in_own_process(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn"), _start_process) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _start_process():
+    # Standard output is for the report alone.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    os.environ.update(ONE_THREAD)
+
+
+def report(done, settings):
+    finished = {step: done[step] for step in STEPS if "seconds" in done.get(step, {})}
+    results = {step: each for step, each in finished.items() if step in plan.WORKLOADS}
+    parts = {plan.PARTS[step]: each for step, each in finished.items() if step in plan.PARTS}
     libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "numba"))
-    return (
-        f"Wall-clock milliseconds on one thread: the median over the first {options.rows} held-out "
-        f"rows, unless marked. A capped row was stopped at {options.cap:g} s and counts as that. "
-        "Training and each tool's one-off set-up are not timed.\n\n"
+    machine = (
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
-        f"Python {platform.python_version()}, {libraries}."
+        f"Python {platform.python_version()}, {libraries}"
     )
+    verdict = "\n".join(f"- FAULT: {fault}" for each in done.values() for fault in each["faults"])
+    verdict = verdict or "The model confirms every change of ours, and all proved sizes agree."
+    others = [target for part in parts.values() for target in part["targets"]]
+    texts = {
+        "Targets": f"{targets.summary(results, settings['budget'], others)}\n\n{verdict}",
+        "Method": METHOD.format(machine=machine, **settings),
+        **sections.of_workloads(results, settings["budget"]),
+        **{heading: part["markdown"].strip() for heading, part in parts.items()},
+    }
+    return "\n\n".join(f"## {heading}\n\n{text}" for heading, text in texts.items())
 
 
-def main():
-    options = read_options()
-    lines, faults = {}, []
-    for number, name in enumerate(options.names, start=1):
-        print(f"[{number}/{len(options.names)}] {name}", file=sys.stderr)
-        workload = workloads.load(options.data, name, options.rows)
-        explainer = Explainer(workload.model, workload.inputs)
-        if explainer.method.name != "trees":
-            faults.append(f"{name}: the tree search did not run: {explainer.method.reason}")
-        runs = ours.measure(workload, explainer, options.cap)
-        if options.peers:
-            runs |= peers.measure(workload, explainer.table, options.peers, options.cap)
-        faults += checks.faults(workload, runs)
-        lines[name] = report.lines_of(workload, runs)
-
-    verdict = "\n".join(f"- FAULT: {fault}" for fault in faults) or (
-        "The model confirms every proved smallest change, and the proved sizes agree on every row."
-    )
-    print(conditions(options), report.tables(lines), verdict, sep="\n\n")
-    return 1 if faults else 0
+def main(arguments=None):
+    given = read_arguments(arguments)
+    # Not resolved, as a virtual environment's Python is a link that leads out of it.
+    peers = given.peers and os.path.abspath(shutil.which(given.peers))
+    options, done = Options(given.data.resolve(), peers, given.quick), given.done
+    began = time.monotonic()
+    if given.steps:
+        in_own_process(prepare, given.steps, options)
+    for step in given.steps:
+        print(f"{(time.monotonic() - began) / 60:4.1f} min: {step}", file=sys.stderr, flush=True)
+        try:
+            done[step] = in_own_process(measure, step, options, given.settings)
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()
+            done[step] = {"faults": [f"{step} failed: {error!r}"]}
+        if given.results:
+            # Parts may give numpy's numbers.
+            stored = {"settings": given.settings, "steps": done}
+            given.results.write_text(json.dumps(stored, default=lambda value: value.item()))
+    print(report(done, given.settings))
+    return int(any(each["faults"] for each in done.values()))
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        sys.exit(main())
+    sys.exit(main())

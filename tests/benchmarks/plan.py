@@ -1,0 +1,65 @@
+"""What one run measures. Each axis is covered, but not every combination."""
+
+from typing import NamedTuple
+
+from peers import PEERS
+
+EVERY_PEER = tuple(PEERS)
+# treecf takes two classes only.
+MULTICLASS_PEERS = ("Veritas", "clingo", "DiCE", "NICE")
+
+
+class Entry(NamedTuple):
+    """A workload's place in the report, its peers, and the share of their allowance they get."""
+
+    group: str
+    peers: tuple[str, ...]
+    patience: float = 1.0
+
+
+CORE, CLASSES, ASIDE, OPAQUE = "Core", "Several classes", "Kept aside", "Opaque"
+MORE_TREES = Entry("More trees", ("Veritas", "clingo", "DiCE"), 0.5)
+FAMILY = Entry("Other families", ("DiCE",), 0.3)
+HIDDEN = Entry(OPAQUE, ("DiCE", "NICE"), 0.5)
+WORKLOADS = {
+    "adult/forest": Entry(CORE, EVERY_PEER),
+    "german_credit/forest": Entry(CORE, EVERY_PEER),
+    "spambase/forest": Entry(CORE, EVERY_PEER),
+    "adult/xgboost": Entry(CORE, EVERY_PEER),
+    "german_credit/xgboost": Entry(CORE, EVERY_PEER),
+    "spambase/xgboost": Entry(CORE, EVERY_PEER),
+    "adult/deep": Entry(CORE, EVERY_PEER),
+    "penguins/forest": Entry(CLASSES, MULTICLASS_PEERS, 0.5),
+    "wine_quality/forest": Entry(CLASSES, MULTICLASS_PEERS, 0.5),
+    "wine_quality/xgboost": Entry(CLASSES, MULTICLASS_PEERS, 0.5),
+    "german_credit/forest-500": MORE_TREES,
+    "adult/xgboost-2000": MORE_TREES,
+    "heart_disease/tree": FAMILY,
+    "heart_disease/extra": FAMILY,
+    "german_credit/boosting": FAMILY,
+    "adult/lightgbm": FAMILY,
+    "german_credit/catboost": FAMILY,
+    "adult/linear": FAMILY,
+    "heart_disease/bayes": FAMILY,
+    "credit_default/forest": Entry(ASIDE, EVERY_PEER, 0.7),
+    "credit_default/xgboost": Entry(ASIDE, EVERY_PEER, 0.7),
+    "mushroom/forest": Entry(ASIDE, EVERY_PEER, 0.7),
+    "german_credit/opaque": HIDDEN,
+    "spambase/opaque": HIDDEN,
+}
+# These get the other questions too, and the model that each is compared with.
+SECOND_MODELS = {
+    "german_credit/forest": "german_credit/xgboost",
+    "adult/xgboost": "adult/linear",
+    "wine_quality/forest": "wine_quality/tree",
+    "adult/linear": "adult/xgboost",
+}
+# Modules that follow parts.py, with their headings.
+PARTS = {
+    "command_line": "The command line",
+    "dashboards": "The browser",
+    "sessions": "Ten sessions at once",
+    "audit": "Audit",
+    "causal_speed": "Causal models",
+    "growth": "Ten times the size",
+}

@@ -1,0 +1,73 @@
+"""Hold the workloads' results to the targets, and lay out the summary."""
+
+import statistics
+
+import figures
+import plan
+from parts import Target
+from report import Ratio, table
+
+VERDICTS = {True: "met", False: "**missed**", None: "not measured"}
+
+
+def summary(results, budget, others):
+    """`results` are the workloads', by name; `others` are the other parts' targets."""
+    groups = {name: plan.WORKLOADS[name].group for name in results}
+    tuned = {n: results[n] for n in results if groups[n] not in (plan.ASIDE, plan.OPAQUE)}
+    aside = {n: results[n] for n in results if groups[n] == plan.ASIDE}
+    core = [results[n] for n in results if groups[n] == plan.CORE]
+    classes = figures.rows_of(*(results[n] for n in results if groups[n] == plan.CLASSES))
+    ours = [_search(core), *_of_any(tuned, budget), _race("Several classes", classes, budget)]
+    lines = {
+        what: {"Target": goal, "Figure": figure, "Result": VERDICTS[met]}
+        for what, goal, figure, met in (*ours, *others)
+    }
+    for what, _, figure, met in (_search(aside.values()), *_of_any(aside, budget)):
+        if met is not None:
+            lines[what]["Kept aside"] = f"{figure}: {VERDICTS[met]}"
+    return table(lines, "What", "---")
+
+
+def _of_any(results, budget):
+    def ratios(name, other):
+        return [figures.ratio(figures.rows_of(each), name, other) for each in results.values()]
+
+    memory = [each["compiled_bytes"] / each["model_bytes"] for each in results.values()]
+    whole, why = ratios("smallest_change", "predict"), ratios("why", "DiCE")
+    hard = figures.hard(figures.rows_of(*results.values()))
+    return [
+        _on_each("`smallest_change`, whole call", "within 2x one `predict`", whole, 2),
+        _on_each("`why`, whole call", "under 0.5x DiCE", why, 0.5),
+        _on_each("Compiled model's memory", "within 3x the user's model", memory, 3),
+        _race("Hard rows (4 to 8 changes)", hard, budget),
+    ]
+
+
+def _search(results):
+    asked = "Smallest change, search only", "20x the fastest proving peer, and 3x on each"
+    leads = list(filter(None, (figures.lead(figures.rows_of(each)) for each in results)))
+    if not leads:
+        return Target(*asked, "", None)
+    mean = statistics.geometric_mean(leads)
+    figure = f"{Ratio(mean)} over {len(leads)} workloads; least {Ratio(min(leads))}"
+    return Target(*asked, figure, mean >= 20 and min(leads) >= 3)
+
+
+def _on_each(what, goal, ratios, most):
+    ratios = list(filter(None, ratios))
+    if not ratios:
+        return Target(what, goal, "", None)
+    within = sum(ratio <= most for ratio in ratios)
+    span = f"{Ratio(min(ratios))} to {Ratio(max(ratios))}"
+    figure = f"{span}; met on {within} of {len(ratios)} workloads"
+    return Target(what, goal, figure, within == len(ratios))
+
+
+def _race(what, rows, budget):
+    goal = "never slower than the fastest proving peer; back within 1.1x the budget"
+    raced, lost = figures.raced(rows), figures.lost(rows)
+    if not raced:
+        return Target(what, goal, "", None)
+    longest = figures.longest_call(rows) / budget
+    figure = f"slower on {len(lost)} of {len(raced)} rows; longest call {longest:.2f}x"
+    return Target(what, goal, figure, not lost and longest <= 1.1)

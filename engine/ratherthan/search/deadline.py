@@ -1,8 +1,8 @@
 """A time limit that compiled kernels can see."""
 
-import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -10,6 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ratherthan.arrays import Array
+from ratherthan.search.alarms import Alarm, check_wanted
 
 
 class OutOfTimeError(Exception):
@@ -17,7 +18,7 @@ class OutOfTimeError(Exception):
 
 
 class Deadline:
-    """Raises `flag` from a timer thread, as kernels run without the GIL and have no clock."""
+    """Raises `flag` from another thread, as kernels run without the GIL and have no clock."""
 
     def __init__(self, at: float) -> None:
         self.flag = np.zeros(1, dtype=np.uint8)
@@ -25,30 +26,27 @@ class Deadline:
 
     def _start(self, at: float) -> None:
         self._at = at
-        seconds = min(self.remaining(), threading.TIMEOUT_MAX)
-        self._timer = threading.Timer(seconds, self.flag.fill, [1])
-        self._timer.daemon = True
-        self._timer.start()
+        self._alarm = Alarm(at, partial(self.flag.fill, 1))
 
     def remaining(self) -> float:
         """Return the seconds left."""
         return max(self._at - time.monotonic(), 0.0)
 
     def check(self) -> None:
-        """Raise `OutOfTimeError` if the time is up."""
+        """Raise `OutOfTimeError` if the time is up, or `AbandonedError` if it was cut short."""
         if self.flag[0] or time.monotonic() >= self._at:
+            check_wanted()
             raise OutOfTimeError
 
     def postpone(self, at: float) -> None:
         """Move to a later moment on the monotonic clock."""
         self.close()
-        self._timer.join()
         self.flag[0] = 0
         self._start(at)
 
     def close(self) -> None:
-        """Stop the timer."""
-        self._timer.cancel()
+        """Cancel the alarm."""
+        self._alarm.cancel()
 
 
 def _read_flag(_: Any, flag: Any) -> Any:

@@ -128,6 +128,11 @@ class Explainer:
         }
 
     @property
+    def classifier(self) -> Classifier:
+        """The model, as it is called on frames of `table`'s columns."""
+        return self._classifier
+
+    @property
     def cut_off(self) -> float | None:
         """The threshold in force: the one that was set, or the model's own where it is known."""
         return self._classifier.cut_off

@@ -47,11 +47,10 @@ def recheck(
     points = as_points(table, [Change((), ()), *hitting, *missing])
     if rules and not rules.allows(points[1:]).all():
         raise DisagreementError
-    frame = rules.frame(points) if rules else table.frame(points, row)
-    claim = Claim(classifier, frame, fact, target, len(hitting))
+    claim = Claim(classifier, table, row, rules, points, fact, target, len(hitting))
     if is_collected(claim):
         return [None if target.negated else target.label] * len(boxes)
-    labels = classifier.labels(frame).tolist()
+    labels = classifier.labels(claim.frame()).tolist()
     if not claim.holds(labels):
         raise DisagreementError
     return [plain(label) for label in labels[1 : len(boxes) + 1]]

@@ -15,6 +15,7 @@ import tomli_w
 from ratherthan.answers.wording import is_number, listed, split_label, value_text
 from ratherthan.errors import DataError
 from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
+from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
 
 VERSION = 1
@@ -194,11 +195,8 @@ class Rules:
         return tomli_w.dumps(self.to_dict())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a TOML file."""
-        try:
-            Path(path).write_bytes(self.to_toml().encode())
-        except OSError as error:
-            raise RulesError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from None
+        """Write a TOML file, whole or not at all."""
+        write_whole(path, lambda stream: stream.write(self.to_toml().encode()), RulesError)
 
     def __hash__(self) -> int:
         parts = self.to_dict().values()

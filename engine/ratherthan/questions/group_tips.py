@@ -24,7 +24,7 @@ from ratherthan.search.cheapest.compiled import Cheapest
 from ratherthan.search.cheapest.efforts import TOLL, Efforts, Tally
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.opaque import OpaqueSearch
-from ratherthan.search.opaque.grids import COARSE_ROWS, PROVED_ROWS, _rows_by_size
+from ratherthan.search.opaque.grids import COARSE_ROWS, PROVED_ROWS, rows_by_size
 from ratherthan.search.points import as_points, changes_at
 from ratherthan.search.protocol import BoxSearch, Change, Target, Tip, UnsettledError
 from ratherthan.search.warm_up import A_DAY
@@ -110,7 +110,7 @@ class GroupTips:
         self, size: int, hit: Ints | None, real: Ints, weights: Floats
     ) -> tuple[bool, bool]:
         """Say whether every contingency was tried with the real values, and with all values."""
-        count = _rows_by_size([len(self._axis(column)) for column in self._outside], size)[size]
+        count = rows_by_size([len(self._axis(column)) for column in self._outside], size)[size]
         if hit is not None:
             own = self._table.unchanged()
             own[0, self._moving] = hit[self._moving]

@@ -31,7 +31,8 @@ def plain(value: Any) -> Any:
         value = float(str(value))  # 0.1, not 0.10000000149
     elif isinstance(value, np.generic):
         value = value.item()
-    return None if pd.isna(value) is True else value
+    is_empty = math.isnan(value) if type(value) is float else pd.isna(value) is True
+    return None if is_empty else value
 
 
 class Column(ABC):
@@ -146,8 +147,8 @@ class Numbers(Column):
         low, high = (self._steps(float(plain(self._float.type(end)))) for end in ends)
         # Rounding inwards keeps the ends inside the data's range; the slack absorbs float noise.
         slack = 4 * math.ulp(max(abs(low), abs(high)))
-        self._first = math.ceil(low - slack)
-        self.size = max(math.floor(high + slack) - self._first + 1, 0 if limits else 1)
+        self.first_step = math.ceil(low - slack)
+        self.size = max(math.floor(high + slack) - self.first_step + 1, 0 if limits else 1)
         if limits and not 0 < self.size < LARGEST_EXACT:
             many = "too many" if self.size else "none"
             raise DataError(f"The range of {cells.name!r} holds {many} of the column's values.")
@@ -159,14 +160,14 @@ class Numbers(Column):
     def numbers(self, positions: Any) -> Any:
         """Return the values at positions, as floats."""
         # Dividing by a power of ten gives the very float that the printed digits parse to.
-        steps = self._first + positions
+        steps = self.first_step + positions
         return steps / 10.0**self.decimals if self.decimals > 0 else steps * 10.0**-self.decimals
 
     def offset(self, own: Any) -> float:
         """Return where a value lies among the positions. An empty cell counts as the median."""
         if own is None:
             return self._median
-        return float(min(max(self._steps(own) - self._first, -1), self.size))
+        return float(min(max(self._steps(own) - self.first_step, -1), self.size))
 
     def neighbours(self, own: Any) -> tuple[int, int]:
         below = math.floor(self.offset(own))
@@ -183,7 +184,7 @@ class Numbers(Column):
 
     def _locate(self, cells: "pd.Series[Any]") -> Ints:
         values = cells.to_numpy(dtype=float, na_value=np.nan)
-        offsets = self._steps(values) - self._first
+        offsets = self._steps(values) - self.first_step
         # The ends were rounded inwards by under a step; anything further out is beyond a range.
         inside = (offsets > -1 + 1e-6) & (offsets < self.size - 1e-6)
         return np.where(inside, np.clip(np.rint(offsets), 0, self.size - 1), KEEP).astype(np.int64)
@@ -199,7 +200,8 @@ class Numbers(Column):
         if not math.isfinite(number):
             raise DataError(f"{self.name!r} holds finite numbers, but got {value!r}.")
         if (
-            abs(number) <= float(np.finfo(self._float).max)
+            self._float.itemsize < 8
+            and abs(number) <= float(np.finfo(self._float).max)
             and float(self._float.type(number)) == number
         ):
             number = plain(self._float.type(number))  # a Series of mixed types widens a float32
@@ -212,7 +214,7 @@ class Numbers(Column):
         return position if 0 <= position < self.size and self.value(position) == value else KEEP
 
     def value(self, position: int) -> Any:
-        return self._first + position if self.decimals == 0 else float(self.numbers(position))
+        return self.first_step + position if self.decimals == 0 else float(self.numbers(position))
 
     def cells(self, positions: Ints, own: Any) -> Any:
         values = np.where(
@@ -260,7 +262,7 @@ class Categories(Column):
         order: Sequence[Any] | None = None,
     ) -> None:
         try:
-            distinct = cells.dropna().drop_duplicates()
+            distinct = cells.drop_duplicates().dropna()
             found = {plain(value) for value in distinct.to_numpy(dtype=object)}
         except TypeError:
             raise DataError(f"{cells.name!r} holds lists or other compound values.") from None

@@ -22,20 +22,20 @@ class Computed(Numbers):
         self._stores_integers, self.decimals = False, STEP_BITS
         low, high = -_rounded_up(-low), _rounded_up(high)
         self._step = 2.0 ** (math.frexp(max(-low, high))[1] - STEP_BITS)
-        self._first = math.floor(low / self._step)
-        self.size = math.ceil(high / self._step) - self._first + 1
+        self.first_step = math.floor(low / self._step)
+        self.size = math.ceil(high / self._step) - self.first_step + 1
         Column.__init__(self, cells.astype(self._float), None)
 
     def _steps(self, value: Any) -> Any:
         return value / self._step
 
     def numbers(self, positions: Any) -> Any:
-        return (self._first + positions) * self._step
+        return (self.first_step + positions) * self._step
 
     def place(self, numbers: Floats) -> Ints:
         """Return the nearest position at or below each number, and any position for NaN."""
         with np.errstate(over="ignore"):
-            offsets = np.floor(self._steps(numbers)) - self._first
+            offsets = np.floor(self._steps(numbers)) - self.first_step
         return np.asarray(np.fmin(np.fmax(offsets, 0), self.size - 1), dtype=np.int64)
 
 

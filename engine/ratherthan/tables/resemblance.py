@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from operator import and_
+from operator import and_, itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,25 @@ from ratherthan.tables.columns import KEEP, Column
 
 # Two values that never meet are only remarkable when chance would have paired them this often.
 EXPECTED_MEETINGS = 5
+# Most values meet within so few rows that the rest need not be read.
+SOME_ROWS = (1 << 1024) - 1
+
+# A column, and the number of one of its bands.
+Band = tuple[int, int]
+
+
+class _Near(NamedTuple):
+    rows: int
+    some_rows: int
+    size: int
+
+
+class _Strangers(NamedTuple):
+    """The columns in which one row's `own` positions never meet each band."""
+
+    own: bytes
+    near: dict[int, _Near]
+    by_band: dict[Band, list[int]]
 
 
 class Resemblance:
@@ -23,33 +43,47 @@ class Resemblance:
         self._columns = columns
         self._row_count = len(columns[0].positions)
         self._band_widths = [_band_width(column) for column in columns]
-        self._near: dict[tuple[int, int], tuple[int, int]] = {}
+        self._near: dict[Band, _Near] = {}
+        self._last = _Strangers(b"", {}, {})
 
     def unmatched(self, own: Ints, columns: Sequence[int], positions: Sequence[int]) -> list[int]:
         """Return columns whose values, after a change, no real row comes near to sharing."""
-        changed = [self._rows_near(c, p) for c, p in zip(columns, positions, strict=True)]
-        if not reduce(and_, (rows for rows, _ in changed)):
+        bands = list(map(self._band, columns, positions))
+        if not reduce(and_, (self._rows_near(band).rows for band in bands)):
             return list(columns)
-        for other, position in enumerate(own.tolist()):
-            if position == KEEP or other in columns:
-                continue
-            others, other_count = self._rows_near(other, position)
-            for column, (rows, count) in zip(columns, changed, strict=True):
-                if count * other_count >= EXPECTED_MEETINGS * self._row_count and not rows & others:
-                    return [column, other]
-        return []
+        last = self._last
+        if last.own != own.tobytes():
+            kept = {c: self._band(c, at) for c, at in enumerate(own.tolist()) if at != KEEP}
+            near = {column: self._rows_near(band) for column, band in kept.items()}
+            last = self._last = _Strangers(own.tobytes(), near, {})
+        for band in bands:
+            if band not in last.by_band:
+                last.by_band[band] = self._never_met(self._rows_near(band), last.near)
+        pairs = [(o, band[0]) for band in bands for o in last.by_band[band] if o not in columns]
+        return list(min(pairs, key=itemgetter(0))[::-1]) if pairs else []
 
-    def _rows_near(self, index: int, position: int) -> tuple[int, int]:
-        width = self._band_widths[index]
-        key = (index, position // width)
-        if key not in self._near:
-            column = self._columns[index]
+    def _never_met(self, changed: _Near, others: dict[int, _Near]) -> list[int]:
+        least = EXPECTED_MEETINGS * self._row_count
+        return [
+            column
+            for column, other in others.items()
+            if changed.size * other.size >= least
+            and not (changed.some_rows & other.some_rows or changed.rows & other.rows)
+        ]
+
+    def _band(self, index: int, position: int) -> Band:
+        return index, position // self._band_widths[index]
+
+    def _rows_near(self, band: Band) -> _Near:
+        if band not in self._near:
+            index, number = band
+            positions, width = self._columns[index].positions, self._band_widths[index]
             # With few values, as in a 0/1 flag, the next one is not near.
             reach = 1 if width > 1 else 0
-            low, high = max(key[1] - reach, 0) * width, (key[1] + reach + 1) * width
-            near = (column.positions >= low) & (column.positions < high)
-            self._near[key] = int.from_bytes(np.packbits(near).tobytes()), int(near.sum())
-        return self._near[key]
+            low, high = max(number - reach, 0) * width, (number + reach + 1) * width
+            rows = int.from_bytes(np.packbits((positions >= low) & (positions < high)).tobytes())
+            self._near[band] = _Near(rows, rows & SOME_ROWS, rows.bit_count())
+        return self._near[band]
 
 
 def _band_width(column: Column) -> int:

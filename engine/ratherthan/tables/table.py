@@ -11,10 +11,13 @@ import pandas as pd
 from ratherthan.arrays import Ints
 from ratherthan.errors import DataError, QuestionError
 from ratherthan.tables.columns import KEEP, column_of
+from ratherthan.tables.floats import FloatBlock
 
 RowLike = Hashable | Mapping[Any, Any] | pd.Series
 
 SAMPLE_ROWS = 1000
+# Fewer float columns are quicker to build one by one.
+FLOATS_A_BLOCK = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,11 +92,17 @@ class Table:
     def frame(self, points: Ints, row: Row | None = None) -> pd.DataFrame:
         """Build one row for each line of positions. KEEP takes `row`'s value, or a blank."""
         own: Sequence[Any] = row.values if row else [None] * len(self.columns)
-        cells = {
-            column.key: column.cells(points[:, index], own[index])
-            for index, column in enumerate(self.columns)
-        }
+        columns, floats = self.columns, self._floats
+        as_block = len(floats.places) >= FLOATS_A_BLOCK
+        apart = floats.others if as_block else range(len(columns))
+        cells = {columns[at].key: columns[at].cells(points[:, at], own[at]) for at in apart}
+        if as_block:
+            return floats.frame(points, own, list(cells.values()))
         return pd.DataFrame(cells, copy=False)
+
+    @cached_property
+    def _floats(self) -> FloatBlock:
+        return FloatBlock(self.columns)
 
     def unchanged(self, count: int = 1) -> Ints:
         """Return points that keep all of a row's values."""

@@ -30,7 +30,7 @@ class Grids:
         pairs = zip(self.spans, self._own, strict=True)
         self._others = [len(span) - (own in span) for span, own in pairs]
         self.free = [column for column, count in enumerate(self._others) if count]
-        self._rows_within = np.cumsum(_rows_by_size(self._others, len(self._others))) - 1
+        self._rows_within = np.cumsum(rows_by_size(self._others, len(self._others))) - 1
         self._sizes = sorted((self._columns[column].size for column in self.free), reverse=True)
         self._details: dict[int, int] = {}
         self._axes: dict[tuple[int, int], Ints] = {}
@@ -101,7 +101,7 @@ class Grids:
         ]
 
     def rows(self, columns: Sequence[int], size: int, detail: int) -> float:
-        return float(_rows_by_size(self.shape(columns, detail), size)[size])
+        return float(rows_by_size(self.shape(columns, detail), size)[size])
 
     def within_means(self, sets: Ints) -> list[Set]:
         detail = self.detail(sets.shape[1])
@@ -134,7 +134,7 @@ class Grids:
         return steps * rules.book.costs[column] if rules else steps
 
 
-def _rows_by_size(counts: Sequence[int], largest: int) -> Floats:
+def rows_by_size(counts: Sequence[int], largest: int) -> Floats:
     """Count the rows at each number of changes, up to a ceiling beyond every limit."""
     rows = np.zeros(largest + 1)
     rows[0] = 1

@@ -1,7 +1,7 @@
 """What a reader makes of a model: trees or additive scores over encoded features."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,11 @@ class TreeEnsemble:
     also_empty: Floats | None = None  # a number that each split takes for a blank, or NaN
     sums_in_float32: bool = False
 
+    def splits_only(self) -> "TreeEnsemble":
+        """Return what `goes_left` needs. With many classes, the rest is far larger."""
+        none = np.zeros(0, np.int64)
+        return replace(self, left=none, right=none, values=np.zeros((0, 0)))
+
     def compared(self, encoded: Array) -> Floats:
         """Round encoded values as the library does before it tests them."""
         return encoded.astype(self.compared_as).astype(np.float64)
@@ -81,6 +86,7 @@ class AdditiveScores:
     added: Added
     matters: Bools  # by feature: whether it may weigh differently in some two classes
     is_linear: bool
+    is_quadratic: bool = False
 
 
 def starts(sizes: Sequence[int]) -> Ints:

@@ -1,5 +1,6 @@
 """Read scikit-learn's naive Bayes models: a log prior, plus a log-likelihood for each feature."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def read_gaussian(model: Any, cut_off: CutOff | None) -> AdditiveScores:
 
     with np.errstate(divide="ignore"):
         start = np.log(model.class_prior_) - 0.5 * np.log(2 * np.pi * variances).sum(axis=0)
-    return _scores(model, cut_off, start, added)
+    return replace(_scores(model, cut_off, start, added), is_quadratic=True)
 
 
 def read_bernoulli(model: Any, cut_off: CutOff | None) -> AdditiveScores:

@@ -34,7 +34,7 @@ class Sums(NamedTuple):
 
     start: Ints
     need_all: bool
-    is_straight: Bools
+    is_listed: Bools
     first: Ints  # where each column's knots start
     knots: Floats  # by knot and class
     # On each stretch of a column, from one bound to the next, every margin is monotone.
@@ -44,6 +44,7 @@ class Sums(NamedTuple):
     losers: Ints
     scale: float
     slopes: Floats  # by column and margin
+    curves: Floats
     own: Ints  # by column and margin
     own_ranks: Floats
     closest: Ints  # the position nearest a number's own value; KEEP for a category
@@ -308,10 +309,10 @@ def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tupl
 
 @inlined
 def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
-    knot = sums.first[column] + (0 if sums.is_straight[column] else position)
+    knot = sums.first[column] + (position if sums.is_listed[column] else 0)
     value = sums.knots[knot, sums.winners[margin]] - sums.knots[knot, sums.losers[margin]]
-    value = value * sums.scale + sums.slopes[column, margin] * position
-    return int(np.rint(value) - sums.own[column, margin])
+    slope = sums.slopes[column, margin] + sums.curves[column, margin] * position
+    return int(np.rint(value * sums.scale + slope * position) - sums.own[column, margin])
 
 
 @inlined

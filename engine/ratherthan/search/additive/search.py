@@ -60,12 +60,13 @@ class AdditiveSearch:
         is_it = np.arange(len(bounds)) == column
         view = copy.copy(self)
         view.sums = sums._replace(
-            is_straight=sums.is_straight & ~is_it,
+            is_listed=sums.is_listed | is_it,
             first=np.where(np.append(is_it, False), len(sums.knots), sums.first),
             knots=np.concatenate([sums.knots, term.knots]),
             first_bound=np.cumsum([0, *map(len, bounds)], dtype=np.int64),
             bounds=np.concatenate(bounds),
             slopes=sums.slopes * ~is_it[:, None],
+            curves=sums.curves * ~is_it[:, None],
             own=sums.own + np.outer(is_it, sums.own[list(followers)].sum(axis=0)),
         )
         view.corners, view._best_gains = list(self.corners), None

@@ -16,11 +16,13 @@ from ratherthan.search.additive.terms import Term, TermReader, corners_of, sampl
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.margins import margins_of
 from ratherthan.search.protocol import Target
-from ratherthan.tables.columns import KEEP, Column, plain
+from ratherthan.tables.columns import KEEP, Column, Numbers, plain
 from ratherthan.tables.table import Row, Table
 
 # Margins are scaled to whole numbers of this many bits, which floats still hold exactly.
 BITS = 51
+# The model itself settles a lead below this share of the scores, as it may compute in float32.
+CLEAR_LEAD = 1e-5
 
 
 class AdditiveSearcher:
@@ -47,10 +49,19 @@ class AdditiveSearcher:
         self._bounds = np.concatenate(bounds)
         self._corners = list(map(corners_of, bounds))
         self._limits = np.array([[0, term.size - 1] for term in terms], dtype=np.int64)
-        self._widest = sum(np.ptp(term.knots, axis=1).max(initial=0) for term in terms)
+        self._is_listed = np.array([term.is_listed for term in terms])
+        self._formulas = np.stack([term.formula() for term in terms], axis=1)
+        extremes = map(Term.at, terms, self._corners)
+        self._widest = sum(np.ptp(scores, axis=1).max(initial=0) for scores in extremes)
+        self._last_scored: tuple[Row, Floats] | None = None
         self._steps = _steps(table.columns)
 
     def label(self, row: Row) -> Any:
+        decision, parts = self.decision, self.row_scores(row)
+        scores = (decision.base + parts.sum(axis=0)) / decision.divisor
+        second, best = np.sort(scores)[-2:]
+        if best - second > CLEAR_LEAD * (1 + np.abs(parts).sum() + np.abs(decision.base).sum()):
+            return (self._classifier.classes or [])[scores.argmax()]
         return plain(self._classifier.labels(self._table.frame(self._table.unchanged(), row))[0])
 
     def scores(self, points: Ints) -> Floats:
@@ -66,9 +77,21 @@ class AdditiveSearcher:
 
     def row_scores(self, row: Row) -> Floats:
         """Return what each of a row's values adds to each class."""
-        scores = self._own_scores(row.positions, row)
-        for index in np.flatnonzero(row.positions != KEEP).tolist():
-            scores[index] = self._terms[index].at(row.positions[index : index + 1])[0]
+        last = self._last_scored
+        if last and last[0] is row:
+            return last[1]
+        steps = row.positions.astype(np.float64)
+        for index in np.flatnonzero((row.positions == KEEP) & ~self._is_listed).tolist():
+            column, value = self._table.columns[index], row.values[index]
+            # A formula also holds between two positions, which spares a call to the pipeline.
+            if isinstance(column, Numbers) and KEEP not in column.neighbours(value):
+                steps[index] = column.offset(value)
+        known = steps != KEEP
+        scores = self._own_scores(np.where(known, row.positions.clip(min=0), KEEP), row)
+        knots = self._knots[(self._first[:-1] + row.positions * self._is_listed)[known]]
+        (slopes, curves), at = self._formulas[:, known], steps[known, None]
+        scores[known] = knots + (slopes + curves * at) * at
+        self._last_scored = row, scores
         return scores
 
     def column_scores(self, row: Row, index: int, positions: Ints) -> Floats:
@@ -99,26 +122,23 @@ class AdditiveSearcher:
 
     def _sums(self, row: Row, target: Target) -> Sums:
         margins = margins_of(target, self._classifier.classes or [], self.decision)
-        columns, terms = self._table.columns, self._terms
+        columns = self._table.columns
 
         def between(scores: Floats) -> Floats:
             return np.ascontiguousarray(scores[..., margins.winners] - scores[..., margins.losers])
 
-        base, own = between(self.decision.base), between(self._own_scores(row.positions, row))
-        largest = self._widest + sum(np.abs(part).max(initial=0) for part in [base, *own])
+        base = between(self.decision.base)
+        own = np.where((row.positions == KEEP)[:, None], between(self.row_scores(row)), 0.0)
+        largest = self._widest + np.abs(base).max() + np.abs(own).max(axis=1).sum()
         # A power of two changes no digit, so exact ties stay ties.
         scale = 2.0 ** min(BITS - math.frexp(largest)[1], 1000)
-        slopes = np.zeros_like(own)
-        for index, term in enumerate(terms):
-            if term.is_straight:
-                low, high = between(term.knots)
-                slopes[index] = (high - low) * scale / (term.size - 1)
+        slopes, curves = between(self._formulas) * scale
         sums = Sums(
             start=np.where(
                 margins.wins_ties, np.floor(base * scale), np.ceil(base * scale) - 1
             ).astype(np.int64),
             need_all=margins.need_all,
-            is_straight=np.array([term.is_straight for term in terms]),
+            is_listed=self._is_listed,
             first=self._first,
             knots=self._knots,
             first_bound=self._first_bound,
@@ -127,6 +147,7 @@ class AdditiveSearcher:
             losers=margins.losers,
             scale=scale,
             slopes=slopes,
+            curves=curves,
             own=np.zeros(own.shape, dtype=np.int64),
             own_ranks=np.array([c.own_rank(v) for c, v in zip(columns, row.values, strict=True)]),
             closest=np.array(list(map(_closest, columns, row.values)), dtype=np.int64),
@@ -145,15 +166,19 @@ class AdditiveSearcher:
 
 
 def _closest(column: Column, own: Any) -> int:
-    return column.nearest(np.array([[0, column.size - 1]]), own) if column.is_numeric else KEEP
+    if not isinstance(column, Numbers):
+        return KEEP
+    return min(max(round(column.offset(own)), 0), column.size - 1)
 
 
 def _steps(columns: Sequence[Column]) -> Steps:
     edges = []
     for column in columns:
-        marked = np.union1d(column.seen, column.weighted)
-        changes = np.concatenate([[0, column.size], marked, marked + 1])
-        edges.append(np.unique(changes))
+        marked = [column.seen] if column.weighted is column.seen else [column.seen, column.weighted]
+        # Merging sorted runs is several times quicker than `np.unique`.
+        changes = np.concatenate([[0, column.size], *marked, *(each + 1 for each in marked)])
+        changes.sort(kind="stable")
+        edges.append(changes[np.diff(changes, prepend=-1) > 0])
     pairs = list(zip(columns, edges, strict=True))
     return Steps(
         np.cumsum([0, *map(len, edges)], dtype=np.int64),

@@ -1,5 +1,6 @@
 """What each column adds to each class's score, read through the model's own encoding."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -14,34 +15,56 @@ from ratherthan.search.probe import Probe, monotone_starts
 from ratherthan.tables.columns import KEEP, Column
 from ratherthan.tables.table import Row, Table
 
-# Columns that do not act in a straight line are listed value by value, up to these totals.
+# Columns that follow no formula are listed value by value, up to these totals.
 LARGEST_TABLE = 4_000_000
 MOST_LISTED_SCORES = 24_000_000
+# A short parabola is listed too, which keeps exact ties exact.
+LISTED_PARABOLA = 256
 SAMPLES_A_NUMBER = 65
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One column's class scores: a line for every position, or for the ends of a straight line."""
+    """One column's class scores at its *knots*.
+
+    Those are all its positions; or a straight line's ends; or a parabola's ends and middle.
+    """
 
     knots: Floats
     size: int
 
     @property
-    def is_straight(self) -> bool:
-        return len(self.knots) < self.size
+    def is_listed(self) -> bool:
+        return len(self.knots) == self.size
+
+    def formula(self) -> Floats:
+        """Return each class's slope at position 0, then its curve. Zeros for a listed term."""
+        if self.is_listed:
+            return np.zeros((2, self.knots.shape[1]))
+        last, (first, *_, final) = self.size - 1, self.knots
+        chord = (final - first) / last
+        if len(self.knots) == 2:
+            return np.array([chord, np.zeros_like(chord)])
+        middle = last // 2
+        curve = (chord - (self.knots[1] - first) / middle) / (last - middle)
+        return np.array([chord - curve * last, curve])
 
     def at(self, positions: Ints) -> Floats:
         """Return a line of class scores for each position."""
-        if not self.is_straight:
+        if self.is_listed:
             return self.knots[positions]
-        slopes = (self.knots[1] - self.knots[0]) / (self.size - 1)
-        return np.asarray(self.knots[0] + positions[:, None] * slopes)
+        (slope, curve), steps = self.formula(), positions[:, None]
+        return np.asarray(self.knots[0] + (slope + curve * steps) * steps)
 
     def bounds(self) -> Ints:
         """Return where each stretch on which every margin is monotone starts, and the size."""
-        pairs = () if self.is_straight else combinations(self.knots.T, 2)
-        starts = [monotone_starts((first - second)[:, None]) for first, second in pairs]
+        if self.is_listed:
+            pairs = combinations(self.knots.T, 2)
+            starts = [monotone_starts((first - second)[:, None]) for first, second in pairs]
+        else:
+            slopes, curves = (np.subtract.outer(part, part) for part in self.formula())
+            turns = -slopes[curves > 0] / (2 * curves[curves > 0])
+            starts = [np.ceil(turns.clip(0, self.size)).astype(np.int64)]
         return np.unique(np.concatenate([[0, self.size], *starts]))
 
 
@@ -69,7 +92,7 @@ class TermReader:
         Raises
         ------
         UnreadableError
-            If the columns that are not straight lines are too large to list.
+            If the columns that follow no formula are too large to list.
         """
         columns, table, axes = self._table.columns, self._table, self._axes()
         knots = [np.empty((len(axis), len(self._form.decision.base))) for axis in axes]
@@ -88,17 +111,19 @@ class TermReader:
         return [Term(scores, column.size) for scores, column in zip(knots, columns, strict=True)]
 
     def _axes(self) -> list[Ints]:
-        """Return a column's two ends if it acts in a straight line, else every position."""
+        """Return the positions of each column's knots."""
         columns, features = self._table.columns, self._classifier.encoding.features()
         bent = {
             feature.column
             for feature, matters in zip(features, self._form.matters, strict=True)
             if matters and (feature.shape != Shape.STRAIGHT or feature.markers)
         }
+        form = self._form
+        shortest = 0 if form.is_linear else LISTED_PARABOLA if form.is_quadratic else math.inf
         listed = {
             index
             for index in self.influential()
-            if index in bent or not (columns[index].is_numeric and self._form.is_linear)
+            if index in bent or not columns[index].is_numeric or columns[index].size <= shortest
         }
         sizes = [columns[index].size for index in listed]
         scores = sum(sizes) * len(self._form.decision.base)
@@ -108,8 +133,9 @@ class TermReader:
                 f"{largest.name!r} has {largest.size:,} values that do not act in a line, "
                 "too many to list"
             )
+        halves = np.array([0, 1, 2] if form.is_quadratic else [0, 2])
         return [
-            np.arange(size) if index in listed or size <= 2 else np.array([0, size - 1])
+            np.arange(size) if index in listed or size <= len(halves) else (size - 1) * halves // 2
             for index, size in enumerate(column.size for column in columns)
         ]
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from ratherthan.questions.comparisons.sets import rooms_without
 from ratherthan.questions.contrasts import Contrasts, Found
+from ratherthan.questions.reserve import Reserve
 from ratherthan.questions.why import Subject
-from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.protocol import Box, Change, Target
 from ratherthan.tables.table import Row
 
@@ -66,7 +67,10 @@ class _Sets(Contrasts):
         for size in range(1, min(largest, len(self._columns)) + 1):
             proves = self._search.proves(size) and self.proved_to == size - 1
             try:
-                self._pending.extend(self._changes(size, False))
+                for change in self._changes(size, False):
+                    self._pending.append(change)
+                    if proves:  # recorded at once, so that the deadline counts it
+                        self._polish_pending()
             finally:
                 self._polish_pending()
             self.proved_to += proves
@@ -86,9 +90,10 @@ def find_causes(
     if subject.rulebook.broken(row):
         return Causes.among(subject, (), 0), [], False
     out_of_time = False
-    with closing(Deadline(ends_at)) as deadline:
+    with closing(Reserve(ends_at, subject.table)) as deadline:
         search = subject.searcher.start(row, Target(fact, negated=True), deadline)
         contrasts = _Sets(search, subject.searcher.columns, subject.table, row)
+        deadline.found = lambda: len(contrasts.found)
         try:
             contrasts.list_to(LARGEST_CAUSE)
         except OutOfTimeError:

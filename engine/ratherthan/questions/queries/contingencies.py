@@ -27,9 +27,9 @@ def contingencies(inquiry: Inquiry, name: Any, max_changes: int, ends_at: float)
     name, rules = table.columns[column].name, None
     found, out_of_time = _Sets(column, list(searcher.columns)), False
     if not inquiry.scope.false_premise:
-        with closing(search_deadline(ends_at)) as deadline:
+        with closing(search_deadline(inquiry, ends_at)) as deadline:
             search = searcher.start(inquiry.row, inquiry.target, deadline)
-            rules = search.rules
+            rules, deadline.found = search.rules, lambda: len(found.tips)
             try:
                 found.search(search, max_changes)
             except OutOfTimeError:

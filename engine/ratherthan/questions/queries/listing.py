@@ -50,8 +50,10 @@ class Listing:
         ends_at = time.monotonic() + self._budget
 
         def question(inquiry: Inquiry) -> Versions:
-            with closing(search_deadline(ends_at)) as deadline:
-                return self._take(inquiry, self._stream(inquiry, deadline), int(count))
+            with closing(search_deadline(inquiry, ends_at)) as deadline:
+                changes: list[Change] = []
+                deadline.found = lambda: len(changes)
+                return self._take(inquiry, self._stream(inquiry, deadline), int(count), changes)
 
         return self._ask(question)
 
@@ -64,7 +66,7 @@ class Listing:
             stream = self._stream(inquiry, deadline)
             while True:
                 deadline.postpone(time.monotonic() + self._budget)
-                batch = self._take(inquiry, stream, count)
+                batch = self._take(inquiry, stream, count, [])
                 yield from batch.versions
                 if not batch.cut_short:
                     self.complete = batch.complete
@@ -77,8 +79,9 @@ class Listing:
     def _stream(self, inquiry: Inquiry, deadline: Deadline) -> Stream:
         return Stream(inquiry, self._condition, deadline, one_per_set=self._one_per_set)
 
-    def _take(self, inquiry: Inquiry, stream: Stream, count: int) -> Versions:
-        changes: list[Change] = []
+    def _take(
+        self, inquiry: Inquiry, stream: Stream, count: int, changes: list[Change]
+    ) -> Versions:
         ended = out_of_time = False
         if not inquiry.scope.false_premise:
             try:

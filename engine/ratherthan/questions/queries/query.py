@@ -10,6 +10,7 @@ from ratherthan.language import Expression
 from ratherthan.questions.queries.conditions import ANY, negated, read
 from ratherthan.questions.queries.inquiry import Inquiry, check_choice
 from ratherthan.questions.queries.ways import Ways
+from ratherthan.questions.reserve import Reserve
 from ratherthan.questions.why import SEARCH_END
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 
@@ -28,7 +29,7 @@ def query(inquiry: Inquiry, condition: str, mode: Mode, ends_at: float) -> Findi
     if inquiry.scope.false_premise:
         inquiry.versions([], None)
         return Finding(*asked, holds=None)
-    with closing(search_deadline(ends_at)) as deadline:
+    with closing(search_deadline(inquiry, ends_at)) as deadline:
         try:
             sought = expression if mode == "some" else negated(expression)
             shown, proved = _first(inquiry, sought, deadline)
@@ -53,10 +54,10 @@ def any_way(inquiry: Inquiry, deadline: Deadline) -> tuple[tuple[Version, ...], 
     return (), proved or None
 
 
-def search_deadline(ends_at: float) -> Deadline:
+def search_deadline(inquiry: Inquiry, ends_at: float) -> Reserve:
     """Return a deadline that leaves time for the re-check."""
     now = time.monotonic()
-    return Deadline(now + SEARCH_END * (ends_at - now))
+    return Reserve(now + SEARCH_END * (ends_at - now), inquiry.table)
 
 
 def _first(

@@ -54,6 +54,7 @@ class Stream:
                 points = self._inquiry.table.unchanged(len(grid))
                 points[:, columns] = grid
                 for positions in grid[sought.search.hits(points)].tolist():
+                    self._deadline.check()
                     yield Change(columns, tuple(positions))
                 continue
             # The opaque search could only show a box to be empty by trying all of it.

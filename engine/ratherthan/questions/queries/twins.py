@@ -36,7 +36,7 @@ def twins(inquiry: Inquiry, name: Any, ends_at: float) -> Twins:
     if inquiry.scope.false_premise:
         inquiry.versions([], None)
         return undecided
-    with closing(search_deadline(ends_at)) as deadline:
+    with closing(search_deadline(inquiry, ends_at)) as deadline:
         search = inquiry.subject.searcher.start(inquiry.row, inquiry.target, deadline)
         try:
             pair, proved = _pair(inquiry, search, column, deadline)

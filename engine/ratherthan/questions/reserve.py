@@ -1,0 +1,23 @@
+"""Keep back the time that a long list of results will need once the search has ended."""
+
+from collections.abc import Callable
+
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.tables.table import Table
+
+# To re-check and describe one result, and more for each column. Generous, for a slow machine.
+SECONDS_A_RESULT, SECONDS_A_COLUMN = 150e-6, 2e-6
+
+
+class Reserve(Deadline):
+    """A deadline that comes sooner with every result that `found` counts."""
+
+    def __init__(self, at: float, table: Table) -> None:
+        super().__init__(at)
+        self.found: Callable[[], int] = lambda: 0
+        self._seconds_each = SECONDS_A_RESULT + SECONDS_A_COLUMN * len(table.columns)
+
+    def check(self) -> None:
+        super().check()
+        if self.found() * self._seconds_each > self.remaining():
+            raise OutOfTimeError

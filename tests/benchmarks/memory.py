@@ -16,13 +16,13 @@ def peak(process="self"):
 
 
 def of_model(model):
-    """Return what a copy takes of the C heap, or its pickle's size if that is more."""
+    """Return what a copy takes of the C heap, or its Python objects if they are more."""
     stored = pickle.dumps(model)
     gc.collect()
     before = _heap()
-    _copy = pickle.loads(stored)
+    copy = pickle.loads(stored)
     gc.collect()
-    return max(_heap() - before, len(stored))
+    return max(_heap() - before, held_by(copy, but=()))
 
 
 class _HeapInfo(ctypes.Structure):

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 
 class Options(NamedTuple):
-    """The folder of tables, and the Python that has the peers, if any. `quick` only tries it."""
+    """The folder of tables, and the Pythons that have the peers, if any. `quick` only tries it."""
 
     data: Path
     peers: str | None = None
     quick: bool = False
+    dashboard_peers: str | None = None
 
 
 class Target(NamedTuple):

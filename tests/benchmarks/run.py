@@ -42,13 +42,21 @@ Ratios are of medians, on the rows that both sides tried. The tables kept aside 
 tuning."""
 
 
+def program(name):
+    if not (found := shutil.which(name)):
+        raise argparse.ArgumentTypeError(f"{name} is not a program")
+    # Not resolved, as a virtual environment's Python is a link that leads out of it.
+    return os.path.abspath(found)
+
+
 def read_arguments(arguments):
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
     add("--data", type=Path, required=True, metavar="DIR", help="holds TABLE.csv, target last")
-    add("--peers", metavar="PYTHON", help="the Python that has the peers; without it, none run")
+    add("--peers", type=program, metavar="PYTHON", help="has the peers; without it, none run")
+    add("--dashboard-peers", type=program, metavar="PYTHON", help="the same for the browser's")
     add("--results", type=Path, metavar="FILE", help="raw results, in JSON; saved after each step")
     add("--only", nargs="*", metavar="TEXT", help="run anew the steps whose names hold any TEXT")
     add("--rows", type=int, default=50, help="held-out rows a workload (50)")
@@ -58,8 +66,6 @@ def read_arguments(arguments):
 
     if given.rows < 1 or not given.budget > 0:
         parser.error("--rows and --budget must be above 0")
-    if given.peers and not shutil.which(given.peers):
-        parser.error(f"{given.peers} is not a program")
     for text in given.only or ():
         if not any(text in step for step in STEPS):
             parser.error(f"no step matches {text!r}; choose from {', '.join(STEPS)}")
@@ -148,10 +154,8 @@ def report(done, settings):
 
 def main(arguments=None):
     given = read_arguments(arguments)
-    # Not resolved, as a virtual environment's Python is a link that leads out of it.
-    peers = given.peers and os.path.abspath(shutil.which(given.peers))
-    options, done = Options(given.data.resolve(), peers, given.quick), given.done
-    began = time.monotonic()
+    options = Options(given.data.resolve(), given.peers, given.quick, given.dashboard_peers)
+    done, began = given.done, time.monotonic()
     if given.steps:
         in_own_process(prepare, given.steps, options)
     for step in given.steps:

@@ -10,6 +10,8 @@ RuleSets = dict[str, dict[str, Any]]
 
 _CREDIT = {
     "protected": ["age", "personal_status", "foreign_worker"],
+    # The forest favours some larger loans, which is no advice to give.
+    "only_down": ["amount"],
     "forbid": ["employed == 'at least 7 years' and age < 20"],
     "orders": {
         "savings": [

@@ -8,8 +8,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import cached, state
 from ratherthan_dashboard.bench import Workbench
-from ratherthan_dashboard.pairing import MODE, MODELS, OTHER, Pairing, Party, row_part
-from ratherthan_dashboard.panels.second_model import SecondModel
+from ratherthan_dashboard.pairing import MODE, MODELS, OTHER, Pairing, Party, SecondModel, row_part
 from ratherthan_dashboard.question import Question, follow
 
 

@@ -10,9 +10,23 @@ from ratherthan_dashboard.question import EDIT_PREFIX, Question
 
 # The second side is linked as the first is, under this prefix.
 OTHER = "other_"
+MODEL, THRESHOLD = f"{OTHER}model", f"{OTHER}threshold"
 MODE, MODELS = "compare", "models"
 
 Result_co = TypeVar("Result_co", bound=SideBySide, covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class SecondModel:
+    """A second model on the question's table. Its columns and classes may be others."""
+
+    key: str
+    bench: Workbench
+
+    def link(self) -> dict[str, str]:
+        """Return the query parameters that, beside the question's, reopen this model."""
+        threshold = self.bench.threshold
+        return {MODEL: self.key} | ({} if threshold is None else {THRESHOLD: str(threshold)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +71,7 @@ class Pairing:
         theirs = {OTHER + key: value for key, value in self.other.question.link().items()}
         link = self.this.question.link() | ({} if self.one_row else row_part(theirs))
         if self.of_models:
-            model = (f"{OTHER}model", f"{OTHER}threshold")
+            model = (MODEL, THRESHOLD)
             link |= {MODE: MODELS} | {key: theirs[key] for key in model if key in theirs}
         return link
 

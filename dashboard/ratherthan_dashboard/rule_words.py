@@ -19,7 +19,7 @@ MOST_NAMED = 4
 def sentence(rule: Rule, rules: Rules) -> str:
     """Say a rule. A link's formula is left out, and a condition that is not simple is quoted."""
     if rule.kind == "links" and (read := new_values_read(parse(rule.setting, lookups=LOOKUPS))):
-        return f"{_name(rule.subject, rules)} follows {_names(read, rules)}"
+        return f"{column_title(rule.subject, rules)} follows {_names(read, rules)}"
     if rule.kind != "forbid":
         return str(rule)
     whole = parse(rule.subject, lookups=LOOKUPS)
@@ -49,12 +49,13 @@ def _test(part: Expression, rules: Rules) -> str:
     return ""
 
 
-def _name(column: str, rules: Rules) -> str:
+def column_title(column: str, rules: Rules) -> str:
+    """Call a column by its label, less the unit."""
     return split_label(rules.labels.get(column, column))[0]
 
 
 def _names(columns: list[str], rules: Rules) -> str:
-    names = [_name(column, rules) for column in columns]
+    names = [column_title(column, rules) for column in columns]
     if len(names) > MOST_NAMED + 1:
         names[MOST_NAMED:] = [f"{len(names) - MOST_NAMED:,} more"]
     return listed(names)

@@ -19,7 +19,7 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
     expect(screen.keyed("audit_progress")).to_have_count(0)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
+        page.get_by_role("button", name="CSV").click()
     assert pd.read_csv(download.value.path())["contrast"].tolist() == frame["contrast"].tolist()
 
     # The first two traces lie behind the labels and the bars. The third is the first tier.

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ratherthan_dashboard import components, markup, state
+from ratherthan_dashboard import cards, components, markup, state
 from ratherthan_dashboard.panels import (
     audit_results,
     audit_rows,
@@ -23,7 +23,7 @@ with st.container(key="notices"):
 with header.source(question, bench):
     second_model.control(question, second)
 with header.line():
-    header.words("Does this happen to everyone?")
+    header.words(cards.AUDIT)
 with st.container(key="audit_setup"):
     audit_setup.choices(plan)
 if second is None and audit_setup.wants_second():

@@ -9,17 +9,13 @@ import streamlit as st
 
 from ratherthan.audit import Summary
 from ratherthan.audit.sentences import PROXIES
-from ratherthan_dashboard import markup
+from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
 from ratherthan_dashboard.panels import audit_rows, controls
 from ratherthan_dashboard.panels.audit_sides import Side, chart, each, link
 from ratherthan_dashboard.panels.row_picker import Verdicts
 
-COST = (
-    "The cheapest change that leaves protected columns alone. Moving a number past every other "
-    "row costs 1, times the column's cost in the rules. Points are means, with 95% intervals."
-)
 ADVICE_WORDS = {"no_counterfactual": "no way out", "undecided": "none found"}
 
 
@@ -33,7 +29,7 @@ def show(sides: Sequence[Side], outcome: Any) -> None:
 
 
 def _protected(sides: Sequence[Side]) -> None:
-    st.html(markup.heading("Do protected columns decide?", PROXIES))
+    st.html(markup.heading(cards.PROTECTED, PROXIES))
     for side in each(sides):
         summary = side.summary
         words, bars = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
@@ -44,7 +40,7 @@ def _protected(sides: Sequence[Side]) -> None:
             for place, (name, label) in enumerate(labels.items()):
                 rows = summary.flagged.index[summary.flagged["column"] == name]
                 key = f"list_protected_{place}_{side.place}"
-                if len(rows) and link(f"{label}: list with witnesses", key):
+                if len(rows) and link(f"{label}: list the decisions", key):
                     side.list_rows(label, rows, _witnesses(summary, name))
         if len(summary.flagged):
             with bars:
@@ -56,12 +52,12 @@ def _witnesses(summary: Summary, name: str) -> Verdicts:
     flagged = summary.flagged[summary.flagged["column"] == name]
     tiers = flagged["tier"].astype("str")
     tiers = tiers.where(flagged["proved"], tiers + ", not proved")
-    return [("Model says", flagged["fact"]), ("Its part", tiers), ("Witness", flagged["witness"])]
+    return [("Model says", flagged["fact"]), ("Its part", tiers), ("Shown by", flagged["witness"])]
 
 
 def _costs(sides: Sequence[Side], outcome: Any) -> None:
     view, costs = audit_rows.view(), pd.concat(side.summary.costs for side in sides)
-    st.html(markup.heading("Does advice cost some groups more?", COST))
+    st.html(markup.heading(*cards.COSTS))
     columns: dict[Any, str] = dict(zip(costs["name"], costs["label"], strict=True))
     facts = {fact: str(fact) for fact in costs["fact"].dropna()}
     column: Any = next(name for name in (view.cost_column, *columns) if name in columns)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import markup
+from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.audits import Audit
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.panels import audit_fairness, audit_rows, audit_setup, controls, downloads
@@ -52,8 +52,7 @@ def _cards(audit: Audit) -> None:
     with left.container(key="card_audit_columns", height="stretch"):
         _columns(sides)
     with right.container(key="card_audit_distances"):
-        note = "Decisions by the fewest values that would have to change, and by their outcome."
-        st.html(markup.heading("How far is the other outcome?", note))
+        st.html(markup.heading(*cards.DISTANCES))
         _charts(sides, "distances", colours)
     with right.container(key="card_audit_contrasts", height="stretch"):
         _contrasts(sides, colours)
@@ -83,13 +82,11 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
         if len(sides) > 1:
             with st.container(horizontal=True):
                 _standing(side)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         downloads.audit(audit)
         name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
         icon = ":material/download:"
-        st.download_button(
-            "Download CSV", audit.csv, name, "text/csv", icon=icon, on_click="ignore"
-        )
+        st.download_button("CSV", audit.csv, name, "text/csv", icon=icon, on_click="ignore")
         if len(sides) > 1:
             _differing(*sides)
         else:
@@ -111,8 +108,7 @@ def _differing(first: Side, second: Side) -> None:
 
 def _columns(sides: Sequence[Side]) -> None:
     view = audit_rows.view()
-    note = "The decisions in which each is needed, by how many other changes it takes to tip them."
-    st.html(markup.heading("Which columns carry the responsibility?", note))
+    st.html(markup.heading(*cards.COLUMNS))
     has_groups = bool(sides[0].summary.explainer.rules.groups)
     if has_groups:
         grouped = controls.bound("grouped", view.grouped, lambda on: setattr(view, "grouped", on))
@@ -122,8 +118,7 @@ def _columns(sides: Sequence[Side]) -> None:
 
 
 def _contrasts(sides: Sequence[Side], colours: Mapping[str, str]) -> None:
-    note = "Each decision counts once, under the change that heads its own page."
-    st.html(markup.heading("Which changes come up most?", note))
+    st.html(markup.heading(*cards.CONTRASTS))
     _folded(sides, "contrasts", colours, "all_contrasts", FIRST_CONTRASTS, longest=0)
 
 

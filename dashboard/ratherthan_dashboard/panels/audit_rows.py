@@ -8,9 +8,8 @@ import streamlit as st
 
 from ratherthan_dashboard import text
 from ratherthan_dashboard.audits import Audit
-from ratherthan_dashboard.pairing import MODE, MODELS
+from ratherthan_dashboard.pairing import MODE, MODEL, MODELS, THRESHOLD
 from ratherthan_dashboard.panels import row_picker, top_bar
-from ratherthan_dashboard.panels.second_model import MODEL, THRESHOLD
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,8 @@ from ratherthan.language import quote_name
 from ratherthan_dashboard import markup, state, text
 from ratherthan_dashboard.audits import ALL, SAMPLES, Audit, Plan, Scope
 from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.pairing import SecondModel
 from ratherthan_dashboard.panels import controls
-from ratherthan_dashboard.panels.second_model import SecondModel
 from ratherthan_dashboard.question import Question
 
 # A small audit is over by then, and shows no progress at all.

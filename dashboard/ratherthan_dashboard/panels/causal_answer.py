@@ -8,7 +8,7 @@ import streamlit as st
 
 from ratherthan.answers import causal_wording as wording
 from ratherthan.answers.causal import CausalAnswer
-from ratherthan_dashboard import components, markup, state, text
+from ratherthan_dashboard import cards, components, markup, state, text
 from ratherthan_dashboard.causal.inquiry import BUT, KINDS, RATHER, WHY, Setting
 from ratherthan_dashboard.causal.markup import finding_list
 from ratherthan_dashboard.causal.scenes import Item, findings
@@ -115,7 +115,7 @@ def causes(work: Work, answer: CausalAnswer[Any]) -> None:
     elif not items:
         note = "There is nothing to list, for the reason above."
     with st.container(key="card_pairs"):
-        st.html(markup.heading("What made the difference?", note))
+        st.html(markup.heading(cards.WAYS.title, note))
         if items:
             lit = [view.choice] if isinstance(view.choice, int) else []
             places = best_few(range(len(items)), lit, FIRST_FINDINGS + view.more_answers)
@@ -172,7 +172,7 @@ def bars(work: Work, item: Item | None) -> None:
     """Search for the degrees of responsibility, and draw them."""
     view = work.view
     note = "For the fact in this case. 1 decides alone; 1/2 needs one more value changed or held."
-    st.html(markup.heading("How responsible is each value?", note))
+    st.html(markup.heading(cards.BARS.title, note))
     with st.spinner("Weighing the causes"):
         answer = work.responsibility()
     scores = {score.variable: score for score in answer.answers if score.at_most}
@@ -199,8 +199,7 @@ def bars(work: Work, item: Item | None) -> None:
 def footer() -> None:
     """Say what the answers rest on."""
     notes = {
-        "Reading this": "These are causes according to the model's equations. They are causes in "
-        "the world only as far as the equations are right.",
+        "Reading this": cards.BY_THE_EQUATIONS,
         "Definitions": "Miller, Contrastive explanation: a structural-model approach, on Halpern "
         "and Pearl's modified actual causes. Variables that the question names are never cited.",
         "Responsibility": "Halpern's degree, which counts held variables too. It is not the x-Resp "

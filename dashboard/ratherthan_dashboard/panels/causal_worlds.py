@@ -11,7 +11,7 @@ import streamlit as st
 
 from ratherthan.answers.causal import CausalAnswer
 from ratherthan.answers.causal_parts import Cause, Difference, Responsibility
-from ratherthan_dashboard import markup, text
+from ratherthan_dashboard import cards, markup, text
 from ratherthan_dashboard.causal.markup import key
 from ratherthan_dashboard.causal.scenes import EQUATION, HERE, THERE, Item, Scene, scenes
 from ratherthan_dashboard.causal.statements import name_of, value_of
@@ -35,9 +35,8 @@ def show(work: Work, answer: CausalAnswer[Any], item: Item | None) -> None:
     """Draw the chosen finding's worlds; with none, what happened."""
     shown = scenes(answer, item, work.view.tested)
     laid_out = layouts(shown)
-    title = "How do the values lead to the outcome?"
     with st.container(key="card_worlds", height="stretch"):
-        st.html(markup.heading(title, _sentence(answer, item, work.view.tested)))
+        st.html(markup.heading(cards.WORLDS.title, _sentence(answer, item, work.view.tested)))
         if isinstance(item, Difference):
             _views(work, item)
         with st.container(key="deep_worlds" if is_deep(work) else "worlds"):
@@ -61,7 +60,7 @@ def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) 
         flip = {HERE: item.witness, THERE: item.other_witness}.get(tested or "")
         item = Cause(flip.actual, flip) if flip else None
     if item is None:
-        return "Each box is worked out from those that lead to it from the left."
+        return cards.WORLDS.note
     if isinstance(item, Responsibility):
         # A degree is of the fact alone, so its witness need not reach the foil.
         answer = replace(answer, question=replace(question, foil=None))

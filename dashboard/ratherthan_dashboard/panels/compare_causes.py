@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan_dashboard import compare_markup, compare_state, markup, text
+from ratherthan_dashboard import cards, compare_markup, compare_state, markup, text
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, links_in
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
 from ratherthan_dashboard.pairing import Compared
@@ -20,9 +20,8 @@ def by_side(compared: Compared[Any]) -> None:
     pairing, both = compared.pairing, compared.result
     view = compare_state.view(pairing)
     count = FIRST_CAUSES + view.more_causes
-    title = "Why the same, despite the differences?"
-    note = "A cause is up to three values that, changed together, can change the outcome."
-    st.html(markup.heading("Which causes does each have?" if pairing.of_models else title, note))
+    title = cards.CAUSES.title if pairing.of_models else "Why the same, despite the differences?"
+    st.html(markup.heading(title, cards.CAUSES.note))
     table, hidden = pairing.this.question.table_key, 0
     sections = [(markup.element("side", "Shared by both"), both.shared_causes, [False, True])]
     for second, only in ((False, both.only_this), (True, both.only_other)):
@@ -58,10 +57,10 @@ def pairs_and_graph(compared: Compared[Any]) -> None:
 def _pairs(compared: Compared[Any]) -> None:
     both, view = compared.result, compare_state.view(compared.pairing)
     count = FIRST_PAIRS + view.more_pairs
-    note = "Each belongs to a cause of both outcomes. Copying it across need not change either."
+    note = cards.PAIRS.note
     if compared.pairing.of_models:
         note = "Values in a cause on each side that differ, or that only one model reads."
-    st.html(markup.heading("Which differences are causes on both sides?", note))
+    st.html(markup.heading(cards.PAIRS.title, note))
     causes = [pair.columns for pair in both.causes]
     told = known.told(compared.pairing.this.question.table_key, causes)
     known.remark(told)
@@ -88,10 +87,10 @@ def _graph(compared: Compared[Any]) -> None:
     network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
     lit = ["the differences"] * bool(both.differences)
     lit += ["causes that the other model lacks"] * compared.pairing.of_models
-    note = "Values joined at a dot are one cause." + f" Lit: {', and '.join(lit)}." * bool(lit)
+    note = cards.TWIN_GRAPH.note + f" Lit: {', and '.join(lit)}." * bool(lit)
     if (drawn := len(causes_in(network))) < total:
         note += f" {drawn} of {total:,} causes are drawn."
     note += LINKS_NOTE * bool(links_in(network))
-    st.html(markup.heading("How do the values lead to each outcome?", note))
+    st.html(markup.heading(cards.TWIN_GRAPH.title, note))
     figure = twin_figure(network, both, compared.pairing.names)
     controls.chart(figure, "graph_chart", "Both causal graphs")

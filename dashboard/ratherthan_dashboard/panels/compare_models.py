@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ratherthan import ModelComparison
-from ratherthan_dashboard import compare_markup, compare_state, markup, text
+from ratherthan_dashboard import cards, compare_markup, compare_state, markup, text
 from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
 from ratherthan_dashboard.charts.mirrored import model_bars, needed_by_either
 from ratherthan_dashboard.focus import best_few
@@ -38,12 +38,8 @@ def _reasons(compared: Compared[ModelComparison]) -> None:
 
 def _curves(compared: Compared[ModelComparison]) -> None:
     names, both = compared.pairing.names, compared.result
-    note = (
-        f"The chance of {both.curves[0].outcome} as one value changes and the others stay. "
-        "Dashed: the cut-off."
-    )
     legend = "".join(compare_markup.side_title(both, s, names[s]) for s in (False, True))
-    heading = markup.heading("Where does each model change its mind?", note)
+    heading = markup.heading(*cards.curves(both))
     st.html(f'<div class="rt-legend"><div>{heading}</div>{legend}</div>')
     with st.container(key="curves"):
         for place, pair in enumerate(both.curves):
@@ -61,10 +57,10 @@ def _bars(compared: Compared[ModelComparison]) -> None:
     needed = needed_by_either(both)
     answers = (both.answer, both.other_answer)
     kept = [score.column for answer in answers for score in answer.reasons]
-    note = "A longer outline needs fewer other changes. A fuller bar is tipped by more values."
+    note = cards.BARS.note
     if any(s.resp_at_most > s.resp + 1e-9 for answer in answers for s in answer.needed):
-        note += " Pale or hatched: not ruled out."
-    st.html(markup.heading("How responsible is each value?", note))
+        note += cards.NOT_RULED_OUT
+    st.html(markup.heading(cards.BARS.title, note))
     for name, answer in zip(compared.pairing.names, answers, strict=True):
         if not answer.contrasts:
             controls.note(f"{name}: {answer.headline()}")
@@ -77,8 +73,7 @@ def _bars(compared: Compared[ModelComparison]) -> None:
 
 def _rules(compared: Compared[ModelComparison]) -> None:
     both = compared.result
-    note = "Each model's deciding rule. In bold: what the other's does without."
-    st.html(markup.heading("Which values settle it?", note))
+    st.html(markup.heading(*cards.RULE))
     rules = (both.rule, both.other_rule)
     for second, column in zip((False, True), st.columns(2, gap="large"), strict=True):
         own = set(rules[second].conditions) - set(rules[not second].conditions)

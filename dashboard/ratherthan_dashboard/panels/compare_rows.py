@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import Comparison
-from ratherthan_dashboard import compare_markup, compare_state, components, markup, text
+from ratherthan_dashboard import cards, compare_markup, compare_state, components, markup, text
 from ratherthan_dashboard.charts.mirrored import difference_bars
 from ratherthan_dashboard.focus import best_few
 from ratherthan_dashboard.pairing import Compared, Pairing
@@ -67,7 +67,7 @@ def equal_values(compared: Compared[Any]) -> None:
 def _differences(compared: Compared[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
     view, order = compare_state.view(pairing), list(both.differences)
-    note = "Switch on any differences to copy them across and rescore."
+    note = "Switch on any differences to copy them across, and see what the model says."
     st.html(markup.heading("How do the two differ?", note if order else "In nothing."))
     decisive = [each.column for each in both.decisive]
     links = pairing.this.bench.links
@@ -75,13 +75,13 @@ def _differences(compared: Compared[Comparison]) -> None:
     held = [column for column in both.held if column not in links]
     linked = [column for column in both.held if column in links]
     switches = partial(compare_markup.switches, both, on=view.copied, reverse=view.reverse)
-    divider = markup.element("stage", _idle(both)) if decisive and rest else ""
+    divider = markup.element("stage", cards.idle(both.exact)) if decisive and rest else ""
     components.pick_list(
         compare_markup.aligned_head(compared, pairing.names)
         + switches(decisive)
         + divider
         + switches(rest)
-        + markup.element("stage", "Not copied, by the rules") * bool(held)
+        + markup.element("stage", cards.HELD) * bool(held)
         + switches(held)
         + markup.element("stage", "Follow from other values, by your links") * bool(linked)
         + compare_markup.aligned(both, linked),
@@ -122,10 +122,7 @@ def _mixture(compared: Compared[Comparison]) -> None:
 def _sets(compared: Compared[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
     view = compare_state.view(pairing)
-    note = (
-        "Each set is enough to change the outcome, and was run on the model. Click one to try it."
-    )
-    st.html(markup.heading("Which differences decide it?", note))
+    st.html(markup.heading(cards.SETS.title, f"{cards.SETS.note} Click one to try it."))
     hidden, table = 0, pairing.this.question.table_key
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
         outcome = markup.outcome(both.fact if reverse else both.surrogate, compared)
@@ -151,21 +148,17 @@ def _bars(compared: Compared[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
     view, decisive = compare_state.view(pairing), [each.column for each in both.decisive]
     shown = decisive if view.all_bars else best_few(decisive, list(view.copied), FIRST_BARS)
-    note = "A longer bar needs fewer other differences copied with it."
+    note = cards.DIFFERENCE_BARS.note
     ways = [way for each in both.decisive for way in (each.to_surrogate, each.to_fact)]
     if any(way.x_resp < way.x_resp_at_most for way in ways):
         note += " Hatched: not ruled out."
-    st.html(markup.heading("How responsible is each difference?", note))
+    st.html(markup.heading(cards.DIFFERENCE_BARS.title, note))
     figure = difference_bars(both, shown, pairing.names, view.copied)
     description = "Responsibility of each difference"
     controls.chart(figure, "bars_chart", description, partial(_switch, pairing))
     controls.all_or_few(len(decisive), FIRST_BARS, "difference", view, "all_bars")
     if idle := [compare_markup.name_of(both, column) for column in both.no_part]:
-        st.html(markup.element("stage", _idle(both)) + markup.settings(idle))
-
-
-def _idle(both: Comparison) -> str:
-    return "Play no part" if both.exact else "In no set that was found"
+        st.html(markup.element("stage", cards.idle(both.exact)) + markup.settings(idle))
 
 
 def _switch(pairing: Pairing, column: str) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ratherthan.causal.trimming import news
 from ratherthan_dashboard import markup, text
+from ratherthan_dashboard.known_columns import by_table
 from ratherthan_dashboard.panels import controls
 
 MOST_TICKS = 10
@@ -86,8 +87,3 @@ def column_control(table: Hashable, labels: Mapping[str, str]) -> None:
         st.rerun()
 
     control("Already known, so leave out", "known", labels, known, changed)
-
-
-def by_table() -> dict[Hashable, tuple[str, ...]]:
-    found: dict[Hashable, tuple[str, ...]] = st.session_state.setdefault("known_columns", {})
-    return found

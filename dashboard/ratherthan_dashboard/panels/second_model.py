@@ -1,32 +1,18 @@
 """The model to compare with: another of an example's, or one that the visitor loads or trains."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import streamlit as st
 
 from ratherthan import QuestionError, RatherThanError
 from ratherthan_dashboard import markup, state, text
-from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.own import session
+from ratherthan_dashboard.pairing import MODEL, THRESHOLD, SecondModel
 from ratherthan_dashboard.panels import controls, decision, own_model
 from ratherthan_dashboard.question import OWN, Question, models_of, opening, threshold_in
 
-MODEL, THRESHOLD = "other_model", "other_threshold"
 TITLE = "Second model"
 NOT_HERE = "Its second model is not loaded in this tab. Load or train the same one to open it."
-
-
-@dataclass(frozen=True, slots=True)
-class SecondModel:
-    """A second model on the question's table. Its columns and classes may be others."""
-
-    key: str
-    bench: Workbench
-
-    def link(self) -> dict[str, str]:
-        """Return the query parameters that, beside the question's, reopen this model."""
-        threshold = self.bench.threshold
-        return {MODEL: self.key} | ({} if threshold is None else {THRESHOLD: str(threshold)})
 
 
 def current(asked: Question) -> SecondModel | None:

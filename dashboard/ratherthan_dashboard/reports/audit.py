@@ -13,7 +13,7 @@ from ratherthan.answers.wording import listed, share_text, value_text
 from ratherthan.audit import AuditRun, Summary
 from ratherthan.audit.sentences import PROXIES
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
-from ratherthan_dashboard import text
+from ratherthan_dashboard import cards, text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
 from ratherthan_dashboard.reports.basis import Basis, described
@@ -32,25 +32,14 @@ from ratherthan_dashboard.reports.why import reason
 Drawn = Mapping[str, Mapping[str, go.Figure]]
 
 MOST_BARS = 10
-NEEDED = "The decisions in which each is needed, by how many other changes it takes to tip them."
 # Each tally's title and note.
 CHARTS = {
-    "protected": ("Do protected columns decide?", PROXIES),
-    "columns": ("Which columns carry the responsibility?", NEEDED),
-    "groups": ("Which groups of columns carry it?", NEEDED),
-    "distances": (
-        "How far is the other outcome?",
-        "Decisions by the fewest values that would have to change, and by their outcome.",
-    ),
-    "contrasts": (
-        "Which changes come up most?",
-        "Each decision counts once, under the change that heads its own answer.",
-    ),
+    "protected": (cards.PROTECTED, PROXIES),
+    "columns": cards.COLUMNS,
+    "groups": ("Which groups of columns carry it?", cards.COLUMNS.note),
+    "distances": cards.DISTANCES,
+    "contrasts": cards.CONTRASTS,
 }
-COST = (
-    "The cheapest change that leaves protected columns alone. Moving a number past every other "
-    "row costs 1, times the column's cost in the rules. Points are means, with 95% intervals."
-)
 
 
 def audit_report(
@@ -80,7 +69,7 @@ def audit_report(
     )
     return Report(
         kind="An audit",
-        question="Does this happen to everyone?",
+        question=cards.AUDIT,
         findings=[_finding(name, each, planned) for name, each in sides.items()],
         reasons=_reasons(sides),
         sections=[_standing(sides, scope or {}), *_tallies(sides, drawn), *_costs(sides, drawn)],
@@ -200,7 +189,7 @@ def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
         if (key := f"cost:{column}:{fact}") in drawn[name]
     ]
     if panels:
-        yield Section("Does advice cost some groups more?", COST, panels)
+        yield Section(*cards.COSTS, panels)
 
 
 def _title(name: str) -> list[Part]:

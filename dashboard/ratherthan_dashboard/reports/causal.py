@@ -13,7 +13,7 @@ from ratherthan.answers.causal_parts import Responsibility
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure
 from ratherthan.fingerprints import SHOWN_DIGITS, digest
-from ratherthan_dashboard import markup, text
+from ratherthan_dashboard import cards, markup, text
 from ratherthan_dashboard.causal.markup import finding_list, key
 from ratherthan_dashboard.causal.scenes import Scene, findings, scenes
 from ratherthan_dashboard.causal.statements import name_of, value_of
@@ -34,10 +34,6 @@ from ratherthan_dashboard.reports.why import MOST_BARS, MOST_WAYS
 MOST_VARIABLES = 60
 # Two worlds of up to this many layers fit side by side.
 NARROW_LAYERS = 2
-READING = (
-    "These are causes according to the model's equations. They are causes in the world only as "
-    "far as the equations are right."
-)
 
 
 def causal_report(
@@ -79,7 +75,7 @@ def causal_report(
             )
         ],
         rules=[_equations(answer, *each) for each in zip(places, situations, strict=True)],
-        notes={"Reading this": READING, **(notes or {})},
+        notes={"Reading this": cards.BY_THE_EQUATIONS, **(notes or {})},
         style="causal",
     )
 
@@ -117,7 +113,7 @@ def _findings(answer: CausalAnswer[Any]) -> Iterator[Section]:
             note += " The listener can work all of these out already."
         listed = Markup(finding_list(answer.question, items, places, None))
         note += left_out(MOST_WAYS, len(items), "answers")
-        yield Section("What made the difference?", note, [listed])
+        yield Section(cards.WAYS.title, note, [listed])
 
 
 def _worlds(answer: CausalAnswer[Any]) -> Section:
@@ -128,11 +124,11 @@ def _worlds(answer: CausalAnswer[Any]) -> Section:
         Panel([styled(f"world rt-{role}", scene.title), figure], half)
         for role, scene, figure in zip(("fact", "foil"), shown, drawn, strict=False)
     ]
-    note = "Each box is worked out from those that lead to it from the left."
+    note = cards.WORLDS.note
     note += " The first answer is marked." * bool(findings(answer))
     named = {name for layout in laid_out for name in layout.names}
     note += left_out(len(named), len({name for s in shown for name in s.world}), "variables")
-    return Section("How do the values lead to the outcome?", note, [*parts, Markup(key(shown))])
+    return Section(cards.WORLDS.title, note, [*parts, Markup(key(shown))])
 
 
 def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
@@ -145,7 +141,7 @@ def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
     )
     sure = Markup(markup.assurance(degrees.assurance(), degrees.exact))
     note += left_out(MOST_BARS, len(scores), "values")
-    yield Section("How responsible is each value?", note, [causal_figures(degrees)["bars"], sure])
+    yield Section(cards.BARS.title, note, [causal_figures(degrees)["bars"], sure])
 
 
 def _record(title: str, situation: Situation) -> dict[str, str]:

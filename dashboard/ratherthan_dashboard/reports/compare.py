@@ -11,7 +11,7 @@ from ratherthan.answers.comparison import ROWS, Names
 from ratherthan.answers.comparison_models import MODELS
 from ratherthan.answers.comparison_models_words import tier_lines
 from ratherthan.answers.wording import listed
-from ratherthan_dashboard import compare_markup, markup, text
+from ratherthan_dashboard import cards, compare_markup, markup, text
 from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, Links, links_in
 from ratherthan_dashboard.charts.mirrored import difference_bars, model_bars, needed_by_either
@@ -146,20 +146,16 @@ def _row_sections(both: Comparison, names: Names, drawn: dict[str, go.Figure]) -
         places = range(min(len(sets), MOST_SETS))
         shown = Markup(compare_markup.decisive_sets(both, reverse, places, (), ()))
         ways.append(Panel([_line(title, counted), shown]))
-    note = "Each set, copied from the other row, changes the outcome. It was run on the model."
-    yield Section("Which differences decide it?", note, ways)
-    idle = {
-        "Play no part" if both.exact else "In no set that was found": both.no_part,
-        "Not copied, by the rules": both.held,
-    }
+    yield Section(*cards.SETS, ways)
+    idle = {cards.idle(both.exact): both.no_part, cards.HELD: both.held}
     rest = [
         Panel([styled("stage", title), Markup(markup.settings(name_of(both, c) for c in columns))])
         for title, columns in idle.items()
         if columns
     ]
-    note = "A longer bar needs fewer other differences copied with it. Hatched: not ruled out."
+    note = cards.DIFFERENCE_BARS.note + " Hatched: not ruled out."
     note += left_out(MOST_BARS, len(both.decisive), "decisive differences")
-    yield Section("How responsible is each difference?", note, [drawn["bars"], *rest])
+    yield Section(cards.DIFFERENCE_BARS.title, note, [drawn["bars"], *rest])
 
 
 def _model_sections(
@@ -176,9 +172,7 @@ def _model_sections(
                 styled("note", pair.sentence(names) + rest),
             )
             curves.append(Panel([title, drawn[f"curve:{pair.column}"], told], half=True))
-        note = f"The chance of {both.curves[0].outcome} as one value changes and the others stay."
-        note += " Dashed: the cut-off." * any(s.verdict.cut_off for s in (both.this, both.other))
-        yield Section("Where does each model change its mind?", note, curves)
+        yield Section(*cards.curves(both), curves)
     if both.status == "entity_forbidden":
         return
     answers, rules = (both.answer, both.other_answer), (both.rule, both.other_rule)
@@ -189,13 +183,12 @@ def _model_sections(
     yield Section("What would change each model's mind?", "", own)
     if "bars" in drawn:
         note = BARS + left_out(MOST_BARS, len(needed_by_either(both)), "needed values")
-        yield Section("How responsible is each value?", note, [drawn["bars"]])
+        yield Section(cards.BARS.title, note, [drawn["bars"]])
     settled = []
     for title, rule, other in zip(titles, rules, rules[::-1], strict=True):
         marked = set(rule.conditions) - set(other.conditions)
         settled.append(Panel([title, Markup(markup.rule(rule, _colours(both), marked))], half=True))
-    note = "Each model's deciding rule. In bold: what the other's does without."
-    yield Section("Which values settle it?", note, settled)
+    yield Section(*cards.RULE, settled)
 
 
 def _causes(
@@ -211,11 +204,10 @@ def _causes(
             )
             for pair in both.causes[:MOST_CAUSES]
         ]
-        note = "Each belongs to a cause of both outcomes. Copying it across need not change either."
+        note = cards.PAIRS.note
         note += left_out(MOST_CAUSES, len(both.causes), "pairs")
         note += " Causes of over three values may alter this list." * (not both.causes_exact)
-        title = "Which differences are causes on both sides?"
-        yield Section(title, note, [Table(("", *names), paired)])
+        yield Section(cards.PAIRS.title, note, [Table(("", *names), paired)])
     if both.same_outcome or isinstance(both, ModelComparison):
         kinds = (
             ("Shared by both", both.shared_causes, (False, True)),
@@ -231,13 +223,12 @@ def _causes(
             )
             for title, causes, sides in kinds
         ]
-        note = "A cause is up to three values that, changed together, can change the outcome."
-        yield Section("Which causes does each have?", note, lists)
+        yield Section(*cards.CAUSES, lists)
     network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
-    note = "Values joined at a dot are one cause. What sets the two sides apart is lit."
+    note = cards.TWIN_GRAPH.note + " What sets the two sides apart is lit."
     note += LINKS_NOTE * bool(links_in(network))
     note += left_out(len(causes_in(network)), total, "causes")
-    yield Section("How do the values lead to each outcome?", note, [drawn["graph"]])
+    yield Section(cards.TWIN_GRAPH.title, note, [drawn["graph"]])
 
 
 def _values(both: Both, names: Names) -> Iterator[Section]:

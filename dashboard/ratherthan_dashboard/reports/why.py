@@ -10,7 +10,7 @@ from ratherthan import Answer, Explainer, QuestionError
 from ratherthan.answers import sentences
 from ratherthan.answers.wording import column_name, value_text
 from ratherthan.tables.table import RowLike
-from ratherthan_dashboard import markup
+from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (
     LINKS_NOTE,
@@ -26,10 +26,7 @@ from ratherthan_dashboard.reports.document import Finding, Panel, Report, Sectio
 
 MOST_WAYS = 12
 MOST_BARS = 15
-BARS = (
-    "A longer outline needs fewer other changes. A fuller bar is tipped by more values. "
-    "Pale or hatched: not ruled out."
-)
+BARS = cards.BARS.note + cards.NOT_RULED_OUT
 
 
 def why_report(
@@ -96,17 +93,17 @@ def _sections(answer: Answer, links: Links) -> Iterator[Section]:
         return
     drawn, focus, total = why_figures(answer, links), focus_on(answer, None), len(answer.contrasts)
     places = best_few(range(total), focus.contrasts, MOST_WAYS)
-    note = "Each way is enough to change the model's output. Fewest and smallest changes first."
+    note = cards.WAYS.note
     ways = Markup(markup.contrast_list(answer, places, focus))
     if any(answer.contrasts[place].unusual for place in places):
         note += " Unusual: no real row resembles the changed one."
-    yield Section("What made the difference?", note + left_out(len(places), total, "ways"), [ways])
+    yield Section(cards.WAYS.title, note + left_out(len(places), total, "ways"), [ways])
     note = BARS + left_out(max(MOST_BARS, len(answer.reasons)), len(answer.needed), "needed values")
-    yield Section("How responsible is each value?", note, [drawn["bars"]])
+    yield Section(cards.BARS.title, note, [drawn["bars"]])
     network = causal_graph(answer, focus, links)
-    note = "Values joined at a number must change together." + LINKS_NOTE * bool(links_in(network))
+    note = cards.GRAPH.note + LINKS_NOTE * bool(links_in(network))
     note += left_out(len(layer(network, 1)), total, "ways")
-    yield Section("How do the values lead to the outcome?", note, [drawn["graph"]])
+    yield Section(cards.GRAPH.title, note, [drawn["graph"]])
 
 
 def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> Section:

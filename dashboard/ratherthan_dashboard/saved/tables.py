@@ -9,13 +9,12 @@ import streamlit as st
 
 from ratherthan import QuestionError, Rules
 from ratherthan.fingerprints import Fingerprints
-from ratherthan_dashboard import state
+from ratherthan_dashboard import known_columns, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.own.choices import Auto
 from ratherthan_dashboard.own.desk import Desk
-from ratherthan_dashboard.panels import known
-from ratherthan_dashboard.panels.second_model import MODEL
+from ratherthan_dashboard.pairing import MODEL
 from ratherthan_dashboard.question import OWN, Question, follow, opening, threshold_in
 from ratherthan_dashboard.saved.file import FileSettings, Link, Named, TableWork
 
@@ -38,7 +37,7 @@ class Fitted:
         st.session_state["desk"] = self.desk
         links = {"" if page == FIRST_PAGE else page: link for page, link in self.pages.items()}
         state.resume(self.question, links)
-        known.by_table()[self.question.table_key] = self.known
+        known_columns.by_table()[self.question.table_key] = self.known
 
 
 def capture() -> TableWork | None:
@@ -61,7 +60,7 @@ def capture() -> TableWork | None:
         model=model,
         other_model=None if second is None else _named(second)[1],
         pages=pages,
-        known=[*known.by_table().get(question.table_key, ())],
+        known=[*known_columns.by_table().get(question.table_key, ())],
         files=_settings(desk) if question.example == OWN else None,
     )
 

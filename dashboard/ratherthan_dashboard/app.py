@@ -5,7 +5,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import launched, text
 from ratherthan_dashboard.components import ASSETS
-from ratherthan_dashboard.panels import saved_work, top_bar
+from ratherthan_dashboard.panels import start
 
 # Each script under app_pages/, with its title. The first is the default.
 PAGES = {
@@ -21,6 +21,9 @@ PAGES = {
 st.set_page_config(page_title="ratherthan", page_icon=ASSETS / "icon.svg", layout="wide")
 launched.admit()
 st.html(ASSETS / "style.css")
+start.await_libraries()
+
+from ratherthan_dashboard.panels import saved_work, top_bar  # noqa: E402
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
@@ -28,6 +31,7 @@ with top_bar.show(pages, page):
     saved_work.button(PAGES)
 saved_work.notice(PAGES)
 try:
-    page.run()
+    with start.compiling():
+        page.run()
 except RatherThanError as error:
     st.error(text.markdown(str(error)))

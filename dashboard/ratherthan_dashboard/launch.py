@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 
-from ratherthan_dashboard import launched
+from ratherthan_dashboard import launched, libraries
 from ratherthan_dashboard.access import Access
 
 APP = Path(__file__).with_name("app.py")
@@ -104,7 +104,6 @@ def serve(
     import streamlit as st
     from starlette.middleware import Middleware
 
-    from ratherthan.files.limits import MAX_BYTES
     from ratherthan_dashboard.gate import Gate
 
     access = None if place.host is None else Access(place.port)
@@ -115,18 +114,14 @@ def serve(
         announce(access)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[place.url], daemon=True).start()
-        yield
+        with libraries.loading_for_pages():
+            yield
 
     # Streamlit looks for the theme beside the program that was run.
     sys.argv = [str(APP)]
     # The server shuts down, then raises the signal again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gate = Middleware(Gate, place.host or place.address, place.address, access)
-    settings = {
-        "server.address": place.address,
-        "server.port": place.port,
-        # Streamlit's megabytes are the larger, so every file that the reader takes can arrive.
-        "server.maxUploadSize": MAX_BYTES // 10**6,
-    }
+    settings = {"server.address": place.address, "server.port": place.port}
     with suppress(KeyboardInterrupt):
         st.App(APP, lifespan=started, middleware=[gate]).run(config=SETTINGS | settings)

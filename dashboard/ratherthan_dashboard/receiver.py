@@ -5,13 +5,13 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable
 
 import click
 
 from ratherthan import Explainer, ModelError, RatherThanError, errors
 from ratherthan.files import match_table
-from ratherthan_dashboard import launch, terminal
+from ratherthan.search.progress import watching
+from ratherthan_dashboard import launch
 from ratherthan_dashboard.launched import Preloaded
 
 
@@ -26,7 +26,8 @@ def main() -> None:
         given, port, open_browser = _receive()
         threading.Thread(target=_end_with_the_caller, daemon=True).start()
         place = launch.reserve(None, port)
-        _check(given, lambda step: reply(step=step))
+        with watching(lambda _, step: reply(step=step)):
+            _check(given)
     except RatherThanError as error:
         kind = next(c.__name__ for c in type(error).__mro__ if c.__module__ == errors.__name__)
         reply(error=kind, message=str(error))
@@ -47,13 +48,12 @@ def _receive() -> tuple[Preloaded, int | None, bool]:
     return given, port, open_browser
 
 
-def _check(given: Preloaded, report: Callable[[str], None]) -> None:
+def _check(given: Preloaded) -> None:
     """Refuse in the caller's terms what would otherwise fail on the page."""
     assert given.frame is not None
     if given.model is None:
         return
     match = match_table(given.frame, given.model, features=given.features)
-    terminal.warm_up(report)
     settings = given.rules, given.threshold, match.features or None
     explainer = Explainer(given.model, match.data, *settings)
     explainer.verdict(explainer.table.data.iloc[0])

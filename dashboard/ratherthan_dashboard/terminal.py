@@ -2,12 +2,14 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 import click
+
+from ratherthan.search.progress import watching
 
 CLEAR_LINE = "\r\x1b[K"
 # Controls, line separators, and the marks that reverse the text after them.
@@ -45,15 +47,9 @@ def report(step: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[None]:
-    """Clear the last step at the end."""
+    """Report any compiling as a step too, and clear the last step at the end."""
     try:
-        yield
+        with watching(lambda _, step: report(step)):
+            yield
     finally:
         status("")
-
-
-def warm_up(show: Callable[[str], None]) -> None:
-    """Compile the search, which is slow once after installing, and show how far it is."""
-    from ratherthan.search.warm_up import warm_up
-
-    warm_up(lambda done, total, text: show(f"{text} ({done + 1} of {total})"))

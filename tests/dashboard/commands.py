@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import re
 import socket
 import subprocess
 import sys
@@ -23,7 +24,8 @@ def run(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stopped:
         main(list(map(str, arguments)))
-    return stopped.value.code, out.getvalue(), err.getvalue()
+    # Whichever test comes first on a new machine also sees the search being compiled.
+    return stopped.value.code, out.getvalue(), re.sub("Compiling .*\n", "", err.getvalue())
 
 
 def free_port():

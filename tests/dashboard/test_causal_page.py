@@ -11,15 +11,9 @@ from ratherthan_dashboard.causal import work as work_module
 from ratherthan_dashboard.causal.sheet import read_values, values_text
 from ratherthan_dashboard.charts import layers
 from ratherthan_dashboard.launch import APP
-from ratherthan_dashboard.panels import start
 from ratherthan_datasets.causal_models import MODELS
 
 BOTH = [False, True]
-
-
-@pytest.fixture(autouse=True)
-def no_compiling(monkeypatch):
-    monkeypatch.setattr(start, "compile_searches", lambda **_: pytest.fail("The page compiled."))
 
 
 def causal_page(**link):

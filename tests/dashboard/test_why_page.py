@@ -6,7 +6,6 @@ from dashboard.odd_examples import HIGH, LOW, NAMES, OTHER
 from dashboard.pages import open_page, run, texts, traces
 from ratherthan import Explainer
 from ratherthan_dashboard import cached, state
-from ratherthan_dashboard.panels import start
 from ratherthan_datasets import EXAMPLES
 
 
@@ -164,19 +163,6 @@ def test_an_unfinished_search_is_not_shown_as_proved_and_can_go_on(monkeypatch):
 
     page = run(page.button(key="longer").click())
     assert texts(page, "assurance")[0].startswith("✓")
-
-
-def test_compiling_reports_each_step(monkeypatch):
-    open_page(example="loan")
-    shown = []
-    bar = type("Bar", (), {"progress": lambda _, *step: shown.append(step)})()
-    monkeypatch.setattr(start.st, "progress", lambda *_: bar)
-    start._compiled.clear()
-    run(open_page(example="loan"))
-    shares = [share for share, _ in shown]
-    assert len(shares) > 1
-    assert shares == sorted(set(shares))
-    assert shown[0][1].startswith(f"Step 1 of {len(shown)}: Compiling")
 
 
 @pytest.mark.usefixtures("odd_examples")

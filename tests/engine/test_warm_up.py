@@ -1,12 +1,15 @@
 """Kernels are compiled at load, so that compiling never spends a question's budget."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
-SCRIPT = """
-import gc, sys
+from ratherthan.search import progress
+
+QUESTIONS = """
+import gc
 from ratherthan_datasets import EXAMPLES
 
 def loaded():
@@ -14,17 +17,57 @@ def loaded():
     return sum(len(kernel.signatures) for kernel in kernels)
 
 example = EXAMPLES["german-credit"]
-explainer = example.explainer(example.train(sys.argv[1]))
-before = loaded()
-for row in range(3):
-    explainer.why(row, budget=600)
-    explainer.smallest_change(row, budget=600)
-print(before, loaded())
+for model in ("logistic", "forest"):
+    explainer = example.explainer(example.train(model))
+    before = loaded()
+    for row in range(3):
+        explainer.why(row, budget=600)
+        explainer.smallest_change(row, budget=600)
+    print(loaded() - before if before else "none")
 """
+KERNEL = """
+from ratherthan.search.kernels import kernel
+from ratherthan.search.progress import watching
+
+@kernel
+def answer():
+    return 42
+
+with watching(print):
+    print(answer())
+"""
+COMPILED = "0.0 Compiling the search for trees (0%)\n42\n"
 
 
-@pytest.mark.parametrize("model", ["forest", "logistic"])
-def test_no_question_needs_a_new_kernel(model):
-    printed = subprocess.check_output([sys.executable, "-c", SCRIPT, model], text=True)
-    before, after = map(int, printed.split())
-    assert 0 < before == after
+def test_no_question_needs_a_new_kernel():
+    assert subprocess.check_output([sys.executable, "-c", QUESTIONS], text=True) == "0\n0\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder")
+def test_a_read_only_install_caches_in_the_users_folder_or_does_without(tmp_path):
+    script = tmp_path / "trees" / "script.py"
+    script.parent.mkdir()
+    script.write_text(KERNEL)
+    # A file in a folder's place stops even root from writing there.
+    (blocked := script.with_name("__pycache__")).touch()
+
+    def run(home):
+        settings = {**os.environ, "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+        done = subprocess.run(
+            [sys.executable, script], env=settings, capture_output=True, text=True
+        )
+        return done.stdout, "NUMBA_CACHE_DIR" in done.stderr
+
+    assert run(tmp_path / "home") == (COMPILED, False)
+    assert run(tmp_path / "home") == ("42\n", False)
+    assert run(blocked) == (COMPILED, True)
+
+
+def test_compiling_is_reported_in_tenths_and_only_to_those_who_watch(monkeypatch):
+    monkeypatch.setattr(progress, "_steps", {})
+    shares = []
+    with progress.watching(lambda share, _: shares.append(share)):
+        for done in range(50):
+            progress.tell("trees", done, 50)
+    progress.tell("additive", 0, 50)
+    assert shares == [step / 10 for step in range(10)]

@@ -10,10 +10,8 @@ from ratherthan_dashboard.panels import (
     decision,
     header,
     second_model,
-    start,
 )
 
-start.compile_searches()
 st.html(components.ASSETS / "audit.css")
 with st.container(key="notices"):
     question, bench = state.current_question()

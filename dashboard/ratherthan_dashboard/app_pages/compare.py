@@ -13,11 +13,9 @@ from ratherthan_dashboard.panels import (
     disagreements,
     header,
     second_model,
-    start,
 )
 
 st.html(components.ASSETS / "compare.css")
-start.compile_searches()
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None

@@ -3,10 +3,8 @@
 import streamlit as st
 
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table, start
+from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table
 
-# A table alone needs no search, so it does not wait for one to compile.
-start.compile_searches(needed=session.has_model())
 desk = session.desk()
 with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
     desk.refresh()

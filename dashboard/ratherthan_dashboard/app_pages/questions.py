@@ -4,10 +4,9 @@ import streamlit as st
 
 from ratherthan import RatherThanError
 from ratherthan_dashboard import components, query_state, state, text
-from ratherthan_dashboard.panels import header, program, query_answer, query_form, start
+from ratherthan_dashboard.panels import header, program, query_answer, query_form
 
 st.html(components.ASSETS / "questions.css")
-start.compile_searches()
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from ratherthan_dashboard import components, state
-from ratherthan_dashboard.panels import header, rules_builders, rules_columns, rules_list, start
+from ratherthan_dashboard.panels import header, rules_builders, rules_columns, rules_list
 from ratherthan_dashboard.rules_state import Editor
 
-start.compile_searches()
 st.html(components.ASSETS / "rules.css")
 with st.container(key="notices"):
     editor = Editor(*state.current_question())

@@ -4,14 +4,12 @@ import streamlit as st
 
 from ratherthan import RatherThanError
 from ratherthan_dashboard import cached, components, state, text
-from ratherthan_dashboard.own import session
 from ratherthan_dashboard.panels import (
     advice,
     deciding_rule,
     header,
     other_scores,
     reasons,
-    start,
     summary,
     top_bar,
     what_if,
@@ -19,11 +17,8 @@ from ratherthan_dashboard.panels import (
 
 st.html(components.ASSETS / "advice.css")
 
-# A launch on a table alone moves on without waiting for the search.
-start.compile_searches(needed=session.has_model())
 if state.opens_on_data():
     st.switch_page(top_bar.DATA)
-start.compile_searches()
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ratherthan_dashboard import terminal
+from ratherthan_dashboard import libraries, terminal
 from ratherthan_dashboard.launched import Preloaded
 
 if TYPE_CHECKING:
@@ -107,10 +107,10 @@ class Files:
     table: TableFile
 
     def explainer(self) -> Explainer:
+        terminal.status("Reading the model")
+        libraries.load("ratherthan.explainer")
         from ratherthan import Explainer
 
-        terminal.warm_up(terminal.status)
-        terminal.status("Reading the model")
         return Explainer(
             self.given.model,
             self.table.data,
@@ -152,6 +152,7 @@ def load(
         raise click.UsageError("Give the table too, with --data FILE.")
     if model is None and (threshold is not None or features is not None):
         raise click.UsageError("--threshold and --features describe a model; give --model FILE.")
+    libraries.load("ratherthan.files.models")
     from ratherthan.files import read_table
     from ratherthan.files.models import load_path
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ratherthan_dashboard import terminal
+from ratherthan_dashboard import libraries, terminal
 from ratherthan_dashboard.commands.file_options import file_options, load, load_rules, refusals
 from ratherthan_dashboard.commands.options import typed
 from ratherthan_dashboard.launched import Preloaded
@@ -84,8 +84,8 @@ def _open_example(
     outcomes = example.table()[example.target]
     _check_rows(name, rows, len(outcomes))
     foil = find_label(rather_than, sorted(outcomes.unique()))
-    terminal.warm_up(terminal.report)
     terminal.report("Training the model")
+    libraries.load("ratherthan.training", "ratherthan.explainer")
     return example.explainer(example.train(model), rules), foil
 
 

@@ -22,12 +22,6 @@ def desk() -> Desk:
     return found
 
 
-def has_model() -> bool:
-    """Say whether there is a model to prepare, without preparing the launch's."""
-    given = launched.preloaded()
-    return (given is not None and given.model is not None) or desk().setup.model is not None
-
-
 def forget() -> None:
     """Drop this visitor's files and choices."""
     work = ("desk", "asked", "seen_work", "page_links", "rules_history", "ruled", "audit")

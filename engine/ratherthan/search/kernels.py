@@ -1,15 +1,27 @@
 """How every numba kernel is built."""
 
 import hashlib
+import warnings
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from ratherthan.search import progress
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+UNCACHED = (
+    "ratherthan found no writable folder for its compiled search, so it compiles at every start. "
+    "Set NUMBA_CACHE_DIR to a folder of your own."
+)
+
+_by_folder: dict[Path, list[Any]] = defaultdict(list)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -26,8 +38,21 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def _compiled(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     # numba renews a cached kernel only when its own file changes, so after an upgrade it could
     # run an old callee from another file. The cache goes by name: put the callees' digest there.
-    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
-    return cast("Callable[P, R]", numba.njit(function, cache=True, error_model="numpy", **options))
+    folder = _folder_of(function)
+    function.__qualname__ += f"_{_digest(folder)}"
+    options["no_cfunc_wrapper"] = True  # no kernel is called from C, and wrappers slow compiling
+    compiled = numba.njit(function, error_model="numpy", **options)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        # A cache is code that gets run, so a folder that others can write to is no substitute.
+        warnings.warn(UNCACHED, stacklevel=1)
+    _by_folder[folder].append(compiled)
+    return cast("Callable[P, R]", compiled)
+
+
+def _folder_of(function: Callable[..., Any]) -> Path:
+    return Path(function.__code__.co_filename).parent
 
 
 @cache
@@ -36,6 +61,21 @@ def _digest(folder: Path) -> str:
     sources = [file.read_bytes() for file in files]
     kernels = [source for source in sources if b"@kernel" in source or b"numba" in source]
     return hashlib.sha256(b"".join(kernels)).hexdigest()[:12]
+
+
+class _Progress(event.Listener):
+    """Hears of each function that is compiled, and of none that is loaded from the cache."""
+
+    def on_start(self, compiling: event.Event) -> None:
+        folder = _folder_of(compiling.data["dispatcher"].py_func)
+        if kernels := _by_folder.get(folder):
+            progress.tell(folder.name, sum(bool(each.signatures) for each in kernels), len(kernels))
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Progress())  # type: ignore[no-untyped-call]
 
 
 @inlined

@@ -7,9 +7,10 @@ from timing import ENOUGH_FOR_A_ROW, Attempt, attempt
 
 from ratherthan import Explainer, Rules
 from ratherthan.language import quote_name
-from ratherthan.questions.contrasts import first_contrast
+from ratherthan.questions.contrasts import Contrasts
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.protocol import Target
+from ratherthan.tables.table import Row
 
 RULES = {
     "german_credit": Rules(
@@ -46,14 +47,18 @@ def search(explainer, foils, budget):
     def read(change):
         return change and values_of(change, explainer.table), True
 
+    def smallest(row, target, deadline):
+        # A new object, as the searcher would remember where it had placed the old one.
+        searcher, row = explainer.searcher, Row(row.values, row.positions)
+        started = searcher.start(row, target, deadline)
+        return Contrasts(started, searcher.columns, explainer.table, row).smallest()
+
     def ask(label):
         row, target = explainer.table.row(label), Target(foils[label])
         # The repeats of a quick search share this deadline, so it allows for them.
         with closing(Deadline(time.monotonic() + budget + ENOUGH_FOR_A_ROW)) as deadline:
             try:
-                return attempt(
-                    lambda: first_contrast(explainer.searcher, row, target, deadline), read
-                )
+                return attempt(lambda: smallest(row, target, deadline), read)
             except OutOfTimeError:
                 return Attempt(budget)
 

@@ -1,6 +1,12 @@
 """Every search agrees with brute force on random models. `--seeds 100:200` tries others."""
 
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from engine.checks import AMPLE, check_smallest, check_why
 from engine.random_models import METHODS, generator, pick, scenario
@@ -53,3 +59,24 @@ def test_large_domain(kind, seed):
 @pytest.mark.parametrize("kind", LARGE_KINDS)
 def test_wide_domain(kind, seed):
     compare(kind, seed, large=True, wide=True)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("encoder", [OneHotEncoder, OrdinalEncoder])
+@pytest.mark.parametrize("count", [62, 63, 140])
+def test_categories_on_either_side_of_a_word_of_bits(count, encoder, seed):
+    rng = generator(count, seed)
+    codes = np.column_stack([np.arange(700) % count, rng.integers(0, [9, 12], (700, 2))])
+    data = pd.DataFrame(codes, columns=["town", "job", "age"]).astype({"town": str, "job": str})
+    signal = sum(rng.normal(size=count)[column] for column in codes.T)
+    # The encoder sorts the towns, so an ordinal split takes scattered ones of the table's.
+    data["town"] = pd.Categorical(data["town"], rng.permutation(count).astype(str))
+    columns = make_column_transformer((encoder(), ["town", "job"]), remainder="passthrough")
+    model = make_pipeline(columns, RandomForestClassifier(6, random_state=0))
+    model.fit(data, signal > np.quantile(signal, 0.8))
+    explainer = Explainer(model, data)
+    for row in (int(signal.argmin()), int(rng.integers(len(data)))):
+        grid = Grid(model.predict, data, data.iloc[row].to_dict(), ["town", "job"], None)
+        truth = Truth(grid, None)
+        check_why(explainer.why(row, None, 3, AMPLE), truth, 3, "trees")
+        check_smallest(explainer.smallest_change(row, None, AMPLE), truth, "trees")

@@ -14,7 +14,7 @@ from ratherthan.programs.axes import LARGEST_INTEGER, Axis, body, comment, rule
 from ratherthan.search.additive.searcher import AdditiveSearcher
 from ratherthan.search.protocol import Searcher
 from ratherthan.search.trees.searcher import TreeSearcher
-from ratherthan.search.trees.structures import locate
+from ratherthan.search.trees.structures import all_go_left, locate
 from ratherthan.tables.table import Row
 
 MOST_LEAVES = 20_000
@@ -126,9 +126,7 @@ def _leaves(searcher: TreeSearcher, row: Row, axes: Sequence[Axis]) -> Iterator[
                 leaves.append(Part(chosen, forest.values[cut]))
                 continue
             is_odd = cells[column] == forest.cell_count[column]
-            goes_left = cells[column] < cut
-            if cut < 0:
-                goes_left[~is_odd] = forest.sides[~cut + cells[column][~is_odd]]
+            goes_left = all_go_left(forest, cut, cells[column])
             goes_left[is_odd] = is_odd.any() and odd_left[node]
             for child, side in ((right, ~goes_left), (left, goes_left)):
                 if (reached := side & chosen.get(column, True)).any():

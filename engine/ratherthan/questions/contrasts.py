@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ratherthan.arrays import Ints
 from ratherthan.questions.guess import guess, pare
 from ratherthan.questions.polish import Tight, tighten, untightened, widen
-from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.opaque import OpaqueSearch
 from ratherthan.search.points import by_size, contain_any
-from ratherthan.search.protocol import Box, Change, Search, Searcher, Target
+from ratherthan.search.protocol import Box, Change, Climber, Search
 from ratherthan.search.ruled import RuledSearch
 from ratherthan.tables.table import Row, Table
 
@@ -28,18 +27,6 @@ class Found(NamedTuple):
     lines: tuple[Ints, ...]
 
 
-def first_contrast(
-    searcher: Searcher, row: Row, target: Target, deadline: Deadline
-) -> Change | None:
-    """Search for one change of the fewest columns, with no polish, fall-back or re-check."""
-    search = searcher.start(row, target, deadline)
-    for size in range(1, len(searcher.columns) + 1):
-        for sets in search.candidates(size, searcher.columns):
-            for change in search.reach(sets, thrifty=False):
-                return change
-    return None
-
-
 class Contrasts:
     """The contrasts found so far, and how far the list is proved complete."""
 
@@ -53,18 +40,39 @@ class Contrasts:
 
     def search(self, max_changes: int, *, only_one: bool) -> None:
         """List every contrast up to `max_changes`, or else those of the smallest size."""
-        for size in range(1, len(self._columns) + 1):
-            if self.found and size > max_changes:
-                return
-            self.depth = size
-            proves = self._search.proves(size) and self.proved_to == size - 1
-            for change in islice(self._changes(size, only_one), 1 if only_one else None):
+        if only_one:
+            self._pending = [change] if (change := self.smallest()) else []
+            self._polish_pending()
+            return
+        for size in self._sizes(max_changes):
+            for change in self._changes(size, only_one=False):
                 self._pending.append(change)
                 if len(self._pending) == POLISHED_TOGETHER:
                     self._polish_pending()
             self._polish_pending()
-            if only_one and self.found:
+
+    def smallest(self) -> Change | None:
+        """Find one change of the fewest columns, as yet unpolished."""
+        if hasattr(self._search, "climb"):
+            climbed, self.proved_to = cast("Climber", self._search).climb(self._columns)
+            self.depth = self.proved_to
+            self._guesses = [climbed] if climbed else None
+            if climbed and len(climbed.columns) == self.proved_to + 1:
+                self.depth = len(climbed.columns)
+                return climbed
+        for size in self._sizes(0):
+            for change in self._changes(size, only_one=True):
+                return change
+        return None
+
+    def _sizes(self, max_changes: int) -> Iterator[int]:
+        """Yield each size to search. To ask for the next is to say that this one is done."""
+        for size in range(self.proved_to + 1, len(self._columns) + 1):
+            if self.found and size > max_changes:
                 return
+            self.depth = size
+            proves = self._search.proves(size) and self.proved_to == size - 1
+            yield size
             self.proved_to += proves
             if size == SIZES_BEFORE_ALL and proves and not self.found and self._is_hopeless():
                 self.depth = self.proved_to = len(self._columns)

@@ -46,6 +46,13 @@ class Box(NamedTuple):
     runs: tuple[Ints, ...]
 
 
+class Climb(NamedTuple):
+    """A change that hits, though fewer columns might; and the size up to which none can."""
+
+    change: Change | None = None
+    ruled_out_to: int = 0
+
+
 class UnsettledError(Exception):
     """`tips` gave up before it had proved its last tip the heaviest."""
 
@@ -89,6 +96,13 @@ class Search(Protocol):
 
         They include the change's own position; a number gets just the one run around it.
         """
+
+
+class Climber(Protocol):
+    """A search that can find a good change at once."""
+
+    def climb(self, columns: Sequence[int]) -> Climb:
+        """Move one of the `columns` after another, each time as is best for the target."""
 
 
 class BoxSearch(Search, Protocol):

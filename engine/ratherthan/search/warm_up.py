@@ -31,5 +31,7 @@ def exercise(searcher: Searcher, table: Table, *, boxes: bool = False) -> None:
         search.widen([Box(change, (np.zeros((1, 2), np.int64),))], 0)
         list(search.tips(column, np.zeros((1, 0), np.int64), -1.0))
         search.hits(table.unchanged())
+        if hasattr(search, "climb"):
+            search.climb([column])
         if boxes:
             cast("BoxSearch", search).judge(np.array([column]), np.zeros((1, 1, 2), np.int64))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.arrays import Floats, Ints
+from ratherthan.search.bits import Masks
 from ratherthan.search.cheapest.structures import NO_CENTRE, Model, Prices, Trees
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.structures import COLUMN, CUT, LEFT, RIGHT, goes_left, in_units
@@ -52,7 +53,7 @@ def blank_credits(cells: int, columns: int) -> Credits:
 
 
 @inlined
-def way_of(trees: Trees, sides: Bools, odd: Ints, point: Ints, node: int) -> bool:
+def way_of(trees: Trees, sides: Masks, odd: Ints, point: Ints, node: int) -> bool:
     """Say whether a point goes left at a node."""
     column = trees.nodes[node, COLUMN]
     if point[column] == odd[column]:

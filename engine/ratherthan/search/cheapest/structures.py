@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.search.bits import Masks
 
 # The `centre` of a column whose efforts follow no order.
 NO_CENTRE = -1
@@ -39,7 +40,7 @@ class Model(NamedTuple):
     trees: Trees = blank_trees(0)
     roots: Ints = np.zeros(0, np.int64)
     depth: int = 0
-    sides: Bools = np.zeros(0, bool)
+    sides: Masks = np.zeros(0, np.uint64)
     values: Floats = np.zeros((0, 0))
     scale: float = 1.0
 

@@ -14,7 +14,16 @@ from ratherthan.search.protocol import Searcher, Target
 from ratherthan.search.trees.reach import whole_box
 from ratherthan.search.trees.regions import Region, axes_of, narrow, paint
 from ratherthan.search.trees.searcher import TreeSearcher
-from ratherthan.search.trees.structures import COLUMN, CUT, DOUBT, LEFT, RIGHT, UNIT, Forest
+from ratherthan.search.trees.structures import (
+    COLUMN,
+    CUT,
+    DOUBT,
+    LEFT,
+    RIGHT,
+    UNIT,
+    Forest,
+    all_go_left,
+)
 from ratherthan.search.trees.walk import restrict
 from ratherthan.tables.table import Row
 
@@ -130,7 +139,6 @@ def _follow(forest: Forest, at: Ints, own: Ints, odd_left: Bools) -> Ints:
     column, cut, left, right = forest.nodes[at].T
     cell = own[column]
     is_odd = (cell == forest.cell_count[column]) & (column >= 0)
-    goes_left, listed = cell < cut, (cut < 0) & ~is_odd
-    goes_left[listed] = forest.sides[~cut[listed] + cell[listed]]
+    goes_left = all_go_left(forest, cut, cell)
     goes_left[is_odd] = odd_left[at[is_odd]]
     return np.asarray(np.where(goes_left, left, right))

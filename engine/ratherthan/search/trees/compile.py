@@ -8,6 +8,7 @@ import numpy as np
 from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.models.features import Feature
 from ratherthan.models.forms import TreeEnsemble, UnreadableError
+from ratherthan.search.bits import packed
 from ratherthan.search.probe import Encode, Probe
 from ratherthan.search.trees.structures import (
     COLUMN,
@@ -61,7 +62,7 @@ def compile_trees(
         nodes=nodes,
         roots=trees.roots,
         depth=_depth(trees),
-        sides=sides,
+        sides=packed(sides),
         values=values,
         base=decision.base,
         divisor=decision.divisor,

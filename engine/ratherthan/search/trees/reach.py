@@ -183,35 +183,46 @@ def judge_boxes(forest: Forest, quest: Quest, columns: Ints, boxes: Ints) -> Int
 
 
 @kernel
-def safe_runs(
-    forest: Forest, quest: Quest, columns: Ints, boxes: Ints, slot: int, contiguous: bool
-) -> Ints:
-    """Return the runs of one slot's positions that hit throughout all `boxes` of positions.
+def safe_runs(forest: Forest, quest: Quest, asked: Ints, slot: int) -> tuple[Ints, Ints]:
+    """Return, for each change, the runs of one slot's positions that hit throughout its boxes.
 
-    `contiguous` keeps only the run around the boxes' own. When the proof takes too long, no run
-    is returned.
+    `asked` holds change after change: whether to keep only the run around the boxes' own, the
+    numbers of its columns and boxes, the columns, and the boxes of positions. The runs come with
+    the end of each change's. A change whose proof takes too long has none.
     """
+    edges, ends = [0][:0], np.empty(len(asked), np.int64)
+    at = changes = 0
+    while at < len(asked) and not is_raised(quest.flag):
+        contiguous, size, boxes = asked[at], asked[at + 1], asked[at + 2]
+        columns, at = asked[at + 3 : at + 3 + size], at + 3 + size
+        positions = asked[at : at + 2 * size * boxes]
+        safe = _safe_cells(forest, quest, columns, positions, slot, contiguous == 1)
+        starts = forest.cell_start[forest.first_cell[columns[slot]] :]
+        for cell in range(len(safe) + 1):
+            is_safe, was_safe = cell < len(safe) and safe[cell], len(edges) % 2 == 1
+            if is_safe != was_safe:
+                edges.append(starts[cell] - was_safe)
+        ends[changes], changes, at = len(edges) // 2, changes + 1, at + len(positions)
+    return np.array(edges), ends[:changes]
+
+
+@kernel
+def _safe_cells(
+    forest: Forest, quest: Quest, columns: Ints, positions: Ints, slot: int, contiguous: bool
+) -> Bools:
     cell_start, first, count = forest.cell_start, forest.first_cell, forest.cell_count
     safe = np.ones(count[columns[slot]], np.bool_)
     patience = WIDENING_PATIENCE
-    for positions in boxes:
-        box = np.empty(len(positions), np.int64)
+    for start in range(0, len(positions), 2 * len(columns)):
+        box = np.empty(2 * len(columns), np.int64)
         for end in range(len(box)):
             column = columns[end // 2]
-            box[end] = cell_at(cell_start, first[column], count[column], positions[end])
+            box[end] = cell_at(cell_start, first[column], count[column], positions[start + end])
         anchor = box[2 * slot] if contiguous else -1
         patience = _keep_safe(forest, quest, columns, box, slot, anchor, patience, safe)
         if patience < 0:
-            return np.empty((0, 2), np.int64)
-    runs = np.empty((len(safe), 2), np.int64)
-    found, starts = 0, cell_start[first[columns[slot]] :]
-    for cell in range(len(safe)):
-        if safe[cell] and (cell == 0 or not safe[cell - 1]):
-            runs[found, 0] = starts[cell]
-            found += 1
-        if safe[cell]:
-            runs[found - 1, 1] = starts[cell + 1] - 1
-    return runs[:found]
+            return safe[:0]
+    return safe
 
 
 @kernel

@@ -11,8 +11,9 @@ import numpy as np
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.protocol import Box, Change, Tip
+from ratherthan.search.protocol import Box, Change, Climb, Tip
 from ratherthan.search.sets import Options, candidate_sets
+from ratherthan.search.trees.climb import climb
 from ratherthan.search.trees.reach import judge_boxes, reach_next, safe_runs
 from ratherthan.search.trees.sift import sift
 from ratherthan.search.trees.structures import (
@@ -92,6 +93,11 @@ class TreeSearch:
         scores = replay_all(self.forest, cells, self.quest.odd_left)
         return self.quest.wanted[self._decision.labels(scores)]
 
+    def climb(self, columns: Sequence[int]) -> Climb:
+        moves, needs_several = climb(self.forest, self.quest, np.array(columns, np.int64))
+        change = self._change(*moves.tolist()) if moves.size else None
+        return Climb(change, ruled_out_to=int(needs_several))
+
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()
     ) -> Iterator[Ints]:
@@ -121,24 +127,27 @@ class TreeSearch:
         self._deadline.check()
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
-        return [
-            self._safe_runs(change, _as_box(change), slot, contiguous=False) for change in changes
-        ]
+        asked: list[int] = []
+        for columns, positions in changes:
+            asked += (False, len(columns), 1, *columns)
+            asked += [position for position in positions for _ in range(2)]
+        return self._safe_runs(asked, slot)
 
     def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
-        widened = []
-        for change, runs in boxes:
+        asked: list[int] = []
+        for (columns, _), runs in boxes:
             # A set of categories may be several runs, so the box may be several plain boxes.
-            plain = np.array(list(itertools.product(*(each.tolist() for each in runs))))
-            is_numeric = self._columns[change.columns[slot]].is_numeric
-            safe = self._safe_runs(change, plain.reshape(len(plain), -1), slot, is_numeric)
-            widened.append(safe if len(safe) else runs[slot])
-        return widened
+            plain = list(itertools.product(*(each.tolist() for each in runs)))
+            asked += (self._columns[columns[slot]].is_numeric, len(columns), len(plain), *columns)
+            asked += [end for box in plain for run in box for end in run]
+        found = zip(self._safe_runs(asked, slot), boxes, strict=True)
+        return [safe if len(safe) else box.runs[slot] for safe, box in found]
 
-    def _safe_runs(self, change: Change, boxes: Ints, slot: int, contiguous: bool) -> Ints:
+    def _safe_runs(self, asked: list[int], slot: int) -> list[Ints]:
+        edges, ends = safe_runs(self.forest, self.quest, np.array(asked, np.int64), slot)
         self._deadline.check()
-        columns = np.array(change.columns)
-        return safe_runs(self.forest, self.quest, columns, boxes, slot, contiguous)
+        runs = edges.reshape(-1, 2)
+        return [runs[first:past] for first, past in itertools.pairwise([0, *ends.tolist()])]
 
     def _before(self, column: int, among: Ints | None) -> Floats:
         """Return the weight and the number of the positions `among`, before each cell."""
@@ -174,7 +183,3 @@ class TreeSearch:
         if past - low <= 1:
             return int(past - 1)
         return self._columns[column].nearest(np.array([[low, past - 1]]), self._row.values[column])
-
-
-def _as_box(change: Change) -> Ints:
-    return np.array([[position for position in change.positions for _ in range(2)]])

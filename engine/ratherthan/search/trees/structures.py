@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
+from ratherthan.search.bits import Masks, bits_below, window
 from ratherthan.search.kernels import inlined, kernel
 
 # The fields of a node. At a leaf COLUMN is negative and CUT is its line of `values`.
@@ -32,15 +33,15 @@ class Forest(NamedTuple):
     """Trees that split on the user's columns.
 
     A *cell* is a category, or a stretch of numbers that no split divides. A plain split sends
-    the cells below CUT left. For any other split, `sides[~CUT + cell]` says whether a cell goes
-    left. The per-cell arrays hold column after column from `first_cell`, each with one spare
-    cell at its end for an *odd* own value: one that is empty, unseen or in no cell.
+    the cells below CUT left. For any other split, bit `~CUT + cell` of `sides` says whether a
+    cell goes left. The per-cell arrays hold column after column from `first_cell`, each with one
+    spare cell at its end for an *odd* own value: one that is empty, unseen or in no cell.
     """
 
     nodes: NDArray[np.int32]
     roots: Ints
     depth: int
-    sides: Bools
+    sides: Masks
     values: Floats
     base: Floats
     divisor: Floats
@@ -109,9 +110,26 @@ def combine(so_far: int, verdict: int, need_all: bool) -> int:
 
 
 @inlined
-def goes_left(sides: Bools, cut: int, cell: int) -> bool:
+def goes_left(sides: Masks, cut: int, cell: int) -> bool:
     """Say which way a split sends a cell that is not the odd one."""
-    return bool(cell < cut if cut >= 0 else sides[~cut + cell])
+    if cut >= 0:
+        return cell < cut
+    place = np.uint64(~cut + cell)
+    return bool(sides[place >> np.uint64(6)] >> (place & np.uint64(63)) & np.uint64(1))
+
+
+@inlined
+def left_cells(sides: Masks, cut: int, first: int) -> np.uint64:
+    """Say, in bits, which of 64 cells from the `first` go left. Ignore those past the last."""
+    return bits_below(max(cut - first, 0)) if cut >= 0 else window(sides, ~cut + first)
+
+
+def all_go_left(forest: Forest, cuts: Ints | int, cells: Ints) -> Bools:
+    """Say which way splits send cells, as `goes_left` does for one. An odd cell may go any way."""
+    listed = np.asarray(cuts < 0)
+    places = (np.invert(cuts) + cells) * listed
+    bits = forest.sides[places >> 6] >> (places & 63).astype(np.uint64) & np.uint64(1)
+    return np.where(listed, bits == 1, cells < cuts)
 
 
 @kernel

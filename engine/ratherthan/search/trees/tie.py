@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
+from ratherthan.search.bits import packed
 from ratherthan.search.trees.compile import MOST_PAIRS, cell_arrays
-from ratherthan.search.trees.structures import COLUMN, CUT, LEFT, RIGHT, Forest, Quest
+from ratherthan.search.trees.structures import COLUMN, CUT, LEFT, RIGHT, Forest, Quest, all_go_left
 from ratherthan.tables.columns import Column
 
 
@@ -27,7 +28,7 @@ def tie(
         splits, along = np.flatnonzero(forest.nodes[:, COLUMN] == moved), at[starts]
         cuts, steps = forest.nodes[splits, CUT], np.diff(along)
         if quest.own[moved] < forest.cell_count[moved]:
-            odd_left[splits] = _go_left(forest, cuts, quest.own[[moved]])[:, 0]
+            odd_left[splits] = all_go_left(forest, cuts, quest.own[moved])
         nodes[splits, COLUMN] = index
         is_plain = (cuts >= 0) & ((steps >= 0).all() or (steps <= 0).all())
         plain, listed = splits[is_plain], splits[~is_plain]
@@ -40,8 +41,8 @@ def tie(
         tests, place = np.unique(cuts[~is_plain], return_inverse=True)
         if len(tests) * len(along) > MOST_PAIRS // 8:
             return None
-        nodes[listed, CUT] = ~(sum(map(len, sides)) + place * len(along))
-        sides.append(_go_left(forest, tests, along).ravel())
+        nodes[listed, CUT] = ~(64 * sum(map(len, sides)) + place * len(along))
+        sides.append(packed(all_go_left(forest, tests[:, None], along).ravel()))
 
     first_cell, cell_count, own = (
         forest.first_cell.copy(),
@@ -64,10 +65,3 @@ def tie(
 
 def _starts(forest: Forest, column: int) -> Ints:
     return forest.cell_start[forest.first_cell[column] :][: forest.cell_count[column]]
-
-
-def _go_left(forest: Forest, cuts: Ints, cells: Ints) -> Bools:
-    """Say which way each split sends each cell."""
-    left, listed = cells < cuts[:, None], cuts < 0
-    left[listed] = forest.sides[~cuts[listed, None] + cells]
-    return np.asarray(left)

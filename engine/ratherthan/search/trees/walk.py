@@ -7,8 +7,8 @@ faster than chasing their pointers. Spines are laid as they are first needed.
 
 import numpy as np
 
-from ratherthan.arrays import Array, Ints
-from ratherthan.search.bits import Masks, bit_of
+from ratherthan.arrays import Array, Bools, Ints
+from ratherthan.search.bits import ALL_BITS, Masks, bit_of, bits_below, lowest_bit, lowest_run
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.structures import (
     COLUMN,
@@ -20,6 +20,7 @@ from ratherthan.search.trees.structures import (
     Quest,
     goes_left,
     in_units,
+    left_cells,
 )
 
 # A spine's line has a node's COLUMN and CUT, then where its other branch leads and which way the
@@ -31,9 +32,9 @@ LINK, OWN_LEFT = 2, 3
 # lowest and highest cell of each slot in turn, a *slot* being a place in a set of columns.
 TREE, TAG, BOX = range(3)
 
-# A *fork* is a split with a branch still to walk: the line where that starts, the slot's place in
-# the box, and its cells before the split, of which the branch takes those from FOLLOWING on.
-RESUME, AT, LOW, FOLLOWING, HIGH = range(5)
+# While `restrict` walks, a column of fewer cells than this is a *mask*: the slot's first end holds
+# its cells as bits. A split on one category then has two branches to walk, and not three runs.
+MASKED_BELOW = 63
 
 
 @inlined
@@ -173,104 +174,121 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
     end_of = np.full(len(cell_count) + 1, -1, np.int64)
     end_of[0] = 0
     for slot, column in enumerate(columns):
-        end_of[column + 1] = 2 * slot
-    # The box so far, then the tag, which forks as one more slot would.
-    here = np.append(box, np.full(2, -1))
-    forks = np.empty((forest.depth + 1 + (box[1::2] - box[::2]).sum(), HIGH + 1), np.int64)
+        end_of[column + 1] = BOX + 2 * slot
+    # A branch to walk starts as a piece does, with its line in place of the tree.
+    whole, is_mask = np.full(BOX + ends, -1), np.zeros(BOX + ends, np.bool_)
+    for end in range(0, ends, 2):
+        low, high = box[end], box[end + 1]
+        is_mask[BOX + end] = cell_count[columns[end >> 1]] < MASKED_BELOW and low <= high
+        cells = np.int64(bits_below(high + 1) & ~bits_below(low))
+        whole[BOX + end], whole[BOX + end + 1] = cells if is_mask[BOX + end] else low, high
+    branches = np.empty((forest.depth + 2, BOX + ends), np.int64)
     count = 0
     for tree in range(len(roots)):
         if roots[tree] < 0:
             roots[tree] = _lay_spine(forest, quest, roots[tree])
+        for field in range(BOX + ends):
+            branches[0, field] = whole[field]
         line, height, tree_start = int(roots[tree]), 0, count
-        while line >= 0:
+        while True:
             while end_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
                 line += 1
-            node = np.uint64(line)
+            node, here = np.uint64(line), np.uint64(height)
             column, cut = spines[node, COLUMN], spines[node, CUT]
             if column < 0:
                 if count == len(pieces):
                     return -1
-                _write(pieces, np.uint64(count), tree, here, margins, np.uint64(cut))
-                while count > tree_start and _merge(pieces, np.uint64(count), ends):
+                _write(pieces, np.uint64(count), tree, branches, here, margins, np.uint64(cut))
+                while count > tree_start and _merge(pieces, np.uint64(count), is_mask):
                     count -= 1
-                count += 1
-                line, height = _turn_back(forks, height, here)
+                count, height = count + 1, height - 1
+                if height < 0:
+                    break
+                line = branches[np.uint64(height), TREE]
                 continue
             end, own_left = end_of[np.uint64(column + 1)], spines[node, OWN_LEFT] == 1
-            at = min(end, ends)
-            low, high = here[np.uint64(at)], here[np.uint64(at + 1)]
-            if end >= ends:
-                left, last, following = own_left, high, (end - ends) >> 1
-                divides, in_two = low < 0 or low == following, True
+            odd, is_extra = cell_count[np.uint64(column)], end >= BOX + ends
+            at = np.uint64(TAG if is_extra else end)
+            # A branch that divides goes `left` or right now, with `now`, and `later` waits.
+            now = later = branches[here, at]
+            in_two, last = True, -1
+            if is_extra:
+                left, later = own_left, (end - BOX - ends) >> 1
+                divides = now < 0 or now == later
+            elif is_mask[at]:
+                lefts = left_cells(sides, cut, 0) & bits_below(odd)
+                lefts_here = now & (np.int64(lefts) | np.int64(own_left) << odd)
+                left, later = lefts_here != 0, now ^ lefts_here
+                now, divides = lefts_here, left & (later != 0)
             else:
-                odd = cell_count[np.uint64(column)]
-                left, last = _first_run(sides, cut, low, high, odd, own_left)
-                following, divides, in_two = last + 1, last < high, cut >= 0 and high < odd
+                high = branches[here, at + np.uint64(1)]
+                left, last = _first_run(sides, cut, now, high, odd, own_left)
+                later, divides, in_two = last + 1, last < high, cut >= 0 and high < odd
             link = spines[node, LINK]
             if link < 0 and (divides or left != own_left):
                 link = spines[node, LINK] = _lay_spine(forest, quest, link)
             taken, other = (line + 1, link) if left == own_left else (link, line + 1)
             if divides:
-                fork = np.uint64(height)
+                above = here + np.uint64(1)
+                for field in range(TAG, BOX + ends):
+                    branches[above, np.uint64(field)] = branches[here, np.uint64(field)]
                 # Cells that may go either way meet this split again.
-                forks[fork, RESUME], forks[fork, AT] = other if in_two else line, at
-                forks[fork, LOW], forks[fork, FOLLOWING], forks[fork, HIGH] = low, following, high
-                here[np.uint64(at + 1)], height = last, height + 1
+                branches[here, TREE], branches[here, at] = other if in_two else line, later
+                branches[above, at + np.uint64(last >= 0)] = last if last >= 0 else now
+                height += 1
             line = taken
+        count = _unmask(pieces, tree_start, count, is_mask)
+        if count < 0:
+            return -1
     return count
 
 
 @inlined
 def _write(
-    pieces: Ints, index: np.uint64, tree: int, here: Ints, margins: Ints, leaf: np.uint64
+    pieces: Ints,
+    index: np.uint64,
+    tree: int,
+    branches: Ints,
+    here: np.uint64,
+    margins: Ints,
+    leaf: np.uint64,
 ) -> None:
-    ends = len(here) - 2
-    pieces[index, TREE], pieces[index, TAG] = tree, here[np.uint64(ends)]
-    for end in range(0, ends, 2):
-        pieces[index, np.uint64(BOX + end)] = here[np.uint64(end)]
-        pieces[index, np.uint64(BOX + end + 1)] = here[np.uint64(end + 1)]
+    pieces[index, TREE], width = tree, branches.shape[1]
+    for field in range(TAG, width):
+        pieces[index, np.uint64(field)] = branches[here, np.uint64(field)]
     for margin in range(margins.shape[1]):
-        pieces[index, np.uint64(BOX + ends + margin)] = margins[leaf, margin]
-
-
-@inlined
-def _turn_back(forks: Ints, height: int, here: Ints) -> tuple[int, int]:
-    """Undo finished forks and enter the last open one. Return its line, or -1, and the height."""
-    line = -1
-    while height and line < 0:
-        fork = np.uint64(height - 1)
-        line, at, forks[fork, RESUME] = forks[fork, RESUME], forks[fork, AT], -1
-        here[np.uint64(at)] = forks[fork, FOLLOWING] if line >= 0 else forks[fork, LOW]
-        here[np.uint64(at + 1)] = forks[fork, HIGH]
-        height -= line < 0
-    return line, height
+        pieces[index, np.uint64(width + margin)] = margins[leaf, margin]
 
 
 @inlined
 def _first_run(
-    sides: Array, cut: int, low: int, high: int, odd: int, odd_left: bool
+    sides: Masks, cut: int, low: int, high: int, odd: int, odd_left: bool
 ) -> tuple[bool, int]:
     """Say which way a split sends cell `low`, and up to which cell it sends them all that way."""
     if low == odd:
         return odd_left, low
-    left, last, top = goes_left(sides, cut, low), low, min(high, odd - 1)
+    left, past, top = goes_left(sides, cut, low), low, min(high + 1, odd)
     if cut >= 0:
-        last = min(cut - 1, top) if left else top
-    while cut < 0 and last < top and sides[~cut + last + 1] == left:
-        last += 1
+        past = cut if left else top
+    step = 64
+    while cut < 0 and step == 64 and past < top:
+        lefts = left_cells(sides, cut, past)
+        step = lowest_bit(lefts ^ ALL_BITS if left else lefts)
+        past += step
+    last = min(past, top) - 1
     return left, odd if last == odd - 1 and high == odd and odd_left == left else last
 
 
 @inlined
-def _merge(pieces: Ints, index: np.uint64, ends: int) -> bool:
+def _merge(pieces: Ints, index: np.uint64, is_mask: Bools) -> bool:
     """Fold a piece into the one before, if they score exactly the same and form a box."""
     before = index - np.uint64(1)
-    for field in range(BOX + ends, pieces.shape[1]):
+    for field in range(len(is_mask), pieces.shape[1]):
         value = pieces[index, np.uint64(field)]
         if value != pieces[before, np.uint64(field)] or value & (UNIT - 1):
             return False
     joint = differing = 0
-    for end in range(BOX, BOX + ends, 2):
+    for end in range(BOX, len(is_mask), 2):
         low, high = np.uint64(end), np.uint64(end + 1)
         differs = pieces[index, low] != pieces[before, low]
         differs |= pieces[index, high] != pieces[before, high]
@@ -278,7 +296,32 @@ def _merge(pieces: Ints, index: np.uint64, ends: int) -> bool:
     if differing != 1 or pieces[index, TAG] != pieces[before, TAG]:
         return False
     low, high = np.uint64(joint), np.uint64(joint + 1)
-    if pieces[index, low] != pieces[before, high] + 1:
+    if is_mask[low]:
+        pieces[before, low] |= pieces[index, low]
+    elif pieces[index, low] == pieces[before, high] + 1:
+        pieces[before, high] = pieces[index, high]
+    else:
         return False
-    pieces[before, high] = pieces[index, high]
     return True
+
+
+@inlined
+def _unmask(pieces: Ints, first: int, count: int, is_mask: Bools) -> int:
+    """Cut the pieces from the `first` on into a box for each run of their masks.
+
+    Returns their new count, or -1 if there is no room.
+    """
+    for end in range(BOX, len(is_mask), 2):
+        index, at = first, np.uint64(end)
+        while is_mask[end] and index < count:
+            piece = np.uint64(index)
+            low, past, rest = lowest_run(np.uint64(pieces[piece, at]))
+            if rest:
+                if count == len(pieces):
+                    return -1
+                for field in range(pieces.shape[1]):
+                    pieces[np.uint64(count), np.uint64(field)] = pieces[piece, np.uint64(field)]
+                pieces[np.uint64(count), at], count = np.int64(rest), count + 1
+            pieces[piece, at], pieces[piece, at + np.uint64(1)] = low, past - 1
+            index += 1
+    return count

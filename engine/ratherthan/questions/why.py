@@ -10,9 +10,10 @@ from ratherthan.models.classifier import Classifier
 from ratherthan.questions.contrasts import Contrasts
 from ratherthan.questions.describe import Describer
 from ratherthan.questions.recheck import recheck
+from ratherthan.questions.reserve import Reserve
 from ratherthan.questions.scores import Scores
 from ratherthan.rules.book import RuleBook
-from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.protocol import Searcher, Target
 from ratherthan.search.ruled import RuledSearcher
 from ratherthan.tables.table import Row, Table
@@ -72,9 +73,10 @@ def explain(
         return Answer(premise, fact, foil, True, *parts, broken=broken)
 
     out_of_time, scores = False, None
-    with closing(Deadline(began + CONTRASTS_END * (ends_at - began))) as deadline:
+    with closing(Reserve(began + CONTRASTS_END * (ends_at - began), table)) as deadline:
         search = searcher.start(row, target, deadline)
         contrasts = Contrasts(search, searcher.columns, table, row)
+        deadline.found = lambda: len(contrasts.found)
         try:
             contrasts.search(max_changes or 0, only_one=only_one)
         except OutOfTimeError:

@@ -35,7 +35,7 @@ class TreeSearcher:
         self.table = table
         self.classes = classifier.classes or []
         self.decision = trees.decision
-        self._trees, self._classifier = trees, classifier
+        self._trees, self._classifier = trees.splits_only(), classifier
         self.forest = compile_trees(
             trees,
             classifier.encoding.features(),

@@ -1,6 +1,18 @@
 """Generated Boolean causal models, each with a context. The last variable is asked about."""
 
 import random
+import statistics
+import time
+
+
+def cpu_seconds(call):
+    """The median of as many runs as fit in 30 ms. Many calls take under 0.1 ms."""
+    runs = []
+    while sum(runs) < 0.03:
+        start = time.process_time()
+        call()
+        runs.append(time.process_time() - start)
+    return statistics.median(runs)
 
 
 def spec(equations):
@@ -68,7 +80,32 @@ def network(size):
     return spec(equations), {name: rng.random() < 0.5 for name in inputs(equations)}
 
 
-FAMILIES = {
-    family.__name__: family
-    for family in (random_tree, layered_tree, and_tree, chain, throwers, vote, network)
-}
+def checklist(size):
+    """One equation reads every input."""
+    items = [f"c{i}" for i in range(size - 1)]
+    return spec(dict.fromkeys(items) | {"passed": " and ".join(items)}), dict.fromkeys(items, True)
+
+
+def relays(size):
+    """Each stage passes the signal on by its main line, or else by a standby."""
+    equations = {"r0": None}
+    for i in range(1, max(size // 4, 2) + 1):
+        equations |= {f"w{i}": None, f"m{i}": f"r{i - 1} and w{i}"}
+        equations |= {f"b{i}": f"r{i - 1} and not m{i}", f"r{i}": f"m{i} or b{i}"}
+    return spec(equations), dict.fromkeys(inputs(equations), True)
+
+
+def mesh(size):
+    """Each gate is a majority of three of the 12 variables before it, or a switch between two."""
+    rng = random.Random(size)
+    equations = {f"n{i}": None for i in range(max(size // 3, 3))}
+    for i in range(len(equations), size):
+        a, b, c = rng.sample([*equations][-12:], 3)
+        forms = f"{a} + {b} + {c} > 1", f"{a} and {b} or not {a} and {c}", f"{a} and ({b} or {c})"
+        equations[f"n{i}"] = rng.choice(forms)
+    return spec(equations), {name: rng.random() < 0.7 for name in inputs(equations)}
+
+
+TUNED_ON = random_tree, layered_tree, and_tree, chain, throwers, vote, network, checklist
+KEPT_ASIDE = relays, mesh
+FAMILIES = {family.__name__: family for family in (*TUNED_ON, *KEPT_ASIDE)}

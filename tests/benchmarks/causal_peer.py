@@ -1,4 +1,4 @@
-"""Time `actualcauses` on one generated model, in the peers' own Python: FAMILY SIZE SECONDS.
+"""Time `actualcauses` in the peers' own Python, on each line of its input: FAMILY SIZE SECONDS.
 
 It gets the equations as straight Python, both row by row and on arrays, and its best exact time
 counts: of ISI and of the exhaustive beam search.
@@ -8,12 +8,12 @@ import json
 import re
 import signal
 import sys
+import time
 from contextlib import suppress
 from functools import partial
 
 from actualcauses import SCM, BaseNumpyModel, SystemModel
-from causal_models import FAMILIES
-from timing import timed
+from causal_models import FAMILIES, cpu_seconds
 
 EXACT = [{"ISI": True}, {"ISI": False, "beam_size": -1, "max_steps": -1}]
 
@@ -45,7 +45,7 @@ def give_up(*_):
     raise TimeoutError
 
 
-def main(family, size, cap):
+def best_run(family, size, cap):
     spec, context = FAMILIES[family](int(size))
     equations = {n: e.get("equation") or str(context[n]) for n, e in spec["variables"].items()}
     graph = {name: re.findall(r"\b[a-z]\d+", text) for name, text in equations.items()}
@@ -56,15 +56,19 @@ def main(family, size, cap):
         for system in systems(equations, is_true):
             scm = SCM(list(equations), [], [0, 1], [], system, graph)
             with suppress(TimeoutError, MemoryError, RecursionError):
-                signal.setitimer(
-                    signal.ITIMER_REAL, min(cap, 0.3 + best["seconds"]) if best else cap
-                )
-                seconds = timed(partial(scm.find_causes, **options), "process_time").seconds
+                find = partial(scm.find_causes, **options)
+                signal.setitimer(signal.ITIMER_REAL, 0.02 + 1.5 * best["seconds"] if best else cap)
+                start = time.process_time()
+                find()
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                if (seconds := time.process_time() - start) < 0.03:
+                    seconds = cpu_seconds(find)
                 if not best or seconds < best["seconds"]:
                     best = {"seconds": seconds, "causes": sorted(scm.causes_hashable)}
             signal.setitimer(signal.ITIMER_REAL, 0)
-    print(json.dumps(best))
+    return best
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    for line in sys.stdin:
+        print(json.dumps(best_run(*line.split())), flush=True)

@@ -7,8 +7,8 @@ import pytest
 
 from causal import reference
 from causal.random_cases import random_case
-from ratherthan import language
-from ratherthan.causal import flips, witnesses
+from ratherthan import CausalModel, language
+from ratherthan.causal import flips, holding, tracing, witnesses
 from ratherthan.causal.cases import KINDS, answer, ask
 
 
@@ -38,11 +38,37 @@ def test_answers_match(kind, seed):
     ],
 )
 def test_the_solver_alone_and_out_of_order_gives_the_same(setting, value, seed, monkeypatch):
+    monkeypatch.setattr(tracing, "MOST_STEPS", 0)
+    monkeypatch.setattr(holding, "STEPS", -1000)
     monkeypatch.setattr(flips if hasattr(flips, setting) else witnesses, setting, value)
     rng = random.Random(seed)
     for _ in range(30):
         case = random_case(rng, rng.choice(["actual_causes", "counterfactual_causes"]))
         assert as_text(ask(case)) == as_text(reference.expected(case)), case
+
+
+def network(rng, size):
+    """Gates whose paths part and meet again, so that many witnesses hold something."""
+    names = rng.sample([f"n{number}" for number in range(size)], size)
+    variables = {name: {"values": [False, True]} for name in names}
+    for at, name in enumerate(names[2:], 2):
+        one, other = (rng.choice(["", "not "]) + each for each in rng.sample(names[:at][-4:], 2))
+        variables[name]["equation"] = f"{one} {rng.choice(['and', 'or'])} {other}"
+    model = CausalModel.from_dict({"variables": variables})
+    context = {name: rng.random() < 0.5 for name in names[:2]}
+    return model, context, f"{names[-1]} == {model.solve(context)[names[-1]]}"
+
+
+@pytest.mark.seeds(1)
+def test_the_solver_agrees_on_larger_models_wherever_it_takes_over(seed, monkeypatch):
+    rng = random.Random(seed)
+    for _ in range(15):
+        model, context, fact = network(rng, rng.randint(8, 20))
+        direct = model.actual_causes(context, fact)
+        with monkeypatch.context() as patch:
+            patch.setattr(tracing, "MOST_STEPS", rng.randrange(12))
+            patch.setattr(holding, "STEPS", -1000)
+            assert model.actual_causes(context, fact).to_dict() == direct.to_dict()
 
 
 @pytest.mark.seeds(1)
@@ -53,6 +79,7 @@ def test_bounds_hold_when_the_smallest_are_given_up(seed, monkeypatch):
         truth = {score.variable: score.degree for score in answer(case).answers}
         with monkeypatch.context() as patch:
             patch.setattr(flips, "_PATIENCE", 0)
+            patch.setattr(tracing, "MOST_STEPS", 0)
             for score in answer(case).answers:
                 assert score.degree <= truth[score.variable] <= score.at_most, case
 

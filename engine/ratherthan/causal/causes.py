@@ -206,10 +206,12 @@ def _ordered(items: list[_Item]) -> tuple[_Item, ...]:
     """Smallest first, then in the model's order of variables, then by new values."""
     if not items:
         return ()
-    model = items[0].witness.situation.model
+    places: dict[str, int] = items[0].witness.situation.model.places
 
-    def key(item: _Item) -> tuple[int, list[int], list[tuple[bool, Any]]]:
-        values = [(isinstance(value, str), value) for value in item.witness.instead.values()]
-        return len(item.actual), [model.places[name] for name in item.actual], values
+    def key(item: _Item) -> list[Any]:
+        order: list[Any] = [len(item.actual), *map(places.__getitem__, item.actual)]
+        if isinstance(item, CausalContrast):
+            order += [(isinstance(value, str), value) for value in item.instead.values()]
+        return order
 
     return tuple(sorted(items, key=key))

@@ -1,11 +1,11 @@
 """Logic gates as a ground program, and clingo to search it. No user's text gets this far."""
 
-import threading
 import time
 from collections.abc import Collection, Generator, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import Any, Self
 
+from ratherthan.search.alarms import Alarm, check_wanted
 from ratherthan.search.deadline import OutOfTimeError
 
 # A wire is an atom's number, or minus that number for its negation.
@@ -15,6 +15,7 @@ Weighted = Sequence[tuple[Wire, int]]
 
 
 def check_time(ends_at: float) -> None:
+    check_wanted()
     if time.monotonic() >= ends_at:
         raise OutOfTimeError
 
@@ -106,27 +107,26 @@ class Solver:
             # clingo numbers atoms as the circuit does, from 1 in order of creation.
             for wire in range(1, circuit.size + 1):
                 backend.add_atom(clingo.Function(f"w{wire}") if wire in circuit.tags else None)
+                if wire % 1000 == 0:
+                    check_time(ends_at)
             if costs:
                 backend.add_minimize(0, [(wire, 1) for wire in costs])
             backend.add_project([TRUE, *circuit.tags])
-        self._timer: threading.Timer | None = None
+        self._alarm: Alarm | None = None
 
     def __enter__(self) -> Self:
         self.run_until(self._ends_at)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._timer:
-            self._timer.cancel()
+        if self._alarm:
+            self._alarm.cancel()
 
     def run_until(self, ends_at: float) -> None:
         """Move the moment at which the search is interrupted."""
         self.__exit__()
         self._ends_at = ends_at
-        seconds = min(max(ends_at - time.monotonic(), 0), threading.TIMEOUT_MAX)
-        self._timer = threading.Timer(seconds, self._control.interrupt)
-        self._timer.daemon = True
-        self._timer.start()
+        self._alarm = Alarm(ends_at, self._control.interrupt)
 
     def solutions(self, assuming: Sequence[Wire] = ()) -> Generator[list[Any]]:
         """Each solution, as the tags of its true wires.
@@ -145,6 +145,7 @@ class Solver:
                     yield [tags[wire] for wire in wires]
                 check_time(self._ends_at)
             if handle.get().interrupted:
+                check_wanted()
                 raise OutOfTimeError
 
     def first(self, assuming: Sequence[Wire] = ()) -> list[Any] | None:
@@ -153,7 +154,7 @@ class Solver:
             return next(solutions, None)
 
     def _catch_up(self) -> None:
-        circuit = self._circuit
+        circuit, began = self._circuit, time.monotonic()
         check_time(self._ends_at)
         with self._control.backend() as backend:
             for _ in range(self._size, circuit.size):
@@ -167,6 +168,8 @@ class Solver:
                 check_time(self._ends_at)
         self._size = circuit.size
         self._rules, self._thresholds = len(circuit.rules), len(circuit.thresholds)
+        # clingo takes about as long again to prepare new rules, and is then deaf to interrupts.
+        check_time(self._ends_at - (time.monotonic() - began))
 
 
 def ever_true(circuit: Circuit, ends_at: float) -> Generator[Any]:

@@ -5,9 +5,10 @@ from contextlib import closing, suppress
 from typing import Any
 
 from ratherthan import language
-from ratherthan.answers.causal_parts import Flip
 from ratherthan.causal.circuit import TRUE, Circuit, Solver, Wire, check_time, part_of
 from ratherthan.causal.counting import fewest_changes, helpful
+from ratherthan.causal.tracing import trace
+from ratherthan.causal.ways import TooWideError
 from ratherthan.causal.witnesses import Witnesses
 from ratherthan.search.deadline import OutOfTimeError
 
@@ -37,24 +38,42 @@ class Search(Witnesses):
         With `wanted`, which may shrink meanwhile, sets that have none of its members can be left
         out, and the progress speaks only of the others.
         """
+        traced = []
+        try:
+            for events in trace(self._cone, self.situation.world, self.candidates, self.ends_at):
+                name, value = events[0]
+                if len(events) > 1:
+                    names, self.proved_to = tuple(dict(events)), len(events) - 1
+                else:
+                    names = (name,)
+                    if not self._holdable and len(self._variables[name].domain) == 2:
+                        self._alone[name] = value
+                traced.append(names)
+                if wanted is None or not wanted.isdisjoint(names):
+                    yield names
+        except TooWideError:
+            listed = {*map(frozenset, traced)}
+            with closing(self._untraced(wanted, in_order)) as sets:
+                yield from (names for names in sets if frozenset(names) not in listed)
+        self.complete = True
+
+    def _untraced(self, wanted: set[str] | None, in_order: bool) -> Generator[Names]:
         tried_all = yield from self._singles()
         rest = [name for name in self.candidates if name not in self._alone]
         self.proved_to = int(tried_all and not self._holdable)
         if len(rest) > self.proved_to and (wanted is None or wanted.intersection(rest)):
             self.in_order = in_order
             yield from self._solved(rest, wanted)
-        self.complete = True
 
     def _singles(self) -> Generator[Names, None, bool]:
         """Find the variables that work alone with nothing held. Return whether all were tried."""
-        model, actual = self.situation.model, self.situation.world
-        candidates = set(self.candidates)
-        allowance = _TRIAL_PASSES * (len(self._relevant) + self._readers.total())
-        reader = {each: name for name in self._relevant for each in self._variables[name].parents}
+        model, actual, cone = self.situation.model, self.situation.world, self._cone
+        allowance = _TRIAL_PASSES * sum(1 + len(each) for each in cone.readers.values())
         works: dict[tuple[str, Any], bool] = {}
-        for name in reversed(self._relevant):
+        for name in reversed(cone.names):
             # A variable with one reader does only what that reader's new value does.
-            below = reader[name] if self._readers[name] == 1 and name not in self._read else None
+            (first, _), *others = cone.readers[name]
+            below = None if others or first == len(cone.names) else cone.names[first]
             for value in self._variables[name].domain:
                 if value == actual[name]:
                     works[name, value] = False
@@ -65,24 +84,22 @@ class Search(Witnesses):
                 if below is None:
                     world = self.situation.after({name: value})
                     works[name, value] = language.holds(self.target, world)
-                    allowance -= len(self._read) + sum(map(self._cost_below, world.maps[0]))
+                    allowance -= len(cone.verdicts.names) + sum(map(self._cost, world.maps[0]))
                 else:
                     parents = {each: actual[each] for each in self._variables[below].parents}
                     works[name, value] = works[below, model.compute(below, parents | {name: value})]
                     allowance -= len(parents)
-                if works[name, value] and name in candidates and name not in self._alone:
-                    self._alone[name] = Flip(
-                        {name: actual[name]}, {name: value}, {}, self.situation
-                    )
+                if works[name, value] and name in self.candidates and name not in self._alone:
+                    self._alone[name] = value
                     yield (name,)
         return True
 
-    def _cost_below(self, name: str) -> int:
+    def _cost(self, name: str) -> int:
         children = self.situation.model.graph.successors(name)
         return sum(len(self._variables[child].parents) for child in children)
 
     def _solved(self, names: Sequence[str], wanted: set[str] | None) -> Iterator[Names]:
-        circuit, changes, _ = self._wiring(self._alternatives(names), self._holdable)
+        circuit, changes, _ = self._wiring(self._alternatives(names))
         useful, changed = helpful(circuit), {}
         for name in names:
             wire = circuit.any(changes[name].values())

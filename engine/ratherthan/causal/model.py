@@ -1,11 +1,9 @@
 """A structural causal model, and the questions that it answers."""
 
-import json
 import time
 from collections.abc import Collection, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 from ratherthan.answers.causal import (
@@ -23,10 +21,13 @@ from ratherthan.causal.claims.check import check_claim
 from ratherthan.causal.listener import explain
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure, World, brief
-from ratherthan.errors import DataError, QuestionError
+from ratherthan.errors import QuestionError
+from ratherthan.saving import write_whole
 
 # The rest of the budget is for ordering the answers and releasing the solver.
 _SEARCH_SHARE = 0.9
+# Seconds. A large model's answers are long, and Python may pause to sweep its many objects.
+_KEPT_A_VARIABLE = 1e-5
 _CAUSES_SHARE = 0.8
 
 
@@ -63,20 +64,10 @@ class CausalModel(Structure):
 
     def to_json(self) -> str:
         """The model's file, with one line a variable."""
-        lines = [
-            f"    {json.dumps(name, ensure_ascii=False)}: {json.dumps(entry, ensure_ascii=False)}"
-            for name, entry in self.to_dict()["variables"].items()
-        ]
-        body = ",\n".join(lines)
-        text = f'{{\n  "version": {stored.VERSION},\n  "variables": {{\n{body}\n  }}\n}}\n'
-        # Half of a surrogate pair has no UTF-8, and its escape is JSON's own.
-        return text.encode(errors="backslashreplace").decode()
+        return stored.write_json(self.variables.values())
 
     def save(self, path: str | PathLike[str]) -> None:
-        try:
-            Path(path).write_bytes(self.to_json().encode())
-        except OSError as error:
-            raise DataError(f"Cannot write {path}: {error.strerror}.") from None
+        write_whole(path, lambda stream: stream.write(self.to_json().encode()))
 
     def intervene(self, interventions: World) -> Self:
         """The model in which these variables' equations are replaced by constants."""
@@ -98,7 +89,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> CausalAnswer[Cause]:
         """The minimal sets whose change, with others held, undoes the fact (Halpern, 2015)."""
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         question = self.question("actual_causes", context, fact)
         return causes.actual_causes(question, ends_at, self._names(among), _limit(limit))
 
@@ -106,7 +97,7 @@ class CausalModel(Structure):
         self, context: World, fact: str, *, limit: int | None = 1000, budget: float = 10.0
     ) -> CausalAnswer[Cause]:
         """The non-empty subsets of actual causes, each with the witness of one that holds it."""
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         question = self.question("partial_causes", context, fact)
         return causes.partial_causes(question, ends_at, _limit(limit))
 
@@ -114,7 +105,7 @@ class CausalModel(Structure):
         self, context: World, fact: str, *, limit: int | None = 1000, budget: float = 10.0
     ) -> CausalAnswer[Cause]:
         """The true supersets of actual causes, each with the witness of one that it holds."""
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         question = self.question("sufficient_causes", context, fact)
         return causes.sufficient_causes(question, ends_at, _limit(limit))
 
@@ -122,7 +113,7 @@ class CausalModel(Structure):
         self, context: World, fact: str, *, budget: float = 10.0
     ) -> CausalAnswer[Responsibility]:
         """Each variable's degree of responsibility (Halpern, 2016), which is not x-Resp."""
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         return causes.responsibility(self.question("responsibility", context, fact), ends_at)
 
     def counterfactual_causes(
@@ -136,7 +127,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> CausalAnswer[CausalContrast]:
         """Every minimal change that gives the foil in place of the fact (Miller, Definition 1)."""
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         question = self.question("counterfactual_causes", context, fact, foil=foil)
         return causes.counterfactual_causes(question, ends_at, self._names(among), _limit(limit))
 
@@ -151,7 +142,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> CausalAnswer[Cause]:
         """The causes of the fact, given that exactly one of fact and foil holds."""
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         question = self.question("presupposed_causes", context, fact, foil=foil)
         return causes.actual_causes(question, ends_at, self._names(among), _limit(limit))
 
@@ -166,7 +157,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> BifactualAnswer:
         """What differs between the causes of two real outcomes (Definitions 2 and 3)."""
-        ends_at, other = _ends_at(budget), self._other(other_model, other_context)
+        ends_at, other = self._ends_at(budget), self._other(other_model, other_context)
         question = self.question("bifactual_causes", context, fact, other, surrogate=surrogate)
         return bifactual_causes(question, ends_at)
 
@@ -180,7 +171,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> ExplanationAnswer[Cause]:
         """The actual causes, less what the listener knows, with rules for equations they lack."""
-        ends_at, unknown = _ends_at(budget), [_equations(self, unknown_equations)]
+        ends_at, unknown = self._ends_at(budget), [_equations(self, unknown_equations)]
         question = self.question("explanations", context, fact, knows=knows)
         found = causes.actual_causes(question, part_of(ends_at, _CAUSES_SHARE))
         return explain(found, unknown, ends_at)
@@ -196,7 +187,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> ExplanationAnswer[CausalContrast]:
         """The contrasts' causal variables, less what the listener knows (Definitions 4, 5, 8)."""
-        ends_at, unknown = _ends_at(budget), [_equations(self, unknown_equations)]
+        ends_at, unknown = self._ends_at(budget), [_equations(self, unknown_equations)]
         kind = "counterfactual_explanations"
         question = self.question(kind, context, fact, foil=foil, knows=knows)
         found = causes.counterfactual_causes(question, part_of(ends_at, _CAUSES_SHARE))
@@ -217,7 +208,7 @@ class CausalModel(Structure):
         budget: float = 10.0,
     ) -> ExplanationAnswer[Difference]:
         """The bi-factual causes, less what is known in both situations (Definitions 6 to 8)."""
-        ends_at, other = _ends_at(budget), self._other(other_model, other_context)
+        ends_at, other = self._ends_at(budget), self._other(other_model, other_context)
         unknown = [
             _equations(self, unknown_equations),
             _equations(other.model, other_unknown_equations),
@@ -249,7 +240,7 @@ class CausalModel(Structure):
         With a foil or surrogate, `instead` is the pair's second half. A listener who `accepts` the
         question knows its statements too; otherwise their contexts are just those of `knows`.
         """
-        ends_at = _ends_at(budget)
+        ends_at = self._ends_at(budget)
         other = None if other_context is None else self._other(other_model, other_context)
         given = {"foil": foil, "surrogate": surrogate, "knows": knows, "other_knows": other_knows}
         texts = {role: text for role, text in given.items() if text is not None}
@@ -267,6 +258,13 @@ class CausalModel(Structure):
             for role, text in texts.items()
         }
         return CausalQuestion(kind, situation, statement, other, **read)
+
+    def _ends_at(self, budget: float) -> float:
+        if not isinstance(budget, (float, Real)) or not float(budget) > 0:
+            message = f"budget must be a positive number of seconds, not {brief(budget)}."
+            raise QuestionError(message)
+        seconds = _SEARCH_SHARE * min(float(budget), 1e9)
+        return time.monotonic() + max(seconds - _KEPT_A_VARIABLE * len(self.variables), seconds / 2)
 
     def _other(self, model: Structure | None, context: World) -> Situation:
         if not isinstance(model, Structure | None):
@@ -296,9 +294,3 @@ def _limit(limit: int | None) -> int | None:
     if limit is not None and (not isinstance(limit, Integral) or not 1 <= limit < 2**63):
         raise QuestionError(f"limit must be a whole number from 1, not {brief(limit)}.")
     return limit
-
-
-def _ends_at(budget: float) -> float:
-    if not isinstance(budget, int | float) or not budget > 0:
-        raise QuestionError(f"budget must be a positive number of seconds, not {brief(budget)}.")
-    return time.monotonic() + _SEARCH_SHARE * min(budget, 1e9)

@@ -83,6 +83,17 @@ def write_variables(variables: Iterable[Variable]) -> dict[str, Any]:
     return {"version": VERSION, "variables": entries}
 
 
+def write_json(variables: Iterable[Variable]) -> str:
+    lines = [
+        f"    {json.dumps(name, ensure_ascii=False)}: {json.dumps(entry, ensure_ascii=False)}"
+        for name, entry in write_variables(variables)["variables"].items()
+    ]
+    body = ",\n".join(lines)
+    text = f'{{\n  "version": {VERSION},\n  "variables": {{\n{body}\n  }}\n}}\n'
+    # Half of a surrogate pair has no UTF-8, and its escape is JSON's own.
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _check_keys(entry: Mapping[Any, Any], keys: tuple[str, ...], name: str | None) -> None:
     if unknown := [key for key in entry if key not in keys]:
         owner = "The model" if name is None else repr(name)

@@ -5,21 +5,25 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import networkx as nx
 
 from ratherthan import language
 from ratherthan.causal.circuit import Circuit, Solver
 from ratherthan.causal.compiler import Compiler
+from ratherthan.causal.cone import Cone
+from ratherthan.causal.outcomes import Outcomes
 from ratherthan.errors import ModelError, QuestionError
 from ratherthan.language import Apply, Expression, ExpressionError
 from ratherthan.language.tree import EQUALITIES
 from ratherthan.search.deadline import OutOfTimeError
 
 World = Mapping[str, Any]
+_Kept = TypeVar("_Kept")
 
 CHECK_SECONDS = 20
+_MOST_REMEMBERED = 8
 _LOGIC = ("and", "or", "not", *EQUALITIES)
 
 
@@ -80,6 +84,13 @@ def blamed(name: str) -> Iterator[None]:
         raise CausalModelError(str(error), name) from None
 
 
+def _remember(latest: dict[Any, _Kept], key: Any, value: _Kept) -> _Kept:
+    if len(latest) >= _MOST_REMEMBERED:
+        latest.clear()
+    latest[key] = value
+    return value
+
+
 class Structure:
     """The variables, the graph of what each equation reads, and the worlds that follow."""
 
@@ -100,6 +111,14 @@ class Structure:
                 self._check_equation(variable, ends_at)
         # A variable's rank is above its parents'.
         self.ranks = {name: rank for rank, name in enumerate(self._sorted())}
+        self.outcomes = {
+            name: Outcomes(each.expression, each.parents, each.domain.__getitem__)
+            for name in self.ranks
+            if (each := self.variables[name]).expression is not None
+        }
+        # The latest statements, as one is usually asked about in many contexts.
+        self._formulas: dict[str, Expression] = {}
+        self._cones: dict[Expression, Cone] = {}
 
     def variable(self, name: Any) -> Variable:
         if not isinstance(name, str) or name not in self.variables:
@@ -109,15 +128,19 @@ class Structure:
     def solve(self, context: World, interventions: World | None = None) -> dict[str, Any]:
         """Every variable's value, given each input's, with `interventions` overriding equations."""
         given = self.setting(context, "context")
-        if computed := [name for name in given if self.variables[name].equation]:
-            raise QuestionError(f"The context sets {computed[0]!r}, which its equation decides.")
-        world = given | self.setting(interventions or {}, "intervention")
-        if missing := [name for name in self.inputs if name not in world]:
+        if not self.outcomes.keys().isdisjoint(given):
+            computed = next(name for name in given if name in self.outcomes)
+            raise QuestionError(f"The context sets {computed!r}, which its equation decides.")
+        if interventions:
+            given |= self.setting(interventions, "intervention")
+        if missing := [name for name in self.inputs if name not in given]:
             raise QuestionError(f"The context gives no value for the input {missing[0]!r}.")
-        for name in self.ranks:
-            if name not in world:
-                world[name] = self.compute(name, world)
-        return {name: world[name] for name in self.variables}
+        world = self.variables | given
+        value_of = world.__getitem__
+        for name, outcomes in self.outcomes.items():
+            if name not in given:
+                world[name] = outcomes[tuple(map(value_of, outcomes.names))]
+        return world
 
     def holds(self, formula: str, context: World, interventions: World | None = None) -> bool:
         """Whether a causal formula, [interventions] formula, is true in the context."""
@@ -125,13 +148,14 @@ class Structure:
 
     def compute(self, name: str, world: World) -> Any:
         """What the variable's equation gives for these values of its parents."""
-        variable = self.variables[name]
-        if variable.expression is None:
+        if (outcomes := self.outcomes.get(name)) is None:
             return world[name]
-        return variable.domain[language.evaluate(variable.expression, world)]
+        return outcomes[tuple(map(world.__getitem__, outcomes.names))]
 
     def formula(self, text: str, role: str = "formula") -> Expression:
         """Read a statement about the variables. `role` names it in a refusal."""
+        if isinstance(text, str) and (formula := self._formulas.get(text)):
+            return formula
         try:
             formula = language.parse(text)
             language.check(formula, self._kinds, condition=True)
@@ -139,7 +163,11 @@ class Structure:
             raise QuestionError(f"The {role}: {error}") from None
         for name, value in language.compared_values(formula):
             self.variables[name].own(value)
-        return formula
+        return _remember(self._formulas, text, formula)
+
+    def cone(self, target: Expression) -> Cone:
+        """What bears on a statement."""
+        return self._cones.get(target) or _remember(self._cones, target, Cone(self, target))
 
     def upstream(self, names: Iterable[str]) -> list[str]:
         """These variables and all their ancestors, parents first."""
@@ -162,7 +190,10 @@ class Structure:
         """Check values against their domains. `role` names them in a refusal."""
         if not isinstance(setting, Mapping):
             raise QuestionError(f"The {role} must map variables to values, not {brief(setting)}.")
-        return {name: self.variable(name).own(value) for name, value in setting.items()}
+        try:
+            return {name: self.variables[name].domain[value] for name, value in setting.items()}
+        except (KeyError, TypeError):  # go through them again, to name the one at fault
+            return {name: self.variable(name).own(value) for name, value in setting.items()}
 
     def _sorted(self) -> list[str]:
         try:

@@ -1,9 +1,8 @@
 """For given variables: which new values make a target true, and with which others held?"""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from itertools import islice, product
 from typing import Any
@@ -11,8 +10,10 @@ from typing import Any
 from ratherthan import language
 from ratherthan.answers.causal_parts import Flip
 from ratherthan.causal.circuit import Solver, Wire, check_time
+from ratherthan.causal.holding import Holding
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import World
+from ratherthan.causal.ways import TooWideError
 from ratherthan.causal.wiring import Options, Wiring, wire_up
 from ratherthan.language import Expression
 
@@ -40,33 +41,22 @@ class Witnesses:
         among: Collection[str] | None = None,
     ) -> None:
         self.situation, self.target, self.ends_at = situation, target, ends_at
-        self._variables = variables = situation.model.variables
-        self._read = set(language.names(target))
-        self._relevant = situation.model.upstream(self._read)
-        self.candidates = [
-            name
-            for name in self._relevant
-            if name not in fixed and len(variables[name].domain) > 1
-            if among is None or name in among
-        ]
-        self._readers = Counter(each for name in self._relevant for each in variables[name].parents)
-        self._readers.update(self._read)
-        # Holding a variable only undoes the changes above it, unless one has another way down.
-        self._holdable: set[str] = set()
-        for name in self._relevant:
-            if any(self._readers[p] > 1 or p in self._holdable for p in variables[name].parents):
-                self._holdable.add(name)
-        # The variables that are known to work alone with nothing held.
-        self._alone: dict[str, Flip] = {}
+        self._variables, self._cone = situation.model.variables, situation.model.cone(target)
+        self.candidates = {
+            name: None
+            for name in self._cone.changeable
+            if name not in fixed and (among is None or name in among)
+        }.keys()
+        self._holdable, self._holding = self._cone.holdable, Holding(self._cone, situation.world)
+        # The new values of the variables that are known to work alone with nothing held.
+        self._alone: dict[str, Any] = {}
 
     def witness(self, names: Sequence[str]) -> Flip:
         """New values for a minimal set, with the fewest variables held."""
-        if names[0] in self._alone:
-            return self._alone[names[0]]
-        options = self._alternatives(names)
-        if not self._holdable and _count(options) == 1:
-            return self._flip(next(_settings(options)))
-        flip = self.cheapest(options)
+        situation, name = self.situation, names[0]
+        if name in self._alone:
+            return Flip({name: situation.world[name]}, {name: self._alone[name]}, {}, situation)
+        flip = self._cheapest(self._alternatives(names), is_known_to_work=True)
         assert flip is not None
         return flip
 
@@ -78,43 +68,44 @@ class Witnesses:
             return
         few = _count(options) <= _FEW_SETTINGS
         for setting in _settings(options) if few else self._working(options):
-            if flip := self.cheapest({name: [value] for name, value in setting.items()}):
+            if flip := self._cheapest({name: [value] for name, value in setting.items()}):
                 yield flip
 
-    def cheapest(self, options: Options, holdable: Collection[str] | None = None) -> Flip | None:
-        """Set each variable to one of its options, holding the fewest, alphabetical on ties.
-
-        The default `holdable` serves a minimal set of candidates. For any other, pass all names.
-        """
-        for setting in islice(_settings(options), _FEW_SETTINGS):
+    def _cheapest(self, options: Options, *, is_known_to_work: bool = False) -> Flip | None:
+        """Set a minimal set to some of its options, holding the fewest, alphabetical on ties."""
+        check_time(self.ends_at)
+        settings = [*islice(_settings(options), _FEW_SETTINGS + 1)]
+        if len(settings) == 1 and is_known_to_work and not self._holdable:
+            return self._flip(settings[0])
+        if len(settings) <= _FEW_SETTINGS:
+            with suppress(TooWideError):
+                found = self._holding.fewest(settings)
+                return found and self._flip(*found)
+        for setting in settings:
             check_time(self.ends_at)
             if language.holds(self.target, self.situation.after(setting)):
                 return self._flip(setting)
-        if holdable is not None:
-            holder = _Holder(self._wiring(options, holdable), self.ends_at)
-        elif not self._holdable and _count(options) <= _FEW_SETTINGS:
+        if not self._holdable and len(settings) <= _FEW_SETTINGS:
             return None
-        else:
-            holder = self._holder
-        found = holder.solve(options, set(self.situation.model.downstream(options)))
+        found = self._holder.solve(options, set(self.situation.model.downstream(options)))
         return found and self._flip(*found)
 
     @cached_property
     def _holder(self) -> "_Holder":
         """One solver serves every set: wiring up costs ten times what solving does."""
         options = self._alternatives(self.candidates)
-        return _Holder(self._wiring(options, self._holdable), self.ends_at)
+        return _Holder(self._wiring(options), self.ends_at)
 
     def _working(self, options: Options) -> Iterator[World]:
-        circuit, changes, _ = self._wiring(options, self._holdable)
+        circuit, changes, _ = self._wiring(options)
         for name, cases in changes.items():
             tagged = [circuit.tagged(wire, (name, value)) for value, wire in cases.items()]
             circuit.forbid(-circuit.any(tagged))
         with Solver(circuit, self.ends_at) as solver:
             yield from map(dict, solver.solutions())
 
-    def _wiring(self, options: Options, holdable: Collection[str]) -> Wiring:
-        return wire_up(self.situation, self.target, options, holdable, self.ends_at)
+    def _wiring(self, options: Options) -> Wiring:
+        return wire_up(self.situation, self.target, options, self._holdable, self.ends_at)
 
     def _alternatives(self, names: Iterable[str]) -> Options:
         actual = self.situation.world

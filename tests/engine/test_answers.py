@@ -37,6 +37,12 @@ def answer(*contrasts, **fields):
     return replace(proved, **fields)
 
 
+def test_an_outcome_of_several_words_is_quoted():
+    long = answer(contrast(TERM, outcome="Renews and expands"), foil="Renews and expands")
+    assert long.headline().endswith("the model would have said “Renews and expands”.")
+    assert str(long).startswith("Why declined rather than “Renews and expands”?")
+
+
 @pytest.mark.parametrize(
     ("value", "label", "text"),
     [

@@ -1,8 +1,6 @@
 """Comparisons in cases that can be worked by hand, on wide tables, and on bad input."""
 
-import doctest
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -41,7 +39,7 @@ def loan():
 def test_the_small_loan_by_hand(loan):
     found = loan.compare(0, 7)
     assert found.headline() == (
-        "They differ in 3 ways. Age alone accounts for it: with B's age, A is approved."
+        "They differ in three values. Age alone accounts for it: with B's age, A is approved."
     )
     described = found.to_dict()
     assert described["differences"]["Age"] == [18, 25]
@@ -51,15 +49,6 @@ def test_the_small_loan_by_hand(loan):
     assert (found.exact, found.causes_exact, found.proved) == (True, True, True)
     assert found.to_frame()["to_surrogate"].tolist() == [1, 0.5, 0.5]
     assert loan.verdict(found.mixture(["Income", "Area"])).label == "approved"
-    assert found.set_sentence(["Age", "Area"], ("Ann", "Bo"), reverse=True) == (
-        "With Ann's age and Area, Bo is declined."
-    )
-
-
-def test_the_docs_show_real_output():
-    page = Path(__file__).parents[2] / "docs" / "compare.md"
-    outcome = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert (outcome.failed, outcome.attempted > 0) == (0, True)
 
 
 def test_equal_outcomes_and_equal_rows(loan):

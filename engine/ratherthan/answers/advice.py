@@ -12,7 +12,6 @@ from ratherthan.answers.wording import (
     listed,
     quoted_value_text,
     short_value_text,
-    value_text,
 )
 
 
@@ -92,10 +91,9 @@ class Advice(Answer):
         return f"<Advice {self.headline()} ({self.certainty})>"
 
     def _sought(self) -> str:
-        label = (
-            f"anything but {value_text(self.fact)}" if self.foil is None else value_text(self.foil)
+        return sentences.sought(self) + (
+            f" with a margin of {self.margin:g}" if self.margin else ""
         )
-        return label + (f" with a margin of {self.margin:g}" if self.margin else "")
 
 
 def plan_text(plan: Contrast) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratherthan.answers import exports, sentences
 from ratherthan.answers.types import Answer, Score
-from ratherthan.answers.wording import counted, value_text
+from ratherthan.answers.wording import counted, outcome_text
 
 # SHAP stresses this many columns, and overlooks a reason that is not among twice as many.
 STRESSED = 3
@@ -63,7 +63,7 @@ class BesideShap:
     @property
     def sought(self) -> str:
         """The foil in words."""
-        return "another outcome" if self.answer.foil is None else value_text(self.answer.foil)
+        return "another outcome" if self.answer.foil is None else outcome_text(self.answer.foil)
 
     def leading(self, count: int = LINES_SHOWN) -> list[Score]:
         """Return the main reasons, the disputed columns and SHAP's largest, by SHAP value."""

@@ -239,12 +239,6 @@ class Comparison(SideBySide):
         """Count the differences, and say which account for the outcomes."""
         return words.headline(self, names)
 
-    def set_sentence(
-        self, columns: Iterable[str], names: Names = ROWS, reverse: bool = False
-    ) -> str:
-        """Say what copying a decisive set does: "With B's savings, A is approved."."""
-        return words.sentence(words.copy_clause(self, tuple(columns), names, reverse))
-
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
         return words.assurance(self)

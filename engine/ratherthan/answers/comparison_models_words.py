@@ -16,6 +16,7 @@ from ratherthan.answers.wording import (
     column_text,
     counted,
     listed,
+    outcome_text,
     quoted_value_text,
     short_value_text,
     value_text,
@@ -30,7 +31,7 @@ STRETCHES_SHOWN = 3
 
 
 def rule_sentence(rule: DecidingRule, name: str) -> str:
-    outcome = value_text(rule.outcome)
+    outcome = outcome_text(rule.outcome)
     if not rule.values:
         return sentence(f"{name} says {outcome}, whatever the values")
     settings = [
@@ -46,7 +47,7 @@ def curves_sentence(pair: CurvePair, names: Names) -> str:
     (name, curve), *others = readers
     column, outcome = (
         column_text(pair.column, pair.label, curve.values[0]),
-        value_text(pair.outcome),
+        outcome_text(pair.outcome),
     )
     opening, where = f"Changing only {column},", _where(curve, pair.label)
     if not others:
@@ -93,14 +94,14 @@ def _stretch(run: Interval, label: str) -> str:
 
 
 def question(models: ModelComparison, names: Names) -> str:
-    fact, surrogate = value_text(models.fact), value_text(models.surrogate)
+    fact, surrogate = outcome_text(models.fact), outcome_text(models.surrogate)
     if models.same_outcome:
         return f"Why do both {names[0]} and {names[1]} say {fact}?"
     return f"Why does {names[0]} say {fact} but {names[1]} {surrogate}?"
 
 
 def headline(models: ModelComparison, names: Names) -> str:
-    fact, surrogate = value_text(models.fact), value_text(models.surrogate)
+    fact, surrogate = outcome_text(models.fact), outcome_text(models.surrogate)
     verdicts = sentence(f"{names[0]} says {fact}, and {names[1]} says {surrogate}")
     if models.same_outcome:
         verdicts = f"Both models say {fact}."

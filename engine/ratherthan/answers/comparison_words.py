@@ -6,7 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ratherthan.answers.rule_sentences import rules_text
-from ratherthan.answers.wording import column_name, column_text, counted, listed, value_text
+from ratherthan.answers.wording import (
+    column_name,
+    column_text,
+    counted,
+    listed,
+    outcome_text,
+    value_text,
+)
 
 if TYPE_CHECKING:
     from ratherthan.answers.comparison import Comparison, Names, Responsibility, Sets, SideBySide
@@ -42,8 +49,8 @@ def _opening(both: SideBySide, columns: Sequence[str]) -> str:
 
 
 def _gets(label: Any) -> str:
-    is_word = isinstance(label, str) and label[:1].isalpha() and label.lower() not in ("yes", "no")
-    return f"{'is' if is_word else 'gets'} {value_text(label)}"
+    is_word = isinstance(label, str) and label.isalpha() and label.lower() not in ("yes", "no")
+    return f"{'is' if is_word else 'gets'} {outcome_text(label)}"
 
 
 def copy_clause(rows: Comparison, columns: Sequence[str], names: Names, reverse: bool) -> str:
@@ -53,7 +60,7 @@ def copy_clause(rows: Comparison, columns: Sequence[str], names: Names, reverse:
 
 
 def question(rows: Comparison, names: Names) -> str:
-    fact, surrogate = value_text(rows.fact), value_text(rows.surrogate)
+    fact, surrogate = outcome_text(rows.fact), outcome_text(rows.surrogate)
     if rows.same_outcome:
         return f"Why {fact} for both {names[0]} and {names[1]}?"
     return f"Why {fact} for {names[0]} but {surrogate} for {names[1]}?"
@@ -70,10 +77,9 @@ def headline(rows: Comparison, names: Names) -> str:
         return breach_sentence(rows, names)
     if not rows.differences:
         return "They are equal in every column that the model reads."
-    count = len(rows.differences)
-    opening = f"They differ in {'one way' if count == 1 else f'{count} ways'}"
+    opening = f"They differ in {counted(len(rows.differences), 'value')}"
     if rows.same_outcome:
-        both = f"{opening}, yet the model says {value_text(rows.fact)} for both."
+        both = f"{opening}, yet the model says {outcome_text(rows.fact)} for both."
         return f"{both} {_shared_sentence(rows)}"
     if rows.status == "no_counterfactual":
         return f"{opening}. No copy that the rules allow gives either row the other's outcome."

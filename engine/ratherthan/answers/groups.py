@@ -10,8 +10,8 @@ from ratherthan.answers import exports, sentences
 from ratherthan.answers.rule_sentences import rules_text
 from ratherthan.answers.types import Score, Status
 from ratherthan.answers.wording import (
+    outcome_text,
     share_text,
-    value_text,
 )
 from ratherthan.rules import Rule
 
@@ -103,7 +103,7 @@ class GroupScores:
     def assurance(self) -> str:
         """Say what is proved, or why nothing was searched."""
         if self.status == "foil_true":
-            return f"The model already says {value_text(self.fact)} for this row."
+            return f"The model already says {outcome_text(self.fact)} for this row."
         if self.broken:
             return f"This row itself breaks {rules_text(self.broken)}."
         if self.exact:

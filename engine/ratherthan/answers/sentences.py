@@ -11,6 +11,7 @@ from ratherthan.answers.wording import (
     counted,
     is_number,
     listed,
+    outcome_text,
     quoted_value_text,
     share_text,
     short_value_text,
@@ -60,13 +61,13 @@ def pair_clause(pair: Pair) -> str:
 def contrast_sentence(contrast: Contrast) -> str:
     *others, last = map(pair_clause, contrast.pairs)
     changes = ", ".join([*others, f"and {last}" if others else last])
-    outcome = value_text(contrast.outcome)
+    outcome = outcome_text(contrast.outcome)
     has_ranges = not all(map(_has_one_value, contrast.pairs))
     follows = follows_sentence(contrast.follows, has_ranges=has_ranges)
     if contrast.away_from is None or not has_ranges:
         return f"Had {changes}, the model would have said {outcome}. {follows}".rstrip()
     return (
-        f"Had {changes}, the model would not have said {value_text(contrast.away_from)}. "
+        f"Had {changes}, the model would not have said {outcome_text(contrast.away_from)}. "
         f"The nearest such change gives {outcome}. {follows}"
     ).rstrip()
 
@@ -148,7 +149,7 @@ def _bound_sentence(score: Score) -> str:
 
 
 def verdict_sentence(verdict: Verdict) -> str:
-    sentence = f"The model says {value_text(verdict.label)}"
+    sentence = f"The model says {outcome_text(verdict.label)}"
     if verdict.probabilities is None:
         return f"{sentence}."
     # The cut-off is on the second class, so that is the probability to set beside it.
@@ -160,27 +161,27 @@ def verdict_sentence(verdict: Verdict) -> str:
 
 
 def question(answer: Answer) -> str:
-    foil = "anything else" if answer.foil is None else value_text(answer.foil)
-    return f"Why {value_text(answer.fact)} rather than {foil}?"
+    foil = "anything else" if answer.foil is None else outcome_text(answer.foil)
+    return f"Why {outcome_text(answer.fact)} rather than {foil}?"
 
 
-def _sought(answer: Answer) -> str:
+def sought(answer: Answer) -> str:
     if answer.foil is None:
-        return f"anything but {value_text(answer.fact)}"
-    return value_text(answer.foil)
+        return f"anything but {outcome_text(answer.fact)}"
+    return outcome_text(answer.foil)
 
 
 def headline(answer: Answer) -> str:
     if answer.status == "foil_true":
-        return f"The model already says {value_text(answer.fact)} for this row."
+        return f"The model already says {outcome_text(answer.fact)} for this row."
     if answer.status == "entity_forbidden":
         return f"This row itself breaks {rules_text(answer.broken)}."
     if answer.status == "no_counterfactual":
         change = "that the rules allow" if answer.under_rules else "to this row"
-        none = f"No change {change} would make the model say {_sought(answer)}."
+        none = f"No change {change} would make the model say {sought(answer)}."
         return f"{none} {relax_sentence(answer)}".rstrip()
     if answer.status == "undecided":
-        return f"The search found no change that makes the model say {_sought(answer)}."
+        return f"The search found no change that makes the model say {sought(answer)}."
     return contrast_sentence(answer.contrasts[answer.best])
 
 

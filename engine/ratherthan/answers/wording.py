@@ -64,6 +64,12 @@ def quoted_value_text(value: Any, label: str) -> str:
     return f"“{text}”" if isinstance(value, str) else text
 
 
+def outcome_text(label: Any) -> str:
+    """Write a label for a sentence. One of several words is quoted, to show how far it runs."""
+    text = value_text(label)
+    return f"“{text}”" if " " in text else text
+
+
 def column_name(label: str, value: Any) -> str:
     """Drop the unit from a label. Only a number carries it, so beside a category it stays."""
     return split_label(label)[0] if value is None or is_number(value) else label

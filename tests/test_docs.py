@@ -1,78 +1,19 @@
-"""The README and the docs run as written, and name what exists."""
+"""The README and the docs name what exists."""
 
-import doctest
-import json
 import re
-import runpy
-import shlex
-from pathlib import Path
 
 import pytest
 
+from manual import PAGES, README, ROOT, blocks, name_of, read
 from ratherthan.models.readers import READERS
 from ratherthan_dashboard import cli
 
-ROOT = Path(__file__).parents[1]
-README = ROOT / "README.md"
-DOCS = sorted((ROOT / "docs").glob("*.md"))
-
-
-def read(page):
-    return (ROOT / page).read_text(encoding="utf-8")
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE)
-
-
-def run_session(page):
-    """Run a page's `>>>` lines, and return the names that they define."""
-    session = doctest.DocTestParser().get_doctest(read(page), {}, page, page, 0)
-    outcome = doctest.DocTestRunner().run(session, clear_globs=False)
-    assert outcome.attempted
-    assert not outcome.failed
-    return session.globs
-
-
-def test_the_readmes_python_explains_a_declined_applicant(tmp_path, capsys):
-    (code,) = blocks(README, "python")
-    (tmp_path / "readme.py").write_text(code, encoding="utf-8")
-    runpy.run_path(str(tmp_path / "readme.py"))
-    question, headline, *_ = capsys.readouterr().out.splitlines()
-    assert question == "Why declined rather than approved?"
-    assert re.fullmatch("Had .+ rather than .+, the model would have said approved.", headline)
+DOCS = [page for page in PAGES if page.parent.name == "docs"]
 
 
 def test_ci_runs_the_readmes_test_command():
     (command,) = (block for block in blocks(README, "sh") if "pytest" in block)
     assert command.split("&&")[-1].strip() in read(".ci/run").splitlines()
-
-
-@pytest.mark.parametrize("name", ["advice", "definitions", "queries", "programs"])
-def test_a_pages_session_shows_real_output(name):
-    run_session(f"docs/{name}.md")
-
-
-def test_the_rules_page_shows_real_output_and_a_file_that_loads():
-    (content,) = blocks("docs/rules.md", "toml")
-    assert run_session("docs/rules.md")["Rules"].from_toml(content).links
-
-
-def test_the_python_page_shows_real_output():
-    answer = run_session("docs/python.md")["answer"]
-    (shown,) = blocks("docs/python.md", "json")
-    assert json.loads(shown) == answer.to_dict()
-
-
-@pytest.mark.parametrize(
-    "page", ["docs/reading-an-answer.md", "docs/command-line.md", "docs/queries.md"]
-)
-def test_terminal_examples_show_real_output(page, capsys):
-    (block,) = blocks(page, "console")
-    command, shown = block.split("\n", 1)
-    with pytest.raises(SystemExit, match=r"^0$"):
-        cli.main(shlex.split(command.removeprefix("$ ratherthan")))
-    assert capsys.readouterr().out == shown
 
 
 def test_every_option_and_readable_model_is_documented():
@@ -94,7 +35,7 @@ def test_the_architecture_names_real_files():
                 assert (folder / name).exists(), name
 
 
-@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / path if path else page

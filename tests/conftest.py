@@ -4,8 +4,11 @@ import gc
 import os
 import signal
 import sys
+from functools import cache
 
 import pytest
+
+from ratherthan_datasets.example import Example
 
 MAIN = sys.modules["__main__"]
 
@@ -23,6 +26,19 @@ pytest.register_assert_rewrite("engine.checks")
 def _keep_the_main_module():
     """Streamlit makes a page's script the main module, which a spawned process would then run."""
     sys.modules["__main__"] = MAIN
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _train_each_example_once():
+    once = cache(Example.train)
+
+    def train(example, model_key=None):
+        return once(example, next(iter(example.models)) if model_key is None else model_key)
+
+    train.afresh = Example.train
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Example, "train", train)
+        yield
 
 
 def pytest_collection_finish():

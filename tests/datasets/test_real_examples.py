@@ -1,7 +1,5 @@
 """Every model of every real table trains repeatably and answers about its first row."""
 
-from functools import cache
-
 import pytest
 
 from ratherthan import RatherThanError
@@ -9,10 +7,10 @@ from ratherthan_datasets import EXAMPLES
 
 # German credit is noisy: its small tree scores below the 70% of approving everyone.
 LEAST_ACCURACY = {"german-credit": 0.65, "adult": 0.83, "penguins": 0.93, "breast-cancer": 0.92}
+PENGUINS = EXAMPLES["penguins"]
 MODELS = [(name, key) for name in LEAST_ACCURACY for key in EXAMPLES[name].models]
 
 
-@cache
 def train(name, key):
     return EXAMPLES[name].train(key)
 
@@ -85,12 +83,12 @@ def test_a_penguin_with_no_measurements_gets_an_answer(key):
 @pytest.mark.parametrize("key", EXAMPLES["german-credit"].models)
 def test_training_again_gives_the_same_model(key):
     example = EXAMPLES["german-credit"]
-    first, again = train(example.name, key).model, example.train(key).model
+    first, again = example.train(key).model, example.train.afresh(example, key).model
     assert (first.predict_proba(example.table()) == again.predict_proba(example.table())).all()
 
 
 def test_the_default_model_is_the_forest():
-    assert type(EXAMPLES["penguins"].train().model[-1]).__name__ == "RandomForestClassifier"
+    assert type(PENGUINS.train.afresh(PENGUINS).model[-1]).__name__ == "RandomForestClassifier"
 
 
 def test_an_unknown_model_is_refused_with_the_choices():

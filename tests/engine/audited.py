@@ -46,7 +46,7 @@ def above_seven(rows):
 
 
 class Watched:
-    """Leaves a file for each process that unpickles or runs it. It is slow until `go` exists."""
+    """Leaves a file for each process that unpickles or runs it. Only its own is slow."""
 
     def __init__(self, folder):
         self.folder, self.home = folder, os.getpid()
@@ -58,8 +58,8 @@ class Watched:
 
     def predict(self, rows):
         (self.folder / f"ran-{os.getpid()}").touch()
-        if not (self.folder / "go").exists():
-            time.sleep(0.3 if os.getpid() == self.home else 0.02)
+        if os.getpid() == self.home:
+            time.sleep(0.2)
         return above_seven(rows)
 
     def pids(self, kind):

@@ -22,7 +22,11 @@ def changes_of(contrast):
 
 def check_row(model, data, row, method, categorical=(), **options):
     """Compare `why` and `smallest_change` with brute force, and return the former's answer."""
-    explainer = Explainer(model, data, **options)
+    return check_explainer(Explainer(model, data, **options), data, row, method, categorical)
+
+
+def check_explainer(explainer, data, row, method, categorical=()):
+    model = explainer.arguments["model"]
     values = row if isinstance(row, dict) else {key: data[key][row] for key in data}
     truth = Truth(Grid(getattr(model, "predict", model), data, values, categorical))
     assert explainer.method.name == method, explainer.method.reason

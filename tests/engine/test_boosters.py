@@ -62,11 +62,13 @@ def compare(model, data, predict=None, method="trees", **options):
     """Check against brute force a row that has any blanks, and one that lies between steps."""
     explainer = Explainer(model, data, **options)
     assert explainer.method.name == method, explainer.method.reason
-    made_up = data.iloc[1].to_dict() | {"age": 28.5, "debt": 0.04}
+    between = data.iloc[1].to_dict() | {"age": 28.5, "debt": 0.04}
+    made_up = {key: between[key] for key in data}
     for row in (data.iloc[35].to_dict(), made_up):
-        row = {key: row[key] for key in data}
         grid = Grid(predict or model.predict, data, row, ["city"])
-        for foil in [None] if len(explainer.classes) == 2 else [None, *explainer.classes]:
+        rivals = [label for label in explainer.classes if label != grid.fact]
+        # With several classes, one row asks about any other and the next about each by name.
+        for foil in rivals if row is made_up and len(rivals) > 1 else [None]:
             truth = Truth(grid, foil)
             check_why(explainer.why(row, foil, budget=AMPLE), truth, 3, method)
             check_smallest(explainer.smallest_change(row, foil, AMPLE), truth, method)

@@ -1,5 +1,7 @@
 """Searches, thresholds and calibration around one model keep its proof."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
@@ -15,7 +17,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from engine.checks import check_row
+from engine.checks import check_explainer, check_row
 from engine.samples import applicants, forest, one_hot
 from engine.test_boosters import catboost, compare, lightgbm, table, xgboost
 from ratherthan import Explainer
@@ -58,23 +60,26 @@ WRAPPERS = {
 }
 
 
-def assert_same_labels(model, data, method):
+def assert_same_labels(explainer, model, data, method):
     """Hold the compiled copy's own label, ties included, against the model's on every row."""
-    explainer = Explainer(model, data)
-    assert explainer.method.name == method, explainer.method.reason
     if method == "trees":
         ours = explainer.searcher.decision.labels(explainer.searcher.scores(explainer.table.sample))
         assert (np.array(explainer.classes)[ours] == model.predict(data)).all()
+
+
+@cache
+def fitted(kind):
+    return one_hot(MODELS[kind][0]()).fit(*table())
 
 
 @pytest.mark.parametrize("wrapper", WRAPPERS)
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_outermost_predict_is_proved(kind, wrapper):
     data, target = table()
-    estimator, method = MODELS[kind]
-    model = WRAPPERS[wrapper](one_hot(estimator()).fit(data, target)).fit(data, target)
-    assert_same_labels(model, data, method)
-    check_row(model, data, 3, method, ["city"])
+    model, (_, method) = WRAPPERS[wrapper](fitted(kind)).fit(data, target), MODELS[kind]
+    explainer = Explainer(model, data)
+    check_explainer(explainer, data, 3, method, ["city"])
+    assert_same_labels(explainer, model, data, method)
 
 
 @pytest.mark.parametrize("positive", ["approved", "declined"])

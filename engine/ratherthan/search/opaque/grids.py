@@ -32,6 +32,8 @@ class Grids:
         self.free = [column for column, count in enumerate(self._others) if count]
         self._rows_within = np.cumsum(rows_by_size(self._others, len(self._others))) - 1
         self._sizes = sorted((self._columns[column].size for column in self.free), reverse=True)
+        # What an unproved grid of single columns may cost.
+        self.singles_rows = COARSE_ROWS
         self._details: dict[int, int] = {}
         self._axes: dict[tuple[int, int], Ints] = {}
         self._grids: dict[tuple[Set, int], Bools] = {}
@@ -86,9 +88,10 @@ class Grids:
         """Return how many values of a number are tried in sets of this size."""
         if size not in self._details:
             low, high = (PROVED_ROWS, PROVED_ROWS) if self.proves(size) else (2, PROBE_ROWS)
+            most = self.singles_rows if size == 1 else COARSE_ROWS
             while low < high:
                 middle = (low + high + 1) // 2
-                fits = self.rows(self.free, size, middle) <= COARSE_ROWS
+                fits = self.rows(self.free, size, middle) <= most
                 low, high = (middle, high) if fits else (low, middle - 1)
             self._details[size] = low
         return self._details[size]

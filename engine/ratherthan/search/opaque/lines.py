@@ -12,7 +12,8 @@ from ratherthan.search.opaque.trials import Block, Trials
 from ratherthan.search.protocol import Box, Change
 from ratherthan.tables.columns import expand, runs_of
 
-PARTS_A_GAP = 24
+# A call costs a model as much as some hundreds of rows, so a few lines are cut finer.
+PARTS_A_GAP, PARTS_A_CALL = 24, 384
 
 
 class Lines:
@@ -36,7 +37,7 @@ class Lines:
             blocks = [_line(changes[index], slot, axis) for index, axis in asked.items()]
             for (index, axis), hits in zip(asked.items(), self._trials.blocks(blocks), strict=True):
                 known[index].update(zip(axis.tolist(), hits.tolist(), strict=True))
-            gaps = {i: self._gaps(changes[i], slot, known[i]) for i in asked}
+            gaps = {i: self._gaps(changes[i], slot, known[i], len(asked)) for i in asked}
             asked = {index: axis for index, axis in gaps.items() if len(axis)}
         found = []
         for (chosen, positions), tried in zip(changes, known, strict=True):
@@ -96,10 +97,10 @@ class Lines:
         own = self._offset(column)
         # Trying the next step inwards settles a value that is already tight in one call.
         ends = [own, position, position + np.sign(own - position)]
-        between = np.linspace(own, position, PARTS_A_GAP).astype(np.int64)
+        between = np.linspace(own, position, _parts(lines)).astype(np.int64)
         return np.unique(np.concatenate([self._grids.axis(column, PARTS_A_GAP), between, ends]))
 
-    def _gaps(self, change: Change, slot: int, known: dict[int, bool]) -> Ints:
+    def _gaps(self, change: Change, slot: int, known: dict[int, bool], lines: int) -> Ints:
         """Return untried positions just short of the nearest hit on each side of the row."""
         column = change.columns[slot]
         if self._is_complete(column, known):
@@ -112,12 +113,12 @@ class Lines:
                 max(own - reach, 0), min(own + reach + 1, self._columns[column].size)
             )
             return np.setdiff1d(nearer, tried)
-        middle = tried.index(own)
+        middle, parts = tried.index(own), _parts(lines)
         fresh: set[int] = set()
         for side in (tried[middle:], tried[middle::-1]):
             if first := next((index for index, position in enumerate(side) if known[position]), 0):
                 miss, gap = side[first - 1], side[first] - side[first - 1]
-                fresh.update(miss + gap * part // PARTS_A_GAP for part in range(PARTS_A_GAP))
+                fresh.update(miss + gap * part // parts for part in range(parts))
         return np.array(sorted(fresh - known.keys()), dtype=np.int64)
 
     def _widening(self, box: Box, slot: int, allowance: int) -> Block:
@@ -139,6 +140,10 @@ class Lines:
         axes = [expand(runs) for runs in others]
         axes.insert(slot, np.arange(spans[0].start, spans[0].stop))
         return box.change.columns, axes
+
+
+def _parts(lines: int) -> int:
+    return max(PARTS_A_GAP, PARTS_A_CALL // lines)
 
 
 def _line(change: Change, slot: int, axis: Ints) -> Block:

@@ -60,7 +60,10 @@ class OpaqueSearch:
     def hunt(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
         """Yield ever smaller changes that hit, without proof, down to `least` columns."""
         self._lines.frugal = only_one
-        return hunt(self._trials, self._grids, least)
+        for changes in hunt(self._trials, self._grids, least):
+            if only_one:  # with a hit in hand, a finer grid seldom betters it
+                self._grids.singles_rows = 2 * PROBE_ROWS
+            yield changes
 
     def candidates(self, size: int, columns: Sequence[int]) -> Iterator[Ints]:
         detail = self._grids.detail(size)

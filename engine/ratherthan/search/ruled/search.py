@@ -55,12 +55,16 @@ class RuledSearcher:
 
 
 class RuledSearch:
-    """One row and one target. A forbidden version of the row never hits."""
+    """One row and one target. A forbidden version of the row never hits.
+
+    `whole` searches the model within the rules' limits, and knows no condition or link.
+    """
 
     def __init__(self, plain: BoxSearch, rules: RowRules, deadline: Deadline) -> None:
         self.rules, self._book, self._table = rules, rules.book, rules.book.table
         self._plain, self._deadline, self._own = plain, deadline, rules.row.positions.tolist()
         self._parts = Parts(plain, rules, deadline)
+        self.whole = self._parts.whole
         self._tips = Tips(self, self._parts, deadline)
 
     @cached_property
@@ -89,13 +93,13 @@ class RuledSearch:
                     continue
                 exact = self._parts.exact_for(chosen) if count < 2 else None
                 given = chosen + (() if exact else self._parts.linked_to(chosen))
-                for sets in (exact or self._parts.whole).candidates(size - count, others, given):
+                for sets in (exact or self.whole).candidates(size - count, others, given):
                     yield np.sort(with_columns(sets, chosen)) if chosen else sets
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
         sets = sets[self.rules.is_free[sets].all(axis=1)]
         if not self._book.tangled and not self._book.is_exacting:
-            yield from self._parts.whole.reach(sets, thrifty=thrifty)
+            yield from self.whole.reach(sets, thrifty=thrifty)
             return
         for change in self._reach(sets, thrifty):
             apart, found = self._book.tangled, [change]
@@ -113,7 +117,7 @@ class RuledSearch:
 
     def any_change(self, columns: Sequence[int]) -> Change | None:
         """Find a change among `columns`, of whatever size, without going through their sets."""
-        whole, tangled = self._parts.whole, self._book.tangled
+        whole, tangled = self.whole, self._book.tangled
         free = tuple(column for column in columns if self.rules.is_free[column])
         moving = free + self._parts.linked_to(free)
         # A box of a column's new values mostly stands for keeping its own too.
@@ -158,7 +162,7 @@ class RuledSearch:
         for sources, group in by_columns_among(sets, self._book.sources):
             if not sources:
                 # Most changes break no rule, so all these sets are first searched together.
-                found = self._parts.whole.reach(group, thrifty=thrifty)
+                found = self.whole.reach(group, thrifty=thrifty)
                 failed: list[tuple[int, ...]] = []
                 check = self.rules.allows if self._book.conditions else None
                 yield from self._checked(found, group.shape[1], self._book.tangled, check, failed)

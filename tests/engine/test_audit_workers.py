@@ -48,13 +48,13 @@ def test_a_model_that_cannot_be_sent_is_audited_here(eager, caplog):
     assert "cannot be copied" in caplog.text
 
 
-def test_a_cluster_gives_the_same_lines_though_a_worker_is_killed(tmp_path, eager):
+def test_a_cluster_gives_the_same_lines_though_its_worker_is_killed_and_replaced(tmp_path, eager):
     from distributed import LocalCluster
 
     model, killed = Watched(tmp_path), None
     run = Explainer(model, grid()).start_audit()
     with LocalCluster(
-        n_workers=2,
+        n_workers=1,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,

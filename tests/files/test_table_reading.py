@@ -76,6 +76,7 @@ SAME = {
     "blank rows": CLEAN.replace("yes\n", "yes\n\n,,,,,\n  \n") + "\n\n",
     "total": CLEAN + "Total,,1214.25,,,\n",
     "units": CLEAN.replace("label\n", "label\n,,(EUR),,,\n"),
+    "a currency sign as the unit": CLEAN.replace("label\n", "label\n-,,€,-,,\n"),
     "old Mac lines": CLEAN.replace("\n", "\r"),
     "trailing separator": CLEAN.replace("\n", ",\r\n"),
     "spaces": CLEAN.replace("Gold", '"Gold"').replace(",", ", "),
@@ -105,6 +106,11 @@ def test_what_was_detected_and_left_out_is_reported():
     assert "line 7" in total
     assert "'n/a' in 'income'" in emptied
     assert (table.columns[2].domain, table.columns[2].empty) == ("-20.25 to 1234.5", 1)
+
+
+def test_whole_numbers_written_with_a_point_still_make_an_id_and_a_plain_domain():
+    table = read("loan_id,children\n7.0,0.0\n8.0,\n9.0,11.0\n")
+    assert (table.id_column, table.columns[1].domain) == ("loan_id", "0 to 11")
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
 from ratherthan import Explainer, Method, Rules
-from ratherthan.answers.wording import listed, split_label, value_text
+from ratherthan.answers.wording import listed, value_text
 from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard import markup, rule_words, text
 from ratherthan_dashboard.reports.document import Part, Section, Table, styled
@@ -76,9 +77,7 @@ def _cut_off(explainer: Explainer) -> str:
 
 
 def _rules(rules: Rules) -> list[Part]:
-    def name(column: str) -> str:
-        return split_label(rules.labels.get(column, column))[0]
-
+    name = partial(rule_words.column_title, rules=rules)
     kinds = {
         "Limits": [
             # A link is given with its formula, which the pages' sentence leaves out.

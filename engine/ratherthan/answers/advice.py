@@ -91,9 +91,8 @@ class Advice(Answer):
         return f"<Advice {self.headline()} ({self.certainty})>"
 
     def _sought(self) -> str:
-        return sentences.sought(self) + (
-            f" with a margin of {self.margin:g}" if self.margin else ""
-        )
+        margin = f" with a margin of {self.margin:g}" if self.margin else ""
+        return sentences.sought(self) + margin
 
 
 def plan_text(plan: Contrast) -> str:

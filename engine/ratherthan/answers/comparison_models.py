@@ -182,6 +182,7 @@ class ModelComparison(SideBySide):
         return {
             "to_surrogate": [],
             "to_fact": [],
+            "responsibility": {},
             "rule": self.rule.values,
             "other_rule": self.other_rule.values,
             "rule_minimal": self.rule.minimal,

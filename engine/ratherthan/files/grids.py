@@ -21,6 +21,7 @@ Record = tuple[int, list[str]]
 PREVIEW_ROWS = 200
 _BATCH_CELLS = 500_000
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+_UNIT = re.compile(r"[-%$€£¥₹]|[(\[][^\d].*[)\]]")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
 
 
@@ -156,9 +157,9 @@ def check_names(names: Sequence[str]) -> None:
 
 
 def _are_units(frame: pd.DataFrame) -> bool:
-    """Say whether the first row holds nothing but bracketed words, such as (kg) or [-]."""
+    """Say whether the first row holds nothing but units, such as (kg), [-] or $."""
     cells = [cell for cell in frame.iloc[0] if cell]
-    return len(frame) > 1 and all(re.fullmatch(r"-|[(\[][^\d].*[)\]]", cell) for cell in cells)
+    return len(frame) > 1 and all(map(_UNIT.fullmatch, cells))
 
 
 def _total_label(frame: pd.DataFrame) -> str | None:

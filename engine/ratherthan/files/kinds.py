@@ -141,8 +141,10 @@ def kind_of(column: "pd.Series[Any]") -> Kind:
     """Name the kind of a typed column."""
     kind = _stored_kind(column)
     is_named_id = _ID_NAME.fullmatch(str(column.name)) is not None
+    if kind == "number" and is_named_id and column.is_unique and (column % 1 == 0).all():
+        return "id"
     if kind != "category":
-        return "id" if is_named_id and types.is_integer_dtype(column) and column.is_unique else kind
+        return kind
     distinct = column.nunique()
     if distinct == len(column) and is_named_id:
         return "id"

@@ -6,6 +6,8 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from ratherthan.answers.wording import value_text
+
 Kind = Literal["number", "category", "date", "id", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -40,7 +42,8 @@ class ColumnSummary:
     def domain(self) -> str:
         """The domain in a few words, as plain text."""
         if self.low is not None:
-            low, high = (str(end).removesuffix(" 00:00:00") for end in (self.low, self.high))
+            ends = self.low, self.high
+            low, high = (value_text(end).removesuffix(" 00:00:00") for end in ends)
             return f"{low} to {high}"
         more = self.distinct - len(self.common)
         listed = ", ".join(map(str, self.common))

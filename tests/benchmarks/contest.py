@@ -38,7 +38,7 @@ def measure(name, options, row_count, budget):
     if explainer.method.name == "opaque":
         faults.append(f"{name}: the model was not read: {explainer.method.reason}")
     rows = checks.judged(workload, foils, attempts)
-    shared = [workload.model, workload.inputs, explainer.table]
+    shared = [explainer._classifier, explainer.table]
     return {
         "rows": rows,
         "faults": [*faults, *checks.faults(name, rows)],

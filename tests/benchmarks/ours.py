@@ -33,11 +33,6 @@ RULES = {
         only_down=["chlorides"],
         forbid=["free_sulfur_dioxide > total_sulfur_dioxide"],
     ),
-    "spambase": Rules(
-        fixed=["word_freq_george", "word_freq_hp"],
-        only_up=["capital_run_length_total"],
-        forbid=["capital_run_length_longest > capital_run_length_total"],
-    ),
 }
 
 

@@ -49,10 +49,10 @@ WORKLOADS = {
 }
 # These get the other questions too, and the model that each is compared with.
 SECOND_MODELS = {
-    "german_credit/forest": "german_credit/xgboost",
-    "adult/xgboost": "adult/linear",
+    "german_credit/forest": "german_credit/linear",
+    "adult/lightgbm": "adult/linear",
     "wine_quality/forest": "wine_quality/tree",
-    "adult/linear": "adult/xgboost",
+    "adult/linear": "adult/lightgbm",
 }
 # Modules that follow parts.py, with their headings.
 PARTS = {

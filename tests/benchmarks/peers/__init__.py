@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 
 
 class Peer(NamedTuple):
-    """`allowance` is the seconds of answering after which it leaves a workload."""
+    """It leaves a workload after `allowance` seconds of answering, or if it is slow to start."""
 
     module: str
     proves: bool
     allowance: float
+    seconds_to_start: float = 60
 
 
 PEERS = {
     "Veritas": Peer("veritas_loop", proves=True, allowance=14),
-    "clingo": Peer("clingo_program", proves=True, allowance=14),
-    "treecf": Peer("treecf_exact", proves=True, allowance=6),
+    "clingo": Peer("clingo_program", proves=True, allowance=14, seconds_to_start=25),
+    "treecf": Peer("treecf_exact", proves=True, allowance=6, seconds_to_start=25),
     "DiCE": Peer("dice_random", proves=False, allowance=8),
     "NICE": Peer("nice_sparsity", proves=False, allowance=3),
 }

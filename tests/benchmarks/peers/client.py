@@ -13,7 +13,6 @@ from timing import Attempt
 from peers import PEERS, Job, trees
 
 BENCHMARKS = Path(__file__).parent.parent
-SECONDS_TO_START = 25
 # How long past its cap a peer may take to stop by itself.
 GRACE_SECONDS = 3
 
@@ -84,8 +83,8 @@ def started(python, names, job, warm_up_row):
             workers[name] = worker = Worker(python, name, job_file, job.cap)
             stack.callback(worker.close)
             worker.send(warm_up_row)
-        ready_by = time.monotonic() + SECONDS_TO_START
-        for worker in workers.values():
-            left = max(ready_by - time.monotonic(), 0)
-            worker.receive(left, f"not ready in {SECONDS_TO_START} s")
+        began = time.monotonic()
+        for limit, name in sorted((PEERS[name].seconds_to_start, name) for name in names):
+            left = max(began + limit - time.monotonic(), 0)
+            workers[name].receive(left, f"not ready in {limit} s")
         yield workers

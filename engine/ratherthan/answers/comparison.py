@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import pandas as pd
 
 from ratherthan.answers import comparison_words as words
-from ratherthan.answers import exports, sentences
-from ratherthan.answers.types import Method, Score, Verdict
+from ratherthan.answers import exports
+from ratherthan.answers.tiers import Tiered
+from ratherthan.answers.types import Method, Verdict
 from ratherthan.answers.wording import column_name, value_text
 from ratherthan.errors import QuestionError
 from ratherthan.rules import Rule
@@ -59,20 +60,11 @@ class CausePair:
 
 
 @dataclass(frozen=True, slots=True)
-class Bounds:
-    """The x-Resp that a witness shows, and the greatest that could not be ruled out."""
+class Bounds(Tiered):
+    """One difference's x-Resp in one direction."""
 
     x_resp: float
     x_resp_at_most: float
-
-    @property
-    def other_changes(self) -> int | None:
-        """How many other differences the witness copies first; None without a witness."""
-        return round(1 / self.x_resp) - 1 if self.x_resp else None
-
-    @property
-    def tier_text(self) -> str:
-        return sentences.tier_text(cast(Score, self))
 
 
 @dataclass(frozen=True, slots=True)
@@ -259,7 +251,7 @@ class Comparison(SideBySide):
             flags = bool(each and each.needed), column in paired
             lines.append([column, self.labels[column], *values, *flags, *ends])
         names = ["column", "label", "actual", "other", "needed", "in_a_pair", *scores]
-        return as_frame(lines, names)
+        return exports.frame(lines, names).set_index("column")
 
     def _particulars(self) -> dict[str, Any]:
         return {
@@ -281,11 +273,3 @@ class Comparison(SideBySide):
         paragraphs = (self.question(), self.headline(), self.assurance())
         table = exports.table_html(headings, lines) if lines else ""
         return "".join(map(exports.paragraph_html, paragraphs)) + table
-
-
-def as_frame(lines: list[list[Any]], names: list[str]) -> pd.DataFrame:
-    """Return lines that each describe a column, indexed by it."""
-    # Values of different columns share a column here; inference would turn 36 into 36.0.
-    frame = pd.DataFrame(lines, columns=names, dtype=object).set_index("column")
-    inferred = frame.drop(columns=["actual", "other"], errors="ignore").infer_objects()
-    return frame.assign(**{str(name): cells for name, cells in inferred.items()})

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratherthan.answers import comparison_models_words as words
 from ratherthan.answers import exports
-from ratherthan.answers.comparison import Names, SideBySide, as_frame
+from ratherthan.answers.comparison import Names, SideBySide
 from ratherthan.answers.comparison_words import NOT_COMPARED, causes_assurance, setting
 from ratherthan.answers.types import Answer
 from ratherthan.answers.wording import column_name
@@ -49,7 +49,7 @@ class DecidingRule:
     def to_frame(self) -> pd.DataFrame:
         """Return one line a value."""
         lines = [[column, self.labels[column], value] for column, value in self.values.items()]
-        return as_frame(lines, ["column", "label", "actual"])
+        return exports.frame(lines, ["column", "label", "actual"]).set_index("column")
 
     def __str__(self) -> str:
         return f"{self.sentence()} {self.assurance()}"
@@ -176,7 +176,7 @@ class ModelComparison(SideBySide):
             for column in {**self.this.values, **self.other.values}
         ]
         others = ["other", *(f"other_{field}" for field in fields[1:])]
-        return as_frame(lines, ["column", "label", *fields, *others])
+        return exports.frame(lines, ["column", "label", *fields, *others]).set_index("column")
 
     def _particulars(self) -> dict[str, Any]:
         return {

@@ -109,22 +109,23 @@ def contrasts_frame(contrasts: Iterable[Contrast]) -> pd.DataFrame:
         for number, way in enumerate(contrasts)
         for pair in way.pairs
     ]
-    return _frame(lines, (*_PAIR_COLUMNS, *_CONTRAST_COLUMNS))
+    return frame(lines, (*_PAIR_COLUMNS, *_CONTRAST_COLUMNS))
 
 
 def scores_frame(scores: Iterable[Score]) -> pd.DataFrame:
     """Return one line a score, indexed by column."""
     names = ("column", *_SCORE_COLUMNS)
     lines = [[getattr(score, name) for name in names] for score in scores]
-    return _frame(lines, names).rename(columns={"tier_text": "tier"}).set_index("column")
+    return frame(lines, names).rename(columns={"tier_text": "tier"}).set_index("column")
 
 
-def _frame(lines: Sequence[Sequence[Any]], names: Sequence[str]) -> pd.DataFrame:
+def frame(lines: Sequence[Sequence[Any]], names: Sequence[str]) -> pd.DataFrame:
+    """Return a table in which the user's values keep their own types."""
     # Values of different columns share a column here; inference would turn 36 into 36.0.
-    frame = pd.DataFrame(lines, columns=list(names), dtype=object)
-    for name in set(names) - {"actual", "instead"}:
-        frame[name] = frame[name].infer_objects()
-    return frame
+    table = pd.DataFrame(lines, columns=list(names), dtype=object)
+    for name in set(names) - {"actual", "instead", "other"}:
+        table[name] = table[name].infer_objects()
+    return table
 
 
 def paragraph_html(text: str) -> str:

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
 from ratherthan.answers import exports, sentences
 from ratherthan.answers.rule_sentences import rules_text
-from ratherthan.answers.types import Score, Status
-from ratherthan.answers.wording import (
-    outcome_text,
-    share_text,
-)
+from ratherthan.answers.tiers import Tiered
+from ratherthan.answers.types import Status
+from ratherthan.answers.wording import outcome_text, share_text
 from ratherthan.rules import Rule
 
 _NUMBERS = ("x_resp", "x_resp_at_most", "resp", "resp_at_most", "counter")
@@ -27,7 +25,7 @@ class GroupWitness:
 
 
 @dataclass(frozen=True, slots=True)
-class GroupScore:
+class GroupScore(Tiered):
     """A `Score` for several columns taken as one. `actual` holds the row's values in them."""
 
     name: str
@@ -42,17 +40,8 @@ class GroupScore:
     resp_witness: GroupWitness | None
 
     @property
-    def other_changes(self) -> int | None:
-        """How many columns outside the group the witness changes first; None without a witness."""
-        return len(self.witness.contingency) if self.witness else None
-
-    @property
-    def tier_text(self) -> str:
-        return sentences.tier_text(cast("Score", self))
-
-    @property
     def resp_text(self) -> str:
-        return sentences.resp_text(cast("Score", self))
+        return sentences.resp_text(self)
 
     def sentence(self) -> str:
         """Tell the witness, and the share of real rows' values that would do as well."""

@@ -19,6 +19,7 @@ from ratherthan.answers.wording import (
 )
 
 if TYPE_CHECKING:
+    from ratherthan.answers.groups import GroupScore
     from ratherthan.answers.types import Answer, Contrast, Pair, Score, Verdict, Witness
 
 CATEGORIES_SHOWN = 3
@@ -83,20 +84,6 @@ def unlike_sentence(contrast: Contrast, labels: Mapping[str, str]) -> str:
     names = listed([column_text(name, labels.get(name, name)) for name in contrast.unlike])
     values = "value" if len(contrast.unlike) == 1 else "combination"
     return f"Unusual: no row in the data comes near this {values} of {names}."
-
-
-def tier_text(score: Score) -> str:
-    if score.x_resp == 1:
-        return "decides alone"
-    if score.other_changes is not None:
-        bound = "at most " if score.x_resp < score.x_resp_at_most else ""
-        return f"with {bound}{counted(score.other_changes, 'other change')}"
-    if score.x_resp_at_most == 0:
-        return "never decides"
-    if score.x_resp_at_most == 1:
-        return "not settled"
-    fewest = round(1 / score.x_resp_at_most) - 1
-    return "not alone" if fewest == 1 else f"not with fewer than {counted(fewest, 'other change')}"
 
 
 def score_sentence(score: Score, labels: Mapping[str, str]) -> str:
@@ -257,7 +244,7 @@ def _contrast_line(contrast: Contrast) -> str:
     return changes + (f" ({contrast.caveats})" if contrast.caveats else "")
 
 
-def resp_text(score: Score) -> str:
+def resp_text(score: Score | GroupScore) -> str:
     """Write Resp to two places, as a range where it is only bounded."""
     ends = (score.resp, score.resp_at_most)
     low, high = ("under 0.01" if 0 < end < 0.005 else f"{end:.2f}" for end in ends)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from ratherthan.answers import exports, rule_sentences, sentences
+from ratherthan.answers.tiers import Tiered, tier_text
 from ratherthan.answers.wording import column_name, counted, rounded_text, value_text
 from ratherthan.rules import Rule
 
@@ -175,7 +176,7 @@ class Witness:
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Score:
+class Score(Tiered):
     """How responsible one value is: what witnesses show, and what could not be ruled out.
 
     `witness` shows `x_resp`, and `resp_witness` shows `resp`. They differ only where the
@@ -207,14 +208,8 @@ class Score:
         return value_text(self.actual, self.label)
 
     @property
-    def other_changes(self) -> int | None:
-        """How many other columns the witness changes first; None without a witness."""
-        return round(1 / self.x_resp) - 1 if self.x_resp else None
-
-    @property
     def tier_text(self) -> str:
-        """x-Resp in words: "decides alone", "with one other change", or what is ruled out."""
-        return "held by a rule" if self.held_by else sentences.tier_text(self)
+        return "held by a rule" if self.held_by else tier_text(self)
 
     def sentence(self, labels: Mapping[str, str] | None = None) -> str:
         """Tell the witness, or else the bound. Pass `Explainer.labels` to name other columns."""

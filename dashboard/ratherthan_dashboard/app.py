@@ -23,13 +23,14 @@ launched.admit()
 st.html(ASSETS / "style.css")
 start.await_libraries()
 
-from ratherthan_dashboard.panels import saved_work, top_bar  # noqa: E402
+from ratherthan_dashboard.panels import row_picker, saved_work, top_bar  # noqa: E402
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
 with top_bar.show(pages, page):
     saved_work.button(PAGES)
 saved_work.notice(PAGES)
+row_picker.open_dialog()
 try:
     with start.compiling():
         page.run()

@@ -1,10 +1,10 @@
 """A table and a model, ready for questions. An example and a visitor's own files look alike."""
 
 import copy
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ import pandas as pd
 from ratherthan import (
     Answer,
     Comparison,
-    DecidingRule,
     Explainer,
     ModelComparison,
     Neighbour,
@@ -21,11 +20,14 @@ from ratherthan import (
     Verdict,
 )
 from ratherthan.files.matching import fold
-from ratherthan.models.classifier import Classifier
+from ratherthan.questions.comparisons.rows import verdicts_on
 from ratherthan.rules.trial import Trial, try_change
+from ratherthan.search.alarms import check_wanted
 from ratherthan.tables.columns import Column, column_of
 from ratherthan_dashboard.question import Edits
 from ratherthan_dashboard.rows import RowFinder
+
+T = TypeVar("T")
 
 # Accuracy is measured on at most this many rows, evenly spread.
 SCORED_ROWS = 20_000
@@ -62,7 +64,7 @@ class Workbench:
         self.explainer = Explainer(
             source.model, data, source.rules, threshold, keys, one_hot=source.one_hot
         )
-        self._classifier = Classifier(source.model, keys, keys, threshold, data=source.inputs)
+        self._classifier = self.explainer.classifier
         self._domains: dict[str, Column] = {}
         self._forget()
 
@@ -86,13 +88,12 @@ class Workbench:
 
     def _forget(self) -> None:
         self.breaches = lru_cache(1)(self.explainer.breaches)
+        self._verdicts: dict[tuple[int, Edits], Verdict] = {}
         # Not bound methods: a cycle would keep a large table alive until a full collection.
-        self.answer = lru_cache(KEPT_ANSWERS)(partial(_answer, self.explainer))
-        self.verdict = lru_cache(KEPT_VERDICTS)(partial(_verdict, self.explainer))
-        self.rule = lru_cache(KEPT_ANSWERS)(partial(_rule, self.explainer))
-        self.nearest = lru_cache(KEPT_ANSWERS)(partial(_nearest, self.explainer))
+        self.answer = _kept(partial(_answer, self.explainer))
+        self.nearest = _kept(partial(_nearest, self.explainer))
         # The second side keeps these, as it may be one visitor's when the first is shared.
-        self.comparison = lru_cache(KEPT_ANSWERS)(partial(_comparison, self.explainer))
+        self.comparison = _kept(partial(_comparison, self.explainer))
         self.disagreements = lru_cache(1)(partial(_disagreements, self.explainer))
 
     def __len__(self) -> int:
@@ -101,6 +102,38 @@ class Workbench:
     def values(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return the values that the model sees, by column name."""
         return _values(self.explainer, row, edits)
+
+    def verdict(self, row: int, edits: Edits) -> Verdict:
+        """Return what the model says of an edited row."""
+        if (found := self._verdicts.get((row, edits))) is None:
+            found = self.explainer.verdict(self.values(row, edits))
+            self._keep_verdicts({(row, edits): found})
+        return found
+
+    def verdict_in(self, answer: Answer, row: int, edits: Edits) -> Verdict:
+        """Return the `verdict` on an answer's row, and have the one after its best contrast ready.
+
+        That takes one call of the model for four, as the answer has checked both labels.
+        """
+        if (found := self._verdicts.get((row, edits))) is not None:
+            return found
+        table, labels = self.explainer.table, {(row, edits): answer.fact}
+        points = table.unchanged(2)
+        if answer.contrasts and not self.source.rules.links:
+            best = answer.contrasts[answer.best]
+            labels[row, self.edits(row, edits, best.instead)] = best.outcome
+            for index, column in enumerate(table.columns):
+                if column.name in best.instead:
+                    points[1, index] = column.position(best.instead[column.name])
+        frame = table.frame(points[: len(labels)], table.row(self.values(row, edits)))
+        verdicts = verdicts_on(self._classifier, frame, labels.values())
+        self._keep_verdicts(dict(zip(labels, verdicts, strict=True)))
+        return verdicts[0]
+
+    def _keep_verdicts(self, verdicts: Mapping[tuple[int, Edits], Verdict]) -> None:
+        if len(self._verdicts) > KEPT_VERDICTS:
+            self._verdicts.clear()
+        self._verdicts.update(verdicts)
 
     def edits(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Edits:
         """Return how an edited row, after `changes` and their links, differs from the table's."""
@@ -133,11 +166,11 @@ class Workbench:
         ids, edited = self.source.ids, "edited " * bool(edits)
         if ids is not None and pd.isna(ids.iloc[row]) is True:
             return f"{edited}row {row}"
-        return f"{edited}{self.source.row_noun} {row if ids is None else ids.iloc[row]}"
+        return edited + f"{self.source.row_noun} {row if ids is None else ids.iloc[row]}".lstrip()
 
     def predict(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
         """Return the model's labels for these rows alone."""
-        return pd.Series(self._classifier.labels(self.source.inputs.loc[rows]), index=rows)
+        return pd.Series(self._classifier.labels(self.explainer.table.data.loc[rows]), index=rows)
 
     @property
     def links(self) -> dict[str, list[str]]:
@@ -208,6 +241,17 @@ class Workbench:
         )
 
 
+def _kept(search: Callable[..., T]) -> Callable[..., T]:
+    """Remember recent answers, but none that was abandoned, since visitors share them."""
+
+    def whole(*question: Hashable) -> T:
+        answer = search(*question)
+        check_wanted()
+        return answer
+
+    return lru_cache(KEPT_ANSWERS)(whole)
+
+
 def _values(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
     names = [column.name for column in explainer.table.columns]
     return dict(zip(names, explainer.table.row(row).values, strict=True)) | dict(edits)
@@ -222,10 +266,6 @@ def _whole(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
 
 def _answer(explainer: Explainer, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
     return explainer.why(_whole(explainer, row, edits), rather_than=foil, budget=budget)
-
-
-def _rule(explainer: Explainer, row: int, edits: Edits) -> DecidingRule:
-    return explainer.deciding_rule(_whole(explainer, row, edits))
 
 
 def _nearest(explainer: Explainer, row: int, edits: Edits, outcome: Any) -> tuple[Neighbour, ...]:
@@ -243,7 +283,3 @@ def _comparison(
 
 def _disagreements(second: Explainer, first: Explainer) -> pd.DataFrame:
     return first.disagreements(second)
-
-
-def _verdict(explainer: Explainer, row: int, edits: Edits) -> Verdict:
-    return explainer.verdict(_values(explainer, row, edits))

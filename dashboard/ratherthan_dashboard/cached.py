@@ -1,6 +1,6 @@
 """Answers, and the examples' workbenches, which visitors share. A visitor's own never come here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan import Answer, Neighbour, RatherThanError, Verdict
+from ratherthan_dashboard import searching
 from ratherthan_dashboard.bench import Source, Workbench
 from ratherthan_dashboard.pairing import Compared, Pairing, Party
 from ratherthan_dashboard.question import Edits, Question
 from ratherthan_datasets import EXAMPLES
+
+FIRST_BUDGET = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +43,29 @@ def workbench(example: str, model: str, threshold: float | None = None) -> Workb
 
 def case(question: Question, bench: Workbench, budget: float) -> Case:
     """Answer a question. A foil that the model already gives is dropped."""
-    row, edits = question.row, question.edits
-    verdict = bench.verdict(row, edits)
-    if question.foil == verdict.label:
+    return _case(question, bench, lambda to: bench.answer(question.row, question.edits, to, budget))
+
+
+def first_case(question: Question, bench: Workbench) -> Case:
+    """Find one contrast to show while `case` is at work. It is never kept."""
+    row = bench.case(question.row, question.edits)
+    return _case(question, bench, lambda to: bench.explainer.smallest_change(row, to, FIRST_BUDGET))
+
+
+def _case(question: Question, bench: Workbench, ask: Callable[[Any], Answer]) -> Case:
+    row, edits, foil = question.row, question.edits, question.foil
+    classes = bench.explainer.classes
+    if len(classes) == 2:
+        foil = None
+        # The engine names the other class itself, unless the model is a plain function.
+        if bench.explainer.classifier.classes is None:
+            foils = [label for label in classes if label != bench.verdict(row, edits).label]
+            foil = foils[0] if len(foils) == 1 else question.foil
+    if (answer := ask(foil)).fact == foil:
+        answer = ask(None)
+    if question.foil == answer.fact:
         question = replace(question, foil=None)
-    foils = [label for label in bench.explainer.classes if label != verdict.label]
-    answer = bench.answer(row, edits, foils[0] if len(foils) == 1 else question.foil, budget)
+    verdict = bench.verdict_in(answer, row, edits)
     return Case(question, bench, bench.values(row, edits), verdict, answer)
 
 
@@ -63,7 +83,8 @@ def compared(pairing: Pairing, budget: float) -> Compared[Any]:
     """Compare two rows, or two models."""
     this, other = pairing.this, pairing.other
     rows = tuple((party.question.row, party.question.edits) for party in (this, other))
-    return Compared(pairing, other.bench.comparison(this.bench.explainer, rows, budget))
+    result = searching.run(lambda: other.bench.comparison(this.bench.explainer, rows, budget))
+    return Compared(pairing, result)
 
 
 def disagreements(pairing: Pairing) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from ratherthan import Contingencies, Finding, RatherThanError, Twins, Version, Versions
 from ratherthan.answers.queries import Result
-from ratherthan_dashboard import queries, state
+from ratherthan_dashboard import queries, searching, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.queries import Query
 from ratherthan_dashboard.question import Question
@@ -72,7 +72,9 @@ def current(question: Question, bench: Workbench) -> Asked:
     if key not in kept:
         values = bench.case(question.row, question.edits)
         try:
-            kept[key] = query.answer(explainer, values, rather_than=foil, budget=budget)
+            kept[key] = searching.run(
+                lambda: query.answer(explainer, values, rather_than=foil, budget=budget)
+            )
         except RatherThanError as error:
             kept[key] = str(error)
         for old in list(kept)[:-KEPT_RESULTS]:

@@ -4,7 +4,7 @@ from functools import cache
 from playwright.sync_api import expect
 
 from dashboard.odd_examples import NAMES, OTHER, OWN
-from ratherthan_dashboard.charts.base import FOIL, LIT
+from ratherthan_dashboard.charts.base import DEEP_FOIL, LIT
 from ratherthan_dashboard.text import JOINER
 from ratherthan_datasets import EXAMPLES
 
@@ -55,12 +55,12 @@ def test_a_choice_in_pairs_bars_or_graph_lights_the_others(screen):
 
     screen.part("contrast").nth(1).click()
     screen.expect_drawn("bars_chart", "rows", ["Wind", "Outlook"], lit=LIT)
-    screen.expect_drawn("graph_chart", "contrasts", [1], lit=FOIL)
+    screen.expect_drawn("graph_chart", "contrasts", [1], lit=DEEP_FOIL)
     expect(screen.part("instead", "witness")).to_have_text(["rain", "strong"])
 
     screen.click_in_chart("bars_chart", "Humidity")
     expect(lit_pairs).to_have_text(["1"])
-    screen.expect_drawn("graph_chart", "contrasts", [0], lit=FOIL)
+    screen.expect_drawn("graph_chart", "contrasts", [0], lit=DEEP_FOIL)
     expect(screen.part("subtitle", "witness")).to_have_text("Humidity: decides alone")
 
     screen.click_in_chart("graph_chart", re.compile("^2$"))

@@ -45,7 +45,7 @@ def test_the_outline_is_x_resp_and_the_fill_is_resp(tennis):
     assert drawn["tiers"].text == ("DECIDES ALONE", "WITH ONE OTHER CHANGE")
     assert drawn["labels"].text[0] == "Humidity = <b>normal</b>"
     assert drawn["rows"].marker.color == (base.CLEAR, base.LIT, base.CLEAR)
-    assert not any(drawn["x-Resp at most"].x + drawn["Resp at most"].x)
+    assert not {"x-Resp at most", "Resp at most"} & set(drawn)
 
 
 def test_a_bounded_score_is_drawn_as_a_range(tennis):
@@ -66,7 +66,7 @@ def test_the_graph_joins_values_to_their_contrasts_and_those_to_the_outcome(tenn
 @pytest.mark.parametrize(("choice", "lit", "edges"), [(0, 0, 2), (1, 1, 3), ("Wind", 1, 2)])
 def test_a_choice_lights_its_path(tennis, choice, lit, edges):
     drawn = graph_traces(tennis, choice)
-    assert [colour == base.FOIL for colour in drawn["contrasts"].marker.color] == [
+    assert [colour == base.DEEP_FOIL for colour in drawn["contrasts"].marker.color] == [
         lit == 0,
         lit == 1,
     ]

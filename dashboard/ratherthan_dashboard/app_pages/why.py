@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import cached, components, state, text
+from ratherthan_dashboard import cached, components, searching, state, text
 from ratherthan_dashboard.panels import (
     advice,
     deciding_rule,
@@ -20,43 +20,53 @@ st.html(components.ASSETS / "advice.css")
 if state.opens_on_data():
     st.switch_page(top_bar.DATA)
 
-# Everything slow comes first, so that a new question never stands over an old answer.
-refusal = None
-with st.container(key="notices"):
+# A new question never stands over an old answer: it waits for its own, or for a first contrast.
+notices = st.container(key="notices")
+with notices:
     question, bench = state.current_question()
+budget = state.budget(question)
+with searching.Search(lambda: cached.case(question, bench, budget)) as search:
     try:
-        with st.spinner("Searching for the changes that matter"):
-            case = cached.case(question, bench, state.budget(question))
+        with notices, st.spinner("Searching for the changes that matter"):
+            interim = search.meanwhile(lambda: cached.first_case(question, bench))
+            case = interim or search.result()
     except RatherThanError as error:
-        refusal = str(error)
+        # The model may refuse one row, say for an empty cell, and take the next.
+        header.source(question, bench, bench.explainer.method)
+        header.unanswered(question, bench)
+        st.error(text.markdown(error))
+        st.stop()
+    header.source(case.question, bench, case.answer.method)
+    header.question(case)
+    # The card takes the place of the whole old answer. A quick answer only rewrites what differs.
+    place = st.empty() if interim else None
+    if place:
+        place.html(summary.first(case))
+        try:
+            case = search.result()
+        except RatherThanError as error:
+            place.error(text.markdown(error))
+            st.stop()
 
-if refusal is not None:
-    # The model may refuse one row, say for an empty cell, and take the next.
-    header.source(question, bench, bench.explainer.method)
-    header.unanswered(question, bench)
-    st.error(text.markdown(refusal))
-    st.stop()
-
-header.source(case.question, bench, case.answer.method)
-header.question(case)
-summary.show(case)
-if case.answer.contrasts:
-    reasons.pairs_and_bars(case)
-advice_card = st.container(key="card_advice") if advice.is_due(case) else None
-with st.container(key="lower"):
+with (place or st).container(key="answer"):
+    summary.show(case)
     if case.answer.contrasts:
-        left, right = st.columns(2)
-        with left:
-            reasons.graph(case)
-    else:
-        right = st.container()
-    with right:
-        what_if.show(case)
-rule_card = st.container(key="card_rule")
-if case.answer.scores:
-    with st.container(key="card_scores"):
-        other_scores.show(case)
-summary.footer(case)
+        reasons.pairs_and_bars(case)
+    advice_card = st.container(key="card_advice") if advice.is_due(case) else None
+    with st.container(key="lower"):
+        if case.answer.contrasts:
+            left, right = st.columns(2)
+            with left:
+                reasons.graph(case)
+        else:
+            right = st.container()
+        with right:
+            what_if.show(case)
+    rule_card = deciding_rule.card()
+    if case.answer.scores:
+        with st.container(key="card_scores"):
+            other_scores.show(case)
+    summary.footer(case)
 components.tap_charts()
 if st.session_state.pop("scroll_to_question", False):
     components.scroll_to("source")

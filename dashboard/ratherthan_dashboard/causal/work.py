@@ -11,7 +11,7 @@ from ratherthan import CausalModel, QuestionError, RatherThanError
 from ratherthan.answers.causal import CausalAnswer
 from ratherthan.answers.causal_claims import ClaimCheck
 from ratherthan.answers.causal_parts import Responsibility
-from ratherthan_dashboard import state
+from ratherthan_dashboard import searching, state
 from ratherthan_dashboard.causal import inquiry, sheet
 from ratherthan_dashboard.causal.inquiry import Inquiry, Setting
 from ratherthan_datasets.causal_models import MODELS
@@ -188,7 +188,7 @@ class Work:
 
     def _kept(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
         key = (self.model(), self.budget, key)
-        result: _Result = self.results.pop(key) if key in self.results else compute()
+        result: _Result = self.results.pop(key) if key in self.results else searching.run(compute)
         self.results = dict([*self.results.items(), (key, result)][-MOST_KEPT:])
         return result
 

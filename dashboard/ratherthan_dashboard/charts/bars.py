@@ -38,8 +38,7 @@ def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> g
 
     bars = partial(base.bars, at=[middle + 9 for middle in middles])
     outline = {"color": base.FACT, "width": [int(score.x_resp > 0) for score in scores]}
-    traces = [
-        base.rows({s.column: _tooltip(s) for s in scores}, (-0.015, 1.015), middles, ROW, lit),
+    bounds = [
         bars(
             "x-Resp at most", [(s.x_resp, s.x_resp_at_most) for s in scores], pattern=base.HATCHED
         ),
@@ -48,6 +47,11 @@ def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> g
             [(s.resp, max(s.resp, min(s.resp_at_most, s.x_resp))) for s in scores],
             color=base.FACT_FAINT,
         ),
+    ]
+    traces = [
+        base.rows({s.column: _tooltip(s) for s in scores}, (-0.015, 1.015), middles, ROW, lit),
+        # The browser takes as long over an empty bar as over any other.
+        *(trace for trace in bounds if any(trace["x"])),
         bars("Resp", [(0, s.resp) for s in scores], color=base.FACT),
         bars("x-Resp", [(0, s.x_resp) for s in scores], line=outline),
         base.labels(headings, "tiers", "middle right", size=11, color=base.MUTED, weight=600),

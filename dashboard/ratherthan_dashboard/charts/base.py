@@ -20,6 +20,8 @@ FOIL = "#3d86e0"
 TWIN = "#9168d8"
 LINK = "#22a08a"
 FACT_FAINT = "rgba(221,122,34,0.35)"
+# Dark enough to carry white numbers.
+DEEP_FOIL, DEEP_MUTED = "#2670cc", "#667085"
 MUTED = "#7d8696"
 FAINT = "rgba(125,134,150,0.35)"
 TRACK = "rgba(125,134,150,0.1)"

@@ -1,5 +1,6 @@
 """The causal graph: the row's values, the contrasts that they form, and the outcome."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from statistics import fmean
@@ -122,7 +123,9 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
             contrasts,
             [answer.contrasts[place].sentence() for place in contrasts],
             size=25,
-            color=[base.FOIL if place in focus.contrasts else base.MUTED for place in contrasts],
+            color=[
+                base.DEEP_FOIL if at in focus.contrasts else base.DEEP_MUTED for at in contrasts
+            ],
         ),
         {
             **nodes("outcome", [OUTCOME], [""], size=26, color=base.FACT, symbol="diamond"),
@@ -181,5 +184,8 @@ def _value_label(label: str, value: str, **_: Any) -> str:
 
 
 def _outcome_label(answer: Answer) -> str:
-    fact, foil = (text.plotly(text.shorten(str(c), 16)) for c in (answer.fact, answer.foil))
+    fact, foil = (
+        "<br>".join(map(text.plotly, textwrap.wrap(str(label), 16, max_lines=3, placeholder="…")))
+        for label in (answer.fact, answer.foil)
+    )
     return f"<b>{fact}</b>" + ("" if answer.foil is None else f"<br>rather than<br>{foil}")

@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from ratherthan import Advice, Explainer, RatherThanError
+from ratherthan import Advice, Explainer
 from ratherthan.answers.wording import listed, split_label, value_text
 from ratherthan_dashboard import advice_markup, markup, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import controls, what_if
-from ratherthan_dashboard.panels.extras import Extras, extras
+from ratherthan_dashboard.panels.extras import Extras, extras, when_found
 
 MARGINS = {0.0: "barely", 0.05: "by 5 points", 0.1: "by 10 points"}
 # Most plans are proved in a twentieth of this.
@@ -29,19 +29,18 @@ def show(case: Case) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.heading(f"Advice: what would it take to get {foil}?", _note(explainer)))
         margin = _margin(case)
-    slot = st.empty()
-    if margin not in view.advice:
-        slot.html(markup.element("note rt-awaited", "Searching."))
-        row = case.bench.case(case.question.row, case.question.edits)
-        budget = state.LONG_BUDGET if view.is_patient else BUDGET
-        try:
-            view.advice[margin] = explainer.advise(row, case.answer.foil, budget, margin=margin)
-        except RatherThanError as error:
-            with slot:
-                controls.problem(str(error))
-            return
-    with slot.container(gap="xsmall"):
-        _plans(case, view.advice[margin], view)
+    row = case.bench.case(case.question.row, case.question.edits)
+    budget = state.LONG_BUDGET if view.is_patient else BUDGET
+
+    def search() -> Advice:
+        kept = view.advice.get(margin)
+        return kept or explainer.advise(row, case.answer.foil, budget, margin=margin)
+
+    def draw(advice: Advice) -> None:
+        view.advice[margin] = advice
+        _plans(case, advice, view)
+
+    when_found(search, draw, "note rt-awaited")
 
 
 def _note(explainer: Explainer) -> str:

@@ -8,7 +8,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan.answers.causal import CausalAnswer
 from ratherthan.answers.causal_parts import CausalContrast, Difference
-from ratherthan_dashboard import markup, state, text
+from ratherthan_dashboard import markup, searching, state, text
 from ratherthan_dashboard.causal import inquiry
 from ratherthan_dashboard.causal.markup import clauses
 from ratherthan_dashboard.causal.scenes import Item
@@ -64,7 +64,9 @@ def _ruling(work: Work, halves: Halves, pressed: bool) -> None:
         budget = state.LONG_BUDGET if is_patient else state.BUDGET
         try:
             with st.spinner("Testing each clause"):
-                check = inquiry.check(work.asked, work.model, *halves, view.explains, budget)
+                check = searching.run(
+                    lambda: inquiry.check(work.asked, work.model, *halves, view.explains, budget)
+                )
         except RatherThanError as error:
             controls.problem(str(error))
             return

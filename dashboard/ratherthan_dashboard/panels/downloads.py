@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -82,11 +83,13 @@ def audit(done: Audit) -> None:
 
 
 def csv(about: str, offered: tables.Offered) -> None:
-    """Draw a menu of tables, by their titles."""
-    with st.popover("CSV", key="tables"):
+    """Draw a menu of tables, by their titles, or a plain button for a single one."""
+    is_menu = len(offered) > 1
+    with st.popover("CSV", key="tables") if is_menu else nullcontext():
         for title, build in offered.items():
             name = _file_name(f"{about} {title}", "csv")
-            _button(title, name, "text/csv", partial(_content, build), type="tertiary")
+            label, kind = (title, "tertiary") if is_menu else ("CSV", "secondary")
+            _button(label, name, "text/csv", partial(_content, build), title, type=kind)
 
 
 def rows(key: str, build: Callable[[], pd.DataFrame]) -> None:
@@ -101,7 +104,7 @@ def _report(about: str, build: Callable[[], Report]) -> None:
 def _button(
     label: str, name: str, mime: str, build: Callable[[], bytes], key: str = "", **look: Any
 ) -> None:
-    key = f"download_{key or label.lower().replace(' ', '_')}"
+    key = f"download_{(key or label).lower().replace(' ', '_')}"
     st.download_button(label, build, name, mime, key=key, icon=ICON, on_click="ignore", **look)
 
 

@@ -1,21 +1,29 @@
 """What has been worked out beside the Why page's answer. It goes when the answer does."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import streamlit as st
 
-from ratherthan import Advice, BesideShap, GroupScores
+from ratherthan import Advice, BesideShap, DecidingRule, GroupScores, RatherThanError
+from ratherthan_dashboard import markup
 from ratherthan_dashboard.cached import Case
+from ratherthan_dashboard.panels import controls
 from ratherthan_dashboard.question import Question
+from ratherthan_dashboard.searching import Search
+
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
 class Extras:
-    """One question's plans, by margin, and the scores that were asked for."""
+    """One question's plans, by margin, its deciding rule, and the scores that were asked for."""
 
     question: Question
     advice: dict[float, Advice] = field(default_factory=dict)
     is_patient: bool = False
+    rule: DecidingRule | None = None
     shows_groups: bool = False
     groups: GroupScores | None = None
     shows_shap: bool = False
@@ -31,3 +39,19 @@ def extras(case: Case) -> Extras:
     if found is None or found.question != case.question:
         found = st.session_state["extras"] = Extras(case.question)
     return found
+
+
+def when_found(ask: Callable[[], T], draw: Callable[[T], object], waiting: str = "note") -> None:
+    """Search, and draw the result. Only a slow search clears its place first, which costs time."""
+    with Search(ask) as search:
+        place = st.empty() if search.is_slow() else None
+        if place:
+            place.html(markup.element(waiting, "Searching."))
+        try:
+            found = search.result()
+        except RatherThanError as error:
+            with (place or st).container():
+                controls.problem(str(error))
+            return
+    with (place or st).container(gap="xsmall"):
+        draw(found)

@@ -106,8 +106,15 @@ def row(
     """Draw the row's name, or a quiet `offer`, which opens the table to choose another."""
     name = offer or text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
     kind: Literal["tertiary", "secondary"] = "tertiary" if offer else "secondary"
-    if st.button(name, key=key, type=kind, icon=":material/expand_more:", icon_position="right"):
-        row_picker.dialog(asked.table_key, bench, lambda number: ask(asked.about(number)))
+    st.button(
+        name,
+        key=key,
+        type=kind,
+        icon=":material/expand_more:",
+        icon_position="right",
+        on_click=row_picker.dialog,
+        args=(asked.table_key, bench, lambda number: ask(asked.about(number))),
+    )
 
 
 def steps(asked: Question, bench: Workbench) -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ratherthan import BesideShap, GroupScores, RatherThanError
-from ratherthan_dashboard import advice_markup, markup, state
+from ratherthan_dashboard import advice_markup, markup, searching, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import controls, what_if
 from ratherthan_dashboard.panels.extras import extras
@@ -22,7 +22,9 @@ def show(case: Case) -> None:
             controls.fold(label, "groups", view, "shows_groups", not is_open, is_open)
             if is_open:
                 with st.spinner("Scoring the groups"):
-                    view.groups = view.groups or explainer.group_scores(row, foil, budget=budget)
+                    view.groups = view.groups or searching.run(
+                        lambda: explainer.group_scores(row, foil, budget=budget)
+                    )
                 _groups(case, view.groups)
         is_open = view.shows_shap
         controls.fold(
@@ -30,7 +32,9 @@ def show(case: Case) -> None:
         )
         if is_open:
             with st.spinner("Running SHAP"):
-                view.shap = view.shap or explainer.beside_shap(row, foil, budget=budget)
+                view.shap = view.shap or searching.run(
+                    lambda: explainer.beside_shap(row, foil, budget=budget)
+                )
             _shap(view.shap)
     except RatherThanError as error:
         controls.problem(str(error))

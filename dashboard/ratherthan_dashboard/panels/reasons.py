@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ratherthan import Score
-from ratherthan_dashboard import components, markup, state, text
+from ratherthan_dashboard import cards, components, markup, state, text
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
 from ratherthan_dashboard.charts.graph import (
@@ -47,18 +47,17 @@ def graph(case: Case) -> None:
     focus, total = _focus(case), len(case.answer.contrasts)
     network = causal_graph(case.answer, focus, case.bench.links)
     drawn = len(layer(network, 1))
-    note = "Values joined at a number must change together." + LINKS_NOTE * bool(links_in(network))
+    note = cards.GRAPH.note + LINKS_NOTE * bool(links_in(network))
     if drawn < total:
         note += f" {drawn} of {total:,} ways are drawn."
     with st.container(key="card_graph", height="stretch"):
-        st.html(markup.heading("How do the values lead to the outcome?", note))
+        st.html(markup.heading(cards.GRAPH.title, note))
         _chart(case, graph_figure(network, case.answer, focus), "graph_chart", "Causal graph")
 
 
 def _pairs(case: Case, focus: Focus) -> None:
     view, told = state.view(case.question), _told(case)
-    note = "Each way is enough to change the model's output. Fewest and smallest changes first."
-    st.html(markup.heading("What made the difference?", note))
+    st.html(markup.heading(*cards.WAYS))
     known.remark(told)
     lines = accumulate(len(case.answer.contrasts[at].pairs) for at in told.places[:FIRST_CONTRASTS])
     first = max(sum(line <= FIRST_LINES for line in lines), 2)
@@ -110,10 +109,10 @@ def _bars(case: Case, focus: Focus) -> None:
     needed = [score.column for score in case.answer.needed]
     kept = [*focus.columns, *(score.column for score in case.answer.reasons)]
     shown = needed if view.all_bars else best_few(needed, kept, FIRST_BARS)
-    note = "A longer outline needs fewer other changes. A fuller bar is tipped by more values."
+    note = cards.BARS.note
     if any(scores[column].resp_at_most > scores[column].resp + 1e-9 for column in shown):
-        note += " Pale or hatched: not ruled out."
-    st.html(markup.heading("How responsible is each value?", note))
+        note += cards.NOT_RULED_OUT
+    st.html(markup.heading(cards.BARS.title, note))
     figure = responsibility_bars([scores[column] for column in shown], focus.columns)
     _chart(case, figure, "bars_chart", "Responsibility of the needed values")
     controls.all_or_few(len(needed), FIRST_BARS, "value", view, "all_bars")

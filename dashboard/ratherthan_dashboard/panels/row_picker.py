@@ -9,19 +9,33 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import text
+from ratherthan_dashboard import searching, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.panels import downloads
 
 PAGE_ROWS = 500
+LONG_NAME = 28
 
 # Each model's title, with its labels by row.
 Verdicts = Sequence[tuple[str, "pd.Series[Any]"]]
 
 
-@st.dialog("Choose a row", width="large")
 def dialog(table: str, bench: Workbench, pick: Callable[[int], object]) -> None:
-    """Draw the table in a dialog, and hand the number of the row that is clicked to `pick`."""
+    """From a callback, ask for the table in a dialog. The row that is clicked goes to `pick`."""
+    st.session_state["row_dialog"] = table, bench, pick
+
+
+def open_dialog() -> None:
+    """Open the dialog that was asked for, ahead of the page, so that no search holds it up."""
+    asked = st.session_state.pop("row_dialog", None)
+    st.session_state[searching.HAS_DIALOG] = asked is not None
+    if asked:
+        _dialog(*asked)
+
+
+# The page runs again afterwards, as a slow search stops under a dialog.
+@st.dialog("Choose a row", width="large", on_dismiss="rerun")
+def _dialog(table: str, bench: Workbench, pick: Callable[[int], object]) -> None:
     filters = _filters(table, bench)
     try:
         with st.spinner("Looking through the table"):
@@ -68,7 +82,9 @@ def choose(
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
     ).selection
-    counted = f"{len(found):,} of {text.count(len(bench), 'row')}."
+    counted = (
+        f"{len(found):,} of " * (len(found) < len(bench)) + f"{text.count(len(bench), 'row')}."
+    )
     part = f" Listing {start + 1:,} to {start + len(shown):,}." * (pages > 1)
     caption.caption(f"{counted}{part} Click a row to open it.")
     if not (places := [*chosen.rows, *(place for place, _ in chosen.cells)]):
@@ -129,8 +145,11 @@ def _listing(
     values = bench.explainer.table.data.loc[rows]
     listed += [(labels[str(key)], cells) for key, cells in values.items()]
     frame = pd.DataFrame({str(place): cells for place, (_, cells) in enumerate(listed)})
-    columns = {
-        str(place): st.column_config.Column(label, pinned=place < 2)
-        for place, (label, _) in enumerate(listed)
-    }
-    return frame, columns
+    return frame, {str(at): _column(label, at == 0) for at, (label, _) in enumerate(listed)}
+
+
+def _column(label: str, pinned: bool) -> Any:
+    """A long name would push the other columns out of sight, so it is cut and has a tooltip."""
+    if len(label) > LONG_NAME:
+        return st.column_config.Column(label, width=200, help=text.markdown(label), pinned=pinned)
+    return st.column_config.Column(label, pinned=pinned)

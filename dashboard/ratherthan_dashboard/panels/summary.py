@@ -5,9 +5,12 @@ import streamlit as st
 from ratherthan import Answer
 from ratherthan.answers.sentences import reasons_sentence
 from ratherthan.answers.wording import counted
-from ratherthan_dashboard import components, markup
+from ratherthan_dashboard import components, markup, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import decision, downloads, header, rules_notice, top_bar, what_if
+
+UNPROVED = "Checked on the model, but not yet proved to be the smallest."
+STILL_COMING = "Still searching for the other ways, and for how responsible each value is."
 
 
 def show(case: Case) -> None:
@@ -37,6 +40,21 @@ def show(case: Case) -> None:
             if answer.out_of_time:
                 header.search_longer(case.question)
         verdict.html(markup.gauge(case.verdict, answer, "The model says") + _protected(answer))
+
+
+def first(case: Case) -> str:
+    """Return a card for the contrast that is known before the rest. It claims no more than that."""
+    answer = case.answer
+    words = markup.headline("Searching for a change that would make the difference.")
+    known = f"This can take {state.budget(case.question):.0f} seconds."
+    if answer.contrasts:
+        words = markup.element("stage", "First way found") + markup.headline(answer.headline())
+        known = f"{answer.assurance() if answer.exact else UNPROVED} {STILL_COMING}"
+    return (
+        f'<div class="rt-first" role="status"><div>{words}<div class="rt-assurance">'
+        f'<span class="rt-working"></span>{markup.element("how-sure", known, "span")}</div></div>'
+        f"{markup.gauge(case.verdict, answer, 'The model says')}</div>"
+    )
 
 
 def _protected(answer: Answer) -> str:

@@ -46,7 +46,11 @@ def show(case: Case) -> None:
     order = list(dict.fromkeys([*reasons, *case.values]))
     shown = order if view.all_fields else best_few(order, list(view.draft), FIRST_FIELDS)
     with st.container(key="card_what_if", height="stretch"):
-        st.html(markup.heading("What if the values were different?", "Edit any value to rescore."))
+        st.html(
+            markup.heading(
+                "What if the values were different?", "Edit any value to see what the model says."
+            )
+        )
         with st.container(key="draft"):
             scored = verdict(case.question, case.bench, view.draft, case.answer)
         fields(case.question, case.bench, view.draft, shown)

@@ -1,0 +1,145 @@
+"""A slow answer shows its first contrast meanwhile, and one that is not wanted is abandoned."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard.pages import open_page, run, texts, texts_in
+from ratherthan import Explainer
+from ratherthan.causal.model import CausalModel
+from ratherthan.search.alarms import AbandonedError, Alarm, Errand
+from ratherthan_dashboard import cached, searching
+from ratherthan_dashboard.bench import Workbench
+from ratherthan_dashboard.panels import summary
+
+# Seconds after which a test gives up. None waits this long unless it fails.
+LONG = 60
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Hold `why` back until the interim card is drawn, and return what such cards held."""
+    cards, is_drawn = [], threading.Event()
+    html, why = DeltaGenerator.html, Explainer.why
+
+    def record(self, body, **options):
+        if "rt-first" in str(body):
+            cards.append(body)
+            is_drawn.set()
+        return html(self, body, **options)
+
+    def held(self, *question, **options):
+        assert is_drawn.wait(LONG)
+        return why(self, *question, **options)
+
+    monkeypatch.setattr(DeltaGenerator, "html", record)
+    monkeypatch.setattr(Explainer, "why", held)
+    monkeypatch.setattr(searching, "AT_ONCE", 0)
+    monkeypatch.setattr(cached, "FIRST_BUDGET", LONG)
+    cached.workbench("loan", "rule").answer.cache_clear()
+    return cards
+
+
+def test_the_first_contrast_stands_in_until_the_whole_answer_is_there(drawn):
+    page, explainer = open_page(example="loan", model="rule"), explainer_of_loan()
+    first = explainer.smallest_change(0, "approved")
+    assert [texts_in(card, "headline") for card in drawn] == [[first.headline()]]
+    assert texts_in(drawn[0], "how-sure") == [f"{first.assurance()} {summary.STILL_COMING}"]
+    assert not texts(page, "first")
+    assert texts(page, "how-sure")[0] == explainer.why(0, "approved").assurance()
+
+
+def test_a_first_contrast_that_is_not_proved_says_so(drawn, monkeypatch):
+    found = replace(explainer_of_loan().smallest_change(0), exact=False, out_of_time=True)
+    monkeypatch.setattr(Explainer, "smallest_change", lambda *_: found)
+    open_page(example="loan", model="rule")
+    assert texts_in(drawn[0], "how-sure")[0].startswith(summary.UNPROVED)
+    assert not texts_in(drawn[0], "proved")
+
+
+def explainer_of_loan():
+    return cached.workbench("loan", "rule").explainer
+
+
+def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
+    source, leaves = cached.workbench("loan", "rule").source, Errand()
+    both = threading.Barrier(2, action=leaves.abandon, timeout=LONG)
+    waiting = set()
+
+    def model(rows):
+        # Each visitor's first call of more than one row is in the middle of a search.
+        if len(rows) > 1 and threading.get_ident() in waiting:
+            waiting.remove(threading.get_ident())
+            both.wait()
+        return source.model(rows)
+
+    def ask(row):
+        waiting.add(threading.get_ident())
+        return bench.answer(row, (), None, LONG)
+
+    bench = Workbench(replace(source, model=model))
+    with ThreadPoolExecutor(2) as pool:
+        left = pool.submit(leaves.run, lambda: ask(0))
+        stayed = pool.submit(Errand().run, lambda: ask(0))
+    with pytest.raises(AbandonedError):
+        left.result()
+    assert stayed.result().exact
+    assert stayed.result().to_dict() == explainer_of_loan().why(0).to_dict()
+    assert bench.answer(0, (), None, LONG) is stayed.result()
+
+
+def test_an_answer_that_was_cut_short_by_abandoning_is_not_kept(monkeypatch):
+    bench, errand = Workbench(cached.workbench("loan", "rule").source), Errand()
+    monkeypatch.setattr(Explainer, "why", lambda *_, **__: errand.abandon())
+    with pytest.raises(AbandonedError):
+        errand.run(lambda: bench.answer(0, (), None, LONG))
+    assert bench.answer.cache_info().currsize == 0
+
+
+@pytest.mark.parametrize(
+    ("page_name", "owner", "search"),
+    [
+        ("why", Explainer, "why"),
+        ("why", Explainer, "advise"),
+        ("compare", Explainer, "compare"),
+        ("questions", Explainer, "query"),
+        ("causal", CausalModel, "responsibility"),
+    ],
+)
+def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owner, search):
+    page, stopped, runs = open_page(example="loan", model="rule"), threading.Event(), []
+    enter = searching.Search.__init__
+
+    def note_run(self, ask):
+        runs.append(get_script_run_ctx().script_requests)
+        enter(self, ask)
+
+    def endless(*_, **__):
+        Alarm(time.monotonic() + 2 * LONG, stopped.set)
+        # This is what Streamlit does to a run when its visitor clicks again.
+        runs[-1].request_stop()
+        stopped.wait(LONG)
+        raise AbandonedError
+
+    cached.workbench("loan", "rule")._forget()
+    page.session_state["extras"] = None
+    monkeypatch.setattr(searching.Search, "__init__", note_run)
+    monkeypatch.setattr(owner, search, endless)
+    run(page.switch_page(f"app_pages/{page_name}.py"))
+    assert stopped.wait(LONG)
+
+
+def test_alarms_ring_in_their_order_unless_cancelled():
+    rung, last, now = [], threading.Event(), time.monotonic()
+    distant = Alarm(now + 2 * LONG, lambda: rung.append("distant"))
+    Alarm(now + LONG / 1000, last.set)
+    Alarm(now, lambda: rung.append("due"))
+    assert last.wait(LONG)
+    distant.cancel()
+    distant.ring()
+    assert rung == ["due"]

@@ -16,6 +16,9 @@ MAIN = sys.modules["__main__"]
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
+# Fitting and drawing make millions of objects, and few of them form cycles.
+gc.set_threshold(20_000)
+
 # A shell's background job ignores Ctrl+C, and so would the servers that tests stop with it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

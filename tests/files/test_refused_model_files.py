@@ -100,7 +100,7 @@ def test_a_path_may_be_a_pickle_unless_named_as_safe(tmp_path, isolated):
         (b"cmy_steps\nMyStep\n.", "needs the module 'my_steps'"),
     ],
 )
-def test_a_missing_class_is_named(content, message, tmp_path, isolated):
+def test_a_missing_class_is_named(content, message, tmp_path):
     (tmp_path / "m.pkl").write_bytes(content)
     with pytest.raises(ModelError, match=message):
         load_path(tmp_path / "m.pkl")

@@ -2,13 +2,12 @@
 
 import copy
 import math
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ratherthan.answers.types import Contrast, Interval, Linked, Pair, Score, Witness
-from ratherthan.arrays import Ints
 from ratherthan.questions.scores import Evidence, size_of
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
@@ -44,9 +43,10 @@ class Describer:
         """Describe contrasts, ordered by size, then effort, then the model's column order."""
         changes = [box.change for box in boxes]
         efforts = self._efforts(
-            row, {pair for change in changes for pair in zip(*change, strict=True)}
+            row, {step for change in changes for step in zip(*change, strict=True)}
         )
-        weigh = cache(self._weigh)
+        # Long lists of contrasts repeat the same few ranges.
+        weigh, pair = cache(self._weigh), cache(partial(self._pair, row))
         described = []
         followers = self._follows(row, changes)
         for (change, runs), outcome, follows in zip(boxes, outcomes, followers, strict=True):
@@ -54,13 +54,14 @@ class Describer:
             for linked in follows:
                 kept[self._book.reader.index[linked.column]] = KEEP
             unlike = self._resemblance.unmatched(kept, *change)
+            ends = [tuple(each.ravel().tolist()) for each in runs]
             contrast = Contrast(
-                pairs=tuple(self._pair(row, *parts) for parts in zip(*change, runs, strict=True)),
+                pairs=tuple(map(pair, *change, ends)),
                 outcome=outcome,
-                effort=round(sum(efforts[pair] for pair in zip(*change, strict=True)), DIGITS),
+                effort=round(sum(efforts[step] for step in zip(*change, strict=True)), DIGITS),
                 unlike=tuple(self._columns[column].name for column in unlike),
                 minimal=len(runs) <= proved_to + 1,
-                breadth=round(math.prod(map(weigh, change.columns, map(_ends, runs))), DIGITS),
+                breadth=round(math.prod(map(weigh, change.columns, ends)), DIGITS),
                 follows=follows,
             )
             described.append(((len(runs), contrast.effort, change.columns), contrast))
@@ -121,16 +122,16 @@ class Describer:
     def _weigh(self, index: int, ends: tuple[int, ...]) -> float:
         return self._columns[index].weigh(np.array(ends).reshape(-1, 2))
 
-    def _pair(self, row: Row, index: int, position: int, runs: Ints) -> Pair:
+    def _pair(self, row: Row, index: int, position: int, ends: tuple[int, ...]) -> Pair:
         column = self._columns[index]
         also: Interval | tuple[Any, ...]
         if column.is_numeric:
-            low, high = runs[0].tolist()
+            low, high = ends[:2]
             also = Interval(
                 column.value(low), column.value(high), low == 0, high == column.size - 1
             )
         else:
-            also = tuple(map(column.value, expand(runs).tolist()))
+            also = tuple(map(column.value, expand(np.reshape(ends, (-1, 2))).tolist()))
         label = self._book.labels[column.name]
         protected = column.name in self._book.rules.protected
         return Pair(column.name, label, row.values[index], column.value(position), also, protected)
@@ -143,7 +144,3 @@ class Describer:
             for other, position in zip(*tip.contingency, strict=True)
         }
         return Witness(contingency, self._columns[index].value(tip.position))
-
-
-def _ends(runs: Ints) -> tuple[int, ...]:
-    return tuple(runs.ravel().tolist())

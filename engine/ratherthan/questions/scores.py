@@ -1,15 +1,15 @@
 """Find each column's smallest contingency, and the one after which it tips the outcome most."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice, takewhile
+from itertools import combinations, islice, takewhile, tee
 
 import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.questions.contrasts import Contrasts, Found
 from ratherthan.rules.row import RowRules
-from ratherthan.search.points import as_points
+from ratherthan.search.points import as_points, by_size, contain_any
 from ratherthan.search.protocol import Change, Search, Tip, UnsettledError
 from ratherthan.tables.table import Table
 
@@ -54,6 +54,7 @@ class Scores:
         self._by_size = sorted(contrasts.found, key=len)
         self._containing: dict[int, list[tuple[int, ...]]] = {column: [] for column in columns}
         self.unsettled: set[int] = set()
+        self._shared: dict[int, Iterator[Ints]] = {}
         tips = {}
         for contrast in self._by_size:
             for slot, column in enumerate(contrast):
@@ -100,23 +101,41 @@ class Scores:
             evidence.heaviest_is_proved = True
 
     def _contingencies(self, column: int, size: int) -> Iterator[Ints]:
-        sets = self._sets_with_a_contrast(column, size)
-        while batch := list(islice(sets, CONTINGENCIES_TOGETHER)):
-            yield np.array(batch, dtype=np.int64).reshape(len(batch), size)
-
-    def _sets_with_a_contrast(self, column: int, size: int) -> Iterator[tuple[int, ...]]:
         """A tip hits the target, so its columns include those of some minimal contrast."""
-        seen = set()
         with_column = [each for each in self._containing[column] if len(each) <= size + 1]
-        smaller = takewhile(lambda each: len(each) <= size, self._by_size)
-        for contrast in chain(with_column, smaller):
-            core = tuple(other for other in contrast if other != column)
-            spare = (other for other in self._columns if other != column and other not in core)
+        cores = [tuple(other for other in each if other != column) for each in with_column]
+        yield from _supersets(cores, size, [other for other in self._columns if other != column])
+        if () in cores:
+            return
+        # The sets that hold a whole contrast are the same for every column, so they are kept.
+        if size not in self._shared:
+            smaller = takewhile(lambda each: len(each) <= size, self._by_size)
+            self._shared[size] = _supersets(smaller, size, self._columns)
+        self._shared[size], batches = tee(self._shared[size])
+        spent = by_size([(column,), *cores])
+        for sets in batches:
+            if len(fresh := sets[~contain_any(sets, spent)]):
+                yield fresh
+
+
+def _supersets(
+    cores: Iterable[tuple[int, ...]], size: int, columns: Sequence[int]
+) -> Iterator[Ints]:
+    """Yield batches of the sets of `size` of the `columns` that hold one of the `cores`."""
+
+    def each_once() -> Iterator[tuple[int, ...]]:
+        seen = set()
+        for core in cores:
+            spare = (other for other in columns if other not in core)
             for extra in combinations(spare, size - len(core)) if len(core) < size else [()]:
-                contingency = tuple(sorted(core + extra)) if extra else core
-                if contingency not in seen:
-                    seen.add(contingency)
-                    yield contingency
+                grown = tuple(sorted(core + extra)) if extra else core
+                if grown not in seen:
+                    seen.add(grown)
+                    yield grown
+
+    sets = each_once()
+    while batch := list(islice(sets, CONTINGENCIES_TOGETHER)):
+        yield np.array(batch, dtype=np.int64).reshape(len(batch), size)
 
 
 def _tip_within(found: Found, slot: int, table: Table) -> Tip:

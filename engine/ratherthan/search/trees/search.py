@@ -50,11 +50,13 @@ class TreeSearch:
         self._columns, self._row, self.quest, self._deadline = table.columns, row, quest, deadline
         self._limits: Ints | None = None
         self._costs: Floats | None = None
+        self._positions: dict[tuple[int, int], int] = {}
 
     def within(self, limits: Ints, costs: Floats | None = None) -> Self:
         view, forest = copy.copy(self), self.forest
         cells = locate(forest, np.ascontiguousarray(limits.T), self.quest.own)
         view._limits, view.forest = limits, forest._replace(limits=np.ascontiguousarray(cells.T))
+        view._positions = {}
         if costs is not None and (costs != 1).any():
             by_cell = np.ones(len(forest.cell_start))
             for first, count, cost in zip(forest.first_cell, forest.cell_count, costs, strict=True):
@@ -175,6 +177,11 @@ class TreeSearch:
         return Change(tuple(columns), tuple(map(self._position, columns, cells)))
 
     def _position(self, column: int, cell: int) -> int:
+        if (column, cell) not in self._positions:
+            self._positions[column, cell] = self._nearest_in(column, cell)
+        return self._positions[column, cell]
+
+    def _nearest_in(self, column: int, cell: int) -> int:
         first = self.forest.first_cell[column] + cell
         low, past = self.forest.cell_start[first : first + 2].tolist()
         if self._limits is not None:

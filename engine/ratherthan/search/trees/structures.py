@@ -70,17 +70,17 @@ class Quest(NamedTuple):
     wanted: Bools  # by class
     flag: Array
     # The walks' memory of this row: see `walk`.
-    roots: NDArray[np.int32]
+    trunks: Ints
     spines: NDArray[np.int32]
     margins: Ints
     laid: Ints  # the lines in use of `spines` and of `margins`
 
 
-def blank_memory(forest: Forest) -> tuple[NDArray[np.int32], NDArray[np.int32], Ints, Ints]:
+def blank_memory(forest: Forest) -> tuple[Ints, NDArray[np.int32], Ints, Ints]:
     """Return a quest's last four fields, before any walk."""
     margins = np.empty((len(forest.values), len(forest.base) - 1), np.int64)
-    roots = ~forest.roots.astype(np.int32)
-    return roots, np.empty_like(forest.nodes), margins, np.zeros(2, np.int64)
+    trunks = np.empty((len(forest.roots), 3), np.int64)
+    return trunks, np.empty_like(forest.nodes), margins, np.zeros(2, np.int64)
 
 
 @inlined

@@ -28,6 +28,10 @@ from ratherthan.search.trees.structures import (
 # A leaf's CUT is its line of `margins`.
 LINK, OWN_LEFT = 2, 3
 
+# A *trunk* is the spine from a root: its first line, its leaf's CUT, and its columns as the bits
+# of one word, which every 64th column shares.
+FIRST_LINE, OWN_LEAF, TESTED = range(3)
+
 # A *piece* is a leaf as one line: its tree, its tag, its box, then its margins. A *box* is the
 # lowest and highest cell of each slot in turn, a *slot* being a place in a set of columns.
 TREE, TAG, BOX = range(3)
@@ -60,6 +64,17 @@ def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
 
 
 @kernel
+def _lay_trunks(forest: Forest, quest: Quest) -> None:
+    for tree, root in enumerate(forest.roots):
+        first = line = _lay_spine(forest, quest, ~root)
+        tested = np.uint64(0)
+        while quest.spines[line, COLUMN] >= 0:
+            tested, line = tested | bit_of(quest.spines[line, COLUMN]), line + 1
+        quest.trunks[tree, FIRST_LINE], quest.trunks[tree, TESTED] = first, np.int64(tested)
+        quest.trunks[tree, OWN_LEAF] = quest.spines[line, CUT]
+
+
+@kernel
 def nearby_leaves(
     forest: Forest, quest: Quest, allowance: int, columns: Ints, given: Ints
 ) -> tuple[Ints, Masks, Ints, Ints]:
@@ -67,6 +82,8 @@ def nearby_leaves(
 
     The `given` columns change too, at no cost.
     """
+    if not quest.laid[0]:
+        _lay_trunks(forest, quest)
     costs = np.full(len(quest.own), allowance + 1)
     for column in columns:
         costs[column] = 1
@@ -95,15 +112,13 @@ def _fill_nearby(
     gains: Ints,
     start: Ints,
 ) -> int:
-    spines, margins, roots, words = quest.spines, quest.margins, quest.roots, masks.shape[1]
+    spines, margins, trunks, words = quest.spines, quest.margins, quest.trunks, masks.shape[1]
     stack = np.empty((forest.depth + 2, 2), np.int64)
     stack_masks = np.empty((forest.depth + 2, words), np.uint64)
     standing, limits = np.empty(len(start), np.int64), forest.limits
     count = 0
-    for tree in range(len(roots)):
-        if roots[tree] < 0:
-            roots[tree] = _lay_spine(forest, quest, roots[tree])
-        stack[0, 0], stack[0, 1], height = roots[tree], 0, 1
+    for tree in range(len(trunks)):
+        stack[0, 0], stack[0, 1], height = trunks[tree, FIRST_LINE], 0, 1
         is_own = True  # the row's own leaf always comes first
         for word in range(words):
             stack_masks[0, word] = 0
@@ -154,8 +169,11 @@ def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
     """Return pieces that tile `box` in each tree, all other columns keeping the row's values.
 
     `columns` may go on past the box's slots. Each leaf that one such *extra* column would open
-    up is returned too, tagged with that column's number among the extras.
+    up is returned too, tagged with that column's number among the extras. The trees that no
+    column can move are summed into one, which comes first.
     """
+    if not quest.laid[0]:
+        _lay_trunks(forest, quest)
     capacity = 64 * len(forest.roots)
     while True:
         pieces = np.empty((capacity, BOX + len(box) + len(quest.start)), np.int64)
@@ -169,7 +187,7 @@ def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
 def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces: Ints) -> int:
     # This is the hottest walk: unsigned indices spare it the checks for negative ones.
     sides, cell_count = forest.sides, forest.cell_count
-    spines, margins, roots, ends = quest.spines, quest.margins, quest.roots, len(box)
+    spines, margins, trunks, ends = quest.spines, quest.margins, quest.trunks, len(box)
     # Shifted by one, so that a leaf's column of -1 ends a scan too.
     end_of = np.full(len(cell_count) + 1, -1, np.int64)
     end_of[0] = 0
@@ -183,13 +201,11 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
         cells = np.int64(bits_below(high + 1) & ~bits_below(low))
         whole[BOX + end], whole[BOX + end + 1] = cells if is_mask[BOX + end] else low, high
     branches = np.empty((forest.depth + 2, BOX + ends), np.int64)
-    count = 0
-    for tree in range(len(roots)):
-        if roots[tree] < 0:
-            roots[tree] = _lay_spine(forest, quest, roots[tree])
+    count = 1
+    for tree in _movable(quest, columns, box, pieces[0]):
         for field in range(BOX + ends):
             branches[0, field] = whole[field]
-        line, height, tree_start = int(roots[tree]), 0, count
+        line, height, tree_start = trunks[tree, FIRST_LINE], 0, count
         while True:
             while end_of[np.uint64(spines[np.uint64(line), COLUMN] + 1)] < 0:
                 line += 1
@@ -241,6 +257,26 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
         if count < 0:
             return -1
     return count
+
+
+@kernel
+def _movable(quest: Quest, columns: Ints, box: Ints, rest: Ints) -> Ints:
+    """Return the trees whose trunks may test one of `columns`, and make one piece of the `rest`."""
+    trunks, margins = quest.trunks, quest.margins
+    asked, trees, count = 0, np.empty(len(trunks), np.int64), 0
+    for column in columns:
+        asked |= np.int64(bit_of(column))
+    rest[TREE] = rest[TAG] = -1
+    for end, cell in enumerate(box):
+        rest[BOX + end] = cell
+    for margin in range(margins.shape[1]):
+        total = count = 0
+        for tree in range(len(trunks)):
+            moves = trunks[tree, TESTED] & asked != 0
+            trees[np.uint64(count)], count = tree, count + moves
+            total += margins[np.uint64(trunks[tree, OWN_LEAF]), margin] * (not moves)
+        rest[BOX + len(box) + margin] = total
+    return trees[:count]
 
 
 @inlined

@@ -118,6 +118,8 @@ def test_refusals_name_their_cause():
         tennis(rules=CALM).program(8)
     with pytest.raises(QuestionError, match=r"clingo refused the program: .*syntax error"):
         tennis().program(3).solve("changed(")
+    with pytest.raises(QuestionError, match="positive number of seconds, not nan"):
+        tennis().program(3).solve(budget=float("nan"))
     wide = pd.DataFrame(np.eye(20, dtype=int)).add_prefix("c")
     with pytest.raises(QuestionError, match="Fix columns"):
         Explainer(lambda rows: rows.sum(axis=1) > 1, wide).program(0)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from ratherthan.answers.exports import json_ready
 from ratherthan.answers.wording import counted
+from ratherthan.arguments import count_of, seconds_of
 from ratherthan.errors import QuestionError
 from ratherthan.saving import write_whole
 
@@ -90,8 +90,7 @@ class Program:
         QuestionError
             If clingo cannot read the text.
         """
-        if not isinstance(limit, Integral) or limit < 1:
-            raise QuestionError(f"limit must be a whole number from 1, not {limit!r}.")
+        limit, budget = count_of("limit", limit), seconds_of(budget)
         control = self._grounded(self.text if text is None else text, minimum)
         ends_at, answers = time.monotonic() + budget, list[AnswerSet]()
 

@@ -194,7 +194,8 @@ def assurance(answer: Answer) -> str:
         known = f"no change to {depth} works" if answer.proved_to else "nothing is ruled out"
         return f"{opening}: {known}. {limit}, so a way may still exist."
     if answer.certainty == "best found":
-        known = f" No change to {depth} works." if answer.proved_to else ""
+        least = counted(answer.proved_to + 1, "change")
+        known = f" At least {least} are needed." if answer.proved_to else ""
         return (
             f"Best found, and checked on the model.{known} {limit}, "
             "so a change to fewer columns may exist."

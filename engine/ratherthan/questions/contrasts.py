@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from ratherthan.arrays import Ints
-from ratherthan.questions.guess import guess, pare
+from ratherthan.questions.guess import guess, pare, swapped
 from ratherthan.questions.polish import Tight, tighten, untightened, widen
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.opaque import OpaqueSearch
@@ -82,8 +82,12 @@ class Contrasts:
         """After a search was cut short, make the most of a little more time."""
         with suppress(OutOfTimeError):
             if not self.found and not self._pending:
-                guesses = self._guesses or guess(self._search, self._table, self._row)
-                self._pending = guesses[: 1 if only_one else None]
+                kept = 1 if only_one else None
+                # The guesses at hand stand, should time run out on finding better ones.
+                self._pending = (self._guesses or [])[:kept]
+                guesses = self._pending + swapped(self._search, self._table, self._columns)
+                guesses = guesses or guess(self._search, self._table, self._row)
+                self._pending = sorted(guesses, key=lambda change: len(change.columns))[:kept]
             self._polish_pending()
         if self._pending and not self.found:
             self._record([untightened(self._pending[0])])
@@ -93,7 +97,9 @@ class Contrasts:
         search = self._search
         if not isinstance(search, RuledSearch) or not search.takes_all_sizes:
             return False
-        return len(self._columns) > SIZES_BEFORE_ALL + 1 and not search.any_change(self._columns)
+        if len(self._columns) <= SIZES_BEFORE_ALL + 1:
+            return False
+        return not (swapped(search, self._table, self._columns) or search.any_change(self._columns))
 
     def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
         if only_one:

@@ -1,17 +1,35 @@
-"""Valid changes without proof, for when a search cannot finish: real rows, pared down."""
+"""Valid changes without proof, for when a search cannot finish."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.search.points import as_points, changes_at
 from ratherthan.search.protocol import Change, Search
+from ratherthan.search.ruled import RuledSearch
+from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
 STARTS = 12
 RANDOM_ROWS = 2000
+
+
+def swapped(search: Search, table: Table, columns: Sequence[int]) -> list[Change]:
+    """Return the smallest allowed change that swapping columns finds in a tree model, if any."""
+    rules, trees = search.rules, search.whole if isinstance(search, RuledSearch) else search
+    if not isinstance(trees, TreeSearch):
+        return []
+    free = [column for column in columns if rules is None or rules.is_free[column]]
+    # The swaps know each column's limits, but no other rule.
+    untangled = [column for column in free if rules is None or column not in rules.book.tangled]
+    found: list[Change] = []
+    for chosen in filter(None, [free] if untangled == free else [free, untangled]):
+        changes = trees.guesses(chosen)
+        found += compress(changes, search.hits(as_points(table, changes)) if changes else ())
+    return sorted(found, key=lambda change: len(change.columns))[:1]
 
 
 def guess(search: Search, table: Table, row: Row) -> list[Change]:

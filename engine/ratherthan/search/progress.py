@@ -7,7 +7,12 @@ from contextlib import contextmanager
 Watcher = Callable[[float, str], None]
 
 # The folders of kernels that take long to compile.
-SEARCHES = {"trees": "trees", "additive": "additive models", "cheapest": "advice"}
+SEARCHES = {
+    "trees": "trees",
+    "large": "large changes",
+    "additive": "additive models",
+    "cheapest": "advice",
+}
 STEPS = 10
 
 _watchers: list[Watcher] = []

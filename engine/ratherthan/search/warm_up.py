@@ -7,7 +7,9 @@ from typing import cast
 import numpy as np
 
 from ratherthan.search.deadline import Deadline
+from ratherthan.search.large.search import warm_up
 from ratherthan.search.protocol import Box, BoxSearch, Change, Searcher, Target
+from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.table import Row, Table
 
 # Compiling happens inside the exercise's first calls, and must not trip its deadline.
@@ -31,7 +33,8 @@ def exercise(searcher: Searcher, table: Table, *, boxes: bool = False) -> None:
         search.widen([Box(change, (np.zeros((1, 2), np.int64),))], 0)
         list(search.tips(column, np.zeros((1, 0), np.int64), -1.0))
         search.hits(table.unchanged())
-        if hasattr(search, "climb"):
+        if isinstance(search, TreeSearch):
             search.climb([column])
+            warm_up(search.forest, search.quest, column, deadline)
         if boxes:
             cast("BoxSearch", search).judge(np.array([column]), np.zeros((1, 1, 2), np.int64))

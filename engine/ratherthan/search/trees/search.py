@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.search.deadline import Deadline
+from ratherthan.search.large.search import LARGE, LARGE_FOR_SEVERAL, LargeSets
 from ratherthan.search.protocol import Box, Change, Climb, Tip
 from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.search.trees.climb import climb
@@ -36,6 +38,7 @@ class TreeSearch:
     """One row and one target on a compiled tree model. Kernels take its `forest` and `quest`."""
 
     rules = None
+    _least_hit = math.inf  # the size of the smallest set that `reach` has found
 
     def __init__(
         self,
@@ -52,8 +55,13 @@ class TreeSearch:
         self._costs: Floats | None = None
         self._positions: dict[tuple[int, int], int] = {}
 
+    @cached_property
+    def _large(self) -> LargeSets:
+        return LargeSets(self.forest, self.quest, self._deadline)
+
     def within(self, limits: Ints, costs: Floats | None = None) -> Self:
         view, forest = copy.copy(self), self.forest
+        vars(view).pop("_large", None)
         cells = locate(forest, np.ascontiguousarray(limits.T), self.quest.own)
         view._limits, view.forest = limits, forest._replace(limits=np.ascontiguousarray(cells.T))
         view._positions = {}
@@ -100,20 +108,32 @@ class TreeSearch:
         change = self._change(*moves.tolist()) if moves.size else None
         return Climb(change, ruled_out_to=int(needs_several))
 
+    def guesses(self, columns: Sequence[int]) -> list[Change]:
+        """Return ever smaller changes that hit, found without proof."""
+        return [self._change(*hit) for hit in self._large.guesses(columns)]
+
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()
     ) -> Iterator[Ints]:
+        if LARGE_FOR_SEVERAL <= size <= self._least_hit and self._is_large(size, columns, given):
+            return self._large.candidates(size, columns, given)
         free, moved = np.array(columns, np.int64), np.array(given, np.int64)
         options = Options(*nearby_leaves(self.forest, self.quest, size, free, moved))
         return candidate_sets(options, size, columns, self.quest.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
+        known = self._large.cells if "_large" in vars(self) and len(sets) == 1 else {}
+        if known and (columns := tuple(sets[0].tolist())) in known:
+            self._least_hit = min(self._least_hit, len(columns))
+            yield self._change(columns, known[columns])
+            return
         sets = sets[sift(self.forest, self.quest, sets)]
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):
             index, cells = reach_next(self.forest, self.quest, sets, index + 1, thrifty)
             if index < len(sets):
+                self._least_hit = min(self._least_hit, len(cells))
                 yield self._change(sets[index].tolist(), cells.tolist())
             self._deadline.check()
 
@@ -151,6 +171,11 @@ class TreeSearch:
         runs = edges.reshape(-1, 2)
         return [runs[first:past] for first, past in itertools.pairwise([0, *ends.tolist()])]
 
+    def _is_large(self, size: int, columns: Sequence[int], given: Sequence[int]) -> bool:
+        several = self.quest.need_all and len(self.quest.start) > 1
+        suits = (size >= LARGE or several) and all(map(self.covers_own, given))
+        return suits and size <= len(columns) and self._large.is_least(size, columns, given)
+
     def _before(self, column: int, among: Ints | None) -> Floats:
         """Return the weight and the number of the positions `among`, before each cell."""
         forest, domain = self.forest, self._columns[column]
@@ -173,7 +198,7 @@ class TreeSearch:
                 ranks[index] = self._columns[index].own_rank(self._row.values[index])
                 ranks[index] *= 1 if self._costs is None else self._costs[index]
 
-    def _change(self, columns: list[int], cells: list[int]) -> Change:
+    def _change(self, columns: Sequence[int], cells: Sequence[int]) -> Change:
         return Change(tuple(columns), tuple(map(self._position, columns, cells)))
 
     def _position(self, column: int, cell: int) -> int:

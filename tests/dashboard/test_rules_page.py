@@ -133,7 +133,7 @@ def test_a_link_is_an_edge_and_is_followed_by_try_it_and_by_copies():
 def test_both_models_are_compared_under_the_rules():
     link = replace(TENNIS, row=8).under(Rules(forbid=[STORM])).link()
     page = open_compare(**link, compare="models")
-    assert texts(page, "headline")[0].count("breaks the rule") == 2
+    assert texts(page, "headline") == ["Day 8 breaks one rule."]
     assert "breaks" not in texts(run(page.button(key="relax_0").click()), "headline")[0]
 
 

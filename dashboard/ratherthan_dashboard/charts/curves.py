@@ -12,7 +12,6 @@ from ratherthan_dashboard.charts import base
 
 HEIGHT = 210
 MOST_CATEGORIES = 6
-MOST_LABELLED = 2
 
 
 class Line(NamedTuple):
@@ -93,7 +92,8 @@ def _crossings(line: Line, pair: CurvePair, above: bool) -> list[base.Trace]:
     words = [
         (at, y, f"&nbsp; <b>{text.plotly(short_value_text(at, pair.label))}</b> &nbsp;")
         for at, y in zip(places, turns, strict=True)
-        if len(places) <= MOST_LABELLED
+        # The numbers of two crossings could overlap, and the sentence below names them all.
+        if len(places) == 1
     ]
     rises = line.scores[-1] > line.scores[0]
     position = f"{'top' if above else 'bottom'} {'left' if above == rises else 'right'}"

@@ -1,5 +1,6 @@
 """Two causal graphs in one layout: the values in the middle, and each side's causes outwards."""
 
+import textwrap
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from statistics import fmean
@@ -133,7 +134,8 @@ def _side(
     colours = [base.LINK if graph.in_degree(node) else colour for node in values]
     outcome = (side, OUTCOME, None)
     x, y = places[outcome]
-    label = text.plotly(text.shorten(str((both.fact, both.surrogate)[side]), 14))
+    lines = textwrap.wrap(str((both.fact, both.surrogate)[side]), 10, max_lines=4, placeholder="…")
+    label = "<br>".join(map(text.plotly, lines))
 
     def tip(columns: Collection[str]) -> str:
         return " and ".join(f"{name_of(both, c)} = {texts_of(both, c)[side]}" for c in columns)

@@ -145,5 +145,12 @@ def source(setup: Setup, given: GivenTable, table: TableFile, model: GivenModel)
         recorded=None if target is None else table.data[key[target]],
         held_out=lesson.trained.held_out if lesson and lesson.target == target else None,
         ids=ids,
-        row_noun="row" if ids is None or ids.name is None else str(ids.name),
+        row_noun=_row_noun(ids),
     )
+
+
+def _row_noun(ids: "pd.Series[Any] | None") -> str:
+    """Return the word before a row's id. An id that starts with a letter is a name by itself."""
+    if ids is None or ids.name is None:
+        return "row"
+    return "" if all(str(each)[:1].isalpha() for each in ids.head(100).dropna()) else str(ids.name)

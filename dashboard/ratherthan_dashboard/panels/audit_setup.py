@@ -155,5 +155,6 @@ def _gone() -> threading.Event:
 
 
 def _sample_condition(bench: Workbench) -> str:
-    name, value = next(iter(bench.values(0).items()))
-    return text.shorten(f"{quote_name(name)} == {value!r}", 50)
+    filled = ((name, value) for name, value in bench.values(0).items() if value is not None)
+    tests = (f"{quote_name(name)} == {value!r}" for name, value in filled)
+    return text.shorten(min(tests, key=len, default="age > 30"), 50)

@@ -12,8 +12,8 @@ from ratherthan_dashboard.panels import controls
 
 NOTE = (
     "Edit any cell, or add a row, and the answer follows. A variable without an equation is an "
-    "input. Equations use names, and or not, comparisons, + - * /, min max abs round, and "
-    "“a if condition else b”."
+    "input. An equation may use names, arithmetic, comparisons, “and”, “or”, “not”, min, max, "
+    "abs, round and “a if condition else b”."
 )
 
 

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from ratherthan import Comparison, ModelComparison
+from ratherthan.answers.comparison_words import sentence
+from ratherthan.answers.wording import counted, listed
 from ratherthan_dashboard import components, markup, text
 from ratherthan_dashboard.pairing import Compared
 from ratherthan_dashboard.panels import compare_rows, decision, downloads, header, rules_notice
@@ -15,7 +17,7 @@ def show(compared: Compared[Comparison | ModelComparison]) -> None:
         words, *verdicts = st.columns([2.1, 1, 1], gap="medium", vertical_alignment="center")
         proved = both.proved and both.status != "entity_forbidden"
         words.html(
-            markup.headline(both.headline(pairing.names))
+            markup.headline(_breaches(compared) or both.headline(pairing.names))
             + markup.assurance(both.assurance(), proved, both.status != "undecided")
         )
         answers = (both.answer, both.other_answer) if isinstance(both, ModelComparison) else ()
@@ -33,6 +35,18 @@ def show(compared: Compared[Comparison | ModelComparison]) -> None:
             verdicts, (both.this, both.other), pairing.names, strict=True
         ):
             column.html(markup.gauge(side.verdict, compared, text.shorten(name, 28)))
+
+
+def _breaches(compared: Compared[Comparison | ModelComparison]) -> str:
+    """Say which rows break the rules. The notice below names those, and without their syntax."""
+    pairing, both = compared.pairing, compared.result
+    names = (pairing.this.row_name,) * 2 if pairing.one_row else pairing.row_names
+    breaches = [
+        f"{name} breaks {counted(len(side.broken), 'rule')}"
+        for name, side in zip(names, (both.this, both.other), strict=True)
+        if side.broken
+    ]
+    return sentence(listed([*dict.fromkeys(breaches)])) if breaches else ""
 
 
 def footer(compared: Compared[Comparison | ModelComparison]) -> None:

@@ -1,6 +1,6 @@
 """Choosing the example, the model, the row and the foil."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ from ratherthan_dashboard import markup, state, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import decision, row_picker, top_bar
+from ratherthan_dashboard.panels import controls, decision, row_picker, top_bar
 from ratherthan_dashboard.question import OWN, Question
 from ratherthan_datasets import EXAMPLES
 
@@ -39,7 +39,7 @@ def source(
 
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
     with bar:
-        _select("Example", titles, asked.example, opened, width=180)
+        _select("Example", titles, asked.example, opened)
         is_own = asked.example == OWN
         models = (
             {asked.model: bench.source.model_title} if is_own else EXAMPLES[asked.example].models
@@ -51,7 +51,6 @@ def source(
             models,
             asked.model,
             lambda key: state.ask(replace(fresh, model=key)),
-            width=180,
         )
         decision.cut_off(bench, lambda new: state.ask(replace(asked, threshold=new)))
         st.html(markup.element("accuracy", decision.standing(bench, method)))
@@ -82,22 +81,27 @@ def question(case: Case) -> None:
             words(f"{opening_words} {markup.outcome(foils[0], answer)} for")
         else:
             words(opening_words)
-            # By place, since a select box takes None for no choice.
-            options = [None, *foils]
-            names = dict(enumerate(["anything else", *map(str, foils)]))
-            chosen = options.index(asked.foil)
-            _select(
-                "Foil",
-                names,
-                chosen,
-                lambda at: state.ask(replace(asked, foil=options[at])),
-                width=190,
-            )
+            foil(asked, foils, asked.foil)
             words("for")
         row(asked, case.bench)
         words("?")
         steps(asked, case.bench)
     edits(asked, case.bench)
+
+
+def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
+    """Draw the choice among several foils, wide enough to read the chosen one."""
+    titles = {None: "anything else"} | {label: str(label) for label in foils}
+    controls.choose(
+        "Outcome to ask about",
+        "foil",
+        titles,
+        chosen,
+        lambda new: state.ask(replace(asked, foil=new)),
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=min(max(60 + 12 * len(titles[chosen]), 200), 480),
+    )
 
 
 def row(
@@ -161,9 +165,7 @@ def words(escaped: str) -> None:
     st.html(f'<div class="rt-question">{escaped}</div>', width="content")
 
 
-def _select(
-    label: str, titles: Mapping[Any, str], chosen: Any, ask: Callable[[Any], None], width: int
-) -> None:
+def _select(label: str, titles: Mapping[str, str], chosen: str, ask: Callable[[str], None]) -> None:
     """Draw a select box that follows the URL, and changes it."""
     key = label.lower()
     st.session_state[key] = chosen
@@ -175,5 +177,5 @@ def _select(
         on_change=lambda: ask(st.session_state[key]),
         label_visibility="collapsed",
         filter_mode=None,
-        width=width,
+        width=180,
     )

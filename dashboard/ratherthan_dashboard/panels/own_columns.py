@@ -9,7 +9,7 @@ import streamlit as st
 
 from ratherthan.files import KINDS, ColumnSummary, TableFile
 from ratherthan.tables.columns import plain
-from ratherthan_dashboard import markup, rule_edits
+from ratherthan_dashboard import markup, rule_edits, text
 from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.own.reading import Outline
@@ -19,7 +19,9 @@ from ratherthan_dashboard.panels.rules_columns import MOST_CATEGORIES
 # Tables of more lines scroll, within this many pixels.
 MOST_LINES, HEIGHT = 10, 364
 CONTROLS_HEIGHT = 66
-WIDTHS = {"Kind": 72, "Role": 56, "Empty": 56, "Domain": 290}
+WIDTHS = {"Column": 190, "Kind": 72, "Role": 56, "Empty": 56, "Values": 230}
+# A longer name would widen its column until it hid the others.
+LONG_NAME = 28
 
 
 def show(desk: Desk, outline: Outline) -> None:
@@ -27,7 +29,7 @@ def show(desk: Desk, outline: Outline) -> None:
     names = [str(key) for key in outline.head.columns]
     left, right = st.columns(2)
     with left.container(key="card_columns", height="stretch"):
-        note = "A suggested change stays within a column's domain."
+        note = "A suggested change stays within a column's values."
         st.html(markup.heading("Columns", note if desk.table else "Set a kind that is unclear."))
         _correct(desk, names)
         if desk.table is not None:
@@ -38,6 +40,11 @@ def show(desk: Desk, outline: Outline) -> None:
         head = outline.head.set_axis(names, axis="columns")
         st.dataframe(
             head.astype({name: "str" for name in names if head[name].dtype == object}),
+            column_config={
+                name: st.column_config.Column(width="medium", help=text.markdown(name))
+                for name in names
+                if len(name) > LONG_NAME
+            },
             hide_index=True,
             height="content" if len(head) <= MOST_LINES else HEIGHT + CONTROLS_HEIGHT,
             placeholder="empty",
@@ -54,7 +61,7 @@ def _overview(desk: Desk, table: TableFile) -> None:
         for c in table.columns
     ]
     st.dataframe(
-        pd.DataFrame(lines, columns=["Column", "Kind", "Role", "Empty", "Domain"]),
+        pd.DataFrame(lines, columns=["Column", "Kind", "Role", "Empty", "Values"]),
         column_config={
             name: st.column_config.Column(width=width) for name, width in WIDTHS.items()
         },

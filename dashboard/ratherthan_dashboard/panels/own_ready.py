@@ -82,7 +82,7 @@ def title(desk: Desk) -> None:
 def _ways_out(desk: Desk) -> None:
     """Offer to drop the settings that a new table or model may not take."""
     if desk.threshold is not None:
-        st.button("Clear the threshold", on_click=setattr, args=(desk, "threshold", None))
+        st.button("Clear the cut-off", on_click=setattr, args=(desk, "threshold", None))
     if desk.setup.rules != Rules():
         with st.container(horizontal=True, gap="xsmall"):
             st.button(
@@ -98,8 +98,6 @@ def _decision(desk: Desk, bench: Workbench) -> None:
     st.html(markup.element("sentence", f"{decision.search(method)}. {PROMISES[method.name]}"))
     if bench.takes_threshold:
         decision.threshold(bench, lambda new: setattr(desk, "threshold", new))
-    else:
-        controls.note("A threshold needs a model with two classes and their probabilities.")
     if bench.confusion is not None:
         st.html(markup.element("subtitle", decision.accuracy(bench)))
         decision.confusion(bench.confusion)

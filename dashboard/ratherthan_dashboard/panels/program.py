@@ -15,7 +15,10 @@ def show(asked: Asked) -> None:
     """Draw the card. The program is written only when it is asked for."""
     with st.container(key="card_program"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            note = "The row, the rules and the model as a logic program, for your own constraints."
+            note = (
+                "The row, the rules and the model as a logic program. It leaves out the question "
+                "above: add that, or any other, as a constraint."
+            )
             st.html(markup.heading("Take it to clingo", note))
             if not st.button("Write the program", key="write_program"):
                 return

@@ -116,11 +116,12 @@ def _contingencies(asked: Asked, found: Contingencies) -> None:
 
 
 def _line(asked: Asked, place: int, version: Version, changes: str, tag: str = "") -> None:
+    # With a foil, every way gives the outcome that the page's title names.
+    gives = markup.outcome(version.outcome, asked) * (asked.foil is None)
     with st.container(horizontal=True, vertical_alignment="center", key=f"way_{place}"):
         st.html(
             f'<div class="rt-way">{markup.element("number", place + 1, "span")}'
-            f'<div class="rt-changes">{changes}</div>{tag}'
-            f"{markup.outcome(version.outcome, asked)}</div>"
+            f'<div class="rt-changes">{changes}</div>{tag}{gives}</div>'
         )
         _why_button(asked, place, version, "Open")
 

@@ -1,7 +1,6 @@
 """The row, the menu of questions, and the chosen one as a sentence with blanks."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ratherthan.answers.wording import value_text
 from ratherthan.language import quote_name
 from ratherthan.tables.columns import Categories, Column, Numbers
-from ratherthan_dashboard import markup, queries, state
+from ratherthan_dashboard import markup, queries
 from ratherthan_dashboard.panels import controls, header
 from ratherthan_dashboard.queries import AMONG, KINDS, MODES, SIGNS, Value
 from ratherthan_dashboard.query_state import Asked
@@ -37,8 +36,7 @@ def subject(asked: Asked) -> None:
             header.words(f"Ways to get {markup.outcome(asked.foil, asked)}")
         else:
             header.words("Ways to get")
-            titles = {None: "anything else"} | {label: str(label) for label in foils}
-            _blank("Foil", titles, asked.foil, lambda to: state.ask(replace(question, foil=to)))
+            header.foil(question, foils, asked.foil)
         header.words(f"rather than {markup.outcome(asked.fact, asked)} for")
         header.row(question, bench)
         header.steps(question, bench)

@@ -1,5 +1,6 @@
 """A line for each column: its label, how it may change, to which values, and at what cost."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -71,7 +72,9 @@ def _line(editor: Editor, name: str, key: str) -> None:
         return controls.bound(f"{setting}_{key}", value, lambda new: changed(read(new)))
 
     def titled(title: str) -> dict[str, Any]:
-        return {"label": text.markdown(f"{title} of {name}"), "label_visibility": "collapsed"}
+        # Only a screen reader meets these labels, and it would read Markdown's escapes aloud.
+        spoken = " ".join(re.findall(r"[^\W_]+", editor.bench.explainer.labels[name]))
+        return {"label": f"{title} of {spoken}", "label_visibility": "collapsed"}
 
     with st.container(key=f"column_line_{key}"):
         label = field("labels", own["labels"] or name, lambda new: _unless(new.strip(), name))

@@ -63,7 +63,7 @@ def show(editor: Editor) -> None:
     rules, breaches = editor.rules, editor.bench.breaches()
     note = "Every page answers under these. A rule that many rows break is suspect."
     if not rule_words.count(rules):
-        note = "None yet, so any column may change to any value that lies within the table's."
+        note = "None yet, so any column may change to any value within its range."
     st.html(markup.heading("Rules in force", note))
     is_long = len(rules.limiting) > MOST_LINES
     with st.container(key="rule_lines", gap=None, height=HEIGHT if is_long else "content"):

@@ -27,6 +27,8 @@ SAME_SHARE = 1e-11
 # those of few points are tried whole.
 MOST_WORK, WORK_A_BOX = 2000, 5
 FEW_POINTS = 4096
+# Trying a box's middle costs twice as much as its bound, and seldom betters the last.
+BOXES_A_TRY = 4
 
 
 class Tips:
@@ -116,7 +118,7 @@ class Tips:
 
     def _open_boxes(self, column: int, columns: tuple[int, ...]) -> Iterator[Tip]:
         """Halve boxes of one set of columns, the most promising first."""
-        domain, order = self._table.columns[column], itertools.count()
+        domain, order, opened = self._table.columns[column], itertools.count(), itertools.count()
         heap = [(-1.0, next(order), self._parts.limits_of(columns))]
         while heap and self._may_go_on(-heap[0][0], WORK_A_BOX):
             ends = heapq.heappop(heap)[2]
@@ -132,7 +134,8 @@ class Tips:
                 least = self._weight_with_own(column, self._parts.allowed(ends, column)[0])
                 bound = _ratio(domain.weigh(may), max(least, domain.weigh(may)))
                 if bound > self._best + SAME_SHARE:
-                    yield from self._try(column, Change(columns, middle))
+                    if next(opened) % BOXES_A_TRY == 0:
+                        yield from self._try(column, Change(columns, middle))
                     for half in self._halves(ends):
                         heapq.heappush(heap, (-bound, -next(order), half))
 

@@ -30,7 +30,7 @@ def can_hit(
     if isinstance(search, AdditiveSearch):
         # The row misses unless any one margin is won, and each has its own best values.
         return bool(np.any(search.most()[list(columns)].sum(axis=0) + search.sums.start >= 0))
-    return _by_halving(search, columns, deadline)
+    return _in_trees(search, columns, deadline)
 
 
 def _by_trial(search: Search, table: Table, row: Row, columns: Sequence[int]) -> bool | None:
@@ -53,28 +53,13 @@ def _by_trial(search: Search, table: Table, row: Row, columns: Sequence[int]) ->
     return bool(search.hits(points).any())
 
 
-def _by_halving(search: Search, columns: Sequence[int], deadline: Deadline) -> bool:
-    from ratherthan.search.trees.reach import whole_box
-    from ratherthan.search.trees.regions import Region, may_hit, narrow, split
+def _in_trees(search: Search, columns: Sequence[int], deadline: Deadline) -> bool:
+    from ratherthan.search.large.sets import hitting_sets
     from ratherthan.search.trees.search import TreeSearch
-    from ratherthan.search.trees.structures import replay_hits
-    from ratherthan.search.trees.walk import restrict
 
     assert isinstance(search, TreeSearch)
-    forest, quest, chosen = search.forest, search.quest, np.array(sorted(columns))
-    if (quest.own[chosen] < forest.cell_count[chosen]).all():
-        return any(search.reach(chosen[None], thrifty=False))
-    # The box must take in the spare cells, which stand for the row's odd values.
-    box = whole_box(forest, chosen)
-    box[1::2] = np.maximum(box[1::2], quest.own[chosen])
-    stack = [(Region(box, restrict(forest, quest, chosen, box), quest.start), box)]
-    while stack:
-        deadline.check()
-        region, upper, _ = narrow(*stack.pop())
-        if may_hit(upper, quest.need_all):
-            halves = split(region, upper, quest.need_all, -1)
-            if len(halves[0]):
-                stack += [(region, half) for half in halves]
-            elif replay_hits(forest, quest, chosen, region.box[::2].copy()):
-                return True
-    return False
+    # A value that lies in no cell can only be kept by leaving its column out of the set.
+    given = sorted(filter(search.covers_own, columns))
+    odd = sorted({*columns} - {*given})
+    visits = np.zeros(1, np.int64)
+    return any(hitting_sets(search.forest, search.quest, len(odd), odd, given, deadline, visits))

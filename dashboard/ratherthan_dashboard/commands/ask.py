@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ratherthan_dashboard import terminal
+from ratherthan_dashboard import libraries, terminal
 from ratherthan_dashboard.commands import options
 from ratherthan_dashboard.commands.file_options import FILE, load_rules, refusals
 
@@ -21,6 +21,7 @@ def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
 
     The file holds one case, with its model, context and question, or a list of cases.
     """
+    libraries.load("ratherthan.causal.cases")
     from ratherthan import RatherThanError
     from ratherthan.causal import cases, stored
 

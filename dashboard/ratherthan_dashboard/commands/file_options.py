@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard import libraries, terminal
+from ratherthan_dashboard.commands.options import together
 from ratherthan_dashboard.launched import Preloaded
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def _kinds(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_OPTIONS = (
+# What `load` takes.
+file_options = together(
     click.option("--data", type=FILE, help="Your table: CSV, TSV, Excel or Parquet."),
     click.option(
         "--model",
@@ -90,13 +92,6 @@ _OPTIONS = (
         help="Read a column as number, category, date, id or text. May be repeated.",
     ),
 )
-
-
-def file_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options that `load` takes."""
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,16 @@
 """Options that several questions take, and the printing of their results."""
 
 import json
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from ratherthan_dashboard import terminal
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
@@ -38,6 +42,11 @@ budget = click.option(
     help="Stop searching after this long, and say what is left unproved.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
+
+
+def together(*options: Decorator) -> Decorator:
+    """Make one decorator of several options, which help lists in this order."""
+    return lambda function: reduce(lambda inner, option: option(inner), reversed(options), function)
 
 
 def typed(*names: str) -> str:

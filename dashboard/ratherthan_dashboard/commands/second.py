@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,7 +15,8 @@ from ratherthan_datasets import EXAMPLES
 if TYPE_CHECKING:
     from ratherthan import Explainer
 
-_OPTIONS = (
+# What `take_second` takes.
+second_options = options.together(
     click.option("--other-model", type=FILE, help="A second classifier, for the same table."),
     click.option("--other-example-model", metavar="KEY", help="A second of the example's models."),
     click.option(
@@ -28,13 +29,6 @@ _OPTIONS = (
         help="--features for --other-model.",
     ),
 )
-
-
-def second_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options that `take_second` takes."""
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
 
 
 def take_second(subject: dict[str, Any]) -> dict[str, Any] | None:

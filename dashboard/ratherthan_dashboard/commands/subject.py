@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ratherthan_dashboard import libraries, terminal
 from ratherthan_dashboard.commands.file_options import file_options, load, load_rules, refusals
-from ratherthan_dashboard.commands.options import typed
+from ratherthan_dashboard.commands.options import together, typed
 from ratherthan_dashboard.launched import Preloaded
 from ratherthan_datasets import EXAMPLES
 
@@ -19,14 +19,12 @@ if TYPE_CHECKING:
     from ratherthan import Explainer, Rules
 
 example_option = click.option("--example", type=click.Choice(list(EXAMPLES)))
-
-
-def subject_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options that `open_subject` takes."""
-    example_model = click.option(
-        "--example-model", metavar="KEY", help="One of the models that `examples` lists."
-    )
-    return example_option(example_model(file_options(function)))
+# What `open_subject` takes.
+subject_options = together(
+    example_option,
+    click.option("--example-model", metavar="KEY", help="One of the models that `examples` lists."),
+    file_options,
+)
 
 
 def open_subject(

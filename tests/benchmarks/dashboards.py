@@ -36,7 +36,9 @@ STREAMLIT = [
     "--browser.gatherUsageStats=false",
     "--runner.postScriptGC=false",
 ]
-BUSY = "[data-test-script-state]:not([data-test-script-state=notRunning]), [data-dash-is-loading]"
+BUSY = (
+    "[data-test-script-state]:not([data-test-script-state=notRunning]), [data-dash-is-loading=true]"
+)
 CHART = ".js-plotly-plot .trace"
 NEXT, HEADLINE, ANSWER = ".st-key-next button", ".rt-headline", ".st-key-card_answer"
 
@@ -118,7 +120,7 @@ def measure(options):
             with opened(browser, name, options.dashboard_peers) as (page, address, began):
                 starts[name].append(arrival(page, began, HEADLINE if name == OURS else CHART))
                 if name == EXPLAINER:
-                    page.get_by_text("Individual Predictions").first.click()
+                    page.locator(".tab", has_text="Individual Predictions").click()
                 SWITCH_ROW[name].seconds(page)  # the first click may load more scripts
                 switches[name] += [SWITCH_ROW[name].seconds(page) for _ in range(clicks)]
                 print(name, starts[name][-1], switches[name][-clicks:], flush=True)

@@ -57,9 +57,11 @@ def _folder_of(function: Callable[..., Any]) -> Path:
 
 @cache
 def _digest(folder: Path) -> str:
-    files = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    sources = [file.read_bytes() for file in files]
-    kernels = [source for source in sources if b"@kernel" in source or b"numba" in source]
+    # Kernels call those of their own folder and of this one, and the arithmetic of the trees.
+    shared = Path(__file__).parent
+    files = {*folder.glob("*.py"), *shared.glob("*.py"), *shared.glob("trees/structures.py")}
+    sources = [file.read_bytes() for file in sorted(files)]
+    kernels = [source for source in sources if b"search.kernels" in source or b"numba" in source]
     return hashlib.sha256(b"".join(kernels)).hexdigest()[:12]
 
 

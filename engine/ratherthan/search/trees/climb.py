@@ -3,6 +3,8 @@
 Most rows need one or two changes, and this finds them before the search over sets has set out.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ratherthan.arrays import Ints
@@ -18,14 +20,25 @@ from ratherthan.search.trees.structures import (
     Forest,
     Quest,
     goes_left,
-    in_units,
+    leaf_margin,
     left_cells,
     replay_hits,
 )
 
-# By column, for the tree in hand: where the point's path first tests it, and the cells around the
-# point's own that are known to take the same path.
-FIRST_NODE, SAME_FROM, SAME_TO = range(3)
+# A *meeting* is where a point's path through a tree first tests a column: that node, the cells
+# around the point's own that are known to take the same path, the tree, and the column's meeting
+# before it.
+FIRST_NODE, SAME_FROM, SAME_TO, TREE, EARLIER = range(5)
+
+
+class _Paths(NamedTuple):
+    """The ways that one point takes through the trees."""
+
+    meetings: Ints
+    latest: Ints  # by column, its last meeting or -1
+    counts: Ints  # by column
+    leaves: Ints  # by tree, the margins of its leaf
+    standing: Ints
 
 
 @kernel
@@ -34,100 +47,148 @@ def climb(forest: Forest, quest: Quest, columns: Ints) -> tuple[Ints, bool]:
 
     There are none if the climb got stuck. Also says whether no one column can hit, for certain.
     """
-    point, height, needs_several = quest.own.copy(), LOWEST, False
+    totals = np.empty((len(forest.cell_start), len(quest.start)), np.int64)
+    point, height, needs_several, moved = quest.own.copy(), LOWEST, False, -1
     while not is_raised(quest.flag):
-        totals = score_moves(forest, quest, point)
-        column, cell, best = best_move(forest, quest, columns, totals)
+        paths = _follow(forest, quest, point)
+        waiting, chosen, chosen_cell, best = columns.copy(), -1, -1, LOWEST
+        # The column that most trees test is the likeliest to hit, and then no other is needed.
+        for done in range(len(waiting)):
+            column = _take_busiest(waiting, done, paths.counts)
+            if best >= 0 or not paths.counts[column]:
+                break
+            if column != moved:
+                _score_column(forest, quest, point, paths, column, totals)
+                cell, value = _best_cell(forest, quest, column, totals)
+                if value > best:
+                    chosen, chosen_cell, best = column, cell, value
+        # A column that no tree tests leaves a near tie as it stands, and that misses.
         needs_several |= height == LOWEST and best < 0
         if best <= height:
             break
-        point[column], height = cell, best
-        if best < 0:
-            continue
-        changed = np.flatnonzero(point != quest.own)
-        moves = np.empty((2, len(changed)), np.int64)
-        for slot, moved in enumerate(changed):
-            moves[0, slot], moves[1, slot] = moved, point[moved]
-        reached = totals[forest.first_cell[column] + cell]
-        if must_hit(reached, quest.need_all, len(forest.roots)) or replay_hits(
-            forest, quest, moves[0], moves[1]
-        ):
-            return moves, needs_several
+        point[chosen], height, moved = chosen_cell, best, chosen
+        if best >= 0:
+            moves = _moves(quest.own, point)
+            reached = totals[forest.first_cell[chosen] + chosen_cell]
+            if must_hit(reached, quest.need_all, len(forest.roots)) or replay_hits(
+                forest, quest, moves[0], moves[1]
+            ):
+                return moves, needs_several
     return np.empty((2, 0), np.int64), needs_several
-
-
-@inlined
-def best_move(forest: Forest, quest: Quest, columns: Ints, totals: Ints) -> tuple[int, int, int]:
-    """Return the column and cell that do most for the deciding margin, and that margin."""
-    chosen, chosen_cell, best = -1, -1, LOWEST
-    for column in columns:
-        first = forest.first_cell[column]
-        high = min(forest.limits[column, 1], forest.cell_count[column] - 1)
-        for cell in range(forest.limits[column, 0], high + 1):
-            at = np.uint64(first + cell)
-            value = totals[at, 0]
-            for margin in range(1, totals.shape[1]):
-                other = totals[at, margin]
-                value = min(value, other) if quest.need_all else max(value, other)
-            if value > best:
-                chosen, chosen_cell, best = column, cell, value
-    return chosen, chosen_cell, best
 
 
 @kernel
 def score_moves(forest: Forest, quest: Quest, point: Ints) -> Ints:
     """Return the margins with one column of `point` moved, for each cell of each column."""
-    nodes, sides, cell_count = forest.nodes, forest.sides, forest.cell_count
-    # Each line starts as the difference from the one before.
-    totals = np.zeros((len(forest.cell_start), len(quest.start)), np.int64)
-    standing, gains = np.empty_like(quest.start), np.empty_like(quest.start)
-    met, tested = np.full((len(point), 3), -1), np.empty(forest.depth, np.int64)
-    totals[0] = quest.start
-    for node in forest.roots:
-        count = 0
-        while nodes[node, COLUMN] >= 0:
-            column, cut = nodes[node, COLUMN], nodes[node, CUT]
-            cell = point[column]
-            if met[column, FIRST_NODE] < 0:
-                met[column, FIRST_NODE], tested[count], count = node, column, count + 1
-                met[column, SAME_FROM], met[column, SAME_TO] = 0, cell_count[column]
-            is_odd = cell == cell_count[column]
-            left = quest.odd_left[node] if is_odd else goes_left(sides, cut, cell)
-            low, high = (0, cut - 1) if left else (cut, cell_count[column])
-            low = cell_count[column] if cut < 0 or is_odd else low
-            met[column, SAME_FROM] = max(met[column, SAME_FROM], low)
-            met[column, SAME_TO] = min(met[column, SAME_TO], high)
-            node = nodes[node, RIGHT - left]
-        _read_leaf(forest, quest, node, standing)
-        for margin in range(len(standing)):
-            totals[0, margin] += standing[margin]
-        for column in tested[:count]:
-            # `done` marks the cells, from `cell` on, that reach a leaf already counted.
-            cell, done = 0, np.uint64(0)
-            while cell < cell_count[column]:
-                step = met[column, SAME_TO] + 1 - cell
-                if cell != met[column, SAME_FROM]:
-                    start = met[column, FIRST_NODE]
-                    leaf, step, alike = _descend(forest, quest, point, start, column, cell)
-                    _read_leaf(forest, quest, leaf, gains)
-                    first = forest.first_cell[column] + cell
-                    if alike == ALL_BITS and step >= 64:
-                        _add(totals, first, first + step, gains, standing)
-                    else:
-                        alike &= bits_below(step)
-                        done |= alike
-                        step = lowest_bit(~done)
-                        while alike:
-                            low, past, alike = lowest_run(alike)
-                            _add(totals, first + low, first + past, gains, standing)
-                cell, done = cell + step, done >> np.uint64(step) if step < 64 else np.uint64(0)
-            met[column, FIRST_NODE] = -1
-    for margin in range(totals.shape[1]):
-        running = 0
-        for line in range(len(totals)):
-            running += totals[line, margin]
-            totals[line, margin] = running
+    totals = np.empty((len(forest.cell_start), len(quest.start)), np.int64)
+    paths = _follow(forest, quest, point)
+    for column in range(len(point)):
+        _score_column(forest, quest, point, paths, column, totals)
     return totals
+
+
+@kernel
+def _moves(own: Ints, point: Ints) -> Ints:
+    count = 0
+    for column in range(len(own)):
+        count += point[column] != own[column]
+    moves, slot = np.empty((2, count), np.int64), 0
+    for column in range(len(own)):
+        if point[column] != own[column]:
+            moves[0, slot], moves[1, slot], slot = column, point[column], slot + 1
+    return moves
+
+
+@inlined
+def _take_busiest(waiting: Ints, done: int, counts: Ints) -> int:
+    busiest = done
+    for place in range(done, len(waiting)):
+        busiest = place if counts[waiting[place]] > counts[waiting[busiest]] else busiest
+    waiting[done], waiting[busiest] = waiting[busiest], waiting[done]
+    return int(waiting[done])
+
+
+@inlined
+def _best_cell(forest: Forest, quest: Quest, column: int, totals: Ints) -> tuple[int, int]:
+    """Return the cell that does most for the deciding margin, and that margin."""
+    first, chosen, best = forest.first_cell[column], -1, LOWEST
+    high = min(forest.limits[column, 1], forest.cell_count[column] - 1)
+    for cell in range(forest.limits[column, 0], high + 1):
+        at = np.uint64(first + cell)
+        value = totals[at, 0]
+        for margin in range(1, totals.shape[1]):
+            other = totals[at, margin]
+            value = min(value, other) if quest.need_all else max(value, other)
+        if value > best:
+            chosen, best = cell, value
+    return chosen, best
+
+
+@kernel
+def _follow(forest: Forest, quest: Quest, point: Ints) -> _Paths:
+    nodes, sides, cell_count, trees = forest.nodes, forest.sides, forest.cell_count, forest.roots
+    meetings = np.empty((len(trees) * min(forest.depth, len(point)), EARLIER + 1), np.int64)
+    latest, counts = np.full(len(point), -1), np.zeros(len(point), np.int64)
+    leaves, standing = np.empty((len(trees), len(quest.start)), np.int64), quest.start.copy()
+    count = 0
+    for tree in range(len(trees)):
+        node, before = trees[tree], count
+        while nodes[np.uint64(node), COLUMN] >= 0:
+            at = np.uint64(node)
+            column, cut = np.uint64(nodes[at, COLUMN]), nodes[at, CUT]
+            cell, odd = point[column], cell_count[column]
+            if latest[column] < before:
+                new = np.uint64(count)
+                meetings[new, FIRST_NODE], meetings[new, TREE] = node, tree
+                meetings[new, SAME_FROM], meetings[new, SAME_TO] = 0, odd
+                meetings[new, EARLIER], latest[column], count = latest[column], count, count + 1
+                counts[column] += 1
+            left = quest.odd_left[at] if cell == odd else goes_left(sides, cut, cell)
+            low, high = (0, cut - 1) if left else (cut, odd)
+            met, low = np.uint64(latest[column]), odd if cut < 0 or cell == odd else low
+            meetings[met, SAME_FROM] = max(meetings[met, SAME_FROM], low)
+            meetings[met, SAME_TO] = min(meetings[met, SAME_TO], high)
+            node = nodes[at, LEFT] if left else nodes[at, RIGHT]
+        for margin in range(len(standing)):
+            leaves[tree, margin] = leaf_margin(forest, quest, node, margin)
+            standing[margin] += leaves[tree, margin]
+    return _Paths(meetings, latest, counts, leaves, standing)
+
+
+@kernel
+def _score_column(
+    forest: Forest, quest: Quest, point: Ints, paths: _Paths, column: int, totals: Ints
+) -> None:
+    """Fill in one column's lines of `totals`. Its spare cell gets the point's own margins."""
+    first, count, meetings = forest.first_cell[column], forest.cell_count[column], paths.meetings
+    # Each line starts as the difference from the one before.
+    lines = totals[first : first + count + 1]
+    lines.fill(0)
+    met = paths.latest[column]
+    while met >= 0:
+        # `done` marks the cells, from `cell` on, that reach a leaf already counted.
+        cell, done, own = 0, np.uint64(0), paths.leaves[meetings[met, TREE]]
+        while cell < count:
+            step = meetings[met, SAME_TO] + 1 - cell
+            if cell != meetings[met, SAME_FROM]:
+                start = meetings[met, FIRST_NODE]
+                leaf, step, alike = _descend(forest, quest, point, start, column, cell)
+                if alike == ALL_BITS and step >= 64:
+                    _add(forest, quest, leaf, own, lines, cell, cell + step)
+                else:
+                    alike &= bits_below(step)
+                    done |= alike
+                    step = lowest_bit(~done)
+                    while alike:
+                        low, past, alike = lowest_run(alike)
+                        _add(forest, quest, leaf, own, lines, cell + low, cell + past)
+            cell, done = cell + step, done >> np.uint64(step) if step < 64 else np.uint64(0)
+        met = meetings[met, EARLIER]
+    for margin in range(len(paths.standing)):
+        running = paths.standing[margin]
+        for line in range(len(lines)):
+            running += lines[np.uint64(line), margin]
+            lines[np.uint64(line), margin] = running
 
 
 @inlined
@@ -160,15 +221,10 @@ def _descend(
 
 
 @inlined
-def _add(totals: Ints, first: int, past: int, gains: Ints, standing: Ints) -> None:
-    for margin in range(len(gains)):
-        totals[np.uint64(first), margin] += gains[margin] - standing[margin]
-        totals[np.uint64(past), margin] -= gains[margin] - standing[margin]
-
-
-@inlined
-def _read_leaf(forest: Forest, quest: Quest, node: int, margins: Ints) -> None:
-    leaf, values = forest.nodes[node, CUT], forest.values
-    for margin in range(len(margins)):
-        winner, loser = values[leaf, quest.winners[margin]], values[leaf, quest.losers[margin]]
-        margins[margin] = in_units(winner, loser, forest.scale)
+def _add(
+    forest: Forest, quest: Quest, leaf: int, own: Ints, lines: Ints, first: int, past: int
+) -> None:
+    for margin in range(len(own)):
+        gain = leaf_margin(forest, quest, leaf, margin) - own[margin]
+        lines[np.uint64(first), margin] += gain
+        lines[np.uint64(past), margin] -= gain

@@ -26,6 +26,7 @@ from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
 PROBED_EDGES = 400
+KEPT_SIDES = 4
 
 
 class TreeSearcher:
@@ -51,6 +52,7 @@ class TreeSearcher:
             self._uneven[feature.column] |= feature.shape == Shape.ANY or bool(feature.markers)
         self._no_odd_values = np.zeros(0, dtype=bool)
         self._last_placed: tuple[Row, Ints, Bools] | None = None
+        self._recent_sides: dict[str, Bools] = {}
         self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
 
     def label(self, row: Row) -> Any:
@@ -108,25 +110,32 @@ class TreeSearcher:
         last = self._last_placed
         if last and last[0] is row:
             return last[1:]
-        forest, around = self.forest, np.array([row.positions, row.positions])
-        outside = np.flatnonzero(row.positions == KEEP)
-        for index in outside.tolist():
-            around[:, index] = self.table.columns[index].neighbours(row.values[index])
-        own, other = locate(forest, around, forest.cell_count)
-        odd_left = self._no_odd_values
-        if len(outside):
+        forest, odd_left = self.forest, self._no_odd_values
+        if KEEP not in row.positions.tolist():
+            own = locate(forest, row.positions[None], forest.cell_count)[0]
+        else:
+            outside, around = row.positions == KEEP, np.array([row.positions, row.positions])
+            for index in np.flatnonzero(outside).tolist():
+                around[:, index] = self.table.columns[index].neighbours(row.values[index])
+            own, other = locate(forest, around, forest.cell_count)
             # A number between two positions of one cell belongs to that cell.
-            is_odd = (own != other) | (self._uneven & (row.positions == KEEP))
+            is_odd = (own != other) | (self._uneven & outside)
             own[is_odd] = forest.cell_count[is_odd]
             odd_left = self._odd_sides(row, own == forest.cell_count, self.table.unchanged())
         self._last_placed = row, own, odd_left
         return own, odd_left
 
     def _odd_sides(self, row: Row, is_odd: Bools, point: Ints) -> Bools:
-        if not self._used.intersection(np.flatnonzero(is_odd).tolist()):
+        odd = sorted(self._used.intersection(np.flatnonzero(is_odd).tolist()))
+        if not odd:
             return self._no_odd_values
-        encoded = self._classifier.encode(self.table.frame(point, row))[0]
-        nodes = np.flatnonzero(np.append(is_odd, False)[self.forest.nodes[:, COLUMN]])
-        odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
-        odd_left[nodes] = self._trees.goes_left(nodes, encoded[self._trees.feature[nodes]])
+        # Many rows have the same cells empty, and the pipeline takes longer than most searches.
+        key = repr([(index, row.values[index]) for index in odd])
+        odd_left = self._recent_sides.get(key)
+        if odd_left is None:
+            encoded = self._classifier.encode(self.table.frame(point, row))[0]
+            nodes = np.flatnonzero(np.append(is_odd, False)[self.forest.nodes[:, COLUMN]])
+            odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
+            odd_left[nodes] = self._trees.goes_left(nodes, encoded[self._trees.feature[nodes]])
+            self._recent_sides = dict([*self._recent_sides.items(), (key, odd_left)][-KEPT_SIDES:])
         return odd_left

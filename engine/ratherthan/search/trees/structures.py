@@ -93,6 +93,13 @@ def in_units(winner: float, loser: float, scale: float) -> int:
 
 
 @inlined
+def leaf_margin(forest: Forest, quest: Quest, node: int, margin: int) -> int:
+    """Return what the leaf at a node adds to a margin."""
+    leaf, winner, loser = forest.nodes[node, CUT], quest.winners[margin], quest.losers[margin]
+    return in_units(forest.values[leaf, winner], forest.values[leaf, loser], forest.scale)
+
+
+@inlined
 def judge(total: int) -> int:
     """Say whether one margin's sum is won."""
     if total < 0:

@@ -19,7 +19,7 @@ from ratherthan.search.trees.structures import (
     Forest,
     Quest,
     goes_left,
-    in_units,
+    leaf_margin,
     left_cells,
 )
 
@@ -44,7 +44,7 @@ MASKED_BELOW = 63
 @inlined
 def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
     node = ~link
-    nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
+    nodes, sides, cell_count = forest.nodes, forest.sides, forest.cell_count
     own, spines, laid = quest.own, quest.spines, quest.laid
     first = line = int(laid[0])
     while nodes[node, COLUMN] >= 0:
@@ -55,10 +55,8 @@ def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
         spines[line, LINK], spines[line, OWN_LEFT] = ~nodes[node, LEFT + left], left
         node, line = nodes[node, RIGHT - left], line + 1
     spines[line, COLUMN], spines[line, CUT] = -1, laid[1]
-    leaf = nodes[node, CUT]
     for margin in range(len(quest.winners)):
-        winner, loser = values[leaf, quest.winners[margin]], values[leaf, quest.losers[margin]]
-        quest.margins[laid[1], margin] = in_units(winner, loser, forest.scale)
+        quest.margins[laid[1], margin] = leaf_margin(forest, quest, node, margin)
     laid[0], laid[1] = line + 1, laid[1] + 1
     return first
 
@@ -89,7 +87,7 @@ def nearby_leaves(
         costs[column] = 1
     for column in given:
         costs[column] = 0
-    capacity = 32 * len(forest.roots) * allowance
+    capacity = min(len(forest.values) + 1, 512 * len(forest.roots) * allowance)
     while True:
         group = np.empty(capacity, np.int64)
         masks = np.empty((capacity, (len(quest.own) + 63) // 64), np.uint64)
@@ -263,7 +261,7 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
 def _movable(quest: Quest, columns: Ints, box: Ints, rest: Ints) -> Ints:
     """Return the trees whose trunks may test one of `columns`, and make one piece of the `rest`."""
     trunks, margins = quest.trunks, quest.margins
-    asked, trees, count = 0, np.empty(len(trunks), np.int64), 0
+    asked, trees, count = np.int64(0), np.empty(len(trunks), np.int64), 0
     for column in columns:
         asked |= np.int64(bit_of(column))
     rest[TREE] = rest[TAG] = -1

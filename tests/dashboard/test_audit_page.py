@@ -43,6 +43,7 @@ def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
     headline = Summary(tennis, frame).headline()
     assert texts(finish(page), "headline") == [headline]
     assert traces(page, 0)["labels"]["text"][0] == "Outlook"
+    assert "The rules mark no column as protected." in texts(page, "note")
     saved = pd.read_csv(io.BytesIO(page.session_state["audit"].csv()))
     assert saved["row"].tolist() == frame.index.tolist()
     assert saved["x_resp:Wind"].tolist() == frame["x_resp:Wind"].tolist()

@@ -12,7 +12,7 @@ from ratherthan.audit.sentences import PROXIES
 from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
-from ratherthan_dashboard.panels import audit_rows, controls
+from ratherthan_dashboard.panels import audit_rows, controls, top_bar
 from ratherthan_dashboard.panels.audit_sides import Side, chart, each, link
 from ratherthan_dashboard.panels.row_picker import Verdicts
 
@@ -29,6 +29,10 @@ def show(sides: Sequence[Side], outcome: Any) -> None:
 
 
 def _protected(sides: Sequence[Side]) -> None:
+    if not sides[0].summary.explainer.rules.protected:
+        st.html(markup.heading(cards.PROTECTED, sides[0].summary.fairness()[0]))
+        st.page_link(top_bar.RULES, label="Mark one on the Rules page")
+        return
     st.html(markup.heading(cards.PROTECTED, PROXIES))
     for side in each(sides):
         summary = side.summary

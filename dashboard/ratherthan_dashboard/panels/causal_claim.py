@@ -21,8 +21,8 @@ Halves = tuple[dict[str, Any], dict[str, Any]]
 MOST_FIELDS = 12
 READINGS = {False: "As a cause", True: "As an explanation"}
 NOTE = (
-    "Test any cause or explanation, clause by clause, against the definitions as Miller prints "
-    "them. The answers above repair those in places, so one of them can fail a clause here."
+    "Test any cause or explanation against Miller's definitions as printed, clause by clause. The "
+    "answers above follow repaired definitions, so one of them may fail a clause here."
 )
 
 

@@ -26,6 +26,7 @@ from ratherthan_datasets.gallery import GALLERY
 FORMS = {WHY: "Why?", RATHER: "Rather than", BUT: "Two cases"}
 FIRST_INPUTS = 12
 LABEL_CHARACTERS = 40
+STATEMENT_CHARACTERS = 72
 EXAMPLES = dict(
     sorted(
         (key, source)
@@ -188,7 +189,7 @@ def _statement(
     def part_at(place: int, part: str, value: Any) -> None:
         put(place, tests[place]._replace(**{part: value}))
 
-    label = text.markdown(text.shorten(statement.words(model), LABEL_CHARACTERS))
+    label = text.markdown(text.shorten(statement.words(model), STATEMENT_CHARACTERS))
     with st.popover(label, key=key):
         for at, (name, sign, value) in enumerate(tests):
             with st.container(horizontal=True, gap="xsmall", key=f"test_{key}_{at}"):

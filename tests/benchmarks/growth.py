@@ -98,7 +98,8 @@ def figures_of(family, size):
     set_up, explainer = clocked(Explainer, model, inputs)
     rows = inputs.index[-ASKED_ROWS:].tolist()
     smallest = [clocked(explainer.smallest_change, row, budget=BUDGET)[0] for row in rows]
-    why, answers = zip(*(clocked(explainer.why, row, budget=BUDGET) for row in rows), strict=True)
+    ample = BUDGET * max(size.trees / Size().trees, 1)  # or the budget would hide the growth
+    why, answers = zip(*(clocked(explainer.why, row, budget=ample) for row in rows), strict=True)
     others = other_questions(explainer, rows[0])
     shared = [model, explainer.table, explainer.classifier]
     compiled = memory.held_by(explainer.searcher, but=shared)
@@ -113,7 +114,7 @@ def figures_of(family, size):
         "contrasts": statistics.median(len(answer.contrasts) for answer in answers),
         "exact": sum(answer.exact for answer in answers),
         "others": others,
-        "longest": max(*smallest, *why, *others.values()),
+        "longest": max(max(*smallest, *others.values()) / BUDGET, max(why) / ample),
         "peak": peak,
         "compiled": compiled / memory.of_model(model),
     }
@@ -147,7 +148,7 @@ def targets_of(results):
         if axis != "usual"
         for figure, ratio in growth_of(figures, results[family, "usual"]).items()
     }
-    overrun = {", ".join(key): each["longest"] / BUDGET for key, each in results.items()}
+    overrun = {", ".join(key): each["longest"] for key, each in results.items()}
     held = {", ".join(key): each["compiled"] for key, each in results.items() if key[0] in TREES}
     goals = (
         ("Ten times the size: time and memory", f"at most {FACTOR}x", growth, FACTOR),
@@ -177,8 +178,9 @@ def measure(options):
         f"The usual table is generated: {usual.rows:,} rows, {usual.classes} classes and "
         f"{usual.columns} columns, a quarter of them with {usual.categories} categories. Models "
         f"have {usual.trees} trees. Times are milliseconds, with a budget of {BUDGET:g} s: medians "
-        f"of {ASKED_ROWS} rows, and one row for the other questions. The peak is what set-up and "
-        "one `why` allocate. The growth of `why` is counted for each contrast that it lists. A "
-        "compiled linear or Bayes model is mostly the ranks of the table's distinct values."
+        f"of {ASKED_ROWS} rows, and one row for the other questions. `why` gets {FACTOR}x the "
+        f"budget for {FACTOR}x the trees, and its growth is counted for each contrast listed. "
+        "The peak is what set-up and one `why` allocate. A compiled linear or Bayes model is "
+        "mostly the ranks of the table's distinct values, which the user's model does not hold."
     )
     return Section(f"{method}\n\n{table(lines, first='Model')}", tuple(targets_of(results)))

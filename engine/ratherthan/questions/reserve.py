@@ -5,8 +5,8 @@ from collections.abc import Callable
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.tables.table import Table
 
-# To re-check and describe one result, and more for each column. Generous, for a slow machine.
-SECONDS_A_RESULT, SECONDS_A_COLUMN = 150e-6, 2e-6
+# To re-check and describe one result, and more for each column. About twice the usual need.
+SECONDS_A_RESULT, SECONDS_A_COLUMN = 100e-6, 1e-6
 
 
 class Reserve(Deadline):

@@ -27,6 +27,7 @@ from ratherthan.questions.comparisons.models import compare_models, disagreement
 from ratherthan.questions.comparisons.nearest import nearest_rows
 from ratherthan.questions.comparisons.rows import compare_rows, verdicts_on
 from ratherthan.questions.deciding_rule import deciding_rule
+from ratherthan.questions.describe import Describer
 from ratherthan.questions.prepare import checked, prepare, under
 from ratherthan.questions.queries.contingencies import contingencies
 from ratherthan.questions.queries.inquiry import Inquiry
@@ -147,6 +148,12 @@ class Explainer:
         other, reader = copy.copy(self), self.rulebook.reader
         rules = checked(rules, [*reader.others.columns, *reader.index], self.one_hot)
         other._adopt(under(self._subject, rules))
+        return other
+
+    def in_brief(self) -> "Explainer":
+        """Return a copy for audits, which show no larger contrasts, `unlike` or `relax`."""
+        other = copy.copy(self)
+        other._adopt(replace(self._subject, describer=Describer(self.rulebook, is_brief=True)))
         return other
 
     def breaches(self) -> dict[Rule, "pd.Index[Any]"]:

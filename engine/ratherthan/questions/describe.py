@@ -22,10 +22,10 @@ DIGITS = 12
 
 
 class Describer:
-    """Builds the parts of an answer for any row of one table."""
+    """Builds the parts of an answer for any row of one table. See `Explainer.in_brief`."""
 
-    def __init__(self, book: RuleBook) -> None:
-        self._book, self._columns = book, book.table.columns
+    def __init__(self, book: RuleBook, *, is_brief: bool = False) -> None:
+        self._book, self._columns, self.is_brief = book, book.table.columns, is_brief
 
     def under(self, book: RuleBook) -> "Describer":
         """Return a describer of the same table under other rules."""
@@ -53,7 +53,7 @@ class Describer:
             kept = row.positions.copy() if follows else row.positions
             for linked in follows:
                 kept[self._book.reader.index[linked.column]] = KEEP
-            unlike = self._resemblance.unmatched(kept, *change)
+            unlike = [] if self.is_brief else self._resemblance.unmatched(kept, *change)
             ends = [tuple(each.ravel().tolist()) for each in runs]
             contrast = Contrast(
                 pairs=tuple(map(pair, *change, ends)),

@@ -20,7 +20,7 @@ SHARE, SHARE_A_TRY = 0.6, 0.15
 def with_relaxations(subject: Subject, row: Row, answer: Answer, ends_at: float) -> Answer:
     """Name each rule without which a way exists; or, if none does, a few that together do."""
     limiting = subject.rulebook.rules.limiting
-    if answer.status != "no_counterfactual" or not limiting:
+    if answer.status != "no_counterfactual" or not limiting or subject.describer.is_brief:
         return answer
     _, target = aim(subject, answer.fact, answer.foil)
     began = time.monotonic()

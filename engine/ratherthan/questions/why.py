@@ -3,6 +3,7 @@
 import time
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from ratherthan.answers.types import Answer, Method, Score, Status
@@ -110,6 +111,9 @@ def explain(
     if not boxes:
         status = "no_counterfactual" if contrasts.proved_to == largest else "undecided"
     needed = {column for columns in contrasts.found for column in columns}
+    if subject.describer.is_brief:
+        shown = [len(box.runs) == smallest for box in boxes]
+        boxes, outcomes = list(compress(boxes, shown)), list(compress(outcomes, shown))
     return Answer(
         status=status,
         fact=fact,

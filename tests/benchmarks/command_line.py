@@ -61,7 +61,7 @@ def _questions(data, model, row, other_row):
     audit = "--sample", AUDITED, "--jobs", 1, "--out", "audit.csv", "--overwrite"
     return {
         "`why`": ["why", *asked],
-        "`why --max-changes 1`, the smallest": ["why", *asked, "--max-changes", 1],
+        "`why --max-changes 1`": ["why", *asked, "--max-changes", 1],
         "`advise`": ["advise", *asked],
         "`compare`": ["compare", *asked, "--other-row", other_row],
         "`query`": ["query", *asked, "--condition", "changed(age)", "--among", "minimum"],

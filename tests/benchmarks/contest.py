@@ -1,8 +1,11 @@
 """Run one workload: every contender on a row, then the next row, as the machine's speed drifts."""
 
+import math
 import time
+from itertools import islice
 
 import checks
+import figures
 import memory
 import ours
 import plan
@@ -15,16 +18,24 @@ from ratherthan import Explainer
 HOPELESS_SHARE = 0.3
 # Seconds after which even one of our questions is dropped, so that a run always ends in time.
 OUR_ALLOWANCE = 40
+GLANCE_SECONDS = 0.1
 
 
 def measure(name, options, row_count, budget):
     """Return the workload's raw results, in JSON's own types."""
     entry = plan.WORKLOADS[name]
-    workload = workloads.load(options.data, name, row_count, confident=True)
+    workload = workloads.load(
+        options.data, name.removesuffix(plan.HARD_SUFFIX), confident=row_count
+    )
     foils = workload.foils([workload.warm_up_row, *workload.rows])
     began = time.perf_counter()
     explainer = Explainer(workload.model, workload.inputs)
     load_seconds = time.perf_counter() - began
+    rows = workload.rows[:row_count]
+    if entry.group == plan.HARD:
+        hard = _hard_rows(workload.rows[row_count:], ours.search(explainer, foils, GLANCE_SECONDS))
+        rows = list(islice(hard, math.ceil(row_count / 2)))
+    foils = {row: foils[row] for row in (workload.warm_up_row, *rows)}
     contenders = _ours(workload, explainer, foils, options, budget)
     for ask in contenders.values():
         ask(workload.warm_up_row)
@@ -33,21 +44,29 @@ def measure(name, options, row_count, budget):
     with_trees = any(PEERS[peer].proves for peer in names)
     job = client.job_of(workload, explainer.table, foils, budget, with_trees=with_trees)
     with client.started(options.peers, names, job, workload.warm_up_row) as peers:
-        attempts = _race(workload.rows, contenders, peers, entry.patience, budget)
+        attempts = _race(rows, contenders, peers, entry.patience, budget)
     faults = []
     if explainer.method.name == "opaque":
         faults.append(f"{name}: the model was not read: {explainer.method.reason}")
-    rows = checks.judged(workload, foils, attempts)
+    results = checks.judged(workload, foils, attempts)
     shared = [explainer._classifier, explainer.table]
     return {
-        "rows": rows,
-        "faults": [*faults, *checks.faults(name, rows)],
+        "rows": results,
+        "faults": [*faults, *checks.faults(name, results)],
         "load_seconds": load_seconds,
         "peaks": {"ours": memory.peak()} | {peer: worker.peak for peer, worker in peers.items()},
         "compiled_bytes": memory.held_by(explainer.searcher, but=shared),
         "model_bytes": memory.of_model(workload.model),
         "gone": {peer: worker.gone for peer, worker in peers.items() if worker.gone},
     }
+
+
+def _hard_rows(rows, search):
+    """Rows that a glance does not settle are kept too, or we would pick those that suit us."""
+    for row in rows:
+        found = search(row)
+        if not found.proved or len(found.changes or ()) >= figures.HARD[0]:
+            yield row
 
 
 def _ours(workload, explainer, foils, options, budget):

@@ -47,6 +47,7 @@ def lead(rows):
 
 
 def hard(rows):
+    """An unproved size counts too, as that of the smallest change that anyone found."""
     return [row for row in rows if checks.fewest_found(row) in HARD]
 
 

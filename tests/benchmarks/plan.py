@@ -18,6 +18,8 @@ class Entry(NamedTuple):
 
 
 CORE, CLASSES, ASIDE, OPAQUE = "Core", "Several classes", "Kept aside", "Opaque"
+# Such a workload is named after another, and takes rows that need four changes or more.
+HARD, HARD_SUFFIX = "Hard rows only", ", hard"
 MORE_TREES = Entry("More trees", ("Veritas", "clingo", "DiCE"), 0.5)
 FAMILY = Entry("Other families", ("DiCE",), 0.3)
 HIDDEN = Entry(OPAQUE, ("DiCE", "NICE"), 0.5)
@@ -29,6 +31,8 @@ WORKLOADS = {
     "german_credit/xgboost": Entry(CORE, EVERY_PEER),
     "spambase/xgboost": Entry(CORE, EVERY_PEER),
     "adult/deep": Entry(CORE, EVERY_PEER),
+    "spambase/forest, hard": Entry(HARD, ("Veritas", "clingo")),
+    "spambase/xgboost, hard": Entry(HARD, ("Veritas", "clingo")),
     "penguins/forest": Entry(CLASSES, MULTICLASS_PEERS, 0.5),
     "wine_quality/forest": Entry(CLASSES, MULTICLASS_PEERS, 0.5),
     "wine_quality/xgboost": Entry(CLASSES, MULTICLASS_PEERS, 0.5),
@@ -42,8 +46,7 @@ WORKLOADS = {
     "adult/linear": FAMILY,
     "heart_disease/bayes": FAMILY,
     "credit_default/forest": Entry(ASIDE, EVERY_PEER, 0.7),
-    "credit_default/xgboost": Entry(ASIDE, EVERY_PEER, 0.7),
-    "mushroom/forest": Entry(ASIDE, EVERY_PEER, 0.7),
+    "mushroom/xgboost": Entry(ASIDE, EVERY_PEER, 0.7),
     "german_credit/opaque": HIDDEN,
     "spambase/opaque": HIDDEN,
 }

@@ -4,9 +4,13 @@
     PEERS/bin/pip install -r tests/benchmarks/peers-requirements.txt
     python tests/benchmarks/run.py --data DIR --peers PEERS/bin/python --results results.json
 
+peers-requirements.txt says what else they need, and dashboards-requirements.txt is for a second
+environment, given as --dashboard-peers.
+
 A step is a workload or another part, as listed in plan.py. Steps that the results file already
-holds are kept, so the same command resumes a run, or reprints its report. Trained models are kept
-in ~/.cache/ratherthan-benchmarks. The exit status is 1 if any answer is wrong or any step fails.
+holds are kept, so the same command resumes a run; a bare --only just reprints the report. Trained
+models are kept in ~/.cache/ratherthan-benchmarks. The exit status is 1 if any answer is wrong or
+any step fails.
 """
 
 import argparse
@@ -35,11 +39,24 @@ METHOD = """\
 
 Times are wall-clock milliseconds on one thread, as median / 95th percentile, over {rows} held-out
 rows a workload. Every tenth row is one of the model's most confident, and the foil is its second
-likeliest class. Contenders take turns on each row. Training and set-up are not timed. Our budget
-and each peer's cap are {budget:g} s a row, and a capped row counts as that. A peer leaves a
-workload once it has used its allowance of seconds, or sooner if it was never the first to a proof.
-Ratios are of medians, on the rows that both sides tried. The tables kept aside had no part in
-tuning."""
+likeliest class. A workload of hard rows takes half as many, from the next rows that need four
+changes or more. Models have 100 trees unless named otherwise: forests of depth 8, `deep` of any
+depth, and XGBoost of depth 6. The tables kept aside had no part in tuning.
+
+Contenders take turns on each row, and a call of under 10 ms counts as the median of up to five.
+Training and set-up are not timed. Our budget and each peer's cap are {budget:g} s a row, and a
+capped row counts as that. A peer leaves a workload once it has used its allowance of seconds, or
+sooner if it was never the first to a proof. Ratios are of medians, on the rows that both tried.
+
+| Peer | Runs as |
+| --- | --- |
+| Veritas | A loop over sets of columns by size, on trees pruned to each set. |
+| clingo | A program in Bertossi's style, grounded once for each foil. The row is assumed. |
+| treecf | Its exact search, with no weight on distance. Two classes only. |
+| DiCE | Its random method with the clean-up off, which is its fastest. |
+| NICE | Its search for sparsity. |
+
+The first three search the same values as we do. All get the table with its empty cells filled."""
 
 
 def program(name):
@@ -100,7 +117,7 @@ def prepare(steps, options):
     from ratherthan_datasets import EXAMPLES
 
     for name in {*steps, *map(plan.SECOND_MODELS.get, steps)} - {*plan.PARTS, None}:
-        workloads.load(options.data, name, 0)
+        workloads.load(options.data, name.removesuffix(plan.HARD_SUFFIX))
     example = EXAMPLES["german-credit"]
     for kind in () if options.quick else ("tree", "logistic"):
         explainer = example.explainer(example.train(kind))
@@ -142,6 +159,8 @@ def report(done, settings):
     )
     verdict = "\n".join(f"- FAULT: {fault}" for each in done.values() for fault in each["faults"])
     verdict = verdict or "The model confirms every change of ours, and all proved sizes agree."
+    if missing := len(STEPS) - len(finished):
+        verdict += f"\n\nThis report lacks {missing} of the {len(STEPS)} steps."
     others = [target for part in parts.values() for target in part["targets"]]
     texts = {
         "Targets": f"{targets.summary(results, settings['budget'], others)}\n\n{verdict}",

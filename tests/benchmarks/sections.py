@@ -28,13 +28,14 @@ def of_workloads(results, budget):
     read = {n: each for n, each in results.items() if plan.WORKLOADS[n].group != plan.OPAQUE}
     hidden = {name: each for name, each in results.items() if name not in read}
     more = {name: each for name, each in results.items() if name in plan.SECOND_MODELS}
+    models = {n: each for n, each in read.items() if plan.WORKLOADS[n].group != plan.HARD}
     sections = {
         "The smallest change, search only": read and _search(read),
         "Whole calls": read and _whole_calls(read),
         "Hard rows and several classes": read and _hard(read, budget),
         "Other questions, and rules": more and _other_questions(more, budget),
         "An opaque model": hidden and _opaque(hidden),
-        "Memory and loading": read and _memory(read),
+        "Memory and loading": models and _memory(models),
     }
     return {heading: text for heading, text in sections.items() if text}
 
@@ -55,7 +56,7 @@ def _search(results):
     gone = [f"{p} on {n}, {why}" for n, each in results.items() for p, why in each["gone"].items()]
     return (
         "A peer's cell is its median, then the rows that it proved of those that it tried. The "
-        "lead is over the peer that comes closest.\n\n"
+        "lead is over the peer that comes closest, and is a lower bound if that is capped.\n\n"
         + _by_group(results, line)
         + f"\n\nPeers that dropped out: {'; '.join(gone)}." * bool(gone)
     )

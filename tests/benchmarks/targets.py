@@ -13,34 +13,42 @@ VERDICTS = {True: "met", False: "**missed**", None: "not measured"}
 def summary(results, budget, others):
     """`results` are the workloads', by name; `others` are the other parts' targets."""
     groups = {name: plan.WORKLOADS[name].group for name in results}
-    tuned = {n: results[n] for n in results if groups[n] not in (plan.ASIDE, plan.OPAQUE)}
-    aside = {n: results[n] for n in results if groups[n] == plan.ASIDE}
-    core = [results[n] for n in results if groups[n] == plan.CORE]
-    classes = figures.rows_of(*(results[n] for n in results if groups[n] == plan.CLASSES))
-    ours = [_search(core), *_of_any(tuned, budget), _race("Several classes", classes, budget)]
+    core, classes, hard, aside = (
+        [results[name] for name in results if groups[name] == group]
+        for group in (plan.CORE, plan.CLASSES, plan.HARD, plan.ASIDE)
+    )
+    usual = [results[n] for n in results if groups[n] not in (plan.ASIDE, plan.OPAQUE, plan.HARD)]
+    ours = [
+        _search(core),
+        *_of_each(usual),
+        _hard(usual + hard, budget),
+        _race("Several classes", figures.rows_of(*classes), budget),
+    ]
     lines = {
         what: {"Target": goal, "Figure": figure, "Result": VERDICTS[met]}
         for what, goal, figure, met in (*ours, *others)
     }
-    for what, _, figure, met in (_search(aside.values()), *_of_any(aside, budget)):
+    for what, _, figure, met in (_search(aside), *_of_each(aside), _hard(aside, budget)):
         if met is not None:
             lines[what]["Kept aside"] = f"{figure}: {VERDICTS[met]}"
     return table(lines, "What", "---")
 
 
-def _of_any(results, budget):
+def _of_each(results):
     def ratios(name, other):
-        return [figures.ratio(figures.rows_of(each), name, other) for each in results.values()]
+        return [figures.ratio(figures.rows_of(each), name, other) for each in results]
 
-    memory = [each["compiled_bytes"] / each["model_bytes"] for each in results.values()]
+    memory = [each["compiled_bytes"] / each["model_bytes"] for each in results]
     whole, why = ratios("smallest_change", "predict"), ratios("why", "DiCE")
-    hard = figures.hard(figures.rows_of(*results.values()))
     return [
         _on_each("`smallest_change`, whole call", "within 2x one `predict`", whole, 2),
         _on_each("`why`, whole call", "under 0.5x DiCE", why, 0.5),
         _on_each("Compiled model's memory", "within 3x the user's model", memory, 3),
-        _race("Hard rows (4 to 8 changes)", hard, budget),
     ]
+
+
+def _hard(results, budget):
+    return _race("Hard rows (4 to 8 changes)", figures.hard(figures.rows_of(*results)), budget)
 
 
 def _search(results):
@@ -69,5 +77,9 @@ def _race(what, rows, budget):
     if not raced:
         return Target(what, goal, "", None)
     longest = figures.longest_call(rows) / budget
-    figure = f"slower on {len(lost)} of {len(raced)} rows; longest call {longest:.2f}x"
+    unproved = sum(not row["search"]["proved"] for row in raced)
+    figure = (
+        f"slower on {len(lost)} of {len(raced)} rows, with {unproved} left unproved; "
+        f"longest call {longest:.2f}x"
+    )
     return Target(what, goal, figure, not lost and longest <= 1.1)

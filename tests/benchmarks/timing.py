@@ -10,11 +10,10 @@ ENOUGH_FOR_A_ROW = 0.01
 
 
 class Timed(NamedTuple):
-    """What a call returned and how long it took. A capped call was stopped with no result."""
+    """What a call returned and how long it took."""
 
     seconds: float
     result: Any = None
-    capped: bool = False
 
 
 class Attempt(NamedTuple):

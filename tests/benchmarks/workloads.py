@@ -96,8 +96,8 @@ def table_file(folder, name):
     return folder / f"{name.partition('/')[0]}.csv"
 
 
-def load(folder, name, row_count, *, confident=False):
-    """Train on four fifths of the table. With `confident`, each tenth row is of the surest."""
+def load(folder, name, row_count=None, *, confident=0):
+    """Train on four fifths of the table. Of the first `confident` rows, a tenth are the surest."""
     file, kind = table_file(folder, name), name.partition("/")[2]
     inputs = pd.read_csv(file, keep_default_na=False, na_values=[""])
     outcomes = inputs.pop(inputs.columns[-1])
@@ -117,7 +117,7 @@ def load(folder, name, row_count, *, confident=False):
 
     rows = held_out.tolist()
     if confident:
-        places = range(CONFIDENT_PLACE, row_count, 10)
+        places = range(CONFIDENT_PLACE, confident, 10)
         surest = _surest_first(model, inputs.loc[held_out])[: len(places)]
         rows = [row for row in rows if row not in surest]
         for place, row in zip(places, surest, strict=False):

@@ -18,8 +18,8 @@ class Peer(NamedTuple):
 
 PEERS = {
     "Veritas": Peer("veritas_loop", proves=True, allowance=14),
-    "clingo": Peer("clingo_program", proves=True, allowance=14, seconds_to_start=25),
-    "treecf": Peer("treecf_exact", proves=True, allowance=6, seconds_to_start=25),
+    "clingo": Peer("clingo_program", proves=True, allowance=14, seconds_to_start=20),
+    "treecf": Peer("treecf_exact", proves=True, allowance=6, seconds_to_start=20),
     "DiCE": Peer("dice_random", proves=False, allowance=8),
     "NICE": Peer("nice_sparsity", proves=False, allowance=3),
 }

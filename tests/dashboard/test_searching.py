@@ -16,6 +16,7 @@ from ratherthan.search.alarms import AbandonedError, Alarm, Errand
 from ratherthan_dashboard import cached, searching
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.panels import summary
+from ratherthan_dashboard.question import Question
 
 # Seconds after which a test gives up. None waits this long unless it fails.
 LONG = 60
@@ -49,7 +50,7 @@ def test_the_first_contrast_stands_in_until_the_whole_answer_is_there(drawn):
     page, explainer = open_page(example="loan", model="rule"), explainer_of_loan()
     first = explainer.smallest_change(0, "approved")
     assert [texts_in(card, "headline") for card in drawn] == [[first.headline()]]
-    assert texts_in(drawn[0], "how-sure") == [f"{first.assurance()} {summary.STILL_COMING}"]
+    assert texts_in(drawn[0], "how-sure") == [first.assurance(), summary.STILL_COMING]
     assert not texts(page, "first")
     assert texts(page, "how-sure")[0] == explainer.why(0, "approved").assurance()
 
@@ -58,7 +59,7 @@ def test_a_first_contrast_that_is_not_proved_says_so(drawn, monkeypatch):
     found = replace(explainer_of_loan().smallest_change(0), exact=False, out_of_time=True)
     monkeypatch.setattr(Explainer, "smallest_change", lambda *_: found)
     open_page(example="loan", model="rule")
-    assert texts_in(drawn[0], "how-sure")[0].startswith(summary.UNPROVED)
+    assert texts_in(drawn[0], "how-sure")[0] == summary.UNPROVED
     assert not texts_in(drawn[0], "proved")
 
 
@@ -78,14 +79,14 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
             both.wait()
         return source.model(rows)
 
-    def ask(row):
+    def ask():
         waiting.add(threading.get_ident())
-        return bench.answer(row, (), None, LONG)
+        return bench.answer(0, (), None, LONG)
 
     bench = Workbench(replace(source, model=model))
     with ThreadPoolExecutor(2) as pool:
-        left = pool.submit(leaves.run, lambda: ask(0))
-        stayed = pool.submit(Errand().run, lambda: ask(0))
+        left = pool.submit(leaves.run, ask)
+        stayed = pool.submit(Errand().run, ask)
     with pytest.raises(AbandonedError):
         left.result()
     assert stayed.result().exact
@@ -132,6 +133,18 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
     monkeypatch.setattr(owner, search, endless)
     run(page.switch_page(f"app_pages/{page_name}.py"))
     assert stopped.wait(LONG)
+
+
+@pytest.mark.parametrize(("row", "edits"), [(0, ()), (3, ()), (200, (("sex", "male"),))])
+def test_the_verdicts_that_come_with_an_answer_are_the_models_own(row, edits):
+    bench = cached.workbench("penguins", "forest")
+    bench._forget()
+    case = cached.case(Question("penguins", "forest", row, edits=edits), bench, LONG)
+    best = case.answer.contrasts[case.answer.best].instead
+    assert len(bench._verdicts) == 2
+    assert case.verdict == bench.explainer.verdict(case.values)
+    assert case.verdict_after(best) == bench.explainer.verdict({**case.values, **best})
+    assert len(bench._verdicts) == 2
 
 
 def test_alarms_ring_in_their_order_unless_cancelled():

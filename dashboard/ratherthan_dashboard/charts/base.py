@@ -126,7 +126,7 @@ def edges(
     name: str, ends: Iterable[tuple[Any, Any]], places: Places, colour: str, width: float
 ) -> Trace:
     """Return a trace of curves between nodes."""
-    along = np.linspace(0, 1, 17)
+    along = np.linspace(0, 1, 9)
     eased = along * along * (3 - 2 * along)
     xs: list[float | None] = []
     ys: list[float | None] = []

@@ -46,13 +46,16 @@ def first(case: Case) -> str:
     """Return a card for the contrast that is known before the rest. It claims no more than that."""
     answer = case.answer
     words = markup.headline("Searching for a change that would make the difference.")
-    known = f"This can take {state.budget(case.question):.0f} seconds."
+    awaited = f"This can take {state.budget(case.question):.0f} seconds."
     if answer.contrasts:
-        words = markup.element("stage", "First way found") + markup.headline(answer.headline())
-        known = f"{answer.assurance() if answer.exact else UNPROVED} {STILL_COMING}"
+        title = markup.element("stage", "First way found")
+        tags = markup.tags(answer.contrasts[answer.best], answer)
+        words = f"<header>{title}{tags}</header>{markup.headline(answer.headline())}"
+        words += markup.assurance(answer.assurance() if answer.exact else UNPROVED, answer.exact)
+        awaited = STILL_COMING
     return (
         f'<div class="rt-first" role="status"><div>{words}<div class="rt-assurance">'
-        f'<span class="rt-working"></span>{markup.element("how-sure", known, "span")}</div></div>'
+        f'<span class="rt-working"></span>{markup.element("how-sure", awaited, "span")}</div></div>'
         f"{markup.gauge(case.verdict, answer, 'The model says')}</div>"
     )
 

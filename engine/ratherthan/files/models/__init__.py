@@ -1,5 +1,6 @@
 """Load a classifier from a file. See docs/model-files.md for formats, checks and limits."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -52,4 +53,8 @@ def load_path(path: str | Path) -> Any:
 
 def _load(kind: formats.Format, content: bytes) -> Any:
     kind.screen(content)
-    return kind.load(trial.run(kind, content) or content)
+    with ThreadPoolExecutor(1) as meanwhile:
+        # Importing takes about as long as the trial. If it fails, loading will say so.
+        meanwhile.submit(limits.library, kind.library)
+        checked = trial.run(kind, content)
+    return kind.load(checked or content)

@@ -23,6 +23,7 @@ class Format:
     """`screen` refuses what it can without native code, so is safe on any bytes. `read` is not."""
 
     name: str
+    library: str  # the slowest import that `read` is likely to need
     start: bytes
     screen: Callable[[bytes], None]
     read: Callable[[bytes], Any]
@@ -34,6 +35,7 @@ class Format:
 # Binary pickles, the two text protocols, then joblib's zlib, gzip, bz2, xz, lzma and lz4.
 PICKLE = Format(
     "pickle",
+    "sklearn",
     rb"\x80[\x02-\x05]|c[\w.]+\n[\w.]+\n|\([dl]p\d+\n|[}\]]q\x00"
     rb"|\x78[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\x00\x00|\x04\x22\x4d\x18",
     pickle_files.screen,
@@ -41,12 +43,22 @@ PICKLE = Format(
 )
 FORMATS = (
     PICKLE,
-    Format("skops", rb"PK\x03\x04", skops_files.screen, skops_files.read),
-    Format("XGBoost", rb'\s*\{(\s*"|L\x00)', xgboost_files.screen, xgboost_files.read),
-    Format("LightGBM", rb"(\xef\xbb\xbf)?tree\r?\n", lightgbm_files.screen, lightgbm_files.read),
-    Format("CatBoost", rb"CBM1", catboost_files.screen, catboost_files.read),
+    Format("skops", "skops.io", rb"PK\x03\x04", skops_files.screen, skops_files.read),
+    Format("XGBoost", "xgboost", rb'\s*\{(\s*"|L\x00)', xgboost_files.screen, xgboost_files.read),
     Format(
-        "ONNX", rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]", onnx_files.screen, onnx_files.read
+        "LightGBM",
+        "lightgbm",
+        rb"(\xef\xbb\xbf)?tree\r?\n",
+        lightgbm_files.screen,
+        lightgbm_files.read,
+    ),
+    Format("CatBoost", "catboost", rb"CBM1", catboost_files.screen, catboost_files.read),
+    Format(
+        "ONNX",
+        "onnxruntime",
+        rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]",
+        onnx_files.screen,
+        onnx_files.read,
     ),
 )
 

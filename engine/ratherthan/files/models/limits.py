@@ -1,6 +1,7 @@
 """What a model file may cost, and the refusals that all formats share."""
 
 import importlib
+import importlib.metadata
 import importlib.util
 from typing import Any
 
@@ -60,8 +61,7 @@ def library(module: str) -> Any:
 
 def check_sklearn_version(saved: str) -> None:
     """Refuse another feature release: its models may load and yet predict otherwise."""
-    from sklearn import __version__ as installed
-
+    installed = importlib.metadata.version("scikit-learn")
     if saved.split(".")[:2] != installed.split(".")[:2]:
         raise ModelError(
             f"The model was saved with scikit-learn {saved}, but {installed} is installed. Train "

@@ -20,7 +20,7 @@ OTHERS = str(Path(__file__).with_name("dashboards_others.py"))
 OURS, FLOOR, SHAPASH, EXPLAINER = "ratherthan", "Floor", "shapash", "explainerdashboard"
 # The slow ones run less often, to keep the whole within three minutes.
 TURNS = [OURS, FLOOR, SHAPASH, FLOOR, OURS, EXPLAINER, OURS, FLOOR, SHAPASH, FLOOR, OURS]
-CLICKS, PATIENCE = 4, 120
+CLICKS, PATIENCE = 3, 120
 BROWSER = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-gpu",

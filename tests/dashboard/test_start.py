@@ -1,15 +1,17 @@
 """Nobody waits for what they do not need, and the waits that remain are shown."""
 
+import gc
 import subprocess
 import sys
 import tomllib
+from concurrent import futures
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from ratherthan.files.limits import MAX_BYTES
 from ratherthan.search import progress
-from ratherthan_dashboard import launch
+from ratherthan_dashboard import launch, libraries
 from ratherthan_dashboard.panels import start
 
 COMPILING = """
@@ -34,6 +36,14 @@ def test_the_page_starts_drawing_before_the_heavy_libraries_are_in():
     modules = "ratherthan, ratherthan_dashboard.gate, ratherthan_dashboard.panels.start"
     script = f"import sys, {modules}; print(*{{'pandas', 'numba', 'networkx'}} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
+
+
+def test_the_libraries_load_in_the_background():
+    with libraries.loading_for_pages():
+        futures.wait(libraries.pending())
+        assert not libraries.pending()
+    assert set(libraries.FOR_PAGES) <= set(sys.modules)
+    assert gc.isenabled()
 
 
 def test_a_bar_follows_the_compiling_and_goes_however_the_page_ends(monkeypatch):

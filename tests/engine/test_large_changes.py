@@ -1,5 +1,9 @@
 """The search for large changes agrees with brute force, and guesses well when cut short."""
 
+import time
+from contextlib import closing
+from itertools import combinations, product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +15,9 @@ from engine.checks import AMPLE, changes_of, check_smallest, check_why
 from engine.random_models import generator
 from engine.reference import Grid, Laws, Truth
 from ratherthan import Explainer, Rules
-from ratherthan.search.deadline import OutOfTimeError
+from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.large import search, sets
+from ratherthan.search.protocol import Target
 from ratherthan.search.trees import search as trees
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
@@ -49,7 +54,8 @@ def truth_of(model, data, laws=None):
 @pytest.mark.seeds(1)
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("kind", MODELS)
-def test_rows_that_need_four_changes_or_more(kind, classes, seed):
+def test_rows_that_need_four_changes_or_more(kind, classes, seed, monkeypatch):
+    monkeypatch.setattr(trees, "LARGE", 4)
     model, data = far_from_the_top(kind, seed, classes)
     explainer, truth = Explainer(model, data), truth_of(model, data)
     check_why(explainer.why(0, truth.foil, 3, AMPLE), truth, 3, "trees")
@@ -58,6 +64,7 @@ def test_rows_that_need_four_changes_or_more(kind, classes, seed):
 
 @pytest.mark.seeds(1)
 def test_many_columns_and_little_room(seed, monkeypatch):
+    monkeypatch.setattr(trees, "LARGE", 4)
     for name, value in {"MOST_ENDS": 0, "FIRST_LEVELS": 1, "FIRST_COPIES": 1}.items():
         monkeypatch.setattr(sets, name, value)
     model, data = far_from_the_top("forest", seed, spare=62)
@@ -86,6 +93,33 @@ def test_ties_categories_and_empty_cells(kind, seed):
 @pytest.mark.parametrize("mix", ruled.MIXES)
 def test_under_rules(mix, seed):
     ruled.compare("random forest", mix, seed)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_size_asked_out_of_turn_lists_each_set_that_hits_once(classes, seed):
+    model, data = far_from_the_top("forest", seed, classes)
+    explainer, truth = Explainer(model, data), truth_of(model, data)
+    size, names = len(truth.minimal_sets[0]) + 1, truth.grid.names
+    with closing(Deadline(time.monotonic() + AMPLE)) as deadline:
+        found = explainer.searcher.start(explainer.table.row(0), Target(truth.foil), deadline)
+        listed = [tuple(each) for batch in found.candidates(size, range(8)) for each in batch]
+    assert len(listed) == len(set(listed))
+    for columns in combinations(range(8), size):
+        if any({names[c] for c in columns}.issuperset(each) for each in truth.minimal_sets):
+            assert columns in listed
+
+
+def test_swaps_leap_into_a_pocket_that_no_one_move_approaches():
+    data = pd.DataFrame(product(range(3), repeat=6), columns=list("abcdef"))
+    model = RandomForestClassifier(3, bootstrap=False, random_state=0).fit(
+        data, data.sum(axis=1) > 11
+    )
+    explainer = Explainer(model, data)
+    with closing(Deadline(time.monotonic() + AMPLE)) as deadline:
+        found = explainer.searcher.start(explainer.table.row(0), Target(True), deadline)
+        assert found.climb(range(6)).change is None
+        assert found.guesses(range(6), 6) == [(tuple(range(6)), (2,) * 6)]
 
 
 @pytest.mark.parametrize("question", ["why", "smallest_change"])

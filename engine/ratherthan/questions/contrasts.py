@@ -85,7 +85,8 @@ class Contrasts:
                 kept = 1 if only_one else None
                 # The guesses at hand stand, should time run out on finding better ones.
                 self._pending = (self._guesses or [])[:kept]
-                guesses = self._pending + swapped(self._search, self._table, self._columns)
+                least = self.proved_to + 1
+                guesses = self._pending + swapped(self._search, self._table, self._columns, least)
                 guesses = guesses or guess(self._search, self._table, self._row)
                 self._pending = sorted(guesses, key=lambda change: len(change.columns))[:kept]
             self._polish_pending()
@@ -97,9 +98,11 @@ class Contrasts:
         search = self._search
         if not isinstance(search, RuledSearch) or not search.takes_all_sizes:
             return False
-        if len(self._columns) <= SIZES_BEFORE_ALL + 1:
+        columns = self._columns
+        if len(columns) <= SIZES_BEFORE_ALL + 1:
             return False
-        return not (swapped(search, self._table, self._columns) or search.any_change(self._columns))
+        is_met = swapped(search, self._table, columns, len(columns))
+        return not is_met and not search.any_change(columns)
 
     def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
         if only_one:

@@ -1,11 +1,13 @@
 """Valid changes without proof, for when a search cannot finish."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
+from ratherthan.search.opaque import OpaqueSearch
 from ratherthan.search.points import as_points, changes_at
 from ratherthan.search.protocol import Change, Search
 from ratherthan.search.ruled import RuledSearch
@@ -15,10 +17,14 @@ from ratherthan.tables.table import Row, Table
 
 STARTS = 12
 RANDOM_ROWS = 2000
+AT_ONCE = 64
 
 
-def swapped(search: Search, table: Table, columns: Sequence[int]) -> list[Change]:
-    """Return the smallest allowed change that swapping columns finds in a tree model, if any."""
+def swapped(search: Search, table: Table, columns: Sequence[int], least: int) -> list[Change]:
+    """Return the smallest allowed change that swapping columns finds in a tree model, if any.
+
+    The swaps end once `least` columns hit.
+    """
     rules, trees = search.rules, search.whole if isinstance(search, RuledSearch) else search
     if not isinstance(trees, TreeSearch):
         return []
@@ -27,7 +33,7 @@ def swapped(search: Search, table: Table, columns: Sequence[int]) -> list[Change
     untangled = [column for column in free if rules is None or column not in rules.book.tangled]
     found: list[Change] = []
     for chosen in filter(None, [free] if untangled == free else [free, untangled]):
-        changes = trees.guesses(chosen)
+        changes = trees.guesses(chosen, least)
         found += compress(changes, search.hits(as_points(table, changes)) if changes else ())
     return sorted(found, key=lambda change: len(change.columns))[:1]
 
@@ -43,12 +49,19 @@ def guess(search: Search, table: Table, row: Row) -> list[Change]:
         points[(points == row.positions) | (sizes == 0)] = KEEP
         hitting = _hitting(search, points)
     nearest = np.argsort((hitting != KEEP).sum(axis=1), kind="stable")[:STARTS]
-    return pare_points(search.hits, hitting[nearest])
+    return pare_points(partial(_hits, search), hitting[nearest])
 
 
 def _hitting(search: Search, points: Ints) -> Ints:
     points = search.rules.confined(points) if search.rules else points
-    return points[search.hits(points)]
+    return points[_hits(search, points)]
+
+
+def _hits(search: Search, points: Ints) -> Bools:
+    """Ask a compiled model about a few points at a time, as it sees the clock only in between."""
+    if isinstance(search, OpaqueSearch):
+        return search.hits(points)
+    return np.concatenate([*map(search.hits, np.array_split(points, len(points) // AT_ONCE + 1))])
 
 
 def pare(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Change]:

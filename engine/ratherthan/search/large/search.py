@@ -1,7 +1,7 @@
 """What one search has learnt about its large sets of columns, from one size to the next."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
@@ -9,16 +9,18 @@ from ratherthan.arrays import Ints
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.large.sets import Hit, hitting_sets
 from ratherthan.search.large.swaps import swaps
+from ratherthan.search.points import by_size, contain_any
 from ratherthan.search.trees.structures import Forest, Quest, replay_hits
 
 # Smaller sets are quicker to try one by one, unless several margins must all be won.
-LARGE, LARGE_FOR_SEVERAL = 4, 3
+LARGE, LARGE_FOR_SEVERAL = 5, 3
 # Swaps get about a tenth of the work that the next size's proof will take.
-VISITS_A_SWAP, FEWEST_SWAPS, SWAPS_TO_GUESS = 5, 16, 40
+SWAPS_A_COLUMN, VISITS_A_SWAP = 6, 5
+SWAPS = 40
 
 
 class LargeSets:
-    """Lists exactly the sets that hit, at a size below which none does."""
+    """The sets that hit, the sizes that are ruled out, and the best that swaps have found."""
 
     def __init__(self, forest: Forest, quest: Quest, deadline: Deadline) -> None:
         self._forest, self._quest, self._deadline = forest, quest, deadline
@@ -27,30 +29,35 @@ class LargeSets:
         self._visits = np.zeros(1, np.int64)
         self._swaps: dict[tuple[int, ...], tuple[Iterator[Ints | None], list[Hit]]] = {}
 
-    def is_least(self, size: int, columns: Sequence[int], given: Sequence[int]) -> bool:
-        """Say whether no fewer than `size` of the `columns` hit."""
-        if self._ruled_out_to.get((tuple(columns), tuple(given)), 0) >= size - 1:
-            return True
-        return not any(self._hitting(size - 1, columns, given))
+    def candidates(
+        self,
+        size: int,
+        columns: Sequence[int],
+        given: Sequence[int],
+        by_bound: Callable[[], Iterator[Ints]],
+    ) -> Iterator[Ints]:
+        """Yield the sets that hit, one at a time. Swaps often find the first much sooner.
 
-    def candidates(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Ints]:
-        """Yield the sets that hit, one at a time. Swaps often find the first much sooner."""
-        steps = FEWEST_SWAPS + int(self._visits[0]) // VISITS_A_SWAP
-        guessed = [] if given else self._swap(columns, steps, size)[-1:]
-        listed = set()
-        for hits in (guessed, self._hitting(size, columns, given)):
-            for changed, cells in hits:
-                if len(changed) == size and changed not in listed:
-                    listed.add(changed)
-                    if not given:
-                        self.cells[changed] = cells
-                    yield np.array([changed], np.int64)
+        If a smaller set hits, so do most that contain it, and listing those `by_bound` is quicker.
+        """
+        steps = SWAPS_A_COLUMN * size + int(self._visits[0]) // VISITS_A_SWAP
+        guessed = [] if given else self.guesses(columns, size, steps)[-1:]
+        listed = set[tuple[int, ...]]()
+        for changed, cells in chain(guessed, self._hitting(size, columns, given)):
+            if len(changed) > size or changed in listed:
+                continue
+            if len(changed) == size:
+                listed.add(changed)
+                if not given:
+                    self.cells[changed] = cells
+                yield np.array([changed], np.int64)
+            if len(changed) < size or not self._is_ruled_out(size - 1, columns, given):
+                for sets in by_bound():
+                    if len(fresh := sets[~contain_any(sets, by_size(listed))]):
+                        yield fresh
+                return
 
-    def guesses(self, columns: Sequence[int]) -> list[Hit]:
-        """Return the ever smaller hits that swaps have found, or else what a few more find."""
-        return self._swap(columns, 0, 1) or self._swap(columns, SWAPS_TO_GUESS, 1)
-
-    def _swap(self, columns: Sequence[int], steps: int, least: int) -> list[Hit]:
+    def guesses(self, columns: Sequence[int], least: int, steps: int = SWAPS) -> list[Hit]:
         """Swap on, until a change to `least` columns hits. Return every best so far, in turn."""
         own, key = self._quest.own, tuple(columns)
         spared = self._deadline.remaining() / 2  # for making use of what is found
@@ -62,6 +69,10 @@ class LargeSets:
             if (hits and len(hits[-1][0]) <= least) or self._deadline.remaining() <= spared:
                 break
         return hits
+
+    def _is_ruled_out(self, size: int, columns: Sequence[int], given: Sequence[int]) -> bool:
+        known = self._ruled_out_to.get((tuple(columns), tuple(given)), -1)
+        return size <= known or not any(self._hitting(size, columns, given))
 
     def _hitting(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Hit]:
         asked = size, columns, given, self._deadline, self._visits

@@ -7,7 +7,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.search.trees.climb import score_moves
-from ratherthan.search.trees.structures import Forest, Quest, replay_hits
+from ratherthan.search.trees.structures import COLUMN, CUT, LEFT, RIGHT, Forest, Quest, replay_hits
 
 # How often a peak that is lower than the last one is moved to all the same.
 WANDERING = 0.15
@@ -17,6 +17,7 @@ def swaps(forest: Forest, quest: Quest, columns: Sequence[int]) -> Iterator[Ints
     """Take one step for each item, endlessly. An item is a point of cells if it is a new best.
 
     Each step makes the best move. At a peak some columns are put back, and others get a turn.
+    A rare class may hold only a few pockets, so until the first hit, peaks are left by leaps.
     """
     own, chance = quest.own, random.Random(0)
     owners, cells = _moves(forest, columns)
@@ -25,6 +26,7 @@ def swaps(forest: Forest, quest: Quest, columns: Sequence[int]) -> Iterator[Ints
     lines = np.append(lines, forest.first_cell[0] + forest.cell_count[0])
     point, allowance, barred = own.copy(), len(columns), list[int]()
     peak, peak_height = point.copy(), -np.inf
+    leaps = _leaps(forest, quest, columns, chance)
     while allowance and len(cells):
         heights = _heights(score_moves(forest, quest, point).take(lines, axis=0), quest.need_all)
         is_changed = point != own
@@ -40,6 +42,10 @@ def swaps(forest: Forest, quest: Quest, columns: Sequence[int]) -> Iterator[Ints
         changed = np.flatnonzero(point != own)
         if height >= 0 and replay_hits(forest, quest, changed, point[changed]):
             best, allowance, peak_height = point.copy(), max(len(changed) - 1, 0), -np.inf
+        elif allowance == len(columns):
+            point = next(leaps)
+            yield None
+            continue
         elif height >= peak_height or chance.random() < WANDERING:
             peak, peak_height = point.copy(), height
         else:
@@ -48,6 +54,29 @@ def swaps(forest: Forest, quest: Quest, columns: Sequence[int]) -> Iterator[Ints
         barred = chance.sample(changed.tolist(), min(count, len(changed)))
         point[barred] = own[barred]
         yield best
+
+
+def _leaps(
+    forest: Forest, quest: Quest, columns: Sequence[int], chance: random.Random
+) -> Iterator[Ints]:
+    """Yield the row, moved each time towards one of the leaves that most favour the target."""
+    nodes, movable = forest.nodes, set(columns)
+    splits, leaves = np.flatnonzero(nodes[:, COLUMN] >= 0), np.flatnonzero(nodes[:, COLUMN] < 0)
+    parents = np.full(len(nodes), -1)
+    parents[nodes[splits, LEFT]] = parents[nodes[splits, RIGHT]] = splits
+    favour = (forest.values @ (quest.wanted - quest.wanted.mean()))[nodes[leaves, CUT]]
+    best = leaves[np.argpartition(-favour, len(forest.roots) - 1)[: len(forest.roots)]].tolist()
+    while True:
+        point, node = quest.own.copy(), chance.choice(best)
+        while (parent := parents[node]) >= 0:
+            column, cut, left, _ = nodes[parent].tolist()
+            if column in movable and cut >= 0 and (point[column] < cut) != (node == left):
+                low, high = forest.limits[column]
+                cell = cut - (node == left)
+                if low <= cell <= min(high, forest.cell_count[column] - 1):
+                    point[column] = cell
+            node = parent
+        yield point
 
 
 def _moves(forest: Forest, columns: Sequence[int]) -> tuple[Ints, Ints]:

@@ -4,7 +4,7 @@ import copy
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -108,24 +108,29 @@ class TreeSearch:
         change = self._change(*moves.tolist()) if moves.size else None
         return Climb(change, ruled_out_to=int(needs_several))
 
-    def guesses(self, columns: Sequence[int]) -> list[Change]:
-        """Return ever smaller changes that hit, found without proof."""
-        return [self._change(*hit) for hit in self._large.guesses(columns)]
+    def guesses(self, columns: Sequence[int], least: int) -> list[Change]:
+        """Return ever smaller changes that hit, found without proof, down to `least` columns."""
+        return [self._change(*hit) for hit in self._large.guesses(columns, least)]
 
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()
     ) -> Iterator[Ints]:
-        if LARGE_FOR_SEVERAL <= size <= self._least_hit and self._is_large(size, columns, given):
-            return self._large.candidates(size, columns, given)
+        if LARGE_FOR_SEVERAL <= size <= self._least_hit and self._is_large(size, given):
+            by_bound = partial(self._by_bound, size, columns, given)
+            return self._large.candidates(size, columns, given, by_bound)
+        return self._by_bound(size, columns, given)
+
+    def _by_bound(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Ints]:
         free, moved = np.array(columns, np.int64), np.array(given, np.int64)
         options = Options(*nearby_leaves(self.forest, self.quest, size, free, moved))
         return candidate_sets(options, size, columns, self.quest.need_all, self._deadline)
 
     def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
-        known = self._large.cells if "_large" in vars(self) and len(sets) == 1 else {}
-        if known and (columns := tuple(sets[0].tolist())) in known:
+        # With one margin it costs little to search a set again, for a change of less effort.
+        reuses = "_large" in vars(self) and len(sets) == 1 and (self._has_rivals or not thrifty)
+        if reuses and (columns := tuple(sets[0].tolist())) in self._large.cells:
             self._least_hit = min(self._least_hit, len(columns))
-            yield self._change(columns, known[columns])
+            yield self._change(columns, self._large.cells[columns])
             return
         sets = sets[sift(self.forest, self.quest, sets)]
         self._rank(sets)
@@ -171,10 +176,13 @@ class TreeSearch:
         runs = edges.reshape(-1, 2)
         return [runs[first:past] for first, past in itertools.pairwise([0, *ends.tolist()])]
 
-    def _is_large(self, size: int, columns: Sequence[int], given: Sequence[int]) -> bool:
-        several = self.quest.need_all and len(self.quest.start) > 1
-        suits = (size >= LARGE or several) and all(map(self.covers_own, given))
-        return suits and size <= len(columns) and self._large.is_least(size, columns, given)
+    @property
+    def _has_rivals(self) -> bool:
+        """Whether the target must beat several classes at once."""
+        return self.quest.need_all and len(self.quest.start) > 1
+
+    def _is_large(self, size: int, given: Sequence[int]) -> bool:
+        return (size >= LARGE or self._has_rivals) and all(map(self.covers_own, given))
 
     def _before(self, column: int, among: Ints | None) -> Floats:
         """Return the weight and the number of the positions `among`, before each cell."""

@@ -1,4 +1,4 @@
-"""Put everything that an answer will show to the user's own model, in one batch."""
+"""Put everything that an answer will show to the user's own model, mostly in one batch."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +10,9 @@ from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Box, Change, Target, Tip
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row, Table
+
+# Thousands of contrasts on a wide table would take gigabytes to encode at once.
+CELLS_A_CALL = 250_000
 
 
 class DisagreementError(Exception):
@@ -50,7 +53,9 @@ def recheck(
     claim = Claim(classifier, table, row, rules, points, fact, target, len(hitting))
     if is_collected(claim):
         return [None if target.negated else target.label] * len(boxes)
-    labels = classifier.labels(claim.frame()).tolist()
+    step = max(CELLS_A_CALL // points.shape[1], 1)
+    parts = (claim._replace(points=points[low : low + step]) for low in range(0, len(points), step))
+    labels = [label for part in parts for label in classifier.labels(part.frame()).tolist()]
     if not claim.holds(labels):
         raise DisagreementError
     return [plain(label) for label in labels[1 : len(boxes) + 1]]

@@ -176,8 +176,17 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
     assert texts(run(page.button(key="own_threshold").click()), "count") == before
 
 
+def test_an_id_that_starts_with_a_letter_names_its_row_alone():
+    table = people().assign(person_id=[f"AC-{number}" for number in range(120)])
+    assert go(trained(with_table(csv(table)))).button(key="row").label == "AC-0"
+
+
 def test_an_example_takes_a_threshold_for_this_visitor_alone():
-    page = run(open_page(model="logistic").number_input(key="threshold").set_value(99.0))
+    page = open_page(model="logistic")
+    # Closed, the popover holds no field that could resend an old value.
+    assert "threshold" not in [field.key for field in page.number_input]
+    page.session_state["cut_off"] = True
+    page = run(run(page).number_input(key="threshold").set_value(99.0))
     assert texts(page, "question")[0] == "Why approved rather than declined for"
     assert texts(open_page(model="logistic"), "cut")[0] == "cut-off 50%"
     assert "two classes" in open_page(example="penguins", threshold=0.3).warning[0].value

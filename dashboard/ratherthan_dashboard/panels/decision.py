@@ -43,8 +43,11 @@ def cut_off(
     """Draw the threshold behind a button that names it, if the model takes one."""
     if bench.takes_threshold:
         label = "Cut-off" if bench.cut_off is None else f"Cut-off {bench.cut_off * 100:.4g}%"
-        with st.popover(label, key=key.replace("threshold", "cut_off")):
-            threshold(bench, changed, key)
+        # A field in a closed popover would give the next model this one's cut-off.
+        box = st.popover(label, key=key.replace("threshold", "cut_off"), on_change="rerun")
+        if box.open:
+            with box:
+                threshold(bench, changed, key)
 
 
 def threshold(

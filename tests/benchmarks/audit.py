@@ -1,37 +1,50 @@
-"""Time `ratherthan audit` on the Adult example, from the command to the written file.
+"""Time `ratherthan audit` on the Adult example, from the command to the written file."""
 
-    python tests/benchmarks/audit.py --rows 32561 325610 --jobs 1 2
-
-Beyond Adult's own rows, each further copy has its ages and hours shuffled, as equal rows would be
-solved only once. Memory is the peak of the resident sets, sampled ten times a second.
-"""
-
-import argparse
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import joblib
-import numpy as np
 import pandas as pd
 import psutil
+from parts import Section, Target
+from report import table
 
-from ratherthan.search.warm_up import warm_up
 from ratherthan_datasets import EXAMPLES
 
 ADULT = EXAMPLES["adult"]
+# Models, rows and cores. The first three are compared for the targets.
+RUNS = (
+    ("tree", 3256, 1),
+    ("tree", 32_561, 1),
+    ("tree", 32_561, 2),
+    ("forest", 800, 1),
+    ("forest", 800, 2),
+)
+SPEED_UP, LINEAR, FLAT = 1.7, 1.15, 1.15
+METHOD = (
+    "`ratherthan audit` on the first rows of Adult with no rules, by the clock, from the command "
+    "to the written file. *Start* is the part of that before the first row, which no second core "
+    "shares. Equal rows are solved once. Memory is the peak resident size of the command's own "
+    "process, and of it and its workers together."
+)
 
 
-def table(rows):
-    real, random = ADULT.table(), np.random.default_rng(0)
-    copies = [real]
-    while len(copies) * len(real) < rows:
-        copies.append(real.assign(**{c: random.permutation(real[c]) for c in ("age", "hours")}))
-    return pd.concat(copies, ignore_index=True).head(rows)
+class Run(NamedTuple):
+    seconds: float
+    start: float
+    own_mb: float
+    all_mb: float
+    distinct: int
+    lines: pd.DataFrame
+
+    @property
+    def pace(self):
+        return (self.seconds - self.start) / self.distinct
 
 
 def resident(process):
@@ -40,51 +53,56 @@ def resident(process):
     return 0
 
 
-def measure(folder, jobs):
-    """Return the seconds, and the peak megabytes of the command's own process and of them all."""
-    files = ["--data", "table.parquet", "--model", "model.joblib", "--out", "audit.parquet"]
+def audit(folder, model, data, cores):
+    data.to_parquet(folder / "table.parquet")
+    files = ["--data", "table.parquet", "--model", f"{model}.joblib", "--out", "audit.parquet"]
     command = [sys.executable, "-m", "ratherthan_dashboard", "audit", *files, "--overwrite"]
-    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    began, own, together = time.perf_counter(), 0, 0
-    process = psutil.Popen(
-        [*command, "--jobs", str(jobs)], cwd=folder, env=one_thread, stdout=subprocess.DEVNULL
-    )
+    began, start, own, together = time.perf_counter(), 0, 0, 0
+    process = psutil.Popen([*command, f"--jobs={cores}"], cwd=folder, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             own = max(own, resident(process))
             together = max(together, sum(map(resident, [process, *process.children()])))
-        time.sleep(0.1)
+        if not start and (folder / "audit.parquet.partial").exists():
+            start = time.perf_counter() - began
+        time.sleep(0.2)
+    seconds = time.perf_counter() - began
     if process.returncode:
-        sys.exit(process.returncode)
-    return time.perf_counter() - began, own, together
+        raise subprocess.CalledProcessError(process.returncode, command)
+    lines = pd.read_parquet(folder / "audit.parquet")
+    return Run(seconds, start, own, together, len(data.drop_duplicates()), lines)
 
 
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+def targets(small, large, shared):
+    speed_up, slower = large.seconds / shared.seconds, large.pace / small.pace
+    growth = large.own_mb / small.own_mb
+    return (
+        Target("Audit on 2 cores", "1.7x one core", f"{speed_up:.2f}x", speed_up >= SPEED_UP),
+        Target("Audit, 10x the rows", "linear time", f"{slower:.2f}x a row", slower <= LINEAR),
+        Target("Audit, 10x the rows", "flat memory", f"{growth:.2f}x", growth <= FLAT),
     )
-    parser.add_argument("--model", choices=ADULT.models, default="forest")
-    parser.add_argument("--rows", type=int, nargs="+", default=[32_561])
-    parser.add_argument("--jobs", type=int, nargs="+", default=[1, 2])
-    options = parser.parse_args()
-    warm_up(lambda *_: None)
 
-    print("| Rows | Distinct | Proved | Cores | Seconds | Rows/s | Speed-up | Main MB | All MB |")
-    print("|---:" * 9 + "|")
+
+def measure(options):
+    data, runs, lines, faults = ADULT.table().drop(columns=ADULT.target), {}, {}, []
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        joblib.dump(ADULT.train(options.model).model, folder / "model.joblib")
-        for rows in options.rows:
-            data, first = table(rows).drop(columns=ADULT.target), None
-            data.to_parquet(folder / "table.parquet")
-            for jobs in options.jobs:
-                seconds, own, together = measure(folder, jobs)
-                first = first or seconds
-                proved = pd.read_parquet(folder / "audit.parquet", columns=["exact"])["exact"].sum()
-                counts = f"{rows:,} | {len(data.drop_duplicates()):,} | {proved:,} | {jobs}"
-                speed = f"{seconds:.1f} | {rows / seconds:.0f} | {first / seconds:.2f}"
-                print(f"| {counts} | {speed} | {own:.0f} | {together:.0f} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        for model, count, cores in RUNS[: 3 if options.quick else None]:
+            if not (file := Path(name, f"{model}.joblib")).exists():
+                joblib.dump(ADULT.train(model).model, file)
+            rows = data.head(count // 100 if options.quick else count)
+            run = runs[model, count, cores] = audit(Path(name), model, rows, cores)
+            alone = runs[model, count, 1]
+            if not run.lines.equals(alone.lines) or run.lines["error"].count():
+                faults.append(f"The {model}'s audit on {cores} cores has wrong or failed rows.")
+            lines[f"{model}, {len(rows):,} rows, {cores} core{'s' * (cores > 1)}"] = {
+                "Proved": f"{run.lines['exact'].mean():.0%}",
+                "Seconds": f"{run.seconds:.1f}",
+                "Start": f"{run.start:.1f}",
+                "Rows/s": f"{len(rows) / run.seconds:,.0f}",
+                "Speed-up": f"{alone.seconds / run.seconds:.2f}x",
+                "After the start": f"{alone.pace / run.pace:.2f}x",
+                "Own MB": f"{run.own_mb:.0f}",
+                "All MB": f"{run.all_mb:.0f}",
+            }
+    markdown = f"{METHOD}\n\n{table(lines, first='Audit')}"
+    return Section(markdown, targets(*[*runs.values()][:3]), tuple(faults))

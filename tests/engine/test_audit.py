@@ -1,4 +1,5 @@
 import copy
+import threading
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ from pandas.testing import assert_frame_equal
 from engine.audited import above_seven, audited, explainer, grid, people
 from engine.samples import ESTIMATORS, applicants, one_hot
 from ratherthan import DataError, Explainer, QuestionError, Rules
-from ratherthan.audit import choose_rows, dispatch, run
+from ratherthan.audit import choose_rows, crews, dispatch, lines, run
+from ratherthan.questions.claims import collecting, refuted
 
 
 def assert_equal_to_why(frame, asked, foil=None):
@@ -40,6 +42,24 @@ def test_numbered_classes_a_foil_and_rows_in_any_order():
     assert frame.index.tolist() == [7, 3, 50, 1, 2, 11, 12]
     assert set(frame["status"]) == {"ok", "foil_true"}
     assert_equal_to_why(frame, asked, 5)
+
+
+def test_one_frame_for_many_rows_keeps_each_rows_blanks_and_odd_values():
+    data, labels = applicants(60)
+    data.loc[[1, 5], "debt"], data.loc[[2, 5], "city"], data.loc[3, "debt"] = np.nan, None, np.pi
+    model, seen = one_hot(ESTIMATORS["additive"]()).fit(data.dropna(), labels[3:]), []
+    asked = Explainer(lambda rows: model.predict(rows.fillna({"debt": 0, "city": "Lyon"})), data)
+    with collecting() as claims:
+        for row in range(8):
+            asked.smallest_change(row)
+    asked.classifier.labels, label = (
+        lambda rows: seen.append(rows) or label(rows),
+        asked.classifier.labels,
+    )
+    assert not any(refuted(claims))
+    together, apart = pd.concat(seen), pd.concat(claim.frame() for claim in claims)
+    assert len(seen) == 1
+    assert sorted(together.to_csv(index=False).split()) == sorted(apart.to_csv(index=False).split())
 
 
 def test_equal_rows_are_solved_once_whatever_their_labels(monkeypatch):
@@ -106,6 +126,27 @@ def test_a_run_can_be_read_cancelled_and_taken_up_again(monkeypatch):
     assert_frame_equal(started.frame(), audited().head(progress.done))
     assert [each.done for each in started.steps(1)][-1] == 25
     assert_frame_equal(started.frame(), audited().head(25))
+
+
+def test_this_process_takes_a_share_beside_the_workers(monkeypatch):
+    expected, counts, threads = audited(), [], set()
+    solve = lines.Solver.solve
+
+    def one_worker(solver, count):
+        counts.append(count)
+        return crews.own_crew(solver)
+
+    def watched(solver, places, seconds):
+        threads.add(threading.get_ident())
+        return solve(solver, places, seconds)
+
+    monkeypatch.setattr(dispatch, "local_crew", one_worker)
+    monkeypatch.setattr(dispatch, "START_SECONDS", 1e-6)
+    monkeypatch.setattr(dispatch, "BATCH_ROWS", 2)
+    monkeypatch.setattr(lines.Solver, "solve", watched)
+    assert_frame_equal(explainer().audit(expected.index[:20], n_jobs=2), expected.head(20))
+    assert counts == [1]
+    assert len(threads - {threading.get_ident()}) == 2
 
 
 def test_a_small_audit_starts_no_workers(monkeypatch):

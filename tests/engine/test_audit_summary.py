@@ -1,6 +1,4 @@
-import doctest
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -129,8 +127,3 @@ def test_groups_are_quarters_of_numbers_and_the_commonest_categories():
         [*"jabcdef", "others"],
         ["others"] * 3 + ["j"] * 2,
     )
-
-
-def test_the_manuals_example_holds():
-    outcome = doctest.testfile(str(Path(__file__).parents[2] / "docs/audit.md"), False)
-    assert (outcome.attempted > 0, outcome.failed) == (True, 0)

@@ -57,7 +57,7 @@ def _meeting(data: pd.DataFrame, where: str) -> Bools:
 def _may_have(explainer: Explainer, places: Ints, outcome: Any) -> Bools:
     """Mark the rows with this label, and those that the model refuses: the audit reports them."""
     try:
-        labels = explainer._classifier.labels(explainer.table.data.iloc[places]).astype(object)
+        labels = explainer.classifier.labels(explainer.table.data.iloc[places]).astype(object)
     except RatherThanError:
         if len(places) < 2:
             return np.ones(len(places), dtype=bool)

@@ -5,6 +5,7 @@ Each worker is sent the model and the table once. After that only row numbers an
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -16,12 +17,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
+from functools import partial
 from itertools import chain
 from multiprocessing import resource_tracker
 from typing import Any
 
 from ratherthan.audit.lines import Line, Solver
 from ratherthan.errors import ModelError, RatherThanError
+from ratherthan.search.alarms import Errand
 
 CLUSTER_WAIT_SECONDS = 20
 # The processes fill the cores, so a model's own threads would only fight them.
@@ -34,15 +37,24 @@ _unpacking = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Crew:
-    """Workers that hold one solver. `size` counts the rows that they can solve at once."""
+    """Workers that hold one solver.
 
-    executor: Executor
-    key: str
+    `submit` has one of them do `Solver.solve`, and `size` counts the rows that they solve at once.
+    """
+
+    submit: Callable[[Sequence[int], float], Future[dict[int, Line]]]
     size: Callable[[], int]
 
-    def submit(self, places: Sequence[int], seconds: float) -> Future[dict[int, Line]]:
-        """Have some worker do `Solver.solve`."""
-        return self.executor.submit(_solve, self.key, places, seconds)
+
+@contextmanager
+def own_crew(solver: Solver) -> Iterator[Crew]:
+    """Solve in a thread of this process, so that a slow row here keeps no other crew waiting."""
+    errand, pool = Errand(), ThreadPoolExecutor(1)
+    try:
+        yield Crew(lambda *job: pool.submit(errand.run, partial(solver.solve, *job)), lambda: 1)
+    finally:
+        errand.abandon()
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -63,7 +75,7 @@ def local_crew(solver: Solver, count: int) -> Iterator[Crew]:
         # Ctrl+C reaches no other thread. Here it could leave a process that the pool never kills.
         with ThreadPoolExecutor(1) as starter:
             starter.submit(_start, pool)
-        yield Crew(pool, key, lambda: count)
+        yield Crew(partial(pool.submit, _solve, key), lambda: count)
     finally:
         pool.shutdown(kill_workers=True)
 
@@ -107,9 +119,8 @@ def cluster_crew(solver: Solver, address: str) -> Iterator[Crew]:
                 f"version of ratherthan. {type(error).__name__}: {error}"
             ) from error
         try:
-            yield Crew(
-                client.get_executor(pure=False), key, lambda: sum(client.nthreads().values())
-            )
+            submit = partial(client.get_executor(pure=False).submit, _solve, key)
+            yield Crew(submit, lambda: sum(client.nthreads().values()))
         finally:
             with suppress(Exception):  # the scheduler may be gone
                 client.unregister_worker_plugin(key)
@@ -134,7 +145,7 @@ def _pack(solver: Solver) -> bytes:
     data = arguments["data"]
     arguments["data"] = data.loc[:, data.columns.isin(read)].reindex(columns=data.columns)
     try:
-        return bytes(cloudpickle.dumps((arguments, settings)))
+        return bytes(cloudpickle.dumps((type(explainer), arguments, settings)))
     except Exception as error:  # an object may refuse in any way it likes
         raise ModelError(f"The model cannot be copied to other processes: {error}.") from error
 
@@ -159,6 +170,7 @@ def _settle(key: str, parcel: bytes, parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
+    gc.freeze()  # or else each full collection would walk all the libraries' objects
     _hold(key, parcel)
 
 
@@ -171,10 +183,8 @@ def _drop(key: str) -> None:
 
 
 def _solve(key: str, places: Sequence[int], seconds: float) -> dict[int, Line]:
-    from ratherthan.explainer import Explainer
-
     with _unpacking:
         if isinstance(solver := _held[key], bytes):
-            arguments, settings = pickle.loads(solver)
-            solver = _held[key] = Solver(Explainer(**arguments), *settings)
+            kind, arguments, settings = pickle.loads(solver)
+            solver = _held[key] = Solver(kind(**arguments), *settings)
     return solver.solve(places, seconds)

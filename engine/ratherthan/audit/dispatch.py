@@ -2,13 +2,15 @@
 
 import logging
 import math
+import threading
 import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
 from itertools import islice
 
-from ratherthan.audit.crews import Crew, cluster_crew, local_crew
+from ratherthan.audit.crews import Crew, cluster_crew, local_crew, own_crew
 from ratherthan.audit.lines import Line, Solver
 from ratherthan.errors import RatherThanError
 
@@ -16,28 +18,40 @@ Batches = Generator[dict[int, Line]]
 
 # A batch ends after this long, however many of its rows are left, so slow rows hold up no others.
 BATCH_SECONDS = 0.5
-BATCH_ROWS = 200
+BATCH_ROWS = 500
 # Roughly what a worker takes to import the engine and read the model.
 START_SECONDS = 4.0
+# No row is much quicker, so a long audit need not be timed before its workers start.
+QUICKEST_ROW_SECONDS = 0.001
 
 
 def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
     """Solve rows here, and start workers once enough work is in sight to pay for them."""
-    yield _solve_here(solver, queue)  # the first rows load kernels, so their pace would mislead
+    workers = cores if len(queue) * QUICKEST_ROW_SECONDS >= cores * START_SECONDS else 0
+    if workers < 2:
+        yield _solve_here(solver, queue)  # the first rows load kernels, so their pace would mislead
     began, total = time.monotonic(), len(queue)
-    workers = 0
     while queue and workers < 2:
         yield _solve_here(solver, queue)
         seconds_left = (time.monotonic() - began) / (total - len(queue)) * len(queue)
         workers = min(cores, len(queue), int(seconds_left / START_SECONDS))
     if not queue:
         return
+    # This process is one of the workers, unless it serves pages too, or the search is all calls to
+    # a model whose own threads would fight the others.
+    takes_part = (
+        threading.current_thread() is threading.main_thread()
+        and solver.explainer.method.name != "opaque"
+    )
     try:
-        with local_crew(solver, workers) as crew:
-            ready = crew.submit([], 0)
+        with ExitStack() as held:
+            crews = [held.enter_context(local_crew(solver, workers - takes_part))]
+            ready = crews[0].submit([], 0)
             while queue and not ready.done():
                 yield _solve_here(solver, queue)
-            yield from _deal(crew, queue)
+            if takes_part:
+                crews.append(held.enter_context(own_crew(solver)))
+            yield from _deal(crews, queue)
     except RatherThanError as error:
         logging.getLogger(__name__).warning("%s The audit goes on in one process.", error)
     while queue:
@@ -47,7 +61,7 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
 def on_a_cluster(solver: Solver, queue: deque[int], address: str) -> Batches:
     """Solve every row on a Dask cluster, which hands a lost worker's rows to the others."""
     with cluster_crew(solver, address) as crew:
-        yield from _deal(crew, queue)
+        yield from _deal([crew], queue)
 
 
 def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, Line]:
@@ -57,25 +71,27 @@ def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, Line]:
     return lines
 
 
-def _deal(crew: Crew, queue: deque[int]) -> Batches:
+def _deal(crews: Sequence[Crew], queue: deque[int]) -> Batches:
     """Keep two batches out for each worker. Rows that come back unsolved rejoin the queue."""
-    out: dict[Future[dict[int, Line]], list[int]] = {}
+    out: dict[Future[dict[int, Line]], tuple[Crew, list[int]]] = {}
     while queue or out:
         lines: dict[int, Line] = {}
         try:
-            room = 2 * max(crew.size(), 1)
-            while queue and len(out) < room:
-                places = list(islice(queue, min(BATCH_ROWS, math.ceil(len(queue) / room))))
-                out[crew.submit(places, BATCH_SECONDS)] = places
-                for _ in places:
-                    queue.popleft()
+            rooms = {crew: 2 * max(crew.size(), 1) for crew in crews}
+            for crew, room in rooms.items():
+                while queue and sum(busy is crew for busy, _ in out.values()) < room:
+                    share = math.ceil(len(queue) / sum(rooms.values()))
+                    places = list(islice(queue, min(BATCH_ROWS, share)))
+                    out[crew.submit(places, BATCH_SECONDS)] = crew, places
+                    for _ in places:
+                        queue.popleft()
             done = wait(out, BATCH_SECONDS, FIRST_COMPLETED).done
             for future in done:
                 lines |= future.result()
         except Exception as error:  # a pool or a cluster passes on whatever its processes raise
-            queue.extend(place for places in out.values() for place in places)
+            queue.extend(place for _, places in out.values() for place in places)
             cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
             raise RatherThanError(f"The workers failed with {cause.rstrip('.')}.") from error
         for future in done:
-            queue.extendleft(place for place in reversed(out.pop(future)) if place not in lines)
+            queue.extendleft(place for place in reversed(out.pop(future)[1]) if place not in lines)
         yield lines

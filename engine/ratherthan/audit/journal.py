@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ratherthan.answers.exports import json_ready
@@ -11,6 +12,8 @@ from ratherthan.audit.lines import Line
 from ratherthan.errors import DataError
 
 VERSION = 1
+# Older SQLite takes at most 999 values.
+ROWS_A_STATEMENT = 333
 
 
 class Journal:
@@ -68,7 +71,11 @@ class Journal:
             for place, line in lines.items()
         ]
         with self._refusing(), self._base as base:
-            base.executemany("INSERT INTO lines VALUES (?, ?, ?)", entries)
+            # After each statement this thread would wait for the one that solves rows.
+            for start in range(0, len(entries), ROWS_A_STATEMENT):
+                some = entries[start : start + ROWS_A_STATEMENT]
+                marks = ", ".join(["(?, ?, ?)"] * len(some))
+                base.execute(f"INSERT INTO lines VALUES {marks}", list(chain(*some)))
 
     def close(self) -> None:
         """Let another run have the file. One without lines would only be in its way."""

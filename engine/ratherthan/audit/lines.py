@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,11 +56,11 @@ class Solver:
     budget: float
     advice: bool = True
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return [column.name for column in self.explainer.table.columns]
 
-    @property
+    @cached_property
     def protected(self) -> list[str]:
         """The protected columns that the model reads."""
         return [name for name in self.columns if name in self.explainer.rules.protected]
@@ -84,22 +84,31 @@ class Solver:
         The model re-checks them all in one call. A row that fails this is asked again alone.
         """
         ends_at, lines, owners = time.monotonic() + seconds, {}, list[int]()
+        rows = {}
         with collecting() as claims:
-            for place in places:
-                lines[place] = self._attempt(place)
+            for place, row in zip(places, self._rows(places), strict=True):
+                rows[place], lines[place] = row, self._attempt(row)
                 owners += [place] * (len(claims) - len(owners))
                 if time.monotonic() >= ends_at:
                     break
         doubted = set(compress(owners, refuted(claims)))
-        return lines | {place: self._attempt(place) for place in doubted}
+        return lines | {place: self._attempt(rows[place]) for place in doubted}
 
     @cached_property
-    def _cells(self) -> dict[Any, Any]:
-        return {key: cells.array for key, cells in self.inputs.items()}
+    def _brief(self) -> Explainer:
+        return self.explainer.in_brief()
 
-    def _attempt(self, place: int) -> Line:
+    def _rows(self, places: Sequence[int]) -> Iterator[dict[Any, Any]]:
+        """Fetch rows together, which is far quicker than cell by cell."""
+        first, last = min(places, default=0), max(places, default=0)
+        # Sliced first, as Arrow would join all of a column's chunks to take a few cells.
+        rows = self.inputs.iloc[first : last + 1].iloc[[place - first for place in places]]
+        keys, arrays = list(rows), [cells.array for _, cells in rows.items()]
+        return (dict(zip(keys, values, strict=True)) for values in zip(*arrays, strict=True))
+
+    def _attempt(self, row: Mapping[Any, Any]) -> Line:
         try:
-            return self._line({key: cells[place] for key, cells in self._cells.items()})
+            return self._line(row)
         except RatherThanError as error:
             return Line(error=str(error))
         except Exception as error:  # whatever one row provokes, the rest must go on
@@ -107,7 +116,7 @@ class Solver:
 
     def _line(self, row: Mapping[Any, Any]) -> Line:
         ends_at = time.monotonic() + self.budget
-        answer = self.explainer.why(row, self.foil, self.max_changes, self.budget)
+        answer = self._brief.why(row, self.foil, self.max_changes, self.budget)
         line = Line(answer.fact, answer.status, answer.exact, scores=_packed(answer))
         if self.advice and self.explainer.rules.protected:
             line = self._advised(line, row, ends_at - time.monotonic())
@@ -127,7 +136,7 @@ class Solver:
             return line._replace(advice_status=line.status, advice_exact=True)
         if seconds <= 0:
             return line._replace(advice_status="undecided")
-        advice = self.explainer.advise(row, self.foil, seconds, plans=1)
+        advice = self._brief.advise(row, self.foil, seconds, plans=1)
         line = line._replace(advice_status=advice.status, advice_exact=advice.exact)
         if not advice.contrasts:
             return line

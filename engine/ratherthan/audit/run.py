@@ -55,10 +55,8 @@ class AuditRun:
         self.solver = solver
         data = solver.inputs
         self.places = _places(data.index, rows)
-        chosen = data.iloc[self.places].reset_index(drop=True)
-        kinds = chosen.groupby(list(data.columns), dropna=False, sort=False)
         _, firsts, self._kinds, self._copies = np.unique(
-            kinds.ngroup().to_numpy(), return_index=True, return_inverse=True, return_counts=True
+            _kinds(data, self.places), return_index=True, return_inverse=True, return_counts=True
         )
         self._firsts = self.places[firsts]
         self._lines: dict[int, Line] | Journal = {}
@@ -153,8 +151,13 @@ class AuditRun:
 
     def summary(self) -> Summary:
         """Sum up the finished rows."""
-        unread = ["contrast", "advice", *(f"resp:{column}" for column in self.solver.columns)]
-        frame = pd.concat(part.drop(columns=unread, errors="ignore") for _, part in self._parts())
+        columns = self.solver.columns
+        unread = ["contrast", "advice", *(f"resp:{column}" for column in columns)]
+        # x-Resp has few values, so a byte can stand for one.
+        few = pd.CategoricalDtype([0.0, *(1 / size for size in range(len(columns), 0, -1))])
+        types = {f"x_resp:{column}": few for column in columns}
+        parts = (part.drop(columns=unread, errors="ignore") for _, part in self._parts())
+        frame = pd.concat(part.astype(types) for part in parts)
         return Summary(self.solver.explainer, frame)
 
     def _parts(self) -> Iterator[tuple[Ints, pd.DataFrame]]:
@@ -182,6 +185,15 @@ class _Pace:
         return (now - then) / (left_then - left) * left if left_then > left else None
 
 
+def _kinds(data: pd.DataFrame, places: Ints) -> Ints:
+    """Number the distinct rows as they come, a column at a time so that the table is not copied."""
+    kinds = np.zeros(len(places), dtype=np.int64)
+    for _, cells in data.items():
+        codes, distinct = pd.factorize(cells)
+        kinds = pd.factorize(kinds * (len(distinct) + 1) + codes[places])[0]
+    return kinds
+
+
 def _places(index: pd.Index[Any], rows: Any) -> Ints:
     """Find index labels, or the rows that a mask marks."""
     places = pd.Series(np.arange(len(index)), index=index)
@@ -189,7 +201,7 @@ def _places(index: pd.Index[Any], rows: Any) -> Ints:
         return places.to_numpy()
     if not pd.api.types.is_list_like(rows) or isinstance(rows, pd.DataFrame):
         raise QuestionError(f"rows is a list of index labels, not a {type(rows).__name__}.")
-    wanted = rows if isinstance(rows, pd.Series) else list(rows)
+    wanted = rows if isinstance(rows, pd.Series | pd.Index) else list(rows)
     try:
         return np.asarray(places.loc[wanted], dtype=np.int64)
     except KeyError:

@@ -33,27 +33,30 @@ class Summary:
 
     def __init__(self, explainer: Explainer, frame: pd.DataFrame) -> None:
         self.explainer, self.frame = explainer, frame
-        status, exact = frame["status"].to_numpy(), frame["exact"].to_numpy(dtype=bool)
-        self._stuck = status == "no_counterfactual"
-        self._explained = (status == "ok") & exact
-        self._open = np.isin(status, ("ok", "undecided")) & ~self._explained
+        self._stuck = self._has("no_counterfactual")
+        self._explained = self._has("ok") & frame["exact"].to_numpy(dtype=bool)
+        self._open = self._has("ok", "undecided") & ~self._explained
         self.proved = int((self._explained | self._stuck).sum())
         self.unproved = int(self._open.sum())
 
     @cached_property
     def standing(self) -> pd.DataFrame:
         """Every row once, by how its question ended. Names that no row has are left out."""
-        status = self.frame["status"].to_numpy()
         kinds = {
             "explained": ("Explained, with proof", self._explained),
             "no_way_out": ("No way out", self._stuck),
             "not_proved": ("Not proved", self._open),
-            "foil_true": ("Already has that outcome", status == "foil_true"),
-            "entity_forbidden": ("Breaks a rule", status == "entity_forbidden"),
-            ERROR: ("Could not be explained", status == ERROR),
+            "foil_true": ("Already has that outcome", self._has("foil_true")),
+            "entity_forbidden": ("Breaks a rule", self._has("entity_forbidden")),
+            ERROR: ("Could not be explained", self._has(ERROR)),
         }
         parts = [(name, label, name, rows) for name, (label, rows) in kinds.items() if rows.any()]
         return tally(parts, self.frame.index)
+
+    @property
+    def is_proved(self) -> bool:
+        """Whether no row was left unproved, and none failed."""
+        return not self.unproved and not self._has(ERROR).any()
 
     @property
     def no_way_out(self) -> pd.Index[Any]:
@@ -216,6 +219,9 @@ class Summary:
             self.frame["fact"].where(self._explained | self._stuck), sort=True
         )
         return {value_text(fact): codes == code for code, fact in enumerate(facts)}
+
+    def _has(self, *statuses: str) -> Bools:
+        return self.frame["status"].isin(statuses).to_numpy()
 
     def _needed_x_resp(self, names: Sequence[str]) -> Floats:
         """Return each row's best x-Resp among those of the columns that it needs, or else 0."""

@@ -129,12 +129,7 @@ class CausalAnswer(Generic[Item]):
                 [number, name, labels[name], *(each.get(name) for each in columns)]
                 for name in item.names
             ]
-        # Values of different variables share a column here; inference would turn 6 into 6.0.
-        frame = pd.DataFrame(
-            lines, columns=["answer", "variable", "label", *headings], dtype=object
-        )
-        inferred = frame.drop(columns=["actual", "instead", "other"], errors="ignore")
-        return frame.astype(inferred.infer_objects().dtypes)
+        return exports.frame(lines, ["answer", "variable", "label", *headings])
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

@@ -60,7 +60,7 @@ def assurance(answer: CausalAnswer[Any]) -> str:
     if answer.exact and answer.status == "nothing_new":
         return "Proved: each cause has the same value in every case that the listener allows."
     if answer.exact:
-        claim = "every degree is exact" if is_scored else "there are no other answers"
+        claim = "every degree is exact" if is_scored else "no answer is missing"
         return f"Proved: {claim if answer.status == 'ok' else 'every possibility was ruled out'}."
     ruled_out = f"up to {counted(answer.proved_to, 'variable')}"
     if answer.status == "undecided":

@@ -15,7 +15,7 @@ from ratherthan.causal.ways import TooWideError
 Events = tuple[tuple[str, Any], ...]
 
 # In steps of about a microsecond: what starting the solver costs, and then each of its variables.
-STEPS, STEPS_A_VARIABLE, MOST_STEPS = 3000, 10, 15_000
+STEPS, STEPS_A_VARIABLE, MOST_STEPS = 3000, 10, 8000
 
 
 def trace(
@@ -44,7 +44,7 @@ def trace(
         waiting, level = level, []
         while waiting:
             demands, changed, setting = waiting.pop()
-            if (left := left - 1 - demands.bit_length() // 512) < 0:
+            if (left := left - 1 - demands.bit_length() // 256) < 0:
                 raise TooWideError
             if changed:
                 left -= len(larger) // 8

@@ -137,6 +137,7 @@ class AdditiveSearch:
             raise OutOfTimeError
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
+        self._deadline.check()
         columns = np.array([c for change in changes for c in change.columns], dtype=np.int64)
         positions = np.array([p for change in changes for p in change.positions], dtype=np.int64)
         firsts = np.cumsum([0, *(len(change.columns) for change in changes)])[:-1]

@@ -76,7 +76,7 @@ class Screen:
         expect(labels).to_have_count(min(len(reasons), 10))
         expect(labels).to_contain_text(reasons[:3])
         assert set(labels.all_text_contents()) <= set(reasons)
-        assert self.part("contrast").count()
+        expect(self.part("contrast").first).to_be_visible()
         for listed in self.part("contrast").all():
             pairs = answer.contrasts[int(listed.get_attribute("data-pick"))].pairs
             expect(listed.locator(".rt-change")).to_have_text(

@@ -1,0 +1,100 @@
+"""Imports run one way. Those under TYPE_CHECKING only name a type, and do not count."""
+
+import ast
+from functools import cache
+from graphlib import TopologicalSorter
+
+import pytest
+
+from manual import ROOT
+
+# From the bottom up: a part imports only from itself, and from the lines above its own.
+LAYERS = {
+    "ratherthan": [
+        "arrays errors answers.wording fingerprints",
+        "arguments language saving tables",
+        "models rules",
+        "answers files",
+        "search training",
+        "questions",
+        "audit programs",
+        "explainer",
+        "causal",
+        "*",
+    ],
+    "ratherthan_dashboard": [
+        "*",
+        "charts",
+        "reports",
+        "commands saved",
+        "cli panels",
+        "__main__ app app_pages",
+    ],
+}
+NEVER = {
+    "ratherthan": {"streamlit", "plotly", "ratherthan_dashboard", "ratherthan_datasets"},
+    "ratherthan_datasets": {"streamlit", "plotly", "ratherthan_dashboard"},
+}
+
+
+def imported(node):
+    """Yield the full name of everything that is imported, in functions too."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Import):
+            yield from (alias.name for alias in child.names)
+        elif isinstance(child, ast.ImportFrom):
+            yield from (f"{child.module}.{alias.name}" for alias in child.names)
+        elif isinstance(child, ast.stmt | ast.excepthandler | ast.match_case) and not (
+            isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"
+        ):
+            yield from imported(child)
+
+
+@cache
+def imports():
+    return {
+        ".".join(file.relative_to(ROOT / folder).with_suffix("").parts).removesuffix(".__init__"): [
+            *imported(ast.parse(file.read_bytes()))
+        ]
+        for folder in ("engine", "dashboard", "datasets")
+        for file in (ROOT / folder).rglob("*.py")
+    }
+
+
+def pairs():
+    """Yield each module with each of the project's own that it imports."""
+    for module, names in imports().items():
+        for name in names:
+            source = name if name in imports() else name.rpartition(".")[0]
+            if source in imports():
+                yield module, source
+
+
+def place(module):
+    """Return a module's layer and its part. The longest name that fits counts."""
+    package, _, rest = module.partition(".")
+    layers = {part: at for at, line in enumerate(LAYERS[package]) for part in line.split()}
+    part = max((part for part in layers if f"{rest}.".startswith(f"{part}.")), key=len, default="*")
+    return layers[part], part
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_no_part_imports_from_above_or_beside_it(package):
+    within = [pair for pair in pairs() if {name.partition(".")[0] for name in pair} == {package}]
+    across = [(module, source) for module, source in within if place(module) != place(source)]
+    assert [(module, of) for module, of in across if place(of)[0] >= place(module)[0]] == []
+
+
+def test_no_modules_import_each_other():
+    order = TopologicalSorter()
+    for module, source in pairs():
+        order.add(module, source)
+    assert list(order.static_order())
+
+
+def test_nothing_private_is_imported_and_only_the_dashboard_draws():
+    for module, names in imports().items():
+        for name in names:
+            package, last = name.partition(".")[0], name.rpartition(".")[2]
+            assert package not in NEVER.get(module.partition(".")[0], ()), (module, name)
+            assert not (package in imports() and last.startswith("_")), (module, name)

@@ -122,6 +122,24 @@ def test_swaps_leap_into_a_pocket_that_no_one_move_approaches():
         assert found.guesses(range(6), 6) == [(tuple(range(6)), (2,) * 6)]
 
 
+def test_a_hard_row_has_a_change_in_hand_when_no_time_is_left_to_guess(monkeypatch):
+    def cut_short(self, size, *asked):
+        if size == 4:
+            monkeypatch.setattr(Deadline, "check", out_of_time)
+            raise OutOfTimeError
+        return candidates(self, size, *asked)
+
+    def out_of_time(_):
+        raise OutOfTimeError
+
+    candidates = trees.TreeSearch.candidates
+    monkeypatch.setattr(trees.TreeSearch, "candidates", cut_short)
+    model, data = far_from_the_top("forest", 0)
+    answer, truth = Explainer(model, data).why(0, budget=AMPLE), truth_of(model, data)
+    assert truth.hits[truth.grid.point(changes_of(answer.contrasts[0]))]
+    assert (answer.out_of_time, answer.proved_to) == (True, 3)
+
+
 @pytest.mark.parametrize("question", ["why", "smallest_change"])
 @pytest.mark.parametrize("has_rules", [False, True])
 def test_a_proof_cut_short_leaves_a_smallest_change_and_a_floor(question, has_rules, monkeypatch):

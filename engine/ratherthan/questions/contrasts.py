@@ -37,6 +37,7 @@ class Contrasts:
         self.proved_to = 0
         self._pending: list[Change] = []
         self._guesses: list[Change] | None = None
+        self._spare: list[Change] = []  # for a hard row, in case the time runs out
 
     def search(self, max_changes: int, *, only_one: bool) -> None:
         """List every contrast up to `max_changes`, or else those of the smallest size."""
@@ -74,9 +75,11 @@ class Contrasts:
             proves = self._search.proves(size) and self.proved_to == size - 1
             yield size
             self.proved_to += proves
-            if size == SIZES_BEFORE_ALL and proves and not self.found and self._is_hopeless():
-                self.depth = self.proved_to = len(self._columns)
-                return
+            if size == SIZES_BEFORE_ALL and proves and not self.found and not self._guesses:
+                self._spare = swapped(self._search, self._table, self._columns, len(self._columns))
+                if not self._spare and self._is_hopeless():
+                    self.depth = self.proved_to = len(self._columns)
+                    return
 
     def salvage(self, *, only_one: bool) -> None:
         """After a search was cut short, make the most of a little more time."""
@@ -84,7 +87,7 @@ class Contrasts:
             if not self.found and not self._pending:
                 kept = 1 if only_one else None
                 # The guesses at hand stand, should time run out on finding better ones.
-                self._pending = (self._guesses or [])[:kept]
+                self._pending = (self._guesses or self._spare)[:kept]
                 least = self.proved_to + 1
                 guesses = self._pending + swapped(self._search, self._table, self._columns, least)
                 guesses = guesses or guess(self._search, self._table, self._row)
@@ -98,11 +101,7 @@ class Contrasts:
         search = self._search
         if not isinstance(search, RuledSearch) or not search.takes_all_sizes:
             return False
-        columns = self._columns
-        if len(columns) <= SIZES_BEFORE_ALL + 1:
-            return False
-        is_met = swapped(search, self._table, columns, len(columns))
-        return not is_met and not search.any_change(columns)
+        return len(self._columns) > SIZES_BEFORE_ALL + 1 and not search.any_change(self._columns)
 
     def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
         if only_one:

@@ -74,10 +74,9 @@ def _answer(audit: Audit, sides: Sequence[Side]) -> None:
         if summary.frame.empty:
             controls.note("No row is done yet.")
             continue
-        is_proved = not summary.unproved and not summary.frame["error"].count()
         st.html(
             markup.headline(summary.headline())
-            + markup.assurance(summary.assurance(), is_proved, bool(summary.proved))
+            + markup.assurance(summary.assurance(), summary.is_proved, bool(summary.proved))
         )
         if len(sides) > 1:
             with st.container(horizontal=True):

@@ -113,9 +113,8 @@ def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str,
 
 
 def _finding(name: str, summary: Summary, planned: int) -> Finding:
-    is_proved = not summary.unproved and not summary.frame["error"].count()
     found = Finding(
-        summary.headline(), summary.assurance(), is_proved, bool(summary.proved), of=name
+        summary.headline(), summary.assurance(), summary.is_proved, bool(summary.proved), of=name
     )
     if (done := len(summary.frame)) >= planned:
         return found

@@ -54,10 +54,21 @@ class TreeEnsemble:
     also_empty: Floats | None = None  # a number that each split takes for a blank, or NaN
     sums_in_float32: bool = False
 
-    def splits_only(self) -> "TreeEnsemble":
-        """Return what `goes_left` needs. With many classes, the rest is far larger."""
+    def only(self, splits: Ints) -> "TreeEnsemble":
+        """Return just these nodes, numbered anew, with what `goes_left` needs of them."""
         none = np.zeros(0, np.int64)
-        return replace(self, left=none, right=none, values=np.zeros((0, 0)))
+        return replace(
+            self,
+            roots=none,
+            left=none,
+            right=none,
+            values=np.zeros((0, 0)),
+            feature=self.feature[splits],
+            threshold=self.threshold[splits],
+            empty_goes_left=self.empty_goes_left[splits],
+            category_set=self.category_set[splits],
+            also_empty=None if self.also_empty is None else self.also_empty[splits],
+        )
 
     def compared(self, encoded: Array) -> Floats:
         """Round encoded values as the library does before it tests them."""

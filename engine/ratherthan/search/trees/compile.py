@@ -1,7 +1,7 @@
 """Push a pipeline through a model's thresholds, so that every split is on a user's column."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,9 +25,21 @@ from ratherthan.tables.columns import Column
 MOST_PAIRS = 50_000_000
 
 
+class Tests(NamedTuple):
+    """The model's distinct splits. Only they know where a value goes that lies in no cell."""
+
+    distinct: TreeEnsemble
+    by_node: Array  # a leaf has any
+
+    def go_left(self, nodes: Ints, encoded: Floats) -> Bools:
+        """Say which way the splits at `nodes` send one encoded row."""
+        tests = self.by_node[nodes]
+        return self.distinct.goes_left(tests, encoded[self.distinct.feature[tests]])
+
+
 def compile_trees(
     trees: TreeEnsemble, features: Sequence[Feature], columns: list[Column], encode: Encode
-) -> Forest:
+) -> tuple[Forest, Tests]:
     """Rewrite `trees` over cells. `features` are what the trees see, and `encode` gives them."""
     sources = np.array([feature.column for feature in features], np.int64)
     is_leaf = trees.feature < 0
@@ -58,7 +70,9 @@ def compile_trees(
     greatest = np.maximum.reduceat(np.abs(trees.values).max(axis=1) * is_leaf, trees.roots).sum()
     greatest += np.abs(decision.base).max() * decision.divisor.max()
     units = UNITS_IN_FLOAT32_SCORE if trees.sums_in_float32 else UNITS_IN_SCORE
-    return Forest(
+    by_node = np.zeros(len(nodes), np.min_scalar_type(len(tests)))
+    by_node[splits] = place
+    forest = Forest(
         nodes=nodes,
         roots=trees.roots,
         depth=_depth(trees),
@@ -74,6 +88,7 @@ def compile_trees(
         limits=np.tile([0, np.iinfo(np.int64).max], (len(columns), 1)),
         **cell_arrays(columns, bounds),
     )
+    return forest, Tests(trees.only(tests), by_node)
 
 
 def cell_arrays(columns: Sequence[Column], bounds: Sequence[Ints]) -> dict[str, Any]:

@@ -106,7 +106,7 @@ class TreeSearch:
     def climb(self, columns: Sequence[int]) -> Climb:
         moves, needs_several = climb(self.forest, self.quest, np.array(columns, np.int64))
         change = self._change(*moves.tolist()) if moves.size else None
-        return Climb(change, ruled_out_to=int(needs_several))
+        return Climb(change, ruled_out_to=min(int(needs_several), len(columns)))
 
     def guesses(self, columns: Sequence[int], least: int) -> list[Change]:
         """Return ever smaller changes that hit, found without proof, down to `least` columns."""

@@ -36,8 +36,8 @@ class TreeSearcher:
         self.table = table
         self.classes = classifier.classes or []
         self.decision = trees.decision
-        self._trees, self._classifier = trees.splits_only(), classifier
-        self.forest = compile_trees(
+        self._classifier = classifier
+        self.forest, self._tests = compile_trees(
             trees,
             classifier.encoding.features(),
             table.columns,
@@ -136,6 +136,6 @@ class TreeSearcher:
             encoded = self._classifier.encode(self.table.frame(point, row))[0]
             nodes = np.flatnonzero(np.append(is_odd, False)[self.forest.nodes[:, COLUMN]])
             odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
-            odd_left[nodes] = self._trees.goes_left(nodes, encoded[self._trees.feature[nodes]])
+            odd_left[nodes] = self._tests.go_left(nodes, encoded)
             self._recent_sides = dict([*self._recent_sides.items(), (key, odd_left)][-KEPT_SIDES:])
         return odd_left

@@ -11,7 +11,7 @@ from manual import ROOT
 # From the bottom up: a part imports only from itself, and from the lines above its own.
 LAYERS = {
     "ratherthan": [
-        "arrays errors answers.wording fingerprints",
+        "arrays errors wording fingerprints",
         "arguments language saving tables",
         "models rules",
         "answers files",
@@ -71,10 +71,11 @@ def pairs():
 
 
 def place(module):
-    """Return a module's layer and its part. The longest name that fits counts."""
+    """Return a module's layer and its part."""
     package, _, rest = module.partition(".")
     layers = {part: at for at, line in enumerate(LAYERS[package]) for part in line.split()}
-    part = max((part for part in layers if f"{rest}.".startswith(f"{part}.")), key=len, default="*")
+    part = rest.partition(".")[0]
+    part = part if part in layers else "*"
     return layers[part], part
 
 

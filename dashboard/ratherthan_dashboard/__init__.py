@@ -1,5 +1,5 @@
 """The dashboard and the command line. They draw what the engine computes."""
 
-from ratherthan_dashboard.in_memory import Dashboard, show
+from ratherthan_dashboard.server.in_memory import Dashboard, show
 
 __all__ = ["Dashboard", "show"]

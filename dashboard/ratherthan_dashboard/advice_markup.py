@@ -4,7 +4,7 @@ from ratherthan import Advice, BesideShap, GroupScore
 from ratherthan.answers.advice import effort_text
 from ratherthan.answers.beside_shap import standing
 from ratherthan.answers.sentences import resp_text
-from ratherthan.answers.wording import split_label
+from ratherthan.wording import split_label
 from ratherthan_dashboard import markup
 from ratherthan_dashboard.markup import element
 from ratherthan_dashboard.text import html

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import launched, text
+from ratherthan_dashboard import text
 from ratherthan_dashboard.components import ASSETS
 from ratherthan_dashboard.panels import start
+from ratherthan_dashboard.server import launched
 
 # Each script under app_pages/, with its title. The first is the default.
 PAGES = {

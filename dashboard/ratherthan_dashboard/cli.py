@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from ratherthan_dashboard import launch, terminal
+from ratherthan_dashboard import terminal
 from ratherthan_dashboard.commands.advise import advise
 from ratherthan_dashboard.commands.ask import ask
 from ratherthan_dashboard.commands.audit import audit
@@ -22,10 +22,11 @@ from ratherthan_dashboard.commands.query import query
 from ratherthan_dashboard.commands.scores import groups, shap
 from ratherthan_dashboard.commands.subject import example_option, preload
 from ratherthan_dashboard.commands.why import why
+from ratherthan_dashboard.server import launch
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
-    from ratherthan_dashboard.access import Access
+    from ratherthan_dashboard.server.access import Access
 
 REFUSED, INTERRUPTED = 2, 130
 

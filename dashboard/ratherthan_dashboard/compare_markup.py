@@ -5,7 +5,7 @@ from typing import Any
 
 from ratherthan import Comparison
 from ratherthan.answers.comparison import SideBySide
-from ratherthan.answers.wording import column_name, value_text
+from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard.markup import change, element, news, outcome
 from ratherthan_dashboard.pairing import Compared
 from ratherthan_dashboard.text import html

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Rules, Verdict
-from ratherthan.answers.wording import column_name, rounded_text, value_text
+from ratherthan.wording import column_name, rounded_text, value_text
 from ratherthan_dashboard import rule_words
 from ratherthan_dashboard.focus import Focus
 from ratherthan_dashboard.text import count, html, percent

@@ -1,9 +1,9 @@
 """Rules in words that need no syntax. All text is plain."""
 
 from ratherthan import Rule, Rules
-from ratherthan.answers.wording import column_name, listed, split_label, value_text
 from ratherthan.language import Apply, Expression, Literal, Name, Operator, parse
 from ratherthan.rules.types import LOOKUPS, new_values_read
+from ratherthan.wording import column_name, listed, split_label, value_text
 
 SIGNS: dict[Operator, str] = {
     "==": "is",

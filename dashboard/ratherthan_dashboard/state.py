@@ -8,12 +8,13 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import QuestionError, RatherThanError, Rules
-from ratherthan_dashboard import cached, launched, text
+from ratherthan_dashboard import cached, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.focus import Choice
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.question import OWN, Question, follow, opening, page_part, settings_in
+from ratherthan_dashboard.server import launched
 
 BUDGET = 10.0
 LONG_BUDGET = 60.0

@@ -1,6 +1,5 @@
 from .answers.advice import Advice
 from .answers.beside_shap import BesideShap
-from .answers.causal_claims import ClaimCheck
 from .answers.comparison import (
     Bounds,
     CausePair,
@@ -22,6 +21,7 @@ from .answers.types import (
     Verdict,
     Witness,
 )
+from .causal.answers.claims import ClaimCheck
 from .causal.cases import ask
 from .causal.model import CausalModel
 from .causal.structure import CausalModelError

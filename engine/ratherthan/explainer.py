@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -18,6 +17,7 @@ from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
 from ratherthan.answers.groups import GroupScores
 from ratherthan.answers.queries import Among, Contingencies, Finding, Mode, Twins
 from ratherthan.answers.types import Answer, Method, Verdict
+from ratherthan.arguments import count_of, seconds_of
 from ratherthan.audit.lines import Solver
 from ratherthan.audit.run import AuditRun
 from ratherthan.errors import DataError, ModelError, QuestionError
@@ -147,13 +147,13 @@ class Explainer:
         """Return an explainer of the same model and table under other rules."""
         other, reader = copy.copy(self), self.rulebook.reader
         rules = checked(rules, [*reader.others.columns, *reader.index], self.one_hot)
-        other._adopt(under(self._subject, rules))
+        other._adopt(under(self.subject, rules))
         return other
 
     def in_brief(self) -> "Explainer":
         """Return a copy for audits, which show no larger contrasts, `unlike` or `relax`."""
         other = copy.copy(self)
-        other._adopt(replace(self._subject, describer=Describer(self.rulebook, is_brief=True)))
+        other._adopt(replace(self.subject, describer=Describer(self.rulebook, is_brief=True)))
         return other
 
     def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
@@ -194,7 +194,7 @@ class Explainer:
         # Imported here, as it brings in the kernels of both compiled searches.
         from ratherthan.questions.advise import advise
 
-        budget, foil, case = _seconds(budget), self._foil(rather_than), self._read(row)
+        budget, foil, case = seconds_of(budget), self._foil(rather_than), self.read_row(row)
         return self._ask(lambda subject: advise(subject, case, foil, plans, margin, budget))
 
     def group_scores(
@@ -203,7 +203,7 @@ class Explainer:
         """Score each of the rules' groups as one cause. It counts as one of `max_changes`."""
         from ratherthan.questions.groups import score_groups
 
-        asked = self._read(row), self._foil(rather_than), _depth(max_changes), _seconds(budget)
+        asked = self.read_row(row), self._foil(rather_than), _depth(max_changes), seconds_of(budget)
         return self._ask(lambda subject: score_groups(subject, *asked))
 
     def beside_shap(
@@ -212,7 +212,7 @@ class Explainer:
         """Set SHAP values beside `why`'s scores, and name the disagreements. Needs the extra."""
         require_shap()
         answer = self.why(row, rather_than, max_changes, budget)
-        return beside_shap(self._subject, self._read(row), answer)
+        return beside_shap(self.subject, self.read_row(row), answer)
 
     @overload
     def compare(
@@ -241,20 +241,19 @@ class Explainer:
             return compare_models((self, _second(other)), rows, ends_at)
         if other_row is None:
             raise QuestionError("Give a second row as other_row, or a second model as other.")
-        cases = self._read(row), self._read(other_row)
+        cases = self.read_row(row), self.read_row(other_row)
         return self._ask(lambda subject: compare_rows(subject, self.labels, cases, ends_at))
 
     def nearest(self, row: RowLike, outcome: Any = None, count: int = 5) -> tuple[Neighbour, ...]:
         """List the table's nearest rows that get `outcome`, or with None any other label."""
-        if not isinstance(count, Integral) or count < 1:
-            raise QuestionError(f"count must be a whole number from 1, not {count!r}.")
-        case, outcome = self._read(row), self._foil(outcome)
+        count = count_of("count", count)
+        case, outcome = self.read_row(row), self._foil(outcome)
         target = Target(self.searcher.label(case), True) if outcome is None else Target(outcome)
-        return nearest_rows(self._subject, case, target, int(count))
+        return nearest_rows(self.subject, case, target, count)
 
     def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
         """Find a minimal set of the row's values that forces its label, whatever the others."""
-        ends_at, case = _ends_at(budget), self._read(row)
+        ends_at, case = _ends_at(budget), self.read_row(row)
         return self._ask(lambda subject: deciding_rule(subject, self.labels, case, ends_at))
 
     def disagreements(self, other: "Explainer") -> pd.DataFrame:
@@ -294,7 +293,7 @@ class Explainer:
     ) -> Listing:
         """List counterfactuals lazily: all, or just one for each set of changed columns."""
         ask = self._inquire(row, rather_than, among, fixed)
-        return Listing(ask, condition, one_per_set, _seconds(budget))
+        return Listing(ask, condition, one_per_set, seconds_of(budget))
 
     def twins(
         self,
@@ -363,17 +362,17 @@ class Explainer:
         advice: bool = True,
     ) -> AuditRun:
         """Prepare an `audit` that reports its progress, and can be read or stopped part-way."""
-        question = self._foil(rather_than), _depth(max_changes), _seconds(budget)
+        question = self._foil(rather_than), _depth(max_changes), seconds_of(budget)
         return AuditRun(Solver(self, *question, advice), rows)
 
     def values(self, row: RowLike) -> dict[str, Any]:
         """Return the values of a row that the model reads, by column."""
         names = [column.name for column in self.table.columns]
-        return dict(zip(names, self._read(row).values, strict=True))
+        return dict(zip(names, self.read_row(row).values, strict=True))
 
     def verdict(self, row: RowLike) -> Verdict:
         """Return the model's own label for a row, and its probabilities if it has any."""
-        frame = self.table.frame(self.table.unchanged(), self._read(row))
+        frame = self.table.frame(self.table.unchanged(), self.read_row(row))
         return verdicts_on(self._classifier, frame)[0]
 
     def predictions(self) -> "pd.Series[Any]":
@@ -389,13 +388,13 @@ class Explainer:
         return sorted({plain(label) for label in labels}, key=str)
 
     def _adopt(self, subject: Subject) -> None:
-        self._subject, self.table, self.method = subject, subject.table, subject.method
+        self.subject, self.table, self.method = subject, subject.table, subject.method
         self.searcher, self.rulebook = subject.searcher, subject.rulebook
         self.rules, self.labels = self.rulebook.rules, self.rulebook.labels
 
     def _explain(self, row: RowLike, foil: Any, max_changes: int | None, budget: float) -> Answer:
         ends_at = _ends_at(budget)
-        foil, case = self._foil(foil), self._read(row)
+        foil, case = self._foil(foil), self.read_row(row)
 
         def question(subject: Subject) -> Answer:
             answer = explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
@@ -404,12 +403,12 @@ class Explainer:
         return self._ask(question)
 
     def _inquire(self, row: RowLike, foil: Any, among: Among, fixed: Sequence[str]) -> Ask:
-        asked = self._read(row), self._foil(foil), among, fixed, self._grouping
+        asked = self.read_row(row), self._foil(foil), among, fixed, self._grouping
         return lambda question: self._ask(lambda subject: question(Inquiry(subject, *asked)))
 
     def _ask(self, question: Callable[[Subject], T]) -> T:
         """Ask again with the opaque search, if the model contradicts its compiled copy."""
-        subject = self._subject
+        subject = self.subject
         while True:
             try:
                 return question(subject)
@@ -434,7 +433,7 @@ class Explainer:
             raise QuestionError(f"The model never gives {foil!r}; choose from {choices}.")
         return classes[classes.index(foil)]
 
-    def _read(self, row: RowLike) -> Row:
+    def read_row(self, row: RowLike) -> Row:
         """Read a row. If the model refuses a blank or a new category, let it do so at once."""
         if self._grouping and isinstance(row, Mapping | pd.Series):
             row = self._grouping.collapse_row(dict(row.items()))
@@ -451,19 +450,11 @@ class Explainer:
 
 
 def _depth(max_changes: Any) -> int:
-    if not isinstance(max_changes, Integral) or max_changes < 1:
-        raise QuestionError(f"max_changes must be a whole number from 1, not {max_changes!r}.")
-    return int(max_changes)
-
-
-def _seconds(budget: Any) -> float:
-    if not isinstance(budget, Real) or not float(budget) > 0:
-        raise QuestionError(f"budget must be a positive number of seconds, not {budget!r}.")
-    return float(budget)
+    return count_of("max_changes", max_changes)
 
 
 def _ends_at(budget: float) -> float:
-    return time.monotonic() + _seconds(budget)
+    return time.monotonic() + seconds_of(budget)
 
 
 def _second(other: object) -> Explainer:

@@ -49,7 +49,7 @@ def measure(name, options, row_count, budget):
     if explainer.method.name == "opaque":
         faults.append(f"{name}: the model was not read: {explainer.method.reason}")
     results = checks.judged(workload, foils, attempts)
-    shared = [explainer._classifier, explainer.table]
+    shared = [explainer.classifier, explainer.table]
     return {
         "rows": results,
         "faults": [*faults, *checks.faults(name, results)],

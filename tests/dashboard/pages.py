@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from streamlit.testing.v1 import AppTest
 
-from ratherthan_dashboard.launch import APP
+from ratherthan_dashboard.server.launch import APP
 
 # Long enough to compile the kernels on a fresh machine.
 TIMEOUT = 300

@@ -10,7 +10,7 @@ from ratherthan import CausalModel
 from ratherthan_dashboard.causal import work as work_module
 from ratherthan_dashboard.causal.sheet import read_values, values_text
 from ratherthan_dashboard.charts import layers
-from ratherthan_dashboard.launch import APP
+from ratherthan_dashboard.server.launch import APP
 from ratherthan_datasets.causal_models import MODELS
 
 BOTH = [False, True]

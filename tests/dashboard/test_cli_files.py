@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from dashboard.commands import run
 from ratherthan import Explainer
 from ratherthan.files import models
-from ratherthan_dashboard import launch
+from ratherthan_dashboard.server import launch
 
 TABLE = pd.DataFrame({"income": [1.5, 2.5, 3.5, 4.5, 5.5, 6.5], "debt": [3, 1, 2, 3, 1, 2]})
 CSV = TABLE.to_csv(index=False)

@@ -7,7 +7,8 @@ import pytest
 from dashboard.commands import run
 from dashboard.test_cli_files import TABLE, files, fit  # noqa: F401
 from ratherthan import Explainer, RatherThanError, Rules
-from ratherthan_dashboard import launch, show
+from ratherthan_dashboard import show
+from ratherthan_dashboard.server import launch
 
 STORM = Rules(forbid=["Outlook == 'rain' and Wind == 'strong'"])
 

@@ -8,11 +8,12 @@ from dashboard.pages import TIMEOUT, open_page, run, texts, traces
 from dashboard.test_data_page import pick, trained, upload, visit, with_table
 from ratherthan import Explainer
 from ratherthan.training import train
-from ratherthan_dashboard import cached, launched, state
-from ratherthan_dashboard.launch import APP
+from ratherthan_dashboard import cached, state
 from ratherthan_dashboard.own import desk
 from ratherthan_dashboard.panels import disagreements
 from ratherthan_dashboard.panels.top_bar import COMPARE, DATA, WHY
+from ratherthan_dashboard.server import launched
+from ratherthan_dashboard.server.launch import APP
 
 TREE, LOGISTIC = "Decision tree", "Logistic regression"
 

@@ -11,11 +11,11 @@ from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, p
 from dashboard.pages import TIMEOUT, open_page, run, texts
 from ratherthan import Explainer, Rules
 from ratherthan.training import train
-from ratherthan_dashboard import launched
-from ratherthan_dashboard.launch import APP
 from ratherthan_dashboard.own import desk, session
 from ratherthan_dashboard.panels import row_picker
 from ratherthan_dashboard.panels.top_bar import DATA, WHY
+from ratherthan_dashboard.server import launched
+from ratherthan_dashboard.server.launch import APP
 
 
 def visit(page, path):

@@ -12,9 +12,9 @@ from starlette.responses import PlainTextResponse
 from streamlit.testing.v1 import AppTest
 
 from dashboard.commands import ask, free_port, handshake, python, run
-from ratherthan_dashboard import launch, launched
-from ratherthan_dashboard.access import Access
-from ratherthan_dashboard.gate import Gate
+from ratherthan_dashboard.server import launch, launched
+from ratherthan_dashboard.server.access import Access
+from ratherthan_dashboard.server.gate import Gate
 
 SERVER = ("-m", "ratherthan_dashboard", "--no-browser", "--port")
 
@@ -113,7 +113,7 @@ def test_an_unknown_host_is_refused(monkeypatch):
 def test_a_network_stops_strangers_pages_and_model_uploads(on_network, monkeypatch):
     monkeypatch.setattr(launched, "_access", Access(8501) if on_network else None)
     monkeypatch.setattr(type(st.context), "cookies", {})  # AppTest has no browser
-    script = "import streamlit as st, ratherthan_dashboard.launched as l; l.admit(); st.text('in')"
+    script = f"import streamlit as st, {launched.__name__} as l; l.admit(); st.text('in')"
     page = AppTest.from_string(script, default_timeout=60).run()
     assert not page.exception
     assert (len(page.error), len(page.text)) == ((1, 0) if on_network else (0, 1))

@@ -9,7 +9,8 @@ import pytest
 
 from dashboard.commands import ask, free_port, python
 from ratherthan import DataError, ModelError
-from ratherthan_dashboard import launch, show
+from ratherthan_dashboard import show
+from ratherthan_dashboard.server import launch
 
 DATA = pd.DataFrame({"income": [10, 20, 30, 40]})
 SCRIPT = """

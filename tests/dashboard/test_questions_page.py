@@ -6,9 +6,9 @@ from streamlit.testing.v1 import AppTest
 from dashboard.odd_examples import NAMES, OTHER, OWN
 from dashboard.pages import TIMEOUT, run, texts
 from ratherthan import Rules
-from ratherthan_dashboard.launch import APP
 from ratherthan_dashboard.queries import KINDS
 from ratherthan_dashboard.question import opening
+from ratherthan_dashboard.server.launch import APP
 
 
 def questions(**link):

@@ -25,9 +25,9 @@ from ratherthan.files.writing import csv_bytes
 from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.commands import subject
-from ratherthan_dashboard.launch import APP
 from ratherthan_dashboard.panels import audit_setup, downloads
 from ratherthan_dashboard.reports import Basis, document, tables
+from ratherthan_dashboard.server.launch import APP
 
 TAG = '</script><img src="x.png">{{ 7 * 7 }}'
 PEOPLE = pd.DataFrame(

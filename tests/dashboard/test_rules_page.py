@@ -10,10 +10,11 @@ from dashboard.pages import open_page, run, texts, traces
 from dashboard.test_compare_page import link_of, open_compare
 from dashboard.test_data_page import go, headline, pick, trained, upload, visit, with_table
 from ratherthan import QuestionError, Rules
-from ratherthan_dashboard import cached, launched, rule_edits, rules_link
+from ratherthan_dashboard import cached, rule_edits, rules_link
 from ratherthan_dashboard.panels import row_picker
 from ratherthan_dashboard.panels.top_bar import DATA, RULES, WHY
 from ratherthan_dashboard.question import opening, settings_in
+from ratherthan_dashboard.server import launched
 from ratherthan_datasets import EXAMPLES
 
 TENNIS = opening("tennis")

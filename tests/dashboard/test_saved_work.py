@@ -9,10 +9,10 @@ from streamlit.testing.v1 import AppTest
 from dashboard.own_files import AGE, csv, model, people
 from dashboard.pages import TIMEOUT, open_page, run, texts
 from ratherthan import DataError, Rules
-from ratherthan_dashboard.launch import APP
 from ratherthan_dashboard.own import desk
 from ratherthan_dashboard.question import OWN, Question
 from ratherthan_dashboard.saved.file import SavedWork
+from ratherthan_dashboard.server.launch import APP
 
 # As the first release wrote it. Never edit it: every later release must open it.
 SAMPLE = (Path(__file__).parent / "saved" / "version-1.json").read_bytes()

@@ -11,8 +11,8 @@ from streamlit.testing.v1 import AppTest
 
 from ratherthan.files.limits import MAX_BYTES
 from ratherthan.search import progress
-from ratherthan_dashboard import launch, libraries
 from ratherthan_dashboard.panels import start
+from ratherthan_dashboard.server import launch, libraries
 
 COMPILING = """
 import streamlit as st
@@ -33,7 +33,7 @@ with start.compiling():
 
 
 def test_the_page_starts_drawing_before_the_heavy_libraries_are_in():
-    modules = "ratherthan, ratherthan_dashboard.gate, ratherthan_dashboard.panels.start"
+    modules = "ratherthan, ratherthan_dashboard.server.gate, ratherthan_dashboard.panels.start"
     script = f"import sys, {modules}; print(*{{'pandas', 'numba', 'networkx'}} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
 

@@ -12,7 +12,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from ratherthan import Answer, Contrast, Explainer, Interval, Method, Pair, Score, Verdict, Witness
-from ratherthan.answers.wording import column_text, share_text, value_text
+from ratherthan.wording import column_text, share_text, value_text
 
 TERM = Pair("duration", "Loan term (months)", 36, 21, Interval(4, 21, True, False))
 SAVINGS = Pair("savings", "Savings", "none", "some", ("much", "some"))

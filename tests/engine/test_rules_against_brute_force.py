@@ -86,7 +86,7 @@ def test_a_required_condition_is_met_by_exactly_the_sets_that_can(kind, mix, see
             ],
         )
         target = Target(grid.fact, negated=True) if truth.foil is None else Target(truth.foil)
-        searcher = RuledSearcher(explainer._subject.plain, explainer.rulebook.requiring(condition))
+        searcher = RuledSearcher(explainer.subject.plain, explainer.rulebook.requiring(condition))
         wanted, case = truth.hits & meets, table.row(row)
 
         def mask(change, wanted=wanted, grid=grid, table=table):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from ratherthan.answers.causal import CausalQuestion
-from ratherthan.answers.causal_claims import ClaimCheck
-from ratherthan.answers.causal_parts import CausalContrast, Difference
+from ratherthan.causal.answers.claims import ClaimCheck
+from ratherthan.causal.answers.parts import CausalContrast, Difference
+from ratherthan.causal.answers.results import CausalQuestion
 from ratherthan_dashboard import text
 from ratherthan_dashboard.causal import scenes
 from ratherthan_dashboard.causal.scenes import Item, Scene

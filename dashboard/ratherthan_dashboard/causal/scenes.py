@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ratherthan import language
-from ratherthan.answers.causal import BifactualAnswer, CausalAnswer, ExplanationAnswer
-from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Flip, Responsibility
+from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Flip, Responsibility
+from ratherthan.causal.answers.results import BifactualAnswer, CausalAnswer, ExplanationAnswer
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure
 from ratherthan.language import Expression

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from ratherthan import CausalModel, language
-from ratherthan.answers import causal_wording as wording
-from ratherthan.answers.wording import column_name, is_number, value_text
+from ratherthan.causal.answers import wording
 from ratherthan.causal.structure import Structure, Variable
+from ratherthan.wording import column_name, is_number, value_text
 
 World = Mapping[str, Any]
 

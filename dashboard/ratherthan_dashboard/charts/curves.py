@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 from ratherthan import Curve, CurvePair
-from ratherthan.answers.wording import is_number, short_value_text, value_text
+from ratherthan.wording import is_number, short_value_text, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from ratherthan_dashboard import libraries, terminal
+from ratherthan_dashboard import terminal
 from ratherthan_dashboard.commands import options
 from ratherthan_dashboard.commands.file_options import FILE, load_rules, refusals
+from ratherthan_dashboard.server import libraries
 
 
 @click.command()

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ratherthan_dashboard import libraries, terminal
+from ratherthan_dashboard import terminal
 from ratherthan_dashboard.commands.options import together
-from ratherthan_dashboard.launched import Preloaded
+from ratherthan_dashboard.server import libraries
+from ratherthan_dashboard.server.launched import Preloaded
 
 if TYPE_CHECKING:
     from ratherthan import Explainer, Rules

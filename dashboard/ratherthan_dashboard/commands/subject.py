@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ratherthan_dashboard import libraries, terminal
+from ratherthan_dashboard import terminal
 from ratherthan_dashboard.commands.file_options import file_options, load, load_rules, refusals
 from ratherthan_dashboard.commands.options import together, typed
-from ratherthan_dashboard.launched import Preloaded
+from ratherthan_dashboard.server import libraries
+from ratherthan_dashboard.server.launched import Preloaded
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:

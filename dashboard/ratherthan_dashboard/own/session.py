@@ -7,9 +7,9 @@ import streamlit as st
 
 from ratherthan import Rules
 from ratherthan.fingerprints import digest
-from ratherthan_dashboard import launched
 from ratherthan_dashboard.own.choices import GivenModel, GivenTable, Reading, Setup
 from ratherthan_dashboard.own.desk import Desk
+from ratherthan_dashboard.server import launched
 
 
 def desk() -> Desk:

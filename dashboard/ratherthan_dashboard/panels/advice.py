@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ratherthan import Advice, Explainer
-from ratherthan.answers.wording import listed, split_label, value_text
+from ratherthan.wording import listed, split_label, value_text
 from ratherthan_dashboard import advice_markup, markup, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import controls, what_if

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan.answers import causal_wording as wording
-from ratherthan.answers.causal import CausalAnswer
+from ratherthan.causal.answers import wording
+from ratherthan.causal.answers.results import CausalAnswer
 from ratherthan_dashboard import cards, components, markup, state, text
 from ratherthan_dashboard.causal.inquiry import BUT, KINDS, RATHER, WHY, Setting
 from ratherthan_dashboard.causal.markup import finding_list

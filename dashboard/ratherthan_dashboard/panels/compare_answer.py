@@ -4,7 +4,7 @@ import streamlit as st
 
 from ratherthan import Comparison, ModelComparison
 from ratherthan.answers.comparison_words import sentence
-from ratherthan.answers.wording import counted, listed
+from ratherthan.wording import counted, listed
 from ratherthan_dashboard import components, markup, text
 from ratherthan_dashboard.pairing import Compared
 from ratherthan_dashboard.panels import compare_rows, decision, downloads, header, rules_notice

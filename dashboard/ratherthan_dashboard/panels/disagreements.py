@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan import RatherThanError
-from ratherthan.answers.wording import share_text
+from ratherthan.wording import share_text
 from ratherthan_dashboard import cached, markup, state, text
 from ratherthan_dashboard.bench import SUGGESTIONS
 from ratherthan_dashboard.pairing import Pairing, row_part

@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan.answers.causal import CausalAnswer
-from ratherthan.answers.wording import listed, value_text
+from ratherthan.causal.answers.results import CausalAnswer
 from ratherthan.files.writing import csv_bytes
+from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import cached, reports
 from ratherthan_dashboard.audits import Audit
 from ratherthan_dashboard.bench import Workbench

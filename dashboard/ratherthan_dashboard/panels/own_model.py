@@ -6,11 +6,12 @@ import streamlit as st
 
 from ratherthan.files import TableFile
 from ratherthan.training import KINDS, to_skops
-from ratherthan_dashboard import launched, text
+from ratherthan_dashboard import text
 from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.choices import GivenModel
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.server import launched
 
 
 def show(desk: Desk, title: str = "Model") -> None:

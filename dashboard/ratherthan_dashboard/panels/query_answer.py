@@ -9,7 +9,7 @@ from ratherthan import Contingencies, Finding, Pair, Twins, Version, Versions
 from ratherthan.answers import query_words
 from ratherthan.answers.queries import Result
 from ratherthan.answers.types import Linked
-from ratherthan.answers.wording import column_name, value_text
+from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard import components, markup, queries, state, text
 from ratherthan_dashboard.panels import controls, decision, downloads, header, top_bar
 from ratherthan_dashboard.query_state import Asked

@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ratherthan.answers.wording import value_text
 from ratherthan.language import quote_name
 from ratherthan.tables.columns import Categories, Column, Numbers
+from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, queries
 from ratherthan_dashboard.panels import controls, header
 from ratherthan_dashboard.queries import AMONG, KINDS, MODES, SIGNS, Value

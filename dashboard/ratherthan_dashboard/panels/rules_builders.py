@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import Rules
-from ratherthan.answers.wording import value_text
 from ratherthan.language import quote_name
 from ratherthan.tables.columns import Categories
+from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, rule_edits, text
 from ratherthan_dashboard.panels import controls
 from ratherthan_dashboard.rule_edits import FORMULAS, Test

@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan.answers.wording import value_text
 from ratherthan.tables.columns import Categories, Column
+from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.panels import controls
 from ratherthan_dashboard.rule_edits import DIRECTIONS

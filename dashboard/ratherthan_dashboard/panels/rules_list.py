@@ -8,10 +8,11 @@ import streamlit as st
 
 from ratherthan import Rule, Rules
 from ratherthan.rules.types import LARGEST_FILE
-from ratherthan_dashboard import launched, markup, rule_words, state, text
+from ratherthan_dashboard import markup, rule_words, state, text
 from ratherthan_dashboard.panels import controls, header, row_picker, top_bar
 from ratherthan_dashboard.question import OWN
 from ratherthan_dashboard.rules_state import Editor
+from ratherthan_dashboard.server import launched
 
 # Longer lists scroll, within this many pixels.
 MOST_LINES, HEIGHT = 12, 520

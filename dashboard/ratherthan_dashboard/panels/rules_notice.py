@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import streamlit as st
 
 from ratherthan import Rule
-from ratherthan.answers.wording import listed
+from ratherthan.wording import listed
 from ratherthan_dashboard import markup, rule_words, state, text
 from ratherthan_dashboard.panels import top_bar
 from ratherthan_dashboard.question import Question

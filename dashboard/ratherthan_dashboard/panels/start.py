@@ -12,8 +12,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from ratherthan.search.progress import watching
-from ratherthan_dashboard import libraries
 from ratherthan_dashboard.components import ASSETS
+from ratherthan_dashboard.server import libraries
 
 NOTE = "This happens once on each computer. Later runs reuse the result."
 

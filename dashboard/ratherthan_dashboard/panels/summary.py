@@ -4,7 +4,7 @@ import streamlit as st
 
 from ratherthan import Answer
 from ratherthan.answers.sentences import reasons_sentence
-from ratherthan.answers.wording import counted
+from ratherthan.wording import counted
 from ratherthan_dashboard import components, markup, state
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.panels import decision, downloads, header, rules_notice, top_bar, what_if

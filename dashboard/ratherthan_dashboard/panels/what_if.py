@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import RatherThanError, Rule
-from ratherthan.answers.wording import rounded_text, value_text
 from ratherthan.tables.columns import Categories, Column, Numbers
+from ratherthan.wording import rounded_text, value_text
 from ratherthan_dashboard import components, markup, state, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case

@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import QuestionError
-from ratherthan.answers.wording import listed, share_text, value_text
 from ratherthan.audit import AuditRun, Summary
 from ratherthan.audit.sentences import PROXIES
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
+from ratherthan.wording import listed, share_text, value_text
 from ratherthan_dashboard import cards, text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of

@@ -8,8 +8,8 @@ from typing import Any
 from markupsafe import Markup
 
 from ratherthan import Explainer, Method, Rules
-from ratherthan.answers.wording import listed, value_text
 from ratherthan.fingerprints import Fingerprints
+from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import markup, rule_words, text
 from ratherthan_dashboard.reports.document import Part, Section, Table, styled
 

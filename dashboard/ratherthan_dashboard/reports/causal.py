@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import language
-from ratherthan.answers import causal_wording as wording
-from ratherthan.answers.causal import CausalAnswer
-from ratherthan.answers.causal_parts import Responsibility
+from ratherthan.causal.answers import wording
+from ratherthan.causal.answers.parts import Responsibility
+from ratherthan.causal.answers.results import CausalAnswer
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure
 from ratherthan.fingerprints import SHOWN_DIGITS, digest

@@ -10,7 +10,7 @@ from ratherthan import Comparison, Explainer, ModelComparison, QuestionError
 from ratherthan.answers.comparison import ROWS, Names
 from ratherthan.answers.comparison_models import MODELS
 from ratherthan.answers.comparison_models_words import tier_lines
-from ratherthan.answers.wording import listed
+from ratherthan.wording import listed
 from ratherthan_dashboard import cards, compare_markup, markup, text
 from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, Links, links_in

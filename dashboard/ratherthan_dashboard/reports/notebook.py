@@ -5,8 +5,8 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ratherthan import Answer, Comparison, ModelComparison, QuestionError
-from ratherthan.answers.causal import CausalAnswer
 from ratherthan.audit import Summary
+from ratherthan.causal.answers.results import CausalAnswer
 from ratherthan_dashboard.reports.audit import audit_figures
 from ratherthan_dashboard.reports.causal import causal_figures
 from ratherthan_dashboard.reports.compare import compare_figures

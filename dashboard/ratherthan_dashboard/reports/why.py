@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from ratherthan import Answer, Explainer, QuestionError
 from ratherthan.answers import sentences
-from ratherthan.answers.wording import column_name, value_text
 from ratherthan.tables.table import RowLike
+from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (

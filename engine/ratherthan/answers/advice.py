@@ -6,7 +6,7 @@ from typing import Any
 from ratherthan.answers import exports, sentences
 from ratherthan.answers.rule_sentences import relax_sentence
 from ratherthan.answers.types import Answer, Certainty, Contrast, Pair
-from ratherthan.answers.wording import (
+from ratherthan.wording import (
     column_text,
     is_number,
     listed,

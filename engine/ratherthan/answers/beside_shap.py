@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratherthan.answers import exports, sentences
 from ratherthan.answers.types import Answer, Score
-from ratherthan.answers.wording import counted, outcome_text
+from ratherthan.wording import counted, outcome_text
 
 # SHAP stresses this many columns, and overlooks a reason that is not among twice as many.
 STRESSED = 3

@@ -11,9 +11,9 @@ from ratherthan.answers import comparison_words as words
 from ratherthan.answers import exports
 from ratherthan.answers.tiers import Tiered
 from ratherthan.answers.types import Method, Verdict
-from ratherthan.answers.wording import column_name, value_text
 from ratherthan.errors import QuestionError
 from ratherthan.rules import Rule
+from ratherthan.wording import column_name, value_text
 
 ComparisonStatus = Literal[
     "ok", "no_difference", "no_counterfactual", "undecided", "entity_forbidden"

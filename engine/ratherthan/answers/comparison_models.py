@@ -11,7 +11,7 @@ from ratherthan.answers import exports
 from ratherthan.answers.comparison import Names, SideBySide
 from ratherthan.answers.comparison_words import NOT_COMPARED, causes_assurance, setting
 from ratherthan.answers.types import Answer
-from ratherthan.answers.wording import column_name
+from ratherthan.wording import column_name
 
 MODELS: Names = ("the first model", "the second model")
 

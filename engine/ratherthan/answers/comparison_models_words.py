@@ -12,7 +12,7 @@ from ratherthan.answers.comparison_words import (
     section,
     sentence,
 )
-from ratherthan.answers.wording import (
+from ratherthan.wording import (
     column_text,
     counted,
     listed,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ratherthan.answers.rule_sentences import rules_text
-from ratherthan.answers.wording import (
+from ratherthan.wording import (
     column_name,
     column_text,
     counted,

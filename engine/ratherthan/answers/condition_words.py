@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ratherthan.answers.wording import column_text, counted, listed, quoted_value_text
 from ratherthan.language import Apply, Expression, Literal, Lookup, Name, to_text
+from ratherthan.wording import column_text, counted, listed, quoted_value_text
 
 _COUNTS = {
     "<": "fewer than {}",

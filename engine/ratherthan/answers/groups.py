@@ -10,8 +10,8 @@ from ratherthan.answers import exports, sentences
 from ratherthan.answers.rule_sentences import rules_text
 from ratherthan.answers.tiers import Tiered
 from ratherthan.answers.types import Status
-from ratherthan.answers.wording import outcome_text, share_text
 from ratherthan.rules import Rule
+from ratherthan.wording import outcome_text, share_text
 
 _NUMBERS = ("x_resp", "x_resp_at_most", "resp", "resp_at_most", "counter")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ratherthan.answers.rule_sentences import rules_text
-from ratherthan.answers.wording import column_text, counted, listed, quoted_value_text
+from ratherthan.wording import column_text, counted, listed, quoted_value_text
 
 if TYPE_CHECKING:
     from ratherthan.answers.queries import (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ratherthan.answers.wording import column_text, counted, listed, short_value_text
+from ratherthan.wording import column_text, counted, listed, short_value_text
 
 if TYPE_CHECKING:
     from ratherthan.answers.types import Answer, Linked

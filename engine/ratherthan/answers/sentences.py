@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ratherthan.answers.rule_sentences import follows_sentence, relax_sentence, rules_text
-from ratherthan.answers.wording import (
+from ratherthan.wording import (
     column_text,
     counted,
     is_number,

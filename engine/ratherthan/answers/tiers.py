@@ -1,6 +1,6 @@
 """x-Resp in words, for a column, a group of columns or a difference between two rows."""
 
-from ratherthan.answers.wording import counted
+from ratherthan.wording import counted
 
 
 class Tiered:

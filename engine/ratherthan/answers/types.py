@@ -11,8 +11,8 @@ import pandas as pd
 
 from ratherthan.answers import exports, rule_sentences, sentences
 from ratherthan.answers.tiers import Tiered, tier_text
-from ratherthan.answers.wording import column_name, counted, rounded_text, value_text
 from ratherthan.rules import Rule
+from ratherthan.wording import column_name, counted, rounded_text, value_text
 
 Certainty = Literal["proved", "partly proved", "best found", "nothing found"]
 Status = Literal["ok", "foil_true", "entity_forbidden", "no_counterfactual", "undecided"]

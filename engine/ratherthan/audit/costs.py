@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.answers.wording import value_text
 from ratherthan.arrays import Floats
 from ratherthan.tables.columns import plain
+from ratherthan.wording import value_text
 
 MOST_GROUPS = 8
 QUARTILES = (0.25, 0.5, 0.75)

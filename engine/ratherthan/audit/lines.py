@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.answers.types import Answer, Interval, Pair, Score
-from ratherthan.answers.wording import column_name, value_text
 from ratherthan.arrays import Ints
 from ratherthan.audit.costs import GROUP, groups_of
 from ratherthan.errors import RatherThanError
 from ratherthan.questions.claims import collecting, refuted
+from ratherthan.wording import column_name, value_text
 
 if TYPE_CHECKING:
     from ratherthan.explainer import Explainer

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ratherthan.answers.wording import counted, listed, share_text, value_text
 from ratherthan.audit.lines import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
+from ratherthan.wording import counted, listed, share_text, value_text
 
 if TYPE_CHECKING:
     from ratherthan.audit.summary import Summary

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from ratherthan import language
-from ratherthan.answers.causal import BifactualAnswer, CausalQuestion
-from ratherthan.answers.causal_parts import Cause, Difference, Flip
+from ratherthan.causal.answers.parts import Cause, Difference, Flip
+from ratherthan.causal.answers.results import BifactualAnswer, CausalQuestion
 from ratherthan.causal.causes import causes_of
 from ratherthan.causal.circuit import check_time, part_of
 from ratherthan.causal.equations import bearing_on, differs

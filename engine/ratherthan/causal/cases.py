@@ -5,9 +5,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ratherthan.answers.causal import BifactualAnswer, CausalAnswer, ExplanationAnswer
-from ratherthan.answers.causal_claims import ClaimCheck
-from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
+from ratherthan.causal.answers.claims import ClaimCheck
+from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
+from ratherthan.causal.answers.results import BifactualAnswer, CausalAnswer, ExplanationAnswer
 from ratherthan.causal.as_classifier import ClassifierScores, classifier_scores
 from ratherthan.causal.model import CausalModel
 from ratherthan.causal.structure import brief

@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import combinations, islice
 from typing import Any, TypeVar
 
-from ratherthan.answers.causal import CausalAnswer, CausalQuestion, CausalStatus
-from ratherthan.answers.causal_parts import CausalContrast, Cause, Flip, Responsibility
+from ratherthan.causal.answers.parts import CausalContrast, Cause, Flip, Responsibility
+from ratherthan.causal.answers.results import CausalAnswer, CausalQuestion, CausalStatus
 from ratherthan.causal.circuit import check_time, part_of
 from ratherthan.causal.flips import Search
 from ratherthan.causal.questions import Side, false_premise, sides

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from ratherthan import language
-from ratherthan.answers.causal import CausalAnswer, CausalStatus, ExplanationAnswer
-from ratherthan.answers.causal_parts import CausalRule, Finding
+from ratherthan.causal.answers.parts import CausalRule, Finding
+from ratherthan.causal.answers.results import CausalAnswer, CausalStatus, ExplanationAnswer
 from ratherthan.causal.circuit import Circuit, ever_true, part_of
 from ratherthan.causal.compiler import Compiler
 from ratherthan.causal.equations import bearing_on, forcing_sets

@@ -6,15 +6,15 @@ from numbers import Integral, Real
 from os import PathLike
 from typing import Any, Self
 
-from ratherthan.answers.causal import (
+from ratherthan.causal import causes, stored
+from ratherthan.causal.answers.claims import ClaimCheck
+from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
+from ratherthan.causal.answers.results import (
     BifactualAnswer,
     CausalAnswer,
     CausalQuestion,
     ExplanationAnswer,
 )
-from ratherthan.answers.causal_claims import ClaimCheck
-from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
-from ratherthan.causal import causes, stored
 from ratherthan.causal.bifactual import bifactual_causes
 from ratherthan.causal.circuit import part_of
 from ratherthan.causal.claims.check import check_claim

@@ -8,7 +8,7 @@ from itertools import islice, product
 from typing import Any
 
 from ratherthan import language
-from ratherthan.answers.causal_parts import Flip
+from ratherthan.causal.answers.parts import Flip
 from ratherthan.causal.circuit import Solver, Wire, check_time
 from ratherthan.causal.holding import Holding
 from ratherthan.causal.situation import Situation

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from ratherthan.answers.wording import value_text
+from ratherthan.wording import value_text
 
 Kind = Literal["number", "category", "date", "id", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ratherthan.answers.exports import json_ready
-from ratherthan.answers.wording import counted
 from ratherthan.arguments import count_of, seconds_of
 from ratherthan.errors import QuestionError
 from ratherthan.saving import write_whole
+from ratherthan.wording import counted
 
 if TYPE_CHECKING:
     import clingo

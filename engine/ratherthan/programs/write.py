@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ratherthan.answers.rule_sentences import rules_text
-from ratherthan.answers.wording import listed
 from ratherthan.arrays import Ints
 from ratherthan.errors import QuestionError
 from ratherthan.programs.axes import Axis, comment, terms
@@ -17,6 +16,7 @@ from ratherthan.programs.program import Program
 from ratherthan.questions.queries.inquiry import Inquiry
 from ratherthan.tables.columns import KEEP, Numbers, plain, runs_of
 from ratherthan.tables.computed import Computed
+from ratherthan.wording import listed
 
 CHECKED_VERSIONS = 5000
 MOST_EXTERNAL_VERSIONS = 50_000

@@ -4,12 +4,11 @@ import math
 import time
 from contextlib import closing
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 from ratherthan.answers.advice import Advice
 from ratherthan.answers.types import Status
-from ratherthan.errors import QuestionError
+from ratherthan.arguments import count_of
 from ratherthan.questions.margin import with_margin
 from ratherthan.questions.plans import Planner, fixing
 from ratherthan.questions.recheck import recheck
@@ -31,8 +30,7 @@ def advise(
     DisagreementError
         If the user's model contradicts the search.
     """
-    if not isinstance(count, Integral) or count < 1:
-        raise QuestionError(f"plans must be a whole number from 1, not {count!r}.")
+    count = count_of("plans", count)
     rules = subject.rulebook.rules
     fact = subject.plain.label(row)
     foil, target = aim(subject, fact, foil)

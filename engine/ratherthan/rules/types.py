@@ -12,11 +12,11 @@ from typing import Any, Literal, Self
 
 import tomli_w
 
-from ratherthan.answers.wording import is_number, listed, split_label, value_text
 from ratherthan.errors import DataError
 from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
 from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
+from ratherthan.wording import is_number, listed, split_label, value_text
 
 VERSION = 1
 LARGEST_FILE = 1_000_000

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ratherthan.answers.causal import CausalQuestion
-from ratherthan.answers.causal_claims import ClaimCheck, Clause
+from ratherthan.causal.answers.claims import ClaimCheck, Clause
+from ratherthan.causal.answers.results import CausalQuestion
 from ratherthan.causal.circuit import part_of
 from ratherthan.causal.claims import of_causes, of_explanations
 from ratherthan.causal.claims.parts import Half

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import partial
 
 from ratherthan import language
-from ratherthan.answers.causal_claims import Clause
-from ratherthan.answers.causal_parts import Flip
+from ratherthan.causal.answers.claims import Clause
+from ratherthan.causal.answers.parts import Flip
 from ratherthan.causal.claims.hypotheticals import hypotheticals
 from ratherthan.causal.claims.parts import Half, Test, capital, difference
 from ratherthan.causal.flips import Search

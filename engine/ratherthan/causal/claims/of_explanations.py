@@ -10,7 +10,7 @@ from functools import partial
 from itertools import combinations
 
 from ratherthan import language
-from ratherthan.answers.causal_claims import Clause
+from ratherthan.causal.answers.claims import Clause
 from ratherthan.causal.circuit import TRUE, ever_true
 from ratherthan.causal.claims.of_causes import undoing
 from ratherthan.causal.claims.parts import Half, Test, Worlds, difference

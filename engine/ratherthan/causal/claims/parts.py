@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ratherthan import language
-from ratherthan.answers import causal_wording as wording
-from ratherthan.answers.causal_claims import Clause
+from ratherthan.causal.answers import wording
+from ratherthan.causal.answers.claims import Clause
 from ratherthan.causal.circuit import FALSE, Circuit, Solver, Wire
 from ratherthan.causal.compiler import Compiler
 from ratherthan.causal.situation import Situation

@@ -13,7 +13,6 @@ import pandas as pd
 from ratherthan.answers.comparison import ComparisonStatus
 from ratherthan.answers.comparison_models import Curve, CurvePair, DecidingRule, ModelComparison
 from ratherthan.answers.types import Answer, Interval, Verdict
-from ratherthan.answers.wording import listed
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.errors import ModelError, QuestionError, RatherThanError
 from ratherthan.questions.comparisons.causes import Causes
@@ -23,6 +22,7 @@ from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.protocol import Change, Target
 from ratherthan.tables.columns import Column, runs_of
 from ratherthan.tables.table import Row, RowLike
+from ratherthan.wording import listed
 
 if TYPE_CHECKING:
     from ratherthan.explainer import Explainer
@@ -55,9 +55,9 @@ def compare_models(
     budget = ends_at - time.monotonic()
     _check_labels(*explainers)
     try:
-        explainers[1]._read(rows[1])
+        explainers[1].read_row(rows[1])
     except RatherThanError as error:
-        explainers[0]._read(rows[0])
+        explainers[0].read_row(rows[0])
         raise type(error)(f"For the second model: {error}") from None
     both = first, second = [_explain(*pair, budget) for pair in zip(explainers, rows, strict=True)]
     causes = [_causes(each) for each in both]
@@ -102,7 +102,7 @@ def compare_models(
 
 def _check_labels(first: "Explainer", second: "Explainer") -> None:
     """Refuse two models that can never agree. A function does not say what its labels are."""
-    both = [explainer._subject.classifier.classes or [] for explainer in (first, second)]
+    both = [explainer.subject.classifier.classes or [] for explainer in (first, second)]
     if all(both) and set(both[0]).isdisjoint(both[1]):
         own, theirs = (listed(list(map(repr, classes))) for classes in both)
         raise ModelError(
@@ -130,8 +130,8 @@ def _explain(explainer: "Explainer", row: RowLike, budget: float) -> Explained:
     budget = max(budget, LEAST_BUDGET)
     answer = explainer.why(row, budget=WHY_SHARE * budget)
     rule = explainer.deciding_rule(row, RULE_SHARE * budget)
-    subject = replace(explainer._subject, method=answer.method)
-    case = explainer._read(row)
+    subject = replace(explainer.subject, method=answer.method)
+    case = explainer.read_row(row)
     return Explained(subject, explainer.labels, case, explainer.verdict(row), answer, rule)
 
 

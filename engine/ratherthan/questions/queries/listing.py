@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
-from numbers import Integral
 from typing import Protocol, TypeVar
 
 from ratherthan.answers.condition_words import claim_text
 from ratherthan.answers.queries import Version, Versions
+from ratherthan.arguments import count_of
 from ratherthan.errors import QuestionError
 from ratherthan.questions.queries.conditions import ANY, read
 from ratherthan.questions.queries.inquiry import Inquiry
@@ -45,8 +45,7 @@ class Listing:
 
     def first(self, count: int = 10) -> Versions:
         """Find up to `count` of them within the budget."""
-        if not isinstance(count, Integral) or count < 1:
-            raise QuestionError(f"count must be a whole number from 1, not {count!r}.")
+        count = count_of("count", count)
         ends_at = time.monotonic() + self._budget
 
         def question(inquiry: Inquiry) -> Versions:

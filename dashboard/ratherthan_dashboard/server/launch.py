@@ -15,10 +15,10 @@ from pathlib import Path
 
 import click
 
-from ratherthan_dashboard import launched, libraries
-from ratherthan_dashboard.access import Access
+from ratherthan_dashboard.server import launched, libraries
+from ratherthan_dashboard.server.access import Access
 
-APP = Path(__file__).with_name("app.py")
+APP = Path(__file__).parent.with_name("app.py")
 ADDRESS = "127.0.0.1"
 DEFAULT_PORTS = range(8501, 8521)
 
@@ -104,7 +104,7 @@ def serve(
     import streamlit as st
     from starlette.middleware import Middleware
 
-    from ratherthan_dashboard.gate import Gate
+    from ratherthan_dashboard.server.gate import Gate
 
     access = None if place.host is None else Access(place.port)
     launched.record(given, access)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ratherthan import Rules
-    from ratherthan_dashboard.access import Access
+    from ratherthan_dashboard.server.access import Access
 
 
 @dataclass(frozen=True, slots=True, eq=False)

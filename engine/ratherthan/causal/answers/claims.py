@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan.answers import causal_wording as wording
 from ratherthan.answers import exports
-from ratherthan.answers.causal import CausalQuestion
-from ratherthan.answers.causal_parts import Events, Flip
-from ratherthan.answers.wording import listed
+from ratherthan.causal.answers import wording
+from ratherthan.causal.answers.parts import Events, Flip
+from ratherthan.causal.answers.results import CausalQuestion
+from ratherthan.wording import listed
 
 DEFINITIONS = {
     "AC": "an actual cause",

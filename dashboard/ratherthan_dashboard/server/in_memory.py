@@ -11,7 +11,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from ratherthan_dashboard.launched import Preloaded
+from ratherthan_dashboard.server.launched import Preloaded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +139,7 @@ def _pack(contents: object) -> bytes:
 
 def _start() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "ratherthan_dashboard.receiver"],
+        [sys.executable, "-P", "-m", "ratherthan_dashboard.server.receiver"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},

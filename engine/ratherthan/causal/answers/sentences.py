@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ratherthan import language
-from ratherthan.answers import causal_wording as wording
-from ratherthan.answers.causal_parts import CausalContrast, Cause, Difference, Responsibility
-from ratherthan.answers.wording import counted
+from ratherthan.causal.answers import wording
+from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
+from ratherthan.wording import counted
 
 if TYPE_CHECKING:
-    from ratherthan.answers.causal import (
+    from ratherthan.causal.answers.results import (
         BifactualAnswer,
         CausalAnswer,
         CausalQuestion,

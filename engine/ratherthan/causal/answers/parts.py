@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ratherthan.answers import causal_wording as wording
+from ratherthan.causal.answers import wording
 
 if TYPE_CHECKING:
     from ratherthan.causal.situation import Situation

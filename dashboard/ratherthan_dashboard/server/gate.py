@@ -10,9 +10,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ratherthan_dashboard.access import Access
+from ratherthan_dashboard.server.access import Access
 
-FORM = Path(__file__).with_name("assets") / "token.html"
+FORM = Path(__file__).parent.with_name("assets") / "token.html"
 MAX_FORM_BYTES = 1000
 FORM_HEADERS = {
     "Cache-Control": "no-store",

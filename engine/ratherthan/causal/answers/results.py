@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import pandas as pd
 
-from ratherthan.answers import causal_sentences as sentences
 from ratherthan.answers import exports
-from ratherthan.answers.causal_parts import (
+from ratherthan.causal.answers import sentences
+from ratherthan.causal.answers.parts import (
     CausalContrast,
     CausalRule,
     Cause,
@@ -18,8 +18,8 @@ from ratherthan.answers.causal_parts import (
     Finding,
     Responsibility,
 )
-from ratherthan.answers.wording import counted
 from ratherthan.language import Expression
+from ratherthan.wording import counted
 
 if TYPE_CHECKING:
     from ratherthan.causal.situation import Situation

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ratherthan.answers.wording import column_text, listed, quoted_value_text
 from ratherthan.language import Apply, Expression, Literal, Name, to_text
+from ratherthan.wording import column_text, listed, quoted_value_text
 
 if TYPE_CHECKING:
-    from ratherthan.answers.causal_parts import Difference, Events, Flip
+    from ratherthan.causal.answers.parts import Difference, Events, Flip
 
 Labels = Mapping[str, str]
 

@@ -11,8 +11,8 @@ import click
 from ratherthan import Explainer, ModelError, RatherThanError, errors
 from ratherthan.files import match_table
 from ratherthan.search.progress import watching
-from ratherthan_dashboard import launch
-from ratherthan_dashboard.launched import Preloaded
+from ratherthan_dashboard.server import launch
+from ratherthan_dashboard.server.launched import Preloaded
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Starting the server, guarding it, and what a launch hands to the pages."""

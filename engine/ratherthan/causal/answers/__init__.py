@@ -1,0 +1,1 @@
+"""What questions about a causal model return, and their sentences."""

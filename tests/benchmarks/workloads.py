@@ -51,11 +51,6 @@ BOOSTERS = {
     ),
 }
 SCALED = ("linear", "bayes")
-NAMES = [
-    f"{table}/{model}"
-    for table in ("german_credit", "adult", "spambase")
-    for model in ("forest", "deep", "boosting")
-]
 
 
 @dataclass(frozen=True)
@@ -72,19 +67,11 @@ class Workload:
     warm_up_row: int
     rows: list[int]
 
-    def label(self, row, changes):
-        """Return the model's own label for a row with some values replaced."""
-        return self.labels([(row, changes)])[0]
-
     def labels(self, versions):
         """Return `label` for each pair of a row and its changes."""
         rows = [self.inputs.loc[row].to_dict() | changes for row, changes in versions]
         texts = self.inputs.select_dtypes(exclude="number").dtypes.to_dict()
         return self.model.predict(pd.DataFrame(rows).astype(texts)).tolist()
-
-    def foil(self, row):
-        """Return the likeliest label other than the row's own."""
-        return self.foils([row])[row]
 
     def foils(self, rows):
         """Return `foil` for each row."""

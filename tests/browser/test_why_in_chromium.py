@@ -134,7 +134,9 @@ def test_sixty_columns_fit_a_tablet(screen):
     screen.open(example="wide", model="logistic")
     main = screen.page.get_by_test_id("stMain")
     expect(main).to_have_css("color-scheme", "dark")
-    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+    # A chart takes its width a moment after it is drawn.
+    fits = "main => main.scrollWidth <= main.clientWidth"
+    screen.page.wait_for_function(fits, arg=main.element_handle())
     for key in ("bars_chart", "graph_chart"):
         expect(screen.chart_text(key).first).to_be_visible()
         frame = screen.keyed(key).bounding_box()

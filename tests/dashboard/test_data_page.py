@@ -170,7 +170,8 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.95)
     assert texts(page, "cut")[0] == "cut-off 95%"
 
-    page = run(page.number_input(key="threshold").set_value(20.0))
+    page.session_state["cut_off"] = True
+    page = run(run(page).number_input(key="threshold").set_value(20.0))
     page = visit(page, DATA)
     assert page.number_input(key="threshold").value == 20
     assert texts(run(page.button(key="own_threshold").click()), "count") == before

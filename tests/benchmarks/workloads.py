@@ -68,13 +68,13 @@ class Workload:
     rows: list[int]
 
     def labels(self, versions):
-        """Return `label` for each pair of a row and its changes."""
+        """Return the model's own label for each pair of a row and its changes."""
         rows = [self.inputs.loc[row].to_dict() | changes for row, changes in versions]
         texts = self.inputs.select_dtypes(exclude="number").dtypes.to_dict()
         return self.model.predict(pd.DataFrame(rows).astype(texts)).tolist()
 
     def foils(self, rows):
-        """Return `foil` for each row."""
+        """Return, for each row, the likeliest label other than its own."""
         second = (-self.model.predict_proba(self.inputs.loc[rows])).argsort(kind="stable")[:, 1]
         return dict(zip(rows, self.model.classes_[second].tolist(), strict=True))
 

@@ -198,6 +198,16 @@ def ask(question: Question, changes: Mapping[str, str | None] | None = None) -> 
     kept = {key: value for key, value in own.items() if value is not None}
     _page_links()[question.table_key] = kept
     st.query_params.from_dict(question.link() | kept)
+    st.session_state["asked"] = question
+
+
+def latest(shown: Question) -> Question:
+    """Return the question that a control should change.
+
+    Controls stay on the page while a newer question is at work, and must not undo it.
+    """
+    asked: Question = st.session_state.get("asked", shown)
+    return asked if asked.table_key == shown.table_key else shown
 
 
 def page_link() -> dict[str, str]:

@@ -47,9 +47,17 @@ NEXT, HEADLINE, ANSWER = ".st-key-next button", ".rt-headline", ".st-key-card_an
 WATCH = """async ([answer, charts, busy]) => {
   const all = (part) => [...document.querySelectorAll(part)];
   const words = (part) => all(part).map((each) => each.textContent).join();
-  const press = (part) => all(part).find((each) => each.offsetParent).click();
-  const [before, start, at] = [words(answer), Date.now(), {}];
-  let [drawn, now] = [words(charts), start];
+  const at = {};
+  let [before, drawn, start, now] = [words(answer), words(charts), Date.now(), Date.now()];
+  const press = async (part) => {
+    let button;
+    while (!(button = all(part).find((each) => each.offsetParent))) {
+      if (Date.now() - start > 30000) throw Error(`No ${part}`);
+      await new Promise((wake) => setTimeout(wake, 300));
+    }
+    [before, drawn, start] = [words(answer), words(charts), Date.now()];
+    button.click();
+  };
   ACTION;
   while (!at.answer || now - at.page < 300) {
     await new Promise((wake) => setTimeout(wake, 10));
@@ -83,7 +91,7 @@ class Click(NamedTuple):
 
 
 def press(button):
-    return f"press({button!r})"
+    return f"await press({button!r})"
 
 
 SWITCH_ROW = {

@@ -13,7 +13,7 @@ from dashboard.pages import open_page, run, texts, texts_in
 from ratherthan import Explainer
 from ratherthan.causal.model import CausalModel
 from ratherthan.search.alarms import AbandonedError, Alarm, Errand
-from ratherthan_dashboard import cached, searching
+from ratherthan_dashboard import cached, searching, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.panels import summary
 from ratherthan_dashboard.question import Question
@@ -156,3 +156,14 @@ def test_alarms_ring_in_their_order_unless_cancelled():
     distant.cancel()
     distant.ring()
     assert rung == ["due"]
+
+
+def test_a_control_of_the_old_page_does_not_undo_a_newer_question(monkeypatch):
+    page = open_page(example="tennis", model="tree", row=2)
+    # Two clicks before a page is drawn anew: both reach the controls as they stood.
+    ask = state.ask
+    newer = replace(page.session_state["asked"], model="rule", row=3)
+    latest = state.latest
+    monkeypatch.setattr(state, "latest", lambda shown: ask(newer) or latest(shown))
+    asked = run(page.button(key="next").click()).session_state["asked"]
+    assert (asked.model, asked.row) == ("rule", 4)

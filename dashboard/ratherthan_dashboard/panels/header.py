@@ -45,14 +45,13 @@ def source(
             {asked.model: bench.source.model_title} if is_own else EXAMPLES[asked.example].models
         )
         # A threshold belongs to one model's probabilities.
-        fresh = replace(asked, threshold=None)
         _select(
             "Model",
             models,
             asked.model,
-            lambda key: state.ask(replace(fresh, model=key)),
+            lambda key: _change(asked, model=key, threshold=None),
         )
-        decision.cut_off(bench, lambda new: state.ask(replace(asked, threshold=new)))
+        decision.cut_off(bench, lambda new: _change(asked, threshold=new))
         st.html(markup.element("accuracy", decision.standing(bench, method)))
     return bar
 
@@ -97,7 +96,7 @@ def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
         "foil",
         titles,
         chosen,
-        lambda new: state.ask(replace(asked, foil=new)),
+        lambda new: _change(asked, foil=new),
         label_visibility="collapsed",
         filter_mode=None,
         width=min(max(60 + 12 * len(titles[chosen]), 200), 480),
@@ -110,6 +109,10 @@ def row(
     """Draw the row's name, or a quiet `offer`, which opens the table to choose another."""
     name = offer or text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
     kind: Literal["tertiary", "secondary"] = "tertiary" if offer else "secondary"
+
+    def picked(number: int) -> None:
+        ask((state.latest(asked) if ask is state.ask else asked).about(number))
+
     st.button(
         name,
         key=key,
@@ -117,12 +120,17 @@ def row(
         icon=":material/expand_more:",
         icon_position="right",
         on_click=row_picker.dialog,
-        args=(asked.table_key, bench, lambda number: ask(asked.about(number))),
+        args=(asked.table_key, bench, picked),
     )
 
 
 def steps(asked: Question, bench: Workbench) -> None:
     """Draw the buttons to the rows before and after this one."""
+
+    def move(step: int) -> None:
+        latest = state.latest(asked)
+        state.ask(latest.about((latest.row + step) % len(bench)))
+
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="steps"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
             st.button(
@@ -130,8 +138,8 @@ def steps(asked: Question, bench: Workbench) -> None:
                 key=label.lower(),
                 icon=f":material/chevron_{icon}:",
                 icon_position="left" if step < 0 else "right",
-                on_click=state.ask,
-                args=(asked.about((asked.row + step) % len(bench)),),
+                on_click=move,
+                args=(step,),
             )
 
 
@@ -163,6 +171,10 @@ def search_longer(asked: Question) -> None:
 def words(escaped: str) -> None:
     """Draw a fixed part of the question."""
     st.html(f'<div class="rt-question">{escaped}</div>', width="content")
+
+
+def _change(asked: Question, **changes: Any) -> None:
+    state.ask(replace(state.latest(asked), **changes))
 
 
 def _select(label: str, titles: Mapping[str, str], chosen: str, ask: Callable[[str], None]) -> None:

@@ -47,15 +47,18 @@ NEXT, HEADLINE, ANSWER = ".st-key-next button", ".rt-headline", ".st-key-card_an
 WATCH = """async ([answer, charts, busy]) => {
   const all = (part) => [...document.querySelectorAll(part)];
   const words = (part) => all(part).map((each) => each.textContent).join();
+  // Streamlit keeps a replaced chart, unseen, until its run ends.
+  const fresh = (each) => !each.closest("[data-stale=true]");
+  const plotted = () => all(charts).filter(fresh).map((each) => each.textContent).join();
   const at = {};
-  let [before, drawn, start, now] = [words(answer), words(charts), Date.now(), Date.now()];
+  let [before, drawn, start, now] = [words(answer), plotted(), Date.now(), Date.now()];
   const press = async (part) => {
     let button;
     while (!(button = all(part).find((each) => each.offsetParent))) {
       if (Date.now() - start > 30000) throw Error(`No ${part}`);
       await new Promise((wake) => setTimeout(wake, 300));
     }
-    [before, drawn, start] = [words(answer), words(charts), Date.now()];
+    [before, drawn, start] = [words(answer), plotted(), Date.now()];
     button.click();
   };
   ACTION;
@@ -64,7 +67,7 @@ WATCH = """async ([answer, charts, busy]) => {
     now = Date.now();
     if (now - start > 30000) throw Error(`No answer in ${answer}`);
     if (!at.answer && words(answer) !== before) at.answer = at.page = now;
-    if (drawn !== (drawn = words(charts))) at.charts = at.page = now;
+    if (drawn !== (drawn = plotted())) at.charts = at.page = now;
     if (all(busy).length) at.page = now;
   }
   return [at.answer, at.charts ?? at.answer, at.page].map((time) => (time - start) / 1000);

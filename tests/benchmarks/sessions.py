@@ -23,7 +23,7 @@ from ratherthan import Explainer
 from ratherthan.training import KINDS, train
 from ratherthan_datasets import EXAMPLES
 
-SESSIONS, SECONDS, PATIENCE = 10, 120, 120
+SESSIONS, SECONDS, PATIENCE = 10, 240, 120
 # One a session, in turn. A number stands for a table of that session's own.
 SUBJECTS = ["german-credit", 1, "german-credit", 2, "penguins", 3, "german-credit", 4, "penguins"]
 MODELS = ["forest", "logistic"]

@@ -24,10 +24,10 @@ def summary(results, budget, others):
         _hard(usual + hard, budget),
         _race("Several classes", figures.rows_of(*classes), budget),
     ]
-    lines = {
-        what: {"Target": goal, "Figure": figure, "Result": VERDICTS[met]}
-        for what, goal, figure, met in (*ours, *others)
-    }
+    lines = {}
+    for what, goal, figure, met in (*ours, *others):
+        name = f"{what}, again" if what in lines else what
+        lines[name] = {"Target": goal, "Figure": figure, "Result": VERDICTS[met]}
     for what, _, figure, met in (_search(aside), *_of_each(aside), _hard(aside, budget)):
         if met is not None:
             lines[what]["Kept aside"] = f"{figure}: {VERDICTS[met]}"

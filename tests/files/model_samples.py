@@ -4,13 +4,13 @@ import catboost
 import lightgbm
 import numpy as np
 import pandas as pd
-import skl2onnx
 import xgboost
-from skl2onnx.common.data_types import FloatTensorType
 from sklearn import ensemble, linear_model, preprocessing
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
+
+from files.to_onnx import FloatTensorType, convert_sklearn
 
 RNG = np.random.default_rng(0)
 CITIES = ["Lyon", "Orléans", "Paris", "Zürich"]
@@ -57,7 +57,7 @@ def cbm(model):
 
 def graph(model, **options):
     inputs = [("input", FloatTensorType([None, 2]))]
-    return skl2onnx.convert_sklearn(model, initial_types=inputs, options=options or None)
+    return convert_sklearn(model, initial_types=inputs, options=options or None)
 
 
 def encoded(last, threshold=0.0):

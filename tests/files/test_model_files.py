@@ -4,9 +4,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
-import skl2onnx
 import skops.io
-from skl2onnx.common.data_types import FloatTensorType, StringTensorType
 from sklearn import ensemble, linear_model, model_selection, naive_bayes, preprocessing, svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -36,6 +34,7 @@ from files.model_samples import (
     raw,
     xgb,
 )
+from files.to_onnx import FloatTensorType, StringTensorType, convert_sklearn
 from ratherthan import Explainer
 from ratherthan.errors import DataError
 from ratherthan.files.models import load_upload
@@ -210,7 +209,7 @@ def test_onnx_with_an_input_for_each_column():
         (key, (StringTensorType if key == "my city" else FloatTensorType)([None, 1]))
         for key in TABLE
     ]
-    content = skl2onnx.convert_sklearn(model, initial_types=inputs).SerializeToString()
+    content = convert_sklearn(model, initial_types=inputs).SerializeToString()
     loaded = load_upload(content, "model.onnx")
     assert np.array_equal(loaded.predict(TABLE.iloc[:, ::-1]), model.predict(TABLE))
 

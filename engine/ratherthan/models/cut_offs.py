@@ -1,5 +1,6 @@
 """Turn thresholds and calibrations around a model into one cut-off on the model's own score."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -98,25 +99,43 @@ def _logistic(scores: Array) -> Array:
 
 def _before_calibration(model: Any, cut_off: CutOff, float_type: Any) -> CutOff | None:
     (fold,) = model.calibrated_classifiers_
-    calibrator = fold.calibrators[0]
     if len(model.classes_) > 2:
         if fold.method != "temperature":
             raise UnreadableError("it calibrates each of several classes apart")
         return None  # one temperature keeps the classes in order
-    has_margin = hasattr(fold.estimator, "decision_function")
+    # Which score is calibrated, and on what scale, varies with scikit-learn's version. So a copy of
+    # the wrapper is asked, around a stand-in that gives back its input as that score.
+    asked: list[Any] = []
+    model, fold = copy.copy(model), copy.copy(fold)
+    model.calibrated_classifiers_, fold.estimator = [fold], _echo(fold.estimator, asked)
 
     def is_second(score: Array) -> Array:
-        score = score if has_margin else score.clip(0, 1)
-        if fold.method != "temperature":
-            return cut_off.is_second(calibrator.predict(score).astype(np.float64))
-        scores = score[:, None] if has_margin else np.column_stack([1 - score, score])
-        probabilities = calibrator.predict(scores)
+        probabilities = model.predict_proba(score[:, None])
         if cut_off is EVEN_ODDS:
             return np.asarray(probabilities.argmax(axis=1) == 1)
         return np.asarray((probabilities[:, cut_off.label] >= cut_off.value) == cut_off.label)
 
-    method: Any = "decision_function" if has_margin else "predict_proba"
-    return CutOff(method, 1, np.float64(_turn(is_second, float_type)[1]))
+    edge = np.float64(_turn(is_second, float_type)[1])
+    return CutOff(asked[0], 1, edge)
+
+
+def _echo(estimator: Any, asked: list[Any]) -> Any:
+    """Return a classifier with an estimator's scoring methods, whose calls are put in `asked`."""
+    from sklearn.base import BaseEstimator, ClassifierMixin
+
+    def decision_function(scores: Array) -> Array:
+        asked.append("decision_function")
+        return scores[:, 0]
+
+    def predict_proba(scores: Array) -> Array:
+        asked.append("predict_proba")
+        return np.hstack([1 - scores, scores]).clip(0, 1)
+
+    echo = type("Echo", (ClassifierMixin, BaseEstimator), {"classes_": estimator.classes_})()
+    for method in (decision_function, predict_proba):
+        if hasattr(estimator, method.__name__):
+            setattr(echo, method.__name__, method)
+    return echo
 
 
 def _turn(is_second: Callable[[Array], Array], float_type: Any) -> tuple[float, float]:

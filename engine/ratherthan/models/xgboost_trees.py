@@ -26,6 +26,8 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> Tr
     if kind != "gbtree" or model.objective not in OBJECTIVES:
         raise UnreadableError(f"XGBoost's {kind} with {model.objective} cannot be read")
     forest = learner["gradient_booster"]["model"]
+    if any(weight != 1 for weight in forest.get("weight_drop", ())):
+        raise UnreadableError("XGBoost's dart weighs its trees, which cannot be read")
     trees = forest["trees"]
     if not trees or int(trees[0]["tree_param"]["size_leaf_vector"]) > 1:
         raise UnreadableError("its trees do not each score one class")

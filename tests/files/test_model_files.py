@@ -137,8 +137,12 @@ def test_categories_that_xgboost_lost_come_from_the_table():
     table = TABLE.replace(names).astype({"my city": "category"})
     model = xgb().fit(table, TWO)
     assert np.array_equal(as_classifier(model, table).predict(table), model.predict(table))
-    with pytest.raises(DataError, match="only part of the non-ASCII categories of 'my city'"):
-        as_classifier(model.get_booster()).predict(table)
+    bare = as_classifier(model.get_booster())
+    if "Тюмень".encode() in bytes(model.get_booster().save_raw("ubj")):
+        assert np.array_equal(bare.predict(table), model.predict(table))
+    else:
+        with pytest.raises(DataError, match="only part of the non-ASCII categories of 'my city'"):
+            bare.predict(table)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -64,9 +64,12 @@ class XGBoostModel(BoosterModel):
     def _codes(self, index: int, values: list[Any], column: Hashable) -> list[float]:
         codes = super()._codes(index, values, column)
         cut = {c: n for c, n in enumerate(self.categories[index]) if isinstance(n, CutName)}
+        whole = _whole_names(self._stored[index]) if cut else []
         for position in np.flatnonzero(np.isnan(codes)).tolist():
             fitting = [code for code, name in cut.items() if name.fits(values[position])]
-            if len(fitting) == 1 and cut[fitting[0]].start:
+            if values[position] in whole:
+                codes[position] = whole.index(values[position])
+            elif len(fitting) == 1 and cut[fitting[0]].start:
                 codes[position] = fitting[0]
             elif fitting:
                 raise DataError(
@@ -106,7 +109,7 @@ def _stored_categories(booster: Any) -> dict[int, dict[str, Any]]:
 
 
 def _split_names(entry: dict[str, Any]) -> list[Any]:
-    """Read a list saved from pandas: offsets count characters, yet as many *bytes* are kept."""
+    """Read a list as 3.2 saves it from pandas: offsets count characters, yet *bytes* are kept."""
     if "offsets" not in entry:
         return list(entry["values"])
     text = bytes(value % 256 for value in entry["values"]).decode(errors="ignore")
@@ -116,15 +119,22 @@ def _split_names(entry: dict[str, Any]) -> list[Any]:
     ]
 
 
+def _whole_names(entry: dict[str, Any]) -> list[str]:
+    """Read a list as 3.4 saves it, or 3.2 from Arrow: offsets count bytes, and nothing is lost.
+
+    A model does not say which way it was saved, so the values in the table decide.
+    """
+    stored = bytes(value % 256 for value in entry["values"])
+    return [stored[a:b].decode(errors="replace") for a, b in pairwise(entry["offsets"])]
+
+
 def _restore_names(entry: dict[str, Any], values: list[Any]) -> list[Any]:
     names = _split_names(entry)
     cut = [name for name in names if isinstance(name, CutName)]
     if not cut:
         return names
-    # Saved from Arrow, the offsets count bytes and nothing is lost.
-    stored = bytes(value % 256 for value in entry["values"])
-    whole = [stored[a:b].decode(errors="replace") for a, b in pairwise(entry["offsets"])]
-    if any(not value.isascii() for value in set(whole) & (set(values) - set(names))):
+    whole = _whole_names(entry)
+    if len({*whole} & {*values}) > len({*names} & {*values}):
         return whole
     kept = names[: -len(cut)]
     known = set(kept)

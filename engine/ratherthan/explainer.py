@@ -98,7 +98,7 @@ class Explainer:
         if self._grouping:
             classifier = classifier.regroup(self._grouping)
             inputs = self._grouping.collapse(inputs)
-        self._classifier = classifier
+        self.classifier = classifier
         self._given = {
             "model": model,
             "data": data.copy(deep=False),
@@ -129,14 +129,9 @@ class Explainer:
         }
 
     @property
-    def classifier(self) -> Classifier:
-        """The model, as it is called on frames of `table`'s columns."""
-        return self._classifier
-
-    @property
     def cut_off(self) -> float | None:
         """The threshold in force: the one that was set, or the model's own where it is known."""
-        return self._classifier.cut_off
+        return self.classifier.cut_off
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -373,18 +368,18 @@ class Explainer:
     def verdict(self, row: RowLike) -> Verdict:
         """Return the model's own label for a row, and its probabilities if it has any."""
         frame = self.table.frame(self.table.unchanged(), self.read_row(row))
-        return verdicts_on(self._classifier, frame)[0]
+        return verdicts_on(self.classifier, frame)[0]
 
     def predictions(self) -> "pd.Series[Any]":
         """Return the model's label for every row of the table."""
-        return pd.Series(self._classifier.labels(self.table.data), index=self.table.data.index)
+        return pd.Series(self.classifier.labels(self.table.data), index=self.table.data.index)
 
     @cached_property
     def classes(self) -> list[Any]:
         """The model's labels; for a function, those that it gives on a sample of the table."""
-        if self._classifier.classes is not None:
-            return self._classifier.classes
-        labels = self._classifier.labels(self.table.frame(self.table.filled_sample))
+        if self.classifier.classes is not None:
+            return self.classifier.classes
+        labels = self.classifier.labels(self.table.frame(self.table.filled_sample))
         return sorted({plain(label) for label in labels}, key=str)
 
     def _adopt(self, subject: Subject) -> None:
@@ -419,13 +414,13 @@ class Explainer:
                         "or depend on the other rows in a batch."
                     ) from None
                 reason = "its compiled copy disagreed with it when an answer was re-checked"
-                opaque = OpaqueSearcher(self._classifier, self.table)
+                opaque = OpaqueSearcher(self.classifier, self.table)
                 subject = replace(subject, plain=opaque, method=Method("opaque", reason))
 
     def _foil(self, foil: Any) -> Any:
         if not isinstance(foil, Hashable):
             raise QuestionError(f"rather_than takes one label, not {foil!r}.")
-        classes = self._classifier.classes
+        classes = self.classifier.classes
         if foil is None or classes is None:
             return plain(foil)
         if foil not in classes:
@@ -444,7 +439,7 @@ class Explainer:
             if case.values[index] is None or not self.table.columns[index].is_numeric
         }
         if not unusual <= self._accepted_blanks:
-            self._classifier.labels(self.table.frame(self.table.unchanged(), case))
+            self.classifier.labels(self.table.frame(self.table.unchanged(), case))
             self._accepted_blanks |= {entry for entry in unusual if entry[1]}
         return case
 

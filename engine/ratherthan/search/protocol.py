@@ -49,8 +49,8 @@ class Box(NamedTuple):
 class Climb(NamedTuple):
     """A change that hits, though fewer columns might; and the size up to which none can."""
 
-    change: Change | None = None
-    ruled_out_to: int = 0
+    change: Change | None
+    ruled_out_to: int
 
 
 class UnsettledError(Exception):

@@ -52,7 +52,7 @@ class Listing:
             with closing(search_deadline(inquiry, ends_at)) as deadline:
                 changes: list[Change] = []
                 deadline.found = lambda: len(changes)
-                return self._take(inquiry, self._stream(inquiry, deadline), int(count), changes)
+                return self._take(inquiry, self._stream(inquiry, deadline), count, changes)
 
         return self._ask(question)
 

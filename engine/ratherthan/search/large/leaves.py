@@ -19,7 +19,7 @@ from ratherthan.search.trees.structures import (
     Forest,
     Quest,
     goes_left,
-    in_units,
+    leaf_margin,
 )
 
 Cells = NDArray[np.int32]
@@ -75,9 +75,7 @@ def gather(forest: Forest, quest: Quest, costs: Ints, allowance: int, leaves: Le
                     height += 1
             else:
                 for margin in range(len(quest.start)):
-                    winner = forest.values[cut, quest.winners[margin]]
-                    loser = forest.values[cut, quest.losers[margin]]
-                    leaves.margins[count, margin] = in_units(winner, loser, forest.scale) // UNIT
+                    leaves.margins[count, margin] = leaf_margin(forest, quest, node, margin) // UNIT
                 count, height = count + 1, height - 1
                 while depth > (waiting[height, DEPTH] if height >= 0 else 0):
                     depth -= 1

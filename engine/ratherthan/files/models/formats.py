@@ -15,7 +15,6 @@ from ratherthan.files.models import (
     skops_files,
     xgboost_files,
 )
-from ratherthan.models.adapters import as_classifier
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +27,6 @@ class Format:
     screen: Callable[[bytes], None]
     read: Callable[[bytes], Any]
 
-    def load(self, content: bytes) -> Any:
-        return as_classifier(self.read(content))
-
 
 # Binary pickles, the two text protocols, then joblib's zlib, gzip, bz2, xz, lzma and lz4.
 PICKLE = Format(
@@ -41,9 +37,10 @@ PICKLE = Format(
     pickle_files.screen,
     pickle_files.read,
 )
+SKOPS = Format("skops", "skops.io", rb"PK\x03\x04", skops_files.screen, skops_files.read)
+STEP_FORMATS = (PICKLE, SKOPS)
 FORMATS = (
-    PICKLE,
-    Format("skops", "skops.io", rb"PK\x03\x04", skops_files.screen, skops_files.read),
+    *STEP_FORMATS,
     Format("XGBoost", "xgboost", rb'\s*\{(\s*"|L\x00)', xgboost_files.screen, xgboost_files.read),
     Format(
         "LightGBM",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
+from ratherthan.files.models.roles import Role
 
 if TYPE_CHECKING:
     from ratherthan.files.models.formats import Format
@@ -15,7 +16,7 @@ PASSED = b"passed"
 REFUSED = b"refused: "
 
 
-def run(kind: "Format", content: bytes) -> bytes:
+def run(kind: "Format", content: bytes, role: Role = Role.MODEL) -> bytes:
     """Return what `worker.examine` does, if it finishes within the limits."""
     worker = [sys.executable, "-P", "-m", "ratherthan.files.models.worker"]
     environment = {
@@ -27,7 +28,7 @@ def run(kind: "Format", content: bytes) -> bytes:
     }
     try:
         finished = subprocess.run(
-            [*worker, kind.name, str(limits.TRIAL_BYTES)],
+            [*worker, kind.name, role, str(limits.TRIAL_BYTES)],
             input=content,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.errors import DataError, ModelError, RatherThanError
-from ratherthan.files.models import formats, limits, structure, trial
+from ratherthan.files.models import formats, limits, roles, structure, trial
 from ratherthan.files.models.parts import class_name, parts
+from ratherthan.files.models.roles import Role
 from ratherthan.models.adapters import BoosterModel, as_classifier
 from ratherthan.models.classifier import Classifier
 
@@ -19,8 +20,8 @@ PROBE_ROWS = 32
 MAX_MESSAGE = 300
 
 
-def examine(kind: formats.Format, content: bytes) -> bytes:
-    """Load, check and try a model. Return a file to load in its place, or nothing.
+def examine(kind: formats.Format, content: bytes, role: Role = Role.MODEL) -> bytes:
+    """Load, check and try a model or a step. Return a file to load in its place, or nothing.
 
     Raises
     ------
@@ -30,7 +31,11 @@ def examine(kind: formats.Format, content: bytes) -> bytes:
     try:
         model = kind.read(content)
         structure.check(model)
-        _first_predictions(as_classifier(model))
+        if role is Role.STEP:
+            _try_each_part(roles.as_step(model))
+        else:
+            roles.check_not_a_step(model)
+            _first_predictions(as_classifier(model))
         return _rewritten(kind, model)
     except RatherThanError:
         raise
@@ -65,7 +70,11 @@ def _first_predictions(model: Any) -> None:
     if isinstance(model, BoosterModel):
         scores = model.scores(_probe(model.n_features_in_))
         limits.require(np.isfinite(scores).all(), "it predicts values that are not numbers")
-        return
+    else:
+        _try_each_part(model)
+
+
+def _try_each_part(model: Any) -> None:
     # Each stage is tried alone too, since made-up rows seldom get past an encoder.
     for part in parts(model, skip=("estimators_",)):
         for method in ("predict", "predict_proba", "transform"):
@@ -103,14 +112,14 @@ def _limit_memory(size: int) -> None:
 
 
 def main() -> None:
-    name, memory = sys.argv[1:]
+    name, role, memory = sys.argv[1:]
     # Native libraries print to standard output, so the verdict gets its own copy.
     with os.fdopen(os.dup(1), "wb") as verdict:
         os.dup2(2, 1)
         _limit_memory(int(memory))
         kind = next(kind for kind in formats.FORMATS if kind.name == name)
         try:
-            rewritten = examine(kind, sys.stdin.buffer.read())
+            rewritten = examine(kind, sys.stdin.buffer.read(), Role(role))
         except RatherThanError as error:
             verdict.write(trial.REFUSED + str(error).encode(errors="replace"))
         else:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ratherthan.models.adapters import BoosterModel, CutName, LightGBMModel, XGBoostModel
-from ratherthan.models.wrappers import library_name
+from ratherthan.models.wrappers import inherits
 
 CLASSIFYING = ("binary:", "multi:")
 
@@ -12,19 +12,27 @@ def adapter_of(estimator: Any) -> BoosterModel | None:
     """Return the XGBoost or LightGBM booster that an estimator predicts with, if it has one."""
     if type(estimator) in (XGBoostModel, LightGBMModel):
         return estimator  # type: ignore[no-any-return]
-    if library_name(estimator, "xgboost") and str(estimator.objective).startswith(CLASSIFYING):
+    if inherits(estimator, "XGBClassifier", library="xgboost") and str(
+        estimator.objective
+    ).startswith(CLASSIFYING):
         missing = float("nan") if estimator.missing is None else estimator.missing
         return XGBoostModel(estimator.get_booster(), missing=missing)
-    if library_name(estimator, "lightgbm") and not callable(estimator.objective):
+    if inherits(estimator, "LGBMClassifier", library="lightgbm") and not callable(
+        estimator.objective
+    ):
         return LightGBMModel(estimator.booster_, classes=estimator.classes_)
     return None
+
+
+def is_catboost(estimator: Any) -> bool:
+    """Say whether an estimator is CatBoost's, or of a subclass."""
+    return inherits(estimator, "CatBoost", library="catboost")
 
 
 def categories_of(estimator: Any, adapter: BoosterModel | None) -> dict[int, list[Any] | None]:
     """Map each feature that a booster takes as a category to its training list, where whole."""
     if adapter is None:
-        is_catboost = library_name(estimator, "catboost")
-        return dict.fromkeys(estimator.get_cat_feature_indices() if is_catboost else ())
+        return dict.fromkeys(estimator.get_cat_feature_indices() if is_catboost(estimator) else ())
     if isinstance(adapter, LightGBMModel):
         declared = adapter._declared
     else:

@@ -160,7 +160,7 @@ class Classifier:
         """Word a failure in the user's columns; the model's own message counts encoded ones."""
         reason = str(error).strip().partition("\n")[0]
         if "unknown categor" in reason:
-            for index, known in self.encoding.categorical.items():
+            for index, known in self.encoding.accepted.items():
                 cells = frame.iloc[:, index]
                 for value in map(plain, cells.unique()):
                     if known is not None and value not in known:

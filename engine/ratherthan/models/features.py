@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Any
 
 
 class Shape(IntEnum):
@@ -24,12 +25,18 @@ class Feature:
     shape: Shape = Shape.STRAIGHT
     markers: tuple[float, ...] = ()
     may_be_undefined: bool = False  # as the logarithm of a negative number is
+    may_be_sparse: bool = False
+    imputed: tuple[Any, ...] = ()  # the column's values that an imputer replaced; None is a blank
 
     def through(self, shape: Shape) -> "Feature":
         """Return this feature after a step of that shape."""
         if self.shape == Shape.BINNED and shape != Shape.STRAIGHT:
             shape = Shape.ANY  # the step may give two bins one value
         return replace(self, is_raw=False, shape=max(self.shape, shape))
+
+
+# Stands in for a feature that may follow several columns, so that those beside it keep their place.
+MIXED = Feature(-1, is_raw=False, shape=Shape.ANY)
 
 
 def chosen(features: Sequence[Feature], indices: Iterable[int]) -> list[Feature]:

@@ -53,6 +53,11 @@ def read(encoding: Encoding, threshold: float | None, sample: Any) -> TreeEnsemb
         If no reader knows it.
     """
     estimator, booster = encoding.estimator, encoding.booster
+    kind = type(estimator)
+    if booster not in (None, estimator) and not kind.__module__.startswith(
+        ("xgboost.", "lightgbm.")
+    ):
+        raise UnreadableError(f"{kind.__name__} is a subclass, and may predict in its own way")
     floats = np.float32 if isinstance(booster, XGBoostModel) else np.float64
     cut_off = cut_off_of(encoding.wrappers, threshold, floats)
     sample = None if booster is estimator else sample  # an adapter converts its input first
@@ -67,6 +72,6 @@ def read(encoding: Encoding, threshold: float | None, sample: Any) -> TreeEnsemb
         raise UnreadableError(f"it averages {count} calibrated models")
     reader = READERS.get(sklearn_name(estimator))
     if reader is None:
-        kind = type(estimator).__name__ if hasattr(estimator, "predict") else "a function"
-        raise UnreadableError(f"the inside of {kind} cannot be read")
+        name = kind.__name__ if hasattr(estimator, "predict") else "a function"
+        raise UnreadableError(f"the inside of {name} cannot be read")
     return reader(estimator, cut_off)

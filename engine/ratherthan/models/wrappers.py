@@ -1,9 +1,15 @@
 """Take searches, pipelines and wrappers apart."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 THRESHOLD_WRAPPERS = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}
 CALIBRATED = "CalibratedClassifierCV"
+# Each gives all of its input to every one of its `estimators_`.
+ENSEMBLES = (
+    *("VotingClassifier", "StackingClassifier", "AdaBoostClassifier"),
+    *("OneVsRestClassifier", "OneVsOneClassifier", "OutputCodeClassifier"),
+)
 
 
 class Parts(NamedTuple):
@@ -14,6 +20,16 @@ class Parts(NamedTuple):
     wrappers: list[Any]
 
 
+class Member(NamedTuple):
+    """A model inside another, and which of that one's inputs it takes.
+
+    None stands for all of them, and a negative number for an input that is none of them.
+    """
+
+    model: Any
+    inputs: Sequence[int] | None = None
+
+
 def library_name(step: Any, library: str) -> str:
     """Name a library's class without importing it. A subclass may act otherwise, so has none."""
     return type(step).__name__ if type(step).__module__.startswith(f"{library}.") else ""
@@ -22,6 +38,14 @@ def library_name(step: Any, library: str) -> str:
 def sklearn_name(step: Any) -> str:
     """Name a scikit-learn class."""
     return library_name(step, "sklearn")
+
+
+def inherits(step: Any, *names: str, library: str = "sklearn") -> bool:
+    """Say whether `step` is one of a library's named classes, or of a subclass."""
+    return any(
+        base.__name__ in names and base.__module__.startswith(f"{library}.")
+        for base in type(step).__mro__
+    )
 
 
 def is_identity(step: Any) -> bool:
@@ -55,3 +79,33 @@ def take_apart(model: Any) -> Parts:
     parts = [take_apart(step) for _, step in model.steps if not is_identity(step)]
     steps = [step for part in parts for step in (*part.steps, part.estimator)]
     return Parts(steps[:-1], steps[-1], parts[-1].wrappers) if parts else Parts([], None, [])
+
+
+def predicting_steps(pipeline: Any) -> list[Any]:
+    """List the steps that act at prediction. imbalanced-learn's samplers act only in training."""
+    steps = [step for _, step in pipeline.steps if not is_identity(step)]
+    return [step for step in steps if not hasattr(step, "fit_resample")]
+
+
+def members_of(model: Any) -> list[Member]:
+    """List the fitted models inside one that `take_apart` stops at, such as a vote."""
+    if inherits(model, CALIBRATED):
+        return [Member(fold.estimator) for fold in model.calibrated_classifiers_]
+    if inherits(model, *THRESHOLD_WRAPPERS):
+        return [Member(wrapped(model))]
+    if inherits(model, "BaggingClassifier"):
+        return list(map(Member, model.estimators_, model.estimators_features_))
+    if inherits(model, "RFE"):
+        return [Member(model.estimator_, model.get_support(indices=True))]
+    if inherits(model, "SelfTrainingClassifier"):
+        fitted = vars(model)
+        return [Member(fitted.get("estimator_", fitted.get("base_estimator_")))]
+    if not inherits(model, *ENSEMBLES):
+        return [Member(model.best_estimator_)] if hasattr(model, "best_estimator_") else []
+    members = [Member(member) for member in model.estimators_]
+    if getattr(model, "passthrough", False):
+        # A stack's last model takes the members' scores, then the inputs.
+        scores = sum(model._n_feature_outs)
+        width = getattr(model.final_estimator_, "n_features_in_", scores)
+        members.append(Member(model.final_estimator_, range(-scores, width - scores)))
+    return members

@@ -17,10 +17,21 @@ from ratherthan.models.forms import (
 )
 
 OBJECTIVES = ("binary:logistic", "multi:softprob", "multi:softmax")
+# In sparse input an absent cell is empty, but a stored zero is 0. Once the input is dense, 0 stands
+# for the first and this for the second: no split lies between them, so the order of values holds.
+STORED_ZERO = np.finfo(np.float32).tiny
+
+
+def with_stored_zeros(rows: Any, missing: float) -> Floats:
+    """Return sparse rows as dense ones in which only an empty cell is 0."""
+    stored = rows.tocsr().astype(np.float64)
+    if missing != 0:
+        stored.data[stored.data.astype(np.float32) == 0] = STORED_ZERO
+    return np.asarray(stored.toarray())
 
 
 def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> TreeEnsemble:
-    """Read a booster. `sample` is some of its input: in a sparse one, every zero is empty."""
+    """Read a booster. `sample` is some of its input: in a sparse one, absent cells are empty."""
     learner = json.loads(model.booster.save_raw("json"))["learner"]
     kind = learner["gradient_booster"]["name"]
     if kind != "gbtree" or model.objective not in OBJECTIVES:
@@ -43,6 +54,11 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> Tr
     sizes = [len(tree["left_children"]) for tree in trees]
     first_node = np.repeat(starts(sizes), sizes)
     left, numbers = joined("left_children", np.int64), joined("split_conditions", np.float32)
+    if (
+        hasattr(sample, "toarray")
+        and ((left >= 0) & (numbers > 0) & (numbers <= STORED_ZERO)).any()
+    ):
+        raise UnreadableError("it splits sparse input too near to 0")
     category_set = np.full(len(left), -1)
     going_right: list[list[int]] = []
     for root, tree in zip(starts(sizes), trees, strict=True):
@@ -50,11 +66,16 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> Tr
         for node, first, count in zip(*fields, strict=True):
             category_set[root + node] = len(going_right)
             going_right.append(tree["categories"][first : first + count])
+
+    def scorer(rows: Any) -> Floats:
+        encoded = rows.tocsr() if hasattr(rows, "toarray") else model.encode(rows)
+        return _margins(model.booster, encoded, model.missing)
+
     start = _starting_scores(model)
     decision = log_odds_decision(
         start,
         cut_off or (EVEN_ODDS if len(start) == 1 else None),
-        lambda rows: _margins(model.booster, model.encode(rows), missing),
+        scorer,
         float_type=np.float32,
     )
     return TreeEnsemble(
@@ -84,8 +105,8 @@ def _starting_scores(model: XGBoostModel) -> Floats:
     return _margins(bare, np.full((1, model.n_features_in_), np.nan), np.nan).ravel()
 
 
-def _margins(booster: Any, encoded: Floats, missing: float) -> Floats:
+def _margins(booster: Any, encoded: Any, missing: float) -> Floats:
     margins = booster.inplace_predict(
         encoded, predict_type="margin", missing=missing, validate_features=False
     )
-    return np.asarray(margins, np.float64).reshape(len(encoded), -1)
+    return np.asarray(margins, np.float64).reshape(encoded.shape[0], -1)

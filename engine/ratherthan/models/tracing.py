@@ -1,0 +1,270 @@
+"""Follow the user's columns through a pipeline's steps, and note which are taken as categories.
+
+Only the wiring is read here. Values always come from the pipeline's own `transform`.
+"""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.models.boosters import is_catboost
+from ratherthan.models.features import MIXED, Feature, Shape, chosen, repeated
+from ratherthan.models.forms import UnreadableError
+from ratherthan.models.wrappers import inherits, is_identity, predicting_steps, sklearn_name
+from ratherthan.tables.columns import plain
+
+# Each maps every feature to one feature.
+SHAPES = {
+    "MaxAbsScaler": Shape.STRAIGHT,
+    "MinMaxScaler": Shape.STRAIGHT,
+    "RobustScaler": Shape.STRAIGHT,
+    "StandardScaler": Shape.STRAIGHT,
+    "PowerTransformer": Shape.MONOTONE,
+    "QuantileTransformer": Shape.MONOTONE,
+    "Binarizer": Shape.BINNED,
+}
+MONOTONE_FUNCTIONS = {
+    *(np.log, np.log1p, np.log2, np.log10, np.sqrt, np.cbrt, np.exp, np.expm1),
+    *(np.tanh, np.arctan, np.arcsinh, np.negative, np.floor, np.ceil, np.rint, np.sign),
+}
+ROUNDING_FUNCTIONS = {np.floor, np.ceil, np.rint}
+ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
+
+
+class UnknownWidthError(UnreadableError):
+    """Nothing says how many features a step gives."""
+
+
+class Tracer:
+    """Follows features through steps, and gathers what the steps know of each column."""
+
+    def __init__(self) -> None:
+        self.categorical: dict[int, Collection[Any] | None] = {}
+        self.accepted: dict[int, Collection[Any] | None] = {}
+        # The first reason for which some feature could not be followed.
+        self.obstacle: str | None = None
+
+    def take_as_category(
+        self, feature: Feature, known: Collection[Any] | None = None, *, is_strict: bool = False
+    ) -> None:
+        """Note that a step takes a feature as a category; if strict, only the `known` ones."""
+        column = feature.column
+        if column == MIXED.column or feature.shape == Shape.BINNED:
+            return  # a bin's column stays a number
+        vocabulary = self.categorical.setdefault(column, None)
+        accepted = self.accepted.setdefault(column, None)
+        if feature.is_raw and known is not None:
+            values = {*known, *feature.imputed}
+            self.categorical[column] = values.union(vocabulary or ())
+            if is_strict:
+                self.accepted[column] = (
+                    values if accepted is None else values.intersection(accepted)
+                )
+
+    def chain(
+        self, steps: Sequence[Any], features: list[Feature], width: int | None
+    ) -> list[Feature]:
+        """Follow features through steps in turn. `width` is how many come out, if that is known."""
+        steps = [step for step in steps if not is_identity(step)]
+        unknown: UnknownWidthError | None = None
+        for step, following in zip(steps, [*map(width_taken, steps[1:]), width], strict=False):
+            if unknown is None:
+                try:
+                    features = self._step(step, features, following)
+                except UnknownWidthError as error:
+                    if len({feature.column for feature in features}) > 1:
+                        raise
+                    unknown = error
+            elif following is not None:
+                # Together, the steps since the last known width are a function of one column.
+                features, unknown = [features[0].through(Shape.ANY)] * following, None
+        if unknown is not None:
+            raise unknown
+        return features
+
+    def encoder(self, encoder: Any, features: list[Feature]) -> list[Feature]:
+        """Follow features through one of `ENCODERS`."""
+        is_strict = getattr(encoder, "handle_unknown", None) == "error"
+        for feature, categories in zip(features, encoder.categories_, strict=True):
+            self.take_as_category(feature, set(map(plain, categories)), is_strict=is_strict)
+        name, widths = sklearn_name(encoder), [1] * len(features)
+        if name == "OneHotEncoder":
+            widths = encoder._n_features_outs
+        elif name == "TargetEncoder" and encoder.target_type_ == "multiclass":
+            widths = [len(encoder.classes_)] * len(features)
+        shape = Shape.STRAIGHT if is_strict and not encoder._infrequent_enabled else Shape.ANY
+        return repeated([feature.through(shape) for feature in features], widths)
+
+    def _step(self, step: Any, features: list[Feature], width: int | None) -> list[Feature]:
+        if is_identity(step):
+            return features
+        if width_taken(step) not in (None, len(features)):
+            raise _untraceable(step)
+        traced = self._known_step(step, features, width)
+        if traced is None:
+            self._look_inside_subclass(step, features, width)
+            if len({feature.column for feature in features}) != 1:
+                name = type(step).__name__
+                raise UnreadableError(f"its {name} step cannot be read column by column")
+            # Whatever it does, it has no other column to mix in.
+            traced = [features[0].through(Shape.ANY)] * (width or _width_given(step))
+        if width not in (None, len(traced)):
+            raise _untraceable(step)
+        return traced
+
+    def _known_step(
+        self, step: Any, features: list[Feature], width: int | None
+    ) -> list[Feature] | None:
+        name = sklearn_name(step)
+        if name == "FrozenEstimator":
+            return self._step(step.estimator, features, width)
+        if name == "Pipeline":
+            return self.chain([inner for _, inner in step.steps], features, width)
+        if name == "ColumnTransformer":
+            return self._branches(step, features)
+        if name == "FeatureUnion":
+            return self._union(step, features, width)
+        if name in SHAPES:
+            shape = Shape.MONOTONE if getattr(step, "clip", False) else SHAPES[name]
+            return _through(features, shape, merges=name == "QuantileTransformer")
+        if name == "SimpleImputer":
+            return _imputer(step, features)
+        if name == "MissingIndicator":
+            flags = [_filled(step, feature).through(Shape.STRAIGHT) for feature in features]
+            return chosen(flags, step.features_)
+        if name in ENCODERS:
+            return self.encoder(step, features)
+        if name == "KBinsDiscretizer":
+            binned = [feature.through(Shape.BINNED) for feature in features]
+            return binned if step.encode == "ordinal" else repeated(binned, step.n_bins_)
+        if name == "SplineTransformer":
+            widths = [step.n_features_out_ // len(features)] * len(features)
+            return repeated([feature.through(Shape.ANY) for feature in features], widths)
+        if name == "FunctionTransformer" and _is_elementwise(step):
+            shape = Shape.MONOTONE if step.func in MONOTONE_FUNCTIONS else Shape.ANY
+            mapped = _through(features, shape, merges=step.func in ROUNDING_FUNCTIONS)
+            return [replace(feature, may_be_undefined=True) for feature in mapped]
+        if name and hasattr(step, "get_support"):
+            return chosen(features, step.get_support(indices=True))
+        return None
+
+    def _look_inside_subclass(self, step: Any, features: list[Feature], width: int | None) -> None:
+        """A subclass may give other features than its base, but has learnt the same categories."""
+        obstacle = self.obstacle
+        with suppress(UnreadableError):
+            if inherits(step, "Pipeline"):
+                self.chain(predicting_steps(step), features, width)
+            elif inherits(step, "ColumnTransformer"):
+                self._branches(step, features)
+            elif inherits(step, "FeatureUnion"):
+                self._union(step, features, width)
+            elif inherits(step, *ENCODERS):
+                self.encoder(step, features)
+        self.obstacle = obstacle
+
+    def _branch(self, step: Any, features: list[Feature], width: int) -> list[Feature]:
+        """Follow one of several branches. The others go on, even if this one cannot be read."""
+        try:
+            return self._step(step, features, width)
+        except UnreadableError as error:
+            self.obstacle = self.obstacle or str(error)
+            return [MIXED] * width
+
+    def _branches(self, transformer: Any, features: list[Feature]) -> list[Feature]:
+        traced: list[Feature] = []
+        for name, step, _ in transformer.transformers_:
+            inputs = chosen(features, transformer._transformer_to_input_indices[name])
+            outputs = transformer.output_indices_[name]
+            if inputs and step != "drop":
+                branch = self._branch(step, inputs, outputs.stop - outputs.start)
+                traced += _weighted(transformer, name, branch)
+        return _as_sparse(traced) if transformer.sparse_output_ else traced
+
+    def _union(self, union: Any, features: list[Feature], width: int | None) -> list[Feature]:
+        steps = {name: step for name, step in union.transformer_list if step != "drop"}
+        parts: dict[str, list[Feature]] = {}
+        obstacle = None
+        for name, step in steps.items():
+            try:
+                parts[name] = self._step(step, features, None)
+            except UnreadableError as error:
+                obstacle = error
+        if obstacle is not None:
+            # The union's own width settles that of one part, or leaves each part one feature.
+            left = [name for name in steps if name not in parts]
+            spare = (width or 0) - sum(map(len, parts.values()))
+            if spare < len(left) or len(left) not in (1, spare):
+                raise obstacle
+            parts |= {
+                name: self._branch(steps[name], features, spare // len(left)) for name in left
+            }
+        return _as_sparse([each for name in steps for each in _weighted(union, name, parts[name])])
+
+
+def width_taken(step: Any) -> int | None:
+    """Return how many features a fitted step takes, if it says."""
+    if is_catboost(step):  # it reports 0 once saved or copied
+        return len(step.feature_names_ or ()) or None
+    return getattr(step, "n_features_in_", None) or None
+
+
+def _width_given(step: Any) -> int:
+    # A user's step may name other features than it gives, so only scikit-learn's are believed.
+    if sklearn_name(step) not in ("", "FunctionTransformer"):
+        with suppress(AttributeError):
+            return len(step.get_feature_names_out())
+    raise UnknownWidthError(
+        f"its {type(step).__name__} step does not say how many features it gives"
+    )
+
+
+def _untraceable(step: Any) -> UnreadableError:
+    return UnreadableError(
+        f"its {type(step).__name__} step cannot be traced to the table's columns"
+    )
+
+
+def _through(features: list[Feature], shape: Shape, *, merges: bool) -> list[Feature]:
+    """A sparse matrix's absent cells skip a step, which may move stored ones onto or past them."""
+    return [
+        each.through(Shape.ANY if merges and each.may_be_sparse else shape) for each in features
+    ]
+
+
+def _as_sparse(features: list[Feature]) -> list[Feature]:
+    return [replace(feature, may_be_sparse=True) for feature in features]
+
+
+def _weighted(transformer: Any, name: str, features: list[Feature]) -> list[Feature]:
+    if name in (transformer.transformer_weights or ()):
+        return [feature.through(Shape.STRAIGHT) for feature in features]
+    return features
+
+
+def _imputer(imputer: Any, features: list[Feature]) -> list[Feature]:
+    filled = [_filled(imputer, feature) for feature in features]
+    dropped = pd.isna(imputer.statistics_) & (not imputer.keep_empty_features)
+    flagged = chosen(filled, imputer.indicator_.features_ if imputer.add_indicator else [])
+    kept = chosen(filled, np.flatnonzero(~dropped))
+    return kept + [feature.through(Shape.STRAIGHT) for feature in flagged]
+
+
+def _filled(imputer: Any, feature: Feature) -> Feature:
+    """Return a feature once its empty cells, or those with the imputer's marker, are replaced."""
+    marker = plain(imputer.missing_values)
+    if feature.is_raw:
+        markers = (*feature.markers, float(marker)) if isinstance(marker, Real) else feature.markers
+        return replace(feature, markers=markers, imputed=(*feature.imputed, marker))
+    is_reached = isinstance(marker, Real) or feature.may_be_undefined
+    return feature.through(Shape.ANY) if is_reached else feature
+
+
+def _is_elementwise(step: Any) -> bool:
+    function = step.func
+    is_plain = isinstance(function, np.ufunc) and function.nin == function.nout == 1
+    return is_plain and not step.kw_args

@@ -7,9 +7,16 @@ import pandas as pd
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+)
 
 from engine.checks import AMPLE, check_row, check_smallest, check_why
 from engine.reference import Grid, Truth
@@ -181,8 +188,103 @@ def test_early_stopping_from_a_pickle_and_from_the_librarys_own_file(booster, cl
     compare(pickle.loads(pickle.dumps(model)), data, model.predict)
     bare = model.get_booster() if booster is xgboost else model.booster_
     assert bare.best_iteration < 100
-    bare.save_model(tmp_path / "model.json")
-    compare(type(bare)(model_file=tmp_path / "model.json"), data, model.predict)
+    (model if booster is xgboost else bare).save_model(tmp_path / "model.json")
+    compare(as_classifier(type(bare)(model_file=tmp_path / "model.json")), data, model.predict)
+
+
+@pytest.mark.parametrize("objective", ["binary:logistic", "binary:logitraw", "binary:hinge"])
+def test_xgboosts_booster_and_classifier_each_predict_in_their_own_way(objective, tmp_path):
+    library = pytest.importorskip("xgboost")
+    data, target = table()
+    data["city"] = data.city.str[0].astype("category")
+    target[::4] = 1 - target[::4]
+    model = xgboost(
+        n_estimators=99, learning_rate=0.6, early_stopping_rounds=30, objective=objective
+    )
+    model.fit(data[:200], target[:200], eval_set=[(data[200:], target[200:])], verbose=False)
+    model.save_model(tmp_path / "model.json")
+    loaded = library.Booster(model_file=tmp_path / "model.json")
+    output = loaded.predict(library.DMatrix(data, enable_categorical=True))
+    own = output > (0 if objective == "binary:logitraw" else 0.5)
+    assert (own != model.predict(data)).any()
+    for bare in (loaded, model.get_booster()):
+        assert (Explainer(bare, data).predictions() == own).all()
+    for whole in (model, as_classifier(loaded)):
+        explainer = Explainer(whole, data)
+        assert (explainer.predictions() == model.predict(data)).all()
+        chances = explainer.classifier.probabilities(data)[:, 1]
+        assert ((chances > explainer.cut_off) == model.predict(data)).all()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        SimpleImputer(strategy="constant", fill_value=0),
+        SimpleImputer(missing_values=2, strategy="constant", fill_value=0),
+        make_pipeline(SimpleImputer(strategy="median"), MaxAbsScaler()),
+        make_pipeline(SimpleImputer(strategy="median"), FunctionTransformer(np.rint)),
+    ],
+    ids=["blank", "marker", "scaled", "rounded"],
+)
+def test_xgboost_tells_a_stored_zero_from_an_absent_cell(step):
+    rng = np.random.default_rng(0)
+    odd = 2 if getattr(step, "missing_values", None) == 2 else np.nan
+    values = [-1, -0.5, 0, 0, 0, 1, odd]
+    data = pd.DataFrame(
+        {"city": rng.choice(list("abcdefghijkl"), 500), "n": rng.choice(values, 500)}
+    )
+    model = make_pipeline(one_hot(step), xgboost()).fit(data, data.n.isin([0, 1]) * 1)
+    assert list(model.predict(pd.DataFrame({"city": "a", "n": [0, odd]}))) == [1, 0]
+    for n in values:
+        check_row(model, data, {"city": "a", "n": n}, "trees", ["city"])
+
+
+@pytest.mark.parametrize("form", ["estimator", "bare", "pipeline"])
+@pytest.mark.parametrize("zones", [3, 6])
+def test_lightgbms_category_lists_find_their_columns(form, zones):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {
+            "flag": rng.integers(0, 2, 500),
+            "zone": rng.integers(0, zones, 500),
+            "grade": rng.integers(1, 4, 500),
+            "size": rng.choice(["S", "M", "L"], 500),
+        }
+    )
+    sizes = pd.CategoricalDtype(["S", "M", "L"], ordered=True)
+    typed = data.astype({"grade": pd.CategoricalDtype(ordered=True), "size": sizes})
+    target = ((data.zone == 1) + data.flag + data.grade + typed["size"].cat.codes > 3) * 1
+    model = lightgbm().fit(typed, target, categorical_feature=["zone"])
+    given = {"estimator": model, "bare": model.booster_, "pipeline": make_pipeline(model)}[form]
+    explainer = Explainer(given, data)
+    assert explainer.method.name == "trees"
+    assert (explainer.predictions() == model.predict(typed)).all()
+
+
+def test_a_lightgbm_list_that_two_columns_could_own_is_refused():
+    data = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (500, 2)), columns=["a", "b"])
+    typed = data.assign(b=pd.Categorical(data.b, [2, 0, 1], ordered=True))
+    model = lightgbm().fit(typed, (data.a > data.b) * 1)
+    with pytest.raises(RatherThanError, match="'a' or 'b'"):
+        Explainer(model, data)
+    assert (Explainer(model, typed).predictions() == model.predict(typed)).all()
+
+
+def test_lightgbm_reads_a_tiny_number_as_zero():
+    data = pd.DataFrame({"p": np.resize([0, 1e-40, -1e-40, -1, 1], 500)})
+    model = lightgbm(zero_as_missing=True).fit(data, (data.p.abs() < 1) * 1)
+    explainer = Explainer(model, data)
+    assert explainer.method.name == "trees"
+    rows = [explainer.read_row(row) for row in range(5)]
+    assert [explainer.searcher.label(row) for row in rows] == list(model.predict(data[:5]))
+
+
+def test_lightgbm_rounds_an_array_of_whole_numbers():
+    values = np.resize(np.arange(2**26, 2**26 + 40), (600, 1))
+    model = lightgbm().fit(values, (values.ravel() % 40 > 17) * 1)
+    explainer = Explainer(model, pd.DataFrame(values))
+    assert explainer.method.name == "trees"
+    assert (explainer.predictions() == model.predict(values)).all()
 
 
 def test_catboost_from_its_own_file_with_its_own_cut_off(tmp_path):

@@ -16,6 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 from engine.samples import applicants, forest, one_hot
 from engine.test_boosters import NATIVE
 from ratherthan import Explainer
+from ratherthan.models.classifier import Classifier
 from ratherthan.models.pipelines import Encoding
 
 CITIES = {"Lyon", "Orléans", "Paris", "Zürich"}
@@ -118,3 +119,24 @@ def test_an_imputers_marker_can_be_the_change(marker, values):
     model = make_pipeline(impute, OneHotEncoder(), forest()).fit(data, data.kind == marker)
     assert marker in Encoding(model, 1).categorical[0]
     assert Explainer(model, data).why(1).contrasts[0].instead == {"kind": marker}
+
+
+class Tidying(Pipeline):
+    def predict(self, rows):
+        return super().predict(rows.assign(city=rows.city.str.strip()))
+
+
+def test_a_value_is_left_out_only_if_the_model_itself_refuses_it():
+    data, target = applicants()
+    model = Tidying(coded().steps).fit(data, target)
+    data.loc[:1, "city"] = [" Lyon", "Rome"]
+    classifier = Classifier(model, list(data), None, None, data=data)
+    assert classifier.encoding.accepted == {1: CITIES | {" Lyon"}}
+
+
+def test_a_blank_is_given_as_none_where_it_was_in_training():
+    cells = pd.Series(["a", "b", None] * 20, dtype=object)
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), forest())
+    model.fit(cells.to_frame("kind"), cells.isna())
+    explainer = Explainer(model, cells.astype("category").to_frame("kind"))
+    assert (explainer.predictions() == cells.isna()).all()

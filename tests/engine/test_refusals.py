@@ -5,8 +5,9 @@ from itertools import count
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import IsolationForest, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.neighbors import LocalOutlierFactor
 from sklearn.svm import LinearSVC
 
 from engine.samples import applicants, forest, one_hot
@@ -37,10 +38,12 @@ SETUPS = {
     "one class": ({"model": forest(1).fit(NUMBERS, ["yes"] * 500)}, "one class only"),
     "model raises": ({"model": broken}, "ZeroDivisionError: no luck"),
     "too few labels": ({"model": lambda rows: "approved"}, "one label a row"),
-    "probabilities": ({"model": MODEL.predict_proba}, "one label a row"),
-    "one probability": ({"model": lambda rows: MODEL.predict_proba(rows)[:, 1]}, "give labels"),
+    "margins": ({"model": MODEL.decision_function}, "Only classifiers"),
+    "two numbers a row": ({"model": lambda rows: rows[["age", "debt"]]}, "one label a row"),
+    "unfitted detector": ({"model": IsolationForest()}, "fit"),
+    "detector of its own rows": ({"model": LocalOutlierFactor().fit(NUMBERS)}, "novelty=True"),
     "random model": ({"model": lambda rows: np.full(len(rows), next(CALLS))}, "must not be random"),
-    "not a table": ({"data": DATA.to_numpy()}, "DataFrame"),
+    "not a table": ({"data": "people.csv"}, "DataFrame"),
     "no rows": ({"data": DATA.iloc[:0]}, "no rows|empty"),
     "missing column": ({"data": DATA.drop(columns="debt")}, "'debt'"),
     "repeated column": ({"data": DATA[["age", "age", "city", "debt"]]}, "'age'.*more than once"),

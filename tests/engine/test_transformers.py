@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, ComplementNB, GaussianNB, MultinomialNB
@@ -207,3 +208,27 @@ def test_a_grouping_stands_between_the_table_and_the_model(method):
     grouped = Table(data, categorical=classifier.encoding.categorical, weights={})
     assert choose_search(classifier, grouped)[1].name == method
     assert (classifier.labels(data) == model.predict(wide)).all()
+
+
+def twice(rows):
+    return np.hstack([rows, np.negative(rows)])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "method"),
+    [
+        (PolynomialFeatures(3), PolynomialFeatures(2), "trees"),
+        (FunctionTransformer(twice), PolynomialFeatures(2), "trees"),
+        (FunctionTransformer(np.asarray), FunctionTransformer(np.asarray), "trees"),
+        (FunctionTransformer(twice), FunctionTransformer(np.asarray), "opaque"),
+    ],
+)
+def test_a_unions_widths_are_known_or_it_is_searched_from_outside(first, second, method):
+    data, target = table()
+    data = data[["age", "debt"]]
+    parts = [
+        make_pipeline(ColumnTransformer([("one", "passthrough", [key])]), step)
+        for key, step in zip(data, (first, second), strict=True)
+    ]
+    model = make_pipeline(make_union(*parts), VarianceThreshold(), forest()).fit(data, target)
+    check_row(model, data, 3, method)

@@ -16,7 +16,7 @@ def adapter_of(estimator: Any) -> BoosterModel | None:
         estimator.objective
     ).startswith(CLASSIFYING):
         missing = float("nan") if estimator.missing is None else estimator.missing
-        return XGBoostModel(estimator.get_booster(), missing=missing)
+        return XGBoostModel(estimator.get_booster(), missing=missing, as_estimator=True)
     if inherits(estimator, "LGBMClassifier", library="lightgbm") and not callable(
         estimator.objective
     ):
@@ -34,7 +34,7 @@ def categories_of(estimator: Any, adapter: BoosterModel | None) -> dict[int, lis
     if adapter is None:
         return dict.fromkeys(estimator.get_cat_feature_indices() if is_catboost(estimator) else ())
     if isinstance(adapter, LightGBMModel):
-        declared = adapter._declared
+        declared = adapter.declared
     else:
         kinds = adapter.booster.feature_types or ()
         declared = [index for index, kind in enumerate(kinds) if kind == "c"]

@@ -1,7 +1,8 @@
 """The user's own model: the last word on every label."""
 
 import copy
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Protocol
 
@@ -9,19 +10,30 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Array, Floats
-from ratherthan.errors import DataError, ModelError
-from ratherthan.models.adapters import Adapter, as_classifier
+from ratherthan.errors import ModelError, RatherThanError
+from ratherthan.models.adapters import (
+    Adapter,
+    AnomalyDetector,
+    ProbabilityFunction,
+    XGBoostModel,
+    as_classifier,
+    as_probabilities,
+)
+from ratherthan.models.containers import containers
 from ratherthan.models.cut_offs import wrapper_cut_off
 from ratherthan.models.pipelines import Encoding
-from ratherthan.models.wrappers import (
-    CALIBRATED,
-    THRESHOLD_WRAPPERS,
-    library_name,
-    sklearn_name,
-    take_apart,
-    wrapped,
+from ratherthan.models.requirements import (
+    check_is_classifier,
+    is_detector,
+    match_columns,
+    named_columns,
 )
+from ratherthan.models.unknown_values import accepted_anyway
+from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, library_name, sklearn_name
 from ratherthan.tables.columns import plain
+
+# How many rows show whether a function gives labels or probabilities.
+TRIAL_ROWS = 1000
 
 
 class Grouping(Protocol):
@@ -47,6 +59,7 @@ class Classifier:
     """Calls a model, or a function, on exactly the columns that it expects.
 
     `data` is the table, from which a booster recovers category names that its format cut short.
+    `sparse` has the types of the columns that were sparse in the user's own table.
     """
 
     def __init__(
@@ -57,20 +70,74 @@ class Classifier:
         threshold: float | None,
         grouping: Grouping | None = None,
         data: pd.DataFrame | None = None,
+        sparse: Mapping[Hashable, pd.SparseDtype] | None = None,
     ) -> None:
-        self.model = model = as_classifier(model, data)
-        _check_is_classifier(model)
+        self._adapted = model = as_classifier(model, data, as_saved=False)
+        check_is_classifier(model)
+        self.model: Any = AnomalyDetector(model) if is_detector(model) else model
         self.threshold = threshold
-        self.keys = _match_columns(model, available, features)
+        self.keys = match_columns(model, available, features)
         self._data = None if data is None else data[self.keys]
-        self._encode_from(grouping)
-        classes = getattr(model, "classes_", None)
-        self.classes = None if classes is None else [plain(label) for label in classes]
-        self.has_probabilities = self.classes is not None and hasattr(model, "predict_proba")
+        self._also_accepted: dict[Hashable, set[Any]] = {}
+        self._encode_from(None)
+        # Only XGBoost tells an absent cell from 0, and only once a step has made a sparse matrix.
+        is_behind_steps = self.encoding.estimator is not model
+        tells_absent = is_behind_steps and isinstance(self.encoding.booster, XGBoostModel)
+        self._sparse = dict(sparse or {}) if tells_absent else {}
+        has_names = named_columns(model) is not None
         # scikit-learn warns when a model that was fitted on an array is given names.
-        self._takes_arrays = hasattr(model, "n_features_in_") and _named_columns(model) is None
+        prefers_arrays = hasattr(model, "n_features_in_") and not has_names
+        self._containers = containers(prefers_arrays=prefers_arrays, has_names=has_names)
+        self._container = self._containers[0]
+        if self._data is not None and len(self._data):
+            self._try_on(self._data)
+        if grouping is not None:
+            self._encode_from(grouping)
+        classes = getattr(self.model, "classes_", None)
+        self.classes = None if classes is None else [plain(label) for label in classes]
+        self.has_probabilities = self.classes is not None and self._gives_probabilities()
         if threshold is not None:
             self._check_threshold(threshold)
+
+    def _try_on(self, data: pd.DataFrame) -> None:
+        """Learn what only calling the model shows. A failure is left for a question to report."""
+        predict = getattr(self.model, "predict", self.model)
+        if not hasattr(self.model, "classes_"):
+            spread = np.unique(np.linspace(0, len(data) - 1, TRIAL_ROWS).astype(np.int64))
+            output = self._first_output(predict, data.iloc[spread])
+            scores = as_probabilities(output)
+            # A column of 0.0 and 1.0 is labels, unless a threshold says otherwise.
+            if scores is not None and (
+                self.threshold is not None or scores.size == output.size or (scores % 1).any()
+            ):
+                self.model = ProbabilityFunction(predict, scores.shape[1])
+        elif len(self._containers) > 1 and self.encoding.may_run_own_code:
+            self._first_output(predict, data.head(TRIAL_ROWS // 10))
+        accepted = {self.keys[index]: only for index, only in self.encoding.accepted.items()}
+        self._also_accepted = accepted_anyway(
+            lambda rows: self._call(predict, rows), data, accepted
+        )
+        self._accept_more()
+
+    def _first_output(self, predict: Callable[[Any], Any], rows: pd.DataFrame) -> Array:
+        """Keep the first kind of table that the model takes, and return what it gives for it."""
+        for container in self._containers:
+            self._container = container
+            for trial in (rows, rows.dropna()):
+                with suppress(RatherThanError):
+                    output = self._call(lambda given: np.asarray(predict(given)), trial)
+                    if len(trial) and output.shape[:1] == (len(trial),):
+                        return np.asarray(output)
+        self._container = self._containers[0]
+        return np.array(None)
+
+    def _gives_probabilities(self) -> bool:
+        booster, calibrations = self.encoding.booster, self.encoding.wrappers
+        # XGBoost's own predict_proba gives such a model's margins.
+        is_margin = isinstance(booster, XGBoostModel) and booster.objective == "binary:logitraw"
+        if is_margin and not calibrations and not isinstance(self.model, Adapter):
+            return False
+        return hasattr(self.model, "predict_proba")
 
     def regroup(self, grouping: Grouping) -> "Classifier":
         """Return a classifier of the same model that takes grouped rows."""
@@ -81,15 +148,22 @@ class Classifier:
     def _encode_from(self, grouping: Grouping | None) -> None:
         self._grouping = grouping
         if grouping is None:
-            self.encoding = Encoding(self.model, len(self.keys), data=self._data)
+            self.encoding = Encoding(self._adapted, len(self.keys), data=self._data)
         else:
             self.keys = list(grouping.keys)
             self.encoding = Encoding(
-                self.model, len(self.keys), grouping.sources, grouping.categorical, self._data
+                self._adapted, len(self.keys), grouping.sources, grouping.categorical, self._data
             )
+        self._accept_more()
         # An adapter codes categories itself.
         native = {} if isinstance(self.model, Adapter) else self.encoding.native
         self._native = {self.keys[index]: pd.CategoricalDtype(native[index]) for index in native}
+
+    def _accept_more(self) -> None:
+        accepted = self.encoding.accepted
+        for index, only in accepted.items():
+            if only is not None:
+                accepted[index] = {*only, *self._also_accepted.get(self.keys[index], ())}
 
     def labels(self, frame: pd.DataFrame) -> Array:
         """Return the model's label for each row."""
@@ -103,7 +177,10 @@ class Classifier:
                 f"for {len(frame)} rows."
             )
         if self.classes is None and labels.dtype.kind == "f" and (labels != labels.round()).any():
-            raise ModelError("The model must give labels, but gave fractions or blanks.")
+            raise ModelError(
+                "The model must give labels or probabilities, but gave other numbers or blanks. "
+                "Only classifiers can be explained."
+            )
         return labels.ravel()
 
     @property
@@ -113,6 +190,8 @@ class Classifier:
             return None
         if self.threshold is not None:
             return self.threshold
+        if isinstance(self.model, XGBoostModel):
+            return self.model.cut_off
         outermost = [*self.encoding.wrappers, self.encoding.estimator][0]
         if sklearn_name(outermost) in ("SVC", "NuSVC"):
             return None  # their probabilities are fitted apart from their labels
@@ -142,15 +221,23 @@ class Classifier:
         return np.asarray(self._call(self.encoding.transform, frame))
 
     def _call(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
-        rows = frame.copy(deep=False) if self._native else frame
+        # A step or a function may write into its input.
+        rows = frame if isinstance(self.model, Adapter) else frame.copy()
         # Boosters refuse text, and XGBoost misreads any list but its own.
         for key, dtype in self._native.items():
             codes = dtype.categories.get_indexer(pd.Index(frame[key], dtype=object))
             rows[key] = pd.Categorical.from_codes(codes, dtype=dtype)
+        for index in self.encoding.blank_is_none:
+            cells = rows[self.keys[index]]
+            if cells.dtype != object and cells.hasnans:  # only objects can be None
+                rows[self.keys[index]] = cells.astype(object).where(cells.notna(), None)
         rows = self._grouping.expand(rows) if self._grouping else rows
+        for key, sparse in self._sparse.items():
+            if key in rows:
+                rows[key] = pd.arrays.SparseArray(rows[key], fill_value=sparse.fill_value)
         try:
-            return method(rows.to_numpy() if self._takes_arrays else rows)
-        except DataError:
+            return method(self._container(rows))
+        except RatherThanError:
             raise
         except Exception as error:
             # A user's model may raise anything.
@@ -168,6 +255,8 @@ class Classifier:
                         return f"The model was not trained on {shown} in {cells.name!r}."
         if "NaN" in reason and (blank := [key for key in frame if frame[key].hasnans]):
             return f"The model cannot take the empty cells in {', '.join(map(repr, blank))}."
+        if "inf" in reason and (endless := _infinite_columns(frame)):
+            return f"The model cannot take the infinite values in {', '.join(map(repr, endless))}."
         return f"The model failed with {type(error).__name__}: {reason}"
 
     def _check_threshold(self, threshold: Any) -> None:
@@ -177,63 +266,6 @@ class Classifier:
             raise ModelError("threshold needs a model with two classes and predict_proba.")
 
 
-def _check_is_classifier(model: Any) -> None:
-    kind = type(model).__name__
-    if isinstance(model, type):
-        raise ModelError(f"Pass a fitted {model.__name__}, not the class.")
-    if not hasattr(model, "predict") and not callable(model):
-        raise ModelError(f"A model needs a predict method, or must be a function; got a {kind}.")
-    if any(library_name(model, library) for library in ("xgboost", "lightgbm", "catboost")):
-        is_fitted = getattr(model, "is_fitted", None) or model.__sklearn_is_fitted__
-        if not is_fitted():
-            raise ModelError(f"This {kind} is not a fitted classifier. Call fit first.")
-    if sklearn_name(model):
-        from sklearn.base import is_regressor
-
-        if is_regressor(model):
-            raise ModelError(f"This {kind} predicts numbers. Only classifiers can be explained.")
-        if not hasattr(model, "classes_"):
-            raise ModelError(f"This {kind} is not a fitted classifier. Call fit first.")
-        if np.ndim(model.classes_[0]) > 0:
-            raise ModelError(f"This {kind} predicts several targets. Explain one at a time.")
-        if len(model.classes_) < 2:
-            raise ModelError(f"This {kind} was fitted on one class only, so it decides nothing.")
-
-
-def _first_step(model: Any) -> Any:
-    steps, estimator, _ = take_apart(model)
-    first = steps[0] if steps else estimator
-    return _first_step(wrapped(first)) if sklearn_name(first) == CALIBRATED else first
-
-
-def _named_columns(model: Any, available: Sequence[Hashable] = ()) -> list[Hashable] | None:
-    first = _first_step(model)
-    if library_name(first, "lightgbm") or library_name(first, "catboost"):
-        first = as_classifier(first)
-    if isinstance(first, Adapter):
-        first = first.matched(pd.DataFrame(columns=list(dict.fromkeys(available))))
-    names = getattr(first, "feature_names_in_", None)
-    if names is None and not isinstance(first, Adapter):
-        names = getattr(model, "feature_names_in_", None)
-    return None if names is None else [plain(name) for name in names]
-
-
-def _match_columns(
-    model: Any, available: Sequence[Hashable], features: Sequence[Hashable] | None
-) -> list[Hashable]:
-    if isinstance(features, str):
-        raise DataError(f"features is a list of columns; write [{features!r}].")
-    keys = _named_columns(model, available) or list(available if features is None else features)
-    if missing := [key for key in keys if key not in available]:
-        raise DataError(f"The model needs {', '.join(map(repr, missing))}, which the table lacks.")
-    if repeated := [key for key in keys if available.count(key) > 1 or keys.count(key) > 1]:
-        raise DataError(f"The column {repeated[0]!r} appears more than once.")
-    if not keys:
-        raise DataError("The table has no columns for the model.")
-    expected = getattr(model, "n_features_in_", len(keys))
-    if expected != len(keys):
-        raise DataError(
-            f"The model takes {expected} columns and names none, but {len(keys)} were given. "
-            "List them, in the model's order, with features=."
-        )
-    return keys
+def _infinite_columns(frame: pd.DataFrame) -> list[Hashable]:
+    numbers = frame.select_dtypes("number")
+    return [key for key, cells in numbers.items() if cells.isin([np.inf, -np.inf]).any()]

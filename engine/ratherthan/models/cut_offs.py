@@ -81,9 +81,9 @@ def log_odds_decision(
         ties_to_last = cut_off.label == 1
         edge = cut_off.value if ties_to_last else -cut_off.value
         if cut_off.method == "predict_proba":
-            edge = _turn(lambda score: cut_off.is_second(_logistic(scale * score)), float_type)[
-                cut_off.label
-            ]
+            edge = turning_point(
+                lambda score: cut_off.is_second(_logistic(scale * score)), float_type
+            )[cut_off.label]
     base = np.array([edge, intercepts[0]], dtype=np.float64)
     return Decision(base, np.ones(2), ties_to_last, scorer, slice(1, 2))
 
@@ -115,7 +115,7 @@ def _before_calibration(model: Any, cut_off: CutOff, float_type: Any) -> CutOff 
             return np.asarray(probabilities.argmax(axis=1) == 1)
         return np.asarray((probabilities[:, cut_off.label] >= cut_off.value) == cut_off.label)
 
-    edge = np.float64(_turn(is_second, float_type)[1])
+    edge = np.float64(turning_point(is_second, float_type)[1])
     return CutOff(asked[0], 1, edge)
 
 
@@ -138,7 +138,7 @@ def _echo(estimator: Any, asked: list[Any]) -> Any:
     return echo
 
 
-def _turn(is_second: Callable[[Array], Array], float_type: Any) -> tuple[float, float]:
+def turning_point(is_second: Callable[[Array], Array], float_type: Any) -> tuple[float, float]:
     """Return the adjacent floats between which a rising score changes the label."""
     bits = np.dtype(f"i{np.dtype(float_type).itemsize}")
 

@@ -72,7 +72,8 @@ class TreeEnsemble:
 
     def compared(self, encoded: Array) -> Floats:
         """Round encoded values as the library does before it tests them."""
-        return encoded.astype(self.compared_as).astype(np.float64)
+        with np.errstate(over="ignore"):  # a number beyond float32 is infinite to the library too
+            return encoded.astype(self.compared_as).astype(np.float64)
 
     def goes_left(self, nodes: Ints, encoded: Array) -> Bools:
         """Apply the splits at `nodes` to encoded values, as the library does. Shapes broadcast."""

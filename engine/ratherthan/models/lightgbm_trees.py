@@ -20,8 +20,8 @@ CATEGORICAL, DEFAULT_LEFT = 1, 2
 NOTHING_IS_EMPTY, ZERO_IS_EMPTY = 0, 1
 
 
-def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None, sample: Any) -> TreeEnsemble:
-    """Read a booster, up to its best iteration. `sample` is some of its input."""
+def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
+    """Read a booster, up to its best iteration."""
     text = model.booster.model_to_string().partition("\nend of trees")[0]
     header, *trees = map(_fields, text.split("\nTree="))
     if any(tree.get("is_linear") == "1" for tree in trees):
@@ -54,11 +54,9 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None, sample: Any) -> 
     decision = log_odds_decision(
         np.zeros(count),
         cut_off or (EVEN_ODDS if count == 1 else None),
-        lambda rows: model.booster.predict(model.encode(rows).astype(floats), raw_score=True),
+        lambda rows: model.booster.predict(model.encode(rows), raw_score=True),
         scale=scale / len(trees) if "average_output" in header else scale,
     )
-    # An array of whole numbers is converted to float32.
-    floats = np.float64 if getattr(sample, "dtype", np.float64) == np.float64 else np.float32
     return TreeEnsemble(
         decision=decision,
         roots=starts(sizes),
@@ -68,7 +66,7 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None, sample: Any) -> 
         left=children("left_child"),
         right=children("right_child"),
         values=class_values(joined("leaf_value", np.float64, is_leaf), sizes, count),
-        compared_as=floats,
+        compared_as=np.float64,
         category_set=np.where(on_category, first_set + threshold, -1).astype(np.int64),
         category_sets=category_table([codes for sets in going_left for codes in sets]),
         also_empty=np.where(zero_is_empty, 0.0, np.nan) if zero_is_empty.any() else None,

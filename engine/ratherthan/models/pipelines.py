@@ -50,6 +50,8 @@ class Encoding:
         The same columns, each with the only values that the model accepts, or None for any.
     native
         The columns that reach a booster as pandas categories, with its list for each.
+    blank_is_none
+        The columns whose blanks were None in training, which scikit-learn tells from NaN.
     """
 
     def __init__(
@@ -63,6 +65,7 @@ class Encoding:
         self._steps, self.estimator, self.wrappers = take_apart(model)
         self._tracer = tracer = Tracer()
         self.categorical, self.accepted = tracer.categorical, tracer.accepted
+        self.blank_is_none = tracer.blank_is_none
         self.native: dict[int, list[Any]] = {}
         columns = range(count) if sources is None else sources
         self._data, self._input_of = data, {column: index for index, column in enumerate(columns)}
@@ -75,6 +78,13 @@ class Encoding:
             tracer.obstacle = tracer.obstacle or str(error)
             self._final = _Final([], boosters.adapter_of(self.estimator))
         self.booster = self._final.booster
+
+    @property
+    def may_run_own_code(self) -> bool:
+        """Whether there are steps or members, which may be written for one kind of table."""
+        return bool(self._steps or members_of(self.estimator)) or inherits(
+            self.estimator, "Pipeline"
+        )
 
     def features(self) -> list[Feature]:
         """Describe each encoded feature.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ratherthan.models import naive_bayes
-from ratherthan.models.adapters import LightGBMModel, XGBoostModel
+from ratherthan.models.adapters import BoosterModel, LightGBMModel, XGBoostModel
 from ratherthan.models.catboost_trees import read_catboost
 from ratherthan.models.cut_offs import CutOff, cut_off_of
 from ratherthan.models.forms import AdditiveScores, TreeEnsemble, UnreadableError
@@ -17,6 +17,7 @@ from ratherthan.models.sklearn_trees import (
     read_forest,
     read_gradient_boosting,
     read_histogram_boosting,
+    read_isolation_forest,
 )
 from ratherthan.models.wrappers import CALIBRATED, library_name, sklearn_name
 from ratherthan.models.xgboost_trees import read_xgboost
@@ -28,6 +29,7 @@ READERS: dict[str, Callable[[Any, CutOff | None], TreeEnsemble | AdditiveScores]
     "ExtraTreesClassifier": read_forest,
     "GradientBoostingClassifier": read_gradient_boosting,
     "HistGradientBoostingClassifier": read_histogram_boosting,
+    "IsolationForest": read_isolation_forest,
     "LogisticRegression": read_linear,
     "LogisticRegressionCV": read_linear,
     "LinearDiscriminantAnalysis": read_linear,
@@ -54,17 +56,17 @@ def read(encoding: Encoding, threshold: float | None, sample: Any) -> TreeEnsemb
     """
     estimator, booster = encoding.estimator, encoding.booster
     kind = type(estimator)
-    if booster not in (None, estimator) and not kind.__module__.startswith(
-        ("xgboost.", "lightgbm.")
-    ):
+    is_adapter = isinstance(estimator, BoosterModel)
+    is_the_librarys = library_name(estimator, "xgboost") or library_name(estimator, "lightgbm")
+    if booster and not is_adapter and not is_the_librarys:
         raise UnreadableError(f"{kind.__name__} is a subclass, and may predict in its own way")
     floats = np.float32 if isinstance(booster, XGBoostModel) else np.float64
     cut_off = cut_off_of(encoding.wrappers, threshold, floats)
-    sample = None if booster is estimator else sample  # an adapter converts its input first
+    sample = None if is_adapter else sample  # an adapter converts its input first
     if isinstance(booster, XGBoostModel):
         return read_xgboost(booster, cut_off, sample)
     if isinstance(booster, LightGBMModel):
-        return read_lightgbm(booster, cut_off, sample)
+        return read_lightgbm(booster, cut_off)
     if library_name(estimator, "catboost"):
         return read_catboost(estimator, cut_off)
     if sklearn_name(estimator) == CALIBRATED:

@@ -1,15 +1,20 @@
 """Read scikit-learn's trees, forests and boosters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ratherthan.arrays import Array, Floats
-from ratherthan.models.cut_offs import CutOff, log_odds_decision
+from ratherthan.arrays import Array, Bools, Floats, Ints
+from ratherthan.models.cut_offs import CutOff, log_odds_decision, turning_point
 from ratherthan.models.forms import Decision, TreeEnsemble, UnreadableError, class_values, starts
 
 CATEGORY_CODES = 256
+# A tree's `split_kind`, from scikit-learn 1.10.
+LISTED_CATEGORIES, HASHED_CATEGORIES = 1, 2
+# The most pairs of a categorical split and a category that are listed.
+MOST_CATEGORY_SIDES = 200_000_000
 
 
 def read_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
@@ -27,6 +32,33 @@ def read_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
         base, divisor, ties_to_last, lambda rows: model.predict_proba(rows)[:, scored], scored
     )
     return _join(trees, values, decision)
+
+
+def read_isolation_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
+    """Read an IsolationForest. A row is an anomaly if its paths are short enough in sum."""
+    from sklearn.ensemble._iforest import _average_path_length
+
+    usual = len(model.estimators_) * _average_path_length([model._max_samples])[0]
+    if cut_off is not None or not usual:
+        raise UnreadableError("its label does not follow from the length of its paths")
+    trees = [member.tree_ for member in model.estimators_]
+    lengths = np.concatenate(model._decision_path_lengths)
+    lengths = lengths + np.concatenate(model._average_path_length_per_tree) - 1.0
+    _, shortest = turning_point(lambda total: -(2 ** -(total / usual)) >= model.offset_, np.float64)
+    decision = Decision(
+        np.array([shortest, 0.0]),
+        np.ones(2),
+        True,
+        lambda rows: -np.log2(-model.score_samples(rows)) * usual,
+        slice(1, 2),
+    )
+    forest = _join(trees, np.column_stack([np.zeros(len(lengths)), lengths]), decision)
+    if model._max_features == model.n_features_in_:
+        return forest
+    # Each tree numbers only the features that were drawn for it.
+    drawn = zip(trees, model.estimators_features_, strict=True)
+    feature = np.concatenate([features[tree.feature.clip(0)] for tree, features in drawn])
+    return replace(forest, feature=np.where(forest.feature < 0, -1, feature))
 
 
 def read_gradient_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
@@ -75,16 +107,46 @@ def _join(trees: Sequence[Any], values: Floats, decision: Decision) -> TreeEnsem
 
     sizes = [tree.node_count for tree in trees]
     first_node = np.repeat(starts(sizes), sizes)
+    category_set, category_sets = _category_splits(trees)
     return TreeEnsemble(
         decision=decision,
         roots=starts(sizes),
         feature=joined("feature").astype(np.int64),
-        threshold=joined("threshold"),
+        threshold=np.where(category_set < 0, joined("threshold"), 0.0),
         empty_goes_left=joined("missing_go_to_left").astype(bool),
         left=first_node + joined("children_left"),
         right=first_node + joined("children_right"),
         values=values,
         compared_as=np.float32,
-        category_set=np.broadcast_to(np.int64(-1), sum(sizes)),
-        category_sets=np.zeros((0, CATEGORY_CODES), dtype=bool),
+        category_set=category_set,
+        category_sets=category_sets,
     )
+
+
+def _category_splits(trees: Sequence[Any]) -> tuple[Ints, Bools]:
+    """Return each node's line of category flags, or -1, and the lines: which codes go left."""
+    count = int(getattr(trees[0], "_n_categories", np.zeros(1)).max())
+    if count <= 0:
+        nodes = sum(tree.node_count for tree in trees)
+        return np.broadcast_to(np.int64(-1), nodes), np.zeros((0, CATEGORY_CODES), dtype=bool)
+    kinds = np.concatenate([tree.split_kind for tree in trees])
+    splits = np.isin(kinds, (LISTED_CATEGORIES, HASHED_CATEGORIES))
+    if splits.sum() * count > MOST_CATEGORY_SIDES:
+        raise UnreadableError("it has too many splits on too many categories to list")
+    words = np.concatenate([tree._left_cat_bitset for tree in trees])[splits]
+    is_hashed = kinds[splits] == HASHED_CATEGORIES
+    goes_left = np.zeros((len(words), count + 1), dtype=bool)
+    for code in range(count):
+        listed = words[:, code % CATEGORY_CODES // 32] >> np.uint32(code % 32)
+        goes_left[:, code] = np.where(is_hashed, _hash(words[:, 0] ^ np.uint32(code)), listed) & 1
+    lines, line_of = np.unique(goes_left, axis=0, return_inverse=True)
+    category_set = np.full(len(kinds), -1)
+    category_set[splits] = line_of.ravel()
+    return category_set, lines
+
+
+def _hash(words: Array) -> Array:
+    """Hash as a random split does, with Chris Wellons's lowbias32."""
+    for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
+        words = (words ^ (words >> np.uint32(shift))) * np.uint32(factor)
+    return words

@@ -46,6 +46,7 @@ class Tracer:
     def __init__(self) -> None:
         self.categorical: dict[int, Collection[Any] | None] = {}
         self.accepted: dict[int, Collection[Any] | None] = {}
+        self.blank_is_none: set[int] = set()
         # The first reason for which some feature could not be followed.
         self.obstacle: str | None = None
 
@@ -92,6 +93,9 @@ class Tracer:
         is_strict = getattr(encoder, "handle_unknown", None) == "error"
         for feature, categories in zip(features, encoder.categories_, strict=True):
             self.take_as_category(feature, set(map(plain, categories)), is_strict=is_strict)
+            blanks = categories[pd.isna(categories)]
+            if len(blanks) == 1 and blanks[0] is None and feature.is_raw:
+                self.blank_is_none.add(feature.column)
         name, widths = sklearn_name(encoder), [1] * len(features)
         if name == "OneHotEncoder":
             widths = encoder._n_features_outs
@@ -133,6 +137,8 @@ class Tracer:
             shape = Shape.MONOTONE if getattr(step, "clip", False) else SHAPES[name]
             return _through(features, shape, merges=name == "QuantileTransformer")
         if name == "SimpleImputer":
+            if step.missing_values is None:
+                self.blank_is_none.update(each.column for each in features if each.is_raw)
             return _imputer(step, features)
         if name == "MissingIndicator":
             flags = [_filled(step, feature).through(Shape.STRAIGHT) for feature in features]

@@ -1,4 +1,4 @@
-"""Bare boosters and ONNX graphs, made to look like scikit-learn classifiers."""
+"""Boosters, ONNX graphs, functions and detectors, made to look like scikit-learn classifiers."""
 
 from typing import Any
 
@@ -7,28 +7,36 @@ import pandas as pd
 
 from ratherthan.errors import ModelError
 from ratherthan.models.adapters.base import Adapter, BoosterModel, not_a_classifier
+from ratherthan.models.adapters.detector_model import AnomalyDetector
+from ratherthan.models.adapters.function_model import ProbabilityFunction, as_probabilities
 from ratherthan.models.adapters.lightgbm_model import LightGBMModel
 from ratherthan.models.adapters.onnx_model import OnnxModel
 from ratherthan.models.adapters.xgboost_model import CutName, XGBoostModel
 
 __all__ = [
     "Adapter",
+    "AnomalyDetector",
     "BoosterModel",
     "CutName",
     "LightGBMModel",
     "OnnxModel",
+    "ProbabilityFunction",
     "XGBoostModel",
     "as_classifier",
+    "as_probabilities",
     "not_a_classifier",
 ]
 
 
-def as_classifier(model: Any, data: pd.DataFrame | None = None) -> Any:
+def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: bool = True) -> Any:
     """Wrap a model that needs it, and return any other as it is. `model` is never altered.
 
     Given the table, the result spells columns and categories as the table does, which
     matters where a format loses them: LightGBM turns spaces into underscores, and XGBoost
     cuts non-ASCII category lists short.
+
+    With `as_saved`, an `xgboost.Booster` read from an `XGBClassifier`'s file stands for that
+    classifier. Any other predicts as its own `predict` does, with every tree.
 
     Raises
     ------
@@ -37,12 +45,13 @@ def as_classifier(model: Any, data: pd.DataFrame | None = None) -> Any:
     """
     kind = (type(model).__module__.partition(".")[0], type(model).__name__)
     if kind == ("xgboost", "Booster"):
-        model = XGBoostModel(model)
+        model = XGBoostModel(model, as_estimator=as_saved and "scikit_learn" in model.attributes())
     elif kind == ("lightgbm", "Booster"):
         model = LightGBMModel(model)
     elif kind in (("xgboost", "XGBClassifier"), ("xgboost", "XGBRFClassifier")):
         if model.__sklearn_is_fitted__() and "c" in (model.get_booster().feature_types or ()):
-            model = XGBoostModel(model.get_booster(), missing=model.missing)
+            missing = np.nan if model.missing is None else model.missing
+            model = XGBoostModel(model.get_booster(), missing=missing, as_estimator=True)
     elif kind == ("lightgbm", "LGBMClassifier"):
         if model.__sklearn_is_fitted__() and not callable(model.objective):
             model = LightGBMModel(model.booster_, classes=model.classes_)

@@ -9,7 +9,11 @@ import pandas as pd
 from ratherthan.arrays import Array, Floats
 from ratherthan.errors import DataError
 from ratherthan.models.adapters.base import BoosterModel, not_a_classifier
+from ratherthan.models.adapters.lightgbm_categories import Seen, pair_lists
 from ratherthan.tables.columns import plain
+
+# LightGBM reads any number up to this size as 0.
+LARGEST_ZERO = float(np.float32(1e-35))
 
 
 class LightGBMModel(BoosterModel):
@@ -27,31 +31,42 @@ class LightGBMModel(BoosterModel):
         self.booster = booster
         count = max(booster.num_model_per_iteration(), 2)
         self.classes_ = np.arange(count) if classes is None else np.asarray(classes)
-        # The file has a list for each pandas category column, but does not say whose each is.
+        infos = text.partition("\nfeature_infos=")[2].partition("\n")[0]
+        self._seen = [Seen.of(info) for info in infos.split()]
+        self.declared = [i for i, seen in enumerate(self._seen) if seen and seen.is_categorical]
         self._lists = [list(map(plain, values)) for values in booster.pandas_categorical or ()]
-        declared = re.search(r"^\[categorical_feature: ([\d,]+)\]", text, re.MULTILINE)
-        self._declared = sorted(map(int, declared[1].split(","))) if declared else []
-        self.categories = self._paired(self._declared)
+        self._pair({})
 
     def matched(self, data: pd.DataFrame) -> "LightGBMModel":
         twin: Any = super().matched(data)
-        keys = list(getattr(twin, "feature_names_in_", ()))
-        if self._lists and keys and all(key in data.columns for key in keys):
-            # Ordered categories have a list but are not declared; declared numbers have none.
-            real = pd.api.types.is_numeric_dtype
-            worded = [index for index, key in enumerate(keys) if not real(data[key].dtype)]
-            both = sorted({*worded, *self._declared})
-            twin.categories = self._paired(worded) or self._paired(both) or self.categories
+        keys = getattr(twin, "feature_names_in_", range(self.n_features_in_))
+        if self._lists and len(data) and not self._is_settled:
+            unique = data.loc[:, ~data.columns.duplicated()]
+            twin._pair({index: unique[key] for index, key in enumerate(keys) if key in unique})
         return twin  # type: ignore[no-any-return]
 
-    def _paired(self, features: list[int]) -> dict[int, list[Any]]:
-        fits = len(features) == len(self._lists)
-        return dict(zip(features, self._lists, strict=True)) if fits else {}
+    def _pair(self, columns: dict[int, "pd.Series[Any]"]) -> None:
+        self.categories, self._doubtful = (
+            pair_lists(self._lists, self._seen, columns) if self._lists else ({}, [])
+        )
+        has_all = len(columns) == self.n_features_in_
+        self._is_settled = not self._lists or (has_all and not self._doubtful)
+
+    def encode(self, rows: Any) -> Floats:
+        if isinstance(rows, np.ndarray) and rows.dtype.kind in "iu":
+            rows = rows.astype(np.float32)  # as LightGBM converts an array, though not a frame
+        model = self
+        if not self._is_settled and len(frame := self._select(rows)):
+            model = self.matched(frame)
+            if model._doubtful:
+                names = " or ".join(repr(frame.columns[index]) for index in model._doubtful)
+                raise DataError(
+                    f"This LightGBM model does not record whether its categories belong to {names}"
+                    ". Give exactly the columns that had the category type in training that type."
+                )
+        encoded = BoosterModel.encode(model, rows)
+        encoded[np.abs(encoded) <= LARGEST_ZERO] = 0.0
+        return encoded
 
     def scores(self, encoded: Floats) -> Array:
-        if self._lists and not self.categories:
-            raise DataError(
-                "This LightGBM model does not record which columns held its categories. "
-                "Give exactly those columns the category type."
-            )
         return np.asarray(self.booster.predict(encoded))

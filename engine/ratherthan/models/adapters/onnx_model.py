@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from ratherthan.arrays import Array
 from ratherthan.errors import DataError, ModelError
 from ratherthan.models.adapters.base import Adapter, as_numbers, not_a_classifier
+from ratherthan.models.adapters.function_model import as_probabilities
 
 
 class OnnxModel(Adapter):
@@ -38,25 +40,45 @@ class OnnxModel(Adapter):
             if "Unknown Category" in str(error) and classes:
                 return
             raise
+        are_probabilities = as_probabilities(scores) is not None
         if scores is not None and scores.shape[1] > 1:
             self.classes_ = np.array(classes or range(scores.shape[1]))
             # Margins come under the same output name as probabilities do.
             self._has_probabilities = bool((scores >= 0).all() and abs(scores.sum() - 1) < 1e-4)
+        elif has_probabilities and are_probabilities and len(classes) in (0, 2):
+            self.classes_ = np.array(classes or range(2))
         elif labels is None:
             raise not_a_classifier("ONNX model")
-        elif not classes:
-            del self.classes_
+        else:
+            self._has_probabilities = False
+            if not classes:
+                del self.classes_
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A session does not pickle, but keeps what it was made from.
+        graph = self.session._model_bytes or Path(self.session._model_path).read_bytes()
+        return vars(self) | {"session": graph, "_inputs": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        session = onnxruntime.InferenceSession(state["session"], options, ["CPUExecutionProvider"])
+        vars(self).update(state, session=session, _inputs=session.get_inputs())
 
     @property
     def predict_proba(self) -> Any:
         """The method, where the graph gives probabilities."""
         if not self._has_probabilities:
             raise AttributeError("This ONNX model gives no probabilities.")
-        return lambda rows: self._run(rows)[1]
+        return lambda rows: _by_class(self._run(rows)[1])
 
     def predict(self, rows: Any) -> Array:
         labels, scores = self._run(rows)
-        return np.asarray(self.classes_[scores.argmax(axis=1)] if labels is None else labels)
+        if labels is None:
+            labels = self.classes_[_by_class(scores).argmax(axis=1)]
+        return np.asarray(labels)
 
     def _run(self, rows: Any) -> tuple[Any, Any]:
         frame = self._select(rows)
@@ -81,6 +103,14 @@ class OnnxModel(Adapter):
             elif scores is None:
                 scores = output.reshape(len(frame), -1)
         return labels, scores
+
+
+def _by_class(scores: Array) -> Array:
+    """Return a score for each class. A lone column must be the second class's probability."""
+    by_class = scores if scores.shape[1] > 1 else as_probabilities(scores)
+    if by_class is None:
+        raise not_a_classifier("ONNX model")
+    return by_class
 
 
 def _tensor(frame: pd.DataFrame, entry: Any) -> Array:

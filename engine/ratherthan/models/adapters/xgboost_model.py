@@ -1,6 +1,7 @@
 """An XGBoost booster as a classifier, with its category names restored."""
 
 import json
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -27,9 +28,15 @@ class CutName:
 
 
 class XGBoostModel(BoosterModel):
-    """An `xgboost.Booster`. It is given codes, since its own re-coding garbles non-ASCII names."""
+    """An `xgboost.Booster`. It is given codes, since its own re-coding garbles non-ASCII names.
 
-    def __init__(self, booster: Any, *, missing: float = np.nan) -> None:
+    With `as_estimator` it predicts as an `XGBClassifier` around it does, which stops at the best
+    iteration, and compares even a `binary:logitraw` margin with 0.5.
+    """
+
+    def __init__(
+        self, booster: Any, *, missing: float = np.nan, as_estimator: bool = False
+    ) -> None:
         super().__init__(booster.feature_names, booster.num_features())
         learner = json.loads(booster.save_config())["learner"]
         self.objective: str = learner["objective"]["name"]
@@ -43,7 +50,8 @@ class XGBoostModel(BoosterModel):
         self._is_linear = learner["gradient_booster"]["name"] == "gblinear"
         self._stored = _stored_categories(booster)
         self.categories = {index: _split_names(entry) for index, entry in self._stored.items()}
-        best = booster.attr("best_iteration")
+        self._turns_at_half = as_estimator and self.objective == "binary:logitraw"
+        best = booster.attr("best_iteration") if as_estimator else None
         self.booster = booster if best is None or self._is_linear else booster[: int(best) + 1]
 
     def matched(self, data: pd.DataFrame) -> "XGBoostModel":
@@ -79,25 +87,39 @@ class XGBoostModel(BoosterModel):
                 )
         return codes
 
+    @property
+    def cut_off(self) -> float:
+        """The second of two classes' probability above which it is the label."""
+        return 1 / (1 + math.exp(-0.5)) if self._turns_at_half else 0.5
+
+    def predict(self, rows: Any) -> Array:
+        if self.objective != "binary:logitraw":
+            return super().predict(rows)
+        margins = self._output(self.encode(rows), is_margin=True)
+        return (margins > (0.5 if self._turns_at_half else 0)).astype(np.int64)
+
     def scores(self, encoded: Floats) -> Array:
         from scipy.special import expit, softmax
 
-        raw = self.objective in ("binary:logitraw", "multi:softmax")
+        if self.objective not in ("binary:logitraw", "multi:softmax"):
+            return self._output(encoded, is_margin=False)
+        margins = self._output(encoded, is_margin=True)
+        return np.asarray(expit(margins) if margins.ndim == 1 else softmax(margins, axis=1))
+
+    def _output(self, encoded: Floats, *, is_margin: bool) -> Array:
         if self._is_linear:
             from xgboost import DMatrix
 
             matrix = DMatrix(encoded, missing=self.missing)
-            scores = self.booster.predict(matrix, output_margin=raw, validate_features=False)
+            output = self.booster.predict(matrix, output_margin=is_margin, validate_features=False)
         else:
-            scores = self.booster.inplace_predict(
+            output = self.booster.inplace_predict(
                 encoded,
-                predict_type="margin" if raw else "value",
+                predict_type="margin" if is_margin else "value",
                 missing=self.missing,
                 validate_features=False,
             )
-        if raw:
-            scores = expit(scores) if scores.ndim == 1 else softmax(scores, axis=1)
-        return np.asarray(scores)
+        return np.asarray(output)
 
 
 def _stored_categories(booster: Any) -> dict[int, dict[str, Any]]:

@@ -1,23 +1,51 @@
 """A column of text, held as its distinct spellings so that each is parsed once."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ratherthan.arrays import Array
 
-TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+# Text is parsed in Arrow, and handed on in the type that this version of pandas gives it.
+TEXT = pd.StringDtype("pyarrow")
+_USUAL_TEXT = pd.Series([""]).dtype
 
 # What stands for "no value" among numbers and dates. Among words, these are words.
 _EMPTY = (
     r"(?i:|n\.?/?a\.?|<na>|-?nan|nat|null|none|nil|missing|\\n|[-\x{2013}\x{2014}?.]|--"
     r"|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!))"
 )
-_TRUTHS = {"true": True, "false": False}
+# What `pandas.read_csv` takes for an empty cell, among words too.
+EMPTY_IN_PANDAS = frozenset(
+    {"", "NA", "N/A", "n/a", "#NA", "#N/A", "#N/A N/A", "<NA>", "NULL", "null", "None"}
+    | {"NaN", "-NaN", "nan", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
+)
+# As Excel writes them in each language.
+TRUE_AND_FALSE = (
+    ("TRUE", "FALSE"),
+    ("WAHR", "FALSCH"),
+    ("VRAI", "FAUX"),
+    ("VERDADERO", "FALSO"),
+    ("VERDADEIRO", "FALSO"),
+    ("VERO", "FALSO"),
+    ("WAAR", "ONWAAR"),
+    ("SANT", "FALSKT"),
+    ("SAND", "FALSK"),
+    ("SANN", "USANN"),
+    ("TOSI", "EPÄTOSI"),
+    ("PRAWDA", "FAŁSZ"),
+    ("PRAVDA", "NEPRAVDA"),
+    ("IGAZ", "HAMIS"),
+    ("DOĞRU", "YANLIŞ"),
+    ("ИСТИНА", "ЛОЖЬ"),
+    ("ΑΛΗΘΕΣ", "ΨΕΥΔΕΣ"),
+)
 
 
 def tidy(text: str) -> str:
@@ -30,8 +58,28 @@ def fold_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("\u2019", "'")
 
 
+def is_text(column: "pd.Series[Any]") -> bool:
+    return pd.api.types.infer_dtype(column) == "string"
+
+
+# These call Arrow directly, as each version of pandas chooses its own dialect of patterns.
 def matches(spellings: "pd.Series[str]", pattern: str) -> Array:
-    return np.asarray(spellings.str.fullmatch(f"(?:{pattern})"), dtype=bool)
+    found = pc.match_substring_regex(_in_arrow(spellings), f"^(?s:{pattern})$")
+    return np.asarray(found.fill_null(False), dtype=bool)
+
+
+def replaced(spellings: "pd.Series[str]", pattern: str, new: str) -> "pd.Series[str]":
+    changed = pc.replace_substring_regex(_in_arrow(spellings), pattern, new)
+    return pd.Series(pd.array(changed, dtype=TEXT), index=spellings.index)
+
+
+def stripped(spellings: "pd.Series[str]") -> "pd.Series[str]":
+    changed = pc.utf8_trim_whitespace(_in_arrow(spellings))
+    return pd.Series(pd.array(changed, dtype=TEXT), index=spellings.index)
+
+
+def _in_arrow(spellings: "pd.Series[str]") -> "pa.Array":
+    return pa.array(spellings.astype(TEXT).array)
 
 
 class Cells:
@@ -42,8 +90,9 @@ class Cells:
         self._index = cells.index
         self._place = place
         self._codes, distinct = pd.factorize(cells.astype(TEXT).fillna(""))
-        spellings = pd.Series(distinct, dtype=TEXT).str.strip().str.replace("\xa0", " ")
-        if spellings.str.contains(r"[\x{300}-\x{36f}\x{1100}-\x{11ff}\x{3099}\x{309a}]").any():
+        self.written = pd.Series(distinct, dtype=TEXT)
+        spellings = replaced(stripped(self.written), "\xa0", " ")
+        if matches(spellings, r".*[\x{300}-\x{36f}\x{1100}-\x{11ff}\x{3099}\x{309a}].*").any():
             spellings = spellings.str.normalize("NFC").astype(TEXT)
         self.spellings = spellings
 
@@ -68,13 +117,25 @@ class Cells:
         return column.set_axis(self._index).rename(self.name)
 
     def text(self) -> "pd.Series[Any]":
-        return self.spread(self.spellings[self.spellings != ""])
+        return self.spread(self.spellings[self.spellings != ""].astype(_USUAL_TEXT))
+
+    def verbatim(self, empty: Collection[str] = ("",)) -> "pd.Series[Any]":
+        """Return the text exactly as it is written, spaces and all."""
+        return self.spread(self.written[~self.written.isin(list(empty))].astype(_USUAL_TEXT))
 
     def truths(self) -> "pd.Series[Any] | None":
-        """Read a column of nothing but true and false."""
-        if self.filled.empty or not matches(self.filled, "(?i:true|false)").all():
+        """Read a column of nothing but true and false, in one language."""
+        if self.filled.empty or not matches(self.filled, r"\pL{4,10}").all():
             return None
-        return self.spread(self.filled.str.lower().map(_TRUTHS).astype(bool))
+        written = set(self.filled)
+        words = {word.upper() for word in written}
+        for true, false in TRUE_AND_FALSE:
+            # Alone and in small letters, a word such as "sand" means something else.
+            is_clear = true == "TRUE" or len(words) == 2 or words == written
+            if is_clear and words <= {true, false}:
+                values = [word.upper() == true for word in self.filled]
+                return self.spread(pd.Series(values, index=self.filled.index))
+        return None
 
     def emptied(self) -> list[str]:
         """Note the words that a column of numbers or dates reads as empty."""

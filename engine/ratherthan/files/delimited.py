@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from ratherthan.errors import DataError
 from ratherthan.files import grids
+from ratherthan.files.footnotes import MOST_NOTES
 from ratherthan.files.grids import Grid, Record
 from ratherthan.files.limits import check_shape
 from ratherthan.files.results import Layout
@@ -39,15 +40,20 @@ def read_delimited(
     def body(*, strict: bool) -> Iterator[Record]:
         return (row for row in _records(text, separator, strict=strict) if row[0] > line)
 
-    def place(row: int) -> str:
-        return f"line {next(islice(body(strict=False), row, None))[0]}"
+    def line_of(row: int) -> int:
+        return next(islice(body(strict=False), row, None))[0]
 
     first = next(body(strict=False), None)
     table = _read_regular(text, separator, first[0], len(names)) if first else None
+    uneven: list[Record] = []
     if table is None:
-        table = grids.gather(_checked(body(strict=True), names, separator), len(names))
+        table = grids.gather(_evened(body(strict=True), names, separator, uneven), len(names))
     layout = Layout("text", encoding=encoding, separator=separator, header_row=line)
-    return grids.grid_of(table, header, preview, layout, place)
+    is_stated = header_row is not None
+    grid = grids.grid_of(table, header, preview, layout, line_of, is_header_stated=is_stated)
+    if uneven and uneven[0][0] <= line_of(grid.cells.index[-1]):
+        raise _uneven_error(uneven[0], names, separator)
+    return grid
 
 
 def _to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -77,12 +83,18 @@ def _lines(text: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="")
 
 
+def _is_padded(text: bytes, separator: str) -> bool:
+    """Say whether spaces after a separator are layout. Otherwise they belong to the value."""
+    return separator == " " or f'{separator} "'.encode() in text
+
+
 def _records(text: bytes, separator: str, *, strict: bool) -> Iterator[Record]:
     """Yield each row but the empty lines, with the line on which it starts."""
     lines = _lines(text)
     if separator == " ":
         lines = (line.strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    skip = _is_padded(text, separator)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=skip, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -131,7 +143,7 @@ def _is_one_column_of_numbers(rows: list[list[str]]) -> bool:
 
 def _read_regular(text: bytes, separator: str, first_line: int, width: int) -> "pa.Table | None":
     """Read plain, even rows at full speed. Return None if any needs a closer look."""
-    if separator == " " or f'{separator} "'.encode() in text:
+    if _is_padded(text, separator):
         return None
     start = sum(len(line.encode()) for line in islice(_lines(text), first_line - 1))
     names = [str(index) for index in range(width)]
@@ -158,19 +170,32 @@ def _read_regular(text: bytes, separator: str, first_line: int, width: int) -> "
     return table
 
 
-def _checked(rows: Iterator[Record], names: list[str], separator: str) -> Iterator[list[str]]:
-    width = len(names)
-    named = max((index + 1 for index, name in enumerate(names) if name.strip()), default=width)
+def _evened(
+    rows: Iterator[Record], names: list[str], separator: str, uneven: list[Record]
+) -> Iterator[list[str]]:
+    """Yield rows of the header's width. Others may be notes, so become one cell, and are listed."""
+    width, named, since_uneven = len(names), _named_width(names), 0
     for line, cells in rows:
-        too_long = len(cells) > width and grids.is_filled(cells[width:])
-        if too_long or (len(cells) < named and grids.is_filled(cells)):
-            fix = (
-                f"Put quotation marks around any value that holds {separator!r}"
-                if too_long
-                else "Complete or remove the line"
-            )
-            raise DataError(
-                f"Line {line} has {len(cells)} value(s), but the table has {named} column(s). "
-                f"{fix}, or set the separator or the header row."
-            )
+        is_filled = grids.is_filled(cells)
+        if grids.is_filled(cells[width:]) or (len(cells) < named and is_filled):
+            uneven.append((line, cells))
+            cells = [separator.join(cells)]
+        since_uneven += bool(uneven) and is_filled
+        if since_uneven > MOST_NOTES:
+            raise _uneven_error(uneven[0], names, separator)
         yield cells[:width]
+
+
+def _named_width(names: list[str]) -> int:
+    return max((index + 1 for index, name in enumerate(names) if name.strip()), default=len(names))
+
+
+def _uneven_error(row: Record, names: list[str], separator: str) -> DataError:
+    line, cells = row
+    fix = "Complete or remove the line"
+    if len(cells) > len(names):
+        fix = f"Put quotation marks around any value that holds {separator!r}"
+    return DataError(
+        f"Line {line} has {len(cells)} value(s), but the table has {_named_width(names)} "
+        f"column(s). {fix}, or set the separator or the header row."
+    )

@@ -21,6 +21,10 @@ def read_excel(content: bytes, sheet: str | None, header_row: int | None) -> Gri
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_size(sum(entry.file_size for entry in archive.infolist()), "Unpacked, the file")
+            if "schema.json" in archive.namelist():
+                raise DataError(
+                    "The file is a skops model file, not a table. Give it as the model."
+                )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles, not values
             book = openpyxl.load_workbook(
@@ -49,7 +53,7 @@ def _read_book(book: Any, sheet: str | None, header_row: int | None) -> Grid:
         raise DataError(f"There is no sheet {sheet!r}; choose from {', '.join(map(repr, sheets))}.")
     preview = _preview(sheets[sheet])
     line, names = header = grids.find_header(preview, header_row)
-    lines = []
+    lines: list[int] = []
 
     def rows() -> Iterator[list[str]]:
         for number, cells in _records(sheets[sheet]):
@@ -59,7 +63,10 @@ def _read_book(book: Any, sheet: str | None, header_row: int | None) -> Grid:
 
     layout = Layout("excel", tuple(sheets), sheet, header_row=line)
     body = grids.gather(rows(), len(names))
-    grid = grids.grid_of(body, header, preview, layout, lambda row: f"row {lines[row]}")
+    is_stated = header_row is not None
+    grid = grids.grid_of(
+        body, header, preview, layout, lines.__getitem__, is_header_stated=is_stated
+    )
     grid.notes.extend(notes)
     return grid
 

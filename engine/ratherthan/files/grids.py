@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import TEXT, tidy
+from ratherthan.files.cells import TEXT, matches, tidy
+from ratherthan.files.footnotes import count_notes
 from ratherthan.files.limits import check_shape
 from ratherthan.files.results import Layout
 
@@ -117,9 +118,18 @@ def grid_of(
     header: Record,
     preview: Sequence[Record],
     layout: Layout,
-    place: Callable[[int], str],
+    line_of: Callable[[int], int],
+    *,
+    is_header_stated: bool,
 ) -> Grid:
-    """Name the columns under a header, and leave out what is not data, with a note of each."""
+    """Name the columns under a header, and leave out what is not data, with a note of each.
+
+    `line_of` gives the line in the file of each row of `body`. Cells keep their spaces.
+    """
+
+    def place(row: int) -> str:
+        return f"{'line' if layout.format == 'text' else 'row'} {line_of(row)}"
+
     line, names = header
     notes = []
     if above := [cells for number, cells in preview if number < line]:
@@ -128,8 +138,8 @@ def grid_of(
     names = [*map(tidy, names), *[""] * (body.num_columns - len(names))]
     columns, filled = [], pa.scalar(False)
     for index, (name, cells) in enumerate(zip(names, body.columns, strict=False)):
-        cells = pc.utf8_trim_whitespace(cells.fill_null(""))
-        has_value = pc.not_equal(cells, "")
+        cells = cells.fill_null("")
+        has_value = pc.not_equal(pc.utf8_trim_whitespace(cells), "")
         if name or pc.any(has_value).as_py():
             filled = pc.or_(filled, has_value)
             name = name or (f"Unnamed: {index}" if line else f"column {index + 1}")
@@ -140,6 +150,12 @@ def grid_of(
     frame = pd.concat(columns, axis=1)
     if not pc.all(filled).as_py():
         frame = frame[filled.to_numpy()]
+    if not is_header_stated:
+        _check_is_not_data(frame, header)
+    if count := count_notes(frame, line_of):
+        text = next(cell.strip() for cell in frame.iloc[-count] if cell.strip())
+        notes.append(f"Left out {count} row(s) under the table, starting {text[:60]!r}.")
+        frame = frame.iloc[:-count]
     if _are_units(frame):
         notes.append(f"Left out the units on {place(frame.index[0])}.")
         frame = frame.iloc[1:]
@@ -147,6 +163,21 @@ def grid_of(
         notes.append(f"Left out the {label!r} row on {place(frame.index[-1])}.")
         frame = frame.iloc[:-1]
     return Grid(frame, layout, place, notes)
+
+
+def _check_is_not_data(frame: pd.DataFrame, header: Record) -> None:
+    """Refuse a header whose words come again as values, unless numbers below show it is one."""
+    if matches(frame.iloc[0], r"\s*[-+]?[\d.,]*\d\s*").any():
+        return
+    written = {tidy(cell): cell for cell in header[1]}
+    again = pd.DataFrame({name: frame[name] == written.get(name, name) for name in frame.columns})
+    repeated = again.columns[again.any()]
+    if 2 * len(repeated) >= frame.shape[1]:
+        raise DataError(
+            f"Row {header[0]} should name the columns, but {repeated[0]!r} is also a value below "
+            f"it. Set the header row to 0 if there is no header, or to {header[0]} if these are "
+            "names."
+        )
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -158,7 +189,7 @@ def check_names(names: Sequence[str]) -> None:
 
 def _are_units(frame: pd.DataFrame) -> bool:
     """Say whether the first row holds nothing but units, such as (kg), [-] or $."""
-    cells = [cell for cell in frame.iloc[0] if cell]
+    cells = [cell.strip() for cell in frame.iloc[0] if cell.strip()]
     return len(frame) > 1 and all(map(_UNIT.fullmatch, cells))
 
 
@@ -168,6 +199,6 @@ def _total_label(frame: pd.DataFrame) -> str | None:
     words = [(name, cell) for name, cell in words if not looks_numeric(cell)]
     if len(frame) > 2 and len(words) == 1:
         name, label = words[0]
-        if _TOTAL.fullmatch(label) and (frame[name] == label).sum() == 1:
-            return str(label)
+        if _TOTAL.fullmatch(label.strip()) and (frame[name] == label).sum() == 1:
+            return str(label).strip()
     return None

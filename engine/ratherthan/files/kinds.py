@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import Cells, fold_text
+from ratherthan.files.cells import Cells, fold_text, is_text, matches
 from ratherthan.files.dates import Dates
 from ratherthan.files.grids import Grid
 from ratherthan.files.numbers import Numerals
@@ -65,16 +65,14 @@ class Typing:
     def _reader(self, name: str) -> Cells | Numerals | Dates | None:
         """Choose how to parse a column; None if the file has typed it suitably."""
         column, kind = self._grid.cells[name], self._kinds.get(name)
-        if not isinstance(column.dtype, pd.StringDtype) and (
-            kind in (None, "category") or kind == _stored_kind(column)
-        ):
+        if not is_text(column) and (kind in (None, "category") or kind == _stored_kind(column)):
             return None
         cells = Cells(column, self._grid.place)
         if kind == "number":
             return cells if cells.truths() is not None else Numerals(cells, with_units=True)
         if kind == "date":
             return Dates(cells)
-        if kind is not None or not cells.filled.str.contains(r"[0-9\x{ff10}-\x{ff19}]").any():
+        if kind is not None or not matches(cells.filled, r".*[0-9\x{ff10}-\x{ff19}].*").any():
             return cells
         numerals = Numerals(cells)
         if numerals.words.empty and numerals.is_code:
@@ -148,9 +146,9 @@ def kind_of(column: "pd.Series[Any]") -> Kind:
     distinct = column.nunique()
     if distinct == len(column) and is_named_id:
         return "id"
-    if distinct == len(column) > 2 and isinstance(column.dtype, pd.StringDtype):
+    if distinct == len(column) > 2 and is_text(column):
         code = r"\S*\d\S*" if distinct > _MANY else r"\d+"
-        if column.str.fullmatch(code).all():
+        if matches(column, code).all():
             return "id"
     return "text" if distinct > max(_MANY, column.count() / 2) else "category"
 

@@ -1,5 +1,6 @@
 """Numbers as people write them."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,12 @@ import pandas as pd
 import pyarrow as pa
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import TEXT, Cells, matches
+from ratherthan.files.cells import EMPTY_IN_PANDAS, TEXT, Cells, matches, replaced, stripped
+from ratherthan.files.errors import UnknownValuesError
 
+_FEW = 20
 MARKS = (".", ",")
-_PLAIN = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_PLAIN = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?(?i:inf)"
 _CURRENCY = r"[$€£¥₹]"
 _GROUPED = r"-?[1-9]\d{0,2}[.,]\d{3}"
 
@@ -44,31 +47,39 @@ class Numerals:
         self.words = self._spellings[~(self._fits["."] | self._fits[","])]
 
     def _without_unit(self, spellings: "pd.Series[str]", any_unit: bool) -> "pd.Series[str]":
-        """Remove a currency sign, or a unit, if the column has only one."""
+        """Remove a percent sign, a currency sign or a unit, if the column has only one."""
+        is_percent = matches(spellings, r".*\d ?%|-?% ?\d.*")
+        # A bare number among percentages could be on either scale.
+        if is_percent.any() and not matches(spellings[~is_percent], r".*[1-9].*").any():
+            self.unit = "%"
+            return replaced(spellings, r" ?% ?", "")
         unit = rf"{_CURRENCY}|(?<=[\d ])[^\W\d]{{1,12}}$" if any_unit else _CURRENCY
         marked = spellings[matches(spellings, rf".*(?:{_CURRENCY}.*|\d ?\pL+)")]
-        units = marked.str.extract(f"({unit})", expand=False).dropna().unique()
+        units = {found[0] for found in map(re.compile(unit).search, marked) if found}
         if len(units) != 1 or (len(marked) < len(spellings) / 2):
             return spellings
-        self.unit = units[0]
-        return spellings.str.replace(self.unit, "", regex=False).str.strip().str.replace("- ", "-")
+        self.unit = units.pop()
+        return replaced(stripped(replaced(spellings, re.escape(self.unit), "")), "- ", "-")
 
     @property
     def is_code(self) -> bool:
-        """Whether reading the digits as a number would lose leading zeros or last digits."""
+        """Whether reading numbers would lose leading zeros or last digits, or join two codes."""
         spellings = self._spellings
-        return bool(matches(spellings, r"0\d+|\d{16,}").any() and matches(spellings, r"\d+").all())
+        if matches(spellings, r"\d+").all():
+            return bool(matches(spellings, r"0\d+|\d{16,}").any())
+        if self.unit or not matches(spellings, r"\d+(?:\.\d+)?").all():
+            return False
+        # Versions and sections run 1.1 to 1.10. Amounts of uneven width would have 1.05 too.
+        if len(spellings) > _FEW and matches(spellings, r".*\.0\d+").any():
+            return False
+        padded = spellings[matches(spellings, r".*\.\d*[1-9]0+")]
+        return bool(len(padded) and not set(replaced(padded, "0+$", "")).isdisjoint(spellings))
 
     def read(self, mark: str | None, *, point_is_usual: bool = False) -> "pd.Series[Any]":
         """Parse the column. `mark` is needed only where the column reads both ways."""
         name = self.cells.name
         if not self.words.empty:
-            percent = self.words.iloc[0].endswith("%")
-            cause = "a percentage, which may be meant as a fraction" if percent else "not a number"
-            raise DataError(
-                f"{name!r} should hold numbers, but {self.cells.first(self.words)} is {cause}. "
-                "Write a plain number, empty the cell, or set the column's kind to category."
-            )
+            self._refuse_words()
         if mark is None and not self.marks:
             point, comma = (self.cells.first(self._unfit(mark)) for mark in MARKS[::-1])
             raise DataError(f"{name!r} mixes decimal marks: {point}, but {comma}. Use only one.")
@@ -80,6 +91,29 @@ class Numerals:
                 f"decimal mark {mark!r}. Correct the cell, or set the other decimal mark."
             )
         return self.cells.spread(self._parse(mark))
+
+    def _refuse_words(self) -> None:
+        cells, first = self.cells, self.cells.first(self.words)
+        if matches(self.words, r".*\d ?%").all():
+            raise DataError(
+                f"{cells.name!r} mixes plain numbers with percentages such as {first}. "
+                "Write them all in one way."
+            )
+        finding = f"{cells.name!r} should hold numbers, but {first} is not a number."
+        if 2 * cells.rows(self.words) <= cells.rows(cells.filled):
+            raise DataError(
+                f"{finding} Write a plain number, empty the cell, or set the column's kind to "
+                "category."
+            )
+        words = sorted(set(cells.spellings) - EMPTY_IN_PANDAS)
+        raise UnknownValuesError(
+            f"{finding} If a separate label encoder turned the words into codes for training, "
+            "give that encoder beside the model, or map each word to its code.",
+            column=cells.name,
+            cause="words for codes",
+            unknown=words,
+            suggested={word: code for code, word in enumerate(words)},  # as LabelEncoder counts
+        )
 
     def _unfit(self, mark: str) -> "pd.Series[str]":
         return self._spellings[~self._fits[mark]]
@@ -102,20 +136,19 @@ class Numerals:
         spellings = self._spellings
         if mark == "," or not self._is_plain:
             noise = r"^\+|[ ',]" if mark == "." else r"^\+|[ '.]"
-            spellings = spellings.str.replace(noise, "", regex=True).str.replace(",", ".")
+            spellings = replaced(replaced(spellings, noise, ""), ",", ".")
         whole = len(spellings) and matches(spellings, r"-?\d{1,18}").all()
         # Arrow rounds correctly, so a value on a tree's threshold stays on it.
-        numbers = pa.array(spellings).cast(pa.int64() if whole else pa.float64())
+        numbers = pa.array(spellings.array).cast(pa.int64() if whole else pa.float64())
         return pd.Series(np.asarray(numbers), index=spellings.index)
 
 
 def _standard(spellings: "pd.Series[str]") -> "pd.Series[str]":
     """Rewrite other spaces, digits and ways of marking a negative."""
-    if spellings.str.contains(r"[\x{2009}\x{202f}\x{ff0b}-\x{ff19}]").any():
+    if matches(spellings, r".*[\x{2009}\x{202f}\x{ff05}-\x{ff19}].*").any():
         spellings = spellings.str.normalize("NFKC").astype(TEXT)
-    spellings = spellings.str.replace(r"^[\x{2212}\x{2013}]", "-", regex=True)
-    spellings = spellings.str.replace("\u2019", "'")
+    spellings = replaced(spellings, r"^[\x{2212}\x{2013}]", "-")
+    spellings = replaced(replaced(spellings, "\u2019", "'"), "∞", "inf")
     for negative in (r"^\((.*\d.*)\)$", r"^(.*\d)-$"):
-        if spellings.str.match(negative).any():
-            spellings = spellings.str.replace(negative, r"-\1", regex=True)
+        spellings = replaced(spellings, negative, r"-\1")
     return spellings

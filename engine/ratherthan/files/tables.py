@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,10 +26,22 @@ from ratherthan.files.results import KINDS, ColumnSummary, Kind, TableFile
 SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xlsm", "parquet")
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y", "decision", "result", "diagnosis")
 _MAX_CLASSES = 20
+_MODEL = "model file, not a table. Give it as the model"
+# By a pattern of their first bytes.
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as a plain .xlsx or CSV",
-    b"\x1f\x8b": "compressed with gzip. Unpack it first",
-    b"%PDF": "a PDF. Export the table as CSV",
+    rb"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as a plain .xlsx or CSV",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ": "compressed. Unpack a table first; give a model file as the model",
+    rb"%PDF": "a PDF. Export the table as CSV",
+    rb'\s*\{(\s*"|L\x00{7}\x07)(learner|Config)': f"an XGBoost {_MODEL}",
+    rb"tree\r?\nversion=": f"a LightGBM {_MODEL}",
+    rb"CBM1.{0,3}\x00": f"a CatBoost {_MODEL}",
+    rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a]": f"an ONNX {_MODEL}",
+    rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda].{0,500}[\x00-\x08]": (
+        "a pickle or joblib file. Give a model file as the model; save a table as CSV or Parquet"
+    ),
+    rb'\s*(\{\s*("[^"]*"\s*:|\})|\[\s*([\[{]|("[^"]*"|[-\d.]+)\s*,))': (
+        "JSON, not a table. Give a model file as the model; save a table as CSV or Parquet"
+    ),
 }
 
 
@@ -118,7 +132,7 @@ def grid_of(
     if content.startswith(b"PAR1\x15"):
         return read_parquet(content)
     for start, what in _OTHER_FORMATS.items():
-        if content.startswith(start):
+        if re.match(start, content[:1000].removeprefix(BOM_UTF8), re.DOTALL):
             raise DataError(f"The file is {what}.")
     return read_delimited(content, encoding, separator, header_row)
 

@@ -19,7 +19,7 @@ from ratherthan import (
     Rules,
     Verdict,
 )
-from ratherthan.files.matching import fold
+from ratherthan.files.categories import fold
 from ratherthan.questions.comparisons.rows import verdicts_on
 from ratherthan.rules.trial import Trial, try_change
 from ratherthan.search.alarms import check_wanted

@@ -121,7 +121,17 @@ def test_the_explainer_takes_the_result(name):
         (["a", "A"], ["A", "a"], ["A", "a"]),
         (["None", "b"], ["None", "b"], ["None", "b"]),
         ([np.nan, "b"], ["NA", "b"], [np.nan, "b"]),
-        (["a", "b"], ["a", "D"], ["a", "D"]),
+        (["a", "b"], ["a", "b", "D"], ["a", "b", "D"]),
+        ([" a", "a"], [" a", "a"], [" a", "a"]),
+        (["1.1", "1.10"], ["1.10", "1.1"], ["1.10", "1.1"]),
+        (["1.1", "1.2"], ["1.1", "1.2", "1.10"], ["1.1", "1.2", "1.10"]),
+        ([1.1, 1.2], ["1.10", "1.20"], [1.1, 1.2]),
+        (["none", np.nan], ["none", "None"], ["none", np.nan]),
+        (["none", "b"], ["None", "b"], ["none", "b"]),
+        ([True, False], ["VRAI", "FAUX"], [True, False]),
+        (["39%", "5%"], ["39%", "5%"], ["39%", "5%"]),
+        ([0.143, 0.05], ["14,3%", "5%"], [0.143, 0.05]),
+        ([14.3, 5], ["14,3%", "5%"], [14.3, 5]),
     ],
 )
 def test_values_take_the_encoders_spelling(trained, written, expected):
@@ -157,7 +167,7 @@ def test_mismatches_are_named(frame, message):
 
 def test_unseen_values_and_unclear_spare_columns_are_noted():
     frame = TRAIN.head(3).assign(city=["Lyon", "Rome", "Lyon"], seen="01/02/2024")
-    table = read_table(csv(frame), model=encoded())
+    table = read_table(csv(frame), model=encoded(), mapping={"city": {"Rome": "Rome"}})
     assert table.data["seen"][0] == "01/02/2024"
     assert "Kept 'seen'" in table.notes[0]
     assert table.notes[1] == "The model was not trained on 'Rome' in 'city'."

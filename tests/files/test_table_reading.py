@@ -1,5 +1,6 @@
 import datetime
 import io
+import pickle
 import zipfile
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ratherthan.errors import DataError
-from ratherthan.files import limits, read_table
+from ratherthan.files import ValueMap, limits, read_table
 
 CLEAN = (
     "id,city,income,joined,plan,label\n"
@@ -75,6 +76,9 @@ SAME = {
     "padded title": "Loans,,,,,\n,,,,,\n" + CLEAN,
     "blank rows": CLEAN.replace("yes\n", "yes\n\n,,,,,\n  \n") + "\n\n",
     "total": CLEAN + "Total,,1214.25,,,\n",
+    "a source line": CLEAN + "Source: the bank, 2024\n",
+    "notes after a total": CLEAN + "Total,,1214.25,,,\n\nExported on Monday,,,,,\n* An estimate\n",
+    "a count of rows": CLEAN + "(3 rows)\n",
     "units": CLEAN.replace("label\n", "label\n,,(EUR),,,\n"),
     "a currency sign as the unit": CLEAN.replace("label\n", "label\n-,,€,-,,\n"),
     "old Mac lines": CLEAN.replace("\n", "\r"),
@@ -130,6 +134,13 @@ def test_whole_numbers_written_with_a_point_still_make_an_id_and_a_plain_domain(
         ("a,b\nx,2024-02-30\n", "line 2 is not a date"),
         ('a,b\n"x\ny",1\n\nx,2\nx,3\nx,4o\n', "'4o' on line 7 is not a number"),
         ("1,2.5,x\n3,4.5,y\n", "header row to 0"),
+        ("red,up\nblue,down\nred,left\n", "header row to 0"),
+        ("a,b,c\n1,x,3\n4,y,6\n7,New York\n", "Line 4 has 2"),
+        ("a,b\nx,5%\ny,0.3\nz,0.2\nw,0.1\n", "'b' mixes plain numbers with percentages"),
+        ('[{"a": 1, "b": 2}]', "is JSON"),
+        ('{\n "a": {"0": 1}}', "is JSON"),
+        ('{"learner":{}}', "XGBoost model file"),
+        ("tree\nversion=v4\n", "LightGBM model file"),
     ],
 )
 def test_unclear_files_are_refused_with_the_place_and_cause(text, message):
@@ -160,6 +171,16 @@ def test_unclear_files_are_refused_with_the_place_and_cause(text, message):
         ("a,b\nx,TRUE\ny,false\n", {}, [True, False]),
         ("a,b\nx,12345678901234567890\n", {}, ["12345678901234567890"]),
         ("a,b\nx,0.30000000000000004\n", {}, [0.1 + 0.2]),
+        ("a;b\nx;WAHR\ny;FALSCH\n", {}, [True, False]),
+        ("a,b\nx,sand\ny,sand\n", {}, ["sand", "sand"]),
+        ("a;b\nx;12,5 %\ny;-3 %\nz;0\n", {}, [12.5, -3, 0]),
+        ("a,b\nx,12.5%\n", {"mapping": ValueMap(percent={"b": "fraction"})}, [0.125]),
+        ("a,b\nx,1.1\ny,1.10\nz,1.2\n", {}, ["1.1", "1.10", "1.2"]),
+        ("a,b\nx,1.10\ny,1.2\n", {}, [1.1, 1.2]),
+        ("a,b\nx,1.234\ny,inf\nz,-Inf\n", {}, [1.234, np.inf, -np.inf]),
+        ("a;b\nx;1,5\ny;Infinity\n", {}, [1.5, np.inf]),
+        ("age,smoker\n30,smoker\n40,other\n", {}, ["smoker", "other"]),
+        ("tree\noak\n", {}, ["oak"]),
         (",b\n0,5\n1,6\n", {}, [5, 6]),
     ],
 )
@@ -207,11 +228,26 @@ def test_parquet_keeps_its_index_and_types():
     pd.testing.assert_frame_equal(read_table(typed.to_parquet()).data, typed)
 
 
+def test_parquet_keeps_the_order_of_categories_and_codes_in_text():
+    sizes = pd.Categorical(["big", "small"], ["small", "middling", "big"], ordered=True)
+    typed = pd.DataFrame({"size": sizes, "version": ["1.10", "1.1"]})
+    pd.testing.assert_frame_equal(read_table(typed.to_parquet()).data, typed)
+
+
+def test_notes_under_a_sheet_go_but_a_row_of_empty_cells_stays():
+    rows = [["name", "age"], ["Ada King", 36], ["Bo Li", 41], ["Cy Young"]]
+    for below in ([], [[], ["Figures are provisional"]], [["Source:", "the registry"]]):
+        table = read_table(saved(workbook(People=rows + below)))
+        assert table.data["name"].tolist() == ["Ada King", "Bo Li", "Cy Young"]
+        assert any("under the table" in note for note in table.notes) == bool(below)
+
+
 def test_damaged_and_foreign_files(tmp_path):
     for content, message in [
         (saved(workbook(a=[["x"], [1]]))[:-40], "damaged"),
         (pd.DataFrame(EXPECTED).to_parquet()[:-40], "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
+        (pickle.dumps({}), "pickle or joblib"),
         (tmp_path / "absent.csv", "Cannot read"),
     ]:
         with pytest.raises(DataError, match=message):

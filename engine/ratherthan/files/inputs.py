@@ -6,9 +6,31 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.files.results import Kind
-from ratherthan.models.adapters import BoosterModel, CutName, XGBoostModel, as_classifier
+from ratherthan.models import boosters
+from ratherthan.models.adapters import (
+    BoosterModel,
+    CutName,
+    OnnxModel,
+    XGBoostModel,
+    as_classifier,
+)
+from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
-from ratherthan.models.pipelines import Encoding, sklearn_name
+from ratherthan.models.pipelines import Encoding
+from ratherthan.models.wrappers import (
+    inherits,
+    members_of,
+    predicting_steps,
+    sklearn_name,
+    take_apart,
+)
+
+# Steps that may take text. scikit-learn's other steps take numbers alone.
+_GENERAL_STEPS = (
+    *("ColumnTransformer", "FeatureUnion", "FunctionTransformer", "Pipeline", "SimpleImputer"),
+    *("MissingIndicator", "_BaseEncoder", "DictVectorizer", "FeatureHasher", "_VectorizerMixin"),
+    "DummyClassifier",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +43,17 @@ class Input:
     categories: tuple[Any, ...] | None = None  # those of training, where the model keeps them
     is_native: bool = False  # takes a pandas category column
     is_partial: bool = False  # some of the categories were not saved
+    takes_empty: bool = False  # an empty cell was a category, or is imputed
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the model says what it takes here."""
+        return self.is_number or self.categories is not None
+
+    @property
+    def is_hashed(self) -> bool:
+        """Whether it is a category of CatBoost's, which keeps no names."""
+        return self.is_native and self.categories is None
 
     @property
     def parse_as(self) -> Kind | None:
@@ -36,78 +69,105 @@ def model_inputs(model: Any, data: pd.DataFrame) -> list[Input]:
 
     `data` supplies the categories that a model's format loses.
     """
-    inner = _unwrap(model)
+    steps, estimator, _ = take_apart(model)
+    inner = model if steps else estimator
     adapted = as_classifier(inner, data)
-    inputs = _booster_inputs(adapted) or _pipeline_inputs(adapted)
-    # Adapting to the table also took its spelling of the names.
-    names = _names(as_classifier(inner))
+    # Adapting to the table also takes its spelling of the names.
+    names = _names(inner)
+    inputs = _booster_inputs(adapted) or _onnx_inputs(adapted) or _pipeline_inputs(adapted, names)
     return [replace(wanted, name=name) for wanted, name in zip(inputs, names, strict=True)]
 
 
+def sort_key(value: Any) -> tuple[bool, Any]:
+    """Put numbers before words."""
+    return isinstance(value, str), value
+
+
+def _first_step(model: Any) -> Any:
+    steps, estimator, _ = take_apart(model)
+    first = steps[0] if steps else estimator
+    if inherits(first, "Pipeline"):  # a subclass, which `take_apart` leaves whole
+        return _first_step(predicting_steps(first)[0])
+    return as_classifier(first)
+
+
 def _names(model: Any) -> list[str | None]:
-    while sklearn_name(model) == "Pipeline":
-        model = as_classifier(next(s for _, s in model.steps if s not in (None, "passthrough")))
-    names = getattr(model, "feature_names_in_", None)
-    return [None] * getattr(model, "n_features_in_", 0) if names is None else list(map(str, names))
+    first = _first_step(model)
+    names = getattr(first, "feature_names_in_", None)
+    return [None] * getattr(first, "n_features_in_", 0) if names is None else list(map(str, names))
 
 
-def _unwrap(model: Any) -> Any:
-    """Reach the model inside searches, calibration and thresholds, which pass columns on."""
-    name = sklearn_name(model)
-    if hasattr(model, "best_estimator_"):
-        return _unwrap(model.best_estimator_)
-    if name == "CalibratedClassifierCV" and hasattr(model, "calibrated_classifiers_"):
-        return _unwrap(model.calibrated_classifiers_[0].estimator)
-    if name in ("FixedThresholdClassifier", "TunedThresholdClassifierCV", "FrozenEstimator"):
-        return _unwrap(vars(model).get("estimator_", model.estimator))
-    if name == "Pipeline":
-        steps = [step for _, step in model.steps if step not in (None, "passthrough")]
-        return _unwrap(steps[0]) if len(steps) == 1 else model
-    return model
-
-
-def _pipeline_inputs(model: Any) -> list[Input]:
-    names = _names(model)
+def _pipeline_inputs(model: Any, names: list[str | None]) -> list[Input]:
+    if not names:
+        return []
     encoding = Encoding(model, len(names))
-    final = as_classifier(_unwrap(encoding.estimator))
-    try:
-        numbers = set(encoding.sources().tolist()) if _takes_only_numbers(final) else set()
-    except UnreadableError:
-        numbers = set()
+    numbers = _number_columns(model, encoding, len(names))
+    is_native = inherits(model, "HistGradientBoostingClassifier")
     inputs = []
     for index, name in enumerate(names):
         if index not in encoding.categorical:
             inputs.append(Input(name, is_number=index in numbers))
-            continue
-        known = encoding.categorical[index]
-        categories = None if known is None else tuple(sorted(set(known) - {None}, key=_order))
-        is_native = sklearn_name(model) == "HistGradientBoostingClassifier"
-        inputs.append(Input(name, False, True, categories, is_native and name is not None))
+        elif (known := encoding.categorical[index]) is None:
+            inputs.append(Input(name, is_category=True))
+        else:
+            wanted = Input(
+                name,
+                is_category=True,
+                categories=tuple(sorted(set(known) - {None}, key=sort_key)),
+                is_native=is_native and name is not None,
+                takes_empty=None in known,
+            )
+            inputs.append(wanted)
     return inputs
 
 
-def _order(value: Any) -> tuple[bool, Any]:
-    return isinstance(value, str), value
+def _number_columns(model: Any, encoding: Encoding, count: int) -> set[int]:
+    """Find the columns that reach, by known steps alone, something that takes only numbers."""
+    first = _first_step(model)
+    if _takes_only_numbers(first):
+        return set(range(count))
+    if members := members_of(first):
+        whole = [member for member, inputs in members if inputs is None]
+        found = [_number_columns(member, Encoding(member, count), count) for member in whole]
+        return set().union(*found)
+    try:
+        features = encoding.features()
+    except UnreadableError:
+        return set()
+    if not _takes_only_numbers(as_classifier(encoding.estimator)):
+        return set()
+    return {feature.column for feature in features if feature.shape != Shape.ANY}
 
 
-def _takes_only_numbers(estimator: Any) -> bool:
-    if inputs := _booster_inputs(estimator):
+def _takes_only_numbers(step: Any) -> bool:
+    if inputs := _booster_inputs(step):
         return all(wanted.is_number for wanted in inputs)
-    # An ensemble of other models may hold pipelines that take text.
-    holds_models = {"estimator", "estimators", "steps"} & set(getattr(estimator, "__dict__", ()))
-    is_forest = type(estimator).__module__ == "sklearn.ensemble._forest"
-    return bool(sklearn_name(estimator)) and (is_forest or not holds_models)
+    if members := members_of(step):
+        return any(_takes_only_numbers(_first_step(member)) for member, _ in members)
+    return bool(sklearn_name(step)) and not inherits(step, *_GENERAL_STEPS)
+
+
+def _onnx_inputs(model: Any) -> list[Input]:
+    """List a graph's columns; none for any other model."""
+    if not isinstance(model, OnnxModel):
+        return []
+    return [
+        Input(None, is_number="string" not in entry.type, is_category="string" in entry.type)
+        for entry in model.session.get_inputs()
+        for _ in range((entry.shape[1:] or [1])[0])
+    ]
 
 
 def _booster_inputs(model: Any) -> list[Input]:
     """List a booster's columns; none for any other model."""
-    library = type(model).__module__.partition(".")[0]
-    if library not in ("catboost", "xgboost") and not isinstance(model, BoosterModel):
+    is_xgboost = inherits(model, "XGBModel", library="xgboost")
+    if not (is_xgboost or boosters.is_catboost(model) or isinstance(model, BoosterModel)):
         return []
     names = _names(model)
-    if library == "xgboost":  # one with categories would have been adapted
-        return [Input(name, is_number=True) for name in names]
-    if library == "catboost":
+    if is_xgboost:
+        kinds = model.get_booster().feature_types or [""] * len(names)
+        return [Input(name, kind != "c") for name, kind in zip(names, kinds, strict=True)]
+    if boosters.is_catboost(model):
         coded, texts = model.get_cat_feature_indices(), model.get_text_feature_indices()
         return [
             Input(name, index not in (*coded, *texts), index in coded, is_native=index in coded)

@@ -1,6 +1,7 @@
 """Decide each column's kind, and give its cells the type to match."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -34,7 +35,9 @@ class Typing:
         self._grid = grid
         self._kinds = kinds
         self._stated = decimal, day_first
-        self.notes: list[str] = []
+        self.notes: dict[str, list[str]] = defaultdict(list)  # by column
+        self.in_percent: list[str] = []  # the columns of percentages, which are read as points
+        self.refusals: dict[str, DataError] = {}  # why an optional column stayed text
         self._readers = {name: self._reader(name) for name in grid.cells.columns}
         readers = self._readers.values()
         self.decimal = decimal or _agreed(
@@ -58,7 +61,7 @@ class Typing:
                 if name not in optional or not isinstance(reader, Numerals | Dates):
                     raise
                 columns[name] = reader.cells.text()
-                self.notes.append(f"Kept {name!r}, which the model does not use, as text. {error}")
+                self.refusals[name] = error
             kinds[name] = self._kinds.get(name) or kind_of(columns[name])
         return pd.DataFrame(columns, copy=False).reset_index(drop=True), kinds
 
@@ -93,7 +96,7 @@ class Typing:
         ):
             return True
         if share <= 0.5:
-            self.notes.append(
+            self.notes[cells.name].append(
                 f"{cells.name!r} is not read as {what}: it has {cells.first(others)}."
             )
         return False
@@ -105,7 +108,7 @@ class Typing:
             truths = reader.truths() if self._kinds.get(name) in (None, "number") else None
             if truths is None:
                 return reader.text()
-            self.notes += reader.emptied()
+            self.notes[name] += reader.emptied()
             return truths
         decimal, day_first = self._stated
         if isinstance(reader, Dates):
@@ -118,9 +121,11 @@ class Typing:
             elif reader.marks == ["."] and layout.format != "text":
                 decimal = "."
             column = reader.read(decimal, point_is_usual=layout.separator == ",")
-            if reader.unit:
-                self.notes.append(f"Read {name!r} as numbers, without the {reader.unit!r}.")
-        self.notes += reader.cells.emptied()
+            if reader.unit == "%":
+                self.in_percent.append(name)
+            elif reader.unit:
+                self.notes[name].append(f"Read {name!r} as numbers, without the {reader.unit!r}.")
+        self.notes[name] += reader.cells.emptied()
         return column
 
 

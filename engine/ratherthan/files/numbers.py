@@ -111,7 +111,7 @@ class Numerals:
             "give that encoder beside the model, or map each word to its code.",
             column=cells.name,
             cause="words for codes",
-            unknown=words,
+            unknown=[*words, *sorted(EMPTY_IN_PANDAS.intersection(cells.spellings))],
             suggested={word: code for code, word in enumerate(words)},  # as LabelEncoder counts
         )
 
@@ -123,7 +123,7 @@ class Numerals:
         if marked.empty:
             return "."
         # Fixed decimals give every value a point. Thousands leave the small ones without.
-        if point_is_usual and self._is_plain and len(marked) == len(self._spellings):
+        if point_is_usual and self._is_plain and len(marked) == matches(self._spellings, r".*\d.*").sum():
             return "."
         digits = marked.iloc[0].replace(",", ".")
         raise DataError(

@@ -60,4 +60,6 @@ def _unpack(cells: "pa.ChunkedArray", stated: "pa.DataType") -> "pa.ChunkedArray
         return cells.cast(pa.string()).cast(pa.float64())
     if pa.types.is_dictionary(cells.type) and not pa.types.is_dictionary(stated):
         return cells.cast(pa.large_string())
+    if pa.types.is_dictionary(cells.type) and stated.ordered:
+        return cells.cast(pa.dictionary(cells.type.index_type, cells.type.value_type, ordered=True))
     return cells

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,21 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.errors import DataError
+from ratherthan.files.categories import fold
+from ratherthan.files.cells import TEXT, Cells, is_text
 from ratherthan.files.delimited import read_delimited
 from ratherthan.files.excel import read_excel
 from ratherthan.files.grids import Grid
-from ratherthan.files.inputs import model_inputs
-from ratherthan.files.kinds import Typing, lookalikes, summarise
+from ratherthan.files.inputs import Input, model_inputs
+from ratherthan.files.kinds import Typing, kind_of, lookalikes, summarise
 from ratherthan.files.limits import check_size
-from ratherthan.files.matching import convert, fold, fold_name, pair_columns
+from ratherthan.files.matching import Conversion, apply_map, for_columns
+from ratherthan.files.names import fold_name, pair_columns
 from ratherthan.files.numbers import MARKS
 from ratherthan.files.parquet import read_parquet
+from ratherthan.files.probing import open_readings
 from ratherthan.files.results import KINDS, ColumnSummary, Kind, TableFile
+from ratherthan.files.value_map import MappingOption, as_value_map
 
 SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xlsm", "parquet")
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y", "decision", "result", "diagnosis")
@@ -30,7 +35,7 @@ _MODEL = "model file, not a table. Give it as the model"
 # By a pattern of their first bytes.
 _OTHER_FORMATS = {
     rb"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as a plain .xlsx or CSV",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ": "compressed. Unpack a table first; give a model file as the model",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ": "compressed. Unpack a table; give a model file as the model",
     rb"%PDF": "a PDF. Export the table as CSV",
     rb'\s*\{(\s*"|L\x00{7}\x07)(learner|Config)': f"an XGBoost {_MODEL}",
     rb"tree\r?\nversion=": f"a LightGBM {_MODEL}",
@@ -58,14 +63,18 @@ def read_table(
     kinds: Mapping[str, Kind] | None = None,
     model: Any = None,
     features: Sequence[str] | None = None,
+    mapping: MappingOption = None,
 ) -> TableFile:
     """Read delimited text, an Excel workbook or Parquet, from a path or from bytes.
 
     Each option left as None is detected. `header_row` counts from 1, and 0 means no header.
-    With a `model`, its columns get its names and types, as in `match_table`.
+    With a `model`, its columns get its names and types, as in `match_table`. `mapping` is a
+    `ValueMap`, or just its `values`.
 
     Raises
     ------
+    UnknownValuesError, PercentScaleError
+        If a column needs a `mapping` to suit the model.
     DataError
         If the file is unreadable, ambiguous or too large, or lacks a column of the model's.
     """
@@ -77,17 +86,42 @@ def read_table(
     names = list(grid.cells.columns)
     chosen = _chosen_kinds(kinds or {}, names)
 
-    pairs = {}
+    pairs: dict[Hashable, Input] = {}
     if model is not None:
         inputs = model_inputs(model, grid.cells)
         if features is None and inputs and inputs[0].name is None and len(inputs) < len(names):
             features = _guess_features(Typing(grid, chosen, decimal, day_first), model, len(inputs))
         pairs = pair_columns(names, inputs, features)
+    stated, notes = for_columns(as_value_map(mapping), names), [*grid.notes]
+    grid = _mapped(grid, apply_map(grid.cells, pairs, stated, notes), stated.values)
     needed = {str(key): wanted.parse_as for key, wanted in pairs.items() if wanted.parse_as}
     typing = Typing(grid, needed | chosen, decimal, day_first)
-    unused = set(names) - set(pairs) if pairs else set()
-    data, found = typing.read(optional=unused - set(chosen))
-    match = convert(data, pairs, model)
+    # A model that lists no columns may use any of them.
+    used = pairs or dict.fromkeys(names if model is not None else (), Input(None))
+    unlisted = {str(key): wanted for key, wanted in used.items() if not wanted.is_listed}
+    unused = set(names) - set(used) if used else set()
+    data, found = typing.read(optional=unused.union(unlisted) - set(chosen))
+    for key in names:
+        if key in unused and key in typing.refusals:
+            refusal = typing.refusals[key]
+            notes.append(f"Kept {key!r}, which the model does not use, as text. {refusal}")
+        elif key in used and used[key].parse_as == "category" and is_text(data[key]):
+            # A model may know both " a" and "a".
+            data[key] = Cells(grid.cells[key], grid.place).verbatim()
+    conversion = Conversion(data, pairs, model, stated, in_percent=typing.in_percent)
+    is_guessed = encoding is None and grid.layout.encoding == "cp1252"
+    readings = open_readings(
+        grid, data, unlisted, typing.refusals, chosen, is_encoding_guessed=is_guessed
+    )
+    if readings:
+        conversion.probe(readings, is_encoding_guessed=is_guessed)
+    match = conversion.finish()
+    for key in names:
+        column = match.data[match.renamed.get(key, key)]
+        if key in readings and not column.equals(data[key]):
+            found[key] = kind_of(column)
+        else:
+            notes += typing.notes[key]
     found |= {str(key): "category" for key, wanted in pairs.items() if wanted.is_category}
     found |= chosen
     columns = tuple(
@@ -96,7 +130,7 @@ def read_table(
     )
     layout = replace(grid.layout, decimal=typing.decimal, day_first=typing.day_first)
     digest = hashlib.sha256(content)
-    digest.update(repr((layout, columns, list(pairs.items()))).encode())
+    digest.update(repr((layout, columns, list(pairs.items()), stated)).encode())
     return TableFile(
         name=name or ("table" if isinstance(source, bytes) else Path(source).name),
         data=match.data,
@@ -106,8 +140,20 @@ def read_table(
         id_column=suggest_id(columns),
         features=tuple(map(str, match.features)) or None,
         renamed={str(old): new for old, new in match.renamed.items()},
-        notes=(*grid.notes, *typing.notes, *match.notes, *lookalikes(match.data, columns)),
+        notes=(*notes, *match.notes, *lookalikes(match.data, columns)),
         digest=digest.hexdigest(),
+    )
+
+
+def _mapped(grid: Grid, cells: pd.DataFrame, mapped: Collection[str]) -> Grid:
+    """Take mapped cells. Those that were text stay text, to be typed like the rest."""
+    for key in mapped:
+        if is_text(grid.cells[key]):
+            cells[key] = cells[key].astype(TEXT).fillna("")
+    return replace(
+        grid,
+        cells=cells.reset_index(drop=True),
+        place=lambda row: grid.place(grid.cells.index[row]),
     )
 
 

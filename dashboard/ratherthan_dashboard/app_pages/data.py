@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ratherthan_dashboard.own import session
-from ratherthan_dashboard.panels import own_columns, own_model, own_ready, own_table
+from ratherthan_dashboard.panels import own_columns, own_mapping, own_model, own_ready, own_table
 
 desk = session.desk()
 with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
@@ -18,6 +18,8 @@ with st.container(key="steps"):
     ):
         with column.container(key=f"card_{key}", height="stretch"):
             panel.show(desk)
+with st.container(key="mapping"):
+    own_mapping.show(desk)
 if desk.outline is not None:
     with st.container(key="lower"):
         own_columns.show(desk, desk.outline)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import csv
+import json
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.commands.options import together
+from ratherthan_dashboard.commands.options import together, typed
 from ratherthan_dashboard.server import libraries
 from ratherthan_dashboard.server.launched import Preloaded
 
@@ -43,10 +46,10 @@ def split_names(_context: click.Context, _option: click.Parameter, given: str | 
     return names
 
 
-def _kinds(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+def _by_column(example: str, _context: click.Context, option: click.Option, given: Any) -> Any:
     pairs = [entry.rpartition("=") for entry in given]
     if not all(column for column, _, _ in pairs):
-        raise click.BadParameter("write COLUMN=KIND, as in zip=category.")
+        raise click.BadParameter(f"write {option.metavar}, as in {example}.")
     return {column: kind for column, _, kind in pairs} or None
 
 
@@ -59,6 +62,28 @@ file_options = together(
         type=FILE,
         help="Your classifier: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
         "which run any code in them.",
+    ),
+    click.option(
+        "--step",
+        "steps",
+        type=FILE,
+        multiple=True,
+        help="A scaler or encoder that was saved apart from the model: skops, pickle or joblib. "
+        "Repeat it in the order in which they are applied.",
+    ),
+    click.option("--mapping", type=FILE, help="A TOML file of the model's values for the table's."),
+    click.option(
+        "--keep-unknown",
+        multiple=True,
+        metavar="COLUMN",
+        help="Go on although the model does not know some of its values. May be repeated.",
+    ),
+    click.option(
+        "--percent",
+        multiple=True,
+        callback=partial(_by_column, "rate=fraction"),
+        metavar="COLUMN=SCALE",
+        help="Read 39% as points (39) or as a fraction (0.39). May be repeated.",
     ),
     click.option("--rules", type=FILE, help="A TOML file of what may change, and how."),
     click.option(
@@ -88,7 +113,7 @@ file_options = together(
         "--kind",
         "kinds",
         multiple=True,
-        callback=_kinds,
+        callback=partial(_by_column, "zip=category"),
         metavar="COLUMN=KIND",
         help="Read a column as number, category, date, id or text. May be repeated.",
     ),
@@ -101,6 +126,7 @@ class Files:
 
     given: Preloaded
     table: TableFile
+    model: Any  # behind its steps
 
     def explainer(self) -> Explainer:
         terminal.status("Reading the model")
@@ -108,7 +134,7 @@ class Files:
         from ratherthan import Explainer
 
         return Explainer(
-            self.given.model,
+            self.model,
             self.table.data,
             self.given.rules,
             threshold=self.given.threshold,
@@ -124,7 +150,7 @@ class Files:
         if len(table.layout.sheets) > 1 and "sheet" not in given.read_options:
             notes.append(f"Read the sheet {table.layout.sheet!r}. Choose another with --sheet.")
         if given.model is not None and given.features is None:
-            inputs = model_inputs(given.model, table.data)
+            inputs = model_inputs(self.model, table.data)
             if not inputs or inputs[0].name is None:
                 taken = ", ".join(map(repr, table.features or table.data.columns))
                 notes.append(
@@ -141,6 +167,10 @@ def load(
     rules: Path | None,
     threshold: float | None,
     features: tuple[str, ...] | None,
+    steps: tuple[Path, ...],
+    mapping: Path | None,
+    keep_unknown: tuple[str, ...],
+    percent: dict[str, Any] | None,
     **reading: Any,
 ) -> Files:
     """Load the table and any model, or refuse with the cause."""
@@ -148,19 +178,22 @@ def load(
         raise click.UsageError("Give the table too, with --data FILE.")
     if model is None and (threshold is not None or features is not None):
         raise click.UsageError("--threshold and --features describe a model; give --model FILE.")
+    if model is None and (flags := typed("steps", "mapping", "keep_unknown", "percent")):
+        raise click.UsageError(f"Give --model FILE, or leave out {flags}.")
     libraries.load("ratherthan.files.models")
-    from ratherthan.files import read_table
-    from ratherthan.files.models import load_path
+    from ratherthan.files import ValueMap, read_table
 
-    classifier, stated = None, load_rules(rules)
-    if model is not None:
-        terminal.status("Checking the model file")
-        with refusals(model):
-            classifier = load_path(model)
+    stated = load_rules(rules)
+    if mapping or keep_unknown or percent:
+        with refusals(mapping):
+            saved = ValueMap() if mapping is None else ValueMap.load(mapping)
+        with refusals():
+            reading["mapping"] = saved | ValueMap({}, [*keep_unknown], percent or {})
+    classifier, named_steps, joined = load_model(model, steps) if model else (None, (), None)
     terminal.status("Reading the table")
     reading = {name: value for name, value in reading.items() if value is not None}
     with refusals(data):
-        table = read_table(data, model=classifier, features=features, **reading)
+        table = read_table(data, model=joined, features=features, **reading)
     given = Preloaded(
         data_path=data.absolute(),
         model_path=model and model.absolute(),
@@ -169,8 +202,25 @@ def load(
         threshold=threshold,
         rules=stated,
         read_options=reading,
+        steps=named_steps,
     )
-    return Files(given, table)
+    return Files(given, table, joined)
+
+
+def load_model(file: Path, steps: Sequence[Path]) -> tuple[Any, tuple[tuple[str, Any], ...], Any]:
+    """Return a model, its steps by their files' names, and the two joined."""
+    from ratherthan.files.models import load_path, load_step_path, with_steps
+
+    terminal.status("Checking the model file")
+    with refusals(file):
+        model = load_path(file)
+    named = []
+    for path in steps:
+        with refusals(path):
+            named.append((path.name, load_step_path(path)))
+    with refusals(file):
+        joined = with_steps([step for _, step in named], model) if named else model
+    return model, tuple(named), joined
 
 
 def load_rules(file: Path | None) -> Rules | None:
@@ -191,5 +241,25 @@ def refusals(file: Path | None = None) -> Iterator[None]:
     except RatherThanError as error:
         message = str(error) if file is None else f"{file.name}: {error}"
         flags = [flag for words, flag in _FLAGS.items() if re.search(words, str(error), re.I)]
+        flags += _mapping_flags(error)
         hint = f" Use {' or '.join(flags)}." if flags else ""
         raise click.ClickException(message + hint) from error
+
+
+def _mapping_flags(error: Exception) -> list[str]:
+    from ratherthan.files import PercentScaleError, UnknownValuesError, ValueMap
+
+    if isinstance(error, PercentScaleError):
+        return [f"--percent {shlex.quote(f'{error.column}={s}')}" for s in ("points", "fraction")]
+    if not isinstance(error, UnknownValuesError):
+        return []
+    value = error.unknown[0]
+    new = error.suggested.get(value, next(iter(error.absent), "..."))
+    ((old, new),) = ValueMap({"": {value: new}}).values[""].items()
+    parts = (json.dumps(part, ensure_ascii=False) for part in (error.column, old, new))
+    flags = ["--mapping FILE, with lines such as values.{}.{} = {}".format(*parts)]
+    if error.cause == "words for codes":
+        return ["--step FILE", *flags]
+    if error.cause == "other values":
+        return [f"--keep-unknown {shlex.quote(error.column)}", *flags]
+    return flags

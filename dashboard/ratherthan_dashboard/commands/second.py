@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard.commands import options
-from ratherthan_dashboard.commands.file_options import FILE, refusals, split_names
+from ratherthan_dashboard.commands.file_options import FILE, load_model, refusals, split_names
 from ratherthan_dashboard.commands.subject import open_subject
 from ratherthan_datasets import EXAMPLES
 
@@ -23,6 +23,10 @@ second_options = options.together(
         "--other-threshold", type=float, metavar="P", help="--threshold for --other-model."
     ),
     click.option(
+        "--other-step", "other_steps", type=FILE, multiple=True, help="--step for --other-model."
+    ),
+    click.option("--other-mapping", type=FILE, help="--mapping for --other-model."),
+    click.option(
         "--other-features",
         callback=split_names,
         metavar="A,B,C",
@@ -33,11 +37,11 @@ second_options = options.together(
 
 def take_second(subject: dict[str, Any]) -> dict[str, Any] | None:
     """Take the second model's options out of a command's. None if they name no model."""
-    keys = ("model", "example_model", "threshold", "features")
+    keys = ("model", "example_model", "threshold", "features", "steps", "mapping")
     second = {key: subject.pop(f"other_{key}") for key in keys}
     if second["example_model"] is not None and (second["model"] or not subject["example"]):
         raise click.UsageError("--other-example-model goes with --example, and not --other-model.")
-    if not second["model"] and (flags := options.typed("other_threshold", "other_features")):
+    if not second["model"] and (flags := options.typed(*(f"other_{key}" for key in keys[2:]))):
         raise click.UsageError(f"Give --other-model FILE, or leave out {flags}.")
     return second if second["model"] or second["example_model"] else None
 
@@ -51,10 +55,10 @@ def open_both(
         other, _ = open_subject({**subject, **second}, rows)
         return open_subject(subject, rows[:1])[0], other
     from ratherthan import Explainer
-    from ratherthan.files.models import load_path
 
-    with refusals(second["model"]):
-        model = load_path(second["model"])
+    if second["mapping"] is not None:
+        raise click.UsageError("--other-mapping goes with --data, and not --example.")
+    *_, model = load_model(second["model"], second["steps"])
     explainer, _ = open_subject(subject, rows)
     example = EXAMPLES[subject["example"]]
     with refusals(second["model"]):

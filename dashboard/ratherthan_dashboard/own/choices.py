@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import Rules
-from ratherthan.files import Kind
+from ratherthan.files import Kind, ValueMap
 from ratherthan.training import Trained
 
 
@@ -39,6 +39,7 @@ class Reading:
     header_row: int | None = None
     day_first: bool | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
+    mapping: ValueMap | None = None  # only for an uploaded model
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ class Lesson:
 
 @dataclass(frozen=True, slots=True)
 class GivenModel:
-    """A loaded or trained model."""
+    """A loaded or trained model, or a scaler or encoder that goes before one."""
 
     name: str
     digest: str
@@ -73,6 +74,7 @@ class Setup:
     model: GivenModel | None = None
     features: tuple[Hashable, ...] | None = None
     one_hot: Mapping[str, Sequence[Hashable]] | None = None
+    steps: tuple[GivenModel, ...] = ()  # in the order in which they are applied
 
     @property
     def lesson(self) -> Lesson | None:

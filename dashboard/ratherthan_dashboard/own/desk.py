@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from ratherthan import DataError, ModelError, RatherThanError, Rules
-from ratherthan.files import TableFile
-from ratherthan.files.models import load_upload
+from ratherthan.files import PercentScaleError, TableFile, UnknownValuesError, ValueMap
+from ratherthan.files.models import load_step_upload, load_upload, with_steps
 from ratherthan.fingerprints import digest
 from ratherthan.training import KINDS, train
 from ratherthan_dashboard.bench import Workbench
@@ -23,8 +23,8 @@ from ratherthan_dashboard.own.choices import (
 )
 from ratherthan_dashboard.own.reading import PREVIEW_ROWS, Outline
 
-# "load" is a model file or a training that was refused, and so changed nothing.
-Step = Literal["table", "load", "model", "search"]
+# "load" and "mapping" are a file or a training that was refused, and so changed nothing.
+Step = Literal["table", "load", "mapping", "model", "search"]
 
 # With and without the model.
 KEPT_READINGS = 2
@@ -41,6 +41,8 @@ class Desk:
         self.table: TableFile | None = None
         self.outline: Outline | None = None
         self.problems: dict[Step, str] = {}
+        self.misfit: UnknownValuesError | PercentScaleError | None = None  # if a map can settle it
+        self.model: GivenModel | None = None  # the setup's, behind its steps
         self.bench: Workbench | None = None
         self.name = ""  # of the bench's content, for links
         self.sound: Setup | None = None  # the last setup without a problem
@@ -71,14 +73,34 @@ class Desk:
         self.change(reading=replace(self.setup.reading, **options))
 
     def take_table(self, name: str, content: bytes) -> None:
-        """Start on a new table. The model and rules stay, since they may be meant for it too."""
+        """Start on a new table. The model, mapping and rules stay, as they may suit it too."""
         table = GivenTable(name, digest(content), content)
-        self.change(table=table, reading=Reading(), target=Auto.AUTO, id_column=Auto.AUTO)
+        options = Reading(mapping=self.setup.reading.mapping)
+        self.change(table=table, reading=options, target=Auto.AUTO, id_column=Auto.AUTO)
 
     def take_model(self, name: str, content: bytes) -> None:
         """Load an uploaded model, or note why it was refused."""
         with self._trying("load"):
             self._use(GivenModel(name, digest(content), load_upload(content, name)))
+
+    def take_step(self, name: str, content: bytes) -> None:
+        """Load an uploaded scaler or encoder, to follow the others, or note why it was refused."""
+        with self._trying("load"):
+            step = GivenModel(name, digest(content), load_step_upload(content, name))
+            self.use_steps((*self.setup.steps, step))
+
+    def use_steps(self, steps: Sequence[GivenModel]) -> None:
+        """Put these steps before the model. They may take other columns than it does."""
+        self.change(steps=tuple(steps), features=None, one_hot=None)
+
+    def take_mapping(self, _name: str, content: bytes) -> None:
+        """Use an uploaded mapping file, or note why it was refused."""
+        with self._trying("mapping"):
+            self.read_with(mapping=ValueMap.from_toml(content))
+
+    def map_values(self, more: ValueMap) -> None:
+        """Add to the mapping."""
+        self.read_with(mapping=(self.setup.reading.mapping or ValueMap()) | more)
 
     def train(self, kind: str, left_out: Sequence[str]) -> None:
         """Train one of `KINDS` on the table as it reads without a model, or note why not."""
@@ -131,19 +153,21 @@ class Desk:
         target, id_column = (None if cells is None else str(cells.name) for cells in roles)
         shared = replace(
             self._benched,
+            reading=replace(self._benched.reading, mapping=None),  # it suits the first model
             target=target,
             id_column=id_column,
             model=None,
             features=None,
             one_hot=None,
+            steps=(),
         )
         if self._second is None or self._second[0] != shared:
             # The model stays, but no bench does: that would answer about the earlier table.
             last = self._second[1] if self._second else Desk()
             old = last._benched or last.setup
-            desk = Desk(
-                replace(shared, model=old.model, features=old.features, one_hot=old.one_hot)
-            )
+            desk = Desk(replace(shared, model=old.model, features=old.features))
+            desk.change(one_hot=old.one_hot, steps=old.steps)
+            desk.read_with(mapping=old.reading.mapping)
             desk._readings = self._readings
             self._second = shared, desk
         self._second[1]._first_classes = self.bench.explainer.classes
@@ -156,26 +180,44 @@ class Desk:
         setup = self.setup
         self._refreshed = setup, self.threshold
         self.problems, self.table, self.outline = {}, None, None
+        self.misfit = None
+        model = self.model = self._joined()
         if setup.table is None:
             return
-        if setup.model is not None and setup.lesson is None:
+        if model is not None and setup.lesson is None:
             with self._trying("model"):
-                self.table = self._read(setup.table, setup.model, setup.features)
+                self.table = self._read(setup.table, model, setup.features)
         if self.table is None:
             with self._trying("table"):
                 self.table = self._read(setup.table, None)
         if self.table is None:
             self.problems.pop("model", None)
+            self.misfit = None
             self.outline = reading.outline(setup.table, setup.reading)
             return
-        if setup.model is not None and setup.lesson is None and setup.features is None:
-            self.table = self._follow_roles(setup.table, self.table, setup.model)
+        if model is not None and setup.lesson is None and setup.features is None:
+            self.table = self._follow_roles(setup.table, self.table, model)
         self.outline = Outline(self.table.data.head(PREVIEW_ROWS), self.table.layout)
-        if setup.model is not None and not self.problems:
+        if model is not None and not self.problems:
             with self._trying("search"):
-                self._build(setup.table, self.table, setup.model)
+                self._build(setup.table, self.table, model)
         if not self.problems:
             self.sound = setup
+
+    def _joined(self) -> GivenModel | None:
+        """Return the model behind its steps, or note why they do not fit together."""
+        model, steps = self.setup.model, self.setup.steps
+        if model is None or not steps:
+            return model
+        name = f"{model.name} after {', '.join(step.name for step in steps)}"
+        content = digest(model.digest, [step.digest for step in steps])
+        if self.model is not None and (self.model.name, self.model.digest) == (name, content):
+            return self.model
+        with self._trying("model"):
+            return GivenModel(
+                name, content, with_steps([step.model for step in steps], model.model)
+            )
+        return None
 
     def _follow_roles(self, given: GivenTable, table: TableFile, model: GivenModel) -> TableFile:
         """Let a chosen target or id correct the reader's guess at the columns of a model."""
@@ -210,7 +252,7 @@ class Desk:
         self.name = digest(table.digest, model.digest, columns, groups)[:12]
 
     def _use(self, model: GivenModel) -> None:
-        self.change(model=model, features=None, one_hot=None)
+        self.change(model=model, features=None, one_hot=None, steps=())
         self.threshold = None
 
     def _read(
@@ -233,6 +275,8 @@ class Desk:
             yield
         except RatherThanError as error:
             self.problems[step] = str(error)
+            if step == "model" and isinstance(error, UnknownValuesError | PercentScaleError):
+                self.misfit = error
         except Exception as error:
             # Whatever a file provokes, the controls that could undo it must still be drawn.
             logging.getLogger(__name__).exception("The %s step failed", step)

@@ -1,7 +1,7 @@
 """From a visitor's choices to a typed table, and on to what a workbench is made from."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from ratherthan.files.inputs import model_inputs
 from ratherthan.files.kinds import kind_of, summarise
 from ratherthan.files.limits import check_size
 from ratherthan.files.tables import grid_of, suggest_id, suggest_target
+from ratherthan.fingerprints import digest
 from ratherthan_dashboard.bench import Source
 from ratherthan_dashboard.own.choices import Auto, GivenModel, GivenTable, Reading, Setup
 
@@ -31,12 +32,14 @@ def read(
     table: GivenTable, reading: Reading, model: Any, features: Sequence[Any] | None
 ) -> TableFile:
     """Read a table, in the model's names and types if there is one."""
+    mapping = None if model is None else reading.mapping
     if not isinstance(table.content, pd.DataFrame):
-        options = asdict(reading)
+        options = {each.name: getattr(reading, each.name) for each in fields(reading)}
+        options["mapping"] = mapping
         return read_table(table.content, table.name, model=model, features=features, **options)
     match = Match(table.content, (), {}, ())
     if model is not None:
-        match = match_table(table.content, model, features=features)
+        match = match_table(table.content, model, features=features, mapping=mapping)
     data = match.data.reset_index(drop=True)
     named, used = data.rename(columns=str), tuple(map(str, match.features))
     if not named.columns.is_unique:
@@ -54,7 +57,7 @@ def read(
         features=used or None,
         renamed={str(old): new for old, new in match.renamed.items()},
         notes=match.notes,
-        digest=table.digest,
+        digest=table.digest if mapping is None else digest(table.digest, mapping.to_toml()),
     )
 
 

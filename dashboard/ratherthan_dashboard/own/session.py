@@ -43,9 +43,12 @@ def _launch_desk(identity: int, _given: launched.Preloaded) -> Desk:
         name = Path(_given.model_path).name if _given.model_path else name
         model = GivenModel(name, digest("launch", name), _given.model)
     reading = Reading(**_given.read_options)
-    setup = Setup(
-        table, reading, rules=_given.rules or Rules(), model=model, features=_given.features
+    steps = tuple(
+        GivenModel(name, digest("launch", place, name), step)
+        for place, (name, step) in enumerate(_given.steps)
     )
+    rules = _given.rules or Rules()
+    setup = Setup(table, reading, rules=rules, model=model, features=_given.features, steps=steps)
     start = Desk(setup, _given.threshold)
     start.refresh()
     return start

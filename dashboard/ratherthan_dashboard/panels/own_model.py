@@ -56,8 +56,28 @@ def _current(desk: Desk, given: GivenModel) -> None:
             type="tertiary",
             icon=":material/download:",
         )
-    elif table is not None:
-        _columns(desk, given, table)
+        return
+    _steps(desk)
+    if table is not None and desk.model is not None:
+        _columns(desk, desk.model, table)
+
+
+def _steps(desk: Desk) -> None:
+    """List the scalers and encoders that were saved apart from the model, and take another."""
+    steps = desk.setup.steps
+    for place, step in enumerate(steps):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            when = f"after {steps[place - 1].name}" if place else "first"
+            controls.loaded(step.name, f"{type(step.model).__name__}, applied {when}")
+            others = (*steps[:place], *steps[place + 1 :])
+            controls.icon("Remove it", f"step_{place}", "close", partial(desk.use_steps, others))
+    if launched.model_uploads_allowed():
+        with st.expander("Add a scaler or encoder", key=f"add_step_{len(steps)}"):
+            controls.note(
+                "If one was saved apart from the model, as skops. Add several in the order in "
+                "which they were applied."
+            )
+            controls.upload("Step file", "step_file", "Checking the step", desk.take_step)
 
 
 def _columns(desk: Desk, given: GivenModel, table: TableFile) -> None:

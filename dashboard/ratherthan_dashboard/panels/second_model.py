@@ -8,7 +8,7 @@ from ratherthan import QuestionError, RatherThanError
 from ratherthan_dashboard import markup, state, text
 from ratherthan_dashboard.own import session
 from ratherthan_dashboard.pairing import MODEL, THRESHOLD, SecondModel
-from ratherthan_dashboard.panels import controls, decision, own_model
+from ratherthan_dashboard.panels import controls, decision, own_mapping, own_model
 from ratherthan_dashboard.question import OWN, Question, models_of, opening, threshold_in
 
 TITLE = "Second model"
@@ -69,6 +69,7 @@ def _loader() -> None:
     desk = session.desk().second()
     own_model.show(desk, TITLE)
     controls.problem(desk.problems.get("search"))
+    own_mapping.show(desk)
 
 
 def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:

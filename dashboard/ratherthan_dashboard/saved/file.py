@@ -29,12 +29,16 @@ class Named:
 
 @dataclass(frozen=True, slots=True)
 class FileSettings:
-    """The choices on the Data page. `roles` holds a `target` or `id_column` that was chosen."""
+    """The choices on the Data page. `roles` holds a `target` or `id_column` that was chosen.
+
+    `steps` names the files of the scalers and encoders before the model.
+    """
 
     reading: Reading = field(default_factory=Reading)
     roles: Mapping[str, str | None] = field(default_factory=dict)
     features: list[str | int | float] | None = None
     one_hot: Mapping[str, list[str | int | float]] | None = None
+    steps: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,8 @@ def capture() -> TableWork | None:
 def awaits_files(saved: TableWork) -> bool:
     """Say whether the work is about the visitor's own files, and they are yet to be loaded."""
     setup = session.desk().setup
-    return saved.question.get("example") == OWN and not (setup.table and setup.model)
+    has_steps = saved.files is None or len(setup.steps) >= len(saved.files.steps)
+    return saved.question.get("example") == OWN and not (setup.table and setup.model and has_steps)
 
 
 def fit(saved: TableWork) -> Fitted:
@@ -141,7 +142,9 @@ def _settings(desk: Desk) -> FileSettings:
     one_hot: Any = setup.one_hot and {name: [*of] for name, of in setup.one_hot.items()}
     features: Any = None if setup.features is None else [*setup.features]
     roles = {role: column for role, column in chosen.items() if column is not Auto.AUTO}
-    return FileSettings(setup.reading, roles, features, one_hot)
+    return FileSettings(
+        setup.reading, roles, features, one_hot, [step.name for step in setup.steps]
+    )
 
 
 def _named(bench: Workbench) -> tuple[Named, Named]:

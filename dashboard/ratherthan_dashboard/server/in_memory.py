@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ratherthan import Rules
+    from ratherthan.files.value_map import MappingOption
 
 STOP_SECONDS = 5
 
@@ -66,6 +67,7 @@ def show(
     features: Sequence[Hashable] | None = None,
     threshold: float | None = None,
     labels: Mapping[str, str] | None = None,
+    mapping: MappingOption = None,
     port: int | None = None,
     open_browser: bool = True,
 ) -> Dashboard:
@@ -81,6 +83,8 @@ def show(
         As for `Explainer`. Each visitor starts from these rules, and may edit their own copy.
     labels
         `{column: readable label}`, for columns that the rules give none.
+    mapping
+        As for `match_table`.
     port
         The default is the first free one from 8501.
 
@@ -92,6 +96,7 @@ def show(
     import pandas as pd
 
     from ratherthan import Rules, errors
+    from ratherthan.files.value_map import as_value_map
     from ratherthan_dashboard.rules_link import labelled
 
     if not isinstance(data, pd.DataFrame):
@@ -108,6 +113,7 @@ def show(
         features=None if features is None else tuple(features),
         threshold=threshold,
         rules=labelled(rules or Rules(), Rules(labels=labels or {}).labels),
+        read_options={} if mapping is None else {"mapping": as_value_map(mapping)},
     )
     parcel = _pack((given, port, open_browser))
     process = _start()

@@ -20,6 +20,7 @@ class Preloaded:
 
     The table is either `data_path` or `frame`. `model` is already loaded, and is None for a table
     alone; `model_path` only names it. `read_options` are keywords for `read_table(data_path)`.
+    `steps` are the scalers and encoders that go before the model, each with its file's name.
     `rules` are for that table, or for the `example` to open on, or else await an upload.
     """
 
@@ -32,6 +33,7 @@ class Preloaded:
     rules: Rules | None = None
     example: str | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
+    steps: tuple[tuple[str, Any], ...] = ()
 
 
 _preloaded: Preloaded | None = None

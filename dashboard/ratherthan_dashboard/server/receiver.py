@@ -53,7 +53,7 @@ def _check(given: Preloaded) -> None:
     assert given.frame is not None
     if given.model is None:
         return
-    match = match_table(given.frame, given.model, features=given.features)
+    match = match_table(given.frame, given.model, features=given.features, **given.read_options)
     settings = given.rules, given.threshold, match.features or None
     explainer = Explainer(given.model, match.data, *settings)
     explainer.verdict(explainer.table.data.iloc[0])

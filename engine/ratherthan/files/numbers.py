@@ -123,7 +123,11 @@ class Numerals:
         if marked.empty:
             return "."
         # Fixed decimals give every value a point. Thousands leave the small ones without.
-        if point_is_usual and self._is_plain and len(marked) == matches(self._spellings, r".*\d.*").sum():
+        if (
+            point_is_usual
+            and self._is_plain
+            and len(marked) == matches(self._spellings, r".*\d.*").sum()
+        ):
             return "."
         digits = marked.iloc[0].replace(",", ".")
         raise DataError(

@@ -84,7 +84,8 @@ def open_readings(
             is_category=wanted.is_category,
             is_stored_text=name in kinds or grid.layout.format == "parquet",
         )
-        if each.refusal or len(each.distinct()) > 1 or (is_encoding_guessed and not each.is_typed):
+        is_open = len(each.distinct()) > 1 or not each.usual.equals(data[name])
+        if each.refusal or is_open or (is_encoding_guessed and not each.is_typed):
             found[name] = each
     return found
 
@@ -262,7 +263,7 @@ def check_spellings(
     *,
     is_encoding_guessed: bool,
 ) -> None:
-    """Refuse a column if the model does not know just those values that reading may have altered."""
+    """Refuse a column if the model does not know the values that reading may have altered."""
     accented = sorted(value for value in values if is_encoding_guessed and not value.isascii())
     emptied = sorted(EMPTY_IN_PANDAS.intersection(values))
     unknown = set(unknown_among()) if accented or emptied else set()

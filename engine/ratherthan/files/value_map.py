@@ -164,4 +164,4 @@ def remap(column: "pd.Series[Any]", entries: Mapping[str, Value]) -> "pd.Series[
     found = look_up(values, entries)
     mapped = [old if new is None else new for old, new in zip(values, found, strict=True)]
     cells = pd.Series([None if value == "" else value for value in mapped], dtype=object)
-    return cells.take(codes).set_axis(column.index).rename(column.name)
+    return cells.take(codes).set_axis(column.index)

@@ -5,6 +5,10 @@ import json
 import joblib
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from dashboard.commands import run
@@ -24,7 +28,7 @@ def fit(outcomes=OUTCOMES, table=TABLE):
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     """Save a table and a model. The slow trial of a model file has its own tests."""
-    monkeypatch.setattr(models.trial, "run", lambda kind, content: b"")
+    monkeypatch.setattr(models.trial, "run", lambda *_: b"")
 
     def files(text=CSV, model=None, encoding="utf-8"):
         (tmp_path / "t.csv").write_text(text, encoding=encoding)
@@ -151,3 +155,34 @@ def test_control_characters_are_spelled_out(files):
     assert (status, out.splitlines()[0]) == (0, r"Why no\nProved rather than y\u202ees\x9b?")
     assert r"in\x1b[2Jcome" in out
     assert answer(*given)[0]["fact"] == "no\nProved"
+
+
+def test_a_scaler_beside_the_model_is_applied(files, tmp_path):
+    scaler = StandardScaler().fit(TABLE)
+    model = fit(table=scaler.transform(TABLE))
+    joblib.dump(scaler, tmp_path / "scaler.joblib")
+    found, _ = answer(*files(model=model), "--step", tmp_path / "scaler.joblib")
+    assert found == Explainer(make_pipeline(scaler, model), TABLE).why(0).to_dict()
+
+
+def test_the_refusal_shows_a_line_of_the_mapping_that_settles_it(files, tmp_path):
+    given = files(TABLE.assign(debt=list("cabcab")).to_csv(index=False))
+    status, _, err = run("why", "--row", 0, *given)
+    assert status == 2
+    assert 'lines such as values."debt"."a" = 0' in err
+    lines = (f'values."debt"."{word}" = {code}\n' for code, word in enumerate("abc", start=1))
+    (tmp_path / "map.toml").write_text("".join(lines))
+    found, _ = answer(*given, "--mapping", tmp_path / "map.toml")
+    assert found == Explainer(fit(), TABLE).why(0).to_dict()
+
+
+def test_a_new_category_and_a_scale_need_no_file(files):
+    frame = pd.DataFrame({"rate": [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], "town": list("abcabc")})
+    encoder = OneHotEncoder(handle_unknown="ignore")
+    steps = make_column_transformer((encoder, ["town"]), remainder="passthrough")
+    model = make_pipeline(steps, LogisticRegression(C=100)).fit(frame, OUTCOMES)
+    given = files("rate,town\n10%,a\n90%,new\n", model)
+    for flag, value in (("--keep-unknown", "town"), ("--percent", "rate=fraction")):
+        assert f"{flag} {value}" in run("why", "--row", 0, *given)[2]
+        given = (*given, flag, value)
+    assert answer(*given)[0]["contrasts"][0]["actual"] == {"rate": 0.1}

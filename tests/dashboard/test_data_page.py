@@ -283,3 +283,17 @@ def test_a_launch_on_a_function_says_why_its_search_is_opaque(launch):
     page = visit(launch(frame=people()[[AGE, JOB]], model=rule), DATA)
     reason = Explainer(rule, people()[[AGE, JOB]]).method.reason
     assert reason in texts(page, "sentence")[0]
+
+
+def test_unknown_values_are_mapped_cleared_and_loaded_from_a_file(give_model):
+    renamed = people().replace({JOB: {IMAGE: "artist"}})
+    page = give_model(with_table(csv(renamed)), model())
+    assert page.button(key="go").disabled
+    (box,) = [box for box in page.selectbox if box.label == "artist"]
+    box.set_value(box.options.index(IMAGE))
+    run(page.button(key="map").click())
+    saved = page.session_state["desk"].setup.reading.mapping.to_toml()
+    assert run(page.button(key="clear_mapping").click()).button(key="go").disabled
+    assert "not TOML" in texts(upload(page, "Mapping file", "map.toml", b"="), "problem")[-1]
+    upload(page, "Mapping file", "map.toml", saved.encode())
+    assert texts(go(page), "headline") == headline()

@@ -4,11 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import LabelEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
-from dashboard.own_files import AGE, csv, model, people
+from dashboard.own_files import AGE, JOB, csv, model, people
 from dashboard.pages import TIMEOUT, open_page, run, texts
-from ratherthan import DataError, Rules
+from ratherthan import DataError, Explainer, Rules
 from ratherthan_dashboard.own import desk
 from ratherthan_dashboard.question import OWN, Question
 from ratherthan_dashboard.saved.file import SavedWork
@@ -161,3 +164,37 @@ def test_own_work_waits_for_its_files_and_says_if_they_differ(save, load):
         "This is a different model",
     ]
     assert other.session_state["asked"].row == 7
+
+
+def test_a_mapping_and_a_step_are_kept(save, monkeypatch):
+    table = people().drop(columns="person_id")
+    coded = table.drop(columns="income").assign(**{JOB: LabelEncoder().fit_transform(table[JOB])})
+    scaler = StandardScaler().fit(coded)
+    fitted = DecisionTreeClassifier(random_state=0).fit(scaler.transform(coded), table["income"])
+    monkeypatch.setattr(desk, "load_upload", lambda *_: fitted)
+    monkeypatch.setattr(desk, "load_step_upload", lambda *_: scaler)
+
+    def load_all(page):
+        files = {"Table": csv(table), "Model": b"model", "Step": b"scaler"}
+        for noun, content in files.items():
+            run(upload(page, f"{noun} file", noun, content))
+        return page
+
+    first = load_all(run(blank().switch_page("app_pages/data.py")))
+    assert first.button(key="go").disabled
+    field = next(each for each in first.text_input if each.label == "None")
+    field.set_value("2")  # a word here, though pandas reads it as empty
+    run(first.button(key="map").click())
+    run(first.button(key="go").click()).switch_page("app_pages/why.py")
+    headline = [Explainer(make_pipeline(scaler, fitted), coded).why(0).headline()]
+    assert texts(first, "headline") == headline
+
+    again = load_all(open_work(run(blank().switch_page("app_pages/data.py")), save(first)))
+    assert (texts(again, "headline"), warnings(again)) == (headline, [])
+
+
+def test_settings_from_before_mappings_and_steps_still_open():
+    reading = {"sheet": None, "separator": ";", "kinds": {"zip": "category"}}
+    files = {"reading": reading, "roles": {}, "features": None, "one_hot": None}
+    settings = SavedWork.from_json(changed(table_work__files=files)).table_work.files
+    assert (settings.reading.separator, settings.reading.mapping, settings.steps) == (";", None, [])

@@ -12,6 +12,7 @@ import numba
 from numba.core import event
 
 from ratherthan.search import progress
+from ratherthan.search.kernel_cache import CheckedCache
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -43,7 +44,7 @@ def _compiled(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     options["no_cfunc_wrapper"] = True  # no kernel is called from C, and wrappers slow compiling
     compiled = numba.njit(function, error_model="numpy", **options)
     try:
-        compiled.enable_caching()
+        compiled._cache = CheckedCache(function)
     except RuntimeError:
         # A cache is code that gets run, so a folder that others can write to is no substitute.
         warnings.warn(UNCACHED, stacklevel=1)

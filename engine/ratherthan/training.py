@@ -1,5 +1,6 @@
 """Train an ordinary scikit-learn pipeline on a table as it is."""
 
+import inspect
 import math
 import zipfile
 from collections.abc import Hashable, Mapping, Sequence
@@ -43,6 +44,12 @@ MAX_CLASSES = 50
 MAX_CATEGORIES = 50
 # Larger tables are sampled, so that training stays something to wait for.
 MAX_TRAINING_ROWS = 100_000
+# scikit-learn 1.6 renamed this option of `check_array`.
+FINITE_OPTION = (
+    "ensure_all_finite"
+    if "ensure_all_finite" in inspect.signature(check_array).parameters
+    else "force_all_finite"
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -148,9 +155,7 @@ def encoder(inputs: pd.DataFrame, *, scaled: bool = False) -> Any:
     ]
     # Other types are encoded one at a time, since together they would be cast to a common type.
     for index, key in enumerate(key for key in inputs if key not in numbers and key not in words):
-        spell = FunctionTransformer(
-            check_array, kw_args={"dtype": "str", "ensure_all_finite": False}
-        )
+        spell = FunctionTransformer(check_array, kw_args={"dtype": "str", FINITE_OPTION: False})
         steps = [one_hot([key])] if _is_sortable(inputs[key]) else [spell, one_hot([key])]
         branches.append(branch(f"other_{index}", [key], *steps))
     return ColumnTransformer(branches)

@@ -1,11 +1,14 @@
 """Small tables, and models to save from them."""
 
+import importlib
+
 import catboost
 import lightgbm
 import numpy as np
 import pandas as pd
+import pytest
 import xgboost
-from sklearn import ensemble, linear_model, preprocessing
+from sklearn import ensemble, impute, linear_model, preprocessing, tree
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -21,6 +24,17 @@ NATIVE = TABLE.astype({"my city": "category"})
 NUMBERS = TABLE[["a", "my col"]]
 TWO = ((TABLE["my city"] == "Zürich") | (TABLE["a"] > 0.8)).astype(int)
 THREE = TWO + (TABLE["my col"] > 6)
+
+needs_categorical_trees = pytest.mark.skipif(
+    "categorical_features" not in tree.DecisionTreeClassifier().get_params(),
+    reason="this scikit-learn's decision trees take no categories",
+)
+
+
+def iterative_imputer(*arguments, **options):
+    if "IterativeImputer" not in impute.__all__:
+        importlib.import_module("sklearn.experimental.enable_iterative_imputer")
+    return impute.IterativeImputer(*arguments, **options)
 
 
 def logistic():

@@ -1,18 +1,28 @@
 """Sound model files load, and predict as the models that were saved."""
 
+from functools import partial
+
 import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from sklearn import ensemble, linear_model, model_selection, naive_bayes, preprocessing, svm
+import xgboost
+from sklearn import (
+    ensemble,
+    feature_selection,
+    linear_model,
+    model_selection,
+    naive_bayes,
+    preprocessing,
+    svm,
+)
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
-from sklearn.frozen import FrozenEstimator
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -29,8 +39,10 @@ from files.model_samples import (
     encoded,
     forest,
     graph,
+    iterative_imputer,
     lgbm,
     logistic,
+    needs_categorical_trees,
     raw,
     xgb,
 )
@@ -75,7 +87,15 @@ LAST_STEPS = {
 OTHERS = {
     "fixed": (model_selection.FixedThresholdClassifier(encoded(forest()), threshold=0.2), TABLE),
     "tuned": (model_selection.TunedThresholdClassifierCV(encoded(logistic()), cv=2), TABLE),
-    "frozen": (CalibratedClassifierCV(FrozenEstimator(forest().fit(NUMBERS, TWO))), NUMBERS),
+    "remainder": (
+        make_pipeline(
+            make_column_transformer(
+                (preprocessing.OneHotEncoder(), ["my city"]), remainder="passthrough"
+            ),
+            logistic(),
+        ),
+        TABLE,
+    ),
     "sparse svm": (encoded(svm.SVC(), threshold=1.0), TABLE),
     "sparse knn": (encoded(KNeighborsClassifier(), threshold=1.0), TABLE),
     "native histogram": (ensemble.HistGradientBoostingClassifier(max_iter=3), NATIVE),
@@ -91,6 +111,69 @@ def test_ordinary_pipelines_load_from_skops(name):
     model.fit(table, TWO if name in OTHERS else THREE)
     loaded = load_upload(skops.io.dumps(model), "model.skops")
     assert np.array_equal(loaded.predict(table), model.predict(table))
+
+
+def uploaded(model):
+    return load_upload(skops.io.dumps(model), "model.skops")
+
+
+def test_a_frozen_model_loads_from_skops():
+    frozen = pytest.importorskip("sklearn.frozen").FrozenEstimator(forest().fit(NUMBERS, TWO))
+    model = CalibratedClassifierCV(frozen).fit(NUMBERS, TWO)
+    assert np.array_equal(uploaded(model).predict(NUMBERS), model.predict(NUMBERS))
+
+
+INNER_REGRESSORS = [
+    linear_model.BayesianRidge(),
+    linear_model.SGDRegressor(),
+    svm.SVR(),
+    KNeighborsRegressor(),
+    ensemble.RandomForestRegressor(2, max_depth=2),
+    ensemble.ExtraTreesRegressor(2, max_depth=2),
+    ensemble.GradientBoostingRegressor(n_estimators=2),
+    ensemble.GradientBoostingRegressor(n_estimators=2, loss="huber"),
+    ensemble.HistGradientBoostingRegressor(max_iter=2),
+    xgboost.XGBRegressor(n_estimators=2),
+    lightgbm.LGBMRegressor(n_estimators=2, verbose=-1),
+]
+
+
+@pytest.mark.parametrize("regressor", INNER_REGRESSORS, ids=lambda each: type(each).__name__)
+def test_an_iterative_imputer_loads_from_skops(regressor):
+    table = NUMBERS.mask(np.random.default_rng(0).random(NUMBERS.shape) < 0.1)
+    model = make_pipeline(iterative_imputer(regressor, max_iter=1), logistic()).fit(table, TWO)
+    assert np.array_equal(uploaded(model).predict_proba(table), model.predict_proba(table))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        preprocessing.SplineTransformer(),
+        preprocessing.SplineTransformer(extrapolation="periodic"),
+        preprocessing.SplineTransformer(degree=0, knots="quantile", sparse_output=True),
+        feature_selection.SelectFromModel(linear_model.Lasso(0.001)),
+        feature_selection.SelectFromModel(linear_model.ElasticNetCV(cv=2)),
+        feature_selection.RFECV(linear_model.Ridge(), cv=2, scoring="r2"),
+        feature_selection.SelectKBest(feature_selection.f_regression, k=1),
+        feature_selection.GenericUnivariateSelect(
+            partial(feature_selection.mutual_info_regression, random_state=0), param=50
+        ),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+def test_splines_and_selectors_load_from_skops(step):
+    model = make_pipeline(step, logistic()).fit(NUMBERS, TWO)
+    assert np.array_equal(uploaded(model).predict_proba(NUMBERS), model.predict_proba(NUMBERS))
+
+
+@needs_categorical_trees
+@pytest.mark.parametrize(
+    "kind", [DecisionTreeClassifier, ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier]
+)
+def test_categorical_trees_load_from_skops(kind):
+    table = TABLE.assign(**{"my city": TABLE["my city"].mask(TABLE["a"] < 0.1)})
+    model = kind(categorical_features=["my city"], max_depth=3).fit(table, TWO)
+    assert np.array_equal(uploaded(model).predict_proba(table), model.predict_proba(table))
 
 
 @pytest.mark.parametrize("kind", ["json", "ubj"])

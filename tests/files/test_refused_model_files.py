@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import zipfile
+from types import SimpleNamespace
 
 import catboost
 import joblib
@@ -15,10 +16,12 @@ import skops.io
 import xgboost
 from sklearn import __version__ as sklearn_version
 from sklearn import ensemble, linear_model, preprocessing, svm
+from sklearn.covariance import EllipticEnvelope
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from files.model_samples import (
     NATIVE,
@@ -32,6 +35,7 @@ from files.model_samples import (
     graph,
     lgbm,
     logistic,
+    needs_categorical_trees,
     raw,
     xgb,
 )
@@ -116,6 +120,21 @@ def test_another_scikit_learn_is_named(name, tmp_path, monkeypatch):
         load_path(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    ("saved", "python", "advice"),
+    [
+        ("1.4.2", (3, 11), "needs 1.5 or later"),
+        ("1.99.1", (3, 13), 'here with: pip install "scikit-learn==1.99.1"'),
+        ("1.99.1", (3, 11), 'Python 3.12 or later, with: pip install "scikit-learn==1.99.1"'),
+        ('1.6.0" other', (3, 11), "no valid version"),
+    ],
+)
+def test_a_version_mismatch_says_what_to_install(saved, python, advice, monkeypatch):
+    monkeypatch.setattr(limits, "sys", SimpleNamespace(version_info=python))
+    with pytest.raises(ModelError, match=advice):
+        limits.check_sklearn_version(saved)
+
+
 # Refusals
 
 
@@ -142,6 +161,9 @@ def test_regressors_are_refused():
     quiet = {"verbose": 0, "allow_writing_files": False}
     for content in [
         skops.io.dumps(line),
+        skops.io.dumps(make_pipeline(preprocessing.StandardScaler(), svm.SVR()).fit(NUMBERS, TWO)),
+        skops.io.dumps(linear_model.TheilSenRegressor()),
+        skops.io.dumps(xgboost.XGBRegressor(n_estimators=2).fit(NUMBERS, TWO)),
         graph(line).SerializeToString(),
         raw(xgboost.XGBRegressor(n_estimators=2).fit(NUMBERS, TWO)),
         lightgbm.LGBMRegressor(verbose=-1).fit(NUMBERS, TWO).booster_.model_to_string().encode(),
@@ -212,6 +234,13 @@ def test_limits(monkeypatch):
 # Damage
 
 
+def edit_root(model, field, value):
+    state = model.tree_.__getstate__()
+    state["nodes"] = state["nodes"].copy()
+    state["nodes"][field][0] = value
+    model.tree_.__setstate__(state)
+
+
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
@@ -223,11 +252,7 @@ def test_limits(monkeypatch):
 )
 def test_damaged_forests(field, value, message):
     model = forest().fit(NUMBERS, TWO)
-    tree = model.estimators_[1].tree_
-    state = tree.__getstate__()
-    state["nodes"] = state["nodes"].copy()
-    state["nodes"][field][0] = value
-    tree.__setstate__(state)
+    edit_root(model.estimators_[1], field, value)
     assert message in refusal(skops.io.dumps(model))
 
 
@@ -253,6 +278,51 @@ def test_damaged_shapes():
         (shadowed, "replaces the method"),
     ]:
         assert message in refusal(skops.io.dumps(model))
+
+
+def test_damaged_detectors_and_splines():
+    isolation = ensemble.IsolationForest(n_estimators=2).fit(NUMBERS)
+    edit_root(isolation.estimators_[0], "feature", 2)
+    kernel = svm.OneClassSVM().fit(NUMBERS)
+    kernel._dual_coef_ = kernel._dual_coef_[:, :3].copy()
+    local = LocalOutlierFactor(novelty=True).fit(NUMBERS)
+    local.n_samples_fit_ += 1
+    envelope = EllipticEnvelope().fit(NUMBERS)
+    envelope.precision_ = np.ones((1, 1))
+    splines = make_pipeline(preprocessing.SplineTransformer(), logistic()).fit(NUMBERS, TWO)
+    spline = splines[0].bsplines_[0]
+    splines[0].bsplines_[0] = spline.construct_fast(spline.t, spline.c, 30)
+    for model, message in [
+        (isolation, "feature that does not exist"),
+        (kernel, "support vectors"),
+        (local, "neighbours"),
+        (envelope, "covariance"),
+        (splines, "knots"),
+    ]:
+        assert message in refusal(skops.io.dumps(model))
+
+
+@needs_categorical_trees
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        ("split_kind", 7, "categorical features disagree"),
+        ("split_kind", 0, "categorical features disagree"),
+        ("feature", 0, "categorical features disagree"),
+        ("left_cat_bitset", 1 << 9, "category that does not exist"),
+    ],
+)
+def test_damaged_categorical_trees(field, value, message):
+    model = DecisionTreeClassifier(categorical_features=["my city"])
+    edit_root(model.fit(TABLE, TABLE["my city"] == "Lyon"), field, value)
+    assert message in refusal(skops.io.dumps(model))
+
+
+@needs_categorical_trees
+def test_a_forest_may_not_narrow_its_coded_rows():
+    model = ensemble.RandomForestClassifier(2, categorical_features=["my city"]).fit(TABLE, TWO)
+    model.is_categorical_ = model.is_categorical_[:2]
+    assert "miscounts its features" in refusal(skops.io.dumps(model))
 
 
 def test_damaged_xgboost_trees(isolated):

@@ -12,20 +12,32 @@ def _names(package: str, names: str) -> frozenset[str]:
 _STEPS = """
     Pipeline FeatureUnion ColumnTransformer FunctionTransformer make_column_selector
     OneHotEncoder OrdinalEncoder TargetEncoder LabelEncoder LabelBinarizer
-    SimpleImputer MissingIndicator KNNImputer
+    SimpleImputer MissingIndicator KNNImputer IterativeImputer
     StandardScaler MinMaxScaler MaxAbsScaler RobustScaler Normalizer Binarizer
-    KBinsDiscretizer PowerTransformer QuantileTransformer PolynomialFeatures PCA TruncatedSVD
+    KBinsDiscretizer PowerTransformer QuantileTransformer PolynomialFeatures SplineTransformer
+    PCA TruncatedSVD
     VarianceThreshold SelectKBest SelectPercentile SelectFpr SelectFdr SelectFwe
-    SelectFromModel RFE RFECV SequentialFeatureSelector
+    GenericUnivariateSelect SelectFromModel RFE RFECV SequentialFeatureSelector
 """
 _CLASSIFIERS = """
-    DecisionTreeClassifier DecisionTreeRegressor ExtraTreeClassifier
+    DecisionTreeClassifier ExtraTreeClassifier
     RandomForestClassifier ExtraTreesClassifier AdaBoostClassifier BaggingClassifier
     GradientBoostingClassifier HistGradientBoostingClassifier DummyClassifier
     LogisticRegression LogisticRegressionCV RidgeClassifier RidgeClassifierCV SGDClassifier
     Perceptron PassiveAggressiveClassifier LinearDiscriminantAnalysis QuadraticDiscriminantAnalysis
     GaussianNB BernoulliNB CategoricalNB ComplementNB MultinomialNB
     LinearSVC SVC NuSVC MLPClassifier KNeighborsClassifier NearestCentroid
+"""
+_DETECTORS = """
+    IsolationForest OneClassSVM SGDOneClassSVM LocalOutlierFactor EllipticEnvelope
+"""
+# Selectors, imputers and ensembles hold these. As the model itself, a regressor is refused.
+_REGRESSORS = """
+    LinearRegression Ridge RidgeCV Lasso LassoCV Lars LarsCV LassoLars LassoLarsCV LassoLarsIC
+    ElasticNet ElasticNetCV BayesianRidge ARDRegression HuberRegressor SGDRegressor
+    LinearSVR SVR NuSVR KNeighborsRegressor MLPRegressor DummyRegressor
+    DecisionTreeRegressor ExtraTreeRegressor RandomForestRegressor ExtraTreesRegressor
+    AdaBoostRegressor BaggingRegressor GradientBoostingRegressor HistGradientBoostingRegressor
 """
 _WRAPPERS = """
     GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV
@@ -34,6 +46,7 @@ _WRAPPERS = """
 """
 _INNER_PARTS = """
     TreePredictor _BinMapper Interval HalfBinomialLoss HalfMultinomialLoss ExponentialLoss
+    HalfSquaredError AbsoluteError HuberLoss PinballLoss IdentityLink _RemainderColsList
     LogitLink HalfLogitLink MultinomialLogit AdamOptimizer SGDOptimizer
     _CalibratedClassifier _SigmoidCalibration _TemperatureScaling IsotonicRegression
     KDTree BallTree EuclideanDistance64 ManhattanDistance64 MinkowskiDistance64 ChebyshevDistance64
@@ -43,12 +56,15 @@ _INNER_PARTS = """
 """
 _LOSSES = """
     CyHalfBinomialLoss CyHalfMultinomialLoss CyExponentialLoss
+    CyHalfSquaredError CyAbsoluteError CyHuberLoss CyPinballLoss Log SquaredLoss Huber
     Hinge SquaredHinge ModifiedHuber EpsilonInsensitive SquaredEpsilonInsensitive
 """
 _SCORES = """
     accuracy_score balanced_accuracy_score f1_score fbeta_score precision_score recall_score
     roc_auc_score average_precision_score log_loss brier_score_loss matthews_corrcoef
-    cohen_kappa_score jaccard_score f_classif chi2 mutual_info_classif check_array
+    cohen_kappa_score jaccard_score r2_score mean_squared_error root_mean_squared_error
+    mean_absolute_error f_classif chi2 mutual_info_classif f_regression r_regression
+    mutual_info_regression check_array
 """
 _ARITHMETIC = """
     log log1p log2 log10 exp expm1 sqrt cbrt square absolute negative reciprocal sign
@@ -61,15 +77,17 @@ _SCALARS = _names(
 )
 
 BY_NODE: dict[str, frozenset[str]] = {
-    "ObjectNode": _names("sklearn", _STEPS + _CLASSIFIERS + _WRAPPERS + _INNER_PARTS)
-    | _names("xgboost", "XGBClassifier XGBRFClassifier Booster EarlyStopping")
-    | _names("lightgbm", "LGBMClassifier Booster")
+    "ObjectNode": _names("sklearn", _STEPS + _CLASSIFIERS + _DETECTORS + _REGRESSORS)
+    | _names("sklearn", _WRAPPERS + _INNER_PARTS)
+    | _names("scipy", "BSpline _BSpline")
+    | _names("xgboost", "XGBClassifier XGBRFClassifier XGBRegressor Booster EarlyStopping")
+    | _names("lightgbm", "LGBMClassifier LGBMRegressor Booster")
     | _names("catboost", "CatBoostClassifier"),
     "TreeNode": _names("sklearn", "Tree"),
     "LossNode": _names("sklearn", _LOSSES),
     "ConstructorFromReduceNode": _names("sklearn", _LOSSES),
     "FunctionNode": _names("numpy", _ARITHMETIC)
-    | _names("scipy", "expit logit")
+    | _names("scipy", "expit logit asarray")
     | _names("sklearn", _SCORES),
     "PartialNode": _names("functools", "partial"),
     "TypeNode": _SCALARS
@@ -84,7 +102,7 @@ BY_NODE: dict[str, frozenset[str]] = {
     "DictNode": frozenset({"builtins.dict", "collections.OrderedDict", "sklearn.Bunch"}),
     "DefaultDictNode": _names("collections", "defaultdict"),
     "ListNode": _names("builtins", "list"),
-    "TupleNode": _names("builtins", "tuple"),
+    "TupleNode": frozenset({"builtins.tuple", "sklearn._ImputerTriplet"}),
     "SetNode": _names("builtins", "set"),
     "SliceNode": _names("builtins", "slice"),
     "BytesNode": _names("builtins", "bytes"),

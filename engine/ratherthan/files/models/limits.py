@@ -3,6 +3,8 @@
 import importlib
 import importlib.metadata
 import importlib.util
+import re
+import sys
 from typing import Any
 
 from ratherthan.errors import ModelError
@@ -11,6 +13,7 @@ MAX_BYTES = 1000 * 10**6
 MAX_TREES = 10_000
 TRIAL_SECONDS = 60.0
 TRIAL_BYTES = 4 * 10**9
+OLDEST_SKLEARN = (1, 5)
 
 # The extra that installs each optional module.
 EXTRAS = {
@@ -62,8 +65,26 @@ def library(module: str) -> Any:
 def check_sklearn_version(saved: str) -> None:
     """Refuse another feature release: its models may load and yet predict otherwise."""
     installed = importlib.metadata.version("scikit-learn")
-    if saved.split(".")[:2] != installed.split(".")[:2]:
+    release = _feature_release(saved)
+    if release == _feature_release(installed):
+        return
+    mismatch = f"The model was saved with scikit-learn {saved}, but {installed} is installed."
+    retrain = f"train and save it again with {installed}"
+    if release < OLDEST_SKLEARN:
         raise ModelError(
-            f"The model was saved with scikit-learn {saved}, but {installed} is installed. Train "
-            f"and save it again with {installed}, or run: pip install scikit-learn=={saved}"
+            f"{mismatch} ratherthan needs {OLDEST_SKLEARN[0]}.{OLDEST_SKLEARN[1]} or later, so "
+            f"{retrain}, or export it to ONNX where it was trained."
         )
+    lacks_python = release >= (1, 10) and sys.version_info < (3, 12)
+    where = "under Python 3.12 or later, with" if lacks_python else "here with"
+    raise ModelError(
+        f"{mismatch} Install ratherthan where the model was trained, {retrain}, or install "
+        f'that release {where}: pip install "scikit-learn=={saved}"'
+    )
+
+
+def _feature_release(version: str) -> tuple[int, int]:
+    # The version goes into a command that the user may paste.
+    if not (numbers := re.fullmatch(r"(\d{1,4})\.(\d{1,4})[\w.+]*", version)):
+        raise damaged("it states no valid version of scikit-learn")
+    return int(numbers[1]), int(numbers[2])

@@ -43,7 +43,11 @@ def read(content: bytes) -> OnnxModel:
             if "nodes_treeids" in settings:
                 trees += _check_ensemble(settings)
     limits.check_tree_count(trees)
-    if not classes and any(node.op_type.endswith("Regressor") for node in model.graph.node):
+    # Anomaly detectors and graphs that end in a sigmoid are built from regressors too.
+    outputs = {output.type.tensor_type.elem_type for output in model.graph.output}
+    gives_numbers = outputs <= {onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE}
+    has_regressor = any(node.op_type.endswith("Regressor") for node in model.graph.node)
+    if has_regressor and gives_numbers and not classes and not has_probabilities:
         raise not_a_classifier("ONNX model")
 
     options = runtime.SessionOptions()

@@ -13,6 +13,13 @@ from ratherthan.models.adapters import not_a_classifier
 
 # Before this, a node could name one function and load another.
 OLDEST_PROTOCOL = 2
+# Up to scikit-learn 1.8, the compiled losses leave the package out of their module's name.
+MISNAMED_MODULES = {"_loss": "sklearn._loss._loss"}
+NEIGHBOUR_MODELS = (
+    "sklearn.KNeighborsClassifier",
+    "sklearn.KNeighborsRegressor",
+    "sklearn.LocalOutlierFactor",
+)
 
 
 def screen(content: bytes) -> None:
@@ -59,9 +66,8 @@ def _allowed_names(content: bytes) -> list[str]:
         f"{module}.{name}" for node, module, name in used if not _is_allowed(node, module, name)
     )
     if refused:
-        for name in refused:
-            if name.endswith(("Regressor", "LinearRegression", ".Ridge", ".Lasso", "SVR")):
-                raise not_a_classifier(name.rpartition(".")[2])
+        if str(schema["__class__"]).endswith("Regressor"):
+            raise not_a_classifier(schema["__class__"])
         raise ModelError(
             f"The model uses {', '.join(refused[:5])}, which a skops file may not contain. If you "
             "trust the model, save it with joblib and run: ratherthan --data TABLE --model FILE"
@@ -74,7 +80,7 @@ def _allowed_names(content: bytes) -> list[str]:
 def _is_allowed(node: str, module: Any, name: Any) -> bool:
     # Inner modules move between releases, so the list names packages. Importing a module runs it,
     # so the scripts and test suites that packages ship are kept out.
-    package, *inner = str(module).split(".")
+    package, *inner = MISNAMED_MODULES.get(module, str(module)).split(".")
     is_library = not any(step.startswith(("__", "test", "conftest", "_build")) for step in inner)
     return is_library and f"{package}.{name}" in allowed.BY_NODE.get(node, ())
 
@@ -98,7 +104,7 @@ def _settle(part: Any) -> None:
         )
     if class_name(part).startswith("sklearn.") and held.get("n_jobs") is not None:
         part.n_jobs = None
-    if class_name(part) == "sklearn.KNeighborsClassifier" and held.get("_tree") is not None:
+    if class_name(part) in NEIGHBOUR_MODELS and held.get("_tree") is not None:
         # A search tree is all unchecked indices, and is cheap to grow again.
         part._tree = type(part._tree)(
             part._fit_X, part.leaf_size, part.effective_metric_, **part.effective_metric_params_

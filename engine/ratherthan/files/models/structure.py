@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ratherthan.arrays import Bools
 from ratherthan.files.models import catboost_files, lightgbm_files, xgboost_files
 from ratherthan.files.models.limits import check_tree_count, require
 from ratherthan.files.models.parts import class_name, parts
 from ratherthan.files.models.trees import check_tree, within
 
 BITSET_WORDS = 8
+# The kinds of split in a decision tree, from scikit-learn 1.10.
+BY_THRESHOLD, BY_BITSET, BY_HASH = range(3)
 
 
 def check(model: Any) -> None:
@@ -24,6 +27,8 @@ def check(model: Any) -> None:
             part.check_format(full_check=True)
         elif name in BOOSTERS:
             trees += BOOSTERS[name](part)
+        elif name in ("scipy.BSpline", "scipy._BSpline"):
+            _check_spline(part)
         elif name in _FITTED and _FITTED[name][0] in vars(part):
             _FITTED[name][1](part)
         trees += name in ("sklearn.Tree", "sklearn.TreePredictor")
@@ -40,9 +45,45 @@ def _check_decision_tree(model: Any) -> None:
     require(
         tree.value.shape[1:] == (model.n_outputs_, classes), "a tree's leaves have the wrong shape"
     )
+    nodes = tree.__getstate__()["nodes"]
+    if "split_kind" in nodes.dtype.names:
+        _check_categorical_splits(model, nodes[left != -1])
+
+
+def _check_categorical_splits(model: Any, splits: Any) -> None:
+    flags = _categorical_flags(model)
+    counts = np.asarray(model.tree_._n_categories)
+    kinds, features = splits["split_kind"], splits["feature"]
+    require(counts.shape == flags.shape, "a tree and its model disagree on the features")
+    require(
+        np.array_equal(counts >= 0, flags)
+        and np.isin(kinds, (BY_THRESHOLD, BY_BITSET, BY_HASH)).all()
+        and np.array_equal(kinds != BY_THRESHOLD, flags[features]),
+        "a tree's splits and its categorical features disagree",
+    )
+    listed = splits[kinds == BY_BITSET]
+    sizes = counts[listed["feature"]]
+    words = np.ascontiguousarray(listed["left_cat_bitset"], dtype="<u4")
+    members = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
+    rows, categories = np.nonzero(members)
+    require(
+        within(sizes, members.shape[1] + 1) and (categories < sizes[rows]).all(),
+        "a tree's bitset lists a category that does not exist",
+    )
+
+
+def _categorical_flags(model: Any) -> Bools:
+    # The flags decide how wide a row is once its categories are coded.
+    flags = getattr(model, "is_categorical_", None)
+    flags = np.zeros(model.n_features_in_, dtype=bool) if flags is None else np.asarray(flags)
+    require(
+        flags.dtype == bool and flags.shape == (model.n_features_in_,), "it miscounts its features"
+    )
+    return flags
 
 
 def _check_members(model: Any) -> None:
+    _categorical_flags(model)
     # The ensemble checks a row's width once, and its trees then skip that.
     for member in np.array(model.estimators_, dtype=object).flat:
         require(
@@ -56,7 +97,7 @@ def _check_members(model: Any) -> None:
 def _check_gradient_boosting(model: Any) -> None:
     _check_members(model)
     outputs = model.estimators_.shape[1]
-    classes = len(model.classes_)
+    classes = len(getattr(model, "classes_", ()))
     require(
         outputs == model.n_trees_per_iteration_ == (classes if classes > 2 else 1),
         "its trees and its classes differ in number",
@@ -94,13 +135,20 @@ def _check_histogram_boosting(model: Any) -> None:
 def _check_support_vectors(model: Any) -> None:
     count, classes = len(model.support_), len(model._n_support)
     pairs = classes * (classes - 1) // 2
+    if model._impl in ("c_svc", "nu_svc"):
+        are_counted = (
+            classes == len(model.classes_) > 1
+            and within(model._n_support, count + 1)
+            and model._n_support.sum() == count
+        )
+    else:
+        # libsvm stores a regressor or a detector as two classes, and never reads their counts.
+        are_counted = classes == 2
     require(
         model.kernel != "precomputed"
-        and model._impl in ("c_svc", "nu_svc")
-        and classes == len(model.classes_) > 1
+        and model._impl == type(model)._impl
+        and are_counted
         and model.support_vectors_.shape == (count, model.n_features_in_)
-        and within(model._n_support, count + 1)
-        and model._n_support.sum() == count
         and model._dual_coef_.shape == (classes - 1, count)
         and model._intercept_.shape == (pairs,)
         and {model._probA.shape, model._probB.shape} in ({(0,)}, {(pairs,)})
@@ -114,10 +162,36 @@ def _check_neighbours(model: Any) -> None:
     settings = model.effective_metric_params_.values()
     require(
         width == model.n_features_in_
-        and count == model.n_samples_fit_ == len(model._y)
-        and (model.outputs_2d_ or within(model._y, len(model.classes_)))
+        and count == model.n_samples_fit_
         and all(set(np.shape(setting)) <= {width} for setting in settings),
-        "its stored neighbours do not match its columns or classes",
+        "its stored neighbours do not match its columns",
+    )
+
+
+def _check_labelled_neighbours(model: Any) -> None:
+    _check_neighbours(model)
+    require(
+        len(model._y) == model.n_samples_fit_
+        and (model.outputs_2d_ or within(model._y, len(model.classes_))),
+        "its stored neighbours do not match its classes",
+    )
+
+
+def _check_envelope(model: Any) -> None:
+    width = model.n_features_in_
+    require(
+        model.location_.shape == (width,) and model.get_precision().shape == (width, width),
+        "its covariance does not match its columns",
+    )
+
+
+def _check_spline(spline: Any) -> None:
+    knots, degree = spline.t, spline.k
+    require(
+        knots.ndim == 1
+        and (np.diff(knots) >= 0).all()
+        and 0 <= degree < len(knots) - degree - 1 <= len(spline.c),
+        "a spline's knots, degree and coefficients do not match",
     )
 
 
@@ -134,11 +208,22 @@ _FITTED: dict[str, tuple[str, Callable[[Any], None]]] = {
     "sklearn.DecisionTreeClassifier": _TREE,
     "sklearn.DecisionTreeRegressor": _TREE,
     "sklearn.ExtraTreeClassifier": _TREE,
+    "sklearn.ExtraTreeRegressor": _TREE,
+    "sklearn.RandomForestRegressor": ("estimators_", _check_members),
+    "sklearn.ExtraTreesRegressor": ("estimators_", _check_members),
     "sklearn.RandomForestClassifier": ("estimators_", _check_members),
     "sklearn.ExtraTreesClassifier": ("estimators_", _check_members),
     "sklearn.GradientBoostingClassifier": ("estimators_", _check_gradient_boosting),
     "sklearn.HistGradientBoostingClassifier": ("_predictors", _check_histogram_boosting),
+    "sklearn.GradientBoostingRegressor": ("estimators_", _check_gradient_boosting),
+    "sklearn.HistGradientBoostingRegressor": ("_predictors", _check_histogram_boosting),
+    "sklearn.SVR": ("support_", _check_support_vectors),
+    "sklearn.NuSVR": ("support_", _check_support_vectors),
+    "sklearn.OneClassSVM": ("support_", _check_support_vectors),
     "sklearn.SVC": ("support_", _check_support_vectors),
     "sklearn.NuSVC": ("support_", _check_support_vectors),
-    "sklearn.KNeighborsClassifier": ("_fit_X", _check_neighbours),
+    "sklearn.KNeighborsClassifier": ("_fit_X", _check_labelled_neighbours),
+    "sklearn.KNeighborsRegressor": ("_fit_X", _check_neighbours),
+    "sklearn.LocalOutlierFactor": ("_fit_X", _check_neighbours),
+    "sklearn.EllipticEnvelope": ("location_", _check_envelope),
 }

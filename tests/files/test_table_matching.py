@@ -57,7 +57,7 @@ def fitted(name):
             5, cat_features=["city", "grade"], verbose=0, allow_writing_files=False
         )
     elif name == "histogram":
-        model = HistGradientBoostingClassifier(max_iter=5)
+        model = HistGradientBoostingClassifier(max_iter=5, categorical_features="from_dtype")
     elif name == "calibrated":
         return CalibratedClassifierCV(encoded(), cv=2).fit(TRAIN, LABELS)
     elif name == "searched":
@@ -101,6 +101,15 @@ def test_lightgbm_ordered_categories():
     model = fitted("lightgbm").fit(ordered, LABELS)
     data = read_table(csv(TRAIN), model=model).data
     assert np.array_equal(model.predict_proba(data), model.predict_proba(ordered))
+
+
+def test_lightgbm_lists_find_their_columns_among_numbers():
+    frame = TRAIN.drop(columns="city").assign(area=np.arange(200) % 7)
+    frame["grade"] = pd.Categorical(frame["grade"], ordered=True)
+    labels = (frame["area"] % 3 == 0) & (frame["grade"] > 1)
+    model = fitted("lightgbm").fit(frame, labels, categorical_feature=["area"])
+    data = read_table(csv(frame), model=model).data
+    assert np.array_equal(model.predict_proba(data), model.predict_proba(frame))
 
 
 @pytest.mark.parametrize("name", ["pipeline", "histogram", "xgboost", "lightgbm"])

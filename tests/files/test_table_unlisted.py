@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ratherthan import Explainer
 from ratherthan.files import UnknownValuesError, read_table
+from ratherthan.models.adapters import OnnxModel
 
 SPELLINGS = {
     "spaces": [" red", "red ", "blue"],
@@ -90,6 +91,19 @@ def test_catboost_gets_the_text_that_it_hashed(spelling):
     text, labels = file_of(SPELLINGS[spelling])
     model = catboost(pd.read_csv(io.StringIO(text), **TRAINED_ON["text"]), labels)
     assert labels_of(text.encode(), model) == labels.tolist()
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_an_onnx_graph_gets_the_text_that_it_lists(spelling):
+    runtime = pytest.importorskip("onnxruntime")
+    export = pytest.importorskip("files.to_onnx")
+    text, labels = file_of(SPELLINGS[spelling])
+    model = make_pipeline(one_hot(), DecisionTreeClassifier(random_state=0))
+    model.fit(pd.read_csv(io.StringIO(text), **TRAINED_ON["text"]), labels)
+    inputs = [("n", export.FloatTensorType([None, 1])), ("x", export.StringTensorType([None, 1]))]
+    graph = export.convert_sklearn(model, initial_types=inputs).SerializeToString()
+    adapted = OnnxModel(runtime.InferenceSession(graph), [0, 1], has_probabilities=True)
+    assert labels_of(text.encode(), adapted) == labels.tolist()
 
 
 def test_spaces_go_if_training_skipped_them():

@@ -18,7 +18,7 @@ MOST_FIELDS = 60
 MOST_SHOWN = 6
 SCALES = {"points": "39% is 39", "fraction": "39% is 0.39"}
 HINTS = {
-    "encoding": "Try another Encoding under Table first: that corrects every column at once.",
+    "encoding": "Try another Encoding for the table first: that corrects every column at once.",
     "words for codes": "Check the codes against the encoder's. They are filled in alphabetically, "
     "as LabelEncoder counts.",
     "codes for words": "Check the words against the encoder's. They are filled in alphabetically, "
@@ -47,7 +47,7 @@ def _values(desk: Desk, misfit: UnknownValuesError) -> None:
     column, shown = misfit.column, misfit.unknown[:MOST_FIELDS]
     hint = HINTS.get(misfit.cause) if misfit.suggested or misfit.cause == "encoding" else None
     title = f"What does the model call these values of {column}?"
-    st.html(markup.heading(title, hint or "Give the model's value for each of the table's."))
+    st.html(markup.heading(title, hint or "It was not trained on them as they are written."))
     # Another question gets fresh fields.
     prefix = f"map_{digest(column, shown, misfit.known)[:8]}"
     with st.form(f"{prefix}_form", border=False):

@@ -14,6 +14,7 @@ from .answers.queries import Contingencies, Contingency, Finding, Twins, Version
 from .answers.types import (
     Answer,
     Contrast,
+    Doubt,
     Interval,
     Method,
     Pair,
@@ -50,6 +51,7 @@ __all__ = [
     "CurvePair",
     "DataError",
     "DecidingRule",
+    "Doubt",
     "Explainer",
     "Finding",
     "GroupScore",

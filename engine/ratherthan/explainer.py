@@ -1,10 +1,10 @@
 """The entry point: a model and its table, ready for questions."""
 
-import copy
+import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -16,7 +16,7 @@ from ratherthan.answers.comparison import Comparison, Neighbour
 from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
 from ratherthan.answers.groups import GroupScores
 from ratherthan.answers.queries import Among, Contingencies, Finding, Mode, Twins
-from ratherthan.answers.types import Answer, Method, Verdict
+from ratherthan.answers.types import Answer, Verdict
 from ratherthan.arguments import count_of, seconds_of
 from ratherthan.audit.lines import Solver
 from ratherthan.audit.run import AuditRun
@@ -40,9 +40,11 @@ from ratherthan.questions.shap_values import beside_shap, require_shap
 from ratherthan.questions.why import Subject, explain
 from ratherthan.rules import Rule, Rules
 from ratherthan.rules.breaches import breaches
-from ratherthan.search.opaque import OpaqueSearcher
+from ratherthan.rules.effect import check_effect
+from ratherthan.search.choose import after_disagreement
 from ratherthan.search.protocol import Target
 from ratherthan.tables.columns import KEEP, plain
+from ratherthan.tables.frames import as_frame, as_values
 from ratherthan.tables.grouping import group_dummies
 from ratherthan.tables.table import Row, RowLike
 
@@ -57,8 +59,8 @@ class Explainer:
     model
         Anything with `predict`, or a function from a DataFrame to labels.
     data
-        Gives each column its domain and weights. Columns that the model does not name never
-        reach it.
+        A pandas or polars DataFrame, or a NumPy array. It gives each column its domain and
+        weights. Columns that the model does not name never reach it.
     rules
         What may change and how, which every search obeys; and readable labels for the columns.
     threshold
@@ -70,6 +72,9 @@ class Explainer:
     one_hot
         `{name: [0/1 columns]}` that stand for one category each, and change as one. By default
         they are found from their names and values; `{}` groups none.
+    shared_rules
+        Whether the rules serve several models. Otherwise a rule on a column that this model does
+        not read is refused, as it has no effect.
 
     Raises
     ------
@@ -80,19 +85,25 @@ class Explainer:
     def __init__(
         self,
         model: Any,
-        data: pd.DataFrame,
+        data: Any,
         rules: Rules | None = None,
         threshold: float | None = None,
         features: Sequence[Hashable] | None = None,
         weights: Mapping[Any, Mapping[Any, float]] | None = None,
         *,
         one_hot: Mapping[str, Sequence[Hashable]] | None = None,
+        shared_rules: bool = True,
     ) -> None:
-        if not isinstance(data, pd.DataFrame):
-            raise DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
+        given = as_frame(data, getattr(model, "feature_names_in_", features))
+        sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
+        data = given.copy(deep=False)
+        for key in sparse:
+            data[key] = data[key].sparse.to_dense()
         if not len(data):
             raise DataError("The table has no rows.")
-        classifier = Classifier(model, list(data.columns), features, threshold, data=data)
+        classifier = Classifier(
+            model, list(data.columns), features, threshold, data=data, sparse=sparse
+        )
         inputs = data[classifier.keys].copy()
         self._grouping = group_dummies(inputs, one_hot)
         if self._grouping:
@@ -101,16 +112,22 @@ class Explainer:
         self.classifier = classifier
         self._given = {
             "model": model,
-            "data": data.copy(deep=False),
+            "data": given.copy(deep=False),
             "threshold": threshold,
             "features": features,
             "weights": weights,
             "one_hot": one_hot,
+            "shared_rules": shared_rules,
         }
         others = data.loc[:, ~data.columns.isin(inputs.columns)]
         rules = checked(rules, list(data.columns), self.one_hot)
         self._adopt(prepare(classifier, inputs, others, weights or {}, rules))
+        check_effect(self.rulebook, shared=shared_rules)
         self._accepted_blanks: set[tuple[int, bool]] = set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the arguments alone. The compiled model is built, and checked, on arrival."""
+        return partial(type(self), **self.arguments), ()
 
     @property
     def one_hot(self) -> dict[str, list[Hashable]]:
@@ -140,16 +157,15 @@ class Explainer:
 
     def with_rules(self, rules: Rules | None) -> "Explainer":
         """Return an explainer of the same model and table under other rules."""
-        other, reader = copy.copy(self), self.rulebook.reader
+        reader = self.rulebook.reader
         rules = checked(rules, [*reader.others.columns, *reader.index], self.one_hot)
-        other._adopt(under(self.subject, rules))
+        other = self._with(under(self.subject, rules))
+        check_effect(other.rulebook, shared=bool(self._given["shared_rules"]))
         return other
 
     def in_brief(self) -> "Explainer":
         """Return a copy for audits, which show no larger contrasts, `unlike` or `relax`."""
-        other = copy.copy(self)
-        other._adopt(replace(self.subject, describer=Describer(self.rulebook, is_brief=True)))
-        return other
+        return self._with(replace(self.subject, describer=Describer(self.rulebook, is_brief=True)))
 
     def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
         """Return the rows of the table that break each forbidden condition, range and link."""
@@ -382,6 +398,12 @@ class Explainer:
         labels = self.classifier.labels(self.table.frame(self.table.filled_sample))
         return sorted({plain(label) for label in labels}, key=str)
 
+    def _with(self, subject: Subject) -> "Explainer":
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._adopt(subject)
+        return other
+
     def _adopt(self, subject: Subject) -> None:
         self.subject, self.table, self.method = subject, subject.table, subject.method
         self.searcher, self.rulebook = subject.searcher, subject.rulebook
@@ -402,7 +424,7 @@ class Explainer:
         return lambda question: self._ask(lambda subject: question(Inquiry(subject, *asked)))
 
     def _ask(self, question: Callable[[Subject], T]) -> T:
-        """Ask again with the opaque search, if the model contradicts its compiled copy."""
+        """Ask again with another search, if the model contradicts its compiled copy."""
         subject = self.subject
         while True:
             try:
@@ -413,9 +435,9 @@ class Explainer:
                         "The model gave one row two different labels. It must not be random, "
                         "or depend on the other rows in a batch."
                     ) from None
-                reason = "its compiled copy disagreed with it when an answer was re-checked"
-                opaque = OpaqueSearcher(self.classifier, self.table)
-                subject = replace(subject, plain=opaque, method=Method("opaque", reason))
+                asked = subject.plain, subject.method, self.classifier, self.table
+                searcher, method = after_disagreement(*asked)
+                subject = replace(subject, plain=searcher, method=method)
 
     def _foil(self, foil: Any) -> Any:
         if not isinstance(foil, Hashable):
@@ -429,14 +451,17 @@ class Explainer:
         return classes[classes.index(foil)]
 
     def read_row(self, row: RowLike) -> Row:
-        """Read a row. If the model refuses a blank or a new category, let it do so at once."""
-        if self._grouping and isinstance(row, Mapping | pd.Series):
-            row = self._grouping.collapse_row(dict(row.items()))
+        """Read a row. If the model refuses a blank, infinity or a new category, it does so now."""
+        if not isinstance(row, int | str):
+            row = as_values(row, list(self._given["data"]), list(self.table.data))
+        if self._grouping and isinstance(row, dict):
+            row = self._grouping.collapse_row(row)
         case = self.table.row(row)
         unusual = {
             (index, case.values[index] is None)
             for index in np.flatnonzero(case.positions == KEEP).tolist()
-            if case.values[index] is None or not self.table.columns[index].is_numeric
+            if case.values[index] in (None, math.inf, -math.inf)
+            or not self.table.columns[index].is_numeric
         }
         if not unusual <= self._accepted_blanks:
             self.classifier.labels(self.table.frame(self.table.unchanged(), case))

@@ -1,5 +1,7 @@
 """Values, labels and lists as plain text. Whoever shows the text escapes it."""
 
+import datetime
+import math
 import re
 from collections.abc import Sequence
 from numbers import Real
@@ -19,6 +21,16 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
+def is_date(value: Any) -> bool:
+    return isinstance(value, datetime.date)
+
+
+def date_text(date: datetime.date) -> str:
+    """Write a date as in 2024-01-31, with its time unless that is midnight."""
+    day, _, time = str(date).partition(" ")
+    return day if re.fullmatch(r"(00:00:00([+-].*)?)?", time) else str(date)
+
+
 def split_label(label: str) -> tuple[str, str]:
     """Part a label into name and unit: "Loan term (months)" gives "Loan term" and "months"."""
     match = _LABEL_WITH_UNIT.fullmatch(label)
@@ -36,7 +48,9 @@ def value_text(value: Any, label: str = "") -> str:
     if value is None or (isinstance(value, float) and np.isnan(value)):
         return "empty"
     if not is_number(value):
-        return str(value)
+        return date_text(value) if is_date(value) else str(value)
+    if isinstance(value, float) and math.isinf(value):
+        return "infinity" if value > 0 else "minus infinity"
     digits, unit = _digits(value), split_label(label)[1]
     if unit in _CURRENCY_SIGNS:
         return f"-{unit}{digits[1:]}" if value < 0 else unit + digits

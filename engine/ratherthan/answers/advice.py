@@ -1,5 +1,6 @@
 """What `advise` returns, and its sentences. All text is plain: escape it before showing it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,10 +46,12 @@ class Advice(Answer):
         if self.status == "ok":
             return f"To get {sought}, {plan_text(self.contrasts[0])}."
         if self.status == "undecided":
-            return f"The search found no plan to get {sought}."
+            doubt = sentences.doubt_sentence(self)
+            return f"{doubt} The search found no plan to get {sought}.".strip()
         if self.status != "no_counterfactual":
             return sentences.headline(self)
         said = [
+            sentences.doubt_sentence(self),
             f"No plan{' that the rules allow' * self.under_rules} would get {sought}.",
             "A protected column stands in the way." * self.needs_protected,
             relax_sentence(self),
@@ -57,14 +60,15 @@ class Advice(Answer):
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
-        if self.exact and not self.contrasts:
+        needs_empty_cells = self.doubt is not None and self.doubt.kind == "empty_cells"
+        if (self.exact and not self.contrasts) or needs_empty_cells:
             return sentences.assurance(self)
         if self.exact:
             proved = "Proved under the rules" if self.under_rules else "Proved"
             return f"{proved}: no plan takes less effort than the first. Checked on the model."
         limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
         # Rounded down, so that it stays a bound.
-        least = int(self.at_least * 100) / 100
+        least = int(self.at_least * 100) / 100 if math.isfinite(self.at_least) else 0
         bound = f", but none with an effort under {least:.2f}" if least else ""
         if not self.contrasts:
             return f"Nothing found. {limit}, so a plan may still exist{bound}."
@@ -72,7 +76,8 @@ class Advice(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole answer in JSON's own types. With no plan, `at_least` is None."""
-        at_least = None if self.status == "no_counterfactual" else self.at_least
+        is_unbounded = self.status == "no_counterfactual" or math.isinf(self.at_least)
+        at_least = None if is_unbounded else self.at_least
         more = {
             "at_least": at_least,
             "margin": self.margin,

@@ -15,6 +15,7 @@ from ratherthan.answers.comparison_words import (
 from ratherthan.wording import (
     column_text,
     counted,
+    is_date,
     listed,
     outcome_text,
     quoted_value_text,
@@ -89,7 +90,7 @@ def _stretch(run: Interval, label: str) -> str:
     if run.from_least:
         return f"up to {high}"
     if run.to_greatest:
-        return f"from {value_text(run.low, label)} up"
+        return f"from {value_text(run.low, label)} {'on' if is_date(run.low) else 'up'}"
     return f"from {short_value_text(run.low, label)} to {high}"
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.answers import sentences
+from ratherthan.wording import date_text, is_date
 
 if TYPE_CHECKING:
     from ratherthan.answers.types import Answer, Contrast, Score
@@ -47,7 +48,7 @@ def json_ready(value: Any) -> Any:
         return {str(key): json_ready(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [json_ready(item) for item in value]
-    return str(value)
+    return date_text(value) if is_date(value) else str(value)
 
 
 def contrast_dict(contrast: Contrast) -> dict[str, Any]:
@@ -90,6 +91,7 @@ def answer_dict(answer: Answer) -> dict[str, Any]:
     of_rules = {
         "broken": answer.broken,
         "relax": answer.relax,
+        "doubt": answer.doubt,
         "protected": list(dict.fromkeys(flagged)),
     }
     described |= {key: value for key, value in of_rules.items() if value}

@@ -9,6 +9,7 @@ from ratherthan.answers.rule_sentences import follows_sentence, relax_sentence, 
 from ratherthan.wording import (
     column_text,
     counted,
+    is_date,
     is_number,
     listed,
     outcome_text,
@@ -24,20 +25,22 @@ if TYPE_CHECKING:
 
 CATEGORIES_SHOWN = 3
 CONTRASTS_SHOWN = 5
+FEW_ROWS = 30
 
 
 def range_text(pair: Pair, *, in_sentence: bool = False) -> str:
-    also, label = pair.also, pair.label
+    also, label = pair.shown or pair.also, pair.label
     if isinstance(also, tuple):
         return _categories(pair, also, quoted_value_text if in_sentence else value_text)
     if also.low == also.high:
         return value_text(also.low, label)
+    less, more = ("earlier", "later") if is_date(also.low) else ("less", "more")
     # An open end would wrongly take in a row's own value that lies beyond the domain.
     if also.from_least != also.to_greatest:
         if also.from_least and (pair.actual is None or pair.actual > also.high):
-            return f"{value_text(also.high, label)} or less"
+            return f"{value_text(also.high, label)} or {less}"
         if also.to_greatest and (pair.actual is None or pair.actual < also.low):
-            return f"{value_text(also.low, label)} or more"
+            return f"{value_text(also.low, label)} or {more}"
     low, high = short_value_text(also.low, label), value_text(also.high, label)
     return f"between {low} and {high}" if in_sentence else f"{low} to {high}"
 
@@ -166,10 +169,35 @@ def headline(answer: Answer) -> str:
     if answer.status == "no_counterfactual":
         change = "that the rules allow" if answer.under_rules else "to this row"
         none = f"No change {change} would make the model say {sought(answer)}."
-        return f"{none} {relax_sentence(answer)}".rstrip()
+        return f"{doubt_sentence(answer)} {none} {relax_sentence(answer)}".strip()
     if answer.status == "undecided":
-        return f"The search found no change that makes the model say {sought(answer)}."
+        none = f"The search found no change that makes the model say {sought(answer)}."
+        return f"{doubt_sentence(answer)} {none}".strip()
     return contrast_sentence(answer.contrasts[answer.best])
+
+
+def doubt_sentence(answer: Answer) -> str:
+    """Say what the table holds against an answer that has no contrast; empty if nothing."""
+    doubt = answer.doubt
+    if doubt is None:
+        return ""
+    if doubt.kind == "empty_cells":
+        return (
+            f"The model says {sought(answer)} once {listed(doubt.columns)} "
+            f"{'are' if len(doubt.columns) > 1 else 'is'} empty, as in a row of the table, "
+            "but emptying a cell is never offered as a change."
+        )
+    left_out = "a scaler or encoder that the model was trained with"
+    if doubt.rows == 1:
+        cause = "It has only one row, which gives its columns no range. Load more rows."
+    elif doubt.rows < FEW_ROWS:
+        cause = (
+            f"Its {counted(doubt.rows, 'row')} may be too few to give its columns a range, "
+            f"or {left_out} may have been left out."
+        )
+    else:
+        cause = f"Check whether {left_out} was left out."
+    return f"No row of the table gets {sought(answer)}. {cause}"
 
 
 def reasons_sentence(answer: Answer) -> str:
@@ -185,6 +213,8 @@ def assurance(answer: Answer) -> str:
     proved = "Proved under the rules" if answer.under_rules else "Proved"
     if answer.status == "no_counterfactual":
         return f"{proved}: every combination of values within the columns' ranges is ruled out."
+    if answer.doubt and answer.doubt.kind == "empty_cells":
+        return "Nothing found: every change that leaves the cells filled is ruled out."
     if answer.exact:
         return f"{proved}: {_what_is_proved(answer)}. Checked on the model."
     limit = "Time ran out" if answer.out_of_time else "Only some values could be tried"

@@ -29,17 +29,20 @@ SEARCHES = {
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """Numbers from `low` to `high`, and whether each is the end of the column's domain."""
+    """Numbers or dates from `low` to `high`, and whether each is the end of the column's domain."""
 
-    low: float
-    high: float
+    low: Any
+    high: Any
     from_least: bool
     to_greatest: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """One column of a contrast. `also` holds `instead` and the other values that work."""
+    """One column of a contrast. `also` holds `instead` and the other values that work.
+
+    Where the ends of `also` are long to write, sentences give `shown`, which lies just inside it.
+    """
 
     column: str
     label: str
@@ -47,6 +50,7 @@ class Pair:
     instead: Any
     also: Interval | tuple[Any, ...]
     protected: bool = False
+    shown: Interval | None = None
 
     @property
     def name(self) -> str:
@@ -267,6 +271,19 @@ class Verdict:
         return exports.paragraph_html(str(self))
 
 
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """What the table's own `rows` say about an answer that has no contrast.
+
+    With "no_row", none of them gets the foil. With "empty_cells", one gets it only because the
+    `columns` are empty, and no search empties a cell.
+    """
+
+    kind: Literal["no_row", "empty_cells"]
+    rows: int
+    columns: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Answer:
     """Why `fact` rather than `foil`; a foil of None means any other label.
@@ -290,6 +307,7 @@ class Answer:
     under_rules: bool = False
     broken: tuple[Rule, ...] = ()
     relax: tuple[tuple[Rule, ...], ...] = ()
+    doubt: Doubt | None = None
 
     def __post_init__(self) -> None:
         # A contrast is worded on its own, so it must know when its ranges promise no one label.

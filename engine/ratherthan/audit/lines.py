@@ -18,7 +18,7 @@ from ratherthan.arrays import Ints
 from ratherthan.audit.costs import GROUP, groups_of
 from ratherthan.errors import RatherThanError
 from ratherthan.questions.claims import collecting, refuted
-from ratherthan.wording import column_name, value_text
+from ratherthan.wording import column_name, is_date, value_text
 
 if TYPE_CHECKING:
     from ratherthan.explainer import Explainer
@@ -197,7 +197,8 @@ def _pattern(pair: Pair) -> str:
     if pair.actual is None:
         return f"{pair.name}: filled in"
     if isinstance(pair.also, Interval):
-        return f"{pair.name}: {'higher' if pair.instead > pair.actual else 'lower'}"
+        lower, higher = ("earlier", "later") if is_date(pair.actual) else ("lower", "higher")
+        return f"{pair.name}: {higher if pair.instead > pair.actual else lower}"
     return f"{pair.name}: other than {pair.actual_text}"
 
 

@@ -126,7 +126,10 @@ def _rising(function: np.ufunc) -> Callable[..., Bounds]:
 
 def _corners(function: np.ufunc, left: Bounds, right: Bounds) -> tuple[Any, Any]:
     corners = [function(first, second) for first in left[:2] for second in right[:2]]
-    return reduce(np.minimum, corners), reduce(np.maximum, corners)
+    low, high = reduce(np.minimum, corners), reduce(np.maximum, corners)
+    # A corner such as 0 times infinity has no value, and so bounds nothing.
+    unbounded = np.isnan(low) & ~np.isnan(reduce(np.fmin, corners))
+    return np.where(unbounded, -np.inf, low), np.where(unbounded, np.inf, high)
 
 
 def _divide(top: Bounds, bottom: Bounds) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ratherthan.arrays import Array, Bools, Ints
 from ratherthan.errors import QuestionError
-from ratherthan.tables.columns import KEEP, Column, Numbers, runs_of
+from ratherthan.tables.columns import KEEP, Column, Numbers, Ordered, runs_of
 from ratherthan.tables.computed import Computed
 
 LARGEST_INTEGER = 2**31 - 1
@@ -72,7 +72,7 @@ def axis_of(column: Column, name: str, positions: Ints, own: Any, own_position: 
     """Offer these positions, and the row's own value."""
     positions = np.union1d(positions, [own_position]).astype(np.int64)
     inside = positions[positions != KEEP]
-    if isinstance(column, Computed):
+    if is_numbered(column):
         written = list(map(str, range(len(inside))))
     elif isinstance(column, Numbers):
         written = _whole_numbers(column, inside)
@@ -82,6 +82,12 @@ def axis_of(column: Column, name: str, positions: Ints, own: Any, own_position: 
     if own_position == KEEP:
         written.insert(0, "empty" if own is None else "own")
     return Axis(column, name, positions, int(positions.searchsorted(own_position)), written)
+
+
+def is_numbered(column: Column) -> bool:
+    """Say whether a column's options are written 0, 1, 2..., as no decimal step counts them."""
+    is_uneven = isinstance(column, Ordered) and not column.has_even_steps
+    return is_uneven or isinstance(column, Computed)
 
 
 def _whole_numbers(column: Numbers, positions: Ints) -> list[str]:

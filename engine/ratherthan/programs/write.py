@@ -9,14 +9,13 @@ import numpy as np
 from ratherthan.answers.rule_sentences import rules_text
 from ratherthan.arrays import Ints
 from ratherthan.errors import QuestionError
-from ratherthan.programs.axes import Axis, comment, terms
+from ratherthan.programs.axes import Axis, comment, is_numbered, terms
 from ratherthan.programs.classifier import MOST_LEAVES, Points, points_of
 from ratherthan.programs.options import Options
 from ratherthan.programs.program import Program
 from ratherthan.questions.queries.inquiry import Inquiry
 from ratherthan.tables.columns import KEEP, Numbers, plain, runs_of
-from ratherthan.tables.computed import Computed
-from ratherthan.wording import listed
+from ratherthan.wording import listed, value_text
 
 CHECKED_VERSIONS = 5000
 MOST_EXTERNAL_VERSIONS = 50_000
@@ -158,8 +157,11 @@ def _row(inquiry: Inquiry, options: Options) -> Iterator[str]:
     for index, axis in enumerate(options.axes):
         column, own = axis.column, inquiry.row.values[index]
         yield from (comment(str(each)) for each in limiting if each.subject == column.name)
-        if isinstance(column, Computed):
+        if is_numbered(column):
             yield comment(f"The values of {column.name} are numbered in ascending order, from 0.")
+            if index not in options.linked:
+                values = map(column.value, axis.positions[axis.positions != KEEP].tolist())
+                yield comment(", ".join(f"{n}: {value_text(v)}" for n, v in enumerate(values)))
         elif isinstance(column, Numbers) and column.decimals:
             yield comment(f"{column.name} is counted in steps of {10.0**-column.decimals:g}.")
         if axis.terms[axis.own] == "own":

@@ -71,6 +71,7 @@ def advise(
         at_least=min([at_least, *(plan.effort for plan in plans)]),
         margin=float(margin),
     )
+    advice = strict.absence_check(row, target, began + budget).applied_to(advice)
     return advice if margin else _with_obstacles(subject, strict, row, advice, began + budget)
 
 

@@ -21,10 +21,11 @@ SIZES_BEFORE_ALL = 3
 
 
 class Found(NamedTuple):
-    """A contrast in positions."""
+    """A contrast in positions. Unless it `is_pared`, some of its changes may be needless."""
 
     box: Box
     lines: tuple[Ints, ...]
+    is_pared: bool = True
 
 
 class Contrasts:
@@ -94,7 +95,7 @@ class Contrasts:
                 self._pending = sorted(guesses, key=lambda change: len(change.columns))[:kept]
             self._polish_pending()
         if self._pending and not self.found:
-            self._record([untightened(self._pending[0])])
+            self._record([untightened(self._pending[0])], is_pared=False)
 
     def _is_hopeless(self) -> bool:
         """Under rules, bounds let through many sets that could only hit in forbidden ways."""
@@ -150,7 +151,7 @@ class Contrasts:
             self._record(tights)
             self._pending = later
 
-    def _record(self, tights: list[Tight]) -> None:
+    def _record(self, tights: list[Tight], *, is_pared: bool = True) -> None:
         boxes = widen(self._search, self._table, tights) if tights else []
         for box, tight in zip(boxes, tights, strict=True):
             columns = box.change.columns
@@ -158,4 +159,6 @@ class Contrasts:
                 if any(set(other) <= set(columns) for other in self.found):
                     continue
                 self.found = {k: v for k, v in self.found.items() if not set(columns) < set(k)}
-            self.found[columns] = Found(box, tight.lines)
+            self.found[columns] = Found(
+                box, tight.lines, is_pared or len(columns) <= self.proved_to + 1
+            )

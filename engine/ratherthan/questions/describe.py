@@ -3,6 +3,7 @@
 import copy
 import math
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -42,14 +43,14 @@ class Describer:
     ) -> tuple[Contrast, ...]:
         """Describe contrasts, ordered by size, then effort, then the model's column order."""
         changes = [box.change for box in boxes]
-        efforts = self._efforts(
-            row, {step for change in changes for step in zip(*change, strict=True)}
-        )
+        steps = [self._steps(row, box) for box in boxes]
+        efforts = self._efforts(row, set(chain.from_iterable(steps)))
         # Long lists of contrasts repeat the same few ranges.
         weigh, pair = cache(self._weigh), cache(partial(self._pair, row))
         described = []
         followers = self._follows(row, changes)
-        for (change, runs), outcome, follows in zip(boxes, outcomes, followers, strict=True):
+        for box, moves, outcome, follows in zip(boxes, steps, outcomes, followers, strict=True):
+            change, runs = box
             kept = row.positions.copy() if follows else row.positions
             for linked in follows:
                 kept[self._book.reader.index[linked.column]] = KEEP
@@ -58,7 +59,7 @@ class Describer:
             contrast = Contrast(
                 pairs=tuple(map(pair, *change, ends)),
                 outcome=outcome,
-                effort=round(sum(efforts[step] for step in zip(*change, strict=True)), DIGITS),
+                effort=round(sum(efforts[step] for step in moves), DIGITS),
                 unlike=tuple(self._columns[column].name for column in unlike),
                 minimal=len(runs) <= proved_to + 1,
                 breadth=round(math.prod(map(weigh, change.columns, ends)), DIGITS),
@@ -107,6 +108,13 @@ class Describer:
             for values in RowRules(book, row).linked_values(as_points(book.table, changes))
         ]
 
+    def _steps(self, row: Row, box: Box) -> list[tuple[int, int]]:
+        """List each column with the position to which its effort counts, before any rounding."""
+        return [
+            (index, self._columns[index].unshortened(position, runs, row.values[index]))
+            for index, position, runs in zip(*box.change, box.runs, strict=True)
+        ]
+
     def _efforts(self, row: Row, steps: set[tuple[int, int]]) -> dict[tuple[int, int], float]:
         by_column: dict[int, list[int]] = {}
         for index, position in steps:
@@ -125,16 +133,20 @@ class Describer:
     def _pair(self, row: Row, index: int, position: int, ends: tuple[int, ...]) -> Pair:
         column = self._columns[index]
         also: Interval | tuple[Any, ...]
+        shown = None
         if column.is_numeric:
             low, high = ends[:2]
-            also = Interval(
-                column.value(low), column.value(high), low == 0, high == column.size - 1
-            )
+            limits = low == 0, high == column.size - 1
+            also = Interval(column.value(low), column.value(high), *limits)
+            first, last = column.short_ends(low, high)
+            if (first, last) != (low, high) and first <= position <= last:
+                shown = Interval(column.value(first), column.value(last), *limits)
         else:
             also = tuple(map(column.value, expand(np.reshape(ends, (-1, 2))).tolist()))
         label = self._book.labels[column.name]
         protected = column.name in self._book.rules.protected
-        return Pair(column.name, label, row.values[index], column.value(position), also, protected)
+        values = row.values[index], column.value(position)
+        return Pair(column.name, label, *values, also, protected, shown)
 
     def _witness(self, index: int, tip: Tip | None) -> Witness | None:
         if tip is None:

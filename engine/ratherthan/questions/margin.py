@@ -67,6 +67,8 @@ def with_margin(subject: Subject, target: Target, margin: Any) -> Subject:
         raise QuestionError(f"No probability has a margin of {margin}; stay under {widest:g}.")
     kept, key = _compiled.setdefault(subject.plain, {}), (target, float(margin))
     strict = kept.get(key) or _stricter(subject, target, float(margin) - SLACK)
+    if hasattr(subject.plain, "rounding") and hasattr(strict[1], "rounding"):
+        strict[1].rounding = subject.plain.rounding
     _compiled[subject.plain] = dict([*kept.items(), (key, strict)][-MOST_KEPT:])
     return replace(subject, classifier=strict[0], plain=strict[1], method=strict[2])
 
@@ -87,7 +89,7 @@ def _stricter(subject: Subject, target: Target, margin: float) -> Strict:
         return classifier, OpaqueSearcher(classifier, subject.table), subject.method
     if isinstance(classifier, Handicapped):
         return classifier, *_handicapped_search(classifier, subject)
-    return classifier, *choose_search(classifier, subject.table)
+    return classifier, *choose_search(classifier, subject.table, subject.table_labels)
 
 
 def _handicapped_search(classifier: Handicapped, subject: Subject) -> tuple[Searcher, Method]:

@@ -11,7 +11,7 @@ from typing import cast
 
 import numpy as np
 
-from ratherthan.arrays import Ints
+from ratherthan.arrays import Bools, Ints
 from ratherthan.questions.guess import guess, pare
 from ratherthan.questions.polish import Tight, tighten, untightened, widen
 from ratherthan.questions.prepare import under
@@ -28,7 +28,7 @@ from ratherthan.search.protocol import Box, BoxSearch, Change, Search, Target
 from ratherthan.search.ruled import RuledSearch
 from ratherthan.search.runs import common, run
 from ratherthan.search.warm_up import A_DAY
-from ratherthan.tables.columns import Numbers
+from ratherthan.tables.columns import Ordered
 from ratherthan.tables.table import Row, Table
 
 # An alternative needs no proof, and gets only the tries. A count, so that answers repeat.
@@ -170,6 +170,9 @@ class _OneSided:
     def __init__(self, search: Search, table: Table, row: Row) -> None:
         self._search, self._table, self._row = search, table, row
 
+    def hits(self, points: Ints) -> Bools:
+        return self._search.hits(points)
+
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
         found = self._search.lines(changes, slot)
         return [
@@ -179,7 +182,7 @@ class _OneSided:
 
     def _side(self, index: int, position: int) -> Ints:
         column, own = self._table.columns[index], self._row.positions[index]
-        if not isinstance(column, Numbers):
+        if not isinstance(column, Ordered):
             return np.array([[0, own - 1], [own + 1, column.size - 1]])
         offset = column.offset(self._row.values[index])
         if position < offset:

@@ -5,12 +5,15 @@ Many changes move in step, so that an opaque model is asked once a round rather 
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 from ratherthan.arrays import Ints
 from ratherthan.search.deadline import OutOfTimeError
+from ratherthan.search.points import as_points
 from ratherthan.search.protocol import Box, Change, Search
 from ratherthan.search.runs import run, run_around
+from ratherthan.tables.columns import Ordered
 from ratherthan.tables.table import Row, Table
 
 
@@ -24,7 +27,7 @@ class Tight(NamedTuple):
 def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Tight]:
     """Move each value as near the row's own as it can go. The changes are of one size."""
     size = len(changes[0].columns)
-    current = list(changes)
+    current = _shortened(search, table, row, changes)
     lines: list[dict[int, Ints]] = [{} for _ in changes]
     slot = 0
     while unsettled := [index for index, known in enumerate(lines) if len(known) < size]:
@@ -43,6 +46,33 @@ def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -
         Tight(change, tuple(known[slot] for slot in range(size)))
         for change, known in zip(current, lines, strict=True)
     ]
+
+
+def _shortened(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Change]:
+    """Start from values that are short to write, where those work too.
+
+    A column's extreme is often long, and cannot give way once the other columns are tight.
+    """
+
+    def inwards(index: int, position: int) -> int:
+        column = table.columns[index]
+        if column.shortened(position, 1) == position:
+            return position
+        assert isinstance(column, Ordered)
+        offset = column.offset(row.values[index])
+        short = column.shortened(position, 1 if position < offset else -1)
+        is_between = (short - offset) * (position - offset) > 0 and 0 <= short < column.size
+        return short if is_between else position
+
+    shorter = {}
+    for at, change in enumerate(changes):
+        if len(change.columns) > 1 and (short := tuple(map(inwards, *change))) != change.positions:
+            shorter[at] = Change(change.columns, short)
+    if not shorter:
+        return list(changes)
+    works = search.hits(as_points(table, [*shorter.values()]))
+    kept = dict(compress(shorter.items(), works))
+    return [kept.get(at, change) for at, change in enumerate(changes)]
 
 
 def widen(search: Search, table: Table, tights: Sequence[Tight]) -> list[Box]:

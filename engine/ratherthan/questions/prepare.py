@@ -1,7 +1,9 @@
 """Make a model, its table and some rules ready for questions."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.table_labels import TableLabels, accepts
 from ratherthan.questions.describe import Describer
 from ratherthan.questions.why import Subject
 from ratherthan.rules import Rules, RulesError
@@ -17,6 +20,8 @@ from ratherthan.rules.extents import make_room
 from ratherthan.rules.reader import Reader
 from ratherthan.search.choose import choose_search
 from ratherthan.search.warm_up import exercise
+from ratherthan.tables.columns import Numbers
+from ratherthan.tables.dates import holds_dates
 from ratherthan.tables.table import Table
 
 
@@ -28,21 +33,15 @@ def prepare(
     rules: Rules,
 ) -> Subject:
     """Compile a model for its `inputs`. The rules may also read the table's `others`."""
-    table = Table(
-        inputs,
-        categorical=classifier.encoding.categorical,
-        weights=weights,
-        # A linked column's range is a condition on what it follows.
-        ranges={name: each for name, each in rules.ranges.items() if name not in rules.links},
-        orders=rules.orders,
-    )
+    table = _table(classifier, inputs, weights, rules)
     book = RuleBook(rules, Reader(table, others))
     if rules.links:
         make_room(book, _bent_columns(classifier))
-    plain, method = choose_search(classifier, table)
+    labels = TableLabels(classifier, table)
+    plain, method = choose_search(classifier, table, labels)
     if method.name != "opaque":
         exercise(plain, table, boxes=bool(rules.links))
-    return Subject(classifier, table, Describer(book), plain, method, book)
+    return Subject(classifier, table, Describer(book), plain, method, book, labels)
 
 
 def under(subject: Subject, rules: Rules) -> Subject:
@@ -70,6 +69,39 @@ def checked(rules: Rules | None, columns: list[Any], groups: Mapping[str, list[A
                     f"{group!r}. Name {group!r} instead."
                 )
     return rules
+
+
+def _table(
+    classifier: Classifier,
+    inputs: pd.DataFrame,
+    weights: Mapping[Any, Mapping[Any, float]],
+    rules: Rules,
+) -> Table:
+    """Give each column a domain of all its values but those that the model refuses."""
+    # A link can only copy a date, so it chooses among the column's own.
+    linked_dates = [
+        index
+        for index, (key, cells) in enumerate(inputs.items())
+        if str(key) in rules.links and holds_dates(cells)
+    ]
+    build = partial(
+        Table,
+        inputs,
+        categorical={**dict.fromkeys(linked_dates), **classifier.encoding.accepted},
+        weights=weights,
+        # A linked column's range is a condition on what it follows.
+        ranges={name: each for name, each in rules.ranges.items() if name not in rules.links},
+        orders=rules.orders,
+    )
+    table = build()
+    refusing = [
+        index
+        for index, column in enumerate(table.columns)
+        if isinstance(column, Numbers)
+        and math.inf in (-column.value(0), column.value(column.size - 1))
+        and not accepts(classifier, table, table.filled(table.extremes([index])))
+    ]
+    return build(finite=refusing) if refusing else table
 
 
 def _bent_columns(classifier: Classifier) -> set[int]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from ratherthan.models.classifier import Classifier
 from ratherthan.questions.claims import Claim, is_collected
 from ratherthan.rules.row import RowRules
@@ -13,6 +15,7 @@ from ratherthan.tables.table import Row, Table
 
 # Thousands of contrasts on a wide table would take gigabytes to encode at once.
 CELLS_A_CALL = 250_000
+MOST_EXTREME_COLUMNS = 32
 
 
 class DisagreementError(Exception):
@@ -28,9 +31,11 @@ def recheck(
     boxes: Sequence[Box],
     tips: Iterable[tuple[int, Tip]],
     rules: RowRules | None = None,
+    not_alone: Sequence[int] = (),
 ) -> list[Any]:
     """Check the row, each contrast with the ends of its ranges, and each witness.
 
+    The columns `not_alone` are said not to work by themselves, so their extremes are tried too.
     Returns each contrast's label.
 
     Raises
@@ -50,6 +55,9 @@ def recheck(
     points = as_points(table, [Change((), ()), *hitting, *missing])
     if rules and not rules.allows(points[1:]).all():
         raise DisagreementError
+    if not_alone:
+        extremes = table.extremes(not_alone[:MOST_EXTREME_COLUMNS])
+        points = np.concatenate([points, extremes[rules.allows(extremes)] if rules else extremes])
     claim = Claim(classifier, table, row, rules, points, fact, target, len(hitting))
     if is_collected(claim):
         return [None if target.negated else target.label] * len(boxes)

@@ -58,7 +58,7 @@ class Scores:
         tips = {}
         for contrast in self._by_size:
             for slot, column in enumerate(contrast):
-                if not self._containing[column]:
+                if column not in tips and contrasts.found[contrast].is_pared:
                     tips[column] = _tip_within(contrasts.found[contrast], slot, table)
                 self._containing[column].append(contrast)
         for column, tip in (_under(search.rules, tips) if search.rules else tips).items():

@@ -8,6 +8,8 @@ from typing import Any
 
 from ratherthan.answers.types import Answer, Method, Score, Status
 from ratherthan.models.classifier import Classifier
+from ratherthan.models.table_labels import TableLabels
+from ratherthan.questions.absence import AbsenceCheck
 from ratherthan.questions.contrasts import Contrasts
 from ratherthan.questions.describe import Describer
 from ratherthan.questions.recheck import recheck
@@ -34,6 +36,7 @@ class Subject:
     plain: Searcher
     method: Method
     rulebook: RuleBook
+    table_labels: TableLabels
 
     @property
     def searcher(self) -> Searcher:
@@ -41,6 +44,10 @@ class Subject:
         rules = self.rulebook.rules
         acts = rules.limiting or rules.costs
         return RuledSearcher(self.plain, self.rulebook) if acts else self.plain
+
+    def absence_check(self, row: Row, target: Target, ends_at: float) -> AbsenceCheck:
+        """Prepare to check a claim that no change to a row hits a target."""
+        return AbsenceCheck(self.classifier, self.table_labels, self.rulebook, row, target, ends_at)
 
 
 def aim(subject: Subject, fact: Any, foil: Any) -> tuple[Any, Target]:
@@ -98,7 +105,9 @@ def explain(
     tips = {
         (c, tip) for c, each in evidence.items() for tip in (each.smallest, each.heaviest) if tip
     }
-    outcomes = recheck(subject.classifier, table, row, fact, target, boxes, tips, search.rules)
+    not_alone = [c for c in searcher.columns if contrasts.proved_to and (c,) not in contrasts.found]
+    asked = subject.classifier, table, row, fact, target
+    outcomes = recheck(*asked, boxes, tips, search.rules, not_alone)
 
     largest = len(searcher.columns)
     depth = max(contrasts.depth, max_changes or 0)
@@ -114,7 +123,7 @@ def explain(
     if subject.describer.is_brief:
         shown = [len(box.runs) == smallest for box in boxes]
         boxes, outcomes = list(compress(boxes, shown)), list(compress(outcomes, shown))
-    return Answer(
+    answer = Answer(
         status=status,
         fact=fact,
         foil=foil,
@@ -134,3 +143,4 @@ def explain(
         method=subject.method,
         under_rules=bool(subject.rulebook.rules.limiting),
     )
+    return answer if boxes else subject.absence_check(row, target, ends_at).applied_to(answer)

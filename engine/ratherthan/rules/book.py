@@ -24,6 +24,7 @@ from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, new_values_read
 from ratherthan.tables.columns import KEEP, checked_limits
+from ratherthan.tables.dates import holds_dates
 from ratherthan.tables.table import Row
 
 
@@ -111,7 +112,7 @@ class RuleBook:
         column, limits = self.table.columns[index], self.rules.ranges
         if old == new or index in self.held:
             return bool(old == new)
-        if allowed := limits.get(column.name):
+        if allowed := [column.read(end) for end in limits.get(column.name, ())]:
             in_range = column.is_numeric and new is not None and allowed[0] <= new <= allowed[1]
             if not (in_range or (not column.is_numeric and new in allowed)):
                 return False
@@ -166,8 +167,10 @@ class RuleBook:
         ends, index = tuple(map(Literal, rule.setting)), self.reader.index.get(rule.subject)
         inside = Apply("in", (new, *ends))
         is_number = self.reader.kind(rule.subject) == "number"
-        if is_number if index is None else self.table.columns[index].is_numeric:
-            checked_limits(rule.subject, rule.setting)
+        is_dated = holds_dates(self.reader.cells(rule.subject)) and len(ends) == 2
+        if is_dated or (is_number if index is None else self.table.columns[index].is_numeric):
+            if not is_dated:
+                checked_limits(rule.subject, rule.setting)
             inside = Apply("and", (Apply(">=", (new, ends[0])), Apply("<=", (new, ends[1]))))
         return Apply("and", (moved, Apply("not", (inside,))))
 

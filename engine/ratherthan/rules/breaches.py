@@ -28,9 +28,10 @@ def breaches(book: RuleBook) -> dict[Rule, "pd.Index[Any]"]:
             cells, at = reader.cells(rule.subject), reader.index.get(rule.subject)
             column = column_of(cells) if at is None else book.table.columns[at]
             if column.is_numeric and len(rule.setting) == 2:
-                inside = pd.to_numeric(cells).between(*rule.setting)
+                low, high = (reader.code(column.read(end)) for end in rule.setting)
+                inside = pd.Series(reader.codes(cells), cells.index).between(low, high)
             else:
-                inside = cells.isin(rule.setting)
+                inside = cells.isin([column.read(value) for value in rule.setting])
             broken[rule] = ~(inside | cells.isna()).to_numpy(dtype=bool)
     kinds = ("forbid", "ranges", "links")
     rules = [rule for rule in book.rules.limiting if rule.kind in kinds]

@@ -26,8 +26,10 @@ from ratherthan.language.bounds import Bounds
 from ratherthan.language.scalars import is_number
 from ratherthan.language.tree import ORDERINGS
 from ratherthan.rules.types import RulesError, near
-from ratherthan.tables.columns import KEEP, Categories, Column, Numbers, plain
+from ratherthan.tables import dates
+from ratherthan.tables.columns import KEEP, Categories, Column, Numbers, Ordered, plain
 from ratherthan.tables.table import Row, Table
+from ratherthan.wording import is_date
 
 N_CHANGES = "n_changes"
 # Texts are coded as multiples of this, beyond any number that a table holds.
@@ -80,7 +82,7 @@ class Reader:
         kinds |= {name: self.kind(name) if name in read else "mixed" for name in known}
         whole = Apply("==", (Name(target), expression)) if target else expression
         results = [(target, value) for value in _results(expression)] if target else []
-        expression = self._ranked(expression)
+        expression = self._ranked(self._dated(expression))
         kind = check(expression, kinds, condition=target is None)
         if target and kind not in ("mixed", self.kind(target)):
             raise ExpressionError(f"{target!r} holds {self.kind(target)} values, not {kind} ones.")
@@ -93,7 +95,9 @@ class Reader:
         return "number" if self._values(name) is None else "text"
 
     def code(self, value: Any) -> float:
-        """Return the number that stands for a value. An empty one is NaN."""
+        """Return the number that stands for a value. An empty one is NaN; a date counts days."""
+        if is_date(value):
+            return dates.day_number(value)
         if value is None or is_number(value):
             return np.nan if value is None else float(value)
         if value not in self._texts:
@@ -111,7 +115,7 @@ class Reader:
     def at(self, index: int, positions: Ints) -> Floats:
         """Code the values at positions. KEEP gives some number."""
         column = self.table.columns[index]
-        if isinstance(column, Numbers):
+        if isinstance(column, Ordered):
             return np.asarray(column.numbers(positions), dtype=np.float64)
         return self._category_codes(index)[positions]
 
@@ -135,10 +139,10 @@ class Reader:
         if name not in self._marks:
             codes = self.codes(self.cells(name))
             column = self.table.columns[self.index[name]] if name in self.index else None
-            if isinstance(column, Numbers):
-                around_zero = round(column.offset(0)) + np.arange(-1, 2)
-                positions = np.clip([0, *around_zero, column.size - 1], 0, column.size - 1)
-                codes = np.append(codes, column.numbers(positions))
+            if isinstance(column, Ordered):
+                zero = round(column.offset(0)) if isinstance(column, Numbers) else 0
+                positions = np.clip([0, zero - 1, zero, zero + 1, column.size - 1], 0, None)
+                codes = np.append(codes, column.numbers(positions.clip(max=column.size - 1)))
             parts = (codes[np.isfinite(codes) & (np.sign(codes) == sign)] for sign in (-1, 0, 1))
             ends = [end for part in parts if len(part) for end in (part.min(), part.max())]
             self._marks[name] = np.array(ends)
@@ -158,10 +162,10 @@ class Reader:
         return self._categories[index]
 
     def _values(self, name: str) -> list[Any] | None:
-        """List the values of a column of text, and give each a code; None for numbers."""
+        """List the values of a column of text, and give each a code; None for numbers or dates."""
         if name not in self._distinct:
             cells, values = self.cells(name), []
-            if not pd.api.types.is_numeric_dtype(cells):
+            if not (pd.api.types.is_numeric_dtype(cells) or dates.holds_dates(cells)):
                 listed = getattr(cells.dtype, "categories", cells.dropna().unique())
                 values = [*(self.order(name) or ()), *sorted(map(plain, listed), key=str)]
             for value in values:
@@ -170,9 +174,39 @@ class Reader:
         return self._distinct[name]
 
     def _check_category(self, name: str, value: Any) -> None:
+        column = self.table.columns[self.index[name]] if name in self.index else None
+        if isinstance(column, Categories) and self._values(name) is None and is_number(value):
+            codes = column.order or self.cells(name).dropna().unique().tolist()
+            if value not in codes and not dates.holds_dates(self.cells(name)):
+                raise ExpressionError(f"{name!r} holds codes, and is never {value!r}.")
         values = self._values(name) if isinstance(value, str) else None
         if values is not None and value not in values:
             raise ExpressionError(f"{name!r} is never {value!r}.{near(value, map(str, values))}")
+
+    def day_of(self, name: str, date: Any) -> float:
+        """Code a date, or its text, that a rule sets beside a column of dates."""
+        try:
+            return dates.day_number(dates.read_date(date, self.cells(name).dropna().iloc[0]))
+        except (IndexError, ValueError):
+            raise ExpressionError(
+                f"{name!r} holds dates, such as '2024-01-31', so it is never {date!r}."
+            ) from None
+
+    def _dated(self, node: Expression) -> Expression:
+        """Read the constants that are compared with a column of dates as dates."""
+        if not isinstance(node, Apply):
+            return node
+        operands = tuple(map(self._dated, node.operands))
+        named = (name for name in map(_column_of, operands) if name and self.has(name))
+        dated = next((name for name in named if dates.holds_dates(self.cells(name))), None)
+        if dated and node.operator in (*ORDERINGS, "==", "!=", "in"):
+            operands = tuple(
+                Literal(self.day_of(dated, each.value))
+                if isinstance(each, Literal) and each.value is not None
+                else each
+                for each in operands
+            )
+        return Apply(node.operator, operands)
 
     def _ranked(self, node: Expression) -> Expression:
         """Compare ordered categories by their places in the order."""

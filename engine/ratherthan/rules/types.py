@@ -4,6 +4,7 @@ import difflib
 import graphlib
 import math
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -16,7 +17,7 @@ from ratherthan.errors import DataError
 from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
 from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
-from ratherthan.wording import is_number, listed, split_label, value_text
+from ratherthan.wording import is_date, is_number, listed, split_label, value_text
 
 VERSION = 1
 LARGEST_FILE = 1_000_000
@@ -47,7 +48,7 @@ class Rule:
                 return f"never {self.subject}"
             case "links":
                 return f"{name} follows {setting}"
-            case "ranges" if len(setting) == 2 and all(map(is_number, setting)):
+            case "ranges" if len(setting) == 2 and all(map(_is_range_end, setting)):
                 low, high = value_text(setting[0]), value_text(setting[1], self.label)
                 return f"{name} stays from {low} to {high}"
             case "ranges":
@@ -222,6 +223,11 @@ def near(word: str, known: Iterable[str]) -> str:
     by_lower = {each.lower(): each for each in known}
     matches = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0.7)
     return f" Did you mean {by_lower[matches[0]]!r}?" if matches else ""
+
+
+def _is_range_end(value: Any) -> bool:
+    is_date_text = isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value)
+    return bool(is_number(value) or is_date(value) or is_date_text)
 
 
 def _parsed(rule: Rule, text: str) -> Expression:

@@ -19,6 +19,12 @@ def as_points(table: Table, changes: Sequence[Change]) -> Ints:
     return points
 
 
+def side_by_side(axes: Sequence[Ints]) -> Ints:
+    """Return points that go through every column's positions at once, repeating short ones."""
+    count = max(1, *map(len, axes))
+    return np.column_stack([np.resize(axis if len(axis) else [KEEP], count) for axis in axes])
+
+
 def changes_at(points: Ints) -> list[Change]:
     """Return the change that each point makes."""
     return [

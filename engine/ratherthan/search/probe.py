@@ -8,7 +8,7 @@ import numpy as np
 from ratherthan.arrays import Floats, Ints
 from ratherthan.models.features import Feature, Shape
 from ratherthan.models.forms import UnreadableError
-from ratherthan.tables.columns import KEEP, Column, Numbers
+from ratherthan.tables.columns import Column, Ordered
 
 # Lines of positions, one for every column, to the features that the estimator sees.
 Encode = Callable[[Ints], Floats]
@@ -24,7 +24,7 @@ class Probe:
 
     def __init__(self, columns: list[Column], encode: Encode, features: Sequence[Feature]) -> None:
         self._columns, self._encode, self._features = columns, encode, features
-        self._filler = np.array([0 if column.size else KEEP for column in columns], np.int64)
+        self._filler = np.array([column.ordinary for column in columns], np.int64)
         self._rows = max(ENCODED_CELLS // max(len(features), len(columns)), 1)
 
     def __call__(self, columns: Ints, positions: Ints, features: Ints) -> Floats:
@@ -58,7 +58,7 @@ class Probe:
             If only trying every value would tell, and there are too many.
         """
         column, features = self._columns[index], [self._features[each] for each in tested]
-        assert isinstance(column, Numbers)
+        assert isinstance(column, Ordered)
         offsets = {math.floor(column.offset(at)) for each in features for at in each.markers}
         around = {offset + step for offset in offsets for step in range(3)}
         starts = np.array(sorted({0} | {at for at in around if 0 < at < column.size}), np.int64)

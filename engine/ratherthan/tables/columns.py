@@ -3,10 +3,12 @@
 Searches never handle values. They handle *positions*, which count through a domain from 0.
 """
 
+import datetime
 import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -14,13 +16,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Array, Floats, Ints
+from ratherthan.arrays import Floats, Ints
 from ratherthan.errors import DataError
+from ratherthan.tables import dates
+from ratherthan.tables.domains import Domain, EvenSteps, as_written, domain_of, has_few_values
 
 # The position of the row's own value, whatever that is: empty, unseen or between two steps.
 KEEP = -1
 
-SIGNIFICANT_DIGITS = 6
 # Whole numbers above this are not all floats, and models compute in floats.
 LARGEST_EXACT = 2.0**53
 
@@ -29,6 +32,10 @@ def plain(value: Any) -> Any:
     """Return a cell as a built-in value; an empty one as None."""
     if isinstance(value, np.floating) and value.itemsize < 8:
         value = float(str(value))  # 0.1, not 0.10000000149
+    elif isinstance(value, np.datetime64):
+        value = pd.Timestamp(value)
+    elif isinstance(value, np.timedelta64):
+        value = pd.Timedelta(value)
     elif isinstance(value, np.generic):
         value = value.item()
     is_empty = math.isnan(value) if type(value) is float else pd.isna(value) is True
@@ -44,11 +51,16 @@ class Column(ABC):
     weight_before: Floats
     _rows_before: Floats
 
-    def __init__(self, cells: "pd.Series[Any]", weights: Mapping[Any, float] | None) -> None:
+    def __init__(self, cells: "pd.Series[Any]") -> None:
         self.key: Hashable = cells.name
         self.name = str(cells.name)
         self.dtype: Any = cells.dtype
-        self.positions = self._locate(cells)
+
+    def _count(
+        self, cells: "pd.Series[Any]", positions: Ints, weights: Mapping[Any, float] | None
+    ) -> None:
+        """Record each cell's position, or KEEP where it has none, and weigh the values."""
+        self.positions = positions
         filled = self.positions[self.positions != KEEP]
         self.seen, counts = np.unique(filled, return_counts=True)
         self._rows_before = np.concatenate([[0], np.cumsum(counts)]) / max(len(filled), 1)
@@ -56,10 +68,6 @@ class Column(ABC):
             (self.seen, self._rows_before) if weights is None else self._weigh(weights)
         )
         self._left_out, self._weighs_rows = cells[self.positions == KEEP], weights is None
-
-    @abstractmethod
-    def _locate(self, cells: "pd.Series[Any]") -> Ints:
-        """Return each cell's nearest position, or KEEP where it has none."""
 
     @abstractmethod
     def read(self, value: Any) -> Any:
@@ -87,7 +95,31 @@ class Column(ABC):
 
     @abstractmethod
     def nearest(self, runs: Ints, own: Any) -> int:
-        """Return the position within inclusive `runs` that is the smallest step from `own`."""
+        """Return the position within inclusive `runs` that is the smallest step from `own`.
+
+        A number that is long to write gives way to the next short one, if the runs hold that.
+        """
+
+    def shortened(self, position: int, direction: int) -> int:
+        """Return the first position from here, going up (1) or down (-1), that is short to write.
+
+        It may lie just outside the domain.
+        """
+        return position
+
+    def short_ends(self, low: int, high: int) -> tuple[int, int]:
+        """Move the ends of a run inwards to values that are short to write, if it has any."""
+        first, last = self.shortened(low, 1), self.shortened(high, -1)
+        return (first, last) if first <= last else (low, high)
+
+    def unshortened(self, position: int, runs: Ints, own: Any) -> int:
+        """Return the position for which `nearest` chose this one, as it is shorter to write."""
+        return position
+
+    @property
+    def ordinary(self) -> int:
+        """The position of some value that any model accepts; KEEP if the column has none."""
+        return 0 if self.size else KEEP
 
     def neighbours(self, own: Any) -> tuple[int, int]:
         """Return positions on either side of a value that the domain lacks, or else KEEP."""
@@ -126,48 +158,23 @@ class Column(ABC):
         return np.array(positions, dtype=np.int64), before / (before[-1] or 1.0)
 
 
-class Numbers(Column):
-    """Every value from the least to the greatest in the data, at the column's own precision."""
+class Ordered(Column):
+    """Values that lie on a line, so that positions ascend and a change has a length."""
 
     is_numeric = True
+    has_even_steps = False
 
-    def __init__(
-        self,
-        cells: "pd.Series[Any]",
-        weights: Mapping[Any, float] | None,
-        limits: Sequence[Any] | None = None,
-    ) -> None:
-        stored = np.dtype(getattr(cells.dtype, "numpy_dtype", cells.dtype))  # type: ignore[arg-type]
-        self._float: Any = stored if stored.kind == "f" else np.dtype(float)
-        self._stores_integers = stored.kind in "iu"
-        values = cells.to_numpy(dtype=float, na_value=np.nan)
-        values = np.unique(values[np.isfinite(values)])
-        self.decimals = _decimals(values, self._float)
-        ends = values[[0, -1]] if limits is None else checked_limits(cells.name, limits)
-        low, high = (self._steps(float(plain(self._float.type(end)))) for end in ends)
-        # Rounding inwards keeps the ends inside the data's range; the slack absorbs float noise.
-        slack = 4 * math.ulp(max(abs(low), abs(high)))
-        self.first_step = math.ceil(low - slack)
-        self.size = max(math.floor(high + slack) - self.first_step + 1, 0 if limits else 1)
-        if limits and not 0 < self.size < LARGEST_EXACT:
-            many = "too many" if self.size else "none"
-            raise DataError(f"The range of {cells.name!r} holds {many} of the column's values.")
-        super().__init__(cells, weights)
+    @abstractmethod
+    def numbers(self, positions: Ints) -> Floats:
+        """Return the values at positions, as floats. Dates count days."""
 
-    def _steps(self, value: Any) -> Any:
-        return value * 10.0**self.decimals
-
-    def numbers(self, positions: Any) -> Any:
-        """Return the values at positions, as floats."""
-        # Dividing by a power of ten gives the very float that the printed digits parse to.
-        steps = self.first_step + positions
-        return steps / 10.0**self.decimals if self.decimals > 0 else steps * 10.0**-self.decimals
+    @abstractmethod
+    def _offset(self, value: Any) -> float:
+        """Return a value's position, with a fraction if it lies between two; -1 to `size`."""
 
     def offset(self, own: Any) -> float:
         """Return where a value lies among the positions. An empty cell counts as the median."""
-        if own is None:
-            return self._median
-        return float(min(max(self._steps(own) - self.first_step, -1), self.size))
+        return self._median if own is None else self._offset(own)
 
     def neighbours(self, own: Any) -> tuple[int, int]:
         below = math.floor(self.offset(own))
@@ -182,52 +189,6 @@ class Numbers(Column):
             return 0.0
         return float(self.seen[np.searchsorted(self._rows_before[1:], 0.5)])
 
-    def _locate(self, cells: "pd.Series[Any]") -> Ints:
-        values = cells.to_numpy(dtype=float, na_value=np.nan)
-        offsets = self._steps(values) - self.first_step
-        # The ends were rounded inwards by under a step; anything further out is beyond a range.
-        inside = (offsets > -1 + 1e-6) & (offsets < self.size - 1e-6)
-        return np.where(inside, np.clip(np.rint(offsets), 0, self.size - 1), KEEP).astype(np.int64)
-
-    def read(self, value: Any) -> Any:
-        value = plain(value)
-        if value is None or (type(value) is int and abs(value) < sys.float_info.max):
-            return value
-        try:
-            number = float(value)
-        except (OverflowError, TypeError, ValueError):
-            raise DataError(f"{self.name!r} holds numbers, but got {value!r}.") from None
-        if not math.isfinite(number):
-            raise DataError(f"{self.name!r} holds finite numbers, but got {value!r}.")
-        if (
-            self._float.itemsize < 8
-            and abs(number) <= float(np.finfo(self._float).max)
-            and float(self._float.type(number)) == number
-        ):
-            number = plain(self._float.type(number))  # a Series of mixed types widens a float32
-        return int(number) if self.decimals == 0 and number.is_integer() else number
-
-    def position(self, value: Any) -> int:
-        if value is None:
-            return KEEP
-        position = round(self.offset(value))
-        return position if 0 <= position < self.size and self.value(position) == value else KEEP
-
-    def value(self, position: int) -> Any:
-        return self.first_step + position if self.decimals == 0 else float(self.numbers(position))
-
-    def cells(self, positions: Ints, own: Any) -> Any:
-        values = np.where(
-            positions == KEEP, np.nan if own is None else own, self.numbers(positions)
-        )
-        with np.errstate(invalid="ignore"):
-            if isinstance(self.dtype, np.dtype):
-                typed = values.astype(self.dtype if self._stores_integers else self._float)
-                # An empty, fractional or oversized value of the row's own stays a float.
-                return values if self._stores_integers and (typed != values).any() else typed
-        fractional = self._stores_integers and isinstance(own, float)
-        return pd.array(values, dtype="Float64" if fractional else self.dtype)
-
     def ranks(self, positions: Ints) -> Floats:
         return (self._rows_below(positions) + self._rows_below(positions + 1)) / 2
 
@@ -240,10 +201,207 @@ class Numbers(Column):
         return float(self._rows_before.item(below) + self._rows_before.item(through)) / 2
 
     def nearest(self, runs: Ints, own: Any) -> int:
-        offset = self.offset(own)
-        whole = round(offset)
-        closest = [min(max(whole, low), high) for low, high in runs.tolist()]
-        return int(min(closest, key=lambda position: abs(position - offset)))
+        offset, ends = self.offset(own), runs.tolist()
+        closest = [min(max(round(offset), low), high) for low, high in ends]
+        best: int = min(closest, key=lambda position: abs(position - offset))
+        if self.has_even_steps:
+            return best
+        if own is not None:
+            best = self._nearest_value(closest, own, offset, best)
+        if best == offset and own is not None:
+            return best
+        for direction in (1, -1) if best >= offset else (-1, 1):
+            short = self.shortened(best, direction)
+            if short == best or any(low <= short <= high for low, high in ends):
+                return short
+        return best
+
+    def _nearest_value(self, positions: list[int], own: Any, offset: float, best: int) -> int:
+        """Where steps are uneven, the nearest value on the other side may be nearer than `best`."""
+        beyond = [at for at in positions if (at - offset) * (best - offset) < 0]
+        if not beyond:
+            return best
+        other = min(beyond, key=lambda position: abs(position - offset))
+        return other if abs(self.value(other) - own) < abs(self.value(best) - own) else best
+
+    def unshortened(self, position: int, runs: Ints, own: Any) -> int:
+        if self.has_even_steps:
+            return position
+        closest = min(max(round(self.offset(own)), runs.item(0)), runs.item(-1))
+        is_short_for_it = self.shortened(closest, 1 if position > closest else -1) == position
+        return int(closest) if is_short_for_it else position
+
+
+class Numbers(Ordered):
+    """The column's own values, and those between them at its precision. See `domains`.
+
+    Infinity is one of them if the column holds it, unless the model takes only `finite` ones.
+    """
+
+    def __init__(
+        self,
+        cells: "pd.Series[Any]",
+        weights: Mapping[Any, float] | None,
+        limits: Sequence[Any] | None = None,
+        *,
+        finite: bool = False,
+    ) -> None:
+        super().__init__(cells)
+        self.stored: np.dtype[Any] = np.dtype(getattr(cells.dtype, "numpy_dtype", cells.dtype))  # type: ignore[arg-type]
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+        counted = np.isfinite(values) if finite else ~np.isnan(values)
+        distinct, places, counts = np.unique(
+            values[counted] + 0.0, return_inverse=True, return_counts=True
+        )
+        distinct = as_written(distinct, self.stored)
+        ends = None if limits is None else as_written(checked_limits(self.key, limits), self.stored)
+        domain = domain_of(distinct, counts, self.stored, ends)
+        if domain is None:
+            raise DataError(f"The range of {cells.name!r} holds none of the column's values.")
+        self._adopt(domain)
+        positions = np.full(len(values), KEEP)
+        positions[counted] = domain.locate(distinct)[places]
+        self._count(cells, positions, weights)
+
+    @property
+    def ordinary(self) -> int:
+        first = int(self.seen[0]) if len(self.seen) else 0
+        return first + 1 if self.value(first) == -math.inf else first
+
+    def _adopt(self, domain: Domain) -> None:
+        self.domain, self.size, self.decimals = domain, domain.size, domain.decimals
+        self._stores_integers = self.stored.kind in "iu"
+        self.has_even_steps = isinstance(domain, EvenSteps)
+
+    def numbers(self, positions: Ints) -> Floats:
+        return self.domain.numbers(positions)
+
+    def _offset(self, value: Any) -> float:
+        return self.domain.offset(value)
+
+    def shortened(self, position: int, direction: int) -> int:
+        return self.domain.shortened(position, direction)
+
+    def read(self, value: Any) -> Any:
+        value = plain(value)
+        if value is None or (type(value) is int and abs(value) < sys.float_info.max):
+            return value
+        try:
+            number = float(value)
+        except (OverflowError, TypeError, ValueError):
+            raise DataError(f"{self.name!r} holds numbers, but got {value!r}.") from None
+        if math.isnan(number):
+            raise DataError(f"{self.name!r} holds numbers, but got {value!r}.")
+        if self.stored.kind == "f" and self.stored.itemsize < 8:
+            number = self._narrowed(number)
+        return self._whole_if_due(number)
+
+    def _narrowed(self, number: float) -> float:
+        """Write a float32 value short, even where a Series of mixed types has widened it."""
+        if abs(number) > float(np.finfo(self.stored).max):
+            return number
+        narrow = self.stored.type(number)
+        return float(str(narrow)) if float(narrow) == number else number
+
+    def _whole_if_due(self, number: float) -> Any:
+        counts_units = self.decimals == 0 and abs(number) < LARGEST_EXACT
+        is_due = number.is_integer() and (counts_units or self._stores_integers)
+        return int(number) if is_due else number
+
+    def position(self, value: Any) -> int:
+        if value is None:
+            return KEEP
+        domain, number = self.domain, float(value)
+        position = round(domain.offset(number))
+        return position if 0 <= position < self.size and domain.number(position) == number else KEEP
+
+    def value(self, position: int) -> Any:
+        return self._whole_if_due(float(self.domain.number(position)))
+
+    def cells(self, positions: Ints, own: Any) -> Any:
+        values = np.full(len(positions), np.nan if own is None else own, dtype=np.float64)
+        moved = positions != KEEP
+        values[moved] = self.numbers(positions[moved])
+        with np.errstate(invalid="ignore", over="ignore"):
+            if isinstance(self.dtype, np.dtype):
+                typed = values.astype(self.dtype)
+                # An empty, fractional or oversized value of the row's own stays a float.
+                return values if self._stores_integers and (typed != values).any() else typed
+        fractional = self._stores_integers and isinstance(own, float)
+        return pd.array(values, dtype="Float64" if fractional else self.dtype)
+
+
+class Dates(Ordered):
+    """The column's own dates and, unless those are few and repeat, the days between them."""
+
+    def __init__(
+        self,
+        cells: "pd.Series[Any]",
+        weights: Mapping[Any, float] | None,
+        limits: Sequence[Any] | None = None,
+    ) -> None:
+        super().__init__(cells)
+        counts = cells.value_counts(sort=False)
+        listed = pd.Series(counts.index, dtype=cells.dtype).sort_values()
+        self._like, self._blank = listed.iloc[0], next(iter(cells[cells.isna()]), None)
+        if limits is not None:
+            first, last = map(self.read, limits)
+            if first > last:
+                raise DataError(f"The range of {self.name!r} must be [earliest, latest].")
+            ends = pd.Series([first, last], dtype=cells.dtype)
+            beyond = ends[(ends < listed.iloc[0]) | (ends > listed.iloc[-1])]
+            listed = pd.concat([listed, beyond]).drop_duplicates().sort_values()
+        if not has_few_values(counts.to_numpy()):
+            listed = dates.with_days_between(listed)
+        if limits is not None and (listed := listed[listed.between(first, last)]).empty:
+            raise DataError(f"The range of {self.name!r} holds none of the column's values.")
+        self._dates, self._index = listed.array, pd.Index(listed, dtype=cells.dtype)
+        self.size, self._days = len(listed), dates.day_numbers(listed)
+        self._count(cells, self._index.get_indexer(pd.Index(cells, dtype=cells.dtype)), weights)
+
+    def numbers(self, positions: Ints) -> Floats:
+        return np.asarray(self._days.take(positions, mode="clip"))
+
+    def _offset(self, value: Any) -> float:
+        after = int(self._index.searchsorted(value))
+        if after < self.size and self._dates[after] == value:
+            return float(after)
+        if after in (0, self.size):
+            return float(after or -1)
+        low, high = self._dates[after - 1], self._dates[after]
+        return float(after - 1 + (value - low) / (high - low))
+
+    def shortened(self, position: int, direction: int) -> int:
+        """A whole day is short, where the domain has one within a day."""
+        date = self._dates[position]
+        if not isinstance(date, pd.Timestamp) or date == date.normalize():
+            return position
+        midnight = date.tz_localize(None).normalize() + pd.Timedelta(days=int(direction > 0))
+        found = self.position(self.read(midnight))
+        return position if found == KEEP else found
+
+    def read(self, value: Any) -> Any:
+        if (value := plain(value)) is None:
+            return None
+        try:
+            date = dates.read_date(value, self._like)
+            return date.as_unit(self._like.unit) if isinstance(self._like, pd.Timestamp) else date
+        except ValueError:
+            raise DataError(
+                f"{self.name!r} holds dates, such as 2024-01-31, but got {value!r}."
+            ) from None
+
+    def position(self, value: Any) -> int:
+        offset = -1.0 if value is None else self._offset(value)
+        return int(offset) if offset < self.size and self._dates[int(offset)] == value else KEEP
+
+    def value(self, position: int) -> Any:
+        return self._dates[position]
+
+    def cells(self, positions: Ints, own: Any) -> Any:
+        chosen = self._dates.take(np.maximum(positions, 0))
+        chosen[positions == KEEP] = self._blank if own is None else own
+        return pd.Series(chosen, dtype=self.dtype)
 
 
 class Categories(Column):
@@ -261,6 +419,7 @@ class Categories(Column):
         known: Collection[Any] | None,
         order: Sequence[Any] | None = None,
     ) -> None:
+        super().__init__(cells)
         try:
             distinct = cells.drop_duplicates().dropna()
             found = {plain(value) for value in distinct.to_numpy(dtype=object)}
@@ -285,16 +444,16 @@ class Categories(Column):
         self._position_of = {value: position for position, value in enumerate(self.values)}
         # Encoders tell None from NaN, so hand back the kind of blank that the data uses.
         self._blank = next(iter(cells[cells.isna()]), np.nan)
-        super().__init__(cells, weights)
-
-    def _locate(self, cells: "pd.Series[Any]") -> Ints:
-        codes, distinct = pd.factorize(cells)
-        positions = [self.position(plain(value)) for value in distinct]
-        return np.array([*positions, KEEP], dtype=np.int64)[codes]
+        codes, labels = pd.factorize(cells)
+        positions = [self.position(plain(value)) for value in labels]
+        self._count(cells, np.array([*positions, KEEP], dtype=np.int64)[codes], weights)
 
     def read(self, value: Any) -> Any:
         if not isinstance(value, Hashable):
             raise DataError(f"{self.name!r} takes one value, but got {value!r}.")
+        if self.values and isinstance(self.values[0], datetime.date):
+            with suppress(ValueError):
+                value = dates.read_date(plain(value), self.values[0])
         # The table's own spelling: a Series of mixed types turns the code 4 into 4.0.
         position = self.position(plain(value))
         return plain(value) if position == KEEP else self.values[position]
@@ -342,21 +501,29 @@ def column_of(
     weights: Mapping[Any, float] | None = None,
     limits: Sequence[Any] | None = None,
     order: Sequence[Any] | None = None,
+    finite: bool = False,
 ) -> Column:
-    """Describe a column. `categorical` says that the model treats its numbers as names."""
+    """Describe a column.
+
+    `categorical` says that the model treats its numbers or dates as names, `known` which of them
+    it accepts, and `finite` that it refuses infinity.
+    """
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in _NUMBER_KINDS:
         cells = cells if categorical else pd.to_numeric(cells)
     numeric = pd.api.types.is_any_real_numeric_dtype(cells.dtype) and not categorical
     if numeric and np.isfinite(cells.to_numpy(dtype=float, na_value=np.nan)).any():
         if order:
             raise DataError(f"{cells.name!r} holds numbers, so it takes no order.")
-        return Numbers(cells, weights, limits)
+        return Numbers(cells, weights, limits, finite=finite)
+    is_named = categorical or order or (limits is not None and len(limits) != 2)
+    if not is_named and dates.holds_dates(cells) and cells.notna().any():
+        return Dates(cells, weights, limits)
     column = Categories(cells, None if limits else weights, known, order)
     if limits is None:
         return column
     if unknown := [value for value in limits if column.position(column.read(value)) == KEEP]:
         raise DataError(f"The range of {cells.name!r} lists {unknown[0]!r}, which it never takes.")
-    return Categories(cells, weights, limits, order)
+    return Categories(cells, weights, [*map(column.read, limits)], order)
 
 
 def checked_limits(name: Hashable, limits: Sequence[Any]) -> Floats:
@@ -381,19 +548,3 @@ def runs_of(positions: Ints) -> Ints:
     gaps = np.flatnonzero(np.diff(positions) > 1)
     lows = np.concatenate([positions[:1], positions[gaps + 1]])
     return np.column_stack([lows, np.concatenate([positions[gaps], positions[-1:]])])
-
-
-def _decimals(values: Array, stored: "np.dtype[Any]") -> int:
-    """Count the decimals that sorted `values` are written with; negative means tens and up."""
-    largest = float(np.abs(values).max())
-    span = float(values[-1] - values[0]) or largest or 1.0
-    significant = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(span))
-    if largest < LARGEST_EXACT and (values == np.rint(values)).all():
-        return 0
-    # Past the type's own precision any value looks rounded.
-    finest = np.finfo(stored).precision - 1 - math.floor(math.log10(largest))
-    for decimals in range(1, min(max(significant, SIGNIFICANT_DIGITS), finest + 1) + 1):
-        error = np.abs(np.round(values, decimals) - values)
-        if (error <= np.abs(values) * np.finfo(stored).eps).all():
-            return decimals
-    return int(min(significant, finest))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ratherthan.arrays import Ints
 from ratherthan.tables.columns import KEEP, Column, Numbers
+from ratherthan.tables.domains import EvenSteps
 
 
 class FloatBlock:
@@ -23,19 +24,20 @@ class FloatBlock:
         self.others = [index for index in range(len(columns)) if index not in floats]
         self._keys = pd.Series(dict.fromkeys(column.key for column in columns)).index
         self._order = np.argsort(self.places + self.others)
-        self._first_steps = np.array([column.first_step for column in floats.values()], np.int64)
-        decimals = [column.decimals for column in floats.values()]
-        # As `Numbers.numbers`: one of the two is always 1.
-        self._divisors = np.array([10.0 ** max(each, 0) for each in decimals])
-        self._factors = np.array([10.0 ** max(-each, 0) for each in decimals])
+        domains = [column.domain for column in floats.values()]
+        self._uneven = {at: d for at, d in enumerate(domains) if not isinstance(d, EvenSteps)}
+        self._first_steps = np.array([getattr(d, "first_step", 0) for d in domains], np.int64)
+        self._divisors = np.array([getattr(d, "divisor", 1.0) for d in domains])
 
     def frame(self, points: Ints, own: Sequence[Any], others: list[Any]) -> pd.DataFrame:
         """Build whole rows, given the cells of the `others`. KEEP takes the `own` value."""
         positions = points[:, self.places]
         values = (positions + self._first_steps) / self._divisors
-        values *= self._factors
+        moved = positions != KEEP
+        for at in self._uneven.keys() & np.flatnonzero(moved.any(axis=0)).tolist():
+            values[moved[:, at], at] = self._uneven[at].numbers(positions[moved[:, at], at])
         kept = np.array([own[index] for index in self.places], dtype=np.float64)
-        np.copyto(values, kept, where=positions == KEEP)
+        np.copyto(values, kept, where=~moved)
         frame = pd.DataFrame(values, copy=False)
         if others:
             rest = pd.DataFrame(dict(enumerate(others)), copy=False)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Ints
+from ratherthan.arrays import Array, Ints
 from ratherthan.errors import DataError, QuestionError
 from ratherthan.tables.columns import KEEP, column_of
 from ratherthan.tables.floats import FloatBlock
 
-RowLike = Hashable | Mapping[Any, Any] | pd.Series
+RowLike = Hashable | Mapping[Any, Any] | pd.Series | pd.DataFrame | Array
 
 SAMPLE_ROWS = 1000
 # Fewer float columns are quicker to build one by one.
@@ -41,6 +41,7 @@ class Table:
         weights: Mapping[Any, Mapping[Any, float]],
         ranges: Mapping[str, Sequence[Any]] | None = None,
         orders: Mapping[str, Sequence[Any]] | None = None,
+        finite: Collection[int] = (),
     ) -> None:
         if not isinstance(weights, Mapping):
             raise DataError("weights must have the form {column: {value: weight}}.")
@@ -57,6 +58,7 @@ class Table:
                 weights=weights.get(key),
                 limits=(ranges or {}).get(str(key)),
                 order=(orders or {}).get(str(key)),
+                finite=index in finite,
             )
             for index, key in enumerate(data.columns)
         ]
@@ -108,14 +110,32 @@ class Table:
         """Return points that keep all of a row's values."""
         return np.full((count, len(self.columns)), KEEP, dtype=np.int64)
 
+    def positions(self, numbers: Ints) -> Ints:
+        """Return the table's rows of these numbers as positions."""
+        return np.column_stack([column.positions[numbers] for column in self.columns])
+
+    def filled(self, points: Ints) -> Ints:
+        """Put an ordinary value in place of every KEEP, so that any model accepts the points."""
+        return np.where(points == KEEP, [column.ordinary for column in self.columns], points)
+
+    def extremes(self, columns: Sequence[int]) -> Ints:
+        """Return points that each take one of the columns to its first or its last value."""
+        points, lines = self.unchanged(2 * len(columns)), 2 * np.arange(len(columns))
+        points[lines, columns] = 0
+        points[lines + 1, columns] = [self.columns[index].size - 1 for index in columns]
+        return points
+
+    @cached_property
+    def sampled_rows(self) -> Ints:
+        """The numbers of some rows, evenly spread over the table."""
+        return np.unique(np.linspace(0, len(self.data) - 1, SAMPLE_ROWS).astype(np.int64))
+
     @cached_property
     def sample(self) -> Ints:
-        """Real rows as positions, evenly spread over the table."""
-        rows = np.unique(np.linspace(0, len(self.data) - 1, SAMPLE_ROWS).astype(np.int64))
-        return np.column_stack([column.positions[rows] for column in self.columns])
+        """The sampled rows as positions."""
+        return self.positions(self.sampled_rows)
 
     @cached_property
     def filled_sample(self) -> Ints:
         """The sample with every blank filled in, so that any model accepts it."""
-        first = [0 if column.size else KEEP for column in self.columns]
-        return np.where(self.sample == KEEP, first, self.sample)
+        return self.filled(self.sample)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -197,8 +197,9 @@ def _axis(explained: Explained, index: int, ends_at: float) -> tuple[Ints, bool]
         for label in (label for label in classes if label != fact):
             search = subject.plain.start(row, Target(label), deadline)
             (runs,) = search.lines([Change((index,), (0,))], 0)
-            edges = np.concatenate([runs, runs + np.array([-1, 1])]).clip(0, column.size - 1)
-            axis = np.union1d(axis, edges)
+            starts = np.union1d([0, column.size], runs + np.arange(2)).tolist()
+            ends = [column.short_ends(low, past - 1) for low, past in pairwise(starts)]
+            axis = np.union1d(axis, np.ravel(ends))
         return axis, True
     return axis, False
 

@@ -7,11 +7,9 @@ import numpy as np
 
 from ratherthan.answers.comparison import Neighbour
 from ratherthan.arrays import Array, Ints
-from ratherthan.errors import ModelError
-from ratherthan.models.classifier import Classifier
 from ratherthan.questions.why import Subject
 from ratherthan.search.protocol import Target
-from ratherthan.tables.columns import KEEP, Numbers, plain
+from ratherthan.tables.columns import KEEP, Ordered, plain
 from ratherthan.tables.table import Row, Table
 
 FIRST_BATCH, GROWTH = 256, 8
@@ -23,11 +21,11 @@ FARTHEST = 2
 
 def nearest_rows(subject: Subject, row: Row, target: Target, count: int) -> tuple[Neighbour, ...]:
     """Ask the model about ever more distant rows, until `count` allowed ones get the target."""
-    classifier, table = subject.classifier, subject.table
+    table = subject.table
     distances = _distances(table, row)
     found: list[Neighbour] = []
     for batch in _nearest_first(distances):
-        numbers, labels = _labels(classifier, table, batch)
+        numbers, labels = subject.table_labels.of(batch)
         for at in np.flatnonzero((labels == target.label) != target.negated):
             number = int(numbers[at])
             real = table.row(table.data.iloc[number : number + 1].to_dict("records")[0])
@@ -51,7 +49,7 @@ def _distances(table: Table, row: Row) -> Array:
         spread = FARTHEST * seen.std() if len(seen) else 0
         for low in range(0, len(total), BLOCK):
             positions = column.positions[low : low + BLOCK]
-            if isinstance(column, Numbers) and own is not None and spread:
+            if isinstance(column, Ordered) and own is not None and spread:
                 steps = np.abs(positions - column.offset(own)) / spread
                 total[low : low + BLOCK] += np.maximum(np.minimum(steps, 1), positions == KEEP)
             else:
@@ -67,16 +65,3 @@ def _nearest_first(distances: Array) -> Iterator[Ints]:
         near = np.flatnonzero(distances <= np.partition(distances, end - 1)[end - 1])
         yield near[np.argsort(distances[near], kind="stable")][done:end]
         done, size = end, size * GROWTH
-
-
-def _labels(classifier: Classifier, table: Table, numbers: Ints) -> tuple[Ints, Array]:
-    try:
-        return numbers, classifier.labels(table.data.iloc[numbers])
-    except ModelError:
-        # It refuses some row's blank or new category, so such rows cannot be compared anyway.
-        whole = np.all([c.positions[numbers] != KEEP for c in table.columns if c.size], axis=0)
-        if whole.all():
-            raise
-        if not whole.any():
-            return numbers[:0], np.zeros(0, dtype=object)
-        return _labels(classifier, table, numbers[whole])

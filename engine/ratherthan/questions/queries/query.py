@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import get_args
 
 from ratherthan.answers.condition_words import claim_text
@@ -65,4 +66,11 @@ def _first(
 ) -> tuple[tuple[Version, ...], bool]:
     ways = Ways(inquiry, condition, deadline)
     found = ways.first()
-    return inquiry.versions([found], ways.sought.rules) if found else (), ways.proved
+    if found:
+        return inquiry.versions([found], ways.sought.rules), ways.proved
+    # A real row says nothing against a claim about minimal ways alone.
+    if not ways.proved or (inquiry.among != "all" and condition != ANY):
+        return (), ways.proved
+    subject = replace(inquiry.subject, rulebook=ways.sought.rules.book)
+    ends_at = time.monotonic() + deadline.remaining()
+    return (), not subject.absence_check(inquiry.row, inquiry.target, ends_at).only_by_emptying()

@@ -29,6 +29,17 @@ class Steps(NamedTuple):
     weight_below: Floats
 
 
+class Rulers(NamedTuple):
+    """The `Ruler` of each column that has one. Between two bends the numbers rise evenly."""
+
+    first: Ints  # where each column's bends start
+    bends: Ints
+    numbers: Floats
+    origins: Floats
+    units: Floats
+    is_narrow: Bools
+
+
 class Sums(NamedTuple):
     """One row's margins, and what each position of each column would add to them."""
 
@@ -45,6 +56,8 @@ class Sums(NamedTuple):
     scale: float
     slopes: Floats  # by column and margin
     curves: Floats
+    rulers: Rulers
+    doubt: int  # a contingency must miss by this much
     own: Ints  # by column and margin
     own_ranks: Floats
     closest: Ints  # the position nearest a number's own value; KEEP for a category
@@ -245,8 +258,8 @@ def _share_bound(sums: Sums, steps: Steps, tipper: int, work: Ints) -> float:
         for margin in range(margins):
             totals[margin] = work[1, margin]
             if margin == lost or not sums.need_all:
-                totals[margin] = min(totals[margin], -1)
-                misses &= work[0, margin] < 0
+                totals[margin] = min(totals[margin], -1 - sums.doubt)
+                misses &= work[0, margin] < -sums.doubt
         if misses:
             best = max(best, _share(sums, steps, tipper, totals))
     return best
@@ -311,8 +324,22 @@ def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tupl
 def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
     knot = sums.first[column] + (position if sums.is_listed[column] else 0)
     value = sums.knots[knot, sums.winners[margin]] - sums.knots[knot, sums.losers[margin]]
-    slope = sums.slopes[column, margin] + sums.curves[column, margin] * position
-    return int(np.rint(value * sums.scale + slope * position) - sums.own[column, margin])
+    distance = float(position)
+    if sums.rulers.first[column] < sums.rulers.first[column + 1]:
+        distance = _distance(sums.rulers, column, position)
+    slope = sums.slopes[column, margin] + sums.curves[column, margin] * distance
+    return int(np.rint(value * sums.scale + slope * distance) - sums.own[column, margin])
+
+
+@inlined
+def _distance(rulers: Rulers, column: int, position: int) -> float:
+    bends, numbers = rulers.bends, rulers.numbers
+    bend = _last_up_to(bends, rulers.first[column], rulers.first[column + 1] - 1, position)
+    share = (position - bends[bend]) / (bends[bend + 1] - bends[bend])
+    number = min(numbers[bend] + (numbers[bend + 1] - numbers[bend]) * share, numbers[bend + 1])
+    if rulers.is_narrow[column]:
+        number = np.float64(np.float32(number))
+    return float((number - rulers.origins[column]) / rulers.units[column])
 
 
 @inlined

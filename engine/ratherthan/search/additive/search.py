@@ -128,10 +128,9 @@ class AdditiveSearch:
         if (shares > above).any():
             best = int(shares.argmax())
             chosen = np.ascontiguousarray(contingencies[best], dtype=np.int64)
-            totals = self.sums.start + bisection.gains(self.sums, chosen, points[best]).sum(axis=0)
-            (runs,) = self._runs([column], totals[None])
+            point, runs = self._shortened(column, chosen, points[best])
             position = self.columns[column].nearest(common(runs, among), self.row.values[column])
-            contingency = Change(tuple(chosen.tolist()), tuple(points[best].tolist()))
+            contingency = Change(tuple(chosen.tolist()), tuple(point.tolist()))
             yield Tip(contingency, position, float(shares[best]))
         if not finished:
             raise OutOfTimeError
@@ -172,6 +171,26 @@ class AdditiveSearch:
             self._best_gains = np.zeros(self.sums.own.shape, dtype=np.int64)
             np.maximum.at(self._best_gains, columns, bisection.gains(self.sums, columns, positions))
         return self._best_gains
+
+    def _shortened(self, column: int, chosen: Ints, point: Ints) -> tuple[Ints, Ints]:
+        """Return a contingency in values that are short to write, and the column's runs that hit.
+
+        Longer values stay where short ones would tip the outcome, or lose weight.
+        """
+        short = point.copy()
+        for slot, other in enumerate(chosen.tolist()):
+            low, high = self.sums.limits[other].tolist()
+            steps = (self.columns[other].shortened(point.item(slot), way) for way in (1, -1))
+            short[slot] = next((at for at in steps if low <= at <= high), point[slot])
+        both = [point] if (short == point).all() else [point, short]
+        gains = (bisection.gains(self.sums, chosen, each).sum(axis=0) for each in both)
+        totals = np.array([self.sums.start + gain for gain in gains])
+        lines = self._runs([column] * len(both), totals)
+        exact, rounded = (common(line, self.sums.among) for line in (lines[0], lines[-1]))
+        weigh, misses = self.columns[column].weigh, not self._won(totals + self.sums.doubt)[-1]
+        if len(rounded) and weigh(rounded) == weigh(exact) and misses:
+            return both[-1], lines[-1]
+        return point, lines[0]
 
     def _around(self, change: Change, slot: int, runs: Ints) -> Ints:
         position = change.positions[slot]

@@ -1,7 +1,9 @@
 """A linear model or naive Bayes, read once for all rows."""
 
+import copy
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,19 +12,22 @@ from ratherthan.arrays import Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import AdditiveScores
 from ratherthan.search.additive import bisection
-from ratherthan.search.additive.bisection import Steps, Sums
+from ratherthan.search.additive.bisection import Rulers, Steps, Sums
 from ratherthan.search.additive.search import AdditiveSearch
-from ratherthan.search.additive.terms import Term, TermReader, corners_of, samples, side_by_side
+from ratherthan.search.additive.terms import Term, TermReader, corners_of, samples
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.margins import margins_of
+from ratherthan.search.points import side_by_side
 from ratherthan.search.protocol import Target
-from ratherthan.tables.columns import KEEP, Column, Numbers, plain
+from ratherthan.tables.columns import KEEP, Column, Numbers, Ordered, plain
 from ratherthan.tables.table import Row, Table
 
 # Margins are scaled to whole numbers of this many bits, which floats still hold exactly.
 BITS = 51
 # The model itself settles a lead below this share of the scores, as it may compute in float32.
 CLEAR_LEAD = 1e-5
+# Shares of a row's scores by which the model's sum may differ from ours: in float64, and float32.
+ROUNDINGS = (1e-12, 2e-7, CLEAR_LEAD)
 
 
 class AdditiveSearcher:
@@ -34,6 +39,9 @@ class AdditiveSearcher:
         If some column's term cannot be read.
     """
 
+    # A change must win by this share of the row's scores. With 0, exact ties go by the tie rule.
+    rounding = 0.0
+
     def __init__(self, form: AdditiveScores, classifier: Classifier, table: Table) -> None:
         self.decision, self._classifier, self._table = form.decision, classifier, table
         self._reader = TermReader(form, classifier, table)
@@ -43,7 +51,9 @@ class AdditiveSearcher:
         self._knots = np.concatenate([term.knots for term in terms])
         # Views, so that a long list of scores is held once.
         views = np.split(self._knots, self._first[1:-1])
-        self._terms = [Term(knots, term.size) for knots, term in zip(views, terms, strict=True)]
+        self._terms = [replace(term, knots=knots) for knots, term in zip(views, terms, strict=True)]
+        self._rulers = _rulers(terms)
+        self._measured = {at: term.ruler for at, term in enumerate(terms) if term.ruler}
         bounds = [term.bounds() for term in terms]
         self._first_bound = np.cumsum([0, *map(len, bounds)], dtype=np.int64)
         self._bounds = np.concatenate(bounds)
@@ -56,6 +66,12 @@ class AdditiveSearcher:
         self._last_scored: tuple[Row, Floats] | None = None
         self._steps = _steps(table.columns)
 
+    def more_cautious(self) -> "AdditiveSearcher | None":
+        """Return a copy that keeps further from the boundary, where rounding decides."""
+        other = copy.copy(self)
+        other.rounding = next((share for share in ROUNDINGS if share > self.rounding), 0.0)
+        return other if other.rounding else None
+
     def label(self, row: Row) -> Any:
         decision, parts = self.decision, self.row_scores(row)
         scores = (decision.base + parts.sum(axis=0)) / decision.divisor
@@ -67,7 +83,7 @@ class AdditiveSearcher:
     def scores(self, points: Ints) -> Floats:
         """Return the final class scores of each line of positions. KEEP is a blank."""
         blank = (points == KEEP).any(axis=0)
-        blanks = self._own_scores(np.where(blank, KEEP, 0), None)
+        blanks = self._own_scores(np.where(blank, KEEP, self._table.filled_sample[0]), None)
         scores = np.tile(self.decision.base, (len(points), 1))
         for term, positions, own in zip(self._terms, points.T, blanks, strict=True):
             kept = positions == KEEP
@@ -87,6 +103,9 @@ class AdditiveSearcher:
             if isinstance(column, Numbers) and KEEP not in column.neighbours(value):
                 steps[index] = column.offset(value)
         known = steps != KEEP
+        for index, ruler in self._measured.items():
+            if known[index]:
+                steps[index] = ruler.distances(row.values[index])
         scores = self._own_scores(np.where(known, row.positions.clip(min=0), KEEP), row)
         knots = self._knots[(self._first[:-1] + row.positions * self._is_listed)[known]]
         (slopes, curves), at = self._formulas[:, known], steps[known, None]
@@ -133,6 +152,8 @@ class AdditiveSearcher:
         # A power of two changes no digit, so exact ties stay ties.
         scale = 2.0 ** min(BITS - math.frexp(largest)[1], 1000)
         slopes, curves = between(self._formulas) * scale
+        magnitude = np.abs(self.row_scores(row)).sum() + np.abs(self.decision.base).sum()
+        doubt = int(min(self.rounding * magnitude, largest) * scale)
         sums = Sums(
             start=np.where(
                 margins.wins_ties, np.floor(base * scale), np.ceil(base * scale) - 1
@@ -148,6 +169,8 @@ class AdditiveSearcher:
             scale=scale,
             slopes=slopes,
             curves=curves,
+            rulers=self._rulers,
+            doubt=2 * doubt,
             own=np.zeros(own.shape, dtype=np.int64),
             own_ranks=np.array([c.own_rank(v) for c, v in zip(columns, row.values, strict=True)]),
             closest=np.array(list(map(_closest, columns, row.values)), dtype=np.int64),
@@ -156,7 +179,7 @@ class AdditiveSearcher:
         )
         actual = bisection.gains(sums, np.arange(len(columns)), row.positions)
         actual += np.rint(own * scale).astype(np.int64)
-        start = sums.start + actual.sum(axis=0)
+        start = sums.start + actual.sum(axis=0) - doubt
         # The model says that the row misses. If rounding here says otherwise, the model is right.
         if not margins.need_all:
             start = np.minimum(start, -1)
@@ -166,9 +189,23 @@ class AdditiveSearcher:
 
 
 def _closest(column: Column, own: Any) -> int:
-    if not isinstance(column, Numbers):
+    if not isinstance(column, Ordered):
         return KEEP
     return min(max(round(column.offset(own)), 0), column.size - 1)
+
+
+def _rulers(terms: Sequence[Term]) -> Rulers:
+    rulers = [term.ruler for term in terms]
+    none = np.zeros(0, np.int64), np.zeros(0)
+    bends, numbers = zip(*(ruler.bends() if ruler else none for ruler in rulers), strict=True)
+    return Rulers(
+        first=np.cumsum([0, *map(len, bends)], dtype=np.int64),
+        bends=np.concatenate(bends),
+        numbers=np.concatenate(numbers),
+        origins=np.array([ruler.origin if ruler else 0.0 for ruler in rulers]),
+        units=np.array([ruler.unit if ruler else 1.0 for ruler in rulers]),
+        is_narrow=np.array([ruler is not None and ruler.is_narrow for ruler in rulers]),
+    )
 
 
 def _steps(columns: Sequence[Column]) -> Steps:

@@ -1,18 +1,18 @@
 """What each column adds to each class's score, read through the model's own encoding."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from ratherthan.arrays import Floats, Ints
+from ratherthan.arrays import Array, Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import AdditiveScores, UnreadableError
 from ratherthan.search.probe import Probe, monotone_starts
-from ratherthan.tables.columns import KEEP, Column
+from ratherthan.tables.columns import Column, Numbers
 from ratherthan.tables.table import Row, Table
 
 # Columns that follow no formula are listed value by value, up to these totals.
@@ -23,29 +23,65 @@ LISTED_PARABOLA = 256
 SAMPLES_A_NUMBER = 65
 
 
+class Ruler:
+    """Measures a column's values from its least, in units that put its greatest at `size - 1`.
+
+    That *distance* is a value's position, unless the steps are uneven or rounded to float32.
+    """
+
+    def __init__(self, column: Numbers) -> None:
+        self._column, self.is_narrow = column, column.stored == np.float32
+        least, greatest = self._received(column.numbers(np.array([0, column.size - 1])))
+        self.origin, self.unit = least, (greatest - least) / (column.size - 1)
+
+    def distances(self, numbers: Any) -> Any:
+        return (self._received(numbers) - self.origin) / self.unit
+
+    def at(self, positions: Ints) -> Floats:
+        return np.asarray(self.distances(self._column.numbers(positions)))
+
+    def offsets(self, distances: Floats) -> Floats:
+        """Return where distances lie among the positions."""
+        return np.array([self._column.offset(self.origin + each * self.unit) for each in distances])
+
+    def bends(self) -> tuple[Ints, Floats]:
+        """Return positions between which the numbers rise in a straight line, and their numbers."""
+        positions = self._column.domain.bends()
+        return positions, self._column.numbers(positions)
+
+    def _received(self, numbers: Any) -> Any:
+        return np.float64(np.float32(numbers)) if self.is_narrow else numbers
+
+
 @dataclass(frozen=True, slots=True)
 class Term:
     """One column's class scores at its *knots*.
 
-    Those are all its positions; or a straight line's ends; or a parabola's ends and middle.
+    Those are all its positions; or a straight line's ends; or a parabola's ends and `middle`.
+    A formula reads the position, or where there is a `ruler` the distance.
     """
 
     knots: Floats
     size: int
+    middle: int = 0
+    ruler: Ruler | None = None
 
     @property
     def is_listed(self) -> bool:
         return len(self.knots) == self.size
 
+    def distances(self, positions: Ints) -> Array:
+        return positions if self.ruler is None else self.ruler.at(positions)
+
     def formula(self) -> Floats:
-        """Return each class's slope at position 0, then its curve. Zeros for a listed term."""
+        """Return each class's slope at distance 0, then its curve. Zeros for a listed term."""
         if self.is_listed:
             return np.zeros((2, self.knots.shape[1]))
         last, (first, *_, final) = self.size - 1, self.knots
         chord = (final - first) / last
         if len(self.knots) == 2:
             return np.array([chord, np.zeros_like(chord)])
-        middle = last // 2
+        (middle,) = self.distances(np.array([self.middle]))
         curve = (chord - (self.knots[1] - first) / middle) / (last - middle)
         return np.array([chord - curve * last, curve])
 
@@ -53,8 +89,8 @@ class Term:
         """Return a line of class scores for each position."""
         if self.is_listed:
             return self.knots[positions]
-        (slope, curve), steps = self.formula(), positions[:, None]
-        return np.asarray(self.knots[0] + (slope + curve * steps) * steps)
+        (slope, curve), distances = self.formula(), self.distances(positions)[:, None]
+        return np.asarray(self.knots[0] + (slope + curve * distances) * distances)
 
     def bounds(self) -> Ints:
         """Return where each stretch on which every margin is monotone starts, and the size."""
@@ -63,8 +99,10 @@ class Term:
             starts = [monotone_starts((first - second)[:, None]) for first, second in pairs]
         else:
             slopes, curves = (np.subtract.outer(part, part) for part in self.formula())
-            turns = -slopes[curves > 0] / (2 * curves[curves > 0])
-            starts = [np.ceil(turns.clip(0, self.size)).astype(np.int64)]
+            turns = (-slopes[curves > 0] / (2 * curves[curves > 0])).clip(0, self.size)
+            if self.ruler is not None:
+                turns = self.ruler.offsets(turns).clip(min=0)
+            starts = [np.ceil(turns).astype(np.int64)]
         return np.unique(np.concatenate([[0, self.size], *starts]))
 
 
@@ -108,7 +146,7 @@ class TermReader:
         for column, scores in zip(columns, knots, strict=True):
             if not np.isfinite(scores).all():
                 raise UnreadableError(f"some values of {column.name!r} have no score")
-        return [Term(scores, column.size) for scores, column in zip(knots, columns, strict=True)]
+        return list(map(_term, knots, axes, columns))
 
     def _axes(self) -> list[Ints]:
         """Return the positions of each column's knots."""
@@ -123,7 +161,7 @@ class TermReader:
         listed = {
             index
             for index in self.influential()
-            if index in bent or not columns[index].is_numeric or columns[index].size <= shortest
+            if index in bent or not _is_finite(columns[index]) or columns[index].size <= shortest
         }
         sizes = [columns[index].size for index in listed]
         scores = sum(sizes) * len(self._form.decision.base)
@@ -133,11 +171,39 @@ class TermReader:
                 f"{largest.name!r} has {largest.size:,} values that do not act in a line, "
                 "too many to list"
             )
-        halves = np.array([0, 1, 2] if form.is_quadratic else [0, 2])
         return [
-            np.arange(size) if index in listed or size <= len(halves) else (size - 1) * halves // 2
-            for index, size in enumerate(column.size for column in columns)
+            np.arange(column.size)
+            if index in listed or column.size <= 2 + form.is_quadratic
+            else np.array([0, *([_middle(column)] if form.is_quadratic else []), column.size - 1])
+            for index, column in enumerate(columns)
         ]
+
+
+def _middle(column: Column) -> int:
+    """Put a parabola's third knot among the real values, where its rounding matters most."""
+    last = column.size - 1
+    inside = column.seen[(column.seen > 0) & (column.seen < last)]
+    if not (len(inside) and isinstance(column, Numbers) and _is_finite(column)):
+        return last // 2
+    real = np.quantile(inside, [0.1, 0.5, 0.9], method="nearest")
+    return int(real[np.abs(Ruler(column).at(real) - last / 2).argmin()])
+
+
+def _is_finite(column: Column) -> bool:
+    """Say whether a column holds finite numbers, on which a formula can stand."""
+    if not isinstance(column, Numbers):
+        return False
+    return math.isfinite(column.value(column.size - 1) - column.value(0))
+
+
+def _term(knots: Floats, axis: Ints, column: Column) -> Term:
+    if len(knots) == column.size:
+        return Term(knots, column.size)
+    ruler = None
+    if isinstance(column, Numbers) and _is_finite(column):
+        is_exact = column.has_even_steps and column.stored != np.float32
+        ruler = None if is_exact else Ruler(column)
+    return Term(knots, column.size, int(axis[1]), ruler)
 
 
 def samples(column: Column, *, whole: bool) -> Ints:
@@ -146,12 +212,6 @@ def samples(column: Column, *, whole: bool) -> Ints:
         return np.arange(column.size)
     count = min(column.size, SAMPLES_A_NUMBER)
     return np.array([(column.size - 1) * i // max(count - 1, 1) for i in range(count)], np.int64)
-
-
-def side_by_side(axes: Sequence[Ints]) -> Ints:
-    """Return points that go through every column's positions at once, repeating short ones."""
-    count = max(1, *map(len, axes))
-    return np.column_stack([np.resize(axis if len(axis) else [KEEP], count) for axis in axes])
 
 
 def corners_of(bounds: Ints) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from ratherthan.arrays import Floats, Ints
 from ratherthan.rules.book import RuleBook
 from ratherthan.search.deadline import Deadline
-from ratherthan.tables.columns import KEEP, Numbers
+from ratherthan.tables.columns import KEEP, Ordered
 from ratherthan.tables.table import Row
 
 # Each changed column costs about this much more, so ties go to fewer columns, then earlier ones.
@@ -41,7 +41,7 @@ class Efforts:
     def centre(self, index: int) -> int:
         """Return the position on either side of which a number's effort only rises."""
         column = self.columns[index]
-        return round(column.offset(self.row.values[index])) if isinstance(column, Numbers) else 0
+        return round(column.offset(self.row.values[index])) if isinstance(column, Ordered) else 0
 
 
 class ImpatienceError(Exception):

@@ -158,6 +158,6 @@ def _telling_first(column: Column, span: range, count: int) -> Ints:
     even = (fractions * len(span)).astype(np.int64) + span.start
     seen = column.seen  # none, if a range leaves out all of the data
     quantiles = seen[np.searchsorted(column.ranks(seen)[:-1], fractions)] if len(seen) else even
-    quantiles = quantiles.clip(span[0], span[-1])
+    quantiles = np.clip([column.shortened(at, 1) for at in quantiles.tolist()], span[0], span[-1])
     ordered = np.concatenate([[span[0], span[-1]], np.column_stack([quantiles, even]).ravel()])
     return np.asarray(pd.unique(ordered)[:count])

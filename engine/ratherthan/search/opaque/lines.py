@@ -86,6 +86,11 @@ class Lines:
         domain = self._columns[column]
         return domain.nearest(np.array([[0, domain.size - 1]]), self._row.values[column])
 
+    def _short(self, column: int, position: int) -> list[int]:
+        """Return the positions around one that are short to write, so that they can be shown."""
+        around = (self._columns[column].shortened(position, direction) for direction in (1, -1))
+        return [at for at in around if at in self._grids.spans[column]]
+
     def _first_samples(self, change: Change, slot: int, lines: int) -> Ints:
         column, position = change.columns[slot], change.positions[slot]
         domain, span = self._columns[column], self._grids.spans[column]
@@ -96,7 +101,7 @@ class Lines:
             return np.arange(span.start, span.stop)
         own = self._offset(column)
         # Trying the next step inwards settles a value that is already tight in one call.
-        ends = [own, position, position + np.sign(own - position)]
+        ends = [own, position, position + np.sign(own - position), *self._short(column, position)]
         between = np.linspace(own, position, _parts(lines)).astype(np.int64)
         return np.unique(np.concatenate([self._grids.axis(column, PARTS_A_GAP), between, ends]))
 
@@ -112,13 +117,16 @@ class Lines:
             nearer = np.arange(
                 max(own - reach, 0), min(own + reach + 1, self._columns[column].size)
             )
-            return np.setdiff1d(nearer, tried)
+            hits = (p for p in tried if known[p] and abs(p - own) < reach)
+            short = [at for hit in hits for at in self._short(column, hit)]
+            return np.setdiff1d([*nearer, *short], tried)
         middle, parts = tried.index(own), _parts(lines)
         fresh: set[int] = set()
         for side in (tried[middle:], tried[middle::-1]):
             if first := next((index for index, position in enumerate(side) if known[position]), 0):
                 miss, gap = side[first - 1], side[first] - side[first - 1]
                 fresh.update(miss + gap * part // parts for part in range(parts))
+                fresh.update(self._short(column, side[first]))
         return np.array(sorted(fresh - known.keys()), dtype=np.int64)
 
     def _widening(self, box: Box, slot: int, allowance: int) -> Block:

@@ -10,6 +10,7 @@ from ratherthan.models.features import Shape
 from ratherthan.models.forms import TreeEnsemble
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.margins import margins_of
+from ratherthan.search.points import side_by_side
 from ratherthan.search.protocol import Target
 from ratherthan.search.trees.compile import compile_trees
 from ratherthan.search.trees.search import TreeSearch
@@ -25,7 +26,7 @@ from ratherthan.search.trees.structures import (
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
-PROBED_EDGES = 400
+PROBED_EDGES = 200
 KEPT_SIDES = 4
 
 
@@ -60,29 +61,25 @@ class TreeSearcher:
         return self.classes[self.decision.labels(replay_all(self.forest, own[None], odd_left))[0]]
 
     def scores(self, points: Ints) -> Floats:
-        """Return the class scores at points in which only an all-empty column is KEEP."""
+        """Return the class scores at lines of positions. KEEP is an empty cell."""
         blank = Row((None,) * points.shape[1], self.table.unchanged()[0])
-        is_odd = self.forest.cell_count == 0
-        odd_left = self._odd_sides(blank, is_odd, points[:1])
+        is_blank = (points == KEEP).any(axis=0)
+        odd_left = self._odd_sides(blank, is_blank, np.where(is_blank, KEEP, points[:1]))
         return replay_all(
             self.forest, locate(self.forest, points, self.forest.cell_count), odd_left
         )
 
     def probes(self) -> Ints:
-        """Return real rows, each with one value moved to either side of a split."""
-        forest, sample = self.forest, self.table.filled_sample
-        edges = np.setdiff1d(
-            np.arange(len(forest.cell_start)), forest.first_cell + forest.cell_count
-        )
-        edges = np.random.default_rng(0).permutation(edges)[:PROBED_EDGES]
-        columns = np.searchsorted(forest.first_cell, edges, side="right") - 1
-        positions = forest.cell_start[edges]
-        lines = np.arange(2 * len(edges))
-        points = sample[lines % len(sample)]
-        points[lines, np.tile(columns, 2)] = np.concatenate(
-            [positions, np.maximum(positions - 1, 0)]
-        )
-        return points
+        """Return points whose values lie on either side of splits: the nearest, and real ones."""
+        forest, random, axes = self.forest, np.random.default_rng(0), []
+        for index, column in enumerate(self.table.columns):
+            starts = forest.cell_start[forest.first_cell[index] :][: forest.cell_count[index] + 1]
+            edges = random.permutation(starts)[:PROBED_EDGES]
+            after = column.seen.searchsorted(edges)
+            real = column.seen.take([after - 1, after], mode="clip") if len(column.seen) else edges
+            axis = np.unique([*edges, *(edges - 1), *np.ravel(real)]).astype(np.int64)
+            axes.append(random.permutation(axis[(axis >= 0) & (axis < column.size)]))
+        return side_by_side(axes)
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
         own, odd_left = self.place(row)

@@ -1,0 +1,62 @@
+"""Find the rules that can have no effect on a model. Such a rule is usually a slip."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ratherthan.language import Lookup, names
+from ratherthan.language.bounds import Bounds, evaluate_bounds, truth
+from ratherthan.rules.book import RuleBook
+from ratherthan.rules.reader import N_CHANGES
+from ratherthan.rules.types import RulesError, near
+
+_ON_ONE_COLUMN = ("fixed", "only_up", "only_down", "ranges", "orders", "costs")
+_SHARED = "If these rules serve several models, pass shared_rules=True."
+
+
+def check_effect(book: RuleBook, *, shared: bool) -> None:
+    """Refuse a rule that can have no effect. `shared` rules may be meant for another model.
+
+    Raises
+    ------
+    RulesError
+        Naming the first such rule, and why.
+    """
+    for fault in _never_met(book):
+        raise RulesError(fault)
+    for fault in () if shared else idle_rules(book):
+        raise RulesError(f"{fault} {_SHARED}")
+
+
+def idle_rules(book: RuleBook) -> Iterator[str]:
+    """Say which rules have no effect because of the columns that this model reads."""
+    rules, read = book.rules, book.reader.index
+    for key in _ON_ONE_COLUMN:
+        for name in getattr(rules, key):
+            limits_a_link = name in rules.links and key not in ("orders", "costs")
+            if name not in read and not limits_a_link:
+                yield (
+                    f"In {key}, the rules name {name!r}, which the model does not read, so that "
+                    f"has no effect.{near(name, read)}"
+                )
+    for group, members in rules.groups.items():
+        if not any(name in read for name in members):
+            yield f"The model reads no column of the group {group!r}, so that has no effect."
+    expressions = [*(test for _, test in book.conditions), *(link.formula for link in book.links)]
+    in_use = {*read, *(name for expression in expressions for name in names(expression))}
+    for link in book.links:
+        if link.name not in in_use:
+            yield f"The rule “{link.rule}” has no effect, as nothing reads {link.name!r}."
+        elif not link.sources:
+            yield f"The rule “{link.rule}” has no effect, as it reads no column that can change."
+
+
+def _never_met(book: RuleBook) -> Iterator[str]:
+    any_value = Bounds(np.float64(-np.inf), np.float64(np.inf), np.True_)
+    unknown: dict[object, Bounds] = {N_CHANGES: Bounds(np.float64(0), np.float64(np.inf))}
+    for name in book.names:
+        unknown[name] = unknown[Lookup("actual", name)] = any_value
+        unknown[Lookup("changed", name)] = Bounds(np.False_, np.True_)
+    for rule, condition in book.conditions:
+        if rule and not truth(evaluate_bounds(condition, unknown))[1]:
+            yield f"The rule “{rule}” has no effect, as no row can meet its condition."

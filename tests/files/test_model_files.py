@@ -4,6 +4,7 @@ from functools import partial
 
 import lightgbm
 import numpy as np
+import onnx
 import pandas as pd
 import pytest
 import skops.io
@@ -19,10 +20,11 @@ from sklearn import (
 )
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.covariance import EllipticEnvelope
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, LocalOutlierFactor
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -98,7 +100,10 @@ OTHERS = {
     ),
     "sparse svm": (encoded(svm.SVC(), threshold=1.0), TABLE),
     "sparse knn": (encoded(KNeighborsClassifier(), threshold=1.0), TABLE),
-    "native histogram": (ensemble.HistGradientBoostingClassifier(max_iter=3), NATIVE),
+    "native histogram": (
+        ensemble.HistGradientBoostingClassifier(max_iter=3, categorical_features="from_dtype"),
+        NATIVE,
+    ),
     "native xgboost": (xgb(), NATIVE),
     "native lightgbm": (lgbm(), NATIVE),
     "native catboost": (cat(cat_features=["my city"]), TABLE),
@@ -166,6 +171,24 @@ def test_splines_and_selectors_load_from_skops(step):
     assert np.array_equal(uploaded(model).predict_proba(NUMBERS), model.predict_proba(NUMBERS))
 
 
+@pytest.mark.parametrize(
+    "detector",
+    [
+        ensemble.IsolationForest(n_estimators=3, max_features=1),
+        svm.OneClassSVM(),
+        linear_model.SGDOneClassSVM(),
+        LocalOutlierFactor(novelty=True),
+        EllipticEnvelope(),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+def test_anomaly_detectors_load_from_skops(detector):
+    model = make_pipeline(preprocessing.StandardScaler(), detector).fit(NUMBERS)
+    for saved, table in [(model, NUMBERS), (detector, pd.DataFrame(model[0].transform(NUMBERS)))]:
+        labels = Explainer(uploaded(saved), table).predictions()
+        assert labels.tolist() == model.predict(NUMBERS).tolist()
+
+
 @needs_categorical_trees
 @pytest.mark.parametrize(
     "kind", [DecisionTreeClassifier, ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier]
@@ -178,11 +201,12 @@ def test_categorical_trees_load_from_skops(kind):
 
 @pytest.mark.parametrize("kind", ["json", "ubj"])
 @pytest.mark.parametrize("target", [TWO, THREE], ids=["two", "three"])
-def test_xgboost_stops_early_and_matches_by_name(kind, target):
+def test_xgboost_stops_early_and_matches_by_name(kind, target, tmp_path):
     model = xgb(n_estimators=20, early_stopping_rounds=3)
     model.fit(NATIVE, target, eval_set=[(NATIVE, target[::-1])], verbose=False)
     assert model.best_iteration + 1 < model.get_booster().num_boosted_rounds()
-    loaded = load_upload(raw(model, kind), "model")
+    model.save_model(file := tmp_path / f"model.{kind}")
+    loaded = load_upload(file.read_bytes(), "model")
     shuffled = TABLE.assign(id=1).iloc[:, ::-1]
     assert np.array_equal(loaded.predict_proba(shuffled), model.predict_proba(NATIVE))
     assert loaded.booster.num_boosted_rounds() == model.best_iteration + 1
@@ -278,6 +302,25 @@ def test_onnx_keeps_labels_and_probabilities(zipmap):
     assert list(loaded.classes_) == ["x", "y", "z"]
     assert np.array_equal(loaded.predict(NUMBERS), model.predict(NUMBERS))
     assert np.allclose(loaded.predict_proba(NUMBERS), model.predict_proba(NUMBERS), atol=1e-6)
+
+
+def test_an_onnx_regressor_that_ends_in_a_sigmoid_gives_probabilities():
+    line = linear_model.LinearRegression().fit(NUMBERS.to_numpy(), TWO - 0.5)
+    model = graph(line)
+    output = model.graph.output[0]
+    model.graph.node.append(onnx.helper.make_node("Sigmoid", [output.name], ["probability"]))
+    output.name = "probability"
+    loaded = load_upload(model.SerializeToString(), "model.onnx")
+    expected = line.predict(NUMBERS.to_numpy()) > 0
+    assert Explainer(loaded, NUMBERS).predictions().tolist() == expected.astype(int).tolist()
+
+
+def test_an_onnx_anomaly_detector_is_not_taken_for_a_regressor():
+    model = svm.OneClassSVM(nu=0.2).fit(NUMBERS.to_numpy())
+    loaded = load_upload(graph(model).SerializeToString(), "model.onnx")
+    # The graph computes in float32, and support vectors lie right on the boundary.
+    clear = NUMBERS[abs(model.decision_function(NUMBERS.to_numpy())) > 0.01]
+    assert np.array_equal(loaded.predict(clear), model.predict(clear.to_numpy()))
 
 
 def test_onnx_margins_are_not_probabilities():

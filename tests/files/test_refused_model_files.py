@@ -261,7 +261,9 @@ def test_damaged_shapes():
     trees.estimators_[0].n_features_in_ = 99
     boosted = ensemble.GradientBoostingClassifier(n_estimators=2).fit(NUMBERS, TWO)
     boosted.estimators_ = boosted.estimators_.reshape(1, 2)
-    histogram = ensemble.HistGradientBoostingClassifier(max_iter=2).fit(NATIVE, TWO)
+    histogram = ensemble.HistGradientBoostingClassifier(
+        max_iter=2, categorical_features="from_dtype"
+    ).fit(NATIVE, TWO)
     histogram._predictors[0][0].nodes["bitset_idx"] = 50
     kernel = svm.SVC().fit(NUMBERS, TWO)
     kernel._dual_coef_ = kernel._dual_coef_[:, :3].copy()

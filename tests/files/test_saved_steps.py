@@ -21,6 +21,7 @@ from sklearn.preprocessing import (
     OrdinalEncoder,
     StandardScaler,
 )
+from sklearn.svm import OneClassSVM
 
 from files.model_samples import (
     NATIVE,
@@ -247,6 +248,13 @@ def test_an_onnx_graph_takes_a_scaler():
     assert Explainer(pipeline, NUMBERS).predictions().tolist() == model.predict(prepared).tolist()
 
 
+def test_an_anomaly_detector_takes_a_scaler():
+    prepared = (scaler := StandardScaler()).fit_transform(NUMBERS)
+    model = OneClassSVM().fit(prepared)
+    pipeline = joined([scaler], skops.io.dumps(model), NUMBERS)
+    assert Explainer(pipeline, NUMBERS).predictions().tolist() == model.predict(prepared).tolist()
+
+
 def test_components_may_have_names_of_the_users_own():
     prepared = pd.DataFrame((step := PCA(2)).fit_transform(CODED), columns=["PC1", "PC2"])
     model = forest().fit(prepared, TWO)
@@ -272,6 +280,7 @@ def test_steps_that_do_not_fit_are_refused():
         ([scaler], whole, "applied twice"),
         ([scaler, scaler], named, "applied twice"),
         ([named], named, "is a model, not a scaler"),
+        ([scaler], named.predict, "with a predict method"),
         ([scaler], scaler, "preparing step, not a model"),
     ]:
         with pytest.raises(ModelError, match=message):

@@ -32,10 +32,12 @@ SPARSE_SWITCHES = {
 def join(steps: Sequence[Any], model: Any, table: pd.DataFrame | None) -> Any:
     """Return a pipeline of copies of `steps`, then `model`."""
     roles.check_not_a_step(model)
-    model = as_classifier(model, table)
+    model = as_classifier(model, table, as_saved=False)
     steps = [roles.as_step(step) for step in steps]
     if not steps:
         return model
+    if not hasattr(model, "predict"):
+        raise ModelError(f"Steps need a model with a predict method; got a {type(model).__name__}.")
     _check_each_is_used_once(steps, model)
     stages = [_in_pipeline_form(model)]
     # The model says which columns it wants, so the wiring is worked out from the end.

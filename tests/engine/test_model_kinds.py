@@ -80,6 +80,19 @@ def test_an_anomaly_detector(detector, method):
             check_row(model, rows, int(row), method, ["city"])
 
 
+def test_an_isolation_forest_on_sparse_input_with_blanks():
+    data, _ = table(blanks=True)
+    model = one_hot(IsolationForest(n_estimators=15, contamination=0.3, random_state=0))
+    model[0].set_params(sparse_threshold=1)
+    try:
+        labels = model.fit(data).predict(data)
+    except ValueError:
+        pytest.skip("this scikit-learn's IsolationForest refuses blanks")
+    explainer = Explainer(model, data)
+    rows = data.index[data.debt.isna()]
+    assert [explainer.searcher.label(explainer.read_row(row)) for row in rows] == list(labels[rows])
+
+
 @pytest.mark.parametrize("columns", [1, [1], [0, 1]])
 @pytest.mark.parametrize("threshold", [None, 0.8])
 def test_a_function_that_gives_two_classes_probabilities(columns, threshold):

@@ -111,7 +111,7 @@ class Classifier:
                 self.threshold is not None or scores.size == output.size or (scores % 1).any()
             ):
                 self.model = ProbabilityFunction(predict, scores.shape[1])
-        elif len(self._containers) > 1 and self.encoding.may_run_own_code:
+        elif len(self._containers) > 1 and self.encoding.may_refuse_container:
             self._first_output(predict, data.head(TRIAL_ROWS // 10))
         accepted = {self.keys[index]: only for index, only in self.encoding.accepted.items()}
         self._also_accepted = accepted_anyway(

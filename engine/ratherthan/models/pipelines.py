@@ -13,6 +13,7 @@ from ratherthan.models import boosters
 from ratherthan.models.adapters import BoosterModel, XGBoostModel
 from ratherthan.models.features import MIXED, Feature, chosen
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.sklearn_trees import with_sparse_blanks
 from ratherthan.models.tracing import Tracer, width_taken
 from ratherthan.models.wrappers import (
     inherits,
@@ -80,8 +81,10 @@ class Encoding:
         self.booster = self._final.booster
 
     @property
-    def may_run_own_code(self) -> bool:
-        """Whether there are steps or members, which may be written for one kind of table."""
+    def may_refuse_container(self) -> bool:
+        """Whether the kind of table may matter, as it does to a user's own step."""
+        if boosters.is_catboost(self.estimator):
+            return True  # it refuses the floats that an array makes of its codes
         return bool(self._steps or members_of(self.estimator)) or inherits(
             self.estimator, "Pipeline"
         )
@@ -113,6 +116,8 @@ class Encoding:
         rows = self.inputs(rows)
         if isinstance(self.booster, XGBoostModel) and hasattr(rows, "toarray"):
             return with_stored_zeros(rows, self.booster.missing)
+        if sklearn_name(self.estimator) == "IsolationForest" and hasattr(rows, "toarray"):
+            return with_sparse_blanks(rows)
         rows = self._final.coder(rows) if self._final.coder else rows
         if isinstance(rows, pd.DataFrame):
             return rows.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -1,12 +1,12 @@
 """Searches, thresholds and calibration around one model keep its proof."""
 
 from functools import cache
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     FixedThresholdClassifier,
@@ -39,24 +39,44 @@ MODELS = {
 }
 
 
+HAS_FROZEN = find_spec("sklearn.frozen") is not None
+
+
+def frozen(model):
+    return pytest.importorskip("sklearn.frozen").FrozenEstimator(model)
+
+
 def calibrated(method):
-    return lambda fitted: CalibratedClassifierCV(FrozenEstimator(fitted), method=method, cv=2)
+    def wrap(fitted):
+        if method == "temperature":
+            pytest.importorskip("sklearn", minversion="1.8")
+        if HAS_FROZEN:
+            return CalibratedClassifierCV(frozen(fitted), method=method, cv=2)
+        return CalibratedClassifierCV(fitted, method=method, cv="prefit")
+
+    return wrap
+
+
+def threshold_on_calibration(model):
+    if HAS_FROZEN:
+        inner = calibrated("isotonic")(model)
+    else:  # the outer fit would clone a prefit model, and so unfit it
+        inner = CalibratedClassifierCV(model, method="isotonic", cv=2, ensemble=False)
+    return FixedThresholdClassifier(inner, threshold=0.8, pos_label=0)
 
 
 WRAPPERS = {
-    "frozen": FrozenEstimator,
+    "frozen": frozen,
     # A forest of five whole trees often gives exactly 0.4 or 0.6.
     "fixed": lambda model: FixedThresholdClassifier(model, threshold=0.4),
     "first class": lambda model: FixedThresholdClassifier(model, threshold=0.6, pos_label=0),
     "tuned": lambda model: TunedThresholdClassifierCV(
-        FrozenEstimator(model), cv=0.5, random_state=0
+        frozen(model) if HAS_FROZEN else model, cv=0.5, random_state=0
     ),
     "sigmoid": calibrated("sigmoid"),
     "isotonic": calibrated("isotonic"),
     "temperature": calibrated("temperature"),
-    "threshold on calibration": lambda model: FixedThresholdClassifier(
-        calibrated("isotonic")(model), threshold=0.8, pos_label=0
-    ),
+    "threshold on calibration": threshold_on_calibration,
 }
 
 
@@ -100,6 +120,7 @@ def test_a_typed_threshold_replaces_a_wrappers_and_passes_through_calibration():
 
 
 def test_a_prefit_threshold_wrapper_around_a_grid_search():
+    pytest.importorskip("sklearn", minversion="1.6")
     data, target = applicants()
     search = GridSearchCV(one_hot(forest(3)), {"randomforestclassifier__max_depth": [2, 4]}, cv=2)
     compare(FixedThresholdClassifier(search.fit(data, target), threshold=0.3), data)

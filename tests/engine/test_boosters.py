@@ -50,6 +50,11 @@ BOOSTERS = [xgboost, lightgbm, catboost]
 NATIVE = [xgboost, lightgbm]
 
 
+def needs_category_lists(booster):
+    if booster is xgboost:
+        pytest.importorskip("xgboost", minversion="3.1")
+
+
 def table(classes=2, blanks=False):
     """Return applicants, some with a debt of 0 or less, and unbalanced numbered classes."""
     data, target = applicants()
@@ -127,6 +132,7 @@ def test_training_options(booster, options, classes, threshold):
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("form", ["estimator", "bare", "pipeline", "search", "threshold"])
 def test_native_categories_given_as_text(booster, classes, form):
+    needs_category_lists(booster)
     data, target = table(2 if form == "threshold" else classes, blanks=True)
     cities = pd.CategoricalDtype(["Zürich", "Paris", "Orléans", "Lyon"])
     model = booster()
@@ -149,6 +155,7 @@ def test_native_categories_given_as_text(booster, classes, form):
 
 @pytest.mark.parametrize("booster", NATIVE)
 def test_a_category_is_read_alike_alone_and_in_the_table(booster):
+    needs_category_lists(booster)
     data, _ = table()
     data["city"] = data.city.astype("category")
     model = booster().fit(data, data.city.isin(["Lyon", "Zürich"]) * 1)
@@ -384,3 +391,38 @@ def test_what_cannot_be_read_is_searched_from_outside(booster, options, reason):
 def test_an_unfitted_booster_is_refused(booster):
     with pytest.raises(RatherThanError, match="fit first"):
         Explainer(as_classifier(booster()), table()[0])
+
+
+@pytest.mark.parametrize("booster", NATIVE)
+def test_an_adapter_pickles_with_its_categories(booster):
+    needs_category_lists(booster)
+    data, target = table()
+    typed = data.astype({"city": "category"})
+    model = booster().fit(typed, target)
+    twin = pickle.loads(pickle.dumps(as_classifier(model, data)))
+    assert (twin.predict(data) == model.predict(typed)).all()
+
+
+@pytest.mark.parametrize("booster", BOOSTERS)
+def test_a_subclass_keeps_its_own_predict(booster):
+    data, target = table()
+    data = data[["age", "debt"]]
+    model = booster().fit(data, target)
+
+    class Cautious(type(model)):
+        def predict(self, rows):
+            return (self.predict_proba(rows)[:, 1] > 0.9) * 1
+
+    model.__class__ = Cautious
+    check_row(model, data, 3, "opaque")
+
+
+def test_xgboost_without_category_lists_takes_only_its_codes():
+    data = pd.DataFrame({"term": np.resize([0, 1, 2, 3], 200)})
+    model = xgboost(feature_types=["c"], max_cat_to_onehot=9).fit(data.to_numpy(), data.term % 2)
+    model.get_booster().feature_names = ["term"]
+    assert (Explainer(model, data).predictions() == data.term % 2).all()
+    months = data * 12 + 12
+    with pytest.raises(RatherThanError, match="'term'"):
+        Explainer(model, months)
+    assert (Explainer(model, months.astype("category")).predictions() == data.term % 2).all()

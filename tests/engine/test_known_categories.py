@@ -14,8 +14,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from engine.samples import applicants, forest, one_hot
-from engine.test_boosters import NATIVE
-from ratherthan import Explainer
+from engine.test_boosters import NATIVE, needs_category_lists
+from ratherthan import Explainer, RatherThanError
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.pipelines import Encoding
 
@@ -89,6 +89,7 @@ def test_members_pool_what_they_know_and_accept_only_what_all_do():
 
 @pytest.mark.parametrize("booster", NATIVE)
 def test_a_boosters_categories_inside_a_vote(booster):
+    needs_category_lists(booster)
     data, target = applicants()
     typed = data.astype({"city": "category"})
     model = VotingClassifier([("a", booster()), ("b", booster())]).fit(typed, target)
@@ -140,3 +141,8 @@ def test_a_blank_is_given_as_none_where_it_was_in_training():
     model.fit(cells.to_frame("kind"), cells.isna())
     explainer = Explainer(model, cells.astype("category").to_frame("kind"))
     assert (explainer.predictions() == cells.isna()).all()
+
+
+def test_an_unfitted_subclass_is_refused():
+    with pytest.raises(RatherThanError, match="not fitted"):
+        Explainer(OwnPipeline(coded().steps), applicants()[0]).why(0)

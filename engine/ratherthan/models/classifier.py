@@ -221,8 +221,9 @@ class Classifier:
         return np.asarray(self._call(self.encoding.transform, frame))
 
     def _call(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
-        # A step or a function may write into its input.
-        rows = frame if isinstance(self.model, Adapter) else frame.copy()
+        is_altered = self._native or self._sparse or self.encoding.blank_is_none
+        may_write = self.encoding.may_write
+        rows = frame.copy(deep=may_write) if may_write or is_altered else frame
         # Boosters refuse text, and XGBoost misreads any list but its own.
         for key, dtype in self._native.items():
             codes = dtype.categories.get_indexer(pd.Index(frame[key], dtype=object))

@@ -21,9 +21,12 @@ class CutOff:
     method: Literal["predict_proba", "decision_function"]
     label: int
     value: float
+    # A wrapper compares in whatever type NumPy picks; a typed threshold is never rounded.
+    in_float64: bool = False
 
     def is_second(self, probability: Array) -> Array:
         """Say whether the second class's probability makes it the label."""
+        probability = probability.astype(np.float64) if self.in_float64 else probability
         return probability >= self.value if self.label else ~(1 - probability >= self.value)
 
 
@@ -36,7 +39,7 @@ def cut_off_of(wrappers: Sequence[Any], threshold: float | None, float_type: Any
 
     `float_type` is that of the innermost model's scores. None means that its own rule stands.
     """
-    cut_off = None if threshold is None else CutOff("predict_proba", 1, np.float64(threshold))
+    cut_off = None if threshold is None else CutOff("predict_proba", 1, threshold, in_float64=True)
     calibrations = [each for each in wrappers if sklearn_name(each) not in THRESHOLD_WRAPPERS]
     for wrapper in wrappers:
         if sklearn_name(wrapper) in THRESHOLD_WRAPPERS:
@@ -113,6 +116,7 @@ def _before_calibration(model: Any, cut_off: CutOff, float_type: Any) -> CutOff 
         probabilities = model.predict_proba(score[:, None])
         if cut_off is EVEN_ODDS:
             return np.asarray(probabilities.argmax(axis=1) == 1)
+        probabilities = probabilities.astype(np.float64) if cut_off.in_float64 else probabilities
         return np.asarray((probabilities[:, cut_off.label] >= cut_off.value) == cut_off.label)
 
     edge = np.float64(turning_point(is_second, float_type)[1])

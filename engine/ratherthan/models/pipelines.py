@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Floats, Ints
+from ratherthan.errors import ModelError
 from ratherthan.models import boosters
 from ratherthan.models.adapters import BoosterModel, XGBoostModel
 from ratherthan.models.features import MIXED, Feature, chosen
@@ -25,6 +26,9 @@ from ratherthan.models.wrappers import (
 from ratherthan.models.xgboost_trees import with_stored_zeros
 
 __all__ = ["Encoding", "sklearn_name"]
+
+# Their estimators leave the rows that they are given alone.
+READ_ONLY_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost", "ratherthan")
 
 
 class _Final(NamedTuple):
@@ -89,6 +93,11 @@ class Encoding:
             self.estimator, "Pipeline"
         )
 
+    @property
+    def may_write(self) -> bool:
+        """Whether the model may write into its input, as a user's own code or `copy=False` can."""
+        return self._tracer.may_write or self._tracer.obstacle is not None
+
     def features(self) -> list[Feature]:
         """Describe each encoded feature.
 
@@ -125,12 +134,14 @@ class Encoding:
 
     def _trace(self, steps: list[Any], estimator: Any, features: list[Feature]) -> _Final:
         tracer, width = self._tracer, width_taken(estimator)
+        tracer.may_write |= type(estimator).__module__.partition(".")[0] not in READ_ONLY_LIBRARIES
         features = tracer.chain(steps, features, width)
         if width not in (None, len(features)):
             raise UnreadableError("its features cannot be traced to the table's columns")
         if getattr(estimator, "_preprocessor", None) is not None:
             return self._trace_own_encoder(estimator, features)
-        self._look_inside(estimator, features)
+        with suppress(AttributeError):  # a subclass need not keep what its base would
+            self._look_inside(estimator, features)
         if inherits(estimator, "CategoricalNB"):
             for feature in features:
                 tracer.take_as_category(feature)
@@ -168,7 +179,7 @@ class Encoding:
 
     def _trace_member(self, before: list[Any], member: Any, features: list[Feature]) -> None:
         steps, estimator, _ = take_apart(member)
-        with suppress(UnreadableError):
+        with suppress(UnreadableError, ModelError):
             self._trace([*before, *steps], estimator, features)
 
     def _matched(

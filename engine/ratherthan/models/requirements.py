@@ -20,6 +20,8 @@ from ratherthan.models.wrappers import (
 )
 from ratherthan.tables.columns import plain
 
+BOOSTER_BASES = {"xgboost": "XGBModel", "lightgbm": "LGBMModel", "catboost": "CatBoost"}
+
 
 def is_detector(model: Any) -> bool:
     """Say whether a model is one of scikit-learn's anomaly detectors, or a pipeline to one."""
@@ -36,7 +38,7 @@ def check_is_classifier(model: Any) -> None:
         return
     if not hasattr(model, "predict") and not callable(model):
         raise ModelError(f"A model needs a predict method, or must be a function; got a {kind}.")
-    if any(library_name(model, library) for library in ("xgboost", "lightgbm", "catboost")):
+    if any(inherits(model, base, library=library) for library, base in BOOSTER_BASES.items()):
         is_fitted = getattr(model, "is_fitted", None) or model.__sklearn_is_fitted__
         if not is_fitted():
             raise ModelError(f"This {kind} is not a fitted classifier. Call fit first.")

@@ -47,6 +47,7 @@ class Tracer:
         self.categorical: dict[int, Collection[Any] | None] = {}
         self.accepted: dict[int, Collection[Any] | None] = {}
         self.blank_is_none: set[int] = set()
+        self.may_write = False  # into the rows that it is given
         # The first reason for which some feature could not be followed.
         self.obstacle: str | None = None
 
@@ -110,6 +111,7 @@ class Tracer:
         if width_taken(step) not in (None, len(features)):
             raise _untraceable(step)
         traced = self._known_step(step, features, width)
+        self.may_write |= traced is None or getattr(step, "copy", True) is False
         if traced is None:
             self._look_inside_subclass(step, features, width)
             if len({feature.column for feature in features}) != 1:
@@ -162,7 +164,7 @@ class Tracer:
     def _look_inside_subclass(self, step: Any, features: list[Feature], width: int | None) -> None:
         """A subclass may give other features than its base, but has learnt the same categories."""
         obstacle = self.obstacle
-        with suppress(UnreadableError):
+        with suppress(UnreadableError, AttributeError):
             if inherits(step, "Pipeline"):
                 self.chain(predicting_steps(step), features, width)
             elif inherits(step, "ColumnTransformer"):

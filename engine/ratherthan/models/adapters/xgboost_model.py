@@ -5,6 +5,7 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -50,13 +51,15 @@ class XGBoostModel(BoosterModel):
         self._is_linear = learner["gradient_booster"]["name"] == "gblinear"
         self._stored = _stored_categories(booster)
         self.categories = {index: _split_names(entry) for index, entry in self._stored.items()}
+        # Columns of numbers that are not the codes which the trees list.
+        self._uncoded: list[Hashable] = []
         self._turns_at_half = as_estimator and self.objective == "binary:logitraw"
         best = booster.attr("best_iteration") if as_estimator else None
         self.booster = booster if best is None or self._is_linear else booster[: int(best) + 1]
 
     def matched(self, data: pd.DataFrame) -> "XGBoostModel":
         twin: Any = super().matched(data)
-        twin.categories = dict(self.categories)
+        twin.categories, twin._uncoded = dict(self.categories), []
         types = list(self.booster.feature_types or ())
         for index, key in enumerate(getattr(twin, "feature_names_in_", ())):
             if key not in data.columns or types[index : index + 1] != ["c"]:
@@ -67,7 +70,18 @@ class XGBoostModel(BoosterModel):
                 twin.categories[index] = _restore_names(self._stored[index], values)
             elif isinstance(cells.dtype, pd.CategoricalDtype):
                 twin.categories[index] = values  # the model holds no list, so codes are the table's
+            elif index not in self.categories and not _may_be_codes(values, self.booster, index):
+                twin._uncoded.append(key)
         return twin  # type: ignore[no-any-return]
+
+    def encode(self, rows: Any) -> Floats:
+        if self._uncoded:
+            raise DataError(
+                f"This XGBoost model keeps no list of the categories of {self._uncoded[0]!r}, "
+                "whose values are not its codes. Give that column the category type that it had "
+                "in training, or train the model with XGBoost 3.1 or later."
+            )
+        return super().encode(rows)
 
     def _codes(self, index: int, values: list[Any], column: Hashable) -> list[float]:
         codes = super()._codes(index, values, column)
@@ -128,6 +142,20 @@ def _stored_categories(booster: Any) -> dict[int, dict[str, Any]]:
     trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
     entries = trees.get("gbtree", trees)["model"].get("cats", {}).get("enc", [])
     return {index: entry for index, entry in enumerate(entries) if entry["values"]}
+
+
+def _may_be_codes(values: list[Any], booster: Any, feature: int) -> bool:
+    """They are not if they lack a code that the trees list, and also go beyond all of those."""
+    if not all(isinstance(value, Real) for value in values):
+        return False
+    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
+    listed: set[int] = set()
+    for tree in trees.get("gbtree", trees)["model"].get("trees", ()):
+        fields = (tree[f"categories_{field}"] for field in ("nodes", "segments", "sizes"))
+        for node, first, count in zip(*fields, strict=True):
+            if tree["split_indices"][node] == feature:
+                listed.update(tree["categories"][first : first + count])
+    return listed <= set(values) or max(values, default=0) <= max(listed)
 
 
 def _split_names(entry: dict[str, Any]) -> list[Any]:

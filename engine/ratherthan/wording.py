@@ -11,6 +11,7 @@ import numpy as np
 
 _LABEL_WITH_UNIT = re.compile(r"(.*\S)\s+\(([^()]+)\)\s*", re.DOTALL)
 _CAPITALISED_WORD = re.compile(r"[^\W\d_]{2,}(?=$|[\s,'-])")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CURRENCY_SIGNS = ("$", "€", "£", "¥")
 _COUNTED_UNITS = ("years", "months", "weeks", "days", "hours", "minutes", "seconds")
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -23,6 +24,11 @@ def is_number(value: Any) -> bool:
 
 def is_date(value: Any) -> bool:
     return isinstance(value, datetime.date)
+
+
+def looks_like_date(value: Any) -> bool:
+    """Say whether a value is a date, or text that a rule would read as one."""
+    return is_date(value) or (isinstance(value, str) and bool(_DATE.match(value)))
 
 
 def date_text(date: datetime.date) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from engine.checks import AMPLE
@@ -290,3 +290,38 @@ def test_a_rule_on_one_flag_of_a_group_is_refused_and_one_on_the_group_obeyed(lo
     explainer = Explainer(model, data, Rules(forbid=["savings == 'much'"]))
     row = data.index[~model.predict(data)][0]
     assert sets_of(explainer.why(row)) == {frozenset(["duration"])}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"fixed": ["Sex"]}, "'Sex', which the model does not read.* mean 'sex'"),
+        ({"only_up": ["id"]}, "In only_up, .* no effect"),
+        ({"ranges": {"id": [0, 9]}}, "In ranges, .* no effect"),
+        ({"orders": {"Sex": ["f", "m"]}}, "In orders, .* no effect"),
+        ({"costs": {"id": 3}}, "In costs, .* no effect"),
+        ({"groups": {"who": ["id", "Sex"]}}, "no column of the group 'who'"),
+        ({"links": {"id": "amount / 2"}}, "nothing reads 'id'"),
+        ({"links": {"instalment": "id / 2"}}, "reads no column that can change"),
+    ],
+)
+def test_a_rule_without_effect_on_this_model_is_refused_unless_shared(tree, loans, keys, message):
+    model, data = tree.arguments["model"], loans.assign(Sex=loans.sex, id=loans.index)
+    with pytest.raises(RatherThanError, match=message):
+        Explainer(model, data, Rules(**keys), shared_rules=False)
+    with pytest.raises(RatherThanError, match=message):
+        Explainer(model, data, shared_rules=False).with_rules(Rules(**keys))
+    assert Explainer(model, data, Rules(**keys), shared_rules=True).rules == Rules(**keys)
+
+
+@pytest.mark.parametrize("condition", ["1 > 2", "abs(amount) < 0", "amount > 5 and 0 == 1"])
+def test_a_condition_that_nothing_meets_is_refused(tree, condition):
+    with pytest.raises(RatherThanError, match="no row can meet"):
+        tree.with_rules(Rules(forbid=[condition]))
+
+
+def test_a_code_that_a_column_never_holds_is_refused(loans):
+    data = loans[["duration"]] // 12
+    model = make_pipeline(OneHotEncoder(), LogisticRegression()).fit(data, data.duration > 1)
+    with pytest.raises(RatherThanError, match="holds codes, and is never 12"):
+        Explainer(model, data, Rules(forbid=["duration == 12"]))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ratherthan.language import Apply, Expression, Literal, Lookup, Name, to_text
-from ratherthan.wording import column_text, counted, listed, quoted_value_text
+from ratherthan.wording import column_text, counted, listed, looks_like_date, quoted_value_text
 
 _COUNTS = {
     "<": "fewer than {}",
@@ -21,6 +21,7 @@ _VALUES = {
     ">": "above {}",
     ">=": "at {} or more",
 }
+_DATES = {"<": "before {}", "<=": "on or before {}", ">": "after {}", ">=": "on or after {}"}
 
 
 def claim_text(condition: Expression, labels: Mapping[str, str]) -> str:
@@ -51,5 +52,7 @@ def _test_text(test: Expression, labels: Mapping[str, str]) -> str:
             if sign in _COUNTS and type(count) is int and count >= 0:
                 return f"makes {_COUNTS[sign].format(counted(count, 'change'))}"
         case Apply(sign, (Name(name), Literal(value))) if sign in _VALUES:
+            if sign in _DATES and looks_like_date(value):
+                return f"has {named(name, value)} {_DATES[sign].format(value)}"
             return f"has {named(name, value)} {_VALUES[sign].format(written(name, value))}"
     return ""

@@ -128,7 +128,8 @@ def _corners(function: np.ufunc, left: Bounds, right: Bounds) -> tuple[Any, Any]
     corners = [function(first, second) for first in left[:2] for second in right[:2]]
     low, high = reduce(np.minimum, corners), reduce(np.maximum, corners)
     # A corner such as 0 times infinity has no value, and so bounds nothing.
-    unbounded = np.isnan(low) & ~np.isnan(reduce(np.fmin, corners))
+    has_numbers = ~np.isnan(left.low) & ~np.isnan(right.low)
+    unbounded = np.isnan(low) & has_numbers & ((left.low < left.high) | (right.low < right.high))
     return np.where(unbounded, -np.inf, low), np.where(unbounded, np.inf, high)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from ratherthan.language import Lookup, names
 from ratherthan.language.bounds import Bounds, evaluate_bounds, truth
 from ratherthan.rules.book import RuleBook
-from ratherthan.rules.reader import N_CHANGES
 from ratherthan.rules.types import RulesError, near
 
 _ON_ONE_COLUMN = ("fixed", "only_up", "only_down", "ranges", "orders", "costs")
@@ -53,7 +52,7 @@ def idle_rules(book: RuleBook) -> Iterator[str]:
 
 def _never_met(book: RuleBook) -> Iterator[str]:
     any_value = Bounds(np.float64(-np.inf), np.float64(np.inf), np.True_)
-    unknown: dict[object, Bounds] = {N_CHANGES: Bounds(np.float64(0), np.float64(np.inf))}
+    unknown: dict[object, Bounds] = {}
     for name in book.names:
         unknown[name] = unknown[Lookup("actual", name)] = any_value
         unknown[Lookup("changed", name)] = Bounds(np.False_, np.True_)

@@ -4,7 +4,6 @@ import difflib
 import graphlib
 import math
 import os
-import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -17,7 +16,7 @@ from ratherthan.errors import DataError
 from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
 from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
-from ratherthan.wording import is_date, is_number, listed, split_label, value_text
+from ratherthan.wording import is_number, listed, looks_like_date, split_label, value_text
 
 VERSION = 1
 LARGEST_FILE = 1_000_000
@@ -226,8 +225,7 @@ def near(word: str, known: Iterable[str]) -> str:
 
 
 def _is_range_end(value: Any) -> bool:
-    is_date_text = isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value)
-    return bool(is_number(value) or is_date(value) or is_date_text)
+    return is_number(value) or looks_like_date(value)
 
 
 def _parsed(rule: Rule, text: str) -> Expression:

@@ -10,6 +10,7 @@ from ratherthan.answers.queries import Among, Mode, Result
 from ratherthan.language import Apply, Expression, Literal, Lookup, Name, Operator, to_text
 from ratherthan.tables.columns import Categories
 from ratherthan_dashboard.question import match
+from ratherthan_dashboard.rule_edits import constant
 
 
 class Kind(NamedTuple):
@@ -67,7 +68,7 @@ class Query:
         """The condition and mode of a sentence that `Explainer.query` answers."""
         changed = Lookup("changed", self.column)
         tests = tuple(
-            Apply(sign, (Name(name), Literal(value))) for name, sign, value in self.values
+            Apply(sign, (Name(name), constant(value))) for name, sign, value in self.values
         )
         conditions: dict[str, Expression] = {
             "few": Apply("<", (Name("n_changes"), Literal(self.below))),

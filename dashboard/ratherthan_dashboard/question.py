@@ -1,5 +1,6 @@
 """The question on the page, and its form in a link."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,7 @@ PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules")
 EDIT_PREFIX = "set."
 # In place of an example. The model is then a digest of the visitor's files and settings.
 OWN = "own"
+INFINITIES = (math.inf, -math.inf)
 
 Edits = tuple[tuple[str, Any], ...]
 
@@ -153,7 +155,10 @@ def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Qu
             if isinstance(column, Categories) and column.name in explainer.rules.ranges:
                 # A range limits the changes to a row, and not the row itself.
                 column = column_of(table.data[column.key], categorical=True)
-            if (value := _read(column, written)) != own[column.name]:
+            value = _read(column, written)
+            if value in INFINITIES and not table.data[column.key].isin(INFINITIES).any():
+                raise QuestionError(f"{column.name!r} holds finite numbers, not {written!r}.")
+            if value != own[column.name]:
                 edits[column.name] = value
     foil = match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
     return replace(start, row=row, foil=foil, edits=tuple(sorted(edits.items())))

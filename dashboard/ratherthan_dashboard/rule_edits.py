@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ratherthan import Rules
 from ratherthan.language import Apply, Literal, Name, Operator, quote_name, to_text
+from ratherthan.wording import date_text, is_date
 
 DIRECTIONS = {None: "Any way", "fixed": "Never", "only_up": "Only up", "only_down": "Only down"}
 # A linked column x, as it follows a column y.
@@ -23,9 +24,14 @@ class Test(NamedTuple):
     value: Any
 
 
+def constant(value: Any) -> Literal:
+    """Write a value for a condition, where a date is text."""
+    return Literal(date_text(value) if is_date(value) else value)
+
+
 def condition(tests: Iterable[Test]) -> str:
     """Write the condition that all the tests hold."""
-    parts = (Apply(sign, (Name(column), Literal(value))) for column, sign, value in tests)
+    parts = (Apply(sign, (Name(column), constant(value))) for column, sign, value in tests)
     return " and ".join(map(to_text, parts))
 
 

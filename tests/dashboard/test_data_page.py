@@ -294,6 +294,6 @@ def test_unknown_values_are_mapped_cleared_and_loaded_from_a_file(give_model):
     run(page.button(key="map").click())
     saved = page.session_state["desk"].setup.reading.mapping.to_toml()
     assert run(page.button(key="clear_mapping").click()).button(key="go").disabled
-    assert "not TOML" in texts(upload(page, "Mapping file", "map.toml", b"="), "problem")[-1]
+    assert "not TOML" in texts(upload(page, "Mapping file", "map.toml", b"="), "problem")[0]
     upload(page, "Mapping file", "map.toml", saved.encode())
     assert texts(go(page), "headline") == headline()

@@ -1,12 +1,14 @@
 """Both models' scores along one column, and where each crosses its cut-off."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
 from ratherthan import Curve, CurvePair
-from ratherthan.wording import is_number, short_value_text, value_text
+from ratherthan.tables.dates import day_number
+from ratherthan.wording import is_date, is_number, short_value_text, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 
@@ -59,38 +61,49 @@ def hidden_categories(pair: CurvePair) -> int:
 
 
 def _along_a_number(pair: CurvePair, lines: list[Line]) -> go.Figure:
-    ends = [end for line in lines for end in (line.curve.values[0], line.curve.values[-1])]
-    low, high = min(ends), max(ends)
+    every = [value for line in lines for value in line.curve.values]
+    places = [place for place in map(_place, every) if math.isfinite(place)]
+    low, high = min(places), max(places)
     bottom, top = _span(lines)
     traces = [_rule(f"{key} cut-off", [low, high], [at, at], c) for key, at, c in _cut_offs(lines)]
-    for own in dict.fromkeys(line.curve.actual for line in lines if is_number(line.curve.actual)):
-        traces.append(base.line("actual", [own, own], [bottom, top], color=base.FAINT))
-        mark = [(own, top, text.plotly(f"now {short_value_text(own, pair.label)}"))]
+    for own in dict.fromkeys(line.curve.actual for line in lines):
+        if not math.isfinite(at := _place(own)):
+            continue
+        traces.append(base.line("actual", [at, at], [bottom, top], color=base.FAINT))
+        mark = [(at, top, text.plotly(f"now {short_value_text(own, pair.label)}"))]
         traces.append(base.labels(mark, "actual label", "top center", size=11, color=base.MUTED))
     # The curve that crosses higher up has its numbers above it, and the other below.
     upper = max(lines, key=lambda line: sum(line.turns) / max(len(line.turns), 1))
     for line in lines:
         values, scores = list(line.curve.values), list(line.scores)
-        drawn = {"mode": "lines", "x": values, "y": scores}
+        drawn = {"mode": "lines", "x": [*map(_place, values)], "y": scores}
         style = {"color": line.colour, "width": 2.2}
         traces.append({**_points(line, pair, values, scores), **drawn, "line": style})
         traces += _crossings(line, pair, line is upper)
     pad = (high - low) * 0.03 or 1
+    kind = {"type": "date"} if is_date(every[0]) else {}
     return base.figure(
         traces,
         (low - pad, high + pad),
         HEIGHT,
         margin={"l": 40, "r": 22, "t": 18, "b": 24},
-        xaxis=_axis((low - pad, high + pad), showgrid=False),
+        xaxis=_axis((low - pad, high + pad), showgrid=False, **kind),
         yaxis=_axis((bottom, top), tickformat=".0%"),
     )
 
 
+def _place(value: Any) -> float:
+    """Place a value on the axis, which counts dates in milliseconds. NaN is not drawn."""
+    if is_date(value):
+        return day_number(value) * 86_400_000
+    return value if is_number(value) and math.isfinite(value) else math.nan
+
+
 def _crossings(line: Line, pair: CurvePair, above: bool) -> list[base.Trace]:
     places, turns = line.curve.crossings, line.turns
-    marks = {**_points(line, pair, places, turns), "x": places, "y": turns}
+    marks = {**_points(line, pair, places, turns), "x": [*map(_place, places)], "y": turns}
     words = [
-        (at, y, f"&nbsp; <b>{text.plotly(short_value_text(at, pair.label))}</b> &nbsp;")
+        (_place(at), y, f"&nbsp; <b>{text.plotly(short_value_text(at, pair.label))}</b> &nbsp;")
         for at, y in zip(places, turns, strict=True)
         # The numbers of two crossings could overlap, and the sentence below names them all.
         if len(places) == 1

@@ -1,7 +1,6 @@
 """Widgets that show a value kept elsewhere and report a new one, and messages in plain text."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import plotly.graph_objects as go
@@ -53,30 +52,6 @@ def icon(label: str, key: str, name: str, clicked: Callable[[], Any]) -> None:
     st.button(
         label, key=f"icon_{key}", type="tertiary", icon=f":material/{name}:", on_click=clicked
     )
-
-
-def ends(
-    whole: Sequence[float],
-    limits: Sequence[Any] | None,
-    changed: Callable[[list[Any] | None], object],
-    suffix: str = "",
-) -> None:
-    """Draw a range's two ends. A cleared one goes back to the `whole`, which is no range."""
-    shown = [float(end) for end in limits or whole]
-
-    def move(side: int, value: float | None) -> None:
-        shown[side] = whole[side] if value is None else value
-        written = [int(end) if end.is_integer() else end for end in shown]
-        changed(None if shown == list(whole) else written)
-
-    for side, label in enumerate(("Least", "Greatest")):
-        st.number_input(
-            label,
-            value=None,
-            step=1.0,
-            format="%.12g",
-            **bound(label.lower() + suffix, shown[side], partial(move, side)),
-        )
 
 
 def pill(name: str, detail: str, key: str, chosen: bool, picked: Callable[[], None]) -> None:

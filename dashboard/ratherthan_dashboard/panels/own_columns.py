@@ -8,12 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan.files import KINDS, ColumnSummary, TableFile
-from ratherthan.tables.columns import plain
+from ratherthan.tables.columns import Column, column_of, plain
 from ratherthan_dashboard import markup, rule_edits, text
 from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.desk import Desk
 from ratherthan_dashboard.own.reading import Outline
-from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels import controls, value_fields
 from ratherthan_dashboard.panels.rules_columns import MOST_CATEGORIES
 
 # Tables of more lines scroll, within this many pixels.
@@ -73,7 +73,7 @@ def _overview(desk: Desk, table: TableFile) -> None:
 def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
     if limits is None:
         return column.domain
-    joint = " to " if column.kind == "number" else ", "
+    joint = " to " if column.kind in ("number", "date") else ", "
     return f"{joint.join(str(value).removesuffix('.0') for value in limits)} (set)"
 
 
@@ -107,9 +107,11 @@ def _correct(desk: Desk, names: list[str]) -> None:
             and name not in {*desk.bench.explainer.labels, *setup.rules.ranges}
         ):
             return
-        if found is not None and found.kind == "number" and found.low is not None:
-            whole = [float(found.low), float(found.high)]
-            controls.ends(whole, setup.rules.ranges.get(name), partial(_set_range, desk, name))
+        if table and found and found.low is not None:
+            column = _as_searched(desk, table.data[reading.keys(table)[name]])
+            if column.is_numeric:
+                limits = setup.rules.ranges.get(name)
+                value_fields.ends(column, limits, partial(_set_range, desk, name))
     if table and found and found.kind == "category" and found.distinct <= MOST_CATEGORIES:
         cells = table.data[reading.keys(table)[name]]
         st.multiselect(
@@ -122,6 +124,13 @@ def _correct(desk: Desk, names: list[str]) -> None:
                 lambda values: _set_range(desk, name, values),
             ),
         )
+
+
+def _as_searched(desk: Desk, cells: "pd.Series[Any]") -> Column:
+    bench, name = desk.bench, str(cells.name)
+    if bench is not None and desk.is_ready and name in bench.explainer.labels:
+        return bench.domain(name)
+    return column_of(cells)
 
 
 def _set_range(desk: Desk, name: str, limits: Sequence[Any] | None) -> None:

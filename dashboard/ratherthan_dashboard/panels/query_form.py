@@ -8,10 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan.language import quote_name
-from ratherthan.tables.columns import Categories, Column, Numbers
+from ratherthan.tables.columns import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, queries
-from ratherthan_dashboard.panels import controls, header
+from ratherthan_dashboard.panels import controls, header, value_fields
 from ratherthan_dashboard.queries import AMONG, KINDS, MODES, SIGNS, Value
 from ratherthan_dashboard.query_state import Asked
 
@@ -152,8 +152,7 @@ def _values(asked: Asked) -> None:
         asked.fill(values=(*values[:place], *new, *values[place + 1 :]))
 
     def start(place: int, name: str) -> None:
-        is_known = own[name] is not None and columns[name].position(own[name]) >= 0
-        put(place, Value(name, "==", own[name] if is_known else columns[name].value(0)))
+        put(place, Value(name, "==", value_fields.starting_value(columns[name], own[name])))
 
     labels = {name: explainer.labels[name] for name in columns}
     for place, value in enumerate(values):
@@ -192,15 +191,9 @@ def _test(column: Column, value: Value, place: int, put: Callable[[Value], None]
     if isinstance(column, Categories):
         titles = {each: value_text(each) for each in column.values}
         _blank(f"Value {place + 1}", titles, value.value, valued, 240)
-    elif isinstance(column, Numbers):
-        st.number_input(
-            f"Number {place + 1}",
-            format="%.12g",
-            step=10.0**-column.decimals,
-            label_visibility="collapsed",
-            width=240,
-            **controls.bound(f"number_{place + 1}", float(value.value), valued),
-        )
+    else:
+        label, key = f"Number {place + 1}", f"number_{place + 1}"
+        value_fields.in_condition(label, key, column, value.value, valued, width=240)
 
 
 def _line(key: str) -> DeltaGenerator:

@@ -11,7 +11,7 @@ from ratherthan.language import quote_name
 from ratherthan.tables.columns import Categories
 from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, rule_edits, text
-from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels import controls, value_fields
 from ratherthan_dashboard.rule_edits import FORMULAS, Test
 from ratherthan_dashboard.rule_words import SIGNS
 from ratherthan_dashboard.rules_state import Editor
@@ -106,20 +106,15 @@ def _test(editor: Editor, place: int) -> None:
             values = {value: value_text(value) for value in column.values}
             _pick("Value", f"test_value_{place}", values, test.value, partial(put, "value"))
         else:
-            st.number_input(
-                "Value",
-                format="%.12g",
-                step=1.0,
-                label_visibility="collapsed",
-                **controls.bound(f"test_number_{place}", float(test.value), partial(put, "value")),
-            )
+            key, valued = f"test_number_{place}", partial(put, "value")
+            value_fields.in_condition("Value", key, column, test.value, valued)
 
 
 def _start(editor: Editor, place: int, name: str | None) -> None:
     """Begin a test on a column, at the value of the row that was last asked about."""
     if name is not None:
         column, own = editor.bench.domain(name), editor.bench.values(editor.question.row)[name]
-        value = own if column.position(own) >= 0 else column.value(0)
+        value = value_fields.starting_value(column, own)
         editor.view.tests[place : place + 1] = [
             Test(name, ">" if column.is_numeric else "==", value)
         ]

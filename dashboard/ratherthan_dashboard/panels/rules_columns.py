@@ -10,12 +10,13 @@ import streamlit as st
 from ratherthan.tables.columns import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, text
-from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels import controls, value_fields
 from ratherthan_dashboard.rule_edits import DIRECTIONS
 from ratherthan_dashboard.rules_state import Editor
 
 FIRST_LINES = 20
 # A longer list of categories is no use as chips.
+LONGEST_END = 10
 MOST_CATEGORIES = 200
 HEADS = {
     "Column": "The name that sentences and charts use. A closing bracket holds the unit.",
@@ -100,7 +101,7 @@ def _line(editor: Editor, name: str, key: str) -> None:
                 _categories(column, own, field)
             elif box.open:
                 ranged = partial(editor.set_column, name, "ranges")
-                controls.ends(_whole(column), own["ranges"], ranged, f"_{key}")
+                value_fields.ends(column, own["ranges"], ranged, f"_{key}")
                 controls.note("They may reach beyond the table's. Clear one to restore it.")
             controls.problem(problem if problem != NEEDS_ORDER else None)
         st.checkbox(**titled("Protection"), **field("protected", own["protected"]))
@@ -128,15 +129,20 @@ def _domain(column: Column, own: Mapping[str, Any]) -> str:
     """Sum up the values that a change may choose, in bold if a rule chose them."""
     limits = own["ranges"]
     if column.is_numeric:
-        words = " to ".join(map(value_text, limits or _whole(column)))
+        words = " to ".join(
+            map(_end_text, limits or [column.value(0), column.value(column.size - 1)])
+        )
     else:
         words = f"{len(limits)} of {column.size:,}" if limits else f"All {column.size:,}"
         words += ", ordered" * bool(own["orders"])
     return f":blue[**{text.markdown(words)}**]" if limits else text.markdown(words)
 
 
-def _whole(column: Column) -> list[float]:
-    return [float(column.value(0)), float(column.value(column.size - 1))]
+def _end_text(end: Any) -> str:
+    """Cut an unrounded number short. The fields in the box hold all of it."""
+    if isinstance(end, float) and len(value_text(end)) > LONGEST_END:
+        return f"≈{end:.4g}"
+    return value_text(end)
 
 
 def _categories(column: Categories, own: Mapping[str, Any], field: Field) -> None:

@@ -1,6 +1,6 @@
 """The row's own values, editable and rescored at once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from ratherthan_dashboard import components, markup, state, text
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.cached import Case
 from ratherthan_dashboard.focus import best_few
-from ratherthan_dashboard.panels import controls
+from ratherthan_dashboard.panels import controls, value_fields
 from ratherthan_dashboard.question import Question
 
 FIRST_FIELDS = 12
@@ -129,11 +129,7 @@ def _linked_field(link: Rule, label: str, value: Any, key: str) -> None:
 def _field(column: Column, label: str, own: Any, draft: dict[str, Any], key: str) -> None:
     value = draft.get(column.name, own)
 
-    def edited() -> None:
-        new = st.session_state[key]
-        if isinstance(column, Numbers) and new is not None:
-            # Score the number that the field shows, not the longer one that was typed.
-            new = column.read(round(new, max(column.decimals, 0)))
+    def put(new: Any) -> None:
         # A filled cell is never emptied, so clearing a field restores it.
         if new is None or new == own:
             draft.pop(column.name, None)
@@ -141,23 +137,38 @@ def _field(column: Column, label: str, own: Any, draft: dict[str, Any], key: str
             draft[column.name] = new
 
     label = text.markdown(label)
-    shared: dict[str, Any] = {
-        "label": f":blue[**{label}**]" if column.name in draft else label,
-        "key": key,
-        "on_change": edited,
-        "placeholder": value_text(None),
-    }
+    label = f":blue[**{label}**]" if column.name in draft else label
+    blank = value_text(None)
     if isinstance(column, Categories):
-        st.session_state[key] = value
         options = list(dict.fromkeys([*column.values, *([] if own is None else [own])]))
-        st.selectbox(
-            options=options, index=None if own is None else 0, format_func=value_text, **shared
-        )
-    elif isinstance(column, Numbers):
-        st.session_state[key] = None if value is None else float(value)
-        st.number_input(
-            value=None if own is None else "min",
-            step=10.0**-column.decimals,
-            format=f"%.{max(column.decimals, 0)}f",
-            **shared,
-        )
+        index, bound = None if own is None else 0, controls.bound(key, value, put)
+        st.selectbox(label, options, index, value_text, placeholder=blank, **bound)
+    elif isinstance(column, Numbers) and not _meets_infinity(column, own, value):
+        _number_field(column, label, own, value, put, key)
+    else:
+        value_fields.as_text(label, key, column, value, put, placeholder=blank)
+
+
+def _meets_infinity(column: Numbers, *values: Any) -> bool:
+    ends = column.value(0), column.value(column.size - 1)
+    return any(map(value_fields.is_infinite, (*values, *ends)))
+
+
+def _number_field(
+    column: Numbers, label: str, own: Any, value: Any, put: Callable[[Any], None], key: str
+) -> None:
+    places = max(column.decimals, 0)
+    is_rounded = column.has_even_steps and (value is None or round(value, places) == value)
+
+    def typed(new: float | None) -> None:
+        # Score the number that the field shows, not the longer one that was typed.
+        put(column.read(round(new, places) if is_rounded and new is not None else new))
+
+    st.number_input(
+        label,
+        value=None if own is None else "min",
+        step=10.0**-column.decimals,
+        format=f"%.{places}f" if is_rounded else value_fields.EXACT,
+        placeholder=value_text(None),
+        **controls.bound(key, None if value is None else float(value), typed),
+    )

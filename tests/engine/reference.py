@@ -126,7 +126,7 @@ class Grid:
         # One bit for each column in which a version differs from the row.
         bits = [(np.arange(len(a.values)) != a.own) << i for i, a in enumerate(self.axes)]
         self.changed = reduce(np.add.outer, bits)
-        self.distance = np.bitwise_count(self.changed)
+        self.distance = reduce(np.add.outer, [(each > 0) * 1 for each in bits])
 
     def axis(self, name):
         return self.axes[self.names.index(name)]

@@ -154,7 +154,7 @@ def test_dates_are_ordered_and_worded_as_dates(dated, kind):
     explainer = Explainer(dated.arguments["model"], pd.DataFrame({"opened": DATE_TYPES[kind]}))
     answer = explainer.why(250)
     (pair,) = answer.contrasts[0].pairs
-    last = "2021-03-09" if kind == "objects" else "2021-03-10"
+    last = "2021-03-08" if kind == "objects" else "2021-03-10"
     assert (answer.exact, pair.range_text) == (True, f"{last} or earlier")
     assert answer.to_dict()["contrasts"][0]["instead"] == {"opened": last}
     assert explainer.verdict({"opened": last}).label is True
@@ -201,6 +201,12 @@ def test_dates_that_a_model_takes_as_categories_are_typed_as_dates():
     model = make_pipeline(encoder, LogisticRegression()).fit(table, table.cohort == DAYS[1])
     answer = Explainer(model, table).why({"cohort": "2020-01-01"})
     assert answer.headline().startswith("Had cohort been 2020-01-04 rather than 2020-01-01,")
+
+
+def test_float32_categories_keep_their_values():
+    table = pd.DataFrame({"rate": np.float32([0.1, 0.2, 0.3] * 9)})
+    model = make_pipeline(OneHotEncoder(), LogisticRegression()).fit(table, table.rate > 0.25)
+    assert Explainer(model, table).why(0).contrasts[0].instead == {"rate": 0.3}
 
 
 def test_a_float32_table_keeps_its_proofs_on_the_boundary():

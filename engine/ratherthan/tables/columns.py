@@ -422,7 +422,7 @@ class Categories(Column):
         super().__init__(cells)
         try:
             distinct = cells.drop_duplicates().dropna()
-            found = {plain(value) for value in distinct.to_numpy(dtype=object)}
+            found = {plain(value) for value in distinct.array}
         except TypeError:
             raise DataError(f"{cells.name!r} holds lists or other compound values.") from None
         if known is not None:
@@ -445,7 +445,7 @@ class Categories(Column):
         # Encoders tell None from NaN, so hand back the kind of blank that the data uses.
         self._blank = next(iter(cells[cells.isna()]), np.nan)
         codes, labels = pd.factorize(cells)
-        positions = [self.position(plain(value)) for value in labels]
+        positions = [self.position(plain(value)) for value in labels.array]
         self._count(cells, np.array([*positions, KEEP], dtype=np.int64)[codes], weights)
 
     def read(self, value: Any) -> Any:

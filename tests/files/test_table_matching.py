@@ -96,6 +96,12 @@ def test_native_categories_get_the_full_training_list(name):
         assert np.array_equal(model.predict_proba(data), model.predict_proba(NATIVE)[rows])
 
 
+def test_a_wrapped_booster_gets_pandas_categories_too():
+    model = CalibratedClassifierCV(fitted("xgboost"), cv=2).fit(NATIVE, LABELS)
+    data = read_table(csv(TRAIN), model=model).data
+    assert np.array_equal(model.predict_proba(data), model.predict_proba(NATIVE))
+
+
 def test_lightgbm_ordered_categories():
     ordered = NATIVE.astype({"city": pd.CategoricalDtype(CITIES, ordered=True)})
     model = fitted("lightgbm").fit(ordered, LABELS)

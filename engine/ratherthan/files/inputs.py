@@ -74,7 +74,9 @@ def model_inputs(model: Any, data: pd.DataFrame) -> list[Input]:
     adapted = as_classifier(inner, data)
     # Adapting to the table also takes its spelling of the names.
     names = _names(inner)
-    inputs = _booster_inputs(adapted) or _onnx_inputs(adapted) or _pipeline_inputs(adapted, names)
+    inputs = (
+        _booster_inputs(adapted) or _onnx_inputs(adapted) or _pipeline_inputs(adapted, names, data)
+    )
     return [replace(wanted, name=name) for wanted, name in zip(inputs, names, strict=True)]
 
 
@@ -97,16 +99,19 @@ def _names(model: Any) -> list[str | None]:
     return [None] * getattr(first, "n_features_in_", 0) if names is None else list(map(str, names))
 
 
-def _pipeline_inputs(model: Any, names: list[str | None]) -> list[Input]:
+def _pipeline_inputs(model: Any, names: list[str | None], data: pd.DataFrame) -> list[Input]:
     if not names:
         return []
-    encoding = Encoding(model, len(names))
+    has_all = all(name in data.columns for name in names)
+    encoding = Encoding(model, len(names), data=data[names] if has_all else None)
     numbers = _number_columns(model, encoding, len(names))
     is_native = inherits(model, "HistGradientBoostingClassifier")
     inputs = []
     for index, name in enumerate(names):
         if index not in encoding.categorical:
             inputs.append(Input(name, is_number=index in numbers))
+        elif index in encoding.native and name is not None:
+            inputs.append(_native(name, encoding.native[index]))
         elif (known := encoding.categorical[index]) is None:
             inputs.append(Input(name, is_category=True))
         else:

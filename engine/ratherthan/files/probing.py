@@ -142,13 +142,16 @@ class Probe:
             rows.update(_telling_rows(each))
         self._rows = sorted(rows)
         self._classifier: Classifier | None = None
-        with suppress(RatherThanError):  # the explainer reports a model that cannot be used
-            self._classifier = Classifier(model, list(data), features or None, None, data=data)
         self._chosen: dict[Hashable, pd.Series[Any]] = {}
-        start = next((each for each in self._starts() if self._outputs(each) is not None), None)
-        if start is None:
+        for start in self._starts():
+            self._chosen = start
+            with suppress(RatherThanError):  # the explainer reports a model that cannot be used
+                # A classifier learns from the rows that it is made with, so each start has its own.
+                rows = self._sample({}, self._rows)
+                self._classifier = Classifier(model, list(rows), features or None, None, data=rows)
+            if self._outputs({}) is not None:
+                break
             self._classifier = None
-        self._chosen = start or {}
 
     def choose(self, key: Hashable) -> "pd.Series[Any]":
         """Return the reading of which the model recognises the most cells."""
@@ -219,19 +222,24 @@ class Probe:
     def _recognised(self, column: "pd.Series[Any]", outputs: Array, blind: Array) -> Bools:
         return np.asarray(_differ(outputs, blind) & column.iloc[self._rows].notna().to_numpy())
 
+    def _sample(self, changes: Mapping[Hashable, Any], places: Sequence[int]) -> pd.DataFrame:
+        """Return some rows in the chosen readings. A change is another reading, or one word."""
+        taken = list(places)
+        rows = self._data.iloc[taken].copy()
+        for key, cells in {**self._chosen, **changes}.items():
+            rows[key] = cells if isinstance(cells, str) else cells.iloc[taken]
+        for key in self._hashed:
+            rows[key] = hashed_categories(rows[key])
+        return rows
+
     def _outputs(
         self, changes: Mapping[Hashable, Any], places: Sequence[int] | None = None
     ) -> Array | None:
         """Return a line of probabilities, or a label, for each row; None if the model refuses."""
         if (classifier := self._classifier) is None:
             return None
-        taken = list(self._rows if places is None else places)
-        rows = self._data.iloc[taken][classifier.keys].copy()
-        for key, cells in {**self._chosen, **changes}.items():
-            rows[key] = cells if isinstance(cells, str) else cells.iloc[taken]
         try:
-            for key in self._hashed:
-                rows[key] = hashed_categories(rows[key])
+            rows = self._sample(changes, self._rows if places is None else places)[classifier.keys]
             with warnings.catch_warnings(action="ignore"):  # they are about made-up values
                 if classifier.has_probabilities:
                     return classifier.probabilities(rows)

@@ -147,8 +147,8 @@ class Probe:
             self._chosen = start
             with suppress(RatherThanError):  # the explainer reports a model that cannot be used
                 # A classifier learns from the rows that it is made with, so each start has its own.
-                rows = self._sample({}, self._rows)
-                self._classifier = Classifier(model, list(rows), features or None, None, data=rows)
+                few = self._sample({}, self._rows)
+                self._classifier = Classifier(model, list(few), features or None, None, data=few)
             if self._outputs({}) is not None:
                 break
             self._classifier = None

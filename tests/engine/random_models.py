@@ -2,6 +2,7 @@
 
 import warnings
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,10 @@ METHODS = {
     "neighbours": "opaque",
     "function": "opaque",
 }
-TAKE_BLANKS = ("tree", "random forest", "extra trees", "histogram boosting")
+TAKE_BLANKS = ("tree", "random forest", "histogram boosting")
+with suppress(ValueError):  # extra trees take them from scikit-learn 1.6
+    ensemble.ExtraTreesClassifier(1).fit([[0], [np.nan]], [0, 1])
+    TAKE_BLANKS += ("extra trees",)
 LABELS = (["no", "yes", "maybe", "<b>"], [0, 1, 2, 3], [9, 2, 5, -1])
 SCALERS = ("StandardScaler", "MinMaxScaler", "RobustScaler", "MaxAbsScaler")
 

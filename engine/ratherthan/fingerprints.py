@@ -103,7 +103,8 @@ def _cells(cells: pd.Series[Any]) -> Any:
     """Hash a column's values, whichever type stores them."""
     if pd.api.types.is_any_real_numeric_dtype(cells.dtype):
         return pd.util.hash_array(cells.to_numpy(dtype=float, na_value=np.nan))
-    return pd.util.hash_pandas_object(cells.astype("str"), index=False).to_numpy()
+    text = cells.astype("str").where(cells.notna())  # pandas 2 spells empty cells out
+    return pd.util.hash_pandas_object(text, index=False).to_numpy()
 
 
 def _function_parts(function: FunctionType) -> list[Any]:

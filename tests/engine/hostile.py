@@ -129,13 +129,16 @@ def scenario(kind, seed):
 
 
 def saved(table, rng):
-    """Write the table as a user would, in full precision."""
+    """Write the table as a user would. Also return what the file holds: text has no float32."""
     content = io.BytesIO()
     if rng.random() < 0.5:
         table.to_parquet(content)
-    else:
-        table.to_csv(content, index=False)
-    return content.getvalue()
+        return content.getvalue(), table
+    table.to_csv(content, index=False)
+    narrow = table.select_dtypes("float32")
+    return content.getvalue(), table.assign(
+        **narrow.apply(lambda c: c.to_numpy().astype(str)).astype(float)
+    )
 
 
 def _effect(rng, cells):

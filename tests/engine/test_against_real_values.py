@@ -38,7 +38,8 @@ def test_in_memory(kind, seed):
 @pytest.mark.parametrize("kind", hostile.TREES | hostile.ADDITIVE)
 def test_through_a_saved_file(kind, seed):
     model, table, rows = hostile.scenario(kind, seed + 1000)
-    read = read_table(hostile.saved(table, generator(kind, seed)), model=model)
+    content, table = hostile.saved(table, generator(kind, seed))
+    read = read_table(content, model=model)
     explainer = Explainer(model, read.data, features=read.features)
     assert explainer.predictions().tolist() == model.predict(table).ravel().tolist()
     check(explainer, model, table, rows, kind, seed)

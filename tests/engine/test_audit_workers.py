@@ -53,6 +53,8 @@ def test_a_cluster_gives_the_same_lines_though_its_worker_is_killed_and_replaced
 
     model, killed = Watched(tmp_path), None
     run = Explainer(model, grid()).start_audit()
+    for marker in tmp_path.glob("ran-*"):  # loading has tried the model here
+        marker.unlink()
     with LocalCluster(
         n_workers=1,
         threads_per_worker=1,

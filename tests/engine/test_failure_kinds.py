@@ -115,7 +115,7 @@ def test_sparse_zeros_are_zeros():
 def test_native_categories_between_two_numbers():
     data, _ = applicants()
     data["city"] = pd.Categorical(data.city, ["Zürich", "Paris", "Lyon", "Orléans"])
-    model = HistGradientBoostingClassifier(max_iter=10).fit(
+    model = HistGradientBoostingClassifier(categorical_features="from_dtype", max_iter=10).fit(
         data, data.city.isin(["Lyon", "Zürich"])
     )
     answer = check_row(model, data, {"age": 30, "city": "Paris", "debt": 1.0}, "trees", ["city"])
@@ -153,7 +153,7 @@ def test_blanks_stay_blank_unless_filling_one_is_the_change(imputed):
     data, target = applicants()
     data = data.astype({"city": "category"})
     data.loc[::5, "age"] = data.loc[:99, "city"] = np.nan
-    model = HistGradientBoostingClassifier(max_iter=10)
+    model = HistGradientBoostingClassifier(categorical_features="from_dtype", max_iter=10)
     if imputed:
         city = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder())
         steps = [("city", city, ["city"]), ("numbers", SimpleImputer(), ["age", "debt"])]
@@ -284,7 +284,9 @@ def test_more_than_64_categories(kind):
     codes, age = rng.integers(0, 150, 3000), rng.integers(0, 8, 3000)
     data = pd.DataFrame({"age": age, "city": pd.Categorical([f"c{code:03}" for code in codes])})
     model = {
-        "native": HistGradientBoostingClassifier(max_iter=10, learning_rate=0.5),
+        "native": HistGradientBoostingClassifier(
+            categorical_features="from_dtype", max_iter=10, learning_rate=0.5
+        ),
         "one-hot forest": one_hot(forest(5, None)),
         "one-hot logistic": one_hot(LogisticRegression(C=10)),
     }[kind].fit(data, rng.integers(0, 8, 150)[codes] + age > 9)

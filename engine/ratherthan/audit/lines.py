@@ -148,7 +148,7 @@ class Solver:
         fields = dict(zip(Line._fields, zip(*lines, strict=True), strict=False))
 
         def field(name: str, dtype: Any) -> Any:
-            return pd.array(fields.get(name, []), dtype=dtype)
+            return _typed(fields.get(name, []), dtype)
 
         cells = {
             "fact": field("fact", self._label_type(fields.get("fact", ()))),
@@ -168,7 +168,7 @@ class Solver:
         cells |= {name: field(name, "str") for name in ("contrast", "pattern")}
         for at, column in enumerate(self.protected):
             told = [line.witnesses[at] if line.witnesses else None for line in lines]
-            cells[f"witness:{column}"] = pd.array(told, dtype="str")
+            cells[f"witness:{column}"] = _typed(told, "str")
         if self.groups:
             cells |= {name: field(name, dtype) for name, dtype in ADVICE_TYPES.items()}
             cells |= {GROUP + name: groups[places] for name, groups in self.groups.items()}
@@ -183,6 +183,14 @@ class Solver:
             known = known or self.explainer.classes
         types = {"string": "str", "integer": "Int64", "boolean": "boolean", "floating": float}
         return types.get(pd.api.types.infer_dtype(known), object)
+
+
+def _typed(values: Sequence[Any], dtype: Any) -> Any:
+    """Hold values in a type. Before pandas 3, "str" would write an empty one as "None"."""
+    if dtype != "str":
+        return pd.array(values, dtype=dtype)
+    cells = pd.Series(values, dtype=object)
+    return cells.astype("str").where(cells.notna()).array
 
 
 def _packed(answer: Answer) -> bytes | None:

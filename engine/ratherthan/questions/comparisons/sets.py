@@ -102,7 +102,7 @@ class Decisive:
         for bit, without in enumerate(lacking):
             padded |= (covered & without) << (1 << bit)
         minimal = _numbers(hits & ~padded, len(table))
-        sizes = np.bitwise_count(minimal)
+        sizes = (minimal[:, None] >> np.arange(len(columns)) & 1).sum(axis=1)
         order = np.argsort(sizes, kind="stable")
         self.sets = sets_of(self._mixtures.numbered(columns, minimal[order[:most_sets]]))
         self.proved_to = self._tips_proved_to = len(columns)

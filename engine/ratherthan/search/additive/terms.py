@@ -50,7 +50,7 @@ class Ruler:
         return positions, self._column.numbers(positions)
 
     def _received(self, numbers: Any) -> Any:
-        return np.float64(np.float32(numbers)) if self.is_narrow else numbers
+        return np.asarray(numbers, np.float32).astype(float) if self.is_narrow else numbers
 
 
 @dataclass(frozen=True, slots=True)

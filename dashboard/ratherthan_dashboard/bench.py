@@ -62,7 +62,13 @@ class Workbench:
         keys = list(source.inputs.columns)
         data = pd.concat([source.inputs, source.others], axis="columns")
         self.explainer = Explainer(
-            source.model, data, source.rules, threshold, keys, one_hot=source.one_hot
+            source.model,
+            data,
+            source.rules,
+            threshold,
+            keys,
+            one_hot=source.one_hot,
+            shared_rules=True,  # they belong to the table, whichever model reads it
         )
         self._classifier = self.explainer.classifier
         self._domains: dict[str, Column] = {}

@@ -40,7 +40,7 @@ from ratherthan.questions.shap_values import beside_shap, require_shap
 from ratherthan.questions.why import Subject, explain
 from ratherthan.rules import Rule, Rules
 from ratherthan.rules.breaches import breaches
-from ratherthan.rules.effect import check_effect
+from ratherthan.rules.effect import check_effect, idle_rules
 from ratherthan.search.choose import after_disagreement
 from ratherthan.search.protocol import Target
 from ratherthan.tables.columns import KEEP, plain
@@ -92,7 +92,7 @@ class Explainer:
         weights: Mapping[Any, Mapping[Any, float]] | None = None,
         *,
         one_hot: Mapping[str, Sequence[Hashable]] | None = None,
-        shared_rules: bool = True,
+        shared_rules: bool = False,
     ) -> None:
         given = as_frame(data, getattr(model, "feature_names_in_", features))
         sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
@@ -102,7 +102,13 @@ class Explainer:
         if not len(data):
             raise DataError("The table has no rows.")
         classifier = Classifier(
-            model, list(data.columns), features, threshold, data=data, sparse=sparse
+            model,
+            list(data.columns),
+            features,
+            threshold,
+            data=data,
+            sparse=sparse,
+            tries_polars=True,
         )
         inputs = data[classifier.keys].copy()
         self._grouping = group_dummies(inputs, one_hot)
@@ -166,6 +172,10 @@ class Explainer:
     def in_brief(self) -> "Explainer":
         """Return a copy for audits, which show no larger contrasts, `unlike` or `relax`."""
         return self._with(replace(self.subject, describer=Describer(self.rulebook, is_brief=True)))
+
+    def idle_rules(self) -> list[str]:
+        """Say which shared rules have no effect on this model, a sentence for each."""
+        return list(idle_rules(self.rulebook))
 
     def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
         """Return the rows of the table that break each forbidden condition, range and link."""

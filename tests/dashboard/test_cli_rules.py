@@ -61,3 +61,10 @@ def test_the_dashboard_takes_them_with_files_with_an_example_or_alone(saved, fil
 def test_show_refuses_what_is_not_rules():
     with pytest.raises(RatherThanError, match="rules must be a Rules object"):
         show(fit(), TABLE, rules="rules.toml")
+
+
+def test_a_rule_on_a_column_that_the_model_does_not_read_is_refused(saved, files):  # noqa: F811
+    unread = next(name for name in TABLE if name not in fit().feature_names_in_)
+    status, _, err = run("why", "--row", 0, *files(), *saved(Rules(fixed=[unread])))
+    assert status == 2
+    assert f"{unread!r}, which the model does not read" in err

@@ -308,9 +308,9 @@ def test_a_rule_on_one_flag_of_a_group_is_refused_and_one_on_the_group_obeyed(lo
 def test_a_rule_without_effect_on_this_model_is_refused_unless_shared(tree, loans, keys, message):
     model, data = tree.arguments["model"], loans.assign(Sex=loans.sex, id=loans.index)
     with pytest.raises(RatherThanError, match=message):
-        Explainer(model, data, Rules(**keys), shared_rules=False)
+        Explainer(model, data, Rules(**keys))
     with pytest.raises(RatherThanError, match=message):
-        Explainer(model, data, shared_rules=False).with_rules(Rules(**keys))
+        Explainer(model, data).with_rules(Rules(**keys))
     assert Explainer(model, data, Rules(**keys), shared_rules=True).rules == Rules(**keys)
 
 

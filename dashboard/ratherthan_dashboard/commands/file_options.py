@@ -128,7 +128,7 @@ class Files:
     table: TableFile
     model: Any  # behind its steps
 
-    def explainer(self) -> Explainer:
+    def explainer(self, *, shared_rules: bool) -> Explainer:
         terminal.status("Reading the model")
         libraries.load("ratherthan.explainer")
         from ratherthan import Explainer
@@ -139,6 +139,7 @@ class Files:
             self.given.rules,
             threshold=self.given.threshold,
             features=self.table.features,
+            shared_rules=shared_rules,
         )
 
     def print_notes(self) -> None:

@@ -52,8 +52,8 @@ def open_both(
     """Return the explainers of both models."""
     if second["model"] is None or subject["example"] is None:
         # The second comes first, so that a wrong name for it is refused before the slow steps.
-        other, _ = open_subject({**subject, **second}, rows)
-        return open_subject(subject, rows[:1])[0], other
+        other, _ = open_subject({**subject, **second}, rows, shared_rules=True)
+        return open_subject(subject, rows[:1], shared_rules=True)[0], other
     from ratherthan import Explainer
 
     if second["mapping"] is not None:
@@ -64,4 +64,4 @@ def open_both(
     with refusals(second["model"]):
         data = example.table().drop(columns=example.target)
         settings = explainer.rules, second["threshold"], second["features"]
-        return explainer, Explainer(model, data, *settings)
+        return explainer, Explainer(model, data, *settings, shared_rules=True)

@@ -29,7 +29,11 @@ subject_options = together(
 
 
 def open_subject(
-    subject: Mapping[str, Any], rows: Sequence[int] = (), rather_than: str | None = None
+    subject: Mapping[str, Any],
+    rows: Sequence[int] = (),
+    rather_than: str | None = None,
+    *,
+    shared_rules: bool = False,
 ) -> tuple[Explainer, Any]:
     """Return the explainer and the foil. A wrong row is refused before the slow steps."""
     files = dict(subject)
@@ -41,7 +45,7 @@ def open_subject(
         raise click.UsageError(
             "Give --data FILE and --model FILE, or --example NAME with any --example-model."
         )
-    return _open_files(files, rows, rather_than)
+    return _open_files(files, rows, rather_than, shared_rules)
 
 
 def preload(example: str | None, **files: Any) -> Preloaded:
@@ -55,7 +59,7 @@ def preload(example: str | None, **files: Any) -> Preloaded:
         return Preloaded(rules=load_rules(files["rules"]))
     loaded = load(**files)
     if loaded.given.model is not None:
-        loaded.explainer().verdict(0)
+        loaded.explainer(shared_rules=True).verdict(0)
     loaded.print_notes()
     return loaded.given  # the page reads the table itself, so that its options stay correctable
 
@@ -89,11 +93,11 @@ def _open_example(
 
 
 def _open_files(
-    files: dict[str, Any], rows: Sequence[int], rather_than: str | None
+    files: dict[str, Any], rows: Sequence[int], rather_than: str | None, shared_rules: bool
 ) -> tuple[Explainer, Any]:
     loaded = load(**files)
     _check_rows(loaded.table.name, rows, len(loaded.table.data))
-    explainer = loaded.explainer()
+    explainer = loaded.explainer(shared_rules=shared_rules)
     for row in rows:
         explainer.verdict(row)  # a row that the model refuses is refused before any note
     foil = None if rather_than is None else find_label(rather_than, explainer.classes)

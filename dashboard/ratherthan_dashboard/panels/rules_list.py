@@ -66,6 +66,7 @@ def show(editor: Editor) -> None:
     if not rule_words.count(rules):
         note = "None yet, so any column may change to any value within its range."
     st.html(markup.heading("Rules in force", note))
+    controls.problem(" ".join(editor.bench.explainer.idle_rules()))
     is_long = len(rules.limiting) > MOST_LINES
     with st.container(key="rule_lines", gap=None, height=HEIGHT if is_long else "content"):
         # Those that rows can break come first.

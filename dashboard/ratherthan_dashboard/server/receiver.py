@@ -55,7 +55,7 @@ def _check(given: Preloaded) -> None:
         return
     match = match_table(given.frame, given.model, features=given.features, **given.read_options)
     settings = given.rules, given.threshold, match.features or None
-    explainer = Explainer(given.model, match.data, *settings)
+    explainer = Explainer(given.model, match.data, *settings, shared_rules=True)
     explainer.verdict(explainer.table.data.iloc[0])
 
 

@@ -60,6 +60,7 @@ class Classifier:
 
     `data` is the table, from which a booster recovers category names that its format cut short.
     `sparse` has the types of the columns that were sparse in the user's own table.
+    With `tries_polars`, a model that fails on pandas is offered a polars frame.
     """
 
     def __init__(
@@ -71,6 +72,8 @@ class Classifier:
         grouping: Grouping | None = None,
         data: pd.DataFrame | None = None,
         sparse: Mapping[Hashable, pd.SparseDtype] | None = None,
+        *,
+        tries_polars: bool = False,
     ) -> None:
         self._adapted = model = as_classifier(model, data, as_saved=False)
         check_is_classifier(model)
@@ -87,7 +90,11 @@ class Classifier:
         has_names = named_columns(model) is not None
         # scikit-learn warns when a model that was fitted on an array is given names.
         prefers_arrays = hasattr(model, "n_features_in_") and not has_names
-        self._containers = containers(prefers_arrays=prefers_arrays, has_names=has_names)
+        # CatBoost crashes the process on a polars column that it cannot take.
+        tries_polars &= not library_name(self.encoding.estimator, "catboost")
+        self._containers = containers(
+            prefers_arrays=prefers_arrays, has_names=has_names, tries_polars=tries_polars
+        )
         self._container = self._containers[0]
         if self._data is not None and len(self._data):
             self._try_on(self._data)

@@ -24,10 +24,10 @@ def as_polars(rows: pd.DataFrame) -> Any:
     return sys.modules["polars"].from_pandas(rows)
 
 
-def containers(*, prefers_arrays: bool, has_names: bool) -> list[Container]:
+def containers(*, prefers_arrays: bool, has_names: bool, tries_polars: bool) -> list[Container]:
     """List the kinds that a model may take, the likeliest first."""
     kinds: list[Container] = [as_frame] if has_names else [as_frame, as_array]
     if prefers_arrays:
         kinds.reverse()
     # Code that is written for polars has imported it.
-    return [*kinds, as_polars] if "polars" in sys.modules else kinds
+    return [*kinds, as_polars] if tries_polars and "polars" in sys.modules else kinds

@@ -10,7 +10,7 @@ from ratherthan.rules.book import RuleBook
 from ratherthan.rules.types import RulesError, near
 
 _ON_ONE_COLUMN = ("fixed", "only_up", "only_down", "ranges", "orders", "costs")
-_SHARED = "If these rules serve several models, pass shared_rules=True."
+_SHARED = "Remove it; or in Python, if the rules serve several models, pass shared_rules=True."
 
 
 def check_effect(book: RuleBook, *, shared: bool) -> None:

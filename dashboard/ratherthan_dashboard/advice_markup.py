@@ -1,9 +1,6 @@
 """Plans, group scores and SHAP as HTML, styled by assets/advice.css. Users' text is escaped."""
 
 from ratherthan import Advice, BesideShap, GroupScore
-from ratherthan.answers.advice import effort_text
-from ratherthan.answers.beside_shap import standing
-from ratherthan.answers.sentences import resp_text
 from ratherthan.wording import split_label
 from ratherthan_dashboard import markup
 from ratherthan_dashboard.markup import element
@@ -19,7 +16,7 @@ def plan_title(advice: Advice, place: int) -> str:
     """Name a plan, with its effort."""
     plan = advice.contrasts[place]
     first = "Easiest" if advice.exact else "Easiest found"
-    effort = f'<span class="rt-note" title="{html(EFFORT)}">effort {effort_text(plan)}</span>'
+    effort = f'<span class="rt-note" title="{html(EFFORT)}">effort {plan.effort_text}</span>'
     title = element("subtitle", f"Alternative {place}" if place else first, "span")
     return f'<div class="rt-plan-title">{title}{effort}{markup.tags(plan, advice)}</div>'
 
@@ -53,10 +50,10 @@ def beside_shap(both: BesideShap) -> str:
         length, side = abs(value) / widest / 2, "fact" if value > 0 else "foil"
         begin = 0.5 if value > 0 else 0.5 - length
         push = f'<i class="rt-{side}" style="left:{begin:.1%};width:{length:.1%}"></i>'
-        bar = _resp_bar(standing(score), "", 0, 0, 0)
+        bar = _resp_bar(score.standing, "", 0, 0, 0)
         if score.needed:
             ends = score.resp, score.resp_at_most, score.x_resp
-            bar = _resp_bar(score.tier_text, resp_text(score), *ends)
+            bar = _resp_bar(score.tier_text, score.resp_text, *ends)
         lines.append(
             f'<div class="rt-versus{mark}">'
             f"<span>{html(score.name)} = <b>{html(score.actual_text)}</b></span>"

@@ -12,9 +12,8 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import QuestionError, RatherThanError
-from ratherthan.audit import AuditRun, Summary, choose_rows
-from ratherthan.audit.run import OTHER
-from ratherthan.files.writing import csv_bytes
+from ratherthan.audit import OTHER, AuditRun, Summary, choose_rows
+from ratherthan.files import csv_bytes
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.question import Question, match
 

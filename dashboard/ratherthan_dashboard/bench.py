@@ -19,11 +19,10 @@ from ratherthan import (
     Rules,
     Verdict,
 )
-from ratherthan.files.categories import fold
-from ratherthan.questions.comparisons.rows import verdicts_on
-from ratherthan.rules.trial import Trial, try_change
-from ratherthan.search.alarms import check_wanted
-from ratherthan.tables.columns import Column, column_of
+from ratherthan.files import fold
+from ratherthan.rules import Trial
+from ratherthan.search import check_cancelled
+from ratherthan.tables import Column
 from ratherthan_dashboard.question import Edits
 from ratherthan_dashboard.rows import RowFinder
 
@@ -70,7 +69,6 @@ class Workbench:
             one_hot=source.one_hot,
             shared_rules=True,  # they belong to the table, whichever model reads it
         )
-        self._classifier = self.explainer.classifier
         self._domains: dict[str, Column] = {}
         self._forget()
 
@@ -90,7 +88,7 @@ class Workbench:
 
     def is_like(self, other: "Workbench") -> bool:
         """Say whether the two differ in their rules alone."""
-        return self._classifier is other._classifier
+        return self.explainer.shares_model_with(other.explainer)
 
     def _forget(self) -> None:
         self.breaches = lru_cache(1)(self.explainer.breaches)
@@ -123,16 +121,12 @@ class Workbench:
         """
         if (found := self._verdicts.get((row, edits))) is not None:
             return found
-        table, labels = self.explainer.table, {(row, edits): answer.fact}
-        points = table.unchanged(2)
+        labels, changes = {(row, edits): answer.fact}, [dict[str, Any]()]
         if answer.contrasts and not self.source.rules.links:
             best = answer.contrasts[answer.best]
             labels[row, self.edits(row, edits, best.instead)] = best.outcome
-            for index, column in enumerate(table.columns):
-                if column.name in best.instead:
-                    points[1, index] = column.position(best.instead[column.name])
-        frame = table.frame(points[: len(labels)], table.row(self.values(row, edits)))
-        verdicts = verdicts_on(self._classifier, frame, labels.values())
+            changes.append(best.instead)
+        verdicts = self.explainer.verdicts(self.values(row, edits), changes, [*labels.values()])
         self._keep_verdicts(dict(zip(labels, verdicts, strict=True)))
         return verdicts[0]
 
@@ -151,16 +145,12 @@ class Workbench:
 
     def trial(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Trial:
         """Say what follows from changing an edited row, and which rules that breaks."""
-        return try_change(self.explainer.rulebook, self.case(row, edits), changes)
+        return self.explainer.try_change(self.case(row, edits), changes)
 
     def domain(self, name: str) -> Column:
         """Return a column as the table has it, whatever range or link the rules give it."""
-        reader, rules = self.explainer.rulebook.reader, self.source.rules
-        column = self.explainer.table.columns[reader.index[name]]
-        if name not in rules.ranges and name not in rules.links:
-            return column
         if name not in self._domains:
-            self._domains[name] = column_of(reader.cells(name), categorical=not column.is_numeric)
+            self._domains[name] = self.explainer.full_domain(name)
         return self._domains[name]
 
     def case(self, row: int, edits: Edits = ()) -> dict[str, Any]:
@@ -176,7 +166,7 @@ class Workbench:
 
     def predict(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
         """Return the model's labels for these rows alone."""
-        return pd.Series(self._classifier.labels(self.explainer.table.data.loc[rows]), index=rows)
+        return self.explainer.predictions(rows)
 
     @property
     def links(self) -> dict[str, list[str]]:
@@ -186,12 +176,12 @@ class Workbench:
     @property
     def takes_threshold(self) -> bool:
         """Whether the model has two classes and gives their probabilities."""
-        return self._classifier.has_probabilities and len(self.explainer.classes) == 2
+        return self.explainer.has_probabilities and len(self.explainer.classes) == 2
 
     @property
     def cut_off(self) -> float | None:
         """The threshold in force: the one that was set, or the model's own where it is known."""
-        return self._classifier.cut_off
+        return self.explainer.cut_off
 
     @cached_property
     def outcomes(self) -> "pd.Series[Any] | None":
@@ -242,9 +232,7 @@ class Workbench:
     def finder(self) -> RowFinder:
         """Finds rows by their ids and the model's columns."""
         explainer = self.explainer
-        return RowFinder(
-            explainer.table.data, explainer.predictions, self.outcomes, self.source.ids
-        )
+        return RowFinder(explainer.inputs, explainer.predictions, self.outcomes, self.source.ids)
 
 
 def _kept(search: Callable[..., T]) -> Callable[..., T]:
@@ -252,22 +240,20 @@ def _kept(search: Callable[..., T]) -> Callable[..., T]:
 
     def whole(*question: Hashable) -> T:
         answer = search(*question)
-        check_wanted()
+        check_cancelled()
         return answer
 
     return lru_cache(KEPT_ANSWERS)(whole)
 
 
 def _values(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
-    names = [column.name for column in explainer.table.columns]
-    return dict(zip(names, explainer.table.row(row).values, strict=True)) | dict(edits)
+    values = explainer.row_values(row)
+    return {name: values[name] for name in explainer.columns} | dict(edits)
 
 
 def _whole(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
     """Return a row with the columns that only the rules read, too."""
-    book = explainer.rulebook
-    read = {name: book.reader.cells(name).iloc[row] for name in book.names}
-    return read | _values(explainer, row, edits)
+    return explainer.row_values(row) | dict(edits)
 
 
 def _answer(explainer: Explainer, row: int, edits: Edits, foil: Any, budget: float) -> Answer:

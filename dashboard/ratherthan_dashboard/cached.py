@@ -58,7 +58,7 @@ def _case(question: Question, bench: Workbench, ask: Callable[[Any], Answer]) ->
     if len(classes) == 2:
         foil = None
         # The engine names the other class itself, unless the model is a plain function.
-        if bench.explainer.classifier.classes is None:
+        if not bench.explainer.lists_classes:
             foils = [label for label in classes if label != bench.verdict(row, edits).label]
             foil = foils[0] if len(foils) == 1 else question.foil
     if (answer := ask(foil)).fact == foil:

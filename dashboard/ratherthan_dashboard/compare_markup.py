@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from ratherthan import Comparison
-from ratherthan.answers.comparison import SideBySide
+from ratherthan import Comparison, SideBySide
 from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard.markup import change, element, news, outcome
 from ratherthan_dashboard.pairing import Compared

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ratherthan.answers.comparison import SideBySide
+from ratherthan import SideBySide
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.question import EDIT_PREFIX, Question
 

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ratherthan import Explainer, QuestionError
-from ratherthan.answers.queries import Among, Mode, Result
+from ratherthan import Among, Explainer, Mode, QueryResult, QuestionError
 from ratherthan.language import Apply, Expression, Literal, Lookup, Name, Operator, to_text
-from ratherthan.tables.columns import Categories
+from ratherthan.tables import Categories
 from ratherthan_dashboard.question import match
 from ratherthan_dashboard.rule_edits import constant
 
@@ -82,7 +81,7 @@ class Query:
         mode: Mode = "every" if self.kind == "never" else "some"
         return to_text(conditions.get(self.kind, Literal(True))), mode
 
-    def answer(self, explainer: Explainer, row: Mapping[str, Any], **options: Any) -> Result:
+    def answer(self, explainer: Explainer, row: Mapping[str, Any], **options: Any) -> QueryResult:
         """Ask the engine, with any `rather_than` and `budget`."""
         if self.kind == "twins":
             return explainer.twins(row, self.column, self.among, **options)
@@ -126,7 +125,7 @@ class Query:
 
 def opening(explainer: Explainer) -> Query:
     """Return the question that the page opens on."""
-    return Query(explainer.table.columns[0].name)
+    return Query(next(iter(explainer.columns)))
 
 
 def follow(link: Mapping[str, str], explainer: Explainer) -> Query:
@@ -137,7 +136,7 @@ def follow(link: Mapping[str, str], explainer: Explainer) -> Query:
     RatherThanError
         If they name something that the page or the table lacks.
     """
-    start, columns = opening(explainer), {each.name: each for each in explainer.table.columns}
+    start, columns = opening(explainer), {each.name: each for each in explainer.columns.values()}
     kind = match(link.get("ask", start.kind), KINDS, "question")
     values = []
     for entry in _list(link, "values"):
@@ -163,7 +162,7 @@ def follow(link: Mapping[str, str], explainer: Explainer) -> Query:
 
 def counts(explainer: Explainer) -> range:
     """Return the numbers that "fewer than … changes" may take."""
-    return range(2, max(len(explainer.table.columns), 2) + 2)
+    return range(2, max(len(explainer.columns.values()), 2) + 2)
 
 
 def _list(link: Mapping[str, str], key: str) -> list[Any]:

@@ -5,8 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan import Contingencies, Finding, RatherThanError, Twins, Version, Versions
-from ratherthan.answers.queries import Result
+from ratherthan import (
+    Contingencies,
+    Finding,
+    QueryResult,
+    RatherThanError,
+    Twins,
+    Version,
+    Versions,
+)
 from ratherthan_dashboard import queries, searching, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.queries import Query
@@ -24,7 +31,7 @@ class Asked:
     query: Query
     fact: Any
     foil: Any
-    result: Result | str
+    result: QueryResult | str
 
     @property
     def versions(self) -> tuple[Version, ...]:
@@ -67,7 +74,7 @@ def current(question: Question, bench: Workbench) -> Asked:
     foils = [label for label in explainer.classes if label != fact]
     foil = foils[0] if len(foils) == 1 else question.foil if question.foil in foils else None
 
-    kept: dict[object, Result | str] = st.session_state.setdefault("query_results", {})
+    kept: dict[object, QueryResult | str] = st.session_state.setdefault("query_results", {})
     key = question, query, budget
     if key not in kept:
         values = bench.case(question.row, question.edits)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ratherthan import Explainer, QuestionError, Rules
-from ratherthan.tables.columns import Categories, Column, column_of
+from ratherthan.tables import Categories, Column
 from ratherthan_dashboard import rules_link
 from ratherthan_datasets import EXAMPLES
 
@@ -145,18 +145,16 @@ def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Qu
         row = int(link.get("row", start.row))
     except ValueError:
         raise QuestionError(f"A row is a whole number, not {link['row']!r}.") from None
-    table = explainer.table
-    columns = {column.name: column for column in table.columns}
-    own = dict(zip(columns, table.row(row).values, strict=True))
+    columns, own = explainer.columns, explainer.row_values(row)
     edits = {}
     for key, written in link.items():
         if key.startswith(EDIT_PREFIX):
             column = columns[match(key.removeprefix(EDIT_PREFIX), columns, "column")]
             if isinstance(column, Categories) and column.name in explainer.rules.ranges:
                 # A range limits the changes to a row, and not the row itself.
-                column = column_of(table.data[column.key], categorical=True)
+                column = explainer.full_domain(column.name)
             value = _read(column, written)
-            if value in INFINITIES and not table.data[column.key].isin(INFINITIES).any():
+            if value in INFINITIES and not explainer.inputs[column.key].isin(INFINITIES).any():
                 raise QuestionError(f"{column.name!r} holds finite numbers, not {written!r}.")
             if value != own[column.name]:
                 edits[column.name] = value

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ratherthan.errors import DataError
+from ratherthan import DataError
 
 # Near the start of every report.
 SIGNATURE = '<meta name="generator" content="ratherthan">'

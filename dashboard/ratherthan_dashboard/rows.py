@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Array
+from ratherthan import Array
 
 
 class RowFinder:

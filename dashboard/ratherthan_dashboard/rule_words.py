@@ -2,7 +2,7 @@
 
 from ratherthan import Rule, Rules
 from ratherthan.language import Apply, Expression, Literal, Name, Operator, parse
-from ratherthan.rules.types import LOOKUPS, new_values_read
+from ratherthan.rules import LOOKUPS, new_values_read
 from ratherthan.wording import column_name, listed, split_label, value_text
 
 SIGNS: dict[Operator, str] = {

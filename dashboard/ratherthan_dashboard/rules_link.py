@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ratherthan import QuestionError, Rules
 from ratherthan.fingerprints import SHOWN_DIGITS, digest
-from ratherthan.rules.types import LARGEST_FILE
+from ratherthan.rules import LARGEST_FILE
 
 # Servers and mail programs cut longer links, so larger rules are only named.
 LONGEST = 6000

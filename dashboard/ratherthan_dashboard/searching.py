@@ -14,7 +14,7 @@ from typing import Generic, Self, TypeVar
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from ratherthan.search.alarms import Errand
+from ratherthan.search import CancelToken
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Search(Generic[T]):
     """Starts `ask`, which must not call Streamlit. Leaving the `with` block abandons it."""
 
     def __init__(self, ask: Callable[[], T]) -> None:
-        self._errand, self._began = Errand(), time.monotonic()
+        self._errand, self._began = CancelToken(), time.monotonic()
         self._outcome: Future[T] = Future()
         threading.Thread(target=copy_context().run, args=(self._work, ask), daemon=True).start()
 
@@ -38,7 +38,7 @@ class Search(Generic[T]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._errand.abandon()
+        self._errand.cancel()
 
     def is_slow(self) -> bool:
         """Wait until the search is `AT_ONCE` old at most, and say whether it is still going."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ratherthan.search.progress import watching
+from ratherthan.search import watching
 
 CLEAR_LINE = "\r\x1b[K"
 # Controls, line separators, and the marks that reverse the text after them.

@@ -75,7 +75,7 @@ class Example(ABC):
         if model_key is None:
             model_key = next(iter(self.models))
         if model_key not in self.models:
-            from ratherthan.errors import ModelError
+            from ratherthan import ModelError
 
             raise ModelError(
                 f"{self.name} has no model {model_key!r}; choose from {', '.join(self.models)}."

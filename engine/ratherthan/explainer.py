@@ -41,9 +41,10 @@ from ratherthan.questions.why import Subject, explain
 from ratherthan.rules import Rule, Rules
 from ratherthan.rules.breaches import breaches
 from ratherthan.rules.effect import check_effect, idle_rules
+from ratherthan.rules.trial import Trial, try_change
 from ratherthan.search.choose import after_disagreement
 from ratherthan.search.protocol import Target
-from ratherthan.tables.columns import KEEP, plain
+from ratherthan.tables.columns import KEEP, Column, column_of, plain
 from ratherthan.tables.frames import as_frame, as_values
 from ratherthan.tables.grouping import group_dummies
 from ratherthan.tables.table import Row, RowLike
@@ -396,9 +397,69 @@ class Explainer:
         frame = self.table.frame(self.table.unchanged(), self.read_row(row))
         return verdicts_on(self.classifier, frame)[0]
 
-    def predictions(self) -> "pd.Series[Any]":
-        """Return the model's label for every row of the table."""
-        return pd.Series(self.classifier.labels(self.table.data), index=self.table.data.index)
+    def verdicts(
+        self, row: RowLike, changes: Sequence[Mapping[str, Any]], labels: Sequence[Any]
+    ) -> list[Verdict]:
+        """Return the verdicts on versions of a row whose `labels` an answer has already checked."""
+        points = self.table.unchanged(len(changes))
+        for point, change in zip(points, changes, strict=True):
+            for name, value in change.items():
+                point[self.rulebook.reader.index[name]] = self.columns[name].position(value)
+        return verdicts_on(self.classifier, self.table.frame(points, self.read_row(row)), labels)
+
+    def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
+        """Return the model's label for every row of the table, or for these index labels."""
+        inputs = self.inputs if rows is None else self.inputs.loc[rows]
+        return pd.Series(self.classifier.labels(inputs), index=inputs.index)
+
+    @property
+    def inputs(self) -> pd.DataFrame:
+        """The table's columns that the model reads, with each one-hot group as one."""
+        return self.table.data
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """The domain of each column that the model reads, by name, in the model's order."""
+        return {column.name: column for column in self.table.columns}
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether the model gives each class a probability."""
+        return self.classifier.has_probabilities
+
+    @property
+    def lists_classes(self) -> bool:
+        """Whether the model says what its labels are. A function does not."""
+        return self.classifier.classes is not None
+
+    def full_domain(self, name: str) -> Column:
+        """Return a column's domain as the table has it, whatever its range or link."""
+        column = self.columns[name]
+        if name not in self.rules.ranges and name not in self.rules.links:
+            return column
+        return column_of(self.inputs[column.key], categorical=not column.is_numeric)
+
+    def holds_text(self, name: str) -> bool:
+        """Say whether rules read a column of the table as text, and not as numbers or dates."""
+        return self.rulebook.reader.kind(name) == "text"
+
+    def is_ordered(self, name: str) -> bool:
+        """Say whether rules may compare a column's values with `<` and `>`."""
+        return not self.holds_text(name) or bool(self.rulebook.reader.order(name))
+
+    def row_values(self, row: RowLike) -> dict[str, Any]:
+        """Return `values` and those that only the rules read, without asking the model."""
+        case, book = self.table.row(row), self.rulebook
+        read = {name: book.reader.own(case, name) for name in book.names}
+        return read | dict(zip(self.columns, case.values, strict=True))
+
+    def try_change(self, row: Mapping[str, Any], changes: Mapping[str, Any]) -> Trial:
+        """Say which linked columns follow a change to a row's values, and which rules it breaks."""
+        return try_change(self.rulebook, row, changes)
+
+    def shares_model_with(self, other: "Explainer") -> bool:
+        """Say whether two explainers differ in their rules alone, as `with_rules` makes them."""
+        return self.classifier is other.classifier
 
     @cached_property
     def classes(self) -> list[Any]:

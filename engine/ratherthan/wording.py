@@ -113,6 +113,11 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
+def as_sentence(text: str) -> str:
+    """Give a clause a capital and a full stop."""
+    return f"{text[:1].upper()}{text[1:]}."
+
+
 def counted(count: int, noun: str) -> str:
     """Count a regular noun, as in "one change" and "12 changes"."""
     number = _NUMBER_WORDS[count] if count < len(_NUMBER_WORDS) else str(count)

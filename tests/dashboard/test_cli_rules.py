@@ -64,7 +64,7 @@ def test_show_refuses_what_is_not_rules():
 
 
 def test_a_rule_on_a_column_that_the_model_does_not_read_is_refused(saved, files):  # noqa: F811
-    unread = next(name for name in TABLE if name not in fit().feature_names_in_)
-    status, _, err = run("why", "--row", 0, *files(), *saved(Rules(fixed=[unread])))
+    given = files(model=fit(table=TABLE[["income"]]))
+    status, _, err = run("why", "--row", 0, *given, *saved(Rules(fixed=["debt"])))
     assert status == 2
-    assert f"{unread!r}, which the model does not read" in err
+    assert "'debt', which the model does not read" in err

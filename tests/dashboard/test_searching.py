@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.pages import open_page, run, texts, texts_in
 from ratherthan import Explainer
 from ratherthan.causal.model import CausalModel
-from ratherthan.search.alarms import AbandonedError, Alarm, Errand
+from ratherthan.search.alarms import Alarm, CancelledError, CancelToken
 from ratherthan_dashboard import cached, searching, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.panels import summary
@@ -68,7 +68,7 @@ def explainer_of_loan():
 
 
 def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
-    source, leaves = cached.workbench("loan", "rule").source, Errand()
+    source, leaves = cached.workbench("loan", "rule").source, CancelToken()
     both = threading.Barrier(2, action=leaves.abandon, timeout=LONG)
     waiting = set()
 
@@ -86,8 +86,8 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
     bench = Workbench(replace(source, model=model))
     with ThreadPoolExecutor(2) as pool:
         left = pool.submit(leaves.run, ask)
-        stayed = pool.submit(Errand().run, ask)
-    with pytest.raises(AbandonedError):
+        stayed = pool.submit(CancelToken().run, ask)
+    with pytest.raises(CancelledError):
         left.result()
     assert stayed.result().exact
     assert stayed.result().to_dict() == explainer_of_loan().why(0).to_dict()
@@ -95,9 +95,9 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
 
 
 def test_an_answer_that_was_cut_short_by_abandoning_is_not_kept(monkeypatch):
-    bench, errand = Workbench(cached.workbench("loan", "rule").source), Errand()
-    monkeypatch.setattr(Explainer, "why", lambda *_, **__: errand.abandon())
-    with pytest.raises(AbandonedError):
+    bench, errand = Workbench(cached.workbench("loan", "rule").source), CancelToken()
+    monkeypatch.setattr(Explainer, "why", lambda *_, **__: errand.cancel())
+    with pytest.raises(CancelledError):
         errand.run(lambda: bench.answer(0, (), None, LONG))
     assert bench.answer.cache_info().currsize == 0
 
@@ -125,7 +125,7 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
         # This is what Streamlit does to a run when its visitor clicks again.
         runs[-1].request_stop()
         stopped.wait(LONG)
-        raise AbandonedError
+        raise CancelledError
 
     cached.workbench("loan", "rule")._forget()
     page.session_state["extras"] = None

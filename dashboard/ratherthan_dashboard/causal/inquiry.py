@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ratherthan import CausalModel, QuestionError
-from ratherthan.causal.answers.claims import ClaimCheck
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer, ClaimCheck
 from ratherthan_dashboard.causal.statements import Statement, Test, World
 from ratherthan_datasets.gallery import Ready
 

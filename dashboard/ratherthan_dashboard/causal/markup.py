@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ratherthan.causal.answers.claims import ClaimCheck
-from ratherthan.causal.answers.parts import CausalContrast, Difference
-from ratherthan.causal.answers.results import CausalQuestion
+from ratherthan.causal import CausalContrast, CausalQuestion, ClaimCheck, Difference
 from ratherthan_dashboard import text
 from ratherthan_dashboard.causal import scenes
 from ratherthan_dashboard.causal.scenes import Item, Scene

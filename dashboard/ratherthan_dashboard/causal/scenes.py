@@ -5,10 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from ratherthan import language
-from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Flip, Responsibility
-from ratherthan.causal.answers.results import BifactualAnswer, CausalAnswer, ExplanationAnswer
-from ratherthan.causal.situation import Situation
-from ratherthan.causal.structure import Structure
+from ratherthan.causal import (
+    BifactualAnswer,
+    CausalAnswer,
+    CausalContrast,
+    Cause,
+    Difference,
+    ExplanationAnswer,
+    Flip,
+    Responsibility,
+    Situation,
+    Structure,
+)
 from ratherthan.language import Expression
 
 Item = Cause | CausalContrast | Difference | Responsibility

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from ratherthan import CausalModel, language
-from ratherthan.causal.answers import wording
-from ratherthan.causal.structure import Structure, Variable
+from ratherthan.causal import Structure, Variable, variable_value_text
 from ratherthan.wording import column_name, is_number, value_text
 
 World = Mapping[str, Any]
@@ -85,7 +84,7 @@ def name_of(model: Structure, name: str) -> str:
 
 def value_of(model: Structure, name: str, value: Any) -> str:
     if isinstance(value, bool):
-        return wording.value_of(name, model.labels, value)
+        return variable_value_text(name, model.labels, value)
     return value_text(value, model.labels[name])
 
 

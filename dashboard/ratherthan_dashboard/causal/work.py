@@ -8,9 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from ratherthan import CausalModel, QuestionError, RatherThanError
-from ratherthan.causal.answers.claims import ClaimCheck
-from ratherthan.causal.answers.parts import Responsibility
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer, ClaimCheck, Responsibility
 from ratherthan_dashboard import searching, state
 from ratherthan_dashboard.causal import inquiry, sheet
 from ratherthan_dashboard.causal.inquiry import Inquiry, Setting

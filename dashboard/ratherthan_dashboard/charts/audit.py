@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from ratherthan.audit.tallies import NOT_PROVED, TIERS
+from ratherthan.audit import NOT_PROVED, TIERS
 from ratherthan.wording import share_text, value_text
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.charts import base

@@ -6,7 +6,6 @@ from functools import partial
 import plotly.graph_objects as go
 
 from ratherthan import Answer, Score
-from ratherthan.answers.sentences import resp_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 
@@ -57,7 +56,7 @@ def responsibility_bars(scores: Sequence[Score], lit: Collection[str] = ()) -> g
         base.labels(headings, "tiers", "middle right", size=11, color=base.MUTED, weight=600),
         base.labels([(0, y - 6, _label(s)) for s, y in rows], "labels", "middle right"),
         base.labels(
-            [(1, y - 6, resp_text(s)) for s, y in rows],
+            [(1, y - 6, s.resp_text) for s, y in rows],
             "figures",
             "middle left",
             size=12,
@@ -78,6 +77,6 @@ def _tooltip(score: Score) -> str:
     return (
         f"{text.plotly(score.name)} = <b>{text.plotly(score.actual_text)}</b>"
         f"<br>x-Resp (outline): {score.x_resp:.2f}{bound}"
-        f"<br>Resp (fill): {resp_text(score)}"
+        f"<br>Resp (fill): {score.resp_text}"
         f"<br>Counter: {score.counter:.2f}"
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 from ratherthan import Curve, CurvePair
-from ratherthan.tables.dates import day_number
+from ratherthan.tables import day_number
 from ratherthan.wording import is_date, is_number, short_value_text, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base

@@ -9,8 +9,7 @@ from typing import Any
 import networkx as nx
 import plotly.graph_objects as go
 
-from ratherthan import Answer
-from ratherthan.answers.types import Linked, Pair
+from ratherthan import Answer, Linked, Pair
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.focus import Choice, Focus

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import networkx as nx
 
-from ratherthan.causal.structure import Structure
+from ratherthan.causal import Structure
 
 # A variable, or the gap that its edges take through a later layer.
 Node = str | tuple[str, int]

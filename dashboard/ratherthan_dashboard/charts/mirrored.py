@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import plotly.graph_objects as go
 
-from ratherthan import Comparison, ModelComparison, Score
-from ratherthan.answers.comparison import Bounds, SideBySide
-from ratherthan.answers.sentences import resp_text
+from ratherthan import Bounds, Comparison, ModelComparison, Score, SideBySide
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.charts.bars import HEADING, ROW
@@ -69,7 +67,7 @@ def _score(score: Score | None) -> Bar:
         return Bar("in no listed way")
     bar = _bounds(score)
     return bar._replace(
-        tip=f"{bar.tip}, Resp {resp_text(score)}",
+        tip=f"{bar.tip}, Resp {score.resp_text}",
         fill=score.resp,
         fill_at_most=max(score.resp, min(score.resp_at_most, score.x_resp)),
     )

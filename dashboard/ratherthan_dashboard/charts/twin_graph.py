@@ -9,8 +9,7 @@ from typing import Any
 import networkx as nx
 import plotly.graph_objects as go
 
-from ratherthan import ModelComparison
-from ratherthan.answers.comparison import SideBySide
+from ratherthan import ModelComparison, SideBySide
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.charts.graph import MOST_LINKS, ROW, TOP, Links, links_among, links_in

@@ -9,8 +9,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ratherthan.causal.answers.parts import Responsibility
-from ratherthan.causal.structure import Structure
+from ratherthan.causal import Responsibility, Structure
 from ratherthan_dashboard import text
 from ratherthan_dashboard.causal.scenes import (
     CAUSE,

@@ -24,18 +24,18 @@ def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
     """
     libraries.load("ratherthan.causal.cases")
     from ratherthan import RatherThanError
-    from ratherthan.causal import cases, stored
+    from ratherthan.causal import answer, ask, read_bytes, read_json
 
     in_force = load_rules(rules)
 
     def reply(case: Any, place: str) -> Any:
         try:
-            return (cases.answer if words else cases.ask)(case, budget, in_force)
+            return (answer if words else ask)(case, budget, in_force)
         except RatherThanError as error:
             raise RatherThanError(f"{place}{error}") from None
 
     with refusals():
-        content = stored.read_json(stored.read_bytes(file))
+        content = read_json(read_bytes(file))
         if isinstance(content, list):
             replies = [reply(case, f"Case {at}: ") for at, case in enumerate(content, 1)]
         else:

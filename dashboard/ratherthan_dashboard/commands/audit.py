@@ -73,7 +73,7 @@ def audit(
 ) -> None:
     """Explain every row, and sum up the answers."""
     from ratherthan.audit import choose_rows
-    from ratherthan.files.writing import check_output, write_table
+    from ratherthan.files import check_output, write_table
 
     if jobs is not None and scheduler is not None:
         raise click.UsageError("A cluster has its own cores; leave out --jobs.")

@@ -72,7 +72,7 @@ def _nearest(explainer: Explainer, row: int) -> int:
 
 
 def _disagreements(explainer: Explainer, other: Explainer) -> str:
-    rows, total = explainer.disagreements(other).index, len(explainer.table.data)
+    rows, total = explainer.disagreements(other).index, len(explainer.inputs)
     if rows.empty:
         return f"The models agree on all {total:,} rows."
     shown = ", ".join([*map(str, rows[:ROWS_SHOWN]), *["..."] * (len(rows) > ROWS_SHOWN)])

@@ -144,7 +144,7 @@ class Files:
 
     def print_notes(self) -> None:
         """Tell, on standard error, what was left out, respelled or chosen for the user."""
-        from ratherthan.files.inputs import model_inputs
+        from ratherthan.files import model_inputs
 
         table, given = self.table, self.given
         notes = list(table.notes)

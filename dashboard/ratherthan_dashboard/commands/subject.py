@@ -113,7 +113,7 @@ def _check_rows(table: str, rows: Sequence[int], count: int) -> None:
 
 def find_label(written: str | None, labels: Sequence[Any]) -> Any:
     """Find the label that was typed. Only numbers and truths may be spelled another way."""
-    from ratherthan.files.categories import fold
+    from ratherthan.files import fold
 
     if written is None:
         return None

@@ -8,11 +8,20 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import DataError, RatherThanError
-from ratherthan.files import Layout, Match, TableFile, match_table, read_table
-from ratherthan.files.inputs import model_inputs
-from ratherthan.files.kinds import kind_of, summarise
-from ratherthan.files.limits import check_size
-from ratherthan.files.tables import grid_of, suggest_id, suggest_target
+from ratherthan.files import (
+    Layout,
+    Match,
+    TableFile,
+    check_size,
+    grid_of,
+    kind_of,
+    match_table,
+    model_inputs,
+    read_table,
+    suggest_id,
+    suggest_target,
+    summarise,
+)
 from ratherthan.fingerprints import digest
 from ratherthan_dashboard.bench import Source
 from ratherthan_dashboard.own.choices import Auto, GivenModel, GivenTable, Reading, Setup

@@ -7,8 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan.audit import Summary
-from ratherthan.audit.sentences import PROXIES
+from ratherthan.audit import PROXIES, Summary
 from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of

@@ -6,8 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan.causal.answers import wording
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer, some
 from ratherthan_dashboard import cards, components, markup, state, text
 from ratherthan_dashboard.causal.inquiry import BUT, KINDS, RATHER, WHY, Setting
 from ratherthan_dashboard.causal.markup import finding_list
@@ -190,7 +189,7 @@ def bars(work: Work, item: Item | None) -> None:
         )
         controls.more(len(scores) - len(shown), "value", view, "more_bars", MORE)
         if idle := [score.label for score in answer.answers if not score.at_most]:
-            controls.note(f"In no cause: {wording.some(idle)}.")
+            controls.note(f"In no cause: {some(idle)}.")
     if not answer.exact:
         st.html(markup.assurance(answer.assurance(), False, answer.status == "ok"))
         _search_longer(work, "longer_bars")

@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan.causal.answers.parts import CausalContrast, Difference
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer, CausalContrast, Difference
 from ratherthan_dashboard import markup, searching, state, text
 from ratherthan_dashboard.causal import inquiry
 from ratherthan_dashboard.causal.markup import clauses

@@ -9,8 +9,7 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
-from ratherthan.causal.answers.parts import Cause, Difference, Responsibility
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer, Cause, Difference, Responsibility
 from ratherthan_dashboard import cards, markup, text
 from ratherthan_dashboard.causal.markup import key
 from ratherthan_dashboard.causal.scenes import EQUATION, HERE, THERE, Item, Scene, scenes

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from ratherthan import Comparison, ModelComparison
-from ratherthan.answers.comparison_words import sentence
-from ratherthan.wording import counted, listed
+from ratherthan.wording import as_sentence, counted, listed
 from ratherthan_dashboard import components, markup, text
 from ratherthan_dashboard.pairing import Compared
 from ratherthan_dashboard.panels import compare_rows, decision, downloads, header, rules_notice
@@ -46,7 +45,7 @@ def _breaches(compared: Compared[Comparison | ModelComparison]) -> str:
         for name, side in zip(names, (both.this, both.other), strict=True)
         if side.broken
     ]
-    return sentence(listed([*dict.fromkeys(breaches)])) if breaches else ""
+    return as_sentence(listed([*dict.fromkeys(breaches)])) if breaches else ""
 
 
 def footer(compared: Compared[Comparison | ModelComparison]) -> None:

@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan.causal.answers.results import CausalAnswer
-from ratherthan.files.writing import csv_bytes
+from ratherthan.causal import CausalAnswer
+from ratherthan.files import csv_bytes
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import cached, reports
 from ratherthan_dashboard.audits import Audit

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from ratherthan.causal.trimming import news
+from ratherthan.causal import news
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.known_columns import by_table
 from ratherthan_dashboard.panels import controls

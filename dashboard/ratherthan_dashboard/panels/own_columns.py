@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan.files import KINDS, ColumnSummary, TableFile
-from ratherthan.tables.columns import Column, column_of, plain
+from ratherthan.tables import Column, column_of, plain
 from ratherthan_dashboard import markup, rule_edits, text
 from ratherthan_dashboard.own import reading
 from ratherthan_dashboard.own.desk import Desk

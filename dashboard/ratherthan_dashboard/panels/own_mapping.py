@@ -7,8 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan.files import PercentScaleError, UnknownValuesError, ValueMap
-from ratherthan.files.value_map import key_of
+from ratherthan.files import PercentScaleError, UnknownValuesError, ValueMap, key_of
 from ratherthan.fingerprints import digest
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.own.desk import Desk

@@ -5,10 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ratherthan import Contingencies, Finding, Pair, Twins, Version, Versions
-from ratherthan.answers import query_words
-from ratherthan.answers.queries import Result
-from ratherthan.answers.types import Linked
+from ratherthan import Contingencies, Finding, Linked, Pair, QueryResult, Twins, Version, Versions
 from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard import components, markup, queries, state, text
 from ratherthan_dashboard.panels import controls, decision, downloads, header, top_bar
@@ -45,7 +42,7 @@ def footer(asked: Asked) -> None:
     st.html(markup.footer(decision.search(method), bench.source.notes))
 
 
-def _shown(asked: Asked, result: Result) -> None:
+def _shown(asked: Asked, result: QueryResult) -> None:
     if isinstance(result, Finding):
         _witness(asked, result)
     elif isinstance(result, Twins):
@@ -64,7 +61,7 @@ def _witness(asked: Asked, finding: Finding) -> None:
     own = bench.values(question.row, question.edits)
     changes, verdict = st.columns([1.7, 1], gap="medium")
     changes.html(
-        markup.heading(query_words.role(finding))
+        markup.heading(finding.role)
         + f'<div class="rt-changes rt-witness">{_changes(version)}</div>'
         + markup.element("note", version.contrast.unlike_sentence(labels))
     )

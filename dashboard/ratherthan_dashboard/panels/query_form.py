@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan.language import quote_name
-from ratherthan.tables.columns import Categories, Column
+from ratherthan.tables import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, queries
 from ratherthan_dashboard.panels import controls, header, value_fields
@@ -145,7 +145,7 @@ def _condition(asked: Asked) -> None:
 def _values(asked: Asked) -> None:
     """Draw a line for each value that is asked for, and a way to add one."""
     values, explainer = asked.query.values, asked.bench.explainer
-    columns = {column.name: column for column in explainer.table.columns if column.size}
+    columns = {column.name: column for column in explainer.columns.values() if column.size}
     own = asked.bench.values(asked.question.row, asked.question.edits)
 
     def put(place: int, *new: Value) -> None:

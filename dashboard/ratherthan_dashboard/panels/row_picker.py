@@ -142,7 +142,7 @@ def _listing(
     if source.held_out is not None:
         held_out = rows.to_series().isin(source.held_out)
         listed.append(("Held out", held_out.map({True: "yes", False: "no"})))
-    values = bench.explainer.table.data.loc[rows]
+    values = bench.explainer.inputs.loc[rows]
     listed += [(labels[str(key)], cells) for key, cells in values.items()]
     frame = pd.DataFrame({str(place): cells for place, (_, cells) in enumerate(listed)})
     return frame, {str(at): _column(label, at == 0) for at, (label, _) in enumerate(listed)}

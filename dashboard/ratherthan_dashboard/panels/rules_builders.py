@@ -8,7 +8,7 @@ import streamlit as st
 
 from ratherthan import Rules
 from ratherthan.language import quote_name
-from ratherthan.tables.columns import Categories
+from ratherthan.tables import Categories
 from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, rule_edits, text
 from ratherthan_dashboard.panels import controls, value_fields
@@ -68,9 +68,10 @@ def link(editor: Editor) -> None:
     if view.linked is None:
         return
     explainer = editor.bench.explainer
-    kind = explainer.rulebook.reader.kind
-    numbers = {n: label for n, label in labels.items() if n != view.linked and kind(n) == "number"}
-    is_number = any(c.is_numeric for c in explainer.table.columns if c.name == view.linked)
+    numbers = {
+        n: label for n, label in labels.items() if n != view.linked and not explainer.holds_text(n)
+    }
+    is_number = any(c.is_numeric for c in explainer.columns.values() if c.name == view.linked)
     manners: dict[Any, str] = {each: f"moves {each}" for each in FORMULAS if is_number and numbers}
     view.manner = view.manner if view.manner in manners else None
     titles = {**manners, None: "is given by a formula"}
@@ -93,8 +94,7 @@ def _test(editor: Editor, place: int) -> None:
         changed: dict[str, Any] = {field: column.read(new) if field == "value" else new}
         tests[place] = tests[place]._replace(**changed)
 
-    reader = editor.bench.explainer.rulebook.reader
-    is_ordered = reader.kind(test.column) == "number" or reader.order(test.column)
+    is_ordered = editor.bench.explainer.is_ordered(test.column)
     usable = SIGNS if is_ordered else ("==", "!=", test.sign)
     signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
     with st.container(key=f"test_line_{place}"):
@@ -158,7 +158,7 @@ def _link(editor: Editor) -> None:
 
 def _choosable(editor: Editor) -> dict[str, str]:
     explainer = editor.bench.explainer
-    return {c.name: explainer.labels[c.name] for c in explainer.table.columns if c.size}
+    return {c.name: explainer.labels[c.name] for c in explainer.columns.values() if c.size}
 
 
 def _typed(editor: Editor, title: str, written: str, changed: Callable[[str], None]) -> None:

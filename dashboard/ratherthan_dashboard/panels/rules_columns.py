@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from ratherthan.tables.columns import Categories, Column
+from ratherthan.tables import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.panels import controls, value_fields

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan import Rule, Rules
-from ratherthan.rules.types import LARGEST_FILE
+from ratherthan.rules import LARGEST_FILE
 from ratherthan_dashboard import markup, rule_words, state, text
 from ratherthan_dashboard.panels import controls, header, row_picker, top_bar
 from ratherthan_dashboard.question import OWN

@@ -6,8 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ratherthan import DataError, RatherThanError, Rules
-from ratherthan.causal.stored import MAX_BYTES
-from ratherthan.causal.structure import brief
+from ratherthan.causal import MAX_BYTES, brief
 from ratherthan_dashboard import markup, text
 from ratherthan_dashboard.panels import controls
 from ratherthan_dashboard.saved import causal, tables

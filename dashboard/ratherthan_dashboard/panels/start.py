@@ -11,7 +11,7 @@ from threading import Thread
 import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx
 
-from ratherthan.search.progress import watching
+from ratherthan.search import watching
 from ratherthan_dashboard.components import ASSETS
 from ratherthan_dashboard.server import libraries
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from ratherthan import Answer
-from ratherthan.answers.sentences import reasons_sentence
 from ratherthan.wording import counted
 from ratherthan_dashboard import components, markup, state
 from ratherthan_dashboard.cached import Case
@@ -23,7 +22,7 @@ def show(case: Case) -> None:
         breaks = f"This row itself breaks {counted(len(answer.broken), 'rule')}."
         words.html(
             markup.headline(breaks if answer.broken else answer.headline())
-            + markup.element("sentence", reasons_sentence(answer))
+            + markup.element("sentence", answer.reasons_sentence())
             + markup.assurance(answer.assurance(), proved, bool(answer.contrasts or answer.broken))
         )
         with words:

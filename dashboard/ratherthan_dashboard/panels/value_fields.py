@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import DataError
-from ratherthan.tables.columns import Column, Numbers
+from ratherthan.tables import Column, Numbers
 from ratherthan.wording import date_text, is_date, value_text
 from ratherthan_dashboard.panels import controls
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import RatherThanError, Rule
-from ratherthan.tables.columns import Categories, Column, Numbers
+from ratherthan.tables import Categories, Column, Numbers
 from ratherthan.wording import rounded_text, value_text
 from ratherthan_dashboard import components, markup, state, text
 from ratherthan_dashboard.bench import Workbench
@@ -91,7 +91,7 @@ def verdict(
 
 def fields(asked: Question, bench: Workbench, draft: dict[str, Any], shown: Iterable[str]) -> None:
     """Draw a field for each column shown. `draft` holds what differs from the question's row."""
-    columns = {column.name: column for column in bench.explainer.table.columns}
+    columns = {column.name: column for column in bench.explainer.columns.values()}
     values, explainer = bench.values(asked.row, asked.edits), bench.explainer
     links = {rule.subject: rule for rule in explainer.rules.limiting if rule.kind == "links"}
     follows = bench.trial(asked.row, asked.edits, draft).follows if links else {}

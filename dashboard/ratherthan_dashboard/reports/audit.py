@@ -9,9 +9,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import QuestionError
-from ratherthan.audit import AuditRun, Summary
-from ratherthan.audit.sentences import PROXIES
-from ratherthan.audit.tallies import NOT_PROVED, TIERS
+from ratherthan.audit import NOT_PROVED, PROXIES, TIERS, AuditRun, Summary
 from ratherthan.wording import listed, share_text, value_text
 from ratherthan_dashboard import cards, text
 from ratherthan_dashboard.charts import audit as charts
@@ -65,7 +63,7 @@ def audit_report(
     drawn = {name: audit_figures(each, sums) for name, each in sides.items()}
     fields = described(bases, [each.explainer.method for each in sums])
     fields["about"] += (
-        f" · {len(summary.frame):,} of {text.count(len(summary.explainer.table.data), 'row')}"
+        f" · {len(summary.frame):,} of {text.count(len(summary.explainer.inputs), 'row')}"
     )
     return Report(
         kind="An audit",

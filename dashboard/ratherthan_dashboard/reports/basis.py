@@ -53,7 +53,7 @@ def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, An
 
 def _record(basis: Basis, method: Method) -> dict[str, str]:
     explainer, prints = basis.explainer, Fingerprints.of(basis.explainer)
-    rows, columns = explainer.table.data.shape
+    rows, columns = explainer.inputs.shape
     weights = listed([str(name) for name in explainer.arguments["weights"] or ()] or [""])
     return {
         "Model": basis.model,

@@ -7,11 +7,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import language
-from ratherthan.causal.answers import wording
-from ratherthan.causal.answers.parts import Responsibility
-from ratherthan.causal.answers.results import CausalAnswer
-from ratherthan.causal.situation import Situation
-from ratherthan.causal.structure import Structure
+from ratherthan.causal import CausalAnswer, Responsibility, Situation, Structure, statement
 from ratherthan.fingerprints import SHOWN_DIGITS, digest
 from ratherthan_dashboard import cards, markup, text
 from ratherthan_dashboard.causal.markup import finding_list, key
@@ -54,7 +50,7 @@ def causal_report(
         places, situations, (asked.knows, asked.other_knows), strict=False
     ):
         if knows is not None and language.names(knows):
-            known = wording.statement(knows, situation.model.labels)
+            known = statement(knows, situation.model.labels)
             remarks.append(f"The listener knows that{place} {known}.")
     is_proved = answer.exact and answer.was_searched
     columns = [_record(*each) for each in zip(titles, situations, strict=False)]
@@ -136,7 +132,7 @@ def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
         return
     asked = degrees.question
     note = (
-        f"For the fact that {wording.statement(asked.fact, degrees.labels)}: 1 decides alone, and "
+        f"For the fact that {statement(asked.fact, degrees.labels)}: 1 decides alone, and "
         "1/2 needs one more variable changed or held."
     )
     sure = Markup(markup.assurance(degrees.assurance(), degrees.exact))

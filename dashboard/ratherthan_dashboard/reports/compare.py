@@ -6,10 +6,15 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import Comparison, Explainer, ModelComparison, QuestionError
-from ratherthan.answers.comparison import ROWS, Names
-from ratherthan.answers.comparison_models import MODELS
-from ratherthan.answers.comparison_models_words import tier_lines
+from ratherthan import (
+    MODEL_NAMES,
+    ROW_NAMES,
+    Comparison,
+    Explainer,
+    ModelComparison,
+    Names,
+    QuestionError,
+)
 from ratherthan.wording import listed
 from ratherthan_dashboard import cards, compare_markup, markup, text
 from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
@@ -104,7 +109,7 @@ def compare_figures(
 
 
 def _names(both: Both) -> Names:
-    return ROWS if isinstance(both, Comparison) else MODELS
+    return ROW_NAMES if isinstance(both, Comparison) else MODEL_NAMES
 
 
 def _colours(both: Both) -> _Colours:
@@ -131,7 +136,7 @@ def _row_reasons(both: Comparison, names: Names) -> list[Markup]:
 def _model_reasons(both: ModelComparison, names: Names) -> list[Markup]:
     return [
         reason(name, "", f"For {names[0]}: {first}. For {names[1]}: {second}.")
-        for name, first, second in tier_lines(both)
+        for name, first, second in both.tier_lines()
     ]
 
 

@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from ratherthan.answers.types import MOST_REASONS, Answer
+from ratherthan import MOST_REASONS, Answer
 from ratherthan.saving import write_whole
 from ratherthan_dashboard import markup
 from ratherthan_dashboard.report_path import SIGNATURE, check_report_path

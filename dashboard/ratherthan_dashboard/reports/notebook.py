@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ratherthan import Answer, Comparison, ModelComparison, QuestionError
 from ratherthan.audit import Summary
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer
 from ratherthan_dashboard.reports.audit import audit_figures
 from ratherthan_dashboard.reports.causal import causal_figures
 from ratherthan_dashboard.reports.compare import compare_figures

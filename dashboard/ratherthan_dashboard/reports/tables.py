@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import Answer, Comparison, ModelComparison
-from ratherthan.causal.answers.results import CausalAnswer
+from ratherthan.causal import CausalAnswer
 
 Offered = dict[str, Callable[[], pd.DataFrame]]
 

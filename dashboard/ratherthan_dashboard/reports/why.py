@@ -7,8 +7,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import Answer, Explainer, QuestionError
-from ratherthan.answers import sentences
-from ratherthan.tables.table import RowLike
+from ratherthan.tables import RowLike
 from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts.bars import responsibility_bars
@@ -51,7 +50,7 @@ def why_report(
     name = name or ("this row" if hasattr(row, "keys") else f"row {row}")
     unlike = answer.contrasts[answer.best].unlike_sentence(labels) if answer.contrasts else ""
     is_moot = answer.status == "foil_true"
-    question = f"Why {value_text(answer.fact)}?" if is_moot else sentences.question(answer)
+    question = f"Why {value_text(answer.fact)}?" if is_moot else answer.question()
     return Report(
         kind="One decision",
         question=f"{question.removesuffix('?')} for {name}?",

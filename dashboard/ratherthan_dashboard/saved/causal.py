@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import CausalModel, QuestionError
-from ratherthan.causal.structure import brief
+from ratherthan.causal import brief
 from ratherthan_dashboard.causal import inquiry
 from ratherthan_dashboard.causal.inquiry import Inquiry, Setting
 from ratherthan_dashboard.causal.work import Own, View, Work

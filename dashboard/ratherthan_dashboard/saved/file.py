@@ -6,10 +6,8 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, Self, Union, get_args, get_origin
 
-from ratherthan import DataError
-from ratherthan.answers.exports import json_ready
-from ratherthan.causal.stored import read_json
-from ratherthan.causal.structure import brief
+from ratherthan import DataError, json_ready
+from ratherthan.causal import brief, read_json
 from ratherthan_dashboard.own.choices import Reading
 
 FORMAT = "ratherthan saved work"

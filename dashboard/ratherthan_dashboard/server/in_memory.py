@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ratherthan import Rules
-    from ratherthan.files.value_map import MappingOption
+    from ratherthan.files import MappingOption
 
 STOP_SECONDS = 5
 
@@ -96,7 +96,7 @@ def show(
     import pandas as pd
 
     from ratherthan import Rules, errors
-    from ratherthan.files.value_map import as_value_map
+    from ratherthan.files import as_value_map
     from ratherthan_dashboard.rules_link import labelled
 
     if not isinstance(data, pd.DataFrame):

@@ -10,7 +10,7 @@ import click
 
 from ratherthan import Explainer, ModelError, RatherThanError, errors
 from ratherthan.files import match_table
-from ratherthan.search.progress import watching
+from ratherthan.search import watching
 from ratherthan_dashboard.server import launch
 from ratherthan_dashboard.server.launched import Preloaded
 
@@ -56,7 +56,7 @@ def _check(given: Preloaded) -> None:
     match = match_table(given.frame, given.model, features=given.features, **given.read_options)
     settings = given.rules, given.threshold, match.features or None
     explainer = Explainer(given.model, match.data, *settings, shared_rules=True)
-    explainer.verdict(explainer.table.data.iloc[0])
+    explainer.verdict(explainer.inputs.iloc[0])
 
 
 def _end_with_the_caller() -> None:

@@ -88,7 +88,7 @@ class Advice(Answer):
     def __str__(self) -> str:
         lines = [self.headline(), self.assurance(), *([""] if self.contrasts else [])]
         for number, plan in enumerate(self.contrasts, start=1):
-            lines.append(f"Plan {number} (effort {effort_text(plan)}{', unusual' * plan.unusual})")
+            lines.append(f"Plan {number} (effort {plan.effort_text}{', unusual' * plan.unusual})")
             lines += [f"  {step}" for step in (*plan.pairs, *plan.follows)]
         return "\n".join(lines)
 
@@ -103,10 +103,6 @@ class Advice(Answer):
 def plan_text(plan: Contrast) -> str:
     """Word a plan as an instruction, as in "lower the loan term from 36 to 21 months"."""
     return listed([_step_text(pair) for pair in plan.pairs])
-
-
-def effort_text(plan: Contrast) -> str:
-    return "under 0.01" if plan.effort < 0.005 else f"{plan.effort:.2f}"
 
 
 def _step_text(pair: Pair) -> str:

@@ -114,7 +114,7 @@ class BesideShap:
                 s.name,
                 s.actual_text,
                 f"{self.values[s.column]:+.3f}",
-                standing(s),
+                s.standing,
                 sentences.resp_text(s),
             )
             for s in self.leading()
@@ -128,8 +128,3 @@ class BesideShap:
         if self.answer.exact:
             return f"no way of up to {counted(self.answer.max_changes, 'change')} needs it"
         return "none of the ways found needs it"
-
-
-def standing(score: Score) -> str:
-    """Give a needed column's tier. Any other's could only flatter it."""
-    return score.tier_text if score.needed or score.held_by else "not needed"

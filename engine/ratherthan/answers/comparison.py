@@ -21,7 +21,7 @@ ComparisonStatus = Literal[
 Sets = tuple[tuple[str, ...], ...]
 Names = tuple[str, str]
 
-ROWS: Names = ("A", "B")
+ROW_NAMES: Names = ("A", "B")
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,10 +224,10 @@ class Comparison(SideBySide):
         except KeyError as error:
             raise QuestionError(f"The model reads no column {error.args[0]!r}.") from None
 
-    def question(self, names: Names = ROWS) -> str:
+    def question(self, names: Names = ROW_NAMES) -> str:
         return words.question(self, names)
 
-    def headline(self, names: Names = ROWS) -> str:
+    def headline(self, names: Names = ROW_NAMES) -> str:
         """Count the differences, and say which account for the outcomes."""
         return words.headline(self, names)
 
@@ -235,7 +235,7 @@ class Comparison(SideBySide):
         """Say what is proved and what is left open."""
         return words.assurance(self)
 
-    def summary(self, names: Names = ROWS) -> str:
+    def summary(self, names: Names = ROW_NAMES) -> str:
         """Write the whole comparison, as `print` does."""
         return words.summary(self, names)
 
@@ -269,7 +269,7 @@ class Comparison(SideBySide):
 
     def _repr_html_(self) -> str:
         lines = [(d.name, d.actual_text, d.other_text, *words.tiers(d)) for d in self.decisive]
-        headings = ("Column", *ROWS, "Copied into A", "Copied into B")
+        headings = ("Column", *ROW_NAMES, "Copied into A", "Copied into B")
         paragraphs = (self.question(), self.headline(), self.assurance())
         table = exports.table_html(headings, lines) if lines else ""
         return "".join(map(exports.paragraph_html, paragraphs)) + table

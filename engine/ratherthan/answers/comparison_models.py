@@ -13,7 +13,7 @@ from ratherthan.answers.comparison_words import NOT_COMPARED, causes_assurance, 
 from ratherthan.answers.types import Answer
 from ratherthan.wording import column_name
 
-MODELS: Names = ("the first model", "the second model")
+MODEL_NAMES: Names = ("the first model", "the second model")
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +126,7 @@ class CurvePair:
         turning = (c for c in (self.this, self.other) if c and not all(c.gives))
         return sum(len(c.crossings if c.is_numeric else c.accepted) for c in turning)
 
-    def sentence(self, names: Names = MODELS) -> str:
+    def sentence(self, names: Names = MODEL_NAMES) -> str:
         """Say where each model gives the outcome."""
         return words.curves_sentence(self, names)
 
@@ -149,10 +149,13 @@ class ModelComparison(SideBySide):
     def columns_only_other(self) -> tuple[str, ...]:
         return tuple(column for column in self.other.values if column not in self.this.values)
 
-    def question(self, names: Names = MODELS) -> str:
+    def tier_lines(self) -> list[tuple[str, ...]]:
+        return words.tier_lines(self)
+
+    def question(self, names: Names = MODEL_NAMES) -> str:
         return words.question(self, names)
 
-    def headline(self, names: Names = MODELS) -> str:
+    def headline(self, names: Names = MODEL_NAMES) -> str:
         """Give both verdicts, and the most telling way in which the models differ here."""
         return words.headline(self, names)
 
@@ -162,7 +165,7 @@ class ModelComparison(SideBySide):
             return NOT_COMPARED
         return f"{causes_assurance(self)} Checked on both models."
 
-    def summary(self, names: Names = MODELS) -> str:
+    def summary(self, names: Names = MODEL_NAMES) -> str:
         """Write the whole comparison, as `print` does."""
         return words.summary(self, names)
 
@@ -202,7 +205,7 @@ class ModelComparison(SideBySide):
         table = exports.table_html(
             ("Column", "First model", "Second model"), words.tier_lines(self)
         )
-        rules = map(DecidingRule.sentence, (self.rule, self.other_rule), MODELS)
+        rules = map(DecidingRule.sentence, (self.rule, self.other_rule), MODEL_NAMES)
         return table.join(
             "".join(map(exports.paragraph_html, part)) for part in (paragraphs, rules)
         )

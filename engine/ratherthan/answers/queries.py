@@ -86,7 +86,7 @@ class Contingency:
         return tuple(pair.column for pair in self.first)
 
 
-class Result(ABC):
+class QueryResult(ABC):
     """What all results do alike."""
 
     __slots__ = ()
@@ -135,7 +135,7 @@ class Result(ABC):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Finding(Result):
+class Finding(QueryResult):
     """Whether `some` or `every` counterfactual meets the condition, which `claim` puts in words.
 
     `holds` is None when that is undecided. `shown` has the witness, or else an example of the
@@ -170,6 +170,10 @@ class Finding(Result):
     def is_proved(self) -> bool:
         return self.holds is not None
 
+    @property
+    def role(self) -> str:
+        return query_words.role(self)
+
     def headline(self) -> str:
         return query_words.finding_headline(self)
 
@@ -199,7 +203,7 @@ class Finding(Result):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Twins(Result):
+class Twins(QueryResult):
     """Whether two counterfactuals differ in `column` alone. If so, they are `shown`."""
 
     scope: Scope
@@ -241,7 +245,7 @@ class Twins(Result):
 
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)
-class Versions(Result):
+class Versions(QueryResult):
     """The start of a listing: all of it if `complete`, and as many as were asked if `cut_short`."""
 
     scope: Scope
@@ -280,7 +284,7 @@ class Versions(Result):
 
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)
-class Contingencies(Result):
+class Contingencies(QueryResult):
     """A column's contingency sets that are `minimal` under inclusion, smallest first.
 
     None is missing that takes up to `proved_to` changes, the column's own included. `exact` says

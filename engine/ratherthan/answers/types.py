@@ -138,6 +138,10 @@ class Contrast:
         return bool(self.unlike)
 
     @property
+    def effort_text(self) -> str:
+        return "under 0.01" if self.effort < 0.005 else f"{self.effort:.2f}"
+
+    @property
     def caveats(self) -> str:
         """A few words of warning for a list of contrasts; empty if none is due."""
         notes = {
@@ -214,6 +218,15 @@ class Score(Tiered):
     @property
     def tier_text(self) -> str:
         return "held by a rule" if self.held_by else tier_text(self)
+
+    @property
+    def resp_text(self) -> str:
+        return sentences.resp_text(self)
+
+    @property
+    def standing(self) -> str:
+        """A needed column's tier, or "not needed": any other's tier could only flatter it."""
+        return self.tier_text if self.needed or self.held_by else "not needed"
 
     def sentence(self, labels: Mapping[str, str] | None = None) -> str:
         """Tell the witness, or else the bound. Pass `Explainer.labels` to name other columns."""
@@ -361,6 +374,12 @@ class Answer:
             return "proved"
         smallest = len(self.contrasts[0].pairs)
         return "partly proved" if smallest <= self.proved_to + 1 else "best found"
+
+    def question(self) -> str:
+        return sentences.question(self)
+
+    def reasons_sentence(self) -> str:
+        return sentences.reasons_sentence(self)
 
     def headline(self) -> str:
         """Answer in one sentence: the best contrast, or why there is none."""

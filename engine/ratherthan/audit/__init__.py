@@ -1,7 +1,5 @@
 """Explain many rows, and sum up what their answers share. See docs/audit.md."""
 
-from ratherthan.audit.choosing import choose_rows
-from ratherthan.audit.run import AuditRun, Progress
-from ratherthan.audit.summary import Summary
+import lazy_loader
 
-__all__ = ["AuditRun", "Progress", "Summary", "choose_rows"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -24,7 +24,7 @@ from typing import Any
 
 from ratherthan.audit.lines import Line, Solver
 from ratherthan.errors import ModelError, RatherThanError
-from ratherthan.search.alarms import Errand
+from ratherthan.search.alarms import CancelToken
 
 CLUSTER_WAIT_SECONDS = 20
 # The processes fill the cores, so a model's own threads would only fight them.
@@ -49,11 +49,11 @@ class Crew:
 @contextmanager
 def own_crew(solver: Solver) -> Iterator[Crew]:
     """Solve in a thread of this process, so that a slow row here keeps no other crew waiting."""
-    errand, pool = Errand(), ThreadPoolExecutor(1)
+    errand, pool = CancelToken(), ThreadPoolExecutor(1)
     try:
         yield Crew(lambda *job: pool.submit(errand.run, partial(solver.solve, *job)), lambda: 1)
     finally:
-        errand.abandon()
+        errand.cancel()
         pool.shutdown(cancel_futures=True)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Generator, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import Any, Self
 
-from ratherthan.search.alarms import Alarm, check_wanted
+from ratherthan.search.alarms import Alarm, check_cancelled
 from ratherthan.search.deadline import OutOfTimeError
 
 # A wire is an atom's number, or minus that number for its negation.
@@ -15,7 +15,7 @@ Weighted = Sequence[tuple[Wire, int]]
 
 
 def check_time(ends_at: float) -> None:
-    check_wanted()
+    check_cancelled()
     if time.monotonic() >= ends_at:
         raise OutOfTimeError
 
@@ -145,7 +145,7 @@ class Solver:
                     yield [tags[wire] for wire in wires]
                 check_time(self._ends_at)
             if handle.get().interrupted:
-                check_wanted()
+                check_cancelled()
                 raise OutOfTimeError
 
     def first(self, assuming: Sequence[Wire] = ()) -> list[Any] | None:

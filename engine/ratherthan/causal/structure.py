@@ -136,10 +136,10 @@ class Structure:
         if missing := [name for name in self.inputs if name not in given]:
             raise QuestionError(f"The context gives no value for the input {missing[0]!r}.")
         world = self.variables | given
-        value_of = world.__getitem__
+        variable_value_text = world.__getitem__
         for name, outcomes in self.outcomes.items():
             if name not in given:
-                world[name] = outcomes[tuple(map(value_of, outcomes.names))]
+                world[name] = outcomes[tuple(map(variable_value_text, outcomes.names))]
         return world
 
     def holds(self, formula: str, context: World, interventions: World | None = None) -> bool:

@@ -1,5 +1,5 @@
 """What the user knows about a table that its values do not say."""
 
-from ratherthan.rules.types import Rule, Rules, RulesError
+import lazy_loader
 
-__all__ = ["Rule", "Rules", "RulesError"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

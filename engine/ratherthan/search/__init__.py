@@ -1,1 +1,5 @@
 """Three searches behind one protocol: trees, additive and opaque."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

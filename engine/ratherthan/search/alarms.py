@@ -12,15 +12,15 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class AbandonedError(Exception):
+class CancelledError(Exception):
     """Nobody wants the answer any more. No question catches this, so none answers in part."""
 
 
-class Errand:
+class CancelToken:
     """Questions that one thread asks and another may abandon. Other errands go on."""
 
     def __init__(self) -> None:
-        self.is_abandoned = False
+        self.is_cancelled = False
         self.alarms: set[Alarm] = set()
 
     def run(self, ask: Callable[[], T]) -> T:
@@ -31,20 +31,20 @@ class Errand:
         finally:
             _errand.reset(before)
 
-    def abandon(self) -> None:
+    def cancel(self) -> None:
         """Stop the searches under way, and any that would follow."""
-        self.is_abandoned = True
+        self.is_cancelled = True
         for alarm in tuple(self.alarms):
             alarm.ring()
 
 
-_errand: ContextVar[Errand | None] = ContextVar("errand", default=None)
+_errand: ContextVar[CancelToken | None] = ContextVar("errand", default=None)
 
 
-def check_wanted() -> None:
-    """Raise `AbandonedError` if this thread's errand has been abandoned."""
-    if (errand := _errand.get()) and errand.is_abandoned:
-        raise AbandonedError
+def check_cancelled() -> None:
+    """Raise `CancelledError` if this thread's errand has been abandoned."""
+    if (errand := _errand.get()) and errand.is_cancelled:
+        raise CancelledError
 
 
 class Alarm:
@@ -52,7 +52,7 @@ class Alarm:
 
     Raises
     ------
-    AbandonedError
+    CancelledError
         If that has happened already.
     """
 
@@ -63,9 +63,9 @@ class Alarm:
         if self._errand:
             # Listed before the check, so that no abandoning falls between the two.
             self._errand.alarms.add(self)
-            if self._errand.is_abandoned:
+            if self._errand.is_cancelled:
                 self.cancel()
-                raise AbandonedError
+                raise CancelledError
 
     def ring(self) -> None:
         """Call `stop` now, unless it has been called or cancelled."""

@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ratherthan.arrays import Array
-from ratherthan.search.alarms import Alarm, check_wanted
+from ratherthan.search.alarms import Alarm, check_cancelled
 
 
 class OutOfTimeError(Exception):
@@ -33,9 +33,9 @@ class Deadline:
         return max(self._at - time.monotonic(), 0.0)
 
     def check(self) -> None:
-        """Raise `OutOfTimeError` if the time is up, or `AbandonedError` if it was cut short."""
+        """Raise `OutOfTimeError` if the time is up, or `CancelledError` if it was cut short."""
         if self.flag[0] or time.monotonic() >= self._at:
-            check_wanted()
+            check_cancelled()
             raise OutOfTimeError
 
     def postpone(self, at: float) -> None:

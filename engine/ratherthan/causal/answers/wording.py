@@ -29,7 +29,7 @@ def variable(name: str, labels: Labels, value: Any = 0) -> str:
     return name if labels[name] == name else column_text(name, labels[name], value)
 
 
-def value_of(name: str, labels: Labels, value: Any) -> str:
+def variable_value_text(name: str, labels: Labels, value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else quoted_value_text(value, labels[name])
 
 
@@ -48,7 +48,7 @@ def events(values: Events, labels: Labels, verb: str = "is") -> str:
 def contrast(actual: Events, instead: Events, labels: Labels) -> str:
     return some(
         [
-            f"{_event(name, labels, value)} rather than {value_of(name, labels, instead[name])}"
+            f"{_event(name, labels, value)} rather than {variable_value_text(name, labels, instead[name])}"
             for name, value in actual.items()
         ]
     )
@@ -67,7 +67,7 @@ def difference(found: Difference) -> str:
         for name, value in found.actual.items():
             phrases.append(f"{_event(name, labels, value)} here")
             if name in found.other:
-                phrases[-1] += f" but {value_of(name, labels, found.other[name])} there"
+                phrases[-1] += f" but {variable_value_text(name, labels, found.other[name])} there"
     if found.other_witness:
         phrases += [
             f"{_event(name, found.other_witness.labels, value)} there"
@@ -94,4 +94,4 @@ def statement(formula: Expression, labels: Labels, *, is_part: bool = False) -> 
 
 
 def _event(name: str, labels: Labels, value: Any, verb: str = "is") -> str:
-    return f"{variable(name, labels, value)} {verb} {value_of(name, labels, value)}"
+    return f"{variable(name, labels, value)} {verb} {variable_value_text(name, labels, value)}"

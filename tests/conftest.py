@@ -22,7 +22,7 @@ gc.set_threshold(20_000)
 # A shell's background job ignores Ctrl+C, and so would the servers that tests stop with it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-pytest.register_assert_rewrite("engine.checks")
+pytest.register_assert_rewrite("engine.oracles.checks")
 
 
 @pytest.fixture(autouse=True)

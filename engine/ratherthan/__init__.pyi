@@ -1,6 +1,20 @@
-from .answers.advice import Advice
-from .answers.beside_shap import BesideShap
-from .answers.comparison import (
+from .arrays import Array
+from .causal.answers.claims import ClaimCheck
+from .causal.cases import ask
+from .causal.model import CausalModel
+from .causal.structure import CausalModelError
+from .errors import DataError, ModelError, QuestionError, RatherThanError
+from .explainer import Explainer
+from .exports import json_ready
+from .questions.advice.result import Advice
+from .questions.compare.models_result import (
+    MODEL_NAMES,
+    Curve,
+    CurvePair,
+    DecidingRule,
+    ModelComparison,
+)
+from .questions.compare.rows_result import (
     ROW_NAMES,
     Bounds,
     CausePair,
@@ -11,10 +25,10 @@ from .answers.comparison import (
     Side,
     SideBySide,
 )
-from .answers.comparison_models import MODEL_NAMES, Curve, CurvePair, DecidingRule, ModelComparison
-from .answers.exports import json_ready
-from .answers.groups import GroupScore, GroupScores
-from .answers.queries import (
+from .questions.groups.result import GroupScore, GroupScores
+from .questions.program.program import AnswerSet, AnswerSets, Program
+from .questions.query.listing import Listing
+from .questions.query.result import (
     Among,
     Contingencies,
     Contingency,
@@ -25,7 +39,8 @@ from .answers.queries import (
     Version,
     Versions,
 )
-from .answers.types import (
+from .questions.shap.result import BesideShap
+from .questions.why.answer import (
     MOST_REASONS,
     Answer,
     Contrast,
@@ -38,15 +53,6 @@ from .answers.types import (
     Verdict,
     Witness,
 )
-from .arrays import Array
-from .causal.answers.claims import ClaimCheck
-from .causal.cases import ask
-from .causal.model import CausalModel
-from .causal.structure import CausalModelError
-from .errors import DataError, ModelError, QuestionError, RatherThanError
-from .explainer import Explainer
-from .programs.program import AnswerSet, AnswerSets, Program
-from .questions.queries.listing import Listing
 from .rules import Rule, Rules, RulesError
 
 __all__ = [

@@ -10,40 +10,40 @@ from typing import Any, TypeVar, overload
 import numpy as np
 import pandas as pd
 
-from ratherthan.answers.advice import Advice
-from ratherthan.answers.beside_shap import BesideShap
-from ratherthan.answers.comparison import Comparison, Neighbour
-from ratherthan.answers.comparison_models import DecidingRule, ModelComparison
-from ratherthan.answers.groups import GroupScores
-from ratherthan.answers.queries import Among, Contingencies, Finding, Mode, Twins
-from ratherthan.answers.types import Answer, Verdict
 from ratherthan.arguments import count_of, seconds_of
-from ratherthan.audit.lines import Solver
+from ratherthan.audit.row_results import Solver
 from ratherthan.audit.run import AuditRun
 from ratherthan.errors import DataError, ModelError, QuestionError
 from ratherthan.models.classifier import Classifier
-from ratherthan.programs.program import Program
-from ratherthan.questions.comparisons.models import compare_models, disagreements
-from ratherthan.questions.comparisons.nearest import nearest_rows
-from ratherthan.questions.comparisons.rows import compare_rows, verdicts_on
-from ratherthan.questions.deciding_rule import deciding_rule
-from ratherthan.questions.describe import Describer
+from ratherthan.questions.advice.result import Advice
+from ratherthan.questions.compare.deciding_rule import deciding_rule
+from ratherthan.questions.compare.models import compare_models, disagreements
+from ratherthan.questions.compare.models_result import DecidingRule, ModelComparison
+from ratherthan.questions.compare.nearest import nearest_rows
+from ratherthan.questions.compare.rows import compare_rows, verdicts_on
+from ratherthan.questions.compare.rows_result import Comparison, Neighbour
+from ratherthan.questions.groups.result import GroupScores
 from ratherthan.questions.prepare import checked, prepare, under
-from ratherthan.questions.queries.contingencies import contingencies
-from ratherthan.questions.queries.inquiry import Inquiry
-from ratherthan.questions.queries.listing import Ask, Listing
-from ratherthan.questions.queries.query import query
-from ratherthan.questions.queries.twins import twins
+from ratherthan.questions.program.program import Program
+from ratherthan.questions.query.context import QueryContext
+from ratherthan.questions.query.contingencies import contingencies
+from ratherthan.questions.query.listing import Ask, Listing
+from ratherthan.questions.query.result import Among, Contingencies, Finding, Mode, Twins
+from ratherthan.questions.query.some_or_every import query
+from ratherthan.questions.query.twins import twins
 from ratherthan.questions.recheck import DisagreementError
-from ratherthan.questions.relax import with_relaxations
-from ratherthan.questions.shap_values import beside_shap, require_shap
-from ratherthan.questions.why import Subject, explain
+from ratherthan.questions.shap.result import BesideShap
+from ratherthan.questions.shap.values import beside_shap, require_shap
+from ratherthan.questions.why.answer import Answer, Verdict
+from ratherthan.questions.why.describe import Describer
+from ratherthan.questions.why.explain import Subject, explain
+from ratherthan.questions.why.relax import with_relaxations
 from ratherthan.rules import Rule, Rules
 from ratherthan.rules.breaches import breaches
 from ratherthan.rules.effect import check_effect, idle_rules
 from ratherthan.rules.trial import Trial, try_change
 from ratherthan.search.choose import after_disagreement
-from ratherthan.search.protocol import Target
+from ratherthan.search.interface import Target
 from ratherthan.tables.columns import KEEP, Column, column_of, plain
 from ratherthan.tables.frames import as_frame, as_values
 from ratherthan.tables.grouping import group_dummies
@@ -214,7 +214,7 @@ class Explainer:
         Each passes the cut-off by `margin`, a probability such as 0.05.
         """
         # Imported here, as it brings in the kernels of both compiled searches.
-        from ratherthan.questions.advise import advise
+        from ratherthan.questions.advice.advise import advise
 
         budget, foil, case = seconds_of(budget), self._foil(rather_than), self.read_row(row)
         return self._ask(lambda subject: advise(subject, case, foil, plans, margin, budget))
@@ -223,7 +223,7 @@ class Explainer:
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> GroupScores:
         """Score each of the rules' groups as one cause. It counts as one of `max_changes`."""
-        from ratherthan.questions.groups import score_groups
+        from ratherthan.questions.groups.score import score_groups
 
         asked = self.read_row(row), self._foil(rather_than), _depth(max_changes), seconds_of(budget)
         return self._ask(lambda subject: score_groups(subject, *asked))
@@ -348,7 +348,7 @@ class Explainer:
     def program(self, row: RowLike, rather_than: Any = None) -> Program:
         """Write the question, the rules and the model as an answer-set program for clingo."""
         # Imported here, as it brings in the kernels of both compiled searches.
-        from ratherthan.programs.write import write_program
+        from ratherthan.questions.program.write import write_program
 
         return self._inquire(row, rather_than, "all", ())(write_program)
 
@@ -492,7 +492,7 @@ class Explainer:
 
     def _inquire(self, row: RowLike, foil: Any, among: Among, fixed: Sequence[str]) -> Ask:
         asked = self.read_row(row), self._foil(foil), among, fixed, self._grouping
-        return lambda question: self._ask(lambda subject: question(Inquiry(subject, *asked)))
+        return lambda question: self._ask(lambda subject: question(QueryContext(subject, *asked)))
 
     def _ask(self, question: Callable[[Subject], T]) -> T:
         """Ask again with another search, if the model contradicts its compiled copy."""

@@ -7,9 +7,9 @@ from timing import ENOUGH_FOR_A_ROW, Attempt, attempt
 
 from ratherthan import Explainer, Rules
 from ratherthan.language import quote_name
-from ratherthan.questions.contrasts import Contrasts
+from ratherthan.questions.why.contrasts import Contrasts
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.protocol import Target
+from ratherthan.search.interface import Target
 from ratherthan.tables.table import Row
 
 RULES = {

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from dashboard.pages import open_page, run, texts, traces
-from engine.audited import RULES, above_seven, audited, explainer, grid, people
+from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
 from ratherthan.audit import Summary, dispatch
 from ratherthan.audit.tallies import TIERS
 from ratherthan_dashboard import cached

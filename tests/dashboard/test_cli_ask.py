@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from causal import test_cases
 from dashboard.commands import run
+from engine.causal import test_cases
 
 CASE = test_cases.CASES["miller-5.3-bee-rather-than-fly"]
 

@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from dashboard.commands import run
-from engine.audited import audited, people
+from engine.audit.audited import audited, people
 from ratherthan.audit import dispatch
 
 # Dies without warning, as from a power cut, when its third batch is about to be stored.

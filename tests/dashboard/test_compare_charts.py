@@ -6,7 +6,7 @@ import pytest
 
 from dashboard.odd_examples import ODD_EXAMPLES
 from dashboard.test_charts import traces
-from ratherthan.answers.comparison import Bounds
+from ratherthan.questions.compare.rows_result import Bounds
 from ratherthan_dashboard.charts import base, twin_graph
 from ratherthan_dashboard.charts.curves import curves_figure
 from ratherthan_dashboard.charts.mirrored import difference_bars, model_bars

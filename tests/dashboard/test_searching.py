@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.pages import open_page, run, texts, texts_in
 from ratherthan import Explainer
 from ratherthan.causal.model import CausalModel
-from ratherthan.search.alarms import Alarm, CancelledError, CancelToken
+from ratherthan.search.cancelling import CancelledError, CancelToken, Timer
 from ratherthan_dashboard import cached, searching, state
 from ratherthan_dashboard.bench import Workbench
 from ratherthan_dashboard.panels import summary
@@ -121,7 +121,7 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
         enter(self, ask)
 
     def endless(*_, **__):
-        Alarm(time.monotonic() + 2 * LONG, stopped.set)
+        Timer(time.monotonic() + 2 * LONG, stopped.set)
         # This is what Streamlit does to a run when its visitor clicks again.
         runs[-1].request_stop()
         stopped.wait(LONG)
@@ -149,9 +149,9 @@ def test_the_verdicts_that_come_with_an_answer_are_the_models_own(row, edits):
 
 def test_alarms_ring_in_their_order_unless_cancelled():
     rung, last, now = [], threading.Event(), time.monotonic()
-    distant = Alarm(now + 2 * LONG, lambda: rung.append("distant"))
-    Alarm(now + LONG / 1000, last.set)
-    Alarm(now, lambda: rung.append("due"))
+    distant = Timer(now + 2 * LONG, lambda: rung.append("distant"))
+    Timer(now + LONG / 1000, last.set)
+    Timer(now, lambda: rung.append("due"))
     assert last.wait(LONG)
     distant.cancel()
     distant.ring()

@@ -14,7 +14,7 @@ from ratherthan_dashboard.panels.causal_question import EXAMPLES
 from ratherthan_datasets.causal_models import MODELS
 from ratherthan_datasets.gallery import GALLERY
 
-CASES = json.loads((Path(__file__).parents[1] / "causal" / "cases.json").read_text())
+CASES = json.loads((Path(__file__).parents[1] / "engine" / "causal" / "cases.json").read_text())
 WORKED = {case["name"].removeprefix("miller-"): case["expected"] for case in CASES}
 READY = {key: ready for questions in GALLERY.values() for key, ready in questions.items()}
 SAME_AS = {

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from engine.checks import changes_of
+from engine.oracles.checks import changes_of
 
 
 def applicants(count=500):

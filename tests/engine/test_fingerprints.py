@@ -6,7 +6,7 @@ from lightgbm import LGBMClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from xgboost import XGBClassifier
 
-from engine.audited import RULES, explainer, people
+from engine.audit.audited import RULES, explainer, people
 from engine.samples import floats, forest
 from ratherthan import Explainer, Rules
 from ratherthan.fingerprints import Fingerprints, digest

@@ -10,11 +10,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from itertools import islice
 
-from ratherthan.audit.crews import Crew, cluster_crew, local_crew, own_crew
-from ratherthan.audit.lines import Line, Solver
+from ratherthan.audit.row_results import RowResult, Solver
+from ratherthan.audit.workers import WorkerPool, cluster_workers, local_workers, own_thread
 from ratherthan.errors import RatherThanError
 
-Batches = Generator[dict[int, Line]]
+Batches = Generator[dict[int, RowResult]]
 
 # A batch ends after this long, however many of its rows are left, so slow rows hold up no others.
 BATCH_SECONDS = 0.5
@@ -45,12 +45,12 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
     )
     try:
         with ExitStack() as held:
-            crews = [held.enter_context(local_crew(solver, workers - takes_part))]
+            crews = [held.enter_context(local_workers(solver, workers - takes_part))]
             ready = crews[0].submit([], 0)
             while queue and not ready.done():
                 yield _solve_here(solver, queue)
             if takes_part:
-                crews.append(held.enter_context(own_crew(solver)))
+                crews.append(held.enter_context(own_thread(solver)))
             yield from _deal(crews, queue)
     except RatherThanError as error:
         logging.getLogger(__name__).warning("%s The audit goes on in one process.", error)
@@ -60,22 +60,22 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
 
 def on_a_cluster(solver: Solver, queue: deque[int], address: str) -> Batches:
     """Solve every row on a Dask cluster, which hands a lost worker's rows to the others."""
-    with cluster_crew(solver, address) as crew:
+    with cluster_workers(solver, address) as crew:
         yield from _deal([crew], queue)
 
 
-def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, Line]:
+def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, RowResult]:
     lines = solver.solve(list(islice(queue, BATCH_ROWS)), BATCH_SECONDS)
     for _ in lines:
         queue.popleft()
     return lines
 
 
-def _deal(crews: Sequence[Crew], queue: deque[int]) -> Batches:
+def _deal(crews: Sequence[WorkerPool], queue: deque[int]) -> Batches:
     """Keep two batches out for each worker. Rows that come back unsolved rejoin the queue."""
-    out: dict[Future[dict[int, Line]], tuple[Crew, list[int]]] = {}
+    out: dict[Future[dict[int, RowResult]], tuple[WorkerPool, list[int]]] = {}
     while queue or out:
-        lines: dict[int, Line] = {}
+        lines: dict[int, RowResult] = {}
         try:
             rooms = {crew: 2 * max(crew.size(), 1) for crew in crews}
             for crew, room in rooms.items():

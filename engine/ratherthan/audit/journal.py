@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from ratherthan.answers.exports import json_ready
-from ratherthan.audit.lines import Line
+from ratherthan.audit.row_results import RowResult
 from ratherthan.errors import DataError
+from ratherthan.exports import json_ready
 
 VERSION = 1
 # Older SQLite takes at most 999 values.
@@ -59,12 +59,12 @@ class Journal:
     def __iter__(self) -> Iterator[int]:
         return (place for (place,) in self._base.execute("SELECT place FROM lines"))
 
-    def __getitem__(self, place: int) -> Line:
+    def __getitem__(self, place: int) -> RowResult:
         query = "SELECT line, scores FROM lines WHERE place = ?"
         line, scores = self._base.execute(query, (place,)).fetchone()
-        return Line(*json.loads(line))._replace(scores=scores)
+        return RowResult(*json.loads(line))._replace(scores=scores)
 
-    def update(self, lines: Mapping[int, Line]) -> None:
+    def update(self, lines: Mapping[int, RowResult]) -> None:
         """Store a batch."""
         entries = [
             (place, json.dumps(json_ready(line._replace(scores=None))), line.scores)

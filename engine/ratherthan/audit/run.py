@@ -17,7 +17,7 @@ import pandas as pd
 from ratherthan.arrays import Ints
 from ratherthan.audit.dispatch import on_a_cluster, on_this_computer
 from ratherthan.audit.journal import Journal
-from ratherthan.audit.lines import Line, Solver
+from ratherthan.audit.row_results import RowResult, Solver
 from ratherthan.audit.summary import Summary
 from ratherthan.errors import QuestionError
 from ratherthan.fingerprints import Fingerprints, digest
@@ -59,7 +59,7 @@ class AuditRun:
             _kinds(data, self.places), return_index=True, return_inverse=True, return_counts=True
         )
         self._firsts = self.places[firsts]
-        self._lines: dict[int, Line] | Journal = {}
+        self._lines: dict[int, RowResult] | Journal = {}
         self._solved = np.zeros(len(data), dtype=bool)
         self.progress = Progress(0, len(self.places))
 

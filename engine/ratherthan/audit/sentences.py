@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ratherthan.audit.lines import ERROR
+from ratherthan.audit.row_results import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
 from ratherthan.wording import counted, listed, share_text, value_text
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.answers.exports import json_ready, paragraph_html
 from ratherthan.arrays import Bools, Floats
 from ratherthan.audit import sentences
 from ratherthan.audit.costs import GROUP, compare_costs
-from ratherthan.audit.lines import ERROR
+from ratherthan.audit.row_results import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
+from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.wording import counted, split_label, value_text
 
 if TYPE_CHECKING:

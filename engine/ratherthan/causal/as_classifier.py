@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ratherthan import language
-from ratherthan.answers.types import Answer
 from ratherthan.arrays import Bools
 from ratherthan.causal.structure import Structure, World
 from ratherthan.errors import QuestionError
 from ratherthan.explainer import Explainer
 from ratherthan.language import Apply, Expression
+from ratherthan.questions.why.answer import Answer
 from ratherthan.rules import Rules
 
 MAX_VERSIONS = 200_000

@@ -5,7 +5,7 @@ from collections.abc import Collection, Generator, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import Any, Self
 
-from ratherthan.search.alarms import Alarm, check_cancelled
+from ratherthan.search.cancelling import Timer, check_cancelled
 from ratherthan.search.deadline import OutOfTimeError
 
 # A wire is an atom's number, or minus that number for its negation.
@@ -112,7 +112,7 @@ class Solver:
             if costs:
                 backend.add_minimize(0, [(wire, 1) for wire in costs])
             backend.add_project([TRUE, *circuit.tags])
-        self._alarm: Alarm | None = None
+        self._alarm: Timer | None = None
 
     def __enter__(self) -> Self:
         self.run_until(self._ends_at)
@@ -126,7 +126,7 @@ class Solver:
         """Move the moment at which the search is interrupted."""
         self.__exit__()
         self._ends_at = ends_at
-        self._alarm = Alarm(ends_at, self._control.interrupt)
+        self._alarm = Timer(ends_at, self._control.interrupt)
 
     def solutions(self, assuming: Sequence[Wire] = ()) -> Generator[list[Any]]:
         """Each solution, as the tags of its true wires.

@@ -13,7 +13,7 @@ from ratherthan.arrays import Ints
 from ratherthan.errors import RatherThanError
 from ratherthan.models.classifier import Classifier
 from ratherthan.rules.row import RowRules
-from ratherthan.search.protocol import Target
+from ratherthan.search.interface import Target
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 

@@ -1,10 +1,10 @@
 """Answer "is there any change at all that hits?", with a witness."""
 
-from ratherthan.questions.contrasts import SIZES_BEFORE_ALL
-from ratherthan.questions.guess import guess, pare
+from ratherthan.questions.why.contrasts import SIZES_BEFORE_ALL
+from ratherthan.search.constrained import ConstrainedSearch
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.protocol import Change, Searcher, Target
-from ratherthan.search.ruled import RuledSearch
+from ratherthan.search.guess import drop_needless_changes, guess
+from ratherthan.search.interface import Change, Searcher, Target
 from ratherthan.tables.table import Row, Table
 
 
@@ -22,13 +22,17 @@ def any_change(
     for size in range(1, len(searcher.columns) + 1):
         if size == SIZES_BEFORE_ALL and (guessed := guess(search, table, row)):
             return guessed[0], True
-        if size == SIZES_BEFORE_ALL and isinstance(search, RuledSearch) and search.takes_all_sizes:
+        if (
+            size == SIZES_BEFORE_ALL
+            and isinstance(search, ConstrainedSearch)
+            and search.takes_all_sizes
+        ):
             found = search.any_change(searcher.columns)
             if found is None:
                 return None, search.proves(len(searcher.columns))
-            return pare(search, table, row, [found])[0], True
+            return drop_needless_changes(search, table, row, [found])[0], True
         proved &= search.proves(size)
         for sets in search.candidates(size, searcher.columns):
-            for change in search.reach(sets, thrifty=False):
+            for change in search.reach(sets, minimise_effort=False):
                 return change, True
     return None, proved

@@ -12,8 +12,8 @@ from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.table_labels import TableLabels, accepts
-from ratherthan.questions.describe import Describer
-from ratherthan.questions.why import Subject
+from ratherthan.questions.why.describe import Describer
+from ratherthan.questions.why.explain import Subject
 from ratherthan.rules import Rules, RulesError
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.extents import make_room

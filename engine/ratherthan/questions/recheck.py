@@ -8,8 +8,8 @@ import numpy as np
 from ratherthan.models.classifier import Classifier
 from ratherthan.questions.claims import Claim, is_collected
 from ratherthan.rules.row import RowRules
+from ratherthan.search.interface import Box, Change, Target, TippingPoint
 from ratherthan.search.points import as_points
-from ratherthan.search.protocol import Box, Change, Target, Tip
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row, Table
 
@@ -29,7 +29,7 @@ def recheck(
     fact: Any,
     target: Target,
     boxes: Sequence[Box],
-    tips: Iterable[tuple[int, Tip]],
+    tips: Iterable[tuple[int, TippingPoint]],
     rules: RowRules | None = None,
     not_alone: Sequence[int] = (),
 ) -> list[Any]:

@@ -11,7 +11,7 @@ SECONDS_A_RESULT, SECONDS_A_COLUMN = 100e-6, 1e-6
 LEAST_MOVE = 0.005
 
 
-class Reserve(Deadline):
+class ReservingDeadline(Deadline):
     """A deadline that comes sooner with every result that `found` counts."""
 
     def __init__(self, at: float, table: Table) -> None:

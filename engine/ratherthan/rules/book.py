@@ -73,7 +73,7 @@ class RuleBook:
                 self._check_is_ordered(rule)
                 self.directions.append((index, rule.kind == "only_up"))
         self.costs: Floats = np.array([rules.costs.get(name, 1.0) for name in reader.index])
-        self.is_exacting = False
+        self.has_required_condition = False
         self.labels = {name: rules.labels.get(name) or name for name in reader.index}
         self.relaxed: dict[frozenset[Rule], Any] = {}  # kept by the search for rules to relax
         self._survey()
@@ -89,7 +89,7 @@ class RuleBook:
         required = self.reader.read(parse(condition, lookups=LOOKUPS))
         book = copy.copy(self)
         book.conditions = [*self.conditions, (None, Apply("not", (required,)))]
-        book.is_exacting = True
+        book.has_required_condition = True
         book._survey()
         return book
 
@@ -138,7 +138,9 @@ class RuleBook:
         self.names = list(dict.fromkeys(known))
         self.sources = frozenset(source for link in self.links for source in link.sources)
         # The columns on whose new values it depends whether a change is allowed, or what it moves.
-        self.tangled = self.sources.union(*(self.moved_by(test) for _, test in self.conditions))
+        self.coupled_columns = self.sources.union(
+            *(self.moved_by(test) for _, test in self.conditions)
+        )
 
     def moved_by(self, expression: Expression) -> frozenset[int]:
         """Return the columns whose change can alter an expression, through links too."""

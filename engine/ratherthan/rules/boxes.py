@@ -40,7 +40,7 @@ def assess(rules: RowRules, spans: Spans, count: int, size: int) -> Assessment:
     """Judge `count` boxes of changes to `size` columns. Those not in `spans` must be untangled."""
     book, columns = rules.book, rules.book.table.columns
     values = _values(rules, size)
-    for index in book.tangled.intersection(spans):
+    for index in book.coupled_columns.intersection(spans):
         name = columns[index].name
         values[name] = rules.reader.between(index, *spans[index])
         values[Lookup("changed", name)] = True

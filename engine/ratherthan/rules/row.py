@@ -39,7 +39,7 @@ class RowRules:
         self.is_free: Bools = self.limits[:, 0] <= self.limits[:, 1]
         # Whether every value of a column is allowed, whatever else changes.
         self.is_plain = [True] * len(self._columns)
-        for index in (*self._limited, *book.tangled):
+        for index in (*self._limited, *book.coupled_columns):
             self.is_plain[index] = False
         self.own = {name: self.reader.code(self.reader.own(row, name)) for name in book.names}
         self.unchanged: dict[Any, Any] = {N_CHANGES: 0, **self.own}
@@ -70,7 +70,7 @@ class RowRules:
 
     def follow(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, Bools]:
         """Recompute the links in versions of the row, and say which no condition forbids."""
-        new = {c: self.reader.codes(frame[self._columns[c].key]) for c in self.book.tangled}
+        new = {c: self.reader.codes(frame[self._columns[c].key]) for c in self.book.coupled_columns}
         moved = {c: _differ(values, self.own[self._columns[c].name]) for c, values in new.items()}
         followed, allowed = self.judge(new, moved, len(frame))
         possible = {link: (values, at & allowed) for link, (values, at) in followed.items()}
@@ -106,18 +106,20 @@ class RowRules:
         return np.asarray(np.minimum(weights / np.where(totals > 0, totals, 1), 1))
 
     def _totals(self, points: Ints, index: int) -> Floats:
-        if index not in self.book.tangled:
+        if index not in self.book.coupled_columns:
             return np.full(len(points), self.total(index))
         column, (low, high) = self._columns[index], self.limits[index]
         inside = (low <= column.weighted) & (column.weighted <= high)
         inside &= column.weighted != self.row.positions[index]
         axis, weights = column.weighted[inside], np.diff(column.weight_before)[inside]
-        tangled = sorted(self.book.tangled)
-        distinct, places = np.unique(points[:, tangled], axis=0, return_inverse=True)
+        coupled_columns = sorted(self.book.coupled_columns)
+        distinct, places = np.unique(points[:, coupled_columns], axis=0, return_inverse=True)
         totals, step = np.zeros(len(distinct)), max(VERSIONS_TOGETHER // max(len(axis), 1), 1)
         for first in range(0, len(distinct), step):
             part = distinct[first : first + step]
-            positions = {c: part[:, [slot]] for slot, c in enumerate(tangled)} | {index: axis}
+            positions = {c: part[:, [slot]] for slot, c in enumerate(coupled_columns)} | {
+                index: axis
+            }
             allowed = self.judge_positions(positions, (len(part), len(axis)))[1]
             totals[first : first + step] = allowed @ weights
         return np.asarray(totals[places.ravel()] + self.own_weight(index))
@@ -179,7 +181,7 @@ class RowRules:
         count, own = 0, self.row.positions
         if self.book.counts_changes:
             count = ((points != KEEP) & (points != own)).sum(axis=1)
-        positions = {index: points[:, index] for index in self.book.tangled}
+        positions = {index: points[:, index] for index in self.book.coupled_columns}
         followed, allowed = self.judge_positions(positions, len(points), count)
         if limited := self._limited:
             at, (low, high) = points[:, limited], self.limits[limited].T

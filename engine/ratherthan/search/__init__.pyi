@@ -1,4 +1,4 @@
-from .alarms import CancelToken, check_cancelled
+from .cancelling import CancelToken, check_cancelled
 from .progress import watching
 
 __all__ = ["CancelToken", "check_cancelled", "watching"]

@@ -5,14 +5,14 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from ratherthan.answers.types import Method
 from ratherthan.arrays import Floats, Ints
 from ratherthan.models import readers
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import Decision, TreeEnsemble, UnreadableError
 from ratherthan.models.table_labels import TableLabels
+from ratherthan.questions.why.answer import Method
+from ratherthan.search.interface import Searcher
 from ratherthan.search.opaque import OpaqueSearcher
-from ratherthan.search.protocol import Searcher
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Table
 

@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ratherthan.arrays import Array
-from ratherthan.search.alarms import Alarm, check_cancelled
+from ratherthan.search.cancelling import Timer, check_cancelled
 
 
 class OutOfTimeError(Exception):
@@ -26,7 +26,7 @@ class Deadline:
 
     def _start(self, at: float) -> None:
         self._at = at
-        self._alarm = Alarm(at, partial(self.flag.fill, 1))
+        self._timer = Timer(at, partial(self.flag.fill, 1))
 
     def remaining(self) -> float:
         """Return the seconds left."""
@@ -46,7 +46,7 @@ class Deadline:
 
     def close(self) -> None:
         """Cancel the alarm."""
-        self._alarm.cancel()
+        self._timer.cancel()
 
 
 def _read_flag(_: Any, flag: Any) -> Any:

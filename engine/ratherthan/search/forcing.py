@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ratherthan.search.deadline import Deadline
+from ratherthan.search.interface import Search
 from ratherthan.search.opaque import OpaqueSearch
 from ratherthan.search.opaque.grids import PROVED_ROWS
-from ratherthan.search.protocol import Search
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
@@ -54,7 +54,7 @@ def _by_trial(search: Search, table: Table, row: Row, columns: Sequence[int]) ->
 
 
 def _in_trees(search: Search, columns: Sequence[int], deadline: Deadline) -> bool:
-    from ratherthan.search.large.sets import hitting_sets
+    from ratherthan.search.trees.many_changes.sets import hitting_sets
     from ratherthan.search.trees.search import TreeSearch
 
     assert isinstance(search, TreeSearch)
@@ -62,4 +62,4 @@ def _in_trees(search: Search, columns: Sequence[int], deadline: Deadline) -> boo
     given = sorted(filter(search.covers_own, columns))
     odd = sorted({*columns} - {*given})
     visits = np.zeros(1, np.int64)
-    return any(hitting_sets(search.forest, search.quest, len(odd), odd, given, deadline, visits))
+    return any(hitting_sets(search.forest, search.context, len(odd), odd, given, deadline, visits))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.models.forms import Decision
-from ratherthan.search.protocol import Target
+from ratherthan.search.interface import Target
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
-from ratherthan.search.protocol import Change
+from ratherthan.search.interface import Change
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Table
 

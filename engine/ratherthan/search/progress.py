@@ -9,7 +9,7 @@ Watcher = Callable[[float, str], None]
 # The folders of kernels that take long to compile.
 SEARCHES = {
     "trees": "trees",
-    "large": "large changes",
+    "many_changes": "large changes",
     "additive": "additive models",
     "cheapest": "advice",
 }

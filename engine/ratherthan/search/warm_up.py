@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.large.search import warm_up
-from ratherthan.search.protocol import Box, BoxSearch, Change, Searcher, Target
+from ratherthan.search.interface import Box, BoxSearch, Change, Searcher, Target
+from ratherthan.search.trees.many_changes.search import warm_up
 from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.table import Row, Table
 
@@ -28,13 +28,13 @@ def exercise(searcher: Searcher, table: Table, *, boxes: bool = False) -> None:
     with closing(Deadline(time.monotonic() + A_DAY)) as deadline:
         search = searcher.start(row, Target(searcher.label(row), negated=True), deadline)
         list(search.candidates(1, [column]))
-        list(search.reach(np.array([[column]]), thrifty=True))
+        list(search.reach(np.array([[column]]), minimise_effort=True))
         search.lines([change], 0)
         search.widen([Box(change, (np.zeros((1, 2), np.int64),))], 0)
-        list(search.tips(column, np.zeros((1, 0), np.int64), -1.0))
+        list(search.best_contingencies(column, np.zeros((1, 0), np.int64), -1.0))
         search.hits(table.unchanged())
         if isinstance(search, TreeSearch):
-            search.climb([column])
-            warm_up(search.forest, search.quest, column, deadline)
+            search.greedy_change([column])
+            warm_up(search.forest, search.context, column, deadline)
         if boxes:
             cast("BoxSearch", search).judge(np.array([column]), np.zeros((1, 1, 2), np.int64))

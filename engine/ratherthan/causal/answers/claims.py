@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan.answers import exports
+from ratherthan import exports
 from ratherthan.causal.answers import wording
 from ratherthan.causal.answers.parts import Events, Flip
 from ratherthan.causal.answers.results import CausalQuestion

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import pandas as pd
 
-from ratherthan.answers import exports
+from ratherthan import exports
 from ratherthan.causal.answers import sentences
 from ratherthan.causal.answers.parts import (
     CausalContrast,

@@ -48,7 +48,8 @@ def events(values: Events, labels: Labels, verb: str = "is") -> str:
 def contrast(actual: Events, instead: Events, labels: Labels) -> str:
     return some(
         [
-            f"{_event(name, labels, value)} rather than {variable_value_text(name, labels, instead[name])}"
+            f"{_event(name, labels, value)} rather than "
+            f"{variable_value_text(name, labels, instead[name])}"
             for name, value in actual.items()
         ]
     )

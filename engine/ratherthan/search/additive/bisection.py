@@ -14,9 +14,9 @@ from ratherthan.search.kernels import inlined, kernel
 from ratherthan.tables.columns import KEEP
 
 # What a bisection maximises.
-SLACK, THRIFT, SHARE = 0, 1, 2
+SLACK, EFFORT, SHARE = 0, 1, 2
 # Lowering effort is a courtesy: it stops after this many boxes, and ignores smaller savings.
-THRIFTY_BOXES = 500
+MOST_EFFORT_BOXES = 500
 LEAST_SAVING = 0.01
 
 
@@ -140,7 +140,7 @@ def bisect(
         if goal == SHARE:
             least, most = _extremes(sums, tipper, sums.among[0, 0], sums.among[-1, 1], margin)
         work[3, margin], work[4, margin] = min(least, 0), max(most, 0)
-    saving = LEAST_SAVING if goal == THRIFT else 0.0
+    saving = LEAST_SAVING if goal == EFFORT else 0.0
     best = -np.inf
     for index in range(len(sets)):
         chosen = sets[index]
@@ -151,7 +151,7 @@ def bisect(
                 sums.limits[chosen[slot], 1],
             )
         top, fresh, opened = 0, 0, 0
-        while top >= 0 and (goal != THRIFT or opened < THRIFTY_BOXES):
+        while top >= 0 and (goal != EFFORT or opened < MOST_EFFORT_BOXES):
             if is_raised(flag):
                 return index
             for at in range(fresh, top + 1):

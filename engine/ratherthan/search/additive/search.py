@@ -9,10 +9,10 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.search.additive import bisection
-from ratherthan.search.additive.bisection import SHARE, SLACK, THRIFT, Steps, Sums
+from ratherthan.search.additive.bisection import EFFORT, SHARE, SLACK, Steps, Sums
 from ratherthan.search.additive.terms import Term, corners_of
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.protocol import Box, Change, Tip
+from ratherthan.search.interface import Box, Change, TippingPoint
 from ratherthan.search.runs import common, run
 from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.tables.columns import KEEP, expand, runs_of
@@ -51,7 +51,7 @@ class AdditiveSearch:
             view.steps = self.steps._replace(ranks=self.steps.ranks * by_step)
         return view
 
-    def tied(self, column: int, followers: Mapping[int, Ints]) -> Self:
+    def with_links(self, column: int, followers: Mapping[int, Ints]) -> Self:
         sums, size = self.sums, self.columns[column].size
         moving = {column: np.arange(size), **followers}
         term = Term(np.sum([self._terms[c].at(at) for c, at in moving.items()], axis=0), size)
@@ -104,23 +104,23 @@ class AdditiveSearch:
         options = Options(group, masks, most, start)
         return candidate_sets(options, size, columns, self.sums.need_all, self._deadline)
 
-    def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
+    def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         for low in range(0, len(sets), SETS_A_CALL):
             batch = sets[low : low + SETS_A_CALL]
             points = np.full(batch.shape, KEEP, dtype=np.int64)
             slack, finished = self._bisect(batch, SLACK, points)
             batch, points = batch[slack >= 0], points[slack >= 0]
-            if thrifty:
-                self._bisect(batch, THRIFT, points)
+            if minimise_effort:
+                self._bisect(batch, EFFORT, points)
             for chosen, positions in zip(batch, points, strict=True):
                 yield Change(tuple(chosen.tolist()), tuple(positions.tolist()))
             if not finished:
                 raise OutOfTimeError
             self._deadline.check()
 
-    def tips(
+    def best_contingencies(
         self, column: int, contingencies: Ints, above: float, among: Ints | None = None
-    ) -> Iterator[Tip]:
+    ) -> Iterator[TippingPoint]:
         among = run(0, self.columns[column].size - 1) if among is None else among
         self.sums = self.sums._replace(among=np.ascontiguousarray(among))
         points = np.full(contingencies.shape, KEEP, dtype=np.int64)
@@ -131,7 +131,7 @@ class AdditiveSearch:
             point, runs = self._shortened(column, chosen, points[best])
             position = self.columns[column].nearest(common(runs, among), self.row.values[column])
             contingency = Change(tuple(chosen.tolist()), tuple(point.tolist()))
-            yield Tip(contingency, position, float(shares[best]))
+            yield TippingPoint(contingency, position, float(shares[best]))
         if not finished:
             raise OutOfTimeError
 

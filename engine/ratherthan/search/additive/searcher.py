@@ -16,9 +16,9 @@ from ratherthan.search.additive.bisection import Rulers, Steps, Sums
 from ratherthan.search.additive.search import AdditiveSearch
 from ratherthan.search.additive.terms import Term, TermReader, corners_of, samples
 from ratherthan.search.deadline import Deadline
+from ratherthan.search.interface import Target
 from ratherthan.search.margins import margins_of
 from ratherthan.search.points import side_by_side
-from ratherthan.search.protocol import Target
 from ratherthan.tables.columns import KEEP, Column, Numbers, Ordered, plain
 from ratherthan.tables.table import Row, Table
 

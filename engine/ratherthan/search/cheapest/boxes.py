@@ -10,7 +10,6 @@ from ratherthan.arrays import Array, Floats, Ints
 from ratherthan.search.additive import bisection
 from ratherthan.search.additive.search import AdditiveSearch
 from ratherthan.search.cheapest.branch import DONE, FOUND, FULL, advance
-from ratherthan.search.cheapest.efforts import Efforts, Tally
 from ratherthan.search.cheapest.structures import (
     NO_CENTRE,
     Model,
@@ -20,7 +19,8 @@ from ratherthan.search.cheapest.structures import (
     blank_trees,
 )
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.protocol import BoxSearch
+from ratherthan.search.efforts import Efforts, Incumbent
+from ratherthan.search.interface import BoxSearch
 from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.columns import KEEP
 
@@ -63,9 +63,9 @@ class Cells:
     def warm_up(self, deadline: Deadline) -> None:
         """Compile the kernels, or load them from the cache."""
         if not advance.signatures:  # type: ignore[attr-defined]
-            list(self.hits({}, Tally(self._efforts, deadline, ceiling=0.0)))
+            list(self.hits({}, Incumbent(self._efforts, deadline, ceiling=0.0)))
 
-    def hits(self, spans: Mapping[int, Span], tally: Tally) -> Iterator[Ints]:
+    def hits(self, spans: Mapping[int, Span], incumbent: Incumbent) -> Iterator[Ints]:
         """Yield points that hit and cost under the tally's ceiling, which must fall after each."""
         box = np.column_stack([self._own, self._own])
         prices = Prices(np.zeros(self._size), np.full(len(box), NO_CENTRE))
@@ -81,9 +81,9 @@ class Cells:
             stack, outcome, refused = _stack(model, box), FULL, False
             judged = set[bytes]()  # a refused point comes back until it is cut off from the rest
             while outcome != DONE:
-                asked = tally.ceiling, refused, tally.boxes_left, tally.deadline.flag
+                asked = incumbent.ceiling, refused, incumbent.boxes_left, incumbent.deadline.flag
                 outcome, opened = advance(model, prices, stack, *asked)
-                tally.count(opened)
+                incumbent.count(opened)
                 refused = refused and outcome == FULL and not opened
                 if outcome == FULL:
                     stack = _doubled(stack)
@@ -141,20 +141,25 @@ class Cells:
             return point
         moved = np.flatnonzero(point != KEEP)
         if isinstance(self.search, AdditiveSearch) and len(moved):
-            for change in self.search.within(limits).reach(moved[None], thrifty=False):
+            for change in self.search.within(limits).reach(moved[None], minimise_effort=False):
                 point[moved] = change.positions
                 return point
         return None
 
 
 def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
-    forest, quest = search.forest, search.quest
+    forest, context = search.forest, search.context
     first, count = forest.first_cell, forest.cell_count
     model = Model(
-        *(quest.winners, quest.losers, quest.start, np.zeros((len(quest.start), 0), np.int64)),
+        *(
+            context.winners,
+            context.losers,
+            context.start,
+            np.zeros((len(context.start), 0), np.int64),
+        ),
         first=first,
         odd=count,
-        trees=Trees(forest.nodes, quest.odd_left),
+        trees=Trees(forest.nodes, context.odd_left),
         roots=forest.roots,
         depth=forest.depth,
         sides=forest.sides,
@@ -162,7 +167,7 @@ def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
         scale=forest.scale,
     )
     bounds = [forest.cell_start[at : at + size + 1] for at, size in zip(first, count, strict=True)]
-    return model, bounds, quest.own, quest.need_all
+    return model, bounds, context.own, context.need_all
 
 
 def _of_sums(search: BoxSearch) -> tuple[Model, list[Ints], Ints, bool]:

@@ -14,9 +14,9 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.rules.row import RowRules
 from ratherthan.search.cheapest.boxes import Cells, Span
-from ratherthan.search.cheapest.efforts import Tally
-from ratherthan.search.protocol import BoxSearch, Search
-from ratherthan.search.ruled.parts import Part, Parts
+from ratherthan.search.constrained.parts import Part, Parts
+from ratherthan.search.efforts import Incumbent
+from ratherthan.search.interface import BoxSearch, Search
 from ratherthan.tables.columns import KEEP
 
 Knot = tuple[int, ...]
@@ -34,10 +34,20 @@ class Cheapest:
     """One row and one target. `plain` searches the model alone, and `search` obeys the rules."""
 
     def __init__(
-        self, plain: Cells, search: Search, rules: RowRules, columns: Sequence[int], tally: Tally
+        self,
+        plain: Cells,
+        search: Search,
+        rules: RowRules,
+        columns: Sequence[int],
+        incumbent: Incumbent,
     ) -> None:
-        self._search, self._rules, self._book, self._tally = search, rules, rules.book, tally
-        self._parts = Parts(plain.search, rules, tally.deadline)
+        self._search, self._rules, self._book, self._incumbent = (
+            search,
+            rules,
+            rules.book,
+            incumbent,
+        )
+        self._parts = Parts(plain.search, rules, incumbent.deadline)
         free = [column for column in columns if rules.is_free[column]]
         self._spans = {column: Span(*rules.limits[column].tolist()) for column in free}
         self._knots = self._tangle(free)
@@ -49,25 +59,25 @@ class Cheapest:
 
     def prove(self) -> None:
         """Raise the ceiling until the tally is proved."""
-        tally, costs = self._tally, self._book.costs[list(self._spans)]
-        ceiling = max(FIRST_EFFORT * min(costs[costs > 0], default=0.0), RISE * tally.at_least)
+        incumbent, costs = self._incumbent, self._book.costs[list(self._spans)]
+        ceiling = max(FIRST_EFFORT * min(costs[costs > 0], default=0.0), RISE * incumbent.at_least)
         work = 0
-        while not tally.is_proved:
-            before, boxes = work, tally.boxes_left
+        while not incumbent.is_proved:
+            before, boxes = work, incumbent.boxes_left
             self.sweep(ceiling if 0 < ceiling <= costs.sum() else math.inf)
-            work = boxes - tally.boxes_left
+            work = boxes - incumbent.boxes_left
             ceiling *= RISE if work > max(2 * before, FEW_BOXES) else RISE**2
 
     def sweep(self, ceiling: float) -> None:
         """Search every case below a ceiling. The cuts are kept for later rounds."""
-        self._tally.look_below(ceiling)
+        self._incumbent.look_below(ceiling)
         cases, done = self._cases, 0
         while done < len(cases):
             if (knot := self._broken(cases[done])) is None:
                 done += 1
             else:
                 cases[done : done + 1] = list(self._cut(cases[done], knot))[::-1]
-        self._tally.at_least = self._tally.ceiling
+        self._incumbent.at_least = self._incumbent.ceiling
 
     def _broken(self, case: Case) -> Knot | None:
         """Offer a case's ever cheaper hits, until one breaks the rules of some knot."""
@@ -84,13 +94,13 @@ class Cheapest:
             for column, ends in {} if exact else part.links.items():
                 spans[column] = Span(*ends, may_stay=False, is_free=True)
         if model not in self._cells:
-            self._cells[model] = Cells(model, self._tally.efforts)
-        for found in self._cells[model].hits(spans, self._tally):
+            self._cells[model] = Cells(model, self._incumbent.efforts)
+        for found in self._cells[model].hits(spans, self._incumbent):
             point = self._only(found, tuple(self._spans))
             if not self._search.hits(point)[0]:
                 broken = (k for k in self._knots if not self._rules.allows(self._only(found, k))[0])
                 return next(broken, linked)
-            self._tally.offer(point)
+            self._incumbent.offer(point)
         return None
 
     def _cut(self, case: Case, knot: Knot) -> Iterator[Case]:
@@ -101,7 +111,7 @@ class Cheapest:
         """Yield a part for each set of the knot's columns that might change, the smallest last."""
         for size in range(len(knot), 0, -1):
             for chosen in itertools.combinations(knot, size):
-                self._tally.deadline.check()
+                self._incumbent.deadline.check()
                 yield from self._parts.roots(chosen, size)
         yield Part({}, 0, is_allowed=True, links={}, is_unsettled=False)
 

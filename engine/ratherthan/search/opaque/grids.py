@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.search.interface import Change
 from ratherthan.search.opaque.trials import Set, Trials
-from ratherthan.search.protocol import Change
 from ratherthan.tables.columns import KEEP, Column
 
 PROVED_ROWS = 200_000

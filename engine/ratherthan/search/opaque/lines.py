@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ratherthan.arrays import Ints
+from ratherthan.search.interface import Box, Change
 from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, PROVED_ROWS, Grids
 from ratherthan.search.opaque.trials import Block, Trials
-from ratherthan.search.protocol import Box, Change
 from ratherthan.tables.columns import expand, runs_of
 
 # A call costs a model as much as some hundreds of rows, so a few lines are cut finer.

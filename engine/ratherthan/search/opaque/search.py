@@ -11,12 +11,12 @@ from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.interface import Box, Change, Target, TippingPoint
+from ratherthan.search.opaque.genetic import genetic_search
 from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, Grids
-from ratherthan.search.opaque.hunt import hunt
 from ratherthan.search.opaque.lines import Lines
 from ratherthan.search.opaque.trials import TimedModel, Trials
 from ratherthan.search.points import as_points
-from ratherthan.search.protocol import Box, Change, Target, Tip
 from ratherthan.tables.columns import KEEP, Column, plain, runs_of
 from ratherthan.tables.table import Row, Table
 
@@ -57,10 +57,10 @@ class OpaqueSearch:
         """Say whether trying everything up to this size costs less than a hunt."""
         return self._grids.within(size) <= 2 * PROBE_ROWS
 
-    def hunt(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
+    def genetic_search(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
         """Yield ever smaller changes that hit, without proof, down to `least` columns."""
         self._lines.frugal = only_one
-        for changes in hunt(self._trials, self._grids, least):
+        for changes in genetic_search(self._trials, self._grids, least):
             if only_one:  # with a hit in hand, a finer grid seldom betters it
                 self._grids.singles_rows = 2 * PROBE_ROWS
             yield changes
@@ -81,7 +81,7 @@ class OpaqueSearch:
             raise
         yield from self._grids.hitting(sets, detail)
 
-    def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
+    def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         detail = self._grids.detail(sets.shape[1])
         asked = self._grids.within_means(sets)
         self._grids.fill(asked, detail)
@@ -95,7 +95,9 @@ class OpaqueSearch:
                 efforts = np.where(grid, reduce(np.add.outer, steps).ravel(), np.inf)
                 yield self._grids.change(chosen, detail, int(efforts.argmin()))
 
-    def tips(self, column: int, contingencies: Ints, above: float) -> Iterator[Tip]:
+    def best_contingencies(
+        self, column: int, contingencies: Ints, above: float
+    ) -> Iterator[TippingPoint]:
         size = contingencies.shape[1] + 1
         detail = self._grids.detail(size)
         joined = np.column_stack([contingencies, np.full(len(contingencies), column)])
@@ -112,7 +114,7 @@ class OpaqueSearch:
         if not len(axis):
             return
         weights = _weights(self._columns[column], axis)
-        found: list[tuple[int, Tip]] = []
+        found: list[tuple[int, TippingPoint]] = []
         for chosen in sets:
             self._deadline.check()
             slot = chosen.index(column)
@@ -130,7 +132,7 @@ class OpaqueSearch:
                 continue
             best = int(tipping[shares.argmax()])
             position = self._nearest(column, axis[lines[best]])
-            tip = Tip(
+            tip = TippingPoint(
                 self._grids.change(rest, detail, best), position, min(float(shares.max()), 1.0)
             )
             found.append((int(lines[best].sum()), tip))
@@ -166,7 +168,7 @@ class OpaqueSearch:
         distances = [self._grids.efforts(index, real[:, index]).sum() for index in range(width)]
         return np.asarray(lost.sum(axis=1) + np.array(distances) / (len(real) + 1))
 
-    def _weigh(self, column: int, tips: list[Tip]) -> Tip:
+    def _weigh(self, column: int, tips: list[TippingPoint]) -> TippingPoint:
         """Return the best of the first few tips, having tried every value that has a weight."""
         domain = self._columns[column]
         heaviest = np.argsort(-np.diff(domain.weight_before), kind="stable")[:COARSE_ROWS]

@@ -11,7 +11,7 @@ from ratherthan.arrays import Array, Bools, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.protocol import Target
+from ratherthan.search.interface import Target
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row, Table
 

@@ -22,7 +22,7 @@ from ratherthan.search.trees.structures import (
     MISS,
     UNSURE,
     Forest,
-    Quest,
+    RowContext,
     cell_at,
     combine,
     judge,
@@ -50,17 +50,19 @@ def whole_box(forest: Forest, columns: Ints) -> Ints:
 
 
 @inlined
-def cheapest(forest: Forest, quest: Quest, column: int, low: int, high: int) -> tuple[float, int]:
+def cheapest(
+    forest: Forest, context: RowContext, column: int, low: int, high: int
+) -> tuple[float, int]:
     """Return the least effort among some cells of a column, and its cell."""
-    rank_low, rank_high, own = forest.rank_low, forest.rank_high, quest.own_rank[column]
+    rank_low, rank_high, own = forest.rank_low, forest.rank_high, context.own_rank[column]
     first = forest.first_cell[column]
-    if own > 0 and quest.own[column] < forest.cell_count[column]:
+    if own > 0 and context.own[column] < forest.cell_count[column]:
         # Only a number has a rank above 0, and its nearest cell is its cheapest.
-        low = high = min(max(quest.own[column], low), high)
+        low = high = min(max(context.own[column], low), high)
     least, chosen = np.inf, low
     for cell in range(low, high + 1):
         effort = max(rank_low[first + cell] - own, own - rank_high[first + cell], 0.0)
-        if effort < least or (effort == least and cell <= quest.own[column]):
+        if effort < least or (effort == least and cell <= context.own[column]):
             least, chosen = effort, cell
     return least, chosen
 
@@ -76,51 +78,51 @@ def verdict_at(grid: Ints, point: int, need_all: bool) -> int:
 
 @kernel
 def reach_next(
-    forest: Forest, quest: Quest, sets: Ints, begin: int, thrifty: bool
+    forest: Forest, context: RowContext, sets: Ints, begin: int, minimise_effort: bool
 ) -> tuple[int, Ints]:
     """Return the first set from `begin` on that hits, and its cells; past the last if none does."""
     cells = np.zeros(sets.shape[1], np.int64)
     for index in range(begin, len(sets)):
-        if _reach(forest, quest, sets[index], PATIENCE * thrifty, cells):
+        if _reach(forest, context, sets[index], PATIENCE * minimise_effort, cells):
             return index, cells
     return len(sets), cells
 
 
 @kernel
-def _reach(forest: Forest, quest: Quest, columns: Ints, patience: int, cells: Ints) -> bool:
-    if is_raised(quest.flag):
+def _reach(forest: Forest, context: RowContext, columns: Ints, patience: int, cells: Ints) -> bool:
+    if is_raised(context.flag):
         return False
     box = whole_box(forest, columns)
-    stack = [(Region(box, restrict(forest, quest, columns, box), quest.start), box)]
+    stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
     least = np.inf
-    while stack and patience >= 0 and not is_raised(quest.flag):
+    while stack and patience >= 0 and not is_raised(context.flag):
         parent, box = stack.pop()
-        if least < np.inf and _least_effort(forest, quest, columns, box) >= least:
+        if least < np.inf and _least_effort(forest, context, columns, box) >= least:
             continue
         region, upper, _ = narrow(parent, box)
-        if may_hit(upper, quest.need_all):
+        if may_hit(upper, context.need_all):
             axes, points = axes_of(region)
             if points <= 1 + POINTS_PER_PIECE * len(region.pieces):
-                least = _scan(forest, quest, columns, region, axes, least, cells)
+                least = _scan(forest, context, columns, region, axes, least, cells)
             else:
-                for half in split(region, upper, quest.need_all, runtime(-1)):
+                for half in split(region, upper, context.need_all, runtime(-1)):
                     stack.append((region, half))
         patience -= least < np.inf
     return bool(least < np.inf)
 
 
 @kernel
-def _least_effort(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> float:
+def _least_effort(forest: Forest, context: RowContext, columns: Ints, box: Ints) -> float:
     total = 0.0
     for slot, column in enumerate(columns):
-        total += cheapest(forest, quest, column, box[2 * slot], box[2 * slot + 1])[0]
+        total += cheapest(forest, context, column, box[2 * slot], box[2 * slot + 1])[0]
     return total
 
 
 @kernel
 def _scan(
     forest: Forest,
-    quest: Quest,
+    context: RowContext,
     columns: Ints,
     region: Region,
     axes: Axes,
@@ -136,7 +138,7 @@ def _scan(
         for segment in range(shape[slot]):
             low, past = axes.first[slot, segment], axes.first[slot, segment + 1]
             efforts[slot, segment], choices[slot, segment] = cheapest(
-                forest, quest, column, low, past - 1
+                forest, context, column, low, past - 1
             )
     place, trial = np.zeros(len(shape), np.int64), cells.copy()
     for line in range(0, grid.shape[1], shape[0]):
@@ -144,13 +146,13 @@ def _scan(
         for slot in range(1, len(shape)):
             outer += efforts[slot, place[slot]]
         for segment in range(shape[0]):
-            verdict = verdict_at(grid, line + segment, quest.need_all)
+            verdict = verdict_at(grid, line + segment, context.need_all)
             if verdict == MISS or outer + efforts[0, segment] >= least:
                 continue
             place[0] = segment
             for slot in range(len(shape)):
                 trial[slot] = choices[slot, place[slot]]
-            if verdict == HIT or replay_hits(forest, quest, columns, trial):
+            if verdict == HIT or replay_hits(forest, context, columns, trial):
                 least = outer + efforts[0, segment]
                 for slot in range(len(shape)):
                     cells[slot] = trial[slot]
@@ -159,7 +161,7 @@ def _scan(
 
 
 @kernel
-def judge_boxes(forest: Forest, quest: Quest, columns: Ints, boxes: Ints) -> Ints:
+def judge_boxes(forest: Forest, context: RowContext, columns: Ints, boxes: Ints) -> Ints:
     """Judge boxes of cells by their bounds alone, or by one point if no tree varies in them."""
     verdicts = np.empty(len(boxes), np.int64)
     for first in range(0, len(boxes), BOXES_A_WALK):
@@ -168,22 +170,22 @@ def judge_boxes(forest: Forest, quest: Quest, columns: Ints, boxes: Ints) -> Int
             for end in range(0, len(hull), 2):
                 hull[end] = min(hull[end], box[end])
                 hull[end + 1] = max(hull[end + 1], box[end + 1])
-        whole = Region(hull, restrict(forest, quest, columns, hull), quest.start)
+        whole = Region(hull, restrict(forest, context, columns, hull), context.start)
         for index in range(len(batch)):
             region, upper, lower = narrow(whole, batch[index].copy())
-            verdict = UNSURE if may_hit(upper, quest.need_all) else MISS
-            if must_hit(lower, quest.need_all, len(forest.roots)):
+            verdict = UNSURE if may_hit(upper, context.need_all) else MISS
+            if must_hit(lower, context.need_all, len(forest.roots)):
                 verdict = HIT
             elif verdict == UNSURE and not len(region.pieces):
                 verdict = (
-                    HIT if replay_hits(forest, quest, columns, region.box[::2].copy()) else MISS
+                    HIT if replay_hits(forest, context, columns, region.box[::2].copy()) else MISS
                 )
             verdicts[first + index] = verdict
     return verdicts
 
 
 @kernel
-def safe_runs(forest: Forest, quest: Quest, asked: Ints, slot: int) -> tuple[Ints, Ints]:
+def safe_runs(forest: Forest, context: RowContext, asked: Ints, slot: int) -> tuple[Ints, Ints]:
     """Return, for each change, the runs of one slot's positions that hit throughout its boxes.
 
     `asked` holds change after change: whether to keep only the run around the boxes' own, the
@@ -192,11 +194,11 @@ def safe_runs(forest: Forest, quest: Quest, asked: Ints, slot: int) -> tuple[Int
     """
     edges, ends = [0][:0], np.empty(len(asked), np.int64)
     at = changes = 0
-    while at < len(asked) and not is_raised(quest.flag):
+    while at < len(asked) and not is_raised(context.flag):
         contiguous, size, boxes = asked[at], asked[at + 1], asked[at + 2]
         columns, at = asked[at + 3 : at + 3 + size], at + 3 + size
         positions = asked[at : at + 2 * size * boxes]
-        safe = _safe_cells(forest, quest, columns, positions, slot, contiguous == 1)
+        safe = _safe_cells(forest, context, columns, positions, slot, contiguous == 1)
         starts = forest.cell_start[forest.first_cell[columns[slot]] :]
         for cell in range(len(safe) + 1):
             is_safe, was_safe = cell < len(safe) and safe[cell], len(edges) % 2 == 1
@@ -208,7 +210,7 @@ def safe_runs(forest: Forest, quest: Quest, asked: Ints, slot: int) -> tuple[Int
 
 @kernel
 def _safe_cells(
-    forest: Forest, quest: Quest, columns: Ints, positions: Ints, slot: int, contiguous: bool
+    forest: Forest, context: RowContext, columns: Ints, positions: Ints, slot: int, contiguous: bool
 ) -> Bools:
     cell_start, first, count = forest.cell_start, forest.first_cell, forest.cell_count
     safe = np.ones(count[columns[slot]], np.bool_)
@@ -219,7 +221,7 @@ def _safe_cells(
             column = columns[end // 2]
             box[end] = cell_at(cell_start, first[column], count[column], positions[start + end])
         anchor = box[2 * slot] if contiguous else -1
-        patience = _keep_safe(forest, quest, columns, box, slot, anchor, patience, safe)
+        patience = _keep_safe(forest, context, columns, box, slot, anchor, patience, safe)
         if patience < 0:
             return safe[:0]
     return safe
@@ -228,7 +230,7 @@ def _safe_cells(
 @kernel
 def _keep_safe(
     forest: Forest,
-    quest: Quest,
+    context: RowContext,
     columns: Ints,
     box: Ints,
     slot: int,
@@ -239,20 +241,20 @@ def _keep_safe(
     """Strike from `safe` the cells that miss somewhere in `box`; return the patience left."""
     low, high = 0, len(safe) - 1
     box = with_slot(box, slot, low, high)
-    stack = [(Region(box, restrict(forest, quest, columns, box), quest.start), box)]
+    stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
     while stack and (low < high or anchor < 0) and patience >= 0:
         patience -= 1
         parent, box = stack.pop()
         region, _, lower = narrow(parent, with_slot(box, slot, low, high))
-        if must_hit(lower, quest.need_all, len(forest.roots)):
+        if must_hit(lower, context.need_all, len(forest.roots)):
             continue
         axes, points = axes_of(region)
         if points > axes.shape[slot] + 2 * POINTS_PER_PIECE * len(region.pieces):
-            likelier_to_miss, other_half = split(region, lower, quest.need_all, slot)
+            likelier_to_miss, other_half = split(region, lower, context.need_all, slot)
             stack.append((region, other_half))
             stack.append((region, likelier_to_miss))
             continue
-        _strike_misses(forest, quest, columns, region, axes, slot, safe)
+        _strike_misses(forest, context, columns, region, axes, slot, safe)
         for cell in range(low, high + 1):
             if not safe[cell] and anchor >= 0:
                 low, high = (cell + 1, high) if cell < anchor else (low, min(high, cell - 1))
@@ -263,7 +265,13 @@ def _keep_safe(
 
 @kernel
 def _strike_misses(
-    forest: Forest, quest: Quest, columns: Ints, region: Region, axes: Axes, slot: int, safe: Bools
+    forest: Forest,
+    context: RowContext,
+    columns: Ints,
+    region: Region,
+    axes: Axes,
+    slot: int,
+    safe: Bools,
 ) -> None:
     shape, first = axes.shape, axes.first
     grid = paint(region, axes, slot)
@@ -271,13 +279,13 @@ def _strike_misses(
     missed = np.zeros(shape[slot], np.bool_)
     for line in range(0, grid.shape[1], shape[slot]):
         for segment in range(shape[slot]):
-            verdict = verdict_at(grid, line + segment, quest.need_all)
+            verdict = verdict_at(grid, line + segment, context.need_all)
             if verdict == HIT or missed[segment]:
                 continue
             place[slot] = segment
             for other in range(len(shape)):
                 cells[other] = first[other, place[other]]
-            if verdict == MISS or not replay_hits(forest, quest, columns, cells):
+            if verdict == MISS or not replay_hits(forest, context, columns, cells):
                 missed[segment] = True
                 safe[first[slot, segment] : first[slot, segment + 1]] = False
         step(place, shape, slot)

@@ -12,30 +12,30 @@ import numpy as np
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.large.search import LARGE, LARGE_FOR_SEVERAL, LargeSets
-from ratherthan.search.protocol import Box, Change, Climb, Tip
+from ratherthan.search.interface import Box, Change, GreedyChange, TippingPoint
 from ratherthan.search.sets import Options, candidate_sets
-from ratherthan.search.trees.climb import climb
+from ratherthan.search.trees.contingency import best_contingency
+from ratherthan.search.trees.greedy import greedy_change
+from ratherthan.search.trees.links import write_links
+from ratherthan.search.trees.many_changes.search import LARGE, LARGE_FOR_SEVERAL, ManyChanges
 from ratherthan.search.trees.reach import judge_boxes, reach_next, safe_runs
-from ratherthan.search.trees.sift import sift
 from ratherthan.search.trees.structures import (
     HIT,
     MISS,
     Forest,
-    Quest,
+    RowContext,
     blank_memory,
     locate,
     replay_all,
 )
-from ratherthan.search.trees.tie import tie
-from ratherthan.search.trees.tip import best_tip
+from ratherthan.search.trees.unreachable import discard_unreachable_sets
 from ratherthan.search.trees.walk import nearby_leaves
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
 
 class TreeSearch:
-    """One row and one target on a compiled tree model. Kernels take its `forest` and `quest`."""
+    """One row and one target on a compiled tree model. Kernels take its `forest` and `context`."""
 
     rules = None
     _least_hit = math.inf  # the size of the smallest set that `reach` has found
@@ -46,23 +46,28 @@ class TreeSearch:
         decision: Decision,
         table: Table,
         row: Row,
-        quest: Quest,
+        context: RowContext,
         deadline: Deadline,
     ) -> None:
         self.forest, self._decision, self._table = forest, decision, table
-        self._columns, self._row, self.quest, self._deadline = table.columns, row, quest, deadline
+        self._columns, self._row, self.context, self._deadline = (
+            table.columns,
+            row,
+            context,
+            deadline,
+        )
         self._limits: Ints | None = None
         self._costs: Floats | None = None
         self._positions: dict[tuple[int, int], int] = {}
 
     @cached_property
-    def _large(self) -> LargeSets:
-        return LargeSets(self.forest, self.quest, self._deadline)
+    def _large(self) -> ManyChanges:
+        return ManyChanges(self.forest, self.context, self._deadline)
 
     def within(self, limits: Ints, costs: Floats | None = None) -> Self:
         view, forest = copy.copy(self), self.forest
         vars(view).pop("_large", None)
-        cells = locate(forest, np.ascontiguousarray(limits.T), self.quest.own)
+        cells = locate(forest, np.ascontiguousarray(limits.T), self.context.own)
         view._limits, view.forest = limits, forest._replace(limits=np.ascontiguousarray(cells.T))
         view._positions = {}
         if costs is not None and (costs != 1).any():
@@ -71,27 +76,27 @@ class TreeSearch:
                 by_cell[first : first + count] = cost
             low, high = forest.rank_low * by_cell, forest.rank_high * by_cell
             view.forest, view._costs = view.forest._replace(rank_low=low, rank_high=high), costs
-            view.quest = self.quest._replace(own_rank=np.full(len(costs), np.nan))
+            view.context = self.context._replace(own_rank=np.full(len(costs), np.nan))
         return view
 
-    def tied(self, column: int, followers: Mapping[int, Ints]) -> Self | None:
-        tied = tie(self.forest, self.quest, column, self._columns[column], followers)
-        if tied is None:
+    def with_links(self, column: int, followers: Mapping[int, Ints]) -> Self | None:
+        linked = write_links(self.forest, self.context, column, self._columns[column], followers)
+        if linked is None:
             return None
-        forest, own, odd_left = tied
-        quest = Quest._make([own, odd_left, *self.quest[2:-4], *blank_memory(forest)])
-        return type(self)(forest, self._decision, self._table, self._row, quest, self._deadline)
+        forest, own, odd_left = linked
+        context = RowContext._make([own, odd_left, *self.context[2:-4], *blank_memory(forest)])
+        return type(self)(forest, self._decision, self._table, self._row, context, self._deadline)
 
     def covers_own(self, column: int) -> bool:
         (low, high), count = self.forest.limits[column], self.forest.cell_count[column]
-        return bool(low <= self.quest.own[column] <= min(high, count - 1))
+        return bool(low <= self.context.own[column] <= min(high, count - 1))
 
     def judge(self, columns: Ints, boxes: Ints) -> tuple[Bools, Bools]:
         points = np.full((2 * len(boxes), len(self._columns)), KEEP, dtype=np.int64)
         points[:, columns] = boxes.transpose(0, 2, 1).reshape(len(points), len(columns))
-        ends = locate(self.forest, points, self.quest.own)[:, columns]
+        ends = locate(self.forest, points, self.context.own)[:, columns]
         cells = ends.reshape(len(boxes), 2, -1).transpose(0, 2, 1).reshape(len(boxes), -1)
-        verdicts = judge_boxes(self.forest, self.quest, columns, np.ascontiguousarray(cells))
+        verdicts = judge_boxes(self.forest, self.context, columns, np.ascontiguousarray(cells))
         return verdicts == HIT, verdicts != MISS
 
     def proves(self, size: int) -> bool:
@@ -99,14 +104,14 @@ class TreeSearch:
 
     def hits(self, points: Ints) -> Bools:
         self._deadline.check()
-        cells = locate(self.forest, points, self.quest.own)
-        scores = replay_all(self.forest, cells, self.quest.odd_left)
-        return self.quest.wanted[self._decision.labels(scores)]
+        cells = locate(self.forest, points, self.context.own)
+        scores = replay_all(self.forest, cells, self.context.odd_left)
+        return self.context.wanted[self._decision.labels(scores)]
 
-    def climb(self, columns: Sequence[int]) -> Climb:
-        moves, needs_several = climb(self.forest, self.quest, np.array(columns, np.int64))
+    def greedy_change(self, columns: Sequence[int]) -> GreedyChange:
+        moves, needs_several = greedy_change(self.forest, self.context, np.array(columns, np.int64))
         change = self._change(*moves.tolist()) if moves.size else None
-        return Climb(change, ruled_out_to=min(int(needs_several), len(columns)))
+        return GreedyChange(change, ruled_out_to=min(int(needs_several), len(columns)))
 
     def guesses(self, columns: Sequence[int], least: int) -> list[Change]:
         """Return ever smaller changes that hit, found without proof, down to `least` columns."""
@@ -122,35 +127,37 @@ class TreeSearch:
 
     def _by_bound(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Ints]:
         free, moved = np.array(columns, np.int64), np.array(given, np.int64)
-        options = Options(*nearby_leaves(self.forest, self.quest, size, free, moved))
-        return candidate_sets(options, size, columns, self.quest.need_all, self._deadline)
+        options = Options(*nearby_leaves(self.forest, self.context, size, free, moved))
+        return candidate_sets(options, size, columns, self.context.need_all, self._deadline)
 
-    def reach(self, sets: Ints, *, thrifty: bool) -> Iterator[Change]:
+    def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         # With one margin it costs little to search a set again, for a change of less effort.
-        reuses = "_large" in vars(self) and len(sets) == 1 and (self._has_rivals or not thrifty)
+        reuses = (
+            "_large" in vars(self) and len(sets) == 1 and (self._has_rivals or not minimise_effort)
+        )
         if reuses and (columns := tuple(sets[0].tolist())) in self._large.cells:
             self._least_hit = min(self._least_hit, len(columns))
             yield self._change(columns, self._large.cells[columns])
             return
-        sets = sets[sift(self.forest, self.quest, sets)]
+        sets = sets[discard_unreachable_sets(self.forest, self.context, sets)]
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):
-            index, cells = reach_next(self.forest, self.quest, sets, index + 1, thrifty)
+            index, cells = reach_next(self.forest, self.context, sets, index + 1, minimise_effort)
             if index < len(sets):
                 self._least_hit = min(self._least_hit, len(cells))
                 yield self._change(sets[index].tolist(), cells.tolist())
             self._deadline.check()
 
-    def tips(
+    def best_contingencies(
         self, column: int, contingencies: Ints, above: float, among: Ints | None = None
-    ) -> Iterator[Tip]:
+    ) -> Iterator[TippingPoint]:
         self._rank(np.append(contingencies, column))
         asked = column, self._before(column, among), contingencies, above
-        index, cells, share = best_tip(self.forest, self.quest, *asked)
+        index, cells, share = best_contingency(self.forest, self.context, *asked)
         if index >= 0:
             contingency = self._change(contingencies[index].tolist(), cells[:-1].tolist())
-            yield Tip(contingency, self._position(column, cells[-1]), share)
+            yield TippingPoint(contingency, self._position(column, cells[-1]), share)
         self._deadline.check()
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
@@ -171,7 +178,7 @@ class TreeSearch:
         return [safe if len(safe) else box.runs[slot] for safe, box in found]
 
     def _safe_runs(self, asked: list[int], slot: int) -> list[Ints]:
-        edges, ends = safe_runs(self.forest, self.quest, np.array(asked, np.int64), slot)
+        edges, ends = safe_runs(self.forest, self.context, np.array(asked, np.int64), slot)
         self._deadline.check()
         runs = edges.reshape(-1, 2)
         return [runs[first:past] for first, past in itertools.pairwise([0, *ends.tolist()])]
@@ -179,7 +186,7 @@ class TreeSearch:
     @property
     def _has_rivals(self) -> bool:
         """Whether the target must beat several classes at once."""
-        return self.quest.need_all and len(self.quest.start) > 1
+        return self.context.need_all and len(self.context.start) > 1
 
     def _is_large(self, size: int, given: Sequence[int]) -> bool:
         return (size >= LARGE or self._has_rivals) and all(map(self.covers_own, given))
@@ -200,7 +207,7 @@ class TreeSearch:
 
     def _rank(self, columns: Ints) -> None:
         # Only for the columns that a search gets to: most are never needed.
-        ranks = self.quest.own_rank
+        ranks = self.context.own_rank
         for index in set(columns.ravel().tolist()):
             if math.isnan(ranks[index]):
                 ranks[index] = self._columns[index].own_rank(self._row.values[index])

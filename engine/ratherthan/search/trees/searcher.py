@@ -9,15 +9,15 @@ from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import TreeEnsemble
 from ratherthan.search.deadline import Deadline
+from ratherthan.search.interface import Target
 from ratherthan.search.margins import margins_of
 from ratherthan.search.points import side_by_side
-from ratherthan.search.protocol import Target
 from ratherthan.search.trees.compile import compile_trees
 from ratherthan.search.trees.search import TreeSearch
 from ratherthan.search.trees.structures import (
     COLUMN,
     UNIT,
-    Quest,
+    RowContext,
     blank_memory,
     in_units,
     locate,
@@ -85,8 +85,8 @@ class TreeSearcher:
         own, odd_left = self.place(row)
         own_rank = np.full(len(own), np.nan)
         memory = blank_memory(self.forest)
-        quest = Quest(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
-        return TreeSearch(self.forest, self.decision, self.table, row, quest, deadline)
+        context = RowContext(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
+        return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
 
     def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
         if target not in self._aims:

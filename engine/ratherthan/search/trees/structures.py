@@ -57,7 +57,7 @@ class Forest(NamedTuple):
     limits: Ints  # by column, the lowest and highest cell of a change, which may be past the last
 
 
-class Quest(NamedTuple):
+class RowContext(NamedTuple):
     """One row and one target."""
 
     own: Ints  # the row's cell in each column
@@ -93,9 +93,9 @@ def in_units(winner: float, loser: float, scale: float) -> int:
 
 
 @inlined
-def leaf_margin(forest: Forest, quest: Quest, node: int, margin: int) -> int:
+def leaf_margin(forest: Forest, context: RowContext, node: int, margin: int) -> int:
     """Return what the leaf at a node adds to a margin."""
-    leaf, winner, loser = forest.nodes[node, CUT], quest.winners[margin], quest.losers[margin]
+    leaf, winner, loser = forest.nodes[node, CUT], context.winners[margin], context.losers[margin]
     return in_units(forest.values[leaf, winner], forest.values[leaf, loser], forest.scale)
 
 
@@ -161,19 +161,19 @@ def replay(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
 
 
 @kernel
-def replay_hits(forest: Forest, quest: Quest, columns: Ints, cells: Ints) -> bool:
+def replay_hits(forest: Forest, context: RowContext, columns: Ints, cells: Ints) -> bool:
     """Say whether the row hits the target once `columns` are moved to `cells`."""
-    point = quest.own.copy()
+    point = context.own.copy()
     for slot in range(len(columns)):
         point[columns[slot]] = cells[slot]
-    scores = replay(forest, point, quest.odd_left)
+    scores = replay(forest, point, context.odd_left)
     winner = 0
     for label in range(1, len(scores)):
         if scores[label] > scores[winner] or (
             forest.ties_to_last and scores[label] == scores[winner]
         ):
             winner = label
-    return bool(quest.wanted[winner])
+    return bool(context.wanted[winner])
 
 
 @inlined

@@ -17,7 +17,7 @@ from ratherthan.search.trees.structures import (
     RIGHT,
     UNIT,
     Forest,
-    Quest,
+    RowContext,
     goes_left,
     leaf_margin,
     left_cells,
@@ -42,47 +42,47 @@ MASKED_BELOW = 63
 
 
 @inlined
-def _lay_spine(forest: Forest, quest: Quest, link: int) -> int:
+def _lay_spine(forest: Forest, context: RowContext, link: int) -> int:
     node = ~link
     nodes, sides, cell_count = forest.nodes, forest.sides, forest.cell_count
-    own, spines, laid = quest.own, quest.spines, quest.laid
+    own, spines, laid = context.own, context.spines, context.laid
     first = line = int(laid[0])
     while nodes[node, COLUMN] >= 0:
         column, cut = nodes[node, COLUMN], nodes[node, CUT]
         is_odd = own[column] == cell_count[column]
-        left = quest.odd_left[node] if is_odd else goes_left(sides, cut, own[column])
+        left = context.odd_left[node] if is_odd else goes_left(sides, cut, own[column])
         spines[line, COLUMN], spines[line, CUT] = column, cut
         spines[line, LINK], spines[line, OWN_LEFT] = ~nodes[node, LEFT + left], left
         node, line = nodes[node, RIGHT - left], line + 1
     spines[line, COLUMN], spines[line, CUT] = -1, laid[1]
-    for margin in range(len(quest.winners)):
-        quest.margins[laid[1], margin] = leaf_margin(forest, quest, node, margin)
+    for margin in range(len(context.winners)):
+        context.margins[laid[1], margin] = leaf_margin(forest, context, node, margin)
     laid[0], laid[1] = line + 1, laid[1] + 1
     return first
 
 
 @kernel
-def _lay_trunks(forest: Forest, quest: Quest) -> None:
+def _lay_trunks(forest: Forest, context: RowContext) -> None:
     for tree, root in enumerate(forest.roots):
-        first = line = _lay_spine(forest, quest, ~root)
+        first = line = _lay_spine(forest, context, ~root)
         tested = np.uint64(0)
-        while quest.spines[line, COLUMN] >= 0:
-            tested, line = tested | bit_of(quest.spines[line, COLUMN]), line + 1
-        quest.trunks[tree, FIRST_LINE], quest.trunks[tree, TESTED] = first, np.int64(tested)
-        quest.trunks[tree, OWN_LEAF] = quest.spines[line, CUT]
+        while context.spines[line, COLUMN] >= 0:
+            tested, line = tested | bit_of(context.spines[line, COLUMN]), line + 1
+        context.trunks[tree, FIRST_LINE], context.trunks[tree, TESTED] = first, np.int64(tested)
+        context.trunks[tree, OWN_LEAF] = context.spines[line, CUT]
 
 
 @kernel
 def nearby_leaves(
-    forest: Forest, quest: Quest, allowance: int, columns: Ints, given: Ints
+    forest: Forest, context: RowContext, allowance: int, columns: Ints, given: Ints
 ) -> tuple[Ints, Masks, Ints, Ints]:
     """Return the fields of `Options`: each better leaf within `allowance` changes of `columns`.
 
     The `given` columns change too, at no cost.
     """
-    if not quest.laid[0]:
-        _lay_trunks(forest, quest)
-    costs = np.full(len(quest.own), allowance + 1)
+    if not context.laid[0]:
+        _lay_trunks(forest, context)
+    costs = np.full(len(context.own), allowance + 1)
     for column in columns:
         costs[column] = 1
     for column in given:
@@ -90,10 +90,10 @@ def nearby_leaves(
     capacity = min(len(forest.values) + 1, 512 * len(forest.roots) * allowance)
     while True:
         group = np.empty(capacity, np.int64)
-        masks = np.empty((capacity, (len(quest.own) + 63) // 64), np.uint64)
-        gains = np.empty((capacity, len(quest.start)), np.int64)
-        start = quest.start.copy()
-        count = _fill_nearby(forest, quest, allowance, costs, group, masks, gains, start)
+        masks = np.empty((capacity, (len(context.own) + 63) // 64), np.uint64)
+        gains = np.empty((capacity, len(context.start)), np.int64)
+        start = context.start.copy()
+        count = _fill_nearby(forest, context, allowance, costs, group, masks, gains, start)
         if count >= 0:
             return group[:count], masks[:count], gains[:count], start
         capacity *= 8
@@ -102,7 +102,7 @@ def nearby_leaves(
 @kernel
 def _fill_nearby(
     forest: Forest,
-    quest: Quest,
+    context: RowContext,
     allowance: int,
     costs: Ints,
     group: Ints,
@@ -110,7 +110,7 @@ def _fill_nearby(
     gains: Ints,
     start: Ints,
 ) -> int:
-    spines, margins, trunks, words = quest.spines, quest.margins, quest.trunks, masks.shape[1]
+    spines, margins, trunks, words = context.spines, context.margins, context.trunks, masks.shape[1]
     stack = np.empty((forest.depth + 2, 2), np.int64)
     stack_masks = np.empty((forest.depth + 2, words), np.uint64)
     standing, limits = np.empty(len(start), np.int64), forest.limits
@@ -133,7 +133,7 @@ def _fill_nearby(
                 further = changes + costs[column] * (masks[count, column >> 6] & bit == 0)
                 if further <= allowance and _may_turn(limits, spines, line):
                     if spines[line, LINK] < 0:
-                        spines[line, LINK] = _lay_spine(forest, quest, spines[line, LINK])
+                        spines[line, LINK] = _lay_spine(forest, context, spines[line, LINK])
                     stack[height, 0], stack[height, 1] = spines[line, LINK], further
                     for word in range(words):
                         stack_masks[height, word] = masks[count, word]
@@ -163,29 +163,31 @@ def _may_turn(limits: Ints, spines: Array, line: int) -> bool:
 
 
 @kernel
-def restrict(forest: Forest, quest: Quest, columns: Ints, box: Ints) -> Ints:
+def restrict(forest: Forest, context: RowContext, columns: Ints, box: Ints) -> Ints:
     """Return pieces that tile `box` in each tree, all other columns keeping the row's values.
 
     `columns` may go on past the box's slots. Each leaf that one such *extra* column would open
     up is returned too, tagged with that column's number among the extras. The trees that no
     column can move are summed into one, which comes first.
     """
-    if not quest.laid[0]:
-        _lay_trunks(forest, quest)
+    if not context.laid[0]:
+        _lay_trunks(forest, context)
     capacity = 64 * len(forest.roots)
     while True:
-        pieces = np.empty((capacity, BOX + len(box) + len(quest.start)), np.int64)
-        count = _fill_pieces(forest, quest, columns, box, pieces)
+        pieces = np.empty((capacity, BOX + len(box) + len(context.start)), np.int64)
+        count = _fill_pieces(forest, context, columns, box, pieces)
         if count >= 0:
             return pieces[:count]
         capacity *= 8
 
 
 @kernel
-def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces: Ints) -> int:
+def _fill_pieces(
+    forest: Forest, context: RowContext, columns: Ints, box: Ints, pieces: Ints
+) -> int:
     # This is the hottest walk: unsigned indices spare it the checks for negative ones.
     sides, cell_count = forest.sides, forest.cell_count
-    spines, margins, trunks, ends = quest.spines, quest.margins, quest.trunks, len(box)
+    spines, margins, trunks, ends = context.spines, context.margins, context.trunks, len(box)
     # Shifted by one, so that a leaf's column of -1 ends a scan too.
     end_of = np.full(len(cell_count) + 1, -1, np.int64)
     end_of[0] = 0
@@ -200,7 +202,7 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
         whole[BOX + end], whole[BOX + end + 1] = cells if is_mask[BOX + end] else low, high
     branches = np.empty((forest.depth + 2, BOX + ends), np.int64)
     count = 1
-    for tree in _movable(quest, columns, box, pieces[0]):
+    for tree in _movable(context, columns, box, pieces[0]):
         for field in range(BOX + ends):
             branches[0, field] = whole[field]
         line, height, tree_start = trunks[tree, FIRST_LINE], 0, count
@@ -240,7 +242,7 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
                 later, divides, in_two = last + 1, last < high, cut >= 0 and high < odd
             link = spines[node, LINK]
             if link < 0 and (divides or left != own_left):
-                link = spines[node, LINK] = _lay_spine(forest, quest, link)
+                link = spines[node, LINK] = _lay_spine(forest, context, link)
             taken, other = (line + 1, link) if left == own_left else (link, line + 1)
             if divides:
                 above = here + np.uint64(1)
@@ -258,9 +260,9 @@ def _fill_pieces(forest: Forest, quest: Quest, columns: Ints, box: Ints, pieces:
 
 
 @kernel
-def _movable(quest: Quest, columns: Ints, box: Ints, rest: Ints) -> Ints:
+def _movable(context: RowContext, columns: Ints, box: Ints, rest: Ints) -> Ints:
     """Return the trees whose trunks may test one of `columns`, and make one piece of the `rest`."""
-    trunks, margins = quest.trunks, quest.margins
+    trunks, margins = context.trunks, context.margins
     asked, trees, count = np.int64(0), np.empty(len(trunks), np.int64), 0
     for column in columns:
         asked |= np.int64(bit_of(column))

@@ -1,0 +1,1 @@
+"""What is the least that would bring about the foil?"""

@@ -1,0 +1,211 @@
+"""What comparing two models returns. All text is plain: escape it before showing it as markup."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ratherthan import exports
+from ratherthan.questions.compare import models_words as words
+from ratherthan.questions.compare.rows_result import Names, SideBySide
+from ratherthan.questions.compare.rows_words import NOT_COMPARED, causes_assurance, setting
+from ratherthan.questions.why.answer import Answer
+from ratherthan.wording import column_name
+
+MODEL_NAMES: Names = ("the first model", "the second model")
+
+
+@dataclass(frozen=True, slots=True)
+class DecidingRule:
+    """Values of a row that are proved to force `outcome`, whatever the other columns hold.
+
+    `minimal` says that each of them is proved to be needed.
+    """
+
+    outcome: Any
+    values: Mapping[str, Any]
+    labels: Mapping[str, str]
+    minimal: bool
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Each value as in "Loan term = 36 months"."""
+        return tuple(setting(self.labels, self.values))
+
+    def sentence(self, name: str = "the model") -> str:
+        return words.rule_sentence(self, name)
+
+    def assurance(self) -> str:
+        """Say what is proved and what is left open."""
+        if self.minimal:
+            return "Proved: these values are enough, and each is needed."
+        return "Proved enough. Not every value is proved needed, so a shorter rule may exist."
+
+    def to_dict(self) -> dict[str, Any]:
+        described = {"outcome": self.outcome, "values": self.values, "minimal": self.minimal}
+        return dict(exports.json_ready(described))
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a value."""
+        lines = [[column, self.labels[column], value] for column, value in self.values.items()]
+        return exports.frame(lines, ["column", "label", "actual"]).set_index("column")
+
+    def __str__(self) -> str:
+        return f"{self.sentence()} {self.assurance()}"
+
+    def _repr_html_(self) -> str:
+        return exports.paragraph_html(str(self))
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """One model's view of an outcome along one column, the others keeping the row's values.
+
+    `gives` says at which `values` it is the label, and `accepted` gathers those into intervals
+    or categories. Unless `exact`, the label may also turn between two of the values.
+    """
+
+    actual: Any
+    is_numeric: bool
+    values: tuple[Any, ...]
+    probabilities: tuple[float, ...] | None
+    gives: tuple[bool, ...]
+    cut_off: float | None
+    accepted: tuple[Any, ...]
+    exact: bool
+
+    @property
+    def crossings(self) -> tuple[float, ...]:
+        """The last numbers that give the outcome, wherever the label turns."""
+        ends = (end for run in self._inner_ends() for end in run if end is not None)
+        return tuple(dict.fromkeys(ends))
+
+    def agrees_with(self, other: "Curve") -> bool:
+        """Say whether both give the outcome at the same values, though their domains may differ."""
+        if self.is_numeric and other.is_numeric:
+            return self._inner_ends() == other._inner_ends()
+        theirs = dict(zip(other.values, other.gives, strict=True))
+        own = zip(self.values, self.gives, strict=True)
+        return all(theirs.get(value, gives) == gives for value, gives in own)
+
+    def _inner_ends(self) -> list[tuple[float | None, float | None]]:
+        return [
+            (None if run.from_least else run.low, None if run.to_greatest else run.high)
+            for run in (self.accepted if self.is_numeric else ())
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class CurvePair:
+    """Both models' curves for one column; None where a model does not read it."""
+
+    column: str
+    label: str
+    outcome: Any
+    this: Curve | None
+    other: Curve | None
+
+    @property
+    def name(self) -> str:
+        """The label, less the unit that a number's text carries."""
+        curve = self.this or self.other
+        return column_name(self.label, curve.values[0] if curve else None)
+
+    @property
+    def telling(self) -> int:
+        """0 if the models turn alike; else 1, and one more for each that turns along it."""
+        curves = [curve for curve in (self.this, self.other) if curve]
+        if len(curves) == 2 and curves[0].agrees_with(curves[1]):
+            return 0
+        return 1 + sum(len(set(curve.gives)) > 1 for curve in curves)
+
+    @property
+    def wordiness(self) -> int:
+        """How many categories and ends of ranges the sentence has to name."""
+        turning = (c for c in (self.this, self.other) if c and not all(c.gives))
+        return sum(len(c.crossings if c.is_numeric else c.accepted) for c in turning)
+
+    def sentence(self, names: Names = MODEL_NAMES) -> str:
+        """Say where each model gives the outcome."""
+        return words.curves_sentence(self, names)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ModelComparison(SideBySide):
+    """Why `fact` from one model but `surrogate` from another. `exact`: both answers are."""
+
+    answer: Answer
+    other_answer: Answer
+    rule: DecidingRule
+    other_rule: DecidingRule
+    curves: tuple[CurvePair, ...]
+
+    @property
+    def columns_only_this(self) -> tuple[str, ...]:
+        return tuple(column for column in self.this.values if column not in self.other.values)
+
+    @property
+    def columns_only_other(self) -> tuple[str, ...]:
+        return tuple(column for column in self.other.values if column not in self.this.values)
+
+    def tier_lines(self) -> list[tuple[str, ...]]:
+        return words.tier_lines(self)
+
+    def question(self, names: Names = MODEL_NAMES) -> str:
+        return words.question(self, names)
+
+    def headline(self, names: Names = MODEL_NAMES) -> str:
+        """Give both verdicts, and the most telling way in which the models differ here."""
+        return words.headline(self, names)
+
+    def assurance(self) -> str:
+        """Say what is proved and what is left open."""
+        if self.status == "entity_forbidden":
+            return NOT_COMPARED
+        return f"{causes_assurance(self)} Checked on both models."
+
+    def summary(self, names: Names = MODEL_NAMES) -> str:
+        """Write the whole comparison, as `print` does."""
+        return words.summary(self, names)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a column, with each model's value and scores where it reads it."""
+        fields = ("actual", "needed", "x_resp", "x_resp_at_most", "resp")
+        both = [answer.scores or {} for answer in (self.answer, self.other_answer)]
+        lines = [
+            [column, self.labels[column]]
+            + [getattr(scores.get(column), field, None) for scores in both for field in fields]
+            for column in {**self.this.values, **self.other.values}
+        ]
+        others = ["other", *(f"other_{field}" for field in fields[1:])]
+        return exports.frame(lines, ["column", "label", *fields, *others]).set_index("column")
+
+    def _particulars(self) -> dict[str, Any]:
+        return {
+            "to_surrogate": [],
+            "to_fact": [],
+            "responsibility": {},
+            "rule": self.rule.values,
+            "other_rule": self.other_rule.values,
+            "rule_minimal": self.rule.minimal,
+            "other_rule_minimal": self.other_rule.minimal,
+            "columns_only_this": self.columns_only_this,
+            "columns_only_other": self.columns_only_other,
+            "curves": [exports.json_ready(c) | {"sentence": c.sentence()} for c in self.curves],
+            "answer": self.answer.to_dict(),
+            "other_answer": self.other_answer.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        paragraphs = (self.question(), self.headline(), self.assurance())
+        table = exports.table_html(
+            ("Column", "First model", "Second model"), words.tier_lines(self)
+        )
+        rules = map(DecidingRule.sentence, (self.rule, self.other_rule), MODEL_NAMES)
+        return table.join(
+            "".join(map(exports.paragraph_html, part)) for part in (paragraphs, rules)
+        )

@@ -1,0 +1,67 @@
+"""Find the real rows that are most like a given one, but get another label."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ratherthan.arrays import Array, Ints
+from ratherthan.questions.compare.rows_result import Neighbour
+from ratherthan.questions.why.explain import Subject
+from ratherthan.search.interface import Target
+from ratherthan.tables.columns import KEEP, Ordered, plain
+from ratherthan.tables.table import Row, Table
+
+FIRST_BATCH, GROWTH = 256, 8
+# Distances are added up in blocks that stay in the processor's cache.
+BLOCK = 32_768
+# Numbers this many standard deviations apart are as far apart as two categories.
+FARTHEST = 2
+
+
+def nearest_rows(subject: Subject, row: Row, target: Target, count: int) -> tuple[Neighbour, ...]:
+    """Ask the model about ever more distant rows, until `count` allowed ones get the target."""
+    table = subject.table
+    distances = _distances(table, row)
+    found: list[Neighbour] = []
+    for batch in _nearest_first(distances):
+        numbers, labels = subject.table_labels.of(batch)
+        for at in np.flatnonzero((labels == target.label) != target.negated):
+            number = int(numbers[at])
+            real = table.row(table.data.iloc[number : number + 1].to_dict("records")[0])
+            if subject.rulebook.broken(replace(real, origin=number)):
+                continue
+            differences = sum(a != b for a, b in zip(row.values, real.values, strict=True))
+            label, distance = plain(table.data.index[number]), round(float(distances[number]), 4)
+            found.append(Neighbour(label, number, plain(labels[at]), differences, distance))
+            if len(found) == count:
+                return tuple(found)
+    return tuple(found)
+
+
+def _distances(table: Table, row: Row) -> Array:
+    """Add up each column's distance, which runs from 0 for equal values to 1."""
+    total = np.zeros(len(table.data), dtype=np.float32)
+    for column, own, at, seen in zip(
+        table.columns, row.values, row.positions, table.sample.T, strict=True
+    ):
+        seen = seen[seen != KEEP]
+        spread = FARTHEST * seen.std() if len(seen) else 0
+        for low in range(0, len(total), BLOCK):
+            positions = column.positions[low : low + BLOCK]
+            if isinstance(column, Ordered) and own is not None and spread:
+                steps = np.abs(positions - column.offset(own)) / spread
+                total[low : low + BLOCK] += np.maximum(np.minimum(steps, 1), positions == KEEP)
+            else:
+                total[low : low + BLOCK] += positions != at
+    return total
+
+
+def _nearest_first(distances: Array) -> Iterator[Ints]:
+    """Yield ever larger batches of row numbers, without sorting the rows that are not needed."""
+    done, size = 0, FIRST_BATCH
+    while done < len(distances):
+        end = min(done + size, len(distances))
+        near = np.flatnonzero(distances <= np.partition(distances, end - 1)[end - 1])
+        yield near[np.argsort(distances[near], kind="stable")][done:end]
+        done, size = end, size * GROWTH

@@ -1,0 +1,1 @@
+"""How responsible is a group of columns, taken as one cause?"""

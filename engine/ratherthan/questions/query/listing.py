@@ -1,0 +1,104 @@
+"""List counterfactuals one after another, searching no further than they are read."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from ratherthan.arguments import count_of
+from ratherthan.errors import QuestionError
+from ratherthan.questions.query.condition_words import claim_text
+from ratherthan.questions.query.conditions import ANY, read
+from ratherthan.questions.query.context import QueryContext
+from ratherthan.questions.query.result import Version, Versions
+from ratherthan.questions.query.some_or_every import search_deadline
+from ratherthan.questions.query.stream import Stream
+from ratherthan.questions.recheck import DisagreementError
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.interface import Change
+
+T = TypeVar("T")
+
+MOST_TOGETHER = 256
+
+
+class Ask(Protocol):
+    """Puts a question to an inquiry, and again to the opaque search if the model disagrees."""
+
+    def __call__(self, question: Callable[[QueryContext], T], /) -> T: ...
+
+
+class Listing:
+    """Counterfactuals, fewest changes first. Iterate over them, or take the `first` few.
+
+    When a loop over them has ended, `complete` says whether they are proved to be all.
+    """
+
+    def __init__(self, ask: Ask, condition: str | None, one_per_set: bool, budget: float) -> None:
+        self._ask, self._one_per_set, self._budget = ask, one_per_set, budget
+        self._inquiry = inquiry = ask(_checked)
+        self._condition = ANY if condition is None else read(inquiry.subject.rulebook, condition)
+        self._claim = "" if condition is None else claim_text(self._condition, inquiry.labels)
+        self.complete = False
+
+    def first(self, count: int = 10) -> Versions:
+        """Find up to `count` of them within the budget."""
+        count = count_of("count", count)
+        ends_at = time.monotonic() + self._budget
+
+        def question(inquiry: QueryContext) -> Versions:
+            with closing(search_deadline(inquiry, ends_at)) as deadline:
+                changes: list[Change] = []
+                deadline.found = lambda: len(changes)
+                return self._take(inquiry, self._stream(inquiry, deadline), count, changes)
+
+        return self._ask(question)
+
+    def __iter__(self) -> Iterator[Version]:
+        """Yield them all. The loop ends early if the next takes longer than the budget."""
+        inquiry, count, self.complete = self._inquiry, 1, False
+        if inquiry.scope.false_premise:
+            raise QuestionError(self.first().headline())
+        with closing(Deadline(math.inf)) as deadline, suppress(DisagreementError):
+            stream = self._stream(inquiry, deadline)
+            while True:
+                deadline.postpone(time.monotonic() + self._budget)
+                batch = self._take(inquiry, stream, count, [])
+                yield from batch.versions
+                if not batch.cut_short:
+                    self.complete = batch.complete
+                    return
+                count = min(2 * count, MOST_TOGETHER)
+
+    def __repr__(self) -> str:
+        return "<Listing of counterfactuals: loop over it, or call first(count)>"
+
+    def _stream(self, inquiry: QueryContext, deadline: Deadline) -> Stream:
+        return Stream(inquiry, self._condition, deadline, one_per_set=self._one_per_set)
+
+    def _take(
+        self, inquiry: QueryContext, stream: Stream, count: int, changes: list[Change]
+    ) -> Versions:
+        ended = out_of_time = False
+        if not inquiry.scope.false_premise:
+            try:
+                changes.extend(islice(stream.changes, count))
+                ended = len(changes) < count
+            except OutOfTimeError:
+                out_of_time = True
+        return Versions(
+            scope=inquiry.scope,
+            claim=self._claim,
+            one_per_set=self._one_per_set,
+            versions=inquiry.versions(changes, stream.sought.rules),
+            complete=ended and stream.ways.proved,
+            cut_short=len(changes) == count,
+            out_of_time=out_of_time,
+        )
+
+
+def _checked(inquiry: QueryContext) -> QueryContext:
+    inquiry.versions([], None)
+    return inquiry

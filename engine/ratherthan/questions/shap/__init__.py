@@ -1,0 +1,1 @@
+"""Where do SHAP values and responsibility disagree?"""

@@ -1,0 +1,1 @@
+"""Why this label rather than that one? Contrasts, and each value's responsibility."""

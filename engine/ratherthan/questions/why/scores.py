@@ -1,0 +1,162 @@
+"""Find each column's smallest contingency, and the one after which it tips the outcome most."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice, takewhile, tee
+
+import numpy as np
+
+from ratherthan.arrays import Ints
+from ratherthan.questions.why.contrasts import Contrasts, Found
+from ratherthan.rules.row import RowRules
+from ratherthan.search.interface import Change, Search, TippingPoint, UnsettledError
+from ratherthan.search.points import as_points, by_size, contain_any
+from ratherthan.tables.table import Table
+
+CONTINGENCIES_TOGETHER = 1024
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What is known of one column. A tip's size counts the column and its contingency."""
+
+    smallest: TippingPoint | None = None  # shows x-Resp
+    heaviest: TippingPoint | None = (
+        None  # shows Resp: the greatest share at the least size that has any
+    )
+    no_tip_to: int = 0
+    no_share_to: int = 0
+    heaviest_is_proved: bool = False
+
+    def add(self, tip: TippingPoint) -> None:
+        """Keep a tip where it beats what is known."""
+        if self.smallest is None or _order(tip) < _order(self.smallest):
+            self.smallest = tip
+        if tip.share > 0 and (self.heaviest is None or _order(tip) < _order(self.heaviest)):
+            self.heaviest = tip
+
+
+def size_of(tip: TippingPoint) -> int:
+    """Count the columns that a tip changes."""
+    return len(tip.contingency.columns) + 1
+
+
+def _order(tip: TippingPoint) -> tuple[int, float]:
+    return size_of(tip), -tip.share
+
+
+class Scores:
+    """Evidence for every column that can alter the label."""
+
+    def __init__(
+        self, search: Search, columns: Sequence[int], table: Table, contrasts: Contrasts
+    ) -> None:
+        self._search, self._columns, self._contrasts = search, columns, contrasts
+        self.evidence = {column: Evidence() for column in columns}
+        self._by_size = sorted(contrasts.found, key=len)
+        self._containing: dict[int, list[tuple[int, ...]]] = {column: [] for column in columns}
+        self.unsettled: set[int] = set()
+        self._shared: dict[int, Iterator[Ints]] = {}
+        tips = {}
+        for contrast in self._by_size:
+            for slot, column in enumerate(contrast):
+                if column not in tips and contrasts.found[contrast].has_no_needless_change:
+                    tips[column] = _tip_within(contrasts.found[contrast], slot, table)
+                self._containing[column].append(contrast)
+        for column, tip in (_under(search.rules, tips) if search.rules else tips).items():
+            self.evidence[column].add(tip)
+        # Below the smallest contrast nothing hits the target, so nothing tips it.
+        nothing_to = min([contrasts.proved_to, *(len(columns) - 1 for columns in contrasts.found)])
+        for evidence in self.evidence.values():
+            evidence.no_tip_to = evidence.no_share_to = nothing_to
+
+    def search(self) -> None:
+        """Settle the scores, size by size, as deep as the contrasts went."""
+        needed_first = sorted(self._columns, key=lambda column: not self._containing[column])
+        for size in range(1, self._contrasts.depth + 1):
+            for column in needed_first:
+                evidence = self.evidence[column]
+                settled = evidence.heaviest and size_of(evidence.heaviest) < size
+                if not settled and evidence.no_share_to < size:
+                    self._search_size(column, size, evidence)
+
+    def _search_size(self, column: int, size: int, evidence: Evidence) -> None:
+        # A proved contrast of one column already has its whole line.
+        proved = size <= self._contrasts.proved_to
+        for sets in () if size == 1 and proved else self._contingencies(column, size - 1):
+            above = 0.0 if evidence.smallest and size_of(evidence.smallest) <= size else -1.0
+            if evidence.heaviest and size_of(evidence.heaviest) == size:
+                above = evidence.heaviest.share
+            try:
+                for tip in self._search.best_contingencies(column, sets, above):
+                    evidence.add(tip)
+            except UnsettledError:
+                self.unsettled.add(column)
+                break
+        if not proved or column in self.unsettled:
+            return
+        if evidence.smallest is None or size_of(evidence.smallest) > size:
+            evidence.no_tip_to = size
+        if evidence.heaviest is None or size_of(evidence.heaviest) > size:
+            evidence.no_share_to = size
+        else:
+            evidence.heaviest_is_proved = True
+
+    def _contingencies(self, column: int, size: int) -> Iterator[Ints]:
+        """A tip hits the target, so its columns include those of some minimal contrast."""
+        with_column = [each for each in self._containing[column] if len(each) <= size + 1]
+        cores = [tuple(other for other in each if other != column) for each in with_column]
+        yield from _supersets(cores, size, [other for other in self._columns if other != column])
+        if () in cores:
+            return
+        # The sets that hold a whole contrast are the same for every column, so they are kept.
+        if size not in self._shared:
+            smaller = takewhile(lambda each: len(each) <= size, self._by_size)
+            self._shared[size] = _supersets(smaller, size, self._columns)
+        self._shared[size], batches = tee(self._shared[size])
+        spent = by_size([(column,), *cores])
+        for sets in batches:
+            if len(fresh := sets[~contain_any(sets, spent)]):
+                yield fresh
+
+
+def _supersets(
+    cores: Iterable[tuple[int, ...]], size: int, columns: Sequence[int]
+) -> Iterator[Ints]:
+    """Yield batches of the sets of `size` of the `columns` that hold one of the `cores`."""
+
+    def each_once() -> Iterator[tuple[int, ...]]:
+        seen = set()
+        for core in cores:
+            spare = (other for other in columns if other not in core)
+            for extra in combinations(spare, size - len(core)) if len(core) < size else [()]:
+                grown = tuple(sorted(core + extra)) if extra else core
+                if grown not in seen:
+                    seen.add(grown)
+                    yield grown
+
+    sets = each_once()
+    while batch := list(islice(sets, CONTINGENCIES_TOGETHER)):
+        yield np.array(batch, dtype=np.int64).reshape(len(batch), size)
+
+
+def _tip_within(found: Found, slot: int, table: Table) -> TippingPoint:
+    """Each column of a minimal contrast tips it, with the rest as its contingency."""
+    columns, positions = found.box.change
+    rest = Change(columns[:slot] + columns[slot + 1 :], positions[:slot] + positions[slot + 1 :])
+    return TippingPoint(
+        rest, positions[slot], table.columns[columns[slot]].weigh(found.lines[slot])
+    )
+
+
+def _under(rules: RowRules, tips: dict[int, TippingPoint]) -> dict[int, TippingPoint]:
+    """Keep the tips whose contingency is allowed, and weigh them among the allowed values."""
+    points = as_points(rules.book.table, [tip.contingency for tip in tips.values()])
+    kept = {}
+    for (column, tip), point, allowed in zip(
+        tips.items(), points, rules.allows(points), strict=True
+    ):
+        if allowed:
+            (share,) = rules.shares(point[None], column, np.array([tip.share])).tolist()
+            kept[column] = tip._replace(share=share)
+    return kept

@@ -1,0 +1,98 @@
+"""Valid changes without proof, for when a search cannot finish."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Ints
+from ratherthan.search.constrained import ConstrainedSearch
+from ratherthan.search.interface import Change, Search
+from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.points import as_points, changes_at
+from ratherthan.search.trees.search import TreeSearch
+from ratherthan.tables.columns import KEEP
+from ratherthan.tables.table import Row, Table
+
+STARTS = 12
+RANDOM_ROWS = 2000
+AT_ONCE = 64
+
+
+def swapped(search: Search, table: Table, columns: Sequence[int], least: int) -> list[Change]:
+    """Return the smallest allowed change that swapping columns finds in a tree model, if any.
+
+    The swaps end once `least` columns hit.
+    """
+    rules, trees = search.rules, search.whole if isinstance(search, ConstrainedSearch) else search
+    if not isinstance(trees, TreeSearch):
+        return []
+    free = [column for column in columns if rules is None or rules.is_free[column]]
+    # The swaps know each column's limits, but no other rule.
+    uncoupled = [
+        column for column in free if rules is None or column not in rules.book.coupled_columns
+    ]
+    found: list[Change] = []
+    for chosen in filter(None, [free] if uncoupled == free else [free, uncoupled]):
+        changes = trees.guesses(chosen, least)
+        found += compress(changes, search.hits(as_points(table, changes)) if changes else ())
+    return sorted(found, key=lambda change: len(change.columns))[:1]
+
+
+def guess(search: Search, table: Table, row: Row) -> list[Change]:
+    """Copy the nearest rows that hit the target, and undo all that is not needed."""
+    points = np.where(table.sample == row.positions, KEEP, table.sample)
+    hitting = _hitting(search, points)
+    if not len(hitting):
+        sizes = np.array([column.size for column in table.columns])
+        shape = (RANDOM_ROWS, len(sizes))
+        points = np.random.default_rng(0).integers(0, np.maximum(sizes, 1), shape)
+        points[(points == row.positions) | (sizes == 0)] = KEEP
+        hitting = _hitting(search, points)
+    nearest = np.argsort((hitting != KEEP).sum(axis=1), kind="stable")[:STARTS]
+    return drop_needless_positions(partial(_hits, search), hitting[nearest])
+
+
+def _hitting(search: Search, points: Ints) -> Ints:
+    points = search.rules.confined(points) if search.rules else points
+    return points[_hits(search, points)]
+
+
+def _hits(search: Search, points: Ints) -> Bools:
+    """Ask a compiled model about a few points at a time, as it sees the clock only in between."""
+    if isinstance(search, OpaqueSearch):
+        return search.hits(points)
+    return np.concatenate([*map(search.hits, np.array_split(points, len(points) // AT_ONCE + 1))])
+
+
+def drop_needless_changes(
+    search: Search, table: Table, row: Row, changes: Sequence[Change]
+) -> list[Change]:
+    """Undo parts of each change until no single column can be restored."""
+    points = as_points(table, changes)
+    return drop_needless_positions(search.hits, np.where(points == row.positions, KEEP, points))
+
+
+def drop_needless_positions(hitting: Callable[[Ints], Bools], points: Ints) -> list[Change]:
+    """Pare lines of positions down, in place, for as long as they are `hitting`."""
+    shuffle = np.random.default_rng(0)
+    while len(points):
+        lines, columns = np.nonzero(points != KEEP)
+        trials = points[lines]
+        trials[np.arange(len(lines)), columns] = KEEP
+        spare = shuffle.permutation(np.flatnonzero(hitting(trials)))
+        if not len(spare):
+            break
+        # Restore ever more of the columns that are spare one by one, and keep the last that hits.
+        trials, remaining = trials[spare], points.copy()
+        for trial, line, column in zip(trials, lines[spare], columns[spare], strict=True):
+            remaining[line, column] = KEEP
+            trial[:] = remaining[line]
+        hits = hitting(trials)
+        if not hits.any():
+            break  # only a model that contradicts itself gets here
+        for trial, line in zip(trials[hits], lines[spare][hits], strict=True):
+            points[line] = trial
+    changes = {change for change in changes_at(points) if change.columns}
+    return sorted(changes, key=lambda change: (len(change.columns), change))

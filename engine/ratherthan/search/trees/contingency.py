@@ -1,0 +1,287 @@
+"""Find the contingency after which the greatest share of one column's values tips the outcome.
+
+The tipping column takes the last slot. Two grids stand in for one large one: the *standing*
+scores, with that column at the row's value, and the coarser grid of only those pieces that the
+column *moves*. Their sum is needed only where the standing score just misses.
+"""
+
+import numpy as np
+
+from ratherthan.arrays import Floats, Ints
+from ratherthan.search.deadline import is_raised
+from ratherthan.search.kernels import kernel, runtime
+from ratherthan.search.trees.reach import cheapest, verdict_at, whole_box
+from ratherthan.search.trees.regions import (
+    LOWEST,
+    Axes,
+    Region,
+    axes_of,
+    may_hit,
+    must_hit,
+    narrow,
+    paint,
+    segment_of,
+    split,
+    step,
+    strides_of,
+    with_slot,
+)
+from ratherthan.search.trees.structures import (
+    HIT,
+    MISS,
+    UNIT,
+    UNSURE,
+    Forest,
+    RowContext,
+    combine,
+    judge,
+    replay_hits,
+)
+from ratherthan.search.trees.walk import BOX, TREE, restrict
+
+POINTS_PER_PIECE = 96
+# Shares closer than this are equal but for the order in which their weights were added.
+SAME_SHARE = 1e-12
+
+
+@kernel
+def best_contingency(
+    forest: Forest,
+    context: RowContext,
+    column: int,
+    before: Floats,
+    contingencies: Ints,
+    above: float,
+) -> tuple[int, Ints, float]:
+    """Return the best contingency's line, the cells with the column's last, and the share.
+
+    The line is negative when no share is over `above`. Before each of the column's cells,
+    `before` holds the weight of the values that count, and then their number.
+    """
+    last = contingencies.shape[1]
+    columns, cells = np.full(last + 1, column, np.int64), np.zeros(last + 1, np.int64)
+    winner = -1
+    for index in range(len(contingencies)):
+        if is_raised(context.flag):
+            break
+        for slot in range(last):
+            columns[slot] = contingencies[index, slot]
+        share = _tip(forest, context, columns, before, above, cells)
+        if share > above:
+            winner, above = index, share
+    return winner, cells, above
+
+
+@kernel
+def _tip(
+    forest: Forest, context: RowContext, columns: Ints, before: Floats, best: float, cells: Ints
+) -> float:
+    last = len(columns) - 1
+    own, weight_before, box = context.own[columns[last]], before[0], whole_box(forest, columns)
+    box = with_slot(box, last, min(box[-2], own), max(box[-1], own))
+    stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
+    while stack and not is_raised(context.flag):
+        parent, box = stack.pop()
+        region, upper, _ = narrow(parent, box)
+        if not may_hit(upper, context.need_all):
+            continue
+        moving = _moving(region)
+        if _helpful_weight(moving, own, weight_before) <= best + SAME_SHARE:
+            continue
+        if not _may_beat(region, weight_before, best, context.need_all):
+            continue
+        standing, _, lower = narrow(region, with_slot(box, last, own, own))
+        if must_hit(lower, context.need_all, len(forest.roots)):
+            continue
+        # The standing scores are read along every edge that either grid has.
+        fine, fine_points = axes_of(Region(standing.box, _flattened(region, own), standing.settled))
+        coarse, coarse_points = axes_of(moving)
+        if fine_points + coarse_points > 1 + coarse.shape[last] + POINTS_PER_PIECE * len(
+            region.pieces
+        ):
+            for half in split(region, upper, context.need_all, last):
+                stack.append((region, half))
+            continue
+        scores, shifts = paint(standing, fine, runtime(0)), paint(moving, coarse, last)
+        best = _scan(forest, context, columns, scores, fine, shifts, coarse, before, best, cells)
+    return best
+
+
+@kernel
+def _flattened(region: Region, own: int) -> Ints:
+    pieces = region.pieces.copy()
+    for index in range(len(pieces)):
+        pieces[index, BOX + len(region.box) - 2] = pieces[index, BOX + len(region.box) - 1] = own
+    return pieces
+
+
+@kernel
+def _moving(region: Region) -> Region:
+    """Keep the pieces that do not span the last slot."""
+    box, pieces = region.box, np.empty(region.pieces.shape, np.int64)
+    above, low, count = region.pieces, BOX + len(region.box) - 2, 0
+    for index in range(len(above)):
+        if above[index, low] > box[-2] or above[index, low + 1] < box[-1]:
+            for field in range(above.shape[1]):
+                pieces[count, field] = above[index, field]
+            count += 1
+    return Region(box, pieces[:count], np.zeros(len(region.settled), np.int64))
+
+
+@kernel
+def _helpful_weight(moving: Region, own: int, weight_before: Floats) -> float:
+    """Bound the weight of the cells where a tree scores more than at the row's own; -1 if none."""
+    pieces, low, count = moving.pieces, BOX + len(moving.box) - 2, len(weight_before) - 1
+    # The helpful cells' span on each side of the row's own, as its first and one past its last.
+    spans = np.array([[count, 0], [count, 0]])
+    for index in range(len(pieces)):
+        if pieces[index, low] <= own <= pieces[index, low + 1]:
+            continue
+        other, helps = index, False
+        while other > 0 and pieces[other - 1, TREE] == pieces[index, TREE]:
+            other -= 1
+        while other < len(pieces) and pieces[other, TREE] == pieces[index, TREE] and not helps:
+            meets = pieces[other, low] <= own <= pieces[other, low + 1]
+            for end in range(BOX, low, 2):
+                meets &= pieces[other, end] <= pieces[index, end + 1]
+                meets &= pieces[index, end] <= pieces[other, end + 1]
+            for field in range(low + 2, pieces.shape[1]):
+                # A rounded leaf may be the greater of two that look equal.
+                rounded = pieces[index, field] % UNIT
+                helps |= meets and pieces[index, field] + rounded > pieces[other, field]
+            other += 1
+        if helps:
+            side = int(pieces[index, low] > own)
+            spans[side, 0] = min(spans[side, 0], pieces[index, low])
+            spans[side, 1] = max(spans[side, 1], pieces[index, low + 1] + 1)
+    weight = -1.0
+    for side in range(2):
+        if spans[side, 0] < spans[side, 1]:
+            weight = (
+                max(weight, 0.0) + weight_before[spans[side, 1]] - weight_before[spans[side, 0]]
+            )
+    return weight
+
+
+@kernel
+def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool) -> bool:
+    """To outweigh `best`, the cells that hit must reach both far enough down and far enough up."""
+    count = len(weight_before) - 1
+    down = np.searchsorted(weight_before[1:count], weight_before[count] - best - SAME_SHARE)
+    up = np.searchsorted(weight_before[1:count], best + SAME_SHARE)
+    pieces, low = region.pieces, BOX + len(region.box) - 2
+    downwards, upwards = region.settled.copy(), region.settled.copy()
+    for margin in range(len(downwards)):
+        best_down = best_up = LOWEST
+        for index in range(len(pieces)):
+            value = pieces[index, low + 2 + margin]
+            best_down = max(best_down, value if pieces[index, low] <= down else LOWEST)
+            best_up = max(best_up, value if pieces[index, low + 1] >= up else LOWEST)
+            if index + 1 == len(pieces) or pieces[index + 1, TREE] != pieces[index, TREE]:
+                downwards[margin] += best_down
+                upwards[margin] += best_up
+                best_down = best_up = LOWEST
+    return may_hit(downwards, need_all) and may_hit(upwards, need_all)
+
+
+@kernel
+def _scan(
+    forest: Forest,
+    context: RowContext,
+    columns: Ints,
+    scores: Ints,
+    fine: Axes,
+    shifts: Ints,
+    coarse: Axes,
+    before: Floats,
+    best: float,
+    cells: Ints,
+) -> float:
+    """Put the best tip over `best` in `cells`, and return the new best share."""
+    last, need_all, margins = len(columns) - 1, context.need_all, len(scores)
+    own, count = context.own[columns[last]], before.shape[1] - 1
+    shape, first, segments = fine.shape, fine.first, coarse.shape[last]
+    coarse_first = coarse.first
+    strides, _ = strides_of(coarse.shape, last)
+    own_segment = segment_of(coarse.edges, coarse.edges_before, last, own)
+    weights, counts = np.empty(segments), np.empty(segments, np.bool_)
+    for segment in range(segments):
+        low, past = coarse_first[last, segment], min(coarse_first[last, segment + 1], count)
+        weights[segment] = before[0, past] - before[0, low]
+        counts[segment] = segment != own_segment and before[1, past] > before[1, low]
+    # With one margin, a line of shifts need not be tried again from a lower standing score.
+    tried = np.full(shifts.shape[1] // segments, LOWEST, np.int64)
+    lines = np.zeros(first.shape, np.int64)
+    for slot in range(last):
+        for segment in range(shape[slot]):
+            along = segment_of(coarse.edges, coarse.edges_before, slot, first[slot, segment])
+            lines[slot, segment] = along * strides[slot] // segments
+
+    place, trial = np.zeros(len(shape), np.int64), cells.copy()
+    verdicts = np.empty(segments, np.int64)
+    for row in range(0, scores.shape[1], shape[0]):
+        outer = 0
+        for slot in range(1, last):
+            outer += lines[slot, place[slot]]
+        for inner in range(shape[0]):
+            point, line = row + inner, outer + lines[0, inner]
+            if scores[0, point] <= tried[line]:
+                continue
+            standing = verdict_at(scores, point, need_all)
+            if standing == HIT:
+                continue
+            at, share, tips = line * segments, 0.0, False
+            for segment in range(segments):
+                verdict = HIT if need_all else MISS
+                for margin in range(margins):
+                    shift = shifts[margin, at + segment] - shifts[margin, at + own_segment]
+                    verdict = combine(verdict, judge(scores[margin, point] + shift), need_all)
+                verdicts[segment] = verdict if counts[segment] else MISS
+                share += weights[segment] * (verdicts[segment] != MISS)
+                tips |= verdicts[segment] != MISS
+            if tips and share > best + SAME_SHARE:
+                place[0] = inner
+                for slot in range(last):
+                    low, past = first[slot, place[slot]], first[slot, place[slot] + 1]
+                    trial[slot] = cheapest(forest, context, columns[slot], low, past - 1)[1]
+                trial[last] = own
+                if standing == UNSURE and replay_hits(forest, context, columns, trial):
+                    continue
+                found = _confirm(forest, context, columns, coarse, verdicts, weights, trial)
+                if found >= 0 and found > best + SAME_SHARE:
+                    best = found
+                    for slot in range(len(cells)):
+                        cells[slot] = trial[slot]
+                if found < share:  # a near tie was lost, which an equal score might win
+                    continue
+            if margins == 1:
+                tried[line] = scores[0, point]
+        step(place, shape, runtime(0))
+    return best
+
+
+@kernel
+def _confirm(
+    forest: Forest,
+    context: RowContext,
+    columns: Ints,
+    coarse: Axes,
+    verdicts: Ints,
+    weights: Floats,
+    trial: Ints,
+) -> float:
+    """Settle near ties and return the true share, or -1; leave the cheapest tipping cell last."""
+    last = len(columns) - 1
+    share, least, chosen = 0.0, np.inf, -1
+    for segment in range(len(verdicts)):
+        low = coarse.first[last, segment]
+        past = min(coarse.first[last, segment + 1], forest.cell_count[columns[last]])
+        if verdicts[segment] == MISS:
+            continue
+        effort, trial[last] = cheapest(forest, context, columns[last], low, past - 1)
+        if verdicts[segment] == HIT or replay_hits(forest, context, columns, trial):
+            share += weights[segment]
+            if effort < least:
+                least, chosen = effort, trial[last]
+    trial[last] = chosen
+    return share if chosen >= 0 else -1.0

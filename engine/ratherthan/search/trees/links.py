@@ -1,0 +1,77 @@
+"""Rewrite the splits on linked columns as splits on the one column that they follow."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Ints
+from ratherthan.search.bits import packed
+from ratherthan.search.trees.compile import MOST_PAIRS, cell_arrays
+from ratherthan.search.trees.structures import (
+    COLUMN,
+    CUT,
+    LEFT,
+    RIGHT,
+    Forest,
+    RowContext,
+    all_go_left,
+)
+from ratherthan.tables.columns import Column
+
+
+def write_links(
+    forest: Forest, context: RowContext, index: int, column: Column, followers: Mapping[int, Ints]
+) -> tuple[Forest, Ints, Bools] | None:
+    """Return the new forest, the row's cells in it, and the sides that its odd values take.
+
+    The row's own value becomes odd, since its linked values need not follow the formula.
+    """
+    moving = {index: np.arange(column.size), **followers}
+    cells = {c: _starts(forest, c).searchsorted(at, "right") - 1 for c, at in moving.items()}
+    starts = np.flatnonzero(np.any([np.diff(each, prepend=-1) for each in cells.values()], axis=0))
+    nodes, sides = forest.nodes.copy(), [forest.sides]
+    odd_left = (
+        context.odd_left.copy() if len(context.odd_left) else np.zeros(len(nodes), dtype=bool)
+    )
+    for moved, at in cells.items():
+        splits, along = np.flatnonzero(forest.nodes[:, COLUMN] == moved), at[starts]
+        cuts, steps = forest.nodes[splits, CUT], np.diff(along)
+        if context.own[moved] < forest.cell_count[moved]:
+            odd_left[splits] = all_go_left(forest, cuts, context.own[moved])
+        nodes[splits, COLUMN] = index
+        is_plain = (cuts >= 0) & ((steps >= 0).all() or (steps <= 0).all())
+        plain, listed = splits[is_plain], splits[~is_plain]
+        if (steps >= 0).all():
+            nodes[plain, CUT] = along.searchsorted(cuts[is_plain])
+        else:
+            nodes[plain, CUT] = (-along).searchsorted(-cuts[is_plain], "right")
+            nodes[plain, LEFT], nodes[plain, RIGHT] = nodes[plain, RIGHT], nodes[plain, LEFT]
+            odd_left[plain] ^= True
+        tests, place = np.unique(cuts[~is_plain], return_inverse=True)
+        if len(tests) * len(along) > MOST_PAIRS // 8:
+            return None
+        nodes[listed, CUT] = ~(64 * sum(map(len, sides)) + place * len(along))
+        sides.append(packed(all_go_left(forest, tests[:, None], along).ravel()))
+
+    first_cell, cell_count, own = (
+        forest.first_cell.copy(),
+        forest.cell_count.copy(),
+        context.own.copy(),
+    )
+    first_cell[index] = len(forest.cell_start)
+    cell_count[index] = own[index] = len(starts)
+    added = cell_arrays([column], [np.append(starts, column.size)])
+    grown: dict[str, Any] = {k: np.append(getattr(forest, k), more) for k, more in added.items()}
+    linked = forest._replace(
+        nodes=nodes,
+        sides=np.concatenate(sides),
+        first_cell=first_cell,
+        cell_count=cell_count,
+        **grown,
+    )
+    return linked, own, odd_left
+
+
+def _starts(forest: Forest, column: int) -> Ints:
+    return forest.cell_start[forest.first_cell[column] :][: forest.cell_count[column]]

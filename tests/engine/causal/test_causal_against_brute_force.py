@@ -1,0 +1,103 @@
+"""Every kind of question agrees with brute force. `--seeds 100:200` tries other models."""
+
+import json
+import random
+
+import pytest
+
+from engine.causal import reference
+from engine.causal.random_cases import random_case
+from ratherthan import CausalModel, language
+from ratherthan.causal import flips, holding, tracing, witnesses
+from ratherthan.causal.cases import KINDS, answer, ask
+
+
+def as_text(result):
+    """Python takes True for 1, and a case must not."""
+    return json.dumps(result, sort_keys=True)
+
+
+@pytest.mark.seeds(2)
+@pytest.mark.parametrize("kind", KINDS)
+def test_answers_match(kind, seed):
+    rng = random.Random(f"{kind} {seed}")
+    for _ in range(12):
+        case = random_case(rng, kind)
+        assert as_text(ask(case)) == as_text(reference.expected(case)), case
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("_FEW_SETTINGS", 0),
+        ("_FEW_TIES", 0),
+        ("_TRIAL_PASSES", -1),
+        ("_PATIENCE", 0),
+        ("_WIDE_SUM", 1),
+    ],
+)
+def test_the_solver_alone_and_out_of_order_gives_the_same(setting, value, seed, monkeypatch):
+    monkeypatch.setattr(tracing, "MOST_STEPS", 0)
+    monkeypatch.setattr(holding, "STEPS", -1000)
+    monkeypatch.setattr(flips if hasattr(flips, setting) else witnesses, setting, value)
+    rng = random.Random(seed)
+    for _ in range(30):
+        case = random_case(rng, rng.choice(["actual_causes", "counterfactual_causes"]))
+        assert as_text(ask(case)) == as_text(reference.expected(case)), case
+
+
+def network(rng, size):
+    """Gates whose paths part and meet again, so that many witnesses hold something."""
+    names = rng.sample([f"n{number}" for number in range(size)], size)
+    variables = {name: {"values": [False, True]} for name in names}
+    for at, name in enumerate(names[2:], 2):
+        one, other = (rng.choice(["", "not "]) + each for each in rng.sample(names[:at][-4:], 2))
+        variables[name]["equation"] = f"{one} {rng.choice(['and', 'or'])} {other}"
+    model = CausalModel.from_dict({"variables": variables})
+    context = {name: rng.random() < 0.5 for name in names[:2]}
+    return model, context, f"{names[-1]} == {model.solve(context)[names[-1]]}"
+
+
+@pytest.mark.seeds(1)
+def test_the_solver_agrees_on_larger_models_wherever_it_takes_over(seed, monkeypatch):
+    rng = random.Random(seed)
+    for _ in range(15):
+        model, context, fact = network(rng, rng.randint(8, 20))
+        direct = model.actual_causes(context, fact)
+        with monkeypatch.context() as patch:
+            patch.setattr(tracing, "MOST_STEPS", rng.randrange(12))
+            patch.setattr(holding, "STEPS", -1000)
+            assert model.actual_causes(context, fact).to_dict() == direct.to_dict()
+
+
+@pytest.mark.seeds(1)
+def test_bounds_hold_when_the_smallest_are_given_up(seed, monkeypatch):
+    rng = random.Random(seed)
+    for _ in range(30):
+        case = random_case(rng, "responsibility")
+        truth = {score.variable: score.degree for score in answer(case).answers}
+        with monkeypatch.context() as patch:
+            patch.setattr(flips, "_PATIENCE", 0)
+            patch.setattr(tracing, "MOST_STEPS", 0)
+            for score in answer(case).answers:
+                assert score.degree <= truth[score.variable] <= score.at_most, case
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", ["actual_causes", "counterfactual_causes"])
+def test_witnesses_show_their_worlds_and_limits_keep_the_smallest(kind, seed):
+    rng = random.Random(f"{kind} {seed}")
+    for _ in range(25):
+        case = random_case(rng, kind)
+        result, model = answer(case), reference.Model(case["model"])
+        sizes = [len(item.names) for item in result.answers]
+        assert sizes == sorted(sizes)
+        for item in result.answers:
+            flip = item.witness
+            assert flip.world == model.solve({**case["context"], **flip.instead, **flip.held})
+            assert not language.holds(result.question.fact, flip.world)
+        case["question"]["limit"] = 2
+        first = answer(case)
+        assert [len(item.names) for item in first.answers] == sizes[:2]
+        assert sum(size <= first.proved_to for size in sizes) <= len(first.answers)

@@ -22,7 +22,7 @@ from ratherthan.language import (
 )
 from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.row import RowRules
-from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, new_values_read
+from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, UnorderedError, new_values_read
 from ratherthan.tables.columns import KEEP, checked_limits
 from ratherthan.tables.dates import holds_dates
 from ratherthan.tables.table import Row
@@ -152,9 +152,10 @@ class RuleBook:
     def _check_is_ordered(self, rule: Rule) -> None:
         name = rule.subject
         if self.reader.order(name) is None and self.reader.kind(name) == "text":
-            raise RulesError(
+            raise UnorderedError(
                 f"{name!r} is in {rule.kind}, but its categories have no order. "
-                "List them under orders, from lowest to highest."
+                "List them under orders, from lowest to highest.",
+                column=name,
             )
 
     def _as_condition(self, rule: Rule) -> Expression:

@@ -31,6 +31,14 @@ class RulesError(DataError):
     """The rules cannot be read, or do not fit the table."""
 
 
+class UnorderedError(RulesError):
+    """A rule gives a direction to a `column` whose categories have no order."""
+
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
+
+
 @dataclass(frozen=True, slots=True)
 class Rule:
     """One rule that limits changes. Its `subject` is a column, or a forbidden condition."""

@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from engine.oracles.checks import AMPLE
 from ratherthan import Explainer, RatherThanError, Rule, Rules
+from ratherthan.rules import UnorderedError
 from ratherthan.training import train
 from ratherthan_datasets import EXAMPLES
 
@@ -280,6 +281,12 @@ def test_an_unreadable_model_obeys_rules_where_it_cannot_prove(loans):
 def test_a_rule_that_does_not_fit_the_table_is_named(tree, keys, message):
     with pytest.raises(RatherThanError, match=message):
         tree.with_rules(Rules(**keys))
+
+
+def test_a_direction_without_an_order_carries_its_column(tree):
+    with pytest.raises(UnorderedError) as refusal:
+        tree.with_rules(Rules(only_down=["savings"]))
+    assert refusal.value.column == "savings"
 
 
 def test_a_rule_on_one_flag_of_a_group_is_refused_and_one_on_the_group_obeyed(loans):

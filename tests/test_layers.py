@@ -23,12 +23,14 @@ LAYERS = {
         "*",
     ],
     "ratherthan_dashboard": [
-        "*",
-        "charts",
+        "report_path streamlit_internals terminal text",
+        "work",
+        "rendering server",
+        "charts ui",
+        "sections session",
         "reports",
-        "commands saved",
-        "cli panels",
-        "__main__ app app_pages",
+        "cli features",
+        "*",
     ],
 }
 NEVER = {

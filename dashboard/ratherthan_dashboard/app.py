@@ -4,9 +4,9 @@ import streamlit as st
 
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
-from ratherthan_dashboard.components import ASSETS
-from ratherthan_dashboard.panels import start
 from ratherthan_dashboard.server import launched
+from ratherthan_dashboard.ui import start
+from ratherthan_dashboard.ui.components import ASSETS
 
 # Each script under app_pages/, with its title. The first is the default.
 PAGES = {
@@ -24,13 +24,17 @@ launched.admit()
 st.html(ASSETS / "style.css")
 start.await_libraries()
 
-from ratherthan_dashboard.panels import row_picker, saved_work, top_bar  # noqa: E402
+from ratherthan_dashboard.features.saved_work import dialog  # noqa: E402
+from ratherthan_dashboard.features.shared import (  # noqa: E402
+    row_picker,
+    top_bar,
+)
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
 with top_bar.show(pages, page):
-    saved_work.button(PAGES)
-saved_work.notice(PAGES)
+    dialog.button(PAGES)
+dialog.notice(PAGES)
 row_picker.open_dialog()
 try:
     with start.compiling():

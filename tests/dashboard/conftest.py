@@ -3,8 +3,9 @@ from streamlit import config
 
 import ratherthan_datasets
 from dashboard.odd_examples import ODD_EXAMPLES
-from ratherthan_dashboard import cached, question
-from ratherthan_dashboard.panels import header
+from ratherthan_dashboard.features.shared import header
+from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.work import question
 
 
 @pytest.fixture(autouse=True)

@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 import pytest
 
 from ratherthan import CausalModel
-from ratherthan_dashboard.causal import inquiry, scenes
 from ratherthan_dashboard.charts.worlds import layouts, world_figure
-from ratherthan_dashboard.panels.causal_question import EXAMPLES
+from ratherthan_dashboard.features.causal.causal_question import EXAMPLES
+from ratherthan_dashboard.work.causal import inquiry, world_views
 from ratherthan_datasets.causal_models import MODELS
 from ratherthan_datasets.gallery import GALLERY
 
@@ -69,7 +69,7 @@ def test_a_ready_question_is_proved_linked_and_drawn_whole(key):
         assert as_set(r.to_dict() for r in getattr(answer, "rules", ())) == as_set(
             expected.get("rules", ())
         )
-    shown = scenes.scenes(answer, next(iter(scenes.findings(answer)), None))
+    shown = world_views.scenes(answer, next(iter(world_views.findings(answer)), None))
     for scene, layout in zip(shown, layouts(shown), strict=True):
         assert {*layout.routes} == {*scene.model.graph.edges}
         assert all(layout.places[a][0] < layout.places[b][0] for a, b in layout.routes)

@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from ratherthan_dashboard import cards, components, markup, state
-from ratherthan_dashboard.panels import (
-    audit_results,
-    audit_rows,
-    audit_setup,
-    decision,
-    header,
-    second_model,
-)
+from ratherthan_dashboard.features.audit import audit_results, audit_rows, audit_setup
+from ratherthan_dashboard.features.compare import second_model
+from ratherthan_dashboard.features.shared import decision, header
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session import state
+from ratherthan_dashboard.ui import components
 
 st.html(components.ASSETS / "audit.css")
 with st.container(key="notices"):
@@ -21,7 +19,7 @@ with st.container(key="notices"):
 with header.source(question, bench):
     second_model.control(question, second)
 with header.line():
-    header.words(cards.AUDIT)
+    header.words(headings.AUDIT)
 with st.container(key="audit_setup"):
     audit_setup.choices(plan)
 if second is None and audit_setup.wants_second():

@@ -3,16 +3,15 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import components
-from ratherthan_dashboard.causal.work import current
-from ratherthan_dashboard.panels import (
+from ratherthan_dashboard.features.causal import (
     causal_answer,
     causal_claim,
     causal_editor,
     causal_question,
     causal_worlds,
-    controls,
 )
+from ratherthan_dashboard.session.causal_work import current
+from ratherthan_dashboard.ui import components, controls
 
 st.html(components.ASSETS / "causal.css")
 

@@ -3,17 +3,20 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import cached, compare_state, components, state, text
-from ratherthan_dashboard.panels import (
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.compare import (
     compare_answer,
     compare_causes,
     compare_models,
     compare_question,
     compare_rows,
+    compare_state,
     disagreements,
-    header,
     second_model,
 )
+from ratherthan_dashboard.features.shared import header
+from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.ui import components
 
 st.html(components.ASSETS / "compare.css")
 

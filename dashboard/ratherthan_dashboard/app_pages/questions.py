@@ -3,8 +3,11 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import components, query_state, state, text
-from ratherthan_dashboard.panels import header, program, query_answer, query_form
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.questions import program, query_answer, query_form, query_state
+from ratherthan_dashboard.features.shared import header
+from ratherthan_dashboard.session import state
+from ratherthan_dashboard.ui import components
 
 st.html(components.ASSETS / "questions.css")
 

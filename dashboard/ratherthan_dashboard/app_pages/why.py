@@ -3,17 +3,18 @@
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import cached, components, searching, state, text
-from ratherthan_dashboard.panels import (
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.shared import header, top_bar
+from ratherthan_dashboard.features.why import (
     advice,
     deciding_rule,
-    header,
     other_scores,
     reasons,
     summary,
-    top_bar,
     what_if,
 )
+from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.ui import components, searching
 
 st.html(components.ASSETS / "advice.css")
 
@@ -25,7 +26,7 @@ notices = st.container(key="notices")
 with notices:
     question, bench = state.current_question()
 budget = state.budget(question)
-with searching.Search(lambda: cached.case(question, bench, budget)) as search:
+with searching.BackgroundSearch(lambda: cached.case(question, bench, budget)) as search:
     try:
         with notices, st.spinner("Searching for the changes that matter"):
             interim = search.meanwhile(lambda: cached.first_case(question, bench))

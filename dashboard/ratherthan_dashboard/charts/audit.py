@@ -10,8 +10,9 @@ import plotly.graph_objects as go
 
 from ratherthan.audit import NOT_PROVED, TIERS
 from ratherthan.wording import share_text, value_text
-from ratherthan_dashboard import markup, text
+from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
+from ratherthan_dashboard.rendering import markup
 
 # A part of one bar: its ends, its height on the canvas, its key and its tooltip.
 Piece = tuple[tuple[float, float], float, str, str]

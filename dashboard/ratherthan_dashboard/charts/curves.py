@@ -16,7 +16,7 @@ HEIGHT = 210
 MOST_CATEGORIES = 6
 
 
-class Line(NamedTuple):
+class ModelCurve(NamedTuple):
     """One model's curve, ready to draw. Its symbol tells it apart without colour."""
 
     key: str
@@ -46,7 +46,7 @@ def curves_figure(pair: CurvePair, names: tuple[str, str], same_outcome: bool) -
         ("circle", "diamond"),
         strict=True,
     )
-    lines = [Line(key, name, curve, *style) for key, name, curve, *style in sides if curve]
+    lines = [ModelCurve(key, name, curve, *style) for key, name, curve, *style in sides if curve]
     if all(line.curve.is_numeric for line in lines):
         return _along_a_number(pair, lines)
     return _by_category(pair, lines)
@@ -60,7 +60,7 @@ def hidden_categories(pair: CurvePair) -> int:
     return max(len({value for curve in curves for value in curve.values}) - MOST_CATEGORIES, 0)
 
 
-def _along_a_number(pair: CurvePair, lines: list[Line]) -> go.Figure:
+def _along_a_number(pair: CurvePair, lines: list[ModelCurve]) -> go.Figure:
     every = [value for line in lines for value in line.curve.values]
     places = [place for place in map(_place, every) if math.isfinite(place)]
     low, high = min(places), max(places)
@@ -99,7 +99,7 @@ def _place(value: Any) -> float:
     return value if is_number(value) and math.isfinite(value) else math.nan
 
 
-def _crossings(line: Line, pair: CurvePair, above: bool) -> list[base.Trace]:
+def _crossings(line: ModelCurve, pair: CurvePair, above: bool) -> list[base.Trace]:
     places, turns = line.curve.crossings, line.turns
     marks = {**_points(line, pair, places, turns), "x": [*map(_place, places)], "y": turns}
     words = [
@@ -116,7 +116,7 @@ def _crossings(line: Line, pair: CurvePair, above: bool) -> list[base.Trace]:
     ]
 
 
-def _by_category(pair: CurvePair, lines: list[Line]) -> go.Figure:
+def _by_category(pair: CurvePair, lines: list[ModelCurve]) -> go.Figure:
     given = [dict(zip(line.curve.values, line.curve.gives, strict=True)) for line in lines]
     own = [line.curve.actual for line in lines]
     every = list(dict.fromkeys(value for each in given for value in each))
@@ -151,21 +151,21 @@ def _by_category(pair: CurvePair, lines: list[Line]) -> go.Figure:
     )
 
 
-def _span(lines: list[Line]) -> tuple[float, float]:
+def _span(lines: list[ModelCurve]) -> tuple[float, float]:
     """Return the range of the scores and cut-offs, with room for marks at its ends."""
     seen = [*(at for _, at, _ in _cut_offs(lines)), *(s for line in lines for s in line.scores)]
     pad = max((max(seen) - min(seen)) * 0.12, 0.02)
     return min(seen) - pad, max(seen) + pad
 
 
-def _cut_offs(lines: list[Line]) -> list[tuple[str, float, str]]:
+def _cut_offs(lines: list[ModelCurve]) -> list[tuple[str, float, str]]:
     """List each model's cut-off in its colour, or in grey the one that both have."""
     own = [(e.key, e.curve.cut_off, e.colour) for e in lines if e.curve.cut_off is not None]
     return [("both", own[0][1], base.MUTED)] if len(own) == 2 and own[0][1] == own[1][1] else own
 
 
 def _points(
-    line: Line, pair: CurvePair, values: Sequence[Any], scores: Sequence[float]
+    line: ModelCurve, pair: CurvePair, values: Sequence[Any], scores: Sequence[float]
 ) -> base.Trace:
     def reading(score: float) -> str:
         if line.curve.probabilities is None:

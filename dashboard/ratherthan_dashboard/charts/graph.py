@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from ratherthan import Answer, Linked, Pair
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
-from ratherthan_dashboard.focus import Choice, Focus
+from ratherthan_dashboard.work.focus import Choice, Focus
 
 # Values are named by their column and contrasts by their place, as a `Choice` is.
 OUTCOME = ("outcome",)

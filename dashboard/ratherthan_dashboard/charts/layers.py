@@ -23,7 +23,7 @@ SWEEPS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class GraphLayout:
     """Each node's layer and its way down, from 0 to 1; each edge's route; the height in rows."""
 
     places: dict[Node, tuple[int, float]]
@@ -36,7 +36,7 @@ class Layout:
         return [node for node in self.places if isinstance(node, str)]
 
 
-def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> Layout:
+def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> GraphLayout:
     """Draw what is asked about, then what is marked, then the rest, nearest first.
 
     An edge that the model lacks stands for a path through variables that were left out.
@@ -83,7 +83,7 @@ def _layers(graph: "nx.DiGraph[str]") -> list[list[str]]:
     return [*nx.topological_generations(graph.reverse(copy=False))][::-1]
 
 
-def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> Layout:
+def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> GraphLayout:
     depth = {name: at for at, layer in enumerate(named) for name in layer}
     layers: list[list[Node]] = [[*layer] for layer in named]
     steps: nx.DiGraph[Node] = nx.DiGraph()
@@ -104,7 +104,7 @@ def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> Layout:
                 layer.sort(key=lambda n: fmean(map(down.__getitem__, neighbours[n] or [n])))
                 down |= _spread(layer)
     places = {node: (at, down[node]) for at, layer in enumerate(layers) for node in layer}
-    return Layout(places, routes, len(layers), max(sum(map(_height, each)) for each in layers))
+    return GraphLayout(places, routes, len(layers), max(sum(map(_height, each)) for each in layers))
 
 
 def _height(node: Node) -> float:

@@ -9,7 +9,7 @@ from ratherthan import Bounds, Comparison, ModelComparison, Score, SideBySide
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.charts.bars import HEADING, ROW
-from ratherthan_dashboard.compare_markup import NOT_READ, name_of, texts_of
+from ratherthan_dashboard.rendering.compare_markup import NOT_READ, name_of, texts_of
 
 GAP = 0.012
 LABEL_CHARACTERS = 32

@@ -13,7 +13,7 @@ from ratherthan import ModelComparison, SideBySide
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.charts.graph import MOST_LINKS, ROW, TOP, Links, links_among, links_in
-from ratherthan_dashboard.compare_markup import name_of, texts_of
+from ratherthan_dashboard.rendering.compare_markup import name_of, texts_of
 
 # A node is (side, layer, what): 0 or 1, one of these, and a column, a cause's columns or None.
 VALUE, CAUSE, OUTCOME = "value", "cause", "outcome"

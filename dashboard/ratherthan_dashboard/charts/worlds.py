@@ -11,7 +11,11 @@ import plotly.graph_objects as go
 
 from ratherthan.causal import Responsibility, Structure
 from ratherthan_dashboard import text
-from ratherthan_dashboard.causal.scenes import (
+from ratherthan_dashboard.charts import base
+from ratherthan_dashboard.charts.bars import ROW
+from ratherthan_dashboard.charts.layers import GraphLayout, arrange
+from ratherthan_dashboard.work.causal.statements import name_of, value_of
+from ratherthan_dashboard.work.causal.world_views import (
     CAUSE,
     CHANGED,
     EQUATION,
@@ -19,12 +23,8 @@ from ratherthan_dashboard.causal.scenes import (
     HELD,
     KNOWN,
     OTHER,
-    Scene,
+    WorldView,
 )
-from ratherthan_dashboard.causal.statements import name_of, value_of
-from ratherthan_dashboard.charts import base
-from ratherthan_dashboard.charts.bars import ROW
-from ratherthan_dashboard.charts.layers import Layout, arrange
 
 # Each role's fill and outline. Its word stands above it, so colour is never all that tells.
 LOOKS = {
@@ -45,7 +45,7 @@ ABOVE = 17
 LEAST_HEIGHT = 190
 
 
-def layouts(shown: Sequence[Scene]) -> list[Layout]:
+def layouts(shown: Sequence[WorldView]) -> list[GraphLayout]:
     """Lay out each world. Worlds of one model are laid out alike."""
     by_model = {}
     for model in dict.fromkeys(scene.model for scene in shown):
@@ -55,7 +55,7 @@ def layouts(shown: Sequence[Scene]) -> list[Layout]:
     return [by_model[scene.model] for scene in shown]
 
 
-def world_figure(scene: Scene, layout: Layout) -> go.Figure:
+def world_figure(scene: WorldView, layout: GraphLayout) -> go.Figure:
     """Draw a world. Edges into a changed or held variable are dotted, as they are cut."""
     width = {1: 24, 2: 24, 3: 16}.get(layout.layers, 12)
     labels = {name: _wrapped(name_of(scene.model, name), width) for name in layout.names}
@@ -114,7 +114,7 @@ def world_figure(scene: Scene, layout: Layout) -> go.Figure:
     return base.figure(traces, (-margin, layout.layers - 1 + margin), height)
 
 
-def _edges(scene: Scene, layout: Layout, at: base.Places) -> list[base.Trace]:
+def _edges(scene: WorldView, layout: GraphLayout, at: base.Places) -> list[base.Trace]:
     ports = {(n, side): (x + side * BOX / 2, y) for n, (x, y) in at.items() for side in (-1, 1)}
     groups: dict[str, dict[tuple[Any, Any], None]] = defaultdict(dict)
     for (source, target), route in layout.routes.items():
@@ -137,7 +137,7 @@ def _edges(scene: Scene, layout: Layout, at: base.Places) -> list[base.Trace]:
     return traces
 
 
-def _value(scene: Scene, name: str) -> str:
+def _value(scene: WorldView, name: str) -> str:
     return value_of(scene.model, name, scene.world[name])
 
 
@@ -146,7 +146,7 @@ def _wrapped(label: str, width: int) -> list[str]:
     return lines if len(lines) <= 3 else [*lines[:2], text.shorten(" ".join(lines[2:]), width)]
 
 
-def _tooltip(scene: Scene, name: str) -> str:
+def _tooltip(scene: WorldView, name: str) -> str:
     equation = scene.model.variables[name].equation
     how = f"{name} = {equation}" if equation else f"{name} is an input."
     lines = textwrap.wrap(f"{name_of(scene.model, name)}: {_value(scene, name)}", 50, max_lines=3)

@@ -11,12 +11,12 @@ from markupsafe import Markup
 from ratherthan import QuestionError
 from ratherthan.audit import NOT_PROVED, PROXIES, TIERS, AuditRun, Summary
 from ratherthan.wording import listed, share_text, value_text
-from ratherthan_dashboard import cards, text
+from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
 from ratherthan_dashboard.reports.basis import Basis, described
 from ratherthan_dashboard.reports.document import (
-    Finding,
+    Conclusion,
     Panel,
     Part,
     Report,
@@ -25,6 +25,7 @@ from ratherthan_dashboard.reports.document import (
     styled,
 )
 from ratherthan_dashboard.reports.why import reason
+from ratherthan_dashboard.sections import headings
 
 # Each model's figures, by its name.
 Drawn = Mapping[str, Mapping[str, go.Figure]]
@@ -32,11 +33,11 @@ Drawn = Mapping[str, Mapping[str, go.Figure]]
 MOST_BARS = 10
 # Each tally's title and note.
 CHARTS = {
-    "protected": (cards.PROTECTED, PROXIES),
-    "columns": cards.COLUMNS,
-    "groups": ("Which groups of columns carry it?", cards.COLUMNS.note),
-    "distances": cards.DISTANCES,
-    "contrasts": cards.CONTRASTS,
+    "protected": (headings.PROTECTED, PROXIES),
+    "columns": headings.COLUMNS,
+    "groups": ("Which groups of columns carry it?", headings.COLUMNS.note),
+    "distances": headings.DISTANCES,
+    "contrasts": headings.CONTRASTS,
 }
 
 
@@ -67,7 +68,7 @@ def audit_report(
     )
     return Report(
         kind="An audit",
-        question=cards.AUDIT,
+        question=headings.AUDIT,
         findings=[_finding(name, each, planned) for name, each in sides.items()],
         reasons=_reasons(sides),
         sections=[_standing(sides, scope or {}), *_tallies(sides, drawn), *_costs(sides, drawn)],
@@ -110,8 +111,8 @@ def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str,
     return drawn
 
 
-def _finding(name: str, summary: Summary, planned: int) -> Finding:
-    found = Finding(
+def _finding(name: str, summary: Summary, planned: int) -> Conclusion:
+    found = Conclusion(
         summary.headline(), summary.assurance(), summary.is_proved, bool(summary.proved), of=name
     )
     if (done := len(summary.frame)) >= planned:
@@ -186,7 +187,7 @@ def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
         if (key := f"cost:{column}:{fact}") in drawn[name]
     ]
     if panels:
-        yield Section(*cards.COSTS, panels)
+        yield Section(*headings.COSTS, panels)
 
 
 def _title(name: str) -> list[Part]:

@@ -10,7 +10,8 @@ from markupsafe import Markup
 from ratherthan import Explainer, Method, Rules
 from ratherthan.fingerprints import Fingerprints
 from ratherthan.wording import listed, value_text
-from ratherthan_dashboard import markup, rule_words, text
+from ratherthan_dashboard import text
+from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.reports.document import Part, Section, Table, styled
 
 READING = "These are causes of the model's output, not of what happens in the world."
@@ -65,7 +66,7 @@ def _record(basis: Basis, method: Method) -> dict[str, str]:
         "Rules' fingerprint": styled("print", prints.rules),
         "Weights of values": "Their shares of the table"
         + f", but given for {weights}" * bool(weights),
-        "Search": method.describe(),
+        "BackgroundSearch": method.describe(),
     }
 
 

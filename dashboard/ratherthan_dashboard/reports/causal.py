@@ -9,14 +9,12 @@ from markupsafe import Markup
 from ratherthan import language
 from ratherthan.causal import CausalAnswer, Responsibility, Situation, Structure, statement
 from ratherthan.fingerprints import SHOWN_DIGITS, digest
-from ratherthan_dashboard import cards, markup, text
-from ratherthan_dashboard.causal.markup import finding_list, key
-from ratherthan_dashboard.causal.scenes import Scene, findings, scenes
-from ratherthan_dashboard.causal.statements import name_of, value_of
+from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.worlds import degree_bars, layouts, world_figure
-from ratherthan_dashboard.focus import best_few
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering.causal_markup import finding_list, key
 from ratherthan_dashboard.reports.document import (
-    Finding,
+    Conclusion,
     Panel,
     Part,
     Report,
@@ -26,6 +24,10 @@ from ratherthan_dashboard.reports.document import (
     styled,
 )
 from ratherthan_dashboard.reports.why import MOST_BARS, MOST_WAYS
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.work.causal.statements import name_of, value_of
+from ratherthan_dashboard.work.causal.world_views import WorldView, findings, scenes
+from ratherthan_dashboard.work.focus import best_few
 
 MOST_VARIABLES = 60
 # Two worlds of up to this many layers fit side by side.
@@ -60,7 +62,9 @@ def causal_report(
         question=str(asked),
         about=" against ".join(dict.fromkeys(titles[: len(situations)])),
         findings=[
-            Finding(headline, answer.assurance(), is_proved, answer.status != "undecided", remarks)
+            Conclusion(
+                headline, answer.assurance(), is_proved, answer.status != "undecided", remarks
+            )
         ],
         reasons=[answer.sentence(item) for item in answer.answers[:MOST_WAYS]],
         sections=[*_findings(answer), _worlds(answer), *_degrees(degrees)],
@@ -71,7 +75,7 @@ def causal_report(
             )
         ],
         rules=[_equations(answer, *each) for each in zip(places, situations, strict=True)],
-        notes={"Reading this": cards.BY_THE_EQUATIONS, **(notes or {})},
+        notes={"Reading this": headings.BY_THE_EQUATIONS, **(notes or {})},
         style="causal",
     )
 
@@ -93,7 +97,7 @@ def fingerprint(model: Structure) -> str:
     return digest(stated)[:SHOWN_DIGITS]
 
 
-def _scenes(answer: CausalAnswer[Any]) -> list[Scene]:
+def _scenes(answer: CausalAnswer[Any]) -> list[WorldView]:
     return scenes(answer, next(iter(findings(answer)), None))
 
 
@@ -109,7 +113,7 @@ def _findings(answer: CausalAnswer[Any]) -> Iterator[Section]:
             note += " The listener can work all of these out already."
         listed = Markup(finding_list(answer.question, items, places, None))
         note += left_out(MOST_WAYS, len(items), "answers")
-        yield Section(cards.WAYS.title, note, [listed])
+        yield Section(headings.WAYS.title, note, [listed])
 
 
 def _worlds(answer: CausalAnswer[Any]) -> Section:
@@ -120,11 +124,11 @@ def _worlds(answer: CausalAnswer[Any]) -> Section:
         Panel([styled(f"world rt-{role}", scene.title), figure], half)
         for role, scene, figure in zip(("fact", "foil"), shown, drawn, strict=False)
     ]
-    note = cards.WORLDS.note
+    note = headings.WORLDS.note
     note += " The first answer is marked." * bool(findings(answer))
     named = {name for layout in laid_out for name in layout.names}
     note += left_out(len(named), len({name for s in shown for name in s.world}), "variables")
-    return Section(cards.WORLDS.title, note, [*parts, Markup(key(shown))])
+    return Section(headings.WORLDS.title, note, [*parts, Markup(key(shown))])
 
 
 def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
@@ -137,7 +141,7 @@ def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
     )
     sure = Markup(markup.assurance(degrees.assurance(), degrees.exact))
     note += left_out(MOST_BARS, len(scores), "values")
-    yield Section(cards.BARS.title, note, [causal_figures(degrees)["bars"], sure])
+    yield Section(headings.BARS.title, note, [causal_figures(degrees)["bars"], sure])
 
 
 def _record(title: str, situation: Situation) -> dict[str, str]:

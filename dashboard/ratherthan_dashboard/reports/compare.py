@@ -16,15 +16,16 @@ from ratherthan import (
     QuestionError,
 )
 from ratherthan.wording import listed
-from ratherthan_dashboard import cards, compare_markup, markup, text
+from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, Links, links_in
 from ratherthan_dashboard.charts.mirrored import difference_bars, model_bars, needed_by_either
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
-from ratherthan_dashboard.compare_markup import name_of, texts_of
+from ratherthan_dashboard.rendering import compare_markup, markup
+from ratherthan_dashboard.rendering.compare_markup import name_of, texts_of
 from ratherthan_dashboard.reports.basis import Basis, described
 from ratherthan_dashboard.reports.document import (
-    Finding,
+    Conclusion,
     Panel,
     Part,
     Report,
@@ -34,6 +35,7 @@ from ratherthan_dashboard.reports.document import (
     styled,
 )
 from ratherthan_dashboard.reports.why import BARS, MOST_BARS, halves, reason
+from ratherthan_dashboard.sections import headings
 
 MOST_SETS = 6
 MOST_CAUSES = 6
@@ -79,7 +81,7 @@ def compare_report(
     return Report(
         kind="Two rows" if isinstance(both, Comparison) else "Two models",
         question=both.question(names).removesuffix("?") + f" for {rows}" * bool(rows) + "?",
-        findings=[Finding(both.headline(names), both.assurance(), both.proved, found)],
+        findings=[Conclusion(both.headline(names), both.assurance(), both.proved, found)],
         verdicts=[
             Markup(markup.gauge(side.verdict, colours, name))
             for side, name in zip(sides, names, strict=True)
@@ -151,16 +153,16 @@ def _row_sections(both: Comparison, names: Names, drawn: dict[str, go.Figure]) -
         places = range(min(len(sets), MOST_SETS))
         shown = Markup(compare_markup.decisive_sets(both, reverse, places, (), ()))
         ways.append(Panel([_line(title, counted), shown]))
-    yield Section(*cards.SETS, ways)
-    idle = {cards.idle(both.exact): both.no_part, cards.HELD: both.held}
+    yield Section(*headings.SETS, ways)
+    idle = {headings.idle(both.exact): both.no_part, headings.HELD: both.held}
     rest = [
         Panel([styled("stage", title), Markup(markup.settings(name_of(both, c) for c in columns))])
         for title, columns in idle.items()
         if columns
     ]
-    note = cards.DIFFERENCE_BARS.note + " Hatched: not ruled out."
+    note = headings.DIFFERENCE_BARS.note + " Hatched: not ruled out."
     note += left_out(MOST_BARS, len(both.decisive), "decisive differences")
-    yield Section(cards.DIFFERENCE_BARS.title, note, [drawn["bars"], *rest])
+    yield Section(headings.DIFFERENCE_BARS.title, note, [drawn["bars"], *rest])
 
 
 def _model_sections(
@@ -177,23 +179,23 @@ def _model_sections(
                 styled("note", pair.sentence(names) + rest),
             )
             curves.append(Panel([title, drawn[f"curve:{pair.column}"], told], half=True))
-        yield Section(*cards.curves(both), curves)
+        yield Section(*headings.curves(both), curves)
     if both.status == "entity_forbidden":
         return
     answers, rules = (both.answer, both.other_answer), (both.rule, both.other_rule)
     own = [
-        Panel([title, answer.headline(), Finding.about(answer).mark], half=True)
+        Panel([title, answer.headline(), Conclusion.about(answer).mark], half=True)
         for title, answer in zip(titles, answers, strict=True)
     ]
     yield Section("What would change each model's mind?", "", own)
     if "bars" in drawn:
         note = BARS + left_out(MOST_BARS, len(needed_by_either(both)), "needed values")
-        yield Section(cards.BARS.title, note, [drawn["bars"]])
+        yield Section(headings.BARS.title, note, [drawn["bars"]])
     settled = []
     for title, rule, other in zip(titles, rules, rules[::-1], strict=True):
         marked = set(rule.conditions) - set(other.conditions)
         settled.append(Panel([title, Markup(markup.rule(rule, _colours(both), marked))], half=True))
-    yield Section(*cards.RULE, settled)
+    yield Section(*headings.RULE, settled)
 
 
 def _causes(
@@ -209,10 +211,10 @@ def _causes(
             )
             for pair in both.causes[:MOST_CAUSES]
         ]
-        note = cards.PAIRS.note
+        note = headings.PAIRS.note
         note += left_out(MOST_CAUSES, len(both.causes), "pairs")
         note += " Causes of over three values may alter this list." * (not both.causes_exact)
-        yield Section(cards.PAIRS.title, note, [Table(("", *names), paired)])
+        yield Section(headings.PAIRS.title, note, [Table(("", *names), paired)])
     if both.same_outcome or isinstance(both, ModelComparison):
         kinds = (
             ("Shared by both", both.shared_causes, (False, True)),
@@ -228,12 +230,12 @@ def _causes(
             )
             for title, causes, sides in kinds
         ]
-        yield Section(*cards.CAUSES, lists)
+        yield Section(*headings.CAUSES, lists)
     network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
-    note = cards.TWIN_GRAPH.note + " What sets the two sides apart is lit."
+    note = headings.TWIN_GRAPH.note + " What sets the two sides apart is lit."
     note += LINKS_NOTE * bool(links_in(network))
     note += left_out(len(causes_in(network)), total, "causes")
-    yield Section(cards.TWIN_GRAPH.title, note, [drawn["graph"]])
+    yield Section(headings.TWIN_GRAPH.title, note, [drawn["graph"]])
 
 
 def _values(both: Both, names: Names) -> Iterator[Section]:

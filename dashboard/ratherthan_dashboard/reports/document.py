@@ -18,7 +18,7 @@ from plotly.offline import get_plotlyjs
 
 from ratherthan import MOST_REASONS, Answer
 from ratherthan.saving import write_whole
-from ratherthan_dashboard import markup
+from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.report_path import SIGNATURE, check_report_path
 
 ASSETS = Path(__file__).parents[1] / "assets"
@@ -62,7 +62,7 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Conclusion:
     """An answer in words, and how far it is proved. `of` names one of two models."""
 
     headline: str
@@ -91,7 +91,7 @@ class Report:
     kind: str
     question: str
     about: str
-    findings: Sequence[Finding]
+    findings: Sequence[Conclusion]
     verdicts: Sequence[Markup] = ()
     reasons: Sequence[str]
     sections: Sequence[Section]

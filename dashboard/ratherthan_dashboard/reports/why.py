@@ -9,7 +9,6 @@ from markupsafe import Markup
 from ratherthan import Answer, Explainer, QuestionError
 from ratherthan.tables import RowLike
 from ratherthan.wording import column_name, value_text
-from ratherthan_dashboard import cards, markup
 from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (
     LINKS_NOTE,
@@ -19,13 +18,22 @@ from ratherthan_dashboard.charts.graph import (
     layer,
     links_in,
 )
-from ratherthan_dashboard.focus import best_few, focus_on
+from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.reports.basis import Basis, described
-from ratherthan_dashboard.reports.document import Finding, Panel, Report, Section, Table, left_out
+from ratherthan_dashboard.reports.document import (
+    Conclusion,
+    Panel,
+    Report,
+    Section,
+    Table,
+    left_out,
+)
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.work.focus import best_few, focus_on
 
 MOST_WAYS = 12
 MOST_BARS = 15
-BARS = cards.BARS.note + cards.NOT_RULED_OUT
+BARS = headings.BARS.note + headings.NOT_RULED_OUT
 
 
 def why_report(
@@ -54,7 +62,7 @@ def why_report(
     return Report(
         kind="One decision",
         question=f"{question.removesuffix('?')} for {name}?",
-        findings=[Finding.about(answer, [unlike, answer.protected_sentence()])],
+        findings=[Conclusion.about(answer, [unlike, answer.protected_sentence()])],
         verdicts=[Markup(markup.gauge(verdict, answer, "The model says"))],
         reasons=[
             reason(f"{score.name} = {score.actual_text}", score.tier_text, score.sentence(labels))
@@ -92,17 +100,17 @@ def _sections(answer: Answer, links: Links) -> Iterator[Section]:
         return
     drawn, focus, total = why_figures(answer, links), focus_on(answer, None), len(answer.contrasts)
     places = best_few(range(total), focus.contrasts, MOST_WAYS)
-    note = cards.WAYS.note
+    note = headings.WAYS.note
     ways = Markup(markup.contrast_list(answer, places, focus))
     if any(answer.contrasts[place].unusual for place in places):
         note += " Unusual: no real row resembles the changed one."
-    yield Section(cards.WAYS.title, note + left_out(len(places), total, "ways"), [ways])
+    yield Section(headings.WAYS.title, note + left_out(len(places), total, "ways"), [ways])
     note = BARS + left_out(max(MOST_BARS, len(answer.reasons)), len(answer.needed), "needed values")
-    yield Section(cards.BARS.title, note, [drawn["bars"]])
+    yield Section(headings.BARS.title, note, [drawn["bars"]])
     network = causal_graph(answer, focus, links)
-    note = cards.GRAPH.note + LINKS_NOTE * bool(links_in(network))
+    note = headings.GRAPH.note + LINKS_NOTE * bool(links_in(network))
     note += left_out(len(layer(network, 1)), total, "ways")
-    yield Section(cards.GRAPH.title, note, [drawn["graph"]])
+    yield Section(headings.GRAPH.title, note, [drawn["graph"]])
 
 
 def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> Section:

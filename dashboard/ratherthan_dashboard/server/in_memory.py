@@ -97,7 +97,7 @@ def show(
 
     from ratherthan import Rules, errors
     from ratherthan.files import as_value_map
-    from ratherthan_dashboard.rules_link import labelled
+    from ratherthan_dashboard.work.rules_link import labelled
 
     if not isinstance(data, pd.DataFrame):
         raise errors.DataError(f"data must be a DataFrame, not a {type(data).__name__}.")

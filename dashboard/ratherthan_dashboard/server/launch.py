@@ -5,7 +5,6 @@ import ipaddress
 import os
 import signal
 import socket
-import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Callable
@@ -17,6 +16,7 @@ import click
 
 from ratherthan_dashboard.server import launched, libraries
 from ratherthan_dashboard.server.access import Access
+from ratherthan_dashboard.streamlit_internals import runtime
 
 APP = Path(__file__).parent.with_name("app.py")
 ADDRESS = "127.0.0.1"
@@ -117,8 +117,7 @@ def serve(
         with libraries.loading_for_pages():
             yield
 
-    # Streamlit looks for the theme beside the program that was run.
-    sys.argv = [str(APP)]
+    runtime.use_theme_beside(APP)
     # The server shuts down, then raises the signal again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gate = Middleware(Gate, place.host or place.address, place.address, access)

@@ -14,7 +14,7 @@ FOR_PAGES = (
     "ratherthan.training",
     "ratherthan.explainer",
     "ratherthan.search.trees.searcher",
-    "ratherthan_dashboard.panels.reasons",
+    "ratherthan_dashboard.features.why.reasons",
 )
 
 _loading: list[Future[None]] = []

@@ -1,1 +1,0 @@
-"""The Causal models page's questions, models and state. Only `work.py` needs Streamlit."""

@@ -1,0 +1,46 @@
+"""`ratherthan ask`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ratherthan_dashboard import terminal
+from ratherthan_dashboard.cli.commands import options
+from ratherthan_dashboard.cli.commands.file_options import FILE, load_rules, refusals
+from ratherthan_dashboard.server import libraries
+
+
+@click.command()
+@click.argument("file", metavar="CASE.json", type=click.Path(path_type=Path))
+@click.option("--rules", type=FILE, help="Rules on the inputs, for classifier_scores questions.")
+@options.budget
+@click.option("--words", is_flag=True, help="Answer in sentences instead of JSON.")
+def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
+    """Answer a question about a causal model.
+
+    The file holds one case, with its model, context and question, or a list of cases.
+    """
+    libraries.load("ratherthan.causal.cases")
+    from ratherthan import RatherThanError
+    from ratherthan.causal import answer, ask, read_bytes, read_json
+
+    in_force = load_rules(rules)
+
+    def reply(case: Any, place: str) -> Any:
+        try:
+            return (answer if words else ask)(case, budget, in_force)
+        except RatherThanError as error:
+            raise RatherThanError(f"{place}{error}") from None
+
+    with refusals():
+        content = read_json(read_bytes(file))
+        if isinstance(content, list):
+            replies = [reply(case, f"Case {at}: ") for at, case in enumerate(content, 1)]
+        else:
+            replies = [reply(content, "")]
+    if words:
+        click.echo("\n\n".join("\n".join(map(terminal.literal, each.lines())) for each in replies))
+    else:
+        click.echo(json.dumps(replies if isinstance(content, list) else replies[0], indent=2))

@@ -1,0 +1,166 @@
+"""`ratherthan audit`."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ratherthan_dashboard import terminal
+from ratherthan_dashboard.cli.commands import options, report
+from ratherthan_dashboard.cli.commands.file_options import refusals
+from ratherthan_dashboard.cli.commands.second import open_both, second_options, take_second
+from ratherthan_dashboard.cli.commands.subject import find_label, open_subject, subject_options
+
+if TYPE_CHECKING:
+    from ratherthan import Explainer
+    from ratherthan.audit import AuditRun, Summary
+
+LOG_SECONDS = 10
+ERRORS_SHOWN = 5
+
+
+@click.command()
+@subject_options
+@second_options
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The table to write: .csv, .parquet or .xlsx. Run the command again to resume it.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
+@click.option("--where", metavar="CONDITION", help='Only the rows that meet it, as in "age < 30".')
+@click.option("--outcome", metavar="LABEL", help="Only the rows to which the model gives it.")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Only N rows, at random.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Of the sample.")
+@click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="Copy a column to the file. May be repeated."
+)
+@options.rather_than
+@options.max_changes
+@options.budget
+@click.option(
+    "--no-advice", is_flag=True, help="Leave out the cost of advice, which protected columns bring."
+)
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. Default: all.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@report.option
+@options.as_json
+def audit(
+    out: Path,
+    overwrite: bool,
+    where: str | None,
+    outcome: str | None,
+    sample: int | None,
+    seed: int,
+    keep: Sequence[str],
+    rather_than: str | None,
+    max_changes: int,
+    budget: float,
+    no_advice: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    report_path: Path | None,
+    as_json: bool,
+    **subject: Any,
+) -> None:
+    """Explain every row, and sum up the answers."""
+    from ratherthan.audit import choose_rows
+    from ratherthan.files import check_output, write_table
+
+    if jobs is not None and scheduler is not None:
+        raise click.UsageError("A cluster has its own cores; leave out --jobs.")
+    inputs = list(subject.values())
+    second = take_second(subject)
+    with terminal.progress(), refusals(), ExitStack() as held:
+        check_output(out)
+        _check_not_lost(out, overwrite, inputs)
+        models = open_both(subject, second, ()) if second else open_subject(subject)[:1]
+        label = _label(outcome, models[0])
+        rows = choose_rows(models[0], where=where, outcome=label, sample=sample, seed=seed)
+        if rows.empty:
+            raise click.UsageError("No row passes the filters.")
+        runs = [
+            model.start_audit(
+                rows, _label(rather_than, model), max_changes, budget, advice=not no_advice
+            )
+            for model in models
+        ]
+        check_output(out, len(rows), next(runs[0].export(keep, *runs[1:])).shape[1])
+        journals = [
+            Path(f"{out}{ending}") for ending in (".partial", ".other.partial")[: len(runs)]
+        ]
+        for run, journal in zip(runs, journals, strict=True):
+            held.enter_context(closing(run.keep_in(journal)))
+        for run, title in zip(runs, ("", "Second model: "), strict=False):
+            _work(run, jobs or -1, scheduler, title)
+        terminal.status("Writing the table")
+        _check_not_lost(out, overwrite, inputs)
+        write_table(runs[0].export(keep, *runs[1:]), out)
+        summaries = [run.summary() for run in runs]
+        if report_path:
+            chosen = where, label, sample, seed
+            report.audit(report_path, subject, second, runs[0], summaries, *chosen)
+    for journal in journals:
+        journal.unlink()
+    for summary in summaries:
+        _report_errors(summary)
+    terminal.say(f"Wrote {len(rows):,} of the table's rows to {out}.")
+    _show(*summaries, as_json=as_json)
+
+
+def _label(written: str | None, model: Explainer) -> Any:
+    return None if written is None else find_label(written, model.classes)
+
+
+def _show(summary: Summary, other: Summary | None = None, *, as_json: bool) -> None:
+    described, lines = summary.to_dict(), summary.lines()
+    if other is not None:
+        differing = summary.differing(other).tolist()
+        described |= {"other": other.to_dict(), "differing": differing}
+        lines += [
+            "",
+            f"The second model disagrees on {len(differing):,} of the rows.",
+            *other.lines(),
+        ]
+    click.echo(json.dumps(described, indent=2) if as_json else "\n".join(terminal.literal(lines)))
+
+
+def _check_not_lost(out: Path, overwrite: bool, inputs: Sequence[Any]) -> None:
+    if not out.exists():
+        return
+    if any(isinstance(given, Path) and out.samefile(given) for given in inputs):
+        raise click.UsageError(f"{out} is one of the audit's inputs. Write to another file.")
+    if not overwrite:
+        raise click.UsageError(f"{out} exists. Write to another file, or give --overwrite.")
+
+
+def _work(run: AuditRun, jobs: int, scheduler: str | None, title: str) -> None:
+    """Show progress: in a terminal at each step, in a log now and then."""
+    if run.progress.done:
+        terminal.say(f"{title}Resuming after {run.progress}.")
+    due = 0.0
+    try:
+        with closing(run.steps(jobs, scheduler)) as steps:
+            for progress in steps:
+                if sys.stderr.isatty() or time.monotonic() >= due:
+                    terminal.report(f"{title}{progress}")
+                    due = time.monotonic() + LOG_SECONDS
+    except KeyboardInterrupt:
+        terminal.say("Stopped. What is done is kept, and the same command resumes it.")
+        raise
+
+
+def _report_errors(summary: Summary) -> None:
+    errors = summary.frame["error"].dropna()
+    for row, error in errors.head(ERRORS_SHOWN).items():
+        terminal.say(f"Row {row} could not be explained: {error}")
+    if len(errors) > ERRORS_SHOWN:
+        terminal.say(f"Nor could {len(errors) - ERRORS_SHOWN:,} more: see the column 'error'.")

@@ -1,0 +1,66 @@
+"""`ratherthan program`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ratherthan_dashboard import terminal
+from ratherthan_dashboard.cli.commands import options
+from ratherthan_dashboard.cli.commands.file_options import refusals
+from ratherthan_dashboard.cli.commands.subject import open_subject, subject_options
+
+
+@click.command()
+@subject_options
+@options.row
+@options.rather_than
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Save it here, not print it."
+)
+@click.option(
+    "--solve",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Run this copy of the program, edited or not, rather than print one.",
+)
+@click.option("--all", "every", is_flag=True, help="List answers of any number of changes.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="List at most this many answers.",
+)
+@options.budget
+@options.as_json
+def program(
+    row: int,
+    rather_than: str | None,
+    out: Path | None,
+    solve: Path | None,
+    every: bool,
+    limit: int,
+    budget: float,
+    as_json: bool,
+    **subject: Any,
+) -> None:
+    """Print one row's question as an answer-set program for clingo."""
+    if solve is None and (flags := options.typed("every", "limit", "budget", "as_json")):
+        raise click.UsageError(f"Give --solve FILE, or leave out {flags}.")
+    if out is not None and (solve is not None or out.exists()):
+        raise click.UsageError("--out takes the name of a new file, and does not go with --solve.")
+    try:
+        text = None if solve is None else solve.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise click.UsageError(f"Save {solve} as UTF-8, which clingo reads.") from None
+    with terminal.progress(), refusals():
+        explainer, foil = open_subject(subject, [row], rather_than)
+        written = explainer.program(row, foil)
+        if out is not None:
+            written.save(out)
+        elif text is None:
+            click.echo(written.text, nl=False)
+        else:
+            answers = written.solve(text, minimum=not every, limit=limit, budget=budget)
+            options.show(answers, as_json=as_json)

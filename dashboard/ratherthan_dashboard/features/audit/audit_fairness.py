@@ -1,0 +1,101 @@
+"""Whether protected columns decide, and whether advice costs their groups alike."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan.audit import PROXIES, Summary
+from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
+from ratherthan_dashboard.features.audit import audit_rows
+from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
+from ratherthan_dashboard.features.shared import top_bar
+from ratherthan_dashboard.features.shared.row_picker import Verdicts
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.ui import controls
+
+ADVICE_WORDS = {"no_counterfactual": "no way out", "undecided": "none found"}
+
+
+def show(sides: Sequence[ModelResults], outcome: Any) -> None:
+    """Draw both cards. The costs open on `outcome`, if some row has it."""
+    with st.container(key="card_audit_fairness"):
+        _protected(sides)
+    if any(len(side.summary.costs) for side in sides):
+        with st.container(key="card_audit_costs"):
+            _costs(sides, outcome)
+
+
+def _protected(sides: Sequence[ModelResults]) -> None:
+    if not sides[0].summary.explainer.rules.protected:
+        st.html(markup.heading(headings.PROTECTED, sides[0].summary.fairness()[0]))
+        st.page_link(top_bar.RULES, label="Mark one on the Rules page")
+        return
+    st.html(markup.heading(headings.PROTECTED, PROXIES))
+    for side in each(sides):
+        summary = side.summary
+        words, bars = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
+        told = [sentence for sentence in summary.fairness() if sentence != PROXIES]
+        words.html("".join(markup.element("sentence", sentence) for sentence in told))
+        labels = dict(zip(summary.protected["name"], summary.protected["label"], strict=True))
+        with words.container(horizontal=True):
+            for place, (name, label) in enumerate(labels.items()):
+                rows = summary.flagged.index[summary.flagged["column"] == name]
+                key = f"list_protected_{place}_{side.place}"
+                if len(rows) and link(f"{label}: list the decisions", key):
+                    side.list_rows(label, rows, _witnesses(summary, name))
+        if len(summary.flagged):
+            with bars:
+                st.html(charts.legend([summary.protected], charts.TIER_COLOURS))
+                chart(side, "protected", charts.TIER_COLOURS, columns=partial(_witnesses, summary))
+
+
+def _witnesses(summary: Summary, name: str) -> Verdicts:
+    flagged = summary.flagged[summary.flagged["column"] == name]
+    tiers = flagged["tier"].astype("str")
+    tiers = tiers.where(flagged["proved"], tiers + ", not proved")
+    return [("Model says", flagged["fact"]), ("Its part", tiers), ("Shown by", flagged["witness"])]
+
+
+def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
+    view, costs = audit_rows.view(), pd.concat(side.summary.costs for side in sides)
+    st.html(markup.heading(*headings.COSTS))
+    columns: dict[Any, str] = dict(zip(costs["name"], costs["label"], strict=True))
+    facts = {fact: str(fact) for fact in costs["fact"].dropna()}
+    column: Any = next(name for name in (view.cost_column, *columns) if name in columns)
+    fact = next(fact for fact in (view.cost_fact, outcome, *facts) if fact in facts)
+    words, plot = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
+    with words.container(horizontal=True):
+        by, says = (partial(setattr, view, field) for field in ("cost_column", "cost_fact"))
+        controls.choose("Groups of", "cost_column", columns, column, by, width=220)
+        controls.choose("Where the model says", "cost_fact", facts, fact, says, width=220)
+    shown = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+    with plot:
+        for side in each(sides):
+            sentence = markup.element("sentence", side.summary.cost_gap(column, fact))
+            (words if len(sides) == 1 else st).html(sentence)
+            _intervals(side, column, fact, scale_of(shown))
+
+
+def _intervals(side: ModelResults, column: str, fact: Any, full: float) -> None:
+    costs, frame = side.summary.costs, side.summary.frame
+    costs = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+
+    def picked(group: str) -> None:
+        advice = frame["advice"].fillna(frame["advice_status"].map(ADVICE_WORDS))
+        listed = {
+            "Model says": frame["fact"],
+            "Cost": frame["advice_cost"].round(3),
+            "Proved": frame["advice_exact"].map({True: "yes", False: "no"}),
+            "Advice": advice,
+        }
+        for line in costs[costs["group"] == group].to_dict("records"):
+            side.list_rows(f"{line['label']}: {group}", line["rows"], list(listed.items()))
+
+    with st.container(key=f"costs_chart_{side.place}"):
+        key = f"costs_{side.place}_{audit_rows.view().turn}"
+        controls.chart(cost_intervals(costs, full), key, "The cost of advice by group", picked)

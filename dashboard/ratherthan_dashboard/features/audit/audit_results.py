@@ -1,0 +1,159 @@
+"""What an audit has found so far. With two models, each card shows them side by side."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import RatherThanError
+from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
+from ratherthan_dashboard.features.audit.audit_rows import Listing
+from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
+from ratherthan_dashboard.features.shared import downloads
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.audits import Audit
+
+REFRESH_SECONDS = 1.5
+FIRST_COLUMNS = 10
+FIRST_CONTRASTS = 6
+
+
+def show(audit: Audit) -> None:
+    """Draw the results, and again every moment while there are more to come."""
+    is_live = audit.is_running
+
+    @st.fragment(run_every=REFRESH_SECONDS if is_live else None)
+    def results() -> None:
+        if is_live and not audit.is_running:
+            st.rerun()
+        _cards(audit)
+
+    results()
+
+
+def _cards(audit: Audit) -> None:
+    benches = audit.plan.benches
+    sides = [
+        ModelResults(summary, bench.source.model_title * (len(benches) > 1), place)
+        for place, (summary, bench) in enumerate(zip(audit.summaries(), benches, strict=True))
+    ]
+    with st.container(key="card_audit_answer"):
+        with st.container(key="audit_status"):
+            audit_setup.progress(audit)
+        if not sides[0].summary.frame.empty:
+            _answer(audit, sides)
+    if not any(side.summary.proved or side.summary.unproved for side in sides):
+        return
+    classes = dict.fromkeys(label for bench in benches for label in bench.explainer.classes)
+    colours = charts.outcome_colours(list(classes), audit.plan.scope.outcome)
+    with st.container(key="upper" if len(sides) == 1 else "paired"):
+        left, right = st.columns(2) if len(sides) == 1 else (st.container(), st.container())
+    with left.container(key="card_audit_columns", height="stretch"):
+        _columns(sides)
+    with right.container(key="card_audit_distances"):
+        st.html(markup.heading(*headings.DISTANCES))
+        _charts(sides, "distances", colours)
+    with right.container(key="card_audit_contrasts", height="stretch"):
+        _contrasts(sides, colours)
+    audit_fairness.show(sides, _outcome_in_view(audit))
+
+
+def _outcome_in_view(audit: Audit) -> Any:
+    """Return the outcome that the audit is about, or else that of the row on the Why page."""
+    plan = audit.plan
+    with suppress(RatherThanError):
+        if plan.scope.outcome is None:
+            return plan.benches[0].verdict(plan.question.row, ()).label
+    return plan.scope.outcome
+
+
+def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
+    for side in each(sides):
+        summary = side.summary
+        if summary.frame.empty:
+            controls.note("No row is done yet.")
+            continue
+        st.html(
+            markup.headline(summary.headline())
+            + markup.assurance(summary.assurance(), summary.is_proved, bool(summary.proved))
+        )
+        if len(sides) > 1:
+            with st.container(horizontal=True):
+                _standing(side)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        downloads.audit(audit)
+        name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
+        icon = ":material/download:"
+        st.download_button("CSV", audit.csv, name, "text/csv", icon=icon, on_click="ignore")
+        if len(sides) > 1:
+            _differing(*sides)
+        else:
+            _standing(sides[0])
+
+
+def _standing(side: ModelResults) -> None:
+    for line in side.summary.standing.to_dict("records"):
+        if link(f"{line['label']}: {line['count']:,}", f"list_{line['name']}_{side.place}"):
+            side.list_rows(line["label"], line["rows"])
+
+
+def _differing(first: ModelResults, second: ModelResults) -> None:
+    rows = first.summary.differing(second.summary)
+    if len(rows) and link(f"The models disagree: {len(rows):,}", "list_differing"):
+        columns = [(side.title, side.summary.frame["fact"]) for side in (first, second)]
+        audit_rows.open_listing(Listing("The models disagree", rows, columns, of_second=True))
+
+
+def _columns(sides: Sequence[ModelResults]) -> None:
+    view = audit_rows.view()
+    st.html(markup.heading(*headings.COLUMNS))
+    has_groups = bool(sides[0].summary.explainer.rules.groups)
+    if has_groups:
+        grouped = controls.bound("grouped", view.grouped, lambda on: setattr(view, "grouped", on))
+        st.toggle("By group of columns", **grouped)
+    table = "groups" if has_groups and view.grouped else "columns"
+    _folded(sides, table, charts.TIER_COLOURS, "all_columns", FIRST_COLUMNS)
+
+
+def _contrasts(sides: Sequence[ModelResults], colours: Mapping[str, str]) -> None:
+    st.html(markup.heading(*headings.CONTRASTS))
+    _folded(sides, "contrasts", colours, "all_contrasts", FIRST_CONTRASTS, longest=0)
+
+
+def _folded(
+    sides: Sequence[ModelResults],
+    table: str,
+    colours: Mapping[str, str],
+    field: str,
+    first: int,
+    longest: float = 1.0,
+) -> None:
+    """Draw the first bars of a long tally, and the way to the rest."""
+    view = audit_rows.view()
+    total = max(getattr(side.summary, table)["name"].nunique() for side in sides)
+    is_open = getattr(view, field)
+    _charts(sides, table, colours, None if is_open else first, longest)
+    if total > first:
+        label = "Fewer" if is_open else f"{total - first:,} more"
+        controls.fold(label, field, view, field, not is_open, up=is_open)
+
+
+def _charts(
+    sides: Sequence[ModelResults],
+    table: str,
+    colours: Mapping[str, str],
+    most: int | None = None,
+    longest: float = 1.0,
+) -> None:
+    """Draw each model's tally to one scale, which is at least `longest`."""
+    tallies = [getattr(side.summary, table) for side in sides]
+    st.html(charts.legend(tallies, colours))
+    for side, tally in zip(sides, tallies, strict=True):
+        if side.summary.proved and len(tally):
+            longest = max(longest, tally.groupby("name")["count"].sum().max() / side.summary.proved)
+    for side in each(sides):
+        chart(side, table, colours, most, longest)

@@ -1,0 +1,162 @@
+"""Choosing what to audit, and starting, watching and stopping it."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import RatherThanError
+from ratherthan.language import quote_name
+from ratherthan_dashboard import text
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.session import state
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.audits import ALL, SAMPLES, Audit, AuditPlan, AuditScope
+from ratherthan_dashboard.work.pairing import SecondModel
+from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+# A small audit is over by then, and shows no progress at all.
+FIRST_WAIT = 0.4
+
+
+def wants_second() -> bool:
+    """Say whether the page is to audit two models."""
+    return state.page_link().get("models") == "2"
+
+
+def plan(asked: Question, bench: TableAndModel, second: SecondModel | None) -> AuditPlan:
+    """Read what the page's link asks for."""
+    link = dict(state.page_link())
+    try:
+        scope = AuditScope.linked(link, bench.explainer.classes)
+    except RatherThanError as error:
+        state.warn_of_link(error)
+        scope = AuditScope()
+    models = [(asked.model, bench), *([(second.key, second.bench)] if second else [])]
+    keys = [(asked.table_key, key, each.threshold, each.explainer.rules) for key, each in models]
+    link |= second.link() if second else {}
+    return AuditPlan(asked, link, scope, tuple(each for _, each in models), tuple(keys))
+
+
+def audit_of(wanted: AuditPlan) -> Audit | None:
+    """Return the visitor's audit, if it is of this very plan. No cache ever holds one."""
+    audit: Audit | None = st.session_state.get("audit")
+    return audit if audit and audit.plan.is_like(wanted) else None
+
+
+def choices(wanted: AuditPlan) -> None:
+    """Draw the choice of rows, and the button that starts the audit."""
+    bench, scope = wanted.benches[0], wanted.scope
+    classes = bench.explainer.classes
+
+    def sets(key: str) -> Callable[[Any], None]:
+        return lambda new: state.ask(
+            wanted.question, {key: None if new in (None, "") else str(new)}
+        )
+
+    with st.container(horizontal=True, vertical_alignment="bottom", key="audit_choices"):
+        outcomes = {None: "All", **{label: f"Only {label}" for label in classes}}
+        controls.choose("Decisions", "outcome", outcomes, scope.outcome, sets("outcome"), width=190)
+        if len(classes) > 2 or scope.foil is not None:
+            foils = {None: "anything else", **{label: str(label) for label in classes}}
+            controls.choose(
+                "Rather than", "other", foils, scope.foil, sets("rather_than"), width=160
+            )
+        sizes: dict[Any, str] = {n: f"A sample of {n:,}" for n in SAMPLES if n < len(bench)}
+        size = scope.sample if scope.sample in sizes else ALL
+        controls.choose("Rows", "sample", sizes | {ALL: "All"}, size, sets("sample"), width=180)
+        names = ", ".join(map(quote_name, bench.explainer.labels))
+        st.text_input(
+            "Only where",
+            placeholder=f"A condition, such as {_sample_condition(bench)}",
+            help=text.markdown(
+                f"Join tests with and, or, not. Columns: {text.shorten(names, 600)}"
+            ),
+            **controls.bound("where", scope.where or "", lambda new: sets("where")(new.strip())),
+        )
+        two = controls.bound("two", wants_second(), lambda on: sets("models")(2 if on else None))
+        st.toggle("Two models", **two)
+        # No callback: the click may arrive together with a condition that was only just typed.
+        is_asked = st.button(
+            "Run audit",
+            key="run_audit",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=wants_second() and len(wanted.benches) == 1,
+        )
+    if is_asked:
+        _replace_audit(wanted)
+
+
+def progress(audit: Audit) -> None:
+    """Draw how far each model is, and the way to stop or go on."""
+    if audit.is_done:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="audit_progress"):
+        for bench, run in zip(audit.plan.benches, audit.runs, strict=True):
+            made = run.progress
+            words = str(made) if audit.is_running else f"Stopped at {made.done:,} of {made.total:,}"
+            title = f"{text.shorten(bench.source.model_title, 30)}: " * (len(audit.runs) > 1)
+            st.progress(made.done / made.total, text.markdown(title + words))
+        if audit.is_running:
+            st.button("Cancel", key="cancel_audit", icon=":material/stop:", on_click=audit.cancel)
+        elif st.button("Continue", key="continue_audit", icon=":material/play_arrow:"):
+            _start(audit)
+            st.rerun()
+    controls.problem(audit.problem)
+
+
+def waiting(asked: Question) -> None:
+    """Say what an audit will show, and lead back to one that was begun with other choices."""
+    audit: Audit | None = st.session_state.get("audit")
+    with st.container(key="card_audit_waiting"):
+        note = (
+            "An audit asks why of every row that you choose. It shows which columns decide, how "
+            "far rows are from the other outcome, and whether a protected column plays a part. It "
+            "fills in as it goes, and you can use the other pages meanwhile."
+        )
+        st.html(markup.heading("Choose the rows, then run the audit", note))
+        if audit is None:
+            return
+        source, question = audit.plan.benches[0].source, audit.plan.question
+        standing = "is still running" if audit.is_running else "is kept until you run another"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            under = " under other rules" * (question.rules != asked.rules)
+            words = f"Your audit of {source.title} with {source.model_title}{under} {standing}."
+            st.html(markup.element("sentence", words), width="content")
+            link = dict.fromkeys(state.page_link()) | dict(audit.plan.link)
+            st.button("Show it", key="show_audit", on_click=state.ask, args=(question, link))
+            if audit.is_running:
+                st.button("Cancel", key="cancel_audit", on_click=audit.cancel)
+
+
+def _replace_audit(wanted: AuditPlan) -> None:
+    earlier: Audit | None = st.session_state.get("audit")
+    try:
+        audit = audit_of(wanted) or Audit(wanted, earlier)
+    except RatherThanError as error:
+        controls.problem(str(error))
+        return
+    if earlier:
+        earlier.cancel()
+    st.session_state["audit"] = audit
+    _start(audit)
+
+
+def _start(audit: Audit) -> None:
+    audit.start(_gone())
+    audit.wait(FIRST_WAIT)
+
+
+@st.cache_resource(scope="session", on_release=threading.Event.set, show_spinner=False)
+def _gone() -> threading.Event:
+    """Return a flag that is raised when this visitor's tab closes or loses its connection."""
+    return threading.Event()
+
+
+def _sample_condition(bench: TableAndModel) -> str:
+    filled = ((name, value) for name, value in bench.values(0).items() if value is not None)
+    tests = (f"{quote_name(name)} == {value!r}" for name, value in filled)
+    return text.shorten(min(tests, key=len, default="age > 30"), 50)

@@ -1,0 +1,70 @@
+"""What the audit's cards share: a column for each model, and charts that lead to rows."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan.audit import Summary
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.features.audit import audit_rows
+from ratherthan_dashboard.features.audit.audit_rows import Listing
+from ratherthan_dashboard.features.shared.row_picker import Verdicts
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.ui import controls
+
+
+@dataclass(frozen=True, slots=True)
+class ModelResults:
+    """One model's results. The title is empty when it is the only one."""
+
+    summary: Summary
+    title: str
+    place: int
+
+    def list_rows(self, title: str, rows: "pd.Index[Any]", columns: Verdicts | None = None) -> None:
+        """Open a list of rows, by default with their outcomes and ways out."""
+        columns = columns or audit_rows.details(self.summary.frame, rows)
+        title = f"{self.title}: {title}" if self.title else title
+        audit_rows.open_listing(Listing(title, rows, columns, of_second=bool(self.place)))
+
+
+def chart(
+    side: ModelResults,
+    table: str,
+    colours: Mapping[str, str],
+    most: int | None = None,
+    longest: float = 1.0,
+    columns: Callable[[str], Verdicts] | None = None,
+) -> None:
+    """Draw one of a model's tallies. `columns` gives those to list a bar's rows with."""
+    summary = side.summary
+    tally = getattr(summary, table)
+
+    def picked(key: str) -> None:
+        title, rows = charts.picked(tally, key)
+        if len(rows):
+            side.list_rows(title, rows, columns(charts.name_in(key)) if columns else None)
+
+    if summary.proved or summary.unproved:
+        figure = charts.tally_bars(tally, summary.proved, colours, most, longest)
+        with st.container(key=f"{table}_chart_{side.place}"):
+            key = f"{table}_{side.place}_{audit_rows.view().turn}"
+            controls.chart(figure, key, f"The audit's {table}", picked)
+
+
+def each(sides: Sequence[ModelResults]) -> Iterator[ModelResults]:
+    """Enter a column for each model in turn."""
+    for side, column in zip(sides, st.columns(len(sides), gap="medium"), strict=True):
+        with column:
+            if side.title:
+                st.html(markup.element("stage", side.title))
+            yield side
+
+
+def link(label: str, key: str) -> bool:
+    """Draw a button that lists rows."""
+    return st.button(text.markdown(label), key=key, type="tertiary", icon=":material/list:")

@@ -1,0 +1,1 @@
+"""The Causal models page: questions about a model whose equations are written out."""

@@ -1,0 +1,61 @@
+"""The model's variables and equations in a table to edit, and its file."""
+
+import re
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.session.causal_work import CausalWork
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.causal.sheet import YES_OR_NO, Row
+
+NOTE = (
+    "Edit any cell, or add a row, and the answer follows. A variable without an equation is an "
+    "input. An equation may use names, arithmetic, comparisons, “and”, “or”, “not”, min, max, "
+    "abs, round and “a if condition else b”."
+)
+
+
+def show(work: CausalWork) -> None:
+    """Draw the table, with a problem in the row that has it, and the ways to save and load."""
+    draft, column = work.draft(), st.column_config.TextColumn
+    problem = draft.problem
+    frame = pd.DataFrame(draft.base, columns=Row._fields, dtype=str)
+    columns = {
+        "name": column("Name", help="As equations write it", width=80),
+        "label": column("Label", help="As sentences write it", width=160),
+        "values": column("Values", help="Parted by commas", default=YES_OR_NO, width=200),
+        "equation": column("Equation", width=330 if problem else 720),
+    }
+    if problem and problem.place is not None:
+        frame["problem"] = [f"⚠ {problem.words}" * (at == problem.place) for at in frame.index]
+        columns["problem"] = column("Problem", disabled=True, width=400)
+    with st.container(key="card_editor"):
+        st.html(markup.heading("What are the variables and equations?", NOTE))
+        st.data_editor(
+            frame,
+            key=draft.key,
+            column_config=columns,
+            num_rows="dynamic",
+            hide_index=True,
+            placeholder="",
+        )
+        if problem:
+            row = "" if problem.place is None else f"Row {problem.place + 1}: "
+            kept = "The answer and Save still use the last model that had no problem."
+            controls.problem(f"{row}{problem.words} {kept}")
+        with st.container(horizontal=True, vertical_alignment="center", key="files"):
+            title = work.titles()[work.asked.here.model]
+            st.download_button(
+                "Save the model",
+                work.model().to_json,
+                re.sub(r"\W+", "-", title.lower()).strip("-") + ".json",
+                "application/json",
+                key="save",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+            st.html(markup.element("note", "or load one:"), width="content")
+            controls.upload("A causal model", "causal_file", "Checking the model", work.load)
+        controls.problem(work.load_problem)

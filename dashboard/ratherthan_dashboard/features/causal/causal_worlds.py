@@ -1,0 +1,117 @@
+"""Two worlds side by side, as graphs and as a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+import streamlit as st
+
+from ratherthan.causal import CausalAnswer, Cause, Difference, Responsibility
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts.worlds import layouts, world_figure
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering.causal_markup import key
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.causal_work import CausalWork
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.causal.statements import name_of, value_of
+from ratherthan_dashboard.work.causal.world_views import (
+    EQUATION,
+    HERE,
+    THERE,
+    Item,
+    WorldView,
+    scenes,
+)
+
+VIEWS = {"": "Both cases", HERE: "Undo it here", THERE: "Undo it there"}
+NARROW_LAYERS = 4
+MOST_EQUATIONS = 5
+
+
+def is_deep(work: CausalWork) -> bool:
+    """Say whether two graphs need the page's whole width."""
+    sides = filter(None, (work.asked.here, work.asked.there))
+    graphs = (work.model(side.model).graph for side in sides)
+    return any(len([*nx.topological_generations(graph)]) > NARROW_LAYERS for graph in graphs)
+
+
+def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None:
+    """Draw the chosen finding's worlds; with none, what happened."""
+    shown = scenes(answer, item, work.view.tested)
+    laid_out = layouts(shown)
+    with st.container(key="card_worlds", height="stretch"):
+        st.html(markup.heading(headings.WORLDS.title, _sentence(answer, item, work.view.tested)))
+        if isinstance(item, Difference):
+            _views(work, item)
+        with st.container(key="deep_worlds" if is_deep(work) else "worlds"):
+            columns = st.columns(len(shown), gap="medium")
+        for at, (column, scene, layout) in enumerate(zip(columns, shown, laid_out, strict=True)):
+            with column:
+                st.html(markup.element(f"world rt-{'foil' if at else 'fact'}", scene.title))
+                controls.chart(world_figure(scene, layout), f"world_chart_{at}", scene.title)
+                controls.notes(_equations(scene))
+        if any(scene.roles for scene in shown):
+            st.html(key(shown))
+        drawn = {name for layout in laid_out for name in layout.names}
+        if len(drawn) < len({name for scene in shown for name in scene.world}):
+            _table(work, shown, len(drawn))
+
+
+def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) -> str:
+    """Say what the witness on show does."""
+    question = answer.question
+    if isinstance(item, Difference):
+        flip = {HERE: item.witness, THERE: item.other_witness}.get(tested or "")
+        item = Cause(flip.actual, flip) if flip else None
+    if item is None:
+        return headings.WORLDS.note
+    if isinstance(item, Responsibility):
+        # A degree is of the fact alone, so its witness need not reach the foil.
+        answer = replace(answer, question=replace(question, foil=None))
+    return answer.sentence(item).removeprefix(str(item)).strip()
+
+
+def _equations(scene: WorldView) -> list[str]:
+    """Write out the equations that the other model does not share."""
+    names = [name for name, role in scene.roles.items() if role == EQUATION][:MOST_EQUATIONS]
+    return [text.shorten(f"{name} = {scene.model.variables[name].equation}", 110) for name in names]
+
+
+def _views(work: CausalWork, item: Difference) -> None:
+    offered = ["", *[HERE] * bool(item.witness), *[THERE] * bool(item.other_witness)]
+    tested = work.view.tested if work.view.tested in offered else ""
+    st.segmented_control(
+        "Worlds to show",
+        offered,
+        format_func=VIEWS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **controls.bound("tested", tested, partial(setattr, work.view, "tested")),
+    )
+
+
+def _table(work: CausalWork, shown: Sequence[WorldView], drawn: int) -> None:
+    """List every variable, the marked ones first."""
+    roles = {name: role for scene in shown for name, role in scene.roles.items()}
+    models = {name: scene.model for scene in reversed(shown) for name in scene.world}
+    controls.note(
+        f"The {drawn} most telling of {len(models):,} variables are drawn. "
+        "A dashed line runs through others."
+    )
+    is_open = work.all_variables
+    controls.fold("Every variable", "all_variables", work, "all_variables", not is_open, is_open)
+    if is_open:
+        names = [*dict.fromkeys([*roles, *models])]
+        values = {
+            scene.title: [
+                value_of(scene.model, name, scene.world[name]) if name in scene.world else ""
+                for name in names
+            ]
+            for scene in shown
+        }
+        labels, parts = [name_of(models[n], n) for n in names], [roles.get(n, "") for n in names]
+        st.dataframe(pd.DataFrame({"Variable": labels, **values, "Part": parts}), hide_index=True)

@@ -1,0 +1,1 @@
+"""The Compare page: two rows, or two models."""

@@ -1,0 +1,181 @@
+"""Two rows: their differences as switches, the sets that decide, and each difference's part."""
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import Comparison
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts.mirrored import difference_bars
+from ratherthan_dashboard.features.compare import compare_causes, compare_state
+from ratherthan_dashboard.features.shared import known
+from ratherthan_dashboard.features.why import what_if
+from ratherthan_dashboard.features.why.reasons import FIRST_BARS, MORE_CONTRASTS
+from ratherthan_dashboard.rendering import compare_markup, markup
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.work.focus import best_few
+from ratherthan_dashboard.work.pairing import AnsweredPairing, Pairing
+
+# Of each direction's sets, at first.
+FIRST_LINES = 7
+FIRST_SETS = 4
+# This many bars fit under the sets; more get a line of their own.
+BARS_BESIDE = 3
+
+
+def try_button(pairing: Pairing, columns: Iterable[str], reverse: bool) -> None:
+    """Draw a button that switches on these differences, and no others."""
+    st.button(
+        "Try it",
+        key="try_best",
+        type="primary",
+        icon=":material/tune:",
+        on_click=_copy,
+        args=(pairing, columns, reverse),
+    )
+
+
+@st.fragment(key="rows")
+def show(compared: AnsweredPairing[Comparison]) -> None:
+    """Draw the cards that a switch or a set lights."""
+    both = compared.result
+    with st.container(key="upper"):
+        left, right = st.columns(2)
+    with left.container(key="card_differences", height="stretch"):
+        _differences(compared)
+    if both.same_outcome:
+        with right.container(key="card_causes", height="stretch"):
+            compare_causes.by_side(compared)
+    elif both.to_surrogate or both.to_fact:
+        is_short = len(both.decisive) <= BARS_BESIDE
+        with right.container(key="card_sets", height="content" if is_short else "stretch"):
+            _sets(compared)
+        with (right.container if is_short else st.container)(key="card_bars", height="stretch"):
+            _bars(compared)
+
+
+def equal_values(compared: AnsweredPairing[Any]) -> None:
+    """Draw the values that the rows share, folded away."""
+    both, view = compared.result, compare_state.view(compared.pairing)
+    equal = [c for c in both.this.values if c in both.other.values and c not in both.differences]
+    if equal:
+        label, shown = text.count(len(equal), "equal value"), view.equal_values
+        controls.fold(label, "equal_values", view, "equal_values", not shown, up=shown)
+        if shown:
+            st.html(f'<div class="rt-list">{compare_markup.aligned(both, equal)}</div>')
+
+
+def _differences(compared: AnsweredPairing[Comparison]) -> None:
+    pairing, both = compared.pairing, compared.result
+    view, order = compare_state.view(pairing), list(both.differences)
+    note = "Switch on any differences to copy them across, and see what the model says."
+    st.html(markup.heading("How do the two differ?", note if order else "In nothing."))
+    decisive = [each.column for each in both.decisive]
+    links = pairing.this.bench.links
+    rest = [column for column in order if column not in decisive and column not in both.held]
+    held = [column for column in both.held if column not in links]
+    linked = [column for column in both.held if column in links]
+    switches = partial(compare_markup.switches, both, on=view.copied, reverse=view.reverse)
+    divider = markup.element("stage", headings.idle(both.exact)) if decisive and rest else ""
+    components.pick_list(
+        compare_markup.aligned_head(compared, pairing.names)
+        + switches(decisive)
+        + divider
+        + switches(rest)
+        + markup.element("stage", headings.HELD) * bool(held)
+        + switches(held)
+        + markup.element("stage", "Follow from other values, by your links") * bool(linked)
+        + compare_markup.aligned(both, linked),
+        key="differences",
+        on_pick=lambda place: _switch(pairing, order[place]),
+    )
+    equal_values(compared)
+    if order:
+        with st.container(key="draft", gap="xsmall"):
+            _mixture(compared)
+
+
+def _mixture(compared: AnsweredPairing[Comparison]) -> None:
+    pairing, view = compared.pairing, compare_state.view(compared.pairing)
+    names = [text.markdown(f"Copy into {text.shorten(name, 22)}") for name in pairing.names]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.segmented_control(
+            "Direction",
+            (False, True),
+            format_func=names.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **controls.bound("direction", view.reverse, partial(setattr, view, "reverse")),
+        )
+        st.space("stretch")
+        st.button(
+            "Reset",
+            key="reset",
+            disabled=not view.copied,
+            on_click=setattr,
+            args=(view, "copied", frozenset()),
+        )
+    into = pairing.other if view.reverse else pairing.this
+    mixture = compared.result.mixture(view.copied, view.reverse)
+    what_if.verdict(into.question, into.bench, {c: mixture[c] for c in view.copied}, compared)
+
+
+def _sets(compared: AnsweredPairing[Comparison]) -> None:
+    pairing, both = compared.pairing, compared.result
+    view = compare_state.view(pairing)
+    st.html(markup.heading(headings.SETS.title, f"{headings.SETS.note} Click one to try it."))
+    hidden, table = 0, pairing.this.question.table_key
+    for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
+        outcome = markup.outcome(both.fact if reverse else both.surrogate, compared)
+        told = known.told(table, sets)
+        number = text.count(len(told.places), "way") + " found" * (not both.exact)
+        title = f"{text.html(pairing.names[reverse])} gets {outcome} with"
+        st.html(f'<div class="rt-way"><span>{title}</span>{markup.element("note", number)}</div>')
+        known.remark(told)
+        lines = accumulate(len(sets[place]) for place in told.places[:FIRST_SETS])
+        count = max(sum(line <= FIRST_LINES for line in lines), 1) + view.more_sets
+        chosen = view.copied if view.reverse == reverse else ()
+        components.pick_list(
+            compare_markup.decisive_sets(both, reverse, told.places[:count], chosen, told.hidden),
+            key="to_fact" if reverse else "to_surrogate",
+            on_pick=partial(_copy_set, compared, reverse),
+        )
+        hidden += len(told.places[count:])
+    controls.more(hidden, "way", view, "more_sets", MORE_CONTRASTS)
+    known.column_control(table, {column: both.labels[column] for column in both.differences})
+
+
+def _bars(compared: AnsweredPairing[Comparison]) -> None:
+    pairing, both = compared.pairing, compared.result
+    view, decisive = compare_state.view(pairing), [each.column for each in both.decisive]
+    shown = decisive if view.all_bars else best_few(decisive, list(view.copied), FIRST_BARS)
+    note = headings.DIFFERENCE_BARS.note
+    ways = [way for each in both.decisive for way in (each.to_surrogate, each.to_fact)]
+    if any(way.x_resp < way.x_resp_at_most for way in ways):
+        note += " Hatched: not ruled out."
+    st.html(markup.heading(headings.DIFFERENCE_BARS.title, note))
+    figure = difference_bars(both, shown, pairing.names, view.copied)
+    description = "Responsibility of each difference"
+    controls.chart(figure, "bars_chart", description, partial(_switch, pairing))
+    controls.all_or_few(len(decisive), FIRST_BARS, "difference", view, "all_bars")
+    if idle := [compare_markup.name_of(both, column) for column in both.no_part]:
+        st.html(markup.element("stage", headings.idle(both.exact)) + markup.settings(idle))
+
+
+def _switch(pairing: Pairing, column: str) -> None:
+    compare_state.view(pairing).copied ^= {column}
+
+
+def _copy_set(compared: AnsweredPairing[Comparison], reverse: bool, place: int) -> None:
+    both = compared.result
+    _copy(compared.pairing, (both.to_fact if reverse else both.to_surrogate)[place], reverse)
+
+
+def _copy(pairing: Pairing, columns: Iterable[str], reverse: bool) -> None:
+    view = compare_state.view(pairing)
+    view.copied, view.reverse = frozenset(columns), reverse
+    st.rerun("rows")

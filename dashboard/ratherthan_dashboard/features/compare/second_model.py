@@ -1,0 +1,107 @@
+"""The model to compare with: another of an example's, or one that the visitor loads or trains."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from ratherthan import QuestionError, RatherThanError
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.data import mapping_card, model_card
+from ratherthan_dashboard.features.shared import decision
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.session import own_files, state
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.pairing import MODEL, THRESHOLD, SecondModel
+from ratherthan_dashboard.work.question import OWN, Question, models_of, opening, threshold_in
+
+TITLE = "Second model"
+NOT_HERE = "Its second model is not loaded in this tab. Load or train the same one to open it."
+
+
+def current(asked: Question) -> SecondModel | None:
+    """Prepare the URL's second model, or the last one. None if the visitor has yet to give one."""
+    if asked.example == OWN:
+        _refresh_own(asked)
+    try:
+        return _linked(asked, state.page_link())
+    except RatherThanError as error:
+        state.warn_of_link(error)
+        return _linked(asked, {})
+
+
+def control(asked: Question, second: SecondModel | None) -> None:
+    """Draw the second model and its cut-off, in the bar that `header.source` returns."""
+    if second is None:
+        return
+
+    def ask(**link: str | None) -> None:
+        state.ask(asked, second.link() | link)
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+        st.html(markup.element("subtitle", "against"), width="content")
+        if asked.example == OWN:
+            title = text.markdown(text.shorten(second.bench.source.model_title, 28))
+            with st.popover(title, key="second_model"), st.container(width=420, gap="xsmall"):
+                _loader()
+        else:
+            controls.choose(
+                TITLE,
+                "second_model",
+                _others(asked),
+                second.key,
+                lambda key: ask(other_model=key, other_threshold=None),
+                label_visibility="collapsed",
+                filter_mode=None,
+                width=180,
+            )
+        decision.cut_off(
+            second.bench,
+            lambda new: ask(other_threshold=None if new is None else str(new)),
+            key=THRESHOLD,
+        )
+    st.html(markup.element("accuracy", decision.standing(second.bench)))
+
+
+def card() -> None:
+    """Draw the way to load or train a second model, where `current` gave none."""
+    with st.container(key="card_second_model"):
+        _loader()
+
+
+def _loader() -> None:
+    desk = own_files.desk().second()
+    model_card.show(desk, TITLE)
+    controls.problem(desk.problems.get("search"))
+    mapping_card.show(desk)
+
+
+def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
+    if asked.example == OWN:
+        desk = own_files.desk().second()
+        if link.get(MODEL, desk.name) != desk.name:
+            raise QuestionError(NOT_HERE)
+        bench = desk.at(threshold_in(link, THRESHOLD))
+        return None if bench is None else SecondModel(desk.name, bench)
+    others = _others(asked)
+    key = link.get(MODEL, st.session_state.get(f"second_of_{asked.example}"))
+    if key is None or key == asked.model:
+        # Choosing the second model as the first leaves its place to another, at its own cut-off.
+        key, link = next(iter(others)), {}
+    key = opening(asked.example, key).model
+    bench = state.example_bench(replace(asked, model=key, threshold=threshold_in(link, THRESHOLD)))
+    st.session_state[f"second_of_{asked.example}"] = key
+    return SecondModel(key, bench)
+
+
+def _others(asked: Question) -> dict[str, str]:
+    return {key: title for key, title in models_of(asked.example).items() if key != asked.model}
+
+
+def _refresh_own(asked: Question) -> None:
+    """Prepare what the visitor loaded or trained, and point the URL at it if it is new."""
+    desk = own_files.desk().second()
+    before = desk.name
+    with st.spinner("Preparing the second model"):
+        desk.refresh()
+    if desk.name not in (before, state.page_link().get(MODEL)):
+        state.ask(asked, {MODEL: desk.name, THRESHOLD: None})

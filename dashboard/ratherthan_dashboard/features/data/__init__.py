@@ -1,0 +1,1 @@
+"""The Data and model page: a visitor's own table and model."""

@@ -1,0 +1,139 @@
+"""The table as it was read: each column's kind and domain, to correct, and the first rows."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan.files import KINDS, ColumnSummary, TableFile
+from ratherthan.tables import Column, column_of, plain
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.rules.rules_columns import MOST_CATEGORIES
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.ui import controls, value_fields
+from ratherthan_dashboard.work import rule_edits
+from ratherthan_dashboard.work.data import reading
+from ratherthan_dashboard.work.data.reading import TablePreview
+from ratherthan_dashboard.work.data.upload_state import UploadState
+
+# Tables of more lines scroll, within this many pixels.
+MOST_LINES, HEIGHT = 10, 364
+CONTROLS_HEIGHT = 66
+WIDTHS = {"Column": 190, "Kind": 72, "Role": 56, "Empty": 56, "Values": 230}
+# A longer name would widen its column until it hid the others.
+LONG_NAME = 28
+
+
+def show(desk: UploadState, outline: TablePreview) -> None:
+    """Draw the columns beside the first rows."""
+    names = [str(key) for key in outline.head.columns]
+    left, right = st.columns(2)
+    with left.container(key="card_columns", height="stretch"):
+        note = "A suggested change stays within a column's values."
+        st.html(markup.heading("Columns", note if desk.table else "Set a kind that is unclear."))
+        _correct(desk, names)
+        if desk.table is not None:
+            _overview(desk, desk.table)
+    with right.container(key="card_preview", height="stretch"):
+        note = "As they were read." if desk.table else "As text, since the kinds are not settled."
+        st.html(markup.heading("First rows", note))
+        head = outline.head.set_axis(names, axis="columns")
+        st.dataframe(
+            head.astype({name: "str" for name in names if head[name].dtype == object}),
+            column_config={
+                name: st.column_config.Column(width="medium", help=text.markdown(name))
+                for name in names
+                if len(name) > LONG_NAME
+            },
+            hide_index=True,
+            height="content" if len(head) <= MOST_LINES else HEIGHT + CONTROLS_HEIGHT,
+            placeholder="empty",
+        )
+
+
+def _overview(desk: UploadState, table: TableFile) -> None:
+    target, id_column = reading.roles(desk.setup, table)
+    used = reading.features(desk.setup, table) if desk.is_ready else []
+    roles = {id_column: "id", target: "target"} | dict.fromkeys(used, "input")
+    ranges = desk.setup.rules.ranges
+    lines = [
+        (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(c, ranges.get(c.name)))
+        for c in table.columns
+    ]
+    st.dataframe(
+        pd.DataFrame(lines, columns=["Column", "Kind", "Role", "Empty", "Values"]),
+        column_config={
+            name: st.column_config.Column(width=width) for name, width in WIDTHS.items()
+        },
+        hide_index=True,
+        height="content" if len(lines) <= MOST_LINES else HEIGHT,
+    )
+
+
+def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
+    if limits is None:
+        return column.domain
+    joint = " to " if column.kind in ("number", "date") else ", "
+    return f"{joint.join(str(value).removesuffix('.0') for value in limits)} (set)"
+
+
+def _correct(desk: UploadState, names: list[str]) -> None:
+    table, setup = desk.table, desk.setup
+    with st.container(key="grid_correct"):
+        name = st.selectbox("Correct a column", names, key="column")
+        found = {column.name: column for column in table.columns}[name] if table else None
+        # A kind is kept under the file's name, which a model's spelling may have replaced.
+        own = {new: old for old, new in table.renamed.items()}.get(name, name) if table else name
+        others = {key: kind for key, kind in setup.reading.kinds.items() if key != own}
+        chosen = setup.reading.kinds.get(own)
+
+        def set_kind(kind: str | None) -> None:
+            desk.read_with(kinds=others | ({own: kind} if kind else {}))
+            _set_range(desk, name, None)
+
+        automatic = f"{found.kind} (detected)" if found and chosen is None else "Detect"
+        controls.choose(
+            "Kind",
+            "kind",
+            {None: automatic} | {kind: kind for kind in KINDS},
+            chosen,
+            set_kind,
+            disabled=setup.table is not None and isinstance(setup.table.content, pd.DataFrame),
+        )
+        # Only what the search may change has a domain to set: not the target, or a grouped flag.
+        if (
+            desk.bench
+            and desk.is_ready
+            and name not in {*desk.bench.explainer.labels, *setup.rules.ranges}
+        ):
+            return
+        if table and found and found.low is not None:
+            column = _as_searched(desk, table.data[reading.keys(table)[name]])
+            if column.is_numeric:
+                limits = setup.rules.ranges.get(name)
+                value_fields.ends(column, limits, partial(_set_range, desk, name))
+    if table and found and found.kind == "category" and found.distinct <= MOST_CATEGORIES:
+        cells = table.data[reading.keys(table)[name]]
+        st.multiselect(
+            "Values that a change may choose",
+            sorted(map(plain, cells.dropna().unique()), key=str),
+            placeholder=f"All {found.distinct}",
+            **controls.bound(
+                "allowed",
+                list(setup.rules.ranges.get(name, ())),
+                lambda values: _set_range(desk, name, values),
+            ),
+        )
+
+
+def _as_searched(desk: UploadState, cells: "pd.Series[Any]") -> Column:
+    bench, name = desk.bench, str(cells.name)
+    if bench is not None and desk.is_ready and name in bench.explainer.labels:
+        return bench.domain(name)
+    return column_of(cells)
+
+
+def _set_range(desk: UploadState, name: str, limits: Sequence[Any] | None) -> None:
+    desk.change(rules=rule_edits.setting(desk.setup.rules, "ranges", name, limits))

@@ -1,0 +1,1 @@
+"""The Questions page: is there a way that…? Does every way…?"""

@@ -1,0 +1,155 @@
+"""A query's answer, and the versions of the row that show it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import streamlit as st
+
+from ratherthan import Contingencies, Finding, Linked, Pair, QueryResult, Twins, Version, Versions
+from ratherthan.wording import column_name, value_text
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.questions.query_state import AnsweredQuery
+from ratherthan_dashboard.features.shared import decision, downloads, header, top_bar
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.session import state
+from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.work import queries
+
+MORE = 10
+FIRST_SETS = 6
+
+
+def show(asked: AnsweredQuery) -> None:
+    """Draw the sentence, how sure it is, and the counterfactuals."""
+    result = asked.result
+    if isinstance(result, str):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="card_answer"):
+        st.html(
+            markup.headline(result.headline())
+            + markup.assurance(result.assurance(), result.is_proved, bool(asked.versions))
+        )
+        with st.container(horizontal=True, gap="xsmall", width="content"):
+            components.copy_link(asked.link())
+            downloads.csv(asked.bench.row_name(asked.question.row), {"Answer": result.to_frame})
+            if result.out_of_time:
+                header.search_longer(asked.question)
+    if asked.versions:
+        with st.container(key="card_shown"):
+            _shown(asked, result)
+
+
+def footer(asked: AnsweredQuery) -> None:
+    """Say what the answer is not, which search gave it, and whose the data is."""
+    result, bench = asked.result, asked.bench
+    method = bench.explainer.method if isinstance(result, str) else result.scope.method
+    st.html(markup.footer(decision.search(method), bench.source.notes))
+
+
+def _shown(asked: AnsweredQuery, result: QueryResult) -> None:
+    if isinstance(result, Finding):
+        _witness(asked, result)
+    elif isinstance(result, Twins):
+        st.html(markup.heading("The two ways", "Each is shown against the row as it stands."))
+        for place, version in enumerate(result.shown):
+            _line(asked, place, version, _changes(version))
+    elif isinstance(result, Versions):
+        _listing(asked, result)
+    elif isinstance(result, Contingencies):
+        _contingencies(asked, result)
+
+
+def _witness(asked: AnsweredQuery, finding: Finding) -> None:
+    (version,), bench, question = finding.shown, asked.bench, asked.question
+    applied, labels = version.contrast.applied, bench.explainer.labels
+    own = bench.values(question.row, question.edits)
+    changes, verdict = st.columns([1.7, 1], gap="medium")
+    changes.html(
+        markup.heading(finding.role)
+        + f'<div class="rt-changes rt-witness">{_changes(version)}</div>'
+        + markup.element("note", version.contrast.unlike_sentence(labels))
+    )
+    with changes:
+        _why_button(asked, 0, version, "Open it on the Why page", primary=True)
+    after = bench.verdict(question.row, bench.edits(question.row, question.edits, applied))
+    title = f"With {text.count(len(version.changes), 'change')}, the model says"
+    verdict.html(markup.gauge(after, asked, title))
+    if kept := [
+        f"{column_name(labels[name], value)}: {value_text(value, labels[name])}"
+        for name, value in own.items()
+        if name not in applied
+    ]:
+        st.html(markup.element("stage", "The rest stays as it is") + markup.settings(kept))
+
+
+def _listing(asked: AnsweredQuery, listing: Versions) -> None:
+    st.html(markup.heading("The ways", "Fewest changes first, each with the nearest values found."))
+    for place, version in enumerate(listing.versions):
+        _line(asked, place, version, _changes(version))
+    if listing.cut_short and asked.query.listed < queries.MOST_LISTED:
+        longer = min(asked.query.listed + MORE, queries.MOST_LISTED)
+        st.button(
+            "Look for more",
+            key="more_ways",
+            type="tertiary",
+            icon=":material/expand_more:",
+            on_click=lambda: asked.fill(listed=longer),
+        )
+
+
+def _contingencies(asked: AnsweredQuery, found: Contingencies) -> None:
+    view = state.view(asked.question)
+    note = "The first changes are not enough. The last one then tips the decision."
+    is_alone = not found.minimal[0].first
+    st.html(markup.heading("For example") if is_alone else markup.heading("What comes first", note))
+    shown, fewest = found.minimal[: FIRST_SETS + view.more_contrasts], len(found.minimum)
+    for place, each in enumerate(shown):
+        then = _pairs([each.then, *each.version.contrast.follows])
+        body = "".join(
+            f'<div class="rt-turn">{markup.element("stage", name)}'
+            f'<div class="rt-changes">{pairs}</div></div>'
+            for name, pairs in (("First", _pairs(each.first)), ("Then", then))
+        )
+        tip = "A minimum contingency set: no other has fewer columns."
+        tag = f'<span class="rt-tag" title="{tip}">fewest</span>' * (place < fewest)
+        _line(asked, place, each.version, *([then] if is_alone else [body, tag]))
+    controls.more(len(found.minimal) - len(shown), "set", view, "more_contrasts", MORE)
+
+
+def _line(asked: AnsweredQuery, place: int, version: Version, changes: str, tag: str = "") -> None:
+    # With a foil, every way gives the outcome that the page's title names.
+    gives = markup.outcome(version.outcome, asked) * (asked.foil is None)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"way_{place}"):
+        st.html(
+            f'<div class="rt-way">{markup.element("number", place + 1, "span")}'
+            f'<div class="rt-changes">{changes}</div>{tag}{gives}</div>'
+        )
+        _why_button(asked, place, version, "Open")
+
+
+def _why_button(
+    asked: AnsweredQuery, place: int, version: Version, label: str, primary: bool = False
+) -> None:
+    if st.button(
+        label,
+        key=f"open_{place}",
+        type="primary" if primary else "tertiary",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+    ):
+        question = asked.question
+        edits = asked.bench.edits(question.row, question.edits, version.contrast.applied)
+        st.switch_page(top_bar.WHY, query_params=replace(question, edits=edits, foil=None).link())
+
+
+def _changes(version: Version) -> str:
+    return _pairs([*version.contrast.pairs, *version.contrast.follows])
+
+
+def _pairs(pairs: Iterable[Pair | Linked]) -> str:
+    return "".join(
+        markup.change(
+            each.name, each.actual_text, each.instead_text, follows=isinstance(each, Linked)
+        )
+        for each in pairs
+    )

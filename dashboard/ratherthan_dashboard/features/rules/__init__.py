@@ -1,0 +1,1 @@
+"""The Rules page: which changes make sense?"""

@@ -1,0 +1,181 @@
+"""New forbidden combinations and links: chosen from lists, or typed by those who prefer it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import Rules
+from ratherthan.language import quote_name
+from ratherthan.tables import Categories
+from ratherthan.wording import value_text
+from ratherthan_dashboard import text
+from ratherthan_dashboard.features.rules.editor import RulesEditor
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering.rule_words import SIGNS
+from ratherthan_dashboard.ui import controls, value_fields
+from ratherthan_dashboard.work import rule_edits
+from ratherthan_dashboard.work.rule_edits import FORMULAS, ColumnTest
+
+LANGUAGE = (
+    "A name means the column's new value, and actual(name) the row's own. You can use and, or, "
+    "not, in, comparisons, arithmetic, min, max, abs and round. Text goes in quotes."
+)
+
+
+def combination(editor: RulesEditor) -> None:
+    """Draw the builder of a forbidden combination."""
+    view = editor.view
+    note = "No answer will offer these values together."
+    st.html(markup.heading("Forbid a combination", note))
+    is_typed = view.condition is not None
+    if view.condition is not None:
+        _typed(editor, "Condition", view.condition, partial(setattr, view, "condition"))
+    else:
+        for place in range(len(view.tests)):
+            _test(editor, place)
+        title = "And another column…" if view.tests else "Choose a column…"
+        start = partial(_start, editor, len(view.tests))
+        _pick("Add a column", "add_test", {None: title, **_choosable(editor)}, None, start)
+    controls.problem(view.problems.get("forbid"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Never disabled while typing: the click may arrive together with the text.
+        st.button(
+            "Forbid it" if view.replaces is None else "Replace the rule",
+            key="forbid",
+            type="primary",
+            disabled=not (is_typed or view.tests),
+            on_click=_forbid,
+            args=(editor,),
+        )
+        st.button(
+            "Choose from lists" if is_typed else "Write a condition",
+            key="type_condition",
+            type="tertiary",
+            on_click=_switch,
+            args=(editor,),
+        )
+
+
+def link(editor: RulesEditor) -> None:
+    """Draw the builder of a link."""
+    view, labels = editor.view, editor.bench.explainer.labels
+    note = "Your assumption that one change brings another. It does not count as a change."
+    st.html(markup.heading("Link a column to others", note))
+    # A file may link a column that the model does not read.
+    names: dict[Any, str] = {name: name for name in filter(None, [view.linked])} | labels
+    titles = {None: "Choose the column that follows…"} | names
+    _pick("Linked column", "linked", titles, view.linked, partial(_choose_linked, editor))
+    if view.linked is None:
+        return
+    explainer = editor.bench.explainer
+    numbers = {
+        n: label for n, label in labels.items() if n != view.linked and not explainer.holds_text(n)
+    }
+    is_number = any(c.is_numeric for c in explainer.columns.values() if c.name == view.linked)
+    manners: dict[Any, str] = {each: f"moves {each}" for each in FORMULAS if is_number and numbers}
+    view.manner = view.manner if view.manner in manners else None
+    titles = {**manners, None: "is given by a formula"}
+    _pick("Manner", "manner", titles, view.manner, partial(setattr, view, "manner"))
+    if view.manner is None:
+        _typed(editor, "Formula", view.formula, partial(setattr, view, "formula"))
+    else:
+        view.source = view.source if view.source in numbers else next(iter(numbers))
+        _pick("Followed column", "followed", numbers, view.source, partial(setattr, view, "source"))
+    controls.problem(view.problems.get("link"))
+    label = "Replace the link" if view.linked in editor.rules.links else "Link it"
+    st.button(label, key="link", type="primary", on_click=_link, args=(editor,))
+
+
+def _test(editor: RulesEditor, place: int) -> None:
+    tests = editor.view.tests
+    test, column = tests[place], editor.bench.domain(tests[place].column)
+
+    def put(field: str, new: Any) -> None:
+        changed: dict[str, Any] = {field: column.read(new) if field == "value" else new}
+        tests[place] = tests[place]._replace(**changed)
+
+    is_ordered = editor.bench.explainer.is_ordered(test.column)
+    usable = SIGNS if is_ordered else ("==", "!=", test.sign)
+    signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
+    with st.container(key=f"test_line_{place}"):
+        start = partial(_start, editor, place)
+        _pick("Column", f"test_column_{place}", _choosable(editor), test.column, start)
+        controls.icon("Remove", f"drop_test_{place}", "close", partial(tests.pop, place))
+        _pick("ColumnTest", f"test_sign_{place}", signs, test.sign, partial(put, "sign"))
+        if isinstance(column, Categories):
+            values = {value: value_text(value) for value in column.values}
+            _pick("Value", f"test_value_{place}", values, test.value, partial(put, "value"))
+        else:
+            key, valued = f"test_number_{place}", partial(put, "value")
+            value_fields.in_condition("Value", key, column, test.value, valued)
+
+
+def _start(editor: RulesEditor, place: int, name: str | None) -> None:
+    """Begin a test on a column, at the value of the row that was last asked about."""
+    if name is not None:
+        column, own = editor.bench.domain(name), editor.bench.values(editor.question.row)[name]
+        value = value_fields.starting_value(column, own)
+        editor.view.tests[place : place + 1] = [
+            ColumnTest(name, ">" if column.is_numeric else "==", value)
+        ]
+
+
+def _switch(editor: RulesEditor) -> None:
+    view = editor.view
+    view.condition = rule_edits.condition(view.tests) if view.condition is None else None
+    view.replaces = None
+    view.problems.pop("forbid", None)
+
+
+def _forbid(editor: RulesEditor) -> None:
+    view = editor.view
+    written = rule_edits.condition(view.tests) if view.condition is None else view.condition
+
+    def edit(rules: Rules) -> Rules:
+        rules = rule_edits.listing(rules, "forbid", view.replaces or "", False)
+        return rule_edits.listing(rules, "forbid", written.strip(), True)
+
+    if written.strip() and editor.change("forbid", edit):
+        view.tests, view.condition, view.replaces = [], None, None
+
+
+def _choose_linked(editor: RulesEditor, name: str | None) -> None:
+    view = editor.view
+    view.linked, view.manner = name, next(iter(FORMULAS))
+    view.problems.pop("link", None)
+    if name is not None and name in editor.rules.links:
+        view.manner, view.formula = None, editor.rules.links[name]
+
+
+def _link(editor: RulesEditor) -> None:
+    view, name = editor.view, editor.view.linked or ""
+    written = view.formula.strip()
+    if view.manner and view.source:
+        written = rule_edits.formula(view.manner, name, view.source)
+    if written and editor.change("link", lambda r: rule_edits.setting(r, "links", name, written)):
+        view.linked, view.formula = None, ""
+
+
+def _choosable(editor: RulesEditor) -> dict[str, str]:
+    explainer = editor.bench.explainer
+    return {c.name: explainer.labels[c.name] for c in explainer.columns.values() if c.size}
+
+
+def _typed(editor: RulesEditor, title: str, written: str, changed: Callable[[str], None]) -> None:
+    names = [quote_name(name) for name in editor.bench.explainer.labels]
+    st.text_area(
+        title,
+        height="content",
+        label_visibility="collapsed",
+        placeholder=title,
+        **controls.bound(f"typed_{title.lower()}", written, changed),
+    )
+    controls.note(f"{LANGUAGE} Columns: {text.shorten(', '.join(names), 600)}.")
+
+
+def _pick(
+    label: str, key: str, titles: Mapping[Any, str], chosen: Any, changed: Callable[[Any], object]
+) -> None:
+    controls.choose(label, key, titles, chosen, changed, label_visibility="collapsed")

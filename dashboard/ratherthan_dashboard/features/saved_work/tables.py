@@ -1,0 +1,173 @@
+"""Saving and restoring the work on a table and a classifier."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from ratherthan import QuestionError, Rules
+from ratherthan.fingerprints import Fingerprints
+from ratherthan_dashboard.features.saved_work.file import FileSettings, Link, Named, SavedTableWork
+from ratherthan_dashboard.session import known_columns, own_files, state
+from ratherthan_dashboard.work.data.choices import Auto
+from ratherthan_dashboard.work.data.upload_state import UploadState
+from ratherthan_dashboard.work.pairing import MODEL
+from ratherthan_dashboard.work.question import OWN, Question, follow, opening, threshold_in
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+# The first page has no name in its address.
+FIRST_PAGE = "why"
+ROLES = ("target", "id_column")
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedWork:
+    """Saved work that was checked on a copy of the desk, and has changed nothing yet."""
+
+    question: Question
+    desk: UploadState
+    pages: dict[str, Link]
+    known: tuple[str, ...]
+    cautions: list[str]
+
+    def restore(self) -> None:
+        st.session_state["desk"] = self.desk
+        links = {"" if page == FIRST_PAGE else page: link for page, link in self.pages.items()}
+        state.resume(self.question, links)
+        known_columns.by_table()[self.question.table_key] = self.known
+
+
+def capture() -> SavedTableWork | None:
+    """Return the last question about a table, if any was asked or is ready to be."""
+    desk = own_files.desk()
+    if "asked" not in st.session_state and desk.bench is None:
+        return None
+    question = state.resumed(desk)
+    bench = state.bench_of(question, desk)
+    pages = {page or FIRST_PAGE: link for page, link in state.links_by_page(question).items()}
+    second = _second(question, desk, pages)
+    if second is not None and question.example != OWN:
+        key = _second_key(question, pages)
+        pages = {p: {MODEL: key} | link if _is_of_two(link) else link for p, link in pages.items()}
+    table, model = _named(bench)
+    return SavedTableWork(
+        question=replace(question, changed_rules=None).link(),
+        rules=question.rules.to_toml(),
+        table=table,
+        model=model,
+        other_model=None if second is None else _named(second)[1],
+        pages=pages,
+        known=[*known_columns.by_table().get(question.table_key, ())],
+        files=_settings(desk) if question.example == OWN else None,
+    )
+
+
+def awaits_files(saved: SavedTableWork) -> bool:
+    """Say whether the work is about the visitor's own files, and they are yet to be loaded."""
+    setup = own_files.desk().setup
+    has_steps = saved.files is None or len(setup.steps) >= len(saved.files.steps)
+    return saved.question.get("example") == OWN and not (setup.table and setup.model and has_steps)
+
+
+def fit(saved: SavedTableWork) -> CheckedWork:
+    """Check the work against the table and model that are here.
+
+    Raises
+    ------
+    RatherThanError
+        If its question or rules do not fit them.
+    """
+    link, rules, desk = saved.question, Rules.from_toml(saved.rules), own_files.desk()
+    if link.get("example") == OWN:
+        desk = _set_up(desk, saved, rules)
+        start = Question(OWN, desk.name, 0)
+    else:
+        start = opening(link.get("example", ""), link.get("model"))
+    start = replace(start, threshold=threshold_in(link)).under(rules)
+    bench = state.bench_of(start, desk)
+    pages, second = dict(saved.pages), _second(start, desk, saved.pages)
+    found = [*zip(("table", "model"), (saved.table, saved.model), _named(bench), strict=True)]
+    if saved.other_model and second is not None:
+        found.append(("second model", saved.other_model, _named(second)[1]))
+        if start.example == OWN:
+            here = {MODEL: desk.second().name}
+            pages = {p: {**link, **here} if MODEL in link else link for p, link in pages.items()}
+    cautions = [
+        f"This is a different {noun}: the work was saved with {then.title} ({then.fingerprint}), "
+        f"and this is {now.title} ({now.fingerprint})."
+        for noun, then, now in found
+        if then.fingerprint != now.fingerprint
+    ]
+    if saved.other_model and second is None:
+        cautions.append(f"Its second model, {saved.other_model.title}, is not loaded.")
+    try:
+        question = follow(link, start, bench.explainer)
+    except QuestionError as error:
+        raise QuestionError(" ".join([str(error), *cautions])) from None
+    return CheckedWork(question, desk, pages, tuple(saved.known), cautions)
+
+
+def _set_up(desk: UploadState, saved: SavedTableWork, rules: Rules) -> UploadState:
+    """Return a copy of the desk, with the saved settings if those give the saved table.
+
+    Another table keeps its own settings, as these could misread its numbers or dates.
+    """
+    files, settled = saved.files or FileSettings(), copy.copy(desk)
+    roles = {role: files.roles.get(role, Auto.AUTO) for role in ROLES}
+    features = None if files.features is None else tuple(files.features)
+    settled.change(reading=files.reading, features=features, one_hot=files.one_hot, **roles)
+    settled.change(rules=rules)
+    settled.refresh()
+    is_ready = settled.bench is not None and settled.is_ready
+    if (
+        is_ready
+        and settled.bench
+        and _named(settled.bench)[0].fingerprint == saved.table.fingerprint
+    ):
+        return settled
+    kept = copy.copy(desk)
+    kept.refresh()
+    if not kept.is_ready:
+        problems = " ".join(kept.problems.values())
+        raise QuestionError(f"The table and model here are not ready for questions. {problems}")
+    return kept
+
+
+def _settings(desk: UploadState) -> FileSettings:
+    setup = desk.sound or desk.setup
+    chosen = {role: getattr(setup, role) for role in ROLES}
+    one_hot: Any = setup.one_hot and {name: [*of] for name, of in setup.one_hot.items()}
+    features: Any = None if setup.features is None else [*setup.features]
+    roles = {role: column for role, column in chosen.items() if column is not Auto.AUTO}
+    return FileSettings(
+        setup.reading, roles, features, one_hot, [step.name for step in setup.steps]
+    )
+
+
+def _named(bench: TableAndModel) -> tuple[Named, Named]:
+    prints, source = Fingerprints.of(bench.explainer), bench.source
+    return Named(source.title, prints.table), Named(source.model_title, prints.model)
+
+
+def _is_of_two(link: Link) -> bool:
+    return link.get("compare") == "models" or link.get("models") == "2"
+
+
+def _second_key(question: Question, pages: Mapping[str, Link]) -> str:
+    """Name an example's second model, which a link leaves out until it is changed."""
+    linked = (link[MODEL] for link in pages.values() if MODEL in link and _is_of_two(link))
+    return next(linked, st.session_state.get(f"second_of_{question.example}", question.model))
+
+
+def _second(
+    question: Question, desk: UploadState, pages: Mapping[str, Link]
+) -> TableAndModel | None:
+    """Return the second model's workbench, if some page asks about two and it is here."""
+    if not any(map(_is_of_two, pages.values())):
+        return None
+    if question.example == OWN:
+        desk.second().refresh()
+        return desk.second().bench
+    return state.example_bench(opening(question.example, _second_key(question, pages)))

@@ -1,0 +1,97 @@
+"""How the model decides and how well: its threshold, its accuracy and the search that it gets."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan import Method
+from ratherthan_dashboard import text
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+# In per cent: a threshold lies strictly between 0 and 1.
+EDGE = 0.0001
+
+
+def search(method: Method) -> str:
+    """Say which search runs, and why."""
+    return method.describe()
+
+
+def accuracy(bench: TableAndModel) -> str | None:
+    """Say how often the model is right at its threshold, and on which rows."""
+    held_out = bench.source.held_out
+    if bench.confusion is None:
+        is_textbook = held_out is not None and held_out.empty
+        return "A textbook model: no rows are held out" if is_textbook else None
+    rows = int(bench.confusion.to_numpy().sum())
+    if held_out is None:
+        return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'row')} it may have seen"
+    return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
+
+
+def standing(bench: TableAndModel, method: Method | None = None) -> str:
+    """Sum a model up in a line: how often it is right, and which search it gets."""
+    name = (method or bench.explainer.method).name.removesuffix("s").capitalize()
+    return " · ".join(filter(None, [accuracy(bench), f"{name} search"]))
+
+
+def cut_off(
+    bench: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
+) -> None:
+    """Draw the threshold behind a button that names it, if the model takes one."""
+    if bench.takes_threshold:
+        label = "Cut-off" if bench.cut_off is None else f"Cut-off {bench.cut_off * 100:.4g}%"
+        # A field in a closed popover would give the next model this one's cut-off.
+        box = st.popover(label, key=key.replace("threshold", "cut_off"), on_change="rerun")
+        if box.open:
+            with box:
+                threshold(bench, changed, key)
+
+
+def threshold(
+    bench: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
+) -> None:
+    """Draw the threshold of a model that takes one. None restores the model's own."""
+    _, second = bench.explainer.classes
+    shown = None if bench.cut_off is None else min(max(bench.cut_off * 100, EDGE), 100 - EDGE)
+    st.number_input(
+        text.markdown(f"Cut-off: say {second} from this probability (%)"),
+        min_value=EDGE,
+        max_value=100 - EDGE,
+        value=None,
+        step=5.0,
+        format="%.6g",
+        placeholder="The model's own",
+        **controls.bound(
+            key,
+            shown,
+            lambda percent: changed(None if percent is None else round(percent / 100, 10)),
+        ),
+    )
+    if bench.threshold is not None:
+        st.button(
+            "Back to the model's own",
+            key=f"own_{key}",
+            type="tertiary",
+            icon=":material/undo:",
+            on_click=changed,
+            args=(None,),
+        )
+
+
+def confusion(counts: pd.DataFrame) -> None:
+    """Draw a confusion matrix, each cell shaded by its share of the recorded class."""
+    head = "".join(f'<th scope="col">{text.html(label)}</th>' for label in counts.columns)
+    lines = []
+    for down, (label, line) in enumerate(counts.iterrows()):
+        cells = "".join(
+            f'<td class="rt-count rt-{"foil" if across == down else "fact"}" '
+            f'style="--at:{count / max(line.sum(), 1):.0%}">{count:,}</td>'
+            for across, count in enumerate(line)
+        )
+        lines.append(f'<tr><th scope="row">{text.html(label)}</th>{cells}</tr>')
+    corner = markup.element("note", "Recorded ↓  Model says →", "td")
+    st.html(f'<div class="rt-matrix"><table><tr>{corner}{head}</tr>{"".join(lines)}</table></div>')

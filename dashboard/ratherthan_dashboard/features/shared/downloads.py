@@ -1,0 +1,139 @@
+"""The buttons that download a page's report and tables. Nothing is built before the click."""
+
+import re
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan.causal import CausalAnswer
+from ratherthan.files import csv_bytes
+from ratherthan.wording import listed, value_text
+from ratherthan_dashboard import reports
+from ratherthan_dashboard.reports import Basis, Report, tables
+from ratherthan_dashboard.reports.audit import scope_of
+from ratherthan_dashboard.reports.document import Table
+from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.session.causal_work import CausalWork
+from ratherthan_dashboard.work.audits import Audit
+from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+from ratherthan_datasets.causal_models import MODELS
+
+ICON = ":material/download:"
+
+
+def why(case: cached.AnsweredQuestion) -> None:
+    party = ComparisonSide(case.question, case.bench)
+
+    def build() -> Report:
+        row = case.bench.case(case.question.row, case.question.edits)
+        built = reports.why_report(_basis(case.bench), row, case.answer, name=party.row_name)
+        return _with_edits(built, party)
+
+    _report(f"why {party.row_name}", build)
+    csv(party.row_name, tables.of_answer(case.answer))
+
+
+def compare(compared: AnsweredPairing[Any]) -> None:
+    pairing, both = compared.pairing, compared.result
+    this, other = pairing.this, pairing.other
+    named = listed([*dict.fromkeys([this.row_name, other.row_name])])
+
+    def build() -> Report:
+        second = _basis(other.bench) if pairing.of_models else None
+        built = reports.compare_report(
+            _basis(this.bench), both, second, names=pairing.names, rows=named * pairing.of_models
+        )
+        return _with_edits(built, this, *[other] * (not pairing.one_row))
+
+    _report(f"compare {named}", build)
+    csv(named, tables.of_comparison(both))
+
+
+def causal(work: CausalWork, answer: CausalAnswer[Any]) -> None:
+    here, there = work.asked.here.model, (work.asked.there or work.asked.here).model
+    titles = work.titles()[here], work.titles()[there]
+    notes = {titles[0]: MODELS[here].story} if here in MODELS else {}
+    _report(
+        titles[0],
+        lambda: reports.causal_report(answer, work.responsibility(), titles=titles, notes=notes),
+    )
+    degrees = {"Responsibility": lambda: tables.of_findings(work.responsibility())}
+    csv(titles[0], tables.of_causes(answer) | degrees)
+
+
+def audit(done: Audit) -> None:
+    """Offer the report once every model has a row to show."""
+    plan, run, summaries = done.plan, done.runs[0], done.summaries()
+
+    def build() -> Report:
+        return reports.audit_report(
+            *summaries,
+            bases=[*map(_basis, plan.benches)],
+            scope=scope_of(run, plan.scope.where, plan.scope.outcome, plan.scope.sample),
+            planned=run.progress.total,
+        )
+
+    if not any(summary.frame.empty for summary in summaries):
+        _report("audit" + " unfinished" * (not done.is_done), build)
+
+
+def csv(about: str, offered: tables.Offered) -> None:
+    """Draw a menu of tables, by their titles, or a plain button for a single one."""
+    is_menu = len(offered) > 1
+    with st.popover("CSV", key="tables") if is_menu else nullcontext():
+        for title, build in offered.items():
+            name = _file_name(f"{about} {title}", "csv")
+            label, kind = (title, "tertiary") if is_menu else ("CSV", "secondary")
+            _button(label, name, "text/csv", partial(_content, build), title, type=kind)
+
+
+def rows(key: str, build: Callable[[], pd.DataFrame]) -> None:
+    """Offer every row of a list that is shown by the page."""
+    _button("CSV", "rows.csv", "text/csv", partial(_content, build), key, type="tertiary")
+
+
+def _report(about: str, build: Callable[[], Report]) -> None:
+    _button("Report", _file_name(about, "html"), "text/html", lambda: build().html().encode())
+
+
+def _button(
+    label: str, name: str, mime: str, build: Callable[[], bytes], key: str = "", **look: Any
+) -> None:
+    key = f"download_{(key or label).lower().replace(' ', '_')}"
+    st.download_button(label, build, name, mime, key=key, icon=ICON, on_click="ignore", **look)
+
+
+def _content(build: Callable[[], pd.DataFrame]) -> bytes:
+    return csv_bytes(build())
+
+
+def _file_name(about: str, suffix: str) -> str:
+    words = re.findall(r"\w+", about.lower())
+    return f"{'-'.join(words)[:80] or 'answer'}.{suffix}"
+
+
+def _basis(bench: TableAndModel) -> Basis:
+    source = bench.source
+    # What becomes of an upload is no concern of a report's reader.
+    notes = {title: note for title, note in source.notes.items() if title != "Your files"}
+    return Basis(bench.explainer, source.title, source.model_title, notes)
+
+
+def _with_edits(report: Report, *parties: ComparisonSide) -> Report:
+    """Put on record how an edited row differs from the table's."""
+    lines = []
+    for party in parties:
+        labels, real = party.bench.explainer.labels, party.bench.values(party.question.row)
+        if edits := [
+            f"{labels[column]} is {value_text(new)}, not {value_text(real[column])}"
+            for column, new in party.question.edits
+            if column in labels
+        ]:
+            lines.append((f"Edits to {party.bench.row_name(party.question.row)}", "; ".join(edits)))
+    return replace(report, record=[Table((), lines), *report.record])

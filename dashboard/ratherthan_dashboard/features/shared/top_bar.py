@@ -1,0 +1,43 @@
+"""The bar at the top of every page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ratherthan import Rules
+from ratherthan_dashboard.rendering import rule_words
+
+WHY = "app_pages/why.py"
+COMPARE = "app_pages/compare.py"
+RULES = "app_pages/rules.py"
+DATA = "app_pages/data.py"
+
+
+def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
+    """Draw the name and the links to the pages. The session carries the question across."""
+    st.session_state["page"] = here.url_path
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
+    with bar:
+        st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
+        for place, page in enumerate(pages):
+            key = "page_here" if page is here else f"page_{place}"
+            slot = st.container(key=key, width="content").empty()
+            if page.url_path == "rules":
+                st.session_state["rules_slot"] = slot
+                # What this page said last, until it has read its question, so nothing flickers.
+                _rules_link(st.session_state.get(f"rules_on_{here.url_path}", 0))
+            else:
+                slot.page_link(page)
+    return bar
+
+
+def in_force(rules: Rules) -> None:
+    """Say, on the link to the Rules page, how many rules this page answers under."""
+    count = st.session_state[f"rules_on_{st.session_state['page']}"] = rule_words.count(rules)
+    _rules_link(count)
+
+
+def _rules_link(count: int) -> None:
+    label = "Rules" + f" :gray-badge[{count:,}]" * bool(count)
+    st.session_state["rules_slot"].page_link(RULES, label=label)

@@ -1,0 +1,1 @@
+"""The Why page: why this outcome rather than that one?"""

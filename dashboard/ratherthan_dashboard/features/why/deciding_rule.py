@@ -1,0 +1,28 @@
+"""The row's values that force its outcome, whatever the others are."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ratherthan import DecidingRule
+from ratherthan_dashboard.features.why.extras import extras, when_found
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.cached import AnsweredQuestion
+
+
+def card() -> DeltaGenerator:
+    """Draw the card under its title, to `show` the rule in later."""
+    place = st.container(key="card_rule")
+    place.html(markup.element("title", headings.RULE.title, "h2"))
+    return place
+
+
+def show(case: AnsweredQuestion) -> None:
+    """Search for the rule, and draw it."""
+    view, row = extras(case), case.bench.case(case.question.row, case.question.edits)
+
+    def draw(rule: DecidingRule) -> None:
+        view.rule = rule
+        st.html(markup.rule(rule, case.answer))
+
+    when_found(lambda: view.rule or case.bench.explainer.deciding_rule(row), draw)

@@ -1,0 +1,160 @@
+"""The pairs, the bars and the graph. A choice in any of them lights the other two."""
+
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ratherthan import Score
+from ratherthan_dashboard import text
+from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
+from ratherthan_dashboard.charts.graph import (
+    LINKS_NOTE,
+    causal_graph,
+    graph_figure,
+    layer,
+    links_in,
+)
+from ratherthan_dashboard.features.shared import known
+from ratherthan_dashboard.features.why import what_if
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.work.focus import Choice, Focus, best_few, focus_on
+
+FIRST_CONTRASTS = 6
+FIRST_LINES = 9
+MORE_CONTRASTS = 25
+FIRST_BARS = 10
+
+
+@st.fragment(key="reasons")
+def pairs_and_bars(case: AnsweredQuestion) -> None:
+    """Draw the contrasts, the chosen one's witness, and the scores."""
+    focus = _focus(case)
+    with st.container(key="upper"):
+        left, right = st.columns(2)
+    with left.container(key="card_pairs", height="stretch"):
+        _pairs(case, focus)
+        _witness(case, focus)
+        known.column_control(case.question.table_key, case.answer.labels)
+    with right.container(key="card_bars", height="stretch"):
+        _bars(case, focus)
+
+
+@st.fragment(key="graph")
+def graph(case: AnsweredQuestion) -> None:
+    """Draw the causal graph."""
+    focus, total = _focus(case), len(case.answer.contrasts)
+    network = causal_graph(case.answer, focus, case.bench.links)
+    drawn = len(layer(network, 1))
+    note = headings.GRAPH.note + LINKS_NOTE * bool(links_in(network))
+    if drawn < total:
+        note += f" {drawn} of {total:,} ways are drawn."
+    with st.container(key="card_graph", height="stretch"):
+        st.html(markup.heading(headings.GRAPH.title, note))
+        _chart(case, graph_figure(network, case.answer, focus), "graph_chart", "Causal graph")
+
+
+def _pairs(case: AnsweredQuestion, focus: Focus) -> None:
+    view, told = state.view(case.question), _told(case)
+    st.html(markup.heading(*headings.WAYS))
+    known.remark(told)
+    lines = accumulate(len(case.answer.contrasts[at].pairs) for at in told.places[:FIRST_CONTRASTS])
+    first = max(sum(line <= FIRST_LINES for line in lines), 2)
+    places = best_few(told.places, focus.contrasts[:2], first + view.more_contrasts)
+    components.pick_list(
+        markup.contrast_list(case.answer, places, focus, told.hidden),
+        key="pairs",
+        on_pick=lambda place: _choose(case, place),
+    )
+    controls.more(len(told.places) - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
+
+
+def _witness(case: AnsweredQuestion, focus: Focus) -> None:
+    """Replay the choice on the model itself, step by step."""
+    labels = case.bench.explainer.labels
+    stages: dict[str, Mapping[str, Any]] = {}
+    if isinstance(focus.choice, int):
+        contrast = case.answer.contrasts[focus.choice]
+        title = f"Way {focus.choice + 1}, run on the model"
+        # The best contrast's sentence is already the headline.
+        told = contrast.sentence() if focus.choice != case.answer.best else ""
+        sentence = f"{told} {contrast.unlike_sentence(labels)}".strip()
+        stages["Change"] = contrast.instead
+    else:
+        score = _scores(case)[focus.choice]
+        title, sentence = f"{score.name}: {score.tier_text}", score.sentence(labels)
+        if witness := score.witness:
+            if witness.contingency:
+                stages["First"] = witness.contingency
+            stages["Then" if stages else "Change"] = {score.column: witness.value}
+    so_far: dict[str, Any] = {}
+    rows = [("Start", markup.element("note", "The row as it stands"), case.verdict)]
+    for name, changes in stages.items():
+        so_far |= changes
+        follows = case.bench.trial(case.question.row, case.question.edits, so_far).follows
+        listed = markup.changes({**changes, **follows}, case.values, labels, follows)
+        rows.append((name, listed, case.verdict_after(so_far)))
+    with st.container(key="witness", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(markup.element("subtitle", title))
+            if so_far:
+                what_if.try_button(case, so_far, "try_chosen")
+        replay = markup.steps(rows, case.answer) if so_far else ""
+        st.html(markup.element("sentence", sentence) + replay)
+
+
+def _bars(case: AnsweredQuestion, focus: Focus) -> None:
+    view, scores = state.view(case.question), _scores(case)
+    needed = [score.column for score in case.answer.needed]
+    kept = [*focus.columns, *(score.column for score in case.answer.reasons)]
+    shown = needed if view.all_bars else best_few(needed, kept, FIRST_BARS)
+    note = headings.BARS.note
+    if any(scores[column].resp_at_most > scores[column].resp + 1e-9 for column in shown):
+        note += headings.NOT_RULED_OUT
+    st.html(markup.heading(headings.BARS.title, note))
+    figure = responsibility_bars([scores[column] for column in shown], focus.columns)
+    _chart(case, figure, "bars_chart", "Responsibility of the needed values")
+    controls.all_or_few(len(needed), FIRST_BARS, "value", view, "all_bars")
+    if others := not_needed(case.answer):
+        label = f"{text.count(len(others), 'other value')}, not needed in any of these ways"
+        controls.fold(label, "other_bars", view, "other_bars", not view.other_bars, view.other_bars)
+        if view.other_bars:
+            note = "Hatched: not ruled out."
+            if case.answer.exact:
+                note = (
+                    f"Within {text.count(case.answer.max_changes, 'change')}, these could only "
+                    f"tip a decision already on the edge. {note}"
+                )
+            st.html(markup.element("note", note))
+            figure = responsibility_bars(others, focus.columns)
+            _chart(case, figure, "others_chart", "Responsibility of the other values")
+
+
+def _chart(case: AnsweredQuestion, figure: go.Figure, key: str, description: str) -> None:
+    controls.chart(figure, key, description, lambda choice: _choose(case, choice))
+
+
+def _choose(case: AnsweredQuestion, choice: Choice) -> None:
+    state.view(case.question).choice = choice
+    st.rerun(["reasons", "graph"])
+
+
+def _focus(case: AnsweredQuestion) -> Focus:
+    choice, places = state.view(case.question).choice, _told(case).places
+    if choice is None and case.answer.best not in places:
+        choice = places[0]
+    return focus_on(case.answer, choice)
+
+
+def _told(case: AnsweredQuestion) -> known.TrimmedCauses:
+    return known.told(case.question.table_key, [way.instead for way in case.answer.contrasts])
+
+
+def _scores(case: AnsweredQuestion) -> Mapping[str, Score]:
+    return case.answer.scores or {}

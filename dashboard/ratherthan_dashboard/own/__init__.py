@@ -1,1 +1,0 @@
-"""A visitor's own table and model. Only `session` knows of Streamlit."""

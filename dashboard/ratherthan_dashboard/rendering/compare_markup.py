@@ -1,0 +1,118 @@
+"""Comparisons as HTML, styled by assets/compare.css. Every user's value is escaped here."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from ratherthan import Comparison, SideBySide
+from ratherthan.wording import column_name, value_text
+from ratherthan_dashboard.rendering.markup import change, element, news, outcome
+from ratherthan_dashboard.text import html
+from ratherthan_dashboard.work.pairing import AnsweredPairing
+
+NOT_READ = "not read"
+
+
+def name_of(both: SideBySide, column: str) -> str:
+    """Return a column's label, less the unit that its values carry."""
+    return column_name(both.labels[column], {**both.other.values, **both.this.values}[column])
+
+
+def texts_of(both: SideBySide, column: str) -> tuple[str, str]:
+    """Write a column's value on each side."""
+    first, second = (
+        value_text(side.values[column], both.labels[column]) if column in side.values else NOT_READ
+        for side in (both.this, both.other)
+    )
+    return first, second
+
+
+def side_style(both: SideBySide, second: bool) -> str:
+    """Name a side's colour. The foil's blue is kept for a side that has another outcome."""
+    return "rt-fact" if not second else "rt-twin" if both.same_outcome else "rt-foil"
+
+
+def side_title(both: SideBySide, second: bool, words: str) -> str:
+    """Head a part that is about one side."""
+    return f'<div class="rt-side {side_style(both, second)}">{html(words)}</div>'
+
+
+def aligned_head(compared: AnsweredPairing[Any], names: tuple[str, str]) -> str:
+    """Head the aligned columns with each side's name and verdict."""
+    both = compared.result
+    cells = "".join(
+        f"<span>{element('row-name', name, 'span')}{outcome(label, compared)}</span>"
+        for name, label in zip(names, (both.fact, both.surrogate), strict=True)
+    )
+    return f'<div class="rt-aligned rt-head"><span></span>{cells}</div>'
+
+
+def aligned(both: SideBySide, columns: Iterable[str]) -> str:
+    """Set the two sides' values next to each other."""
+    return "".join(f'<div class="rt-aligned">{_cells(both, column)}</div>' for column in columns)
+
+
+def switches(both: Comparison, columns: Iterable[str], on: Collection[str], reverse: bool) -> str:
+    """Align differences as switches that carry their place among all the differences."""
+    places = {column: place for place, column in enumerate(both.differences)}
+    into = "rt-into-other" if reverse else "rt-into-this"
+    return "".join(
+        f'<button class="rt-contrast rt-aligned {into}{" rt-lit" * (column in on)}" role="switch" '
+        f'aria-checked="{str(column in on).lower()}" data-pick="{places[column]}">'
+        f"{_cells(both, column)}</button>"
+        for column in columns
+    )
+
+
+def _cells(both: SideBySide, column: str) -> str:
+    first, second = texts_of(both, column)
+    styles = [side_style(both, side) if first != second else "" for side in (False, True)]
+    return element("column", name_of(both, column), "span") + "".join(
+        f'<span class="rt-value {style}">{html(words)}</span>'
+        for style, words in zip(styles, (first, second), strict=True)
+    )
+
+
+def decisive_sets(
+    both: Comparison,
+    reverse: bool,
+    places: Iterable[int],
+    chosen: Collection[str],
+    hidden: Collection[str],
+) -> str:
+    """List some of one direction's decisive sets, as buttons that carry their place."""
+    sets = both.to_fact if reverse else both.to_surrogate
+    proved_to = both.to_fact_proved_to if reverse else both.to_surrogate_proved_to
+    tip = "The search could not prove that every one of these differences is needed."
+    unproved = (
+        f'<span class="rt-tags"><span class="rt-tag" title="{tip}">not proved minimal</span></span>'
+    )
+    buttons = []
+    for place in places:
+        columns = sets[place]
+        lit, step = set(columns) == set(chosen), -1 if reverse else 1
+        changes = news(
+            {c: change(name_of(both, c), *texts_of(both, c)[::step]) for c in columns}, hidden
+        )
+        buttons.append(
+            f'<button class="rt-contrast{" rt-lit" * lit}{" rt-reverse" * reverse}" '
+            f'data-pick="{place}" aria-pressed="{str(lit).lower()}">'
+            f'{element("number", place + 1, "span")}<span class="rt-changes">{changes}</span>'
+            f"{unproved * (len(columns) > proved_to + 1)}</button>"
+        )
+    return "".join(buttons)
+
+
+def pairs(both: SideBySide, listed: Sequence[Sequence[str]]) -> str:
+    """List Miller's pairs: each holds the values of a cause on either side that differ."""
+    return "".join(f'<div class="rt-cause">{aligned(both, pair)}</div>' for pair in listed)
+
+
+def causes(both: SideBySide, listed: Sequence[Sequence[str]], sides: Sequence[bool]) -> str:
+    """List causes, each as the values that it has on these sides; True is the second."""
+
+    def setting(column: str) -> str:
+        values = dict.fromkeys(texts_of(both, column)[side] for side in sides)
+        return f"{html(name_of(both, column))} = <b>{html(' / '.join(values))}</b>"
+
+    joint = ' <span class="rt-arrow">+</span> '
+    return "".join(f'<div class="rt-cause">{joint.join(map(setting, c))}</div>' for c in listed)

@@ -1,0 +1,231 @@
+"""Answers as HTML, styled by assets/style.css. Every user's value is escaped here."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Protocol
+
+from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Rules, Verdict
+from ratherthan.wording import column_name, rounded_text, value_text
+from ratherthan_dashboard.rendering import rule_words
+from ratherthan_dashboard.text import count, html, percent
+from ratherthan_dashboard.work.focus import Focus
+
+MOST_CLASSES = 5
+# A headline of more characters than this is set smaller.
+LONG = 170
+
+
+class Outcomes(Protocol):
+    """The two labels that have a colour, as an answer names them. No foil means any other."""
+
+    @property
+    def fact(self) -> Any: ...
+
+    @property
+    def foil(self) -> Any: ...
+
+
+def element(style: str, words: object, tag: str = "div") -> str:
+    """Wrap text in an element of the class `rt-<style>`."""
+    return f'<{tag} class="rt-{style}">{html(words)}</{tag}>'
+
+
+def heading(title: str, note: str = "") -> str:
+    """Head a card."""
+    return element("title", title, "h2") + element("note", note)
+
+
+def headline(words: str) -> str:
+    """Set an answer's one sentence."""
+    return element("headline" + " rt-long" * (len(words) > LONG), words, "h1")
+
+
+def assurance(words: str, proved: bool, found: bool = True) -> str:
+    """Mark by shape and colour whether an answer is proved, best found or undecided."""
+    style, sign = ("proved", "✓") if proved else ("unproved", "!" if found else "?")
+    mark = element(style, sign, "span")
+    return f'<div class="rt-assurance">{mark}{element("how-sure", words, "span")}</div>'
+
+
+def footer(search: str, notes: Mapping[str, str]) -> str:
+    """Say what an answer is not, which search gave it, and whose the data is."""
+    reading = f"These are causes of the model's output, not of what happens in the world. {search}."
+    cells = "".join(
+        f"<div>{element('stage', title)}{element('note', note)}</div>"
+        for title, note in {"Reading this": reading, **notes}.items()
+    )
+    return f'<footer class="rt-footer">{cells}</footer>'
+
+
+def outcome(label: Any, answer: Outcomes) -> str:
+    """Show a label in the colour of the fact, of the foil, or of neither."""
+    return f'<span class="rt-chip rt-{_role(label, answer)}">{html(label)}</span>'
+
+
+def change(label: str, actual: str, instead: str, *, follows: bool = False) -> str:
+    """Show one of Miller's pairs, or a value that `follows` from one by a link."""
+    tip = ' title="Follows from the change, by a link in your rules"' * follows
+    return (
+        f'<span class="rt-change{" rt-follows" * follows}"{tip}>'
+        f"{element('column', label, 'span')}<span>"
+        f'{element("actual", actual, "span")} <span class="rt-arrow">→</span> '
+        f"{element('instead', instead, 'span')}</span></span>"
+    )
+
+
+def changes(
+    new: Mapping[str, Any],
+    old: Mapping[str, Any],
+    labels: Mapping[str, str],
+    linked: Collection[str] = (),
+) -> str:
+    """Show single new values beside the old ones. Those of `linked` columns come last, rounded."""
+    return "".join(
+        change(
+            column_name(labels[column], value),
+            value_text(old[column], labels[column]),
+            (rounded_text if column in linked else value_text)(value, labels[column]),
+            follows=column in linked,
+        )
+        for column, value in sorted(new.items(), key=lambda entry: entry[0] in linked)
+    )
+
+
+def followed(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+    """Show the values that links recomputed, if there are any."""
+    return f'<div class="rt-followed">{changes(new, old, labels, new)}</div>' * bool(new)
+
+
+def forbidden(broken: Sequence[Rule], rules: Rules) -> str:
+    """Name the rules that an edit breaks, if there are any."""
+    if not broken:
+        return ""
+    named = " ".join(f"{rule_words.sentence(rule, rules)}." for rule in broken)
+    return element("caution", f"The rules forbid this edit. {named}")
+
+
+def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:
+    """Set short texts as a run of tags."""
+    tags = (element("setting" + " rt-marked" * (item in marked), item, "span") for item in items)
+    return f'<div class="rt-settings">{"".join(tags)}</div>'
+
+
+def rule(deciding: DecidingRule, answer: Outcomes, marked: Collection[str] = ()) -> str:
+    """Show the values that force an outcome, and how far that is proved."""
+    said = outcome(deciding.outcome, answer)
+    words = f"With these values it says {said}, whatever the others are."
+    if not deciding.values:
+        words = f"It says {said}, whatever the values are."
+    values = settings(deciding.conditions, marked)
+    proof = element("note rt-rule-proof", deciding.assurance())
+    return f'<div class="rt-sentence">{words}</div>{values}{proof}'
+
+
+def contrast_list(
+    answer: Answer, places: Iterable[int], focus: Focus, hidden: Collection[str] = ()
+) -> str:
+    """List contrasts, less `hidden` columns, as buttons that carry their place in the answer."""
+    return "".join(
+        f'<button class="rt-contrast{" rt-lit" * (place in focus.contrasts)}" data-pick="{place}" '
+        f'aria-pressed="{str(place == focus.choice).lower()}">'
+        f"{element('number', place + 1, 'span')}"
+        f'<span class="rt-changes">{pairs(answer.contrasts[place], hidden)}</span>'
+        f"{tags(answer.contrasts[place], answer)}</button>"
+        for place in places
+    )
+
+
+def news(changes: Mapping[str, str], hidden: Collection[str]) -> str:
+    """Join the markup of each column's change, with a count in place of the `hidden` ones."""
+    shown = [each for column, each in changes.items() if column not in hidden]
+    if known := len(changes) - len(shown):
+        shown.append(element("note", f"with {count(known, 'known value')} changed too", "span"))
+    return "".join(shown)
+
+
+def pairs(contrast: Contrast, hidden: Collection[str] = ()) -> str:
+    """Show a contrast's changes, and what follows from them."""
+    direct = {p.column: change(p.name, p.actual_text, p.range_text) for p in contrast.pairs}
+    linked = (change(f.name, f.actual_text, f.instead_text, follows=True) for f in contrast.follows)
+    return "".join([news(direct, hidden), *linked])
+
+
+def tags(contrast: Contrast, answer: Answer) -> str:
+    """Mark what a reader should know of a contrast."""
+    marks = []
+    if answer.foil is None:
+        # Values further into the ranges may give yet another label.
+        marks.append(f'<span class="rt-note">nearest: {outcome(contrast.outcome, answer)}</span>')
+    if any(pair.protected for pair in contrast.pairs):
+        tip = "It changes a protected column, so it is a cause but never advice."
+        marks.append(f'<span class="rt-tag rt-protected" title="{tip}">protected</span>')
+    if contrast.unlike:
+        tip = "No real row resembles the changed one."
+        marks.append(f'<span class="rt-tag" title="{tip}">unusual</span>')
+    # A plan is of the least effort, for which it need not have the fewest changes.
+    if not contrast.minimal and not isinstance(answer, Advice):
+        tip = "The search could not prove that every one of these changes is needed."
+        marks.append(f'<span class="rt-tag" title="{tip}">not proved minimal</span>')
+    return f'<span class="rt-tags">{"".join(marks)}</span>' if marks else ""
+
+
+def steps(rows: Sequence[tuple[str, str, Verdict]], answer: Answer) -> str:
+    """Tabulate a witness: each step's name, its changes as markup, and the verdict after it."""
+    cells = "".join(
+        f'<div class="rt-step">{element("stage", name)}<div class="rt-changes">{changed}</div>'
+        f'<div class="rt-result">{outcome(verdict.label, answer)}{_chance(verdict)}</div></div>'
+        for name, changed, verdict in rows
+    )
+    return f'<div class="rt-steps">{cells}</div>'
+
+
+def _chance(verdict: Verdict) -> str:
+    if verdict.probabilities is None:
+        return ""
+    cut_off = verdict.cut_off
+    if cut_off is not None and verdict.label == next(iter(verdict.probabilities)):
+        cut_off = 1 - cut_off
+    return element("chance", percent(verdict.probabilities[verdict.label], cut_off), "span")
+
+
+def gauge(verdict: Verdict, answer: Outcomes, title: str) -> str:
+    """Show a verdict against the cut-off, or against the other classes."""
+    head = f'<div class="rt-verdict">{html(title)} {outcome(verdict.label, answer)}</div>'
+    shares = verdict.probabilities
+    if shares is None:
+        body = element("note", "This model gives no probabilities.")
+    elif verdict.cut_off is None:
+        body = _class_bars(shares, answer)
+    else:
+        body = _scale(shares, verdict.cut_off, answer)
+    return f'<div class="rt-gauge">{head}{body}</div>'
+
+
+def _scale(shares: Mapping[Any, float], cut_off: float, answer: Outcomes) -> str:
+    first, second = shares
+    share = shares[second]
+    reading = f"{second}: {percent(share, cut_off)}"
+    return (
+        f'<div class="rt-scale" style="--at:{share:.2%};--cut:{cut_off:.2%}">'
+        f'{element("reading", reading)}<div class="rt-track">'
+        f'<i class="rt-{_role(first, answer)}"></i><i class="rt-{_role(second, answer)}"></i>'
+        f'<b></b></div><div class="rt-ends">{element("end", first, "span")}'
+        f"{element('cut', f'cut-off {cut_off * 100:.4g}%', 'span')}"
+        f"{element('end', second, 'span')}</div></div>"
+    )
+
+
+def _class_bars(shares: Mapping[Any, float], answer: Outcomes) -> str:
+    likeliest = sorted(shares, key=lambda label: -shares[label])[:MOST_CLASSES]
+    rows = "".join(
+        f'{element("class", label, "span")}<span class="rt-share rt-{_role(label, answer)}" '
+        f'style="--at:{share:.2%}"></span>{element("chance", percent(share), "span")}'
+        for label, share in shares.items()
+        if label in likeliest or label == answer.foil
+    )
+    return f'<div class="rt-classes">{rows}</div>'
+
+
+def _role(label: Any, answer: Outcomes) -> str:
+    if label == answer.fact:
+        return "fact"
+    return "foil" if answer.foil is None or label == answer.foil else "other"

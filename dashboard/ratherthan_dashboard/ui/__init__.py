@@ -1,0 +1,1 @@
+"""Widgets and components that know nothing of any page."""

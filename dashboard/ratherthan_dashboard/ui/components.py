@@ -1,0 +1,49 @@
+"""The few things that Streamlit's own widgets cannot do. Scripts are fixed; data never runs."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+ASSETS = Path(__file__).parents[1] / "assets"
+
+
+def pick_list(markup: str, *, key: str, on_pick: Callable[[int], None]) -> None:
+    """Draw escaped markup, and report the `data-pick` number of the button that is clicked."""
+
+    def picked() -> None:
+        if (number := st.session_state[key].get("picked")) is not None:
+            on_pick(int(number))
+
+    _mount("pick_list", key=key, data=markup, on_picked_change=picked)
+
+
+def copy_link(link: Mapping[str, str]) -> None:
+    """Draw a button that copies the address of this page with these query parameters."""
+    _mount("copy_link", key="copy_link", data=dict(link), width="content")
+
+
+def scroll_to(key: str) -> None:
+    """Bring the container with this key into view."""
+    # Only new data makes the script run again.
+    turn = st.session_state["scrolls"] = st.session_state.get("scrolls", 0) + 1
+    _mount("scroll_to", key=f"script_scroll_to_{key}", data={"key": key, "turn": turn})
+
+
+def tap_charts() -> None:
+    """Let a finger choose a point in a chart, and scroll past one."""
+    _mount("tap_charts", key="script_tap_charts")
+
+
+def _mount(name: str, **options: Any) -> None:
+    # Components belong to a server, which a module can outlive; registering again is free.
+    st.components.v2.component(f"ratherthan_{name}", js=_script(name), isolate_styles=False)(
+        **options
+    )
+
+
+@cache
+def _script(name: str) -> str:
+    return (ASSETS / f"{name}.js").read_text(encoding="utf-8")

@@ -1,0 +1,172 @@
+"""Widgets that show a value kept elsewhere and report a new one, and messages in plain text."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ratherthan import Rules
+from ratherthan_dashboard import text
+from ratherthan_dashboard.rendering import markup
+
+
+def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
+    """Return the arguments that make a widget show `value`, and hand a new one to `changed`."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+
+def choose(
+    label: str,
+    key: str,
+    titles: Mapping[Any, str],
+    chosen: Any,
+    changed: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    """Draw a select box over any values. It holds places, since it takes None for no choice."""
+    values, names = list(titles), list(titles.values())
+    st.selectbox(
+        label,
+        range(len(values)),
+        format_func=names.__getitem__,
+        **bound(key, values.index(chosen), lambda place: changed(values[place])),
+        **options,
+    )
+
+
+def fold(label: str, key: str, view: object, field: str, value: object, up: bool = False) -> None:
+    """Draw a button that sets one field of a view, to show more or less."""
+    st.button(
+        label,
+        key=key,
+        type="tertiary",
+        icon=":material/expand_less:" if up else ":material/expand_more:",
+        on_click=setattr,
+        args=(view, field, value),
+    )
+
+
+def icon(label: str, key: str, name: str, clicked: Callable[[], Any]) -> None:
+    """Draw a button that shows only an icon. Its label is left for screen readers."""
+    st.button(
+        label, key=f"icon_{key}", type="tertiary", icon=f":material/{name}:", on_click=clicked
+    )
+
+
+def pill(name: str, detail: str, key: str, chosen: bool, picked: Callable[[], None]) -> None:
+    """Draw a small button that suggests a row."""
+    label = text.markdown(text.shorten(name, 24)) + f" :gray[· {text.markdown(detail)}]" * bool(
+        detail
+    )
+    st.button(label, key=key + "_chosen" * chosen, on_click=picked)
+
+
+def more(hidden: int, noun: str, view: object, field: str, step: int) -> None:
+    """Draw the buttons that lengthen a list by `step`, and shorten it again."""
+    extra = getattr(view, field)
+    if hidden or extra:
+        with st.container(horizontal=True):
+            if hidden:
+                fold(text.count(hidden, f"more {noun}"), f"more_{noun}s", view, field, extra + step)
+            if extra:
+                fold("Fewer", f"fewer_{noun}s", view, field, 0, up=True)
+
+
+def all_or_few(total: int, few: int, noun: str, view: object, field: str) -> None:
+    """Draw the button that switches between the first few things and all of them."""
+    if total > few:
+        whole = getattr(view, field)
+        label = "Fewer" if whole else text.count(total - few, f"more {noun}")
+        fold(label, field, view, field, not whole, up=whole)
+
+
+def chart(
+    figure: go.Figure, key: str, description: str, picked: Callable[[Any], object] | None = None
+) -> None:
+    """Draw a chart, and hand the `customdata` of a point that is clicked to `picked`."""
+
+    def clicked() -> None:
+        points = st.session_state[key].selection.points
+        if picked and points and "customdata" in points[0]:
+            picked(points[0]["customdata"][0])
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked if picked else "ignore",
+        selection_mode="points",
+        config={"displayModeBar": False, "doubleClick": False},
+        alt=description,
+    )
+
+
+def upload(
+    label: str,
+    key: str,
+    busy: str,
+    take: Callable[[str, bytes], object],
+    megabytes: int | None = None,
+) -> None:
+    """Draw a drop zone that hands its file on and then empties, so that no copy is left in it."""
+    turn = st.session_state.get(f"{key}_turn", 0)
+    file = st.file_uploader(
+        label, key=f"{key}_{turn}", label_visibility="collapsed", max_upload_size=megabytes
+    )
+    if file is not None:
+        with st.spinner(busy):
+            take(file.name, file.getvalue())
+            st.session_state[f"{key}_turn"] = turn + 1
+        st.rerun()
+
+
+def save_rules(rules: Rules, label: str) -> None:
+    """Draw a button that downloads rules as the file that `--rules` reads."""
+    st.download_button(
+        label,
+        rules.to_toml(),
+        "rules.toml",
+        "application/toml",
+        key="save_rules",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def problem(words: str | None) -> None:
+    """Draw a refusal. It is HTML rather than Markdown, so that a command in it can be copied."""
+    if words:
+        cause, lead, command = words.partition("run: ")
+        body = text.html(cause + lead) + (
+            markup.element("command", command, "code") if lead else ""
+        )
+        st.html(f'<div class="rt-problem" role="alert">{body}</div>')
+
+
+def note(words: str) -> None:
+    """Draw a line of small print."""
+    st.html(markup.element("note", words))
+
+
+def notes(lines: Iterable[str]) -> None:
+    """List remarks, if there are any."""
+    if items := "".join(markup.element("remark", line, "li") for line in lines):
+        st.html(f'<ul class="rt-remarks">{items}</ul>')
+
+
+def step(number: int, title: str, note: str, done: bool) -> None:
+    """Head the card of a step."""
+    mark = (
+        markup.element("proved", "✓", "span") if done else markup.element("number", number, "span")
+    )
+    st.html(
+        f'<div class="rt-step-title">{mark}{markup.element("title", title, "h2")}</div>'
+        + markup.element("note", note)
+    )
+
+
+def loaded(name: str, detail: str) -> None:
+    """Name the file or model that a card is about."""
+    lines = markup.element("subtitle", name) + markup.element("note", detail)
+    st.html(f'<div class="rt-loaded">{lines}</div>')

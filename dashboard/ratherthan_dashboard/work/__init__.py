@@ -1,0 +1,1 @@
+"""What a visitor works on, as plain Python: tables, models and questions. No Streamlit."""

@@ -1,0 +1,203 @@
+"""A visitor's audit, which runs in a thread of its own while they use the other pages."""
+
+import logging
+import threading
+import time
+import weakref
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ratherthan import QuestionError, RatherThanError
+from ratherthan.audit import OTHER, AuditRun, Summary, choose_rows
+from ratherthan.files import csv_bytes
+from ratherthan_dashboard.work.question import Question, match
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+SAMPLES = (200, 1000, 5000)
+ALL = "all"
+# Summing up a long audit again and again may take at most this share of its time.
+SUMMING_SHARE = 0.1
+
+# One audit at a time has worker processes. Others meanwhile go on in their own threads.
+_cores = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class AuditScope:
+    """Which rows to audit, and against which outcome. None leaves that choice open."""
+
+    outcome: Any = None
+    foil: Any = None
+    where: str | None = None
+    sample: int | None = SAMPLES[0]
+
+    @classmethod
+    def linked(cls, link: Mapping[str, str], classes: Sequence[Any]) -> "AuditScope":
+        """Read a page's query parameters.
+
+        Raises
+        ------
+        QuestionError
+            If they name an outcome or a sample that is not on offer.
+        """
+        outcome, foil = (
+            match(link[key], classes, "outcome") if key in link else None
+            for key in ("outcome", "rather_than")
+        )
+        sample = match(link.get("sample", str(SAMPLES[0])), (*SAMPLES, ALL), "sample of")
+        return cls(outcome, foil, link.get("where"), None if sample == ALL else sample)
+
+
+@dataclass(frozen=True, slots=True)
+class AuditPlan:
+    """What an audit is of. `link` holds the page's query parameters that choose it."""
+
+    question: Question
+    link: Mapping[str, str]
+    scope: AuditScope
+    benches: tuple[TableAndModel, ...]
+    keys: tuple[object, ...]  # equal for benches that give equal answers
+
+    def is_like(self, other: "AuditPlan") -> bool:
+        return (self.scope, self.keys) == (other.scope, other.keys)
+
+
+class Audit:
+    """The runs of a plan, one a model. Dropping it stops them.
+
+    Raises
+    ------
+    RatherThanError
+        If the plan's rows cannot be chosen, or there are none.
+    """
+
+    def __init__(self, plan: AuditPlan, earlier: "Audit | None" = None) -> None:
+        self.plan, scope = plan, plan.scope
+        rows = choose_rows(
+            plan.benches[0].explainer, where=scope.where, outcome=scope.outcome, sample=scope.sample
+        )
+        if rows.empty:
+            raise QuestionError("No row passes the filters.")
+        self.runs = [bench.explainer.start_audit(rows, scope.foil) for bench in plan.benches]
+        self._thread: _AuditThread | None = None
+        if earlier and (earlier.plan.scope, earlier.plan.keys[0]) == (scope, plan.keys[0]):
+            # Adding or changing the second model keeps the first one's rows.
+            self.runs[0], self._thread = earlier.runs[0], earlier._thread
+        self._summaries = _Summaries(self.runs)
+
+    @property
+    def is_running(self) -> bool:
+        return (
+            self._thread is not None and self._thread.is_alive() and not self._thread.stop.is_set()
+        )
+
+    @property
+    def is_done(self) -> bool:
+        return all(run.progress.done == run.progress.total for run in self.runs)
+
+    @property
+    def problem(self) -> str | None:
+        """Why the work broke off, if it did."""
+        return self._thread.problem if self._thread else None
+
+    def start(self, gone: threading.Event) -> None:
+        """Solve the rows that are left, until they are done, or cancelled, or `gone` is set."""
+        self.cancel()
+        self._thread = _AuditThread(self._summaries, gone, after=self._thread)
+        weakref.finalize(self, self._thread.stop.set)
+        self._thread.start()
+
+    def cancel(self) -> None:
+        if self._thread:
+            self._thread.stop.set()
+
+    def wait(self, seconds: float) -> None:
+        """Give the work this long to end."""
+        if self._thread:
+            self._thread.join(seconds)
+
+    def summaries(self) -> list[Summary]:
+        """Sum up each model's rows so far."""
+        if not self.is_running:
+            self._summaries.refresh()
+        return self._summaries.latest
+
+    def csv(self) -> bytes:
+        """Return the rows so far, after their ids, and beside any second model's."""
+        frame, *others = (run.frame() for run in self.runs)
+        lead: dict[str, Any] = {"row": frame.index}
+        if (ids := self.plan.benches[0].source.ids) is not None:
+            lead["id"] = ids.loc[frame.index]
+        beside = [other.add_prefix(OTHER) for other in others]
+        return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))
+
+
+class _Summaries:
+    """The runs' latest summaries.
+
+    The working thread makes them. The page's thread would wait for the interpreter's lock at each
+    of their many small steps.
+    """
+
+    def __init__(self, runs: Sequence[AuditRun]) -> None:
+        self.runs = runs
+        self.latest = [Summary(run.solver.explainer, run.frame()) for run in runs]
+        self._due = 0.0
+
+    def refresh(self) -> None:
+        self.latest = [
+            old
+            if len(old.frame) == run.progress.done
+            else Summary(old.explainer, run.frame()).ready()
+            for old, run in zip(self.latest, self.runs, strict=True)
+        ]
+
+    def refresh_if_due(self) -> None:
+        if (began := time.monotonic()) >= self._due:
+            self.refresh()
+            self._due = began + (time.monotonic() - began) / SUMMING_SHARE
+
+
+class _AuditThread(threading.Thread):
+    """One spell of work. It holds no `Audit`, so a session that ends can take that with it."""
+
+    def __init__(
+        self, sums: _Summaries, gone: threading.Event, after: "_AuditThread | None"
+    ) -> None:
+        super().__init__(name="audit", daemon=True)
+        self.stop = threading.Event()
+        self.problem: str | None = None
+        self._summaries, self._gone, self._after = sums, gone, after
+
+    def run(self) -> None:
+        if self._after:
+            self._after.join()  # it may be in the middle of one of the same rows
+            self._after = None
+        try:
+            for run in self._summaries.runs:
+                self._work(run)
+        except RatherThanError as error:
+            self.problem = str(error)
+        except Exception as error:  # nobody else would see it
+            logging.getLogger(__name__).exception("The audit failed")
+            self.problem = f"This failed unexpectedly, with {type(error).__name__}: {error}"
+
+    def _work(self, run: AuditRun) -> None:
+        while run.progress.done < run.progress.total and self._is_wanted():
+            has_cores = _cores.acquire(blocking=False)
+            try:
+                with closing(run.steps(-1 if has_cores else 1)) as steps:
+                    for _ in steps:
+                        self._summaries.refresh_if_due()
+                        if not self._is_wanted() or not (has_cores or _cores.locked()):
+                            break
+            finally:
+                if has_cores:
+                    _cores.release()
+
+    def _is_wanted(self) -> bool:
+        return not (self.stop.is_set() or self._gone.is_set())

@@ -1,0 +1,1 @@
+"""Causal models and the questions about them, as the page holds them."""

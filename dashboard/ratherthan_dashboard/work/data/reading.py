@@ -1,0 +1,174 @@
+"""From a visitor's choices to a typed table, and on to what a workbench is made from."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ratherthan import DataError, RatherThanError
+from ratherthan.files import (
+    Layout,
+    Match,
+    TableFile,
+    check_size,
+    grid_of,
+    kind_of,
+    match_table,
+    model_inputs,
+    read_table,
+    suggest_id,
+    suggest_target,
+    summarise,
+)
+from ratherthan.fingerprints import digest
+from ratherthan_dashboard.work.data.choices import (
+    Auto,
+    GivenModel,
+    GivenTable,
+    ReadOptions,
+    UploadChoices,
+)
+from ratherthan_dashboard.work.table_and_model import Source
+
+PREVIEW_ROWS = 50
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class TablePreview:
+    """The first rows of a table, typed or not, and how they were laid out."""
+
+    head: pd.DataFrame
+    layout: Layout
+
+
+def read(
+    table: GivenTable, reading: ReadOptions, model: Any, features: Sequence[Any] | None
+) -> TableFile:
+    """Read a table, in the model's names and types if there is one."""
+    mapping = None if model is None else reading.mapping
+    if not isinstance(table.content, pd.DataFrame):
+        options = {each.name: getattr(reading, each.name) for each in fields(reading)}
+        options["mapping"] = mapping
+        return read_table(table.content, table.name, model=model, features=features, **options)
+    match = Match(table.content, (), {}, ())
+    if model is not None:
+        match = match_table(table.content, model, features=features, mapping=mapping)
+    data = match.data.reset_index(drop=True)
+    named, used = data.rename(columns=str), tuple(map(str, match.features))
+    if not named.columns.is_unique:
+        raise DataError("Several columns of the frame have one name. Rename them.")
+    columns = tuple(summarise(cells, kind_of(cells)) for _, cells in named.items())
+    # A function names no columns, so a guess at the target might take one of its inputs.
+    may_guess = model is None or bool(used)
+    return TableFile(
+        name=table.name,
+        data=data,
+        layout=Layout("parquet"),  # typed already, so no option applies
+        columns=columns,
+        target=suggest_target(named, columns, used, model) if may_guess else None,
+        id_column=suggest_id(columns) if may_guess else None,
+        features=used or None,
+        renamed={str(old): new for old, new in match.renamed.items()},
+        notes=match.notes,
+        digest=table.digest if mapping is None else digest(table.digest, mapping.to_toml()),
+    )
+
+
+def outline(table: GivenTable, reading: ReadOptions) -> TablePreview | None:
+    """Lay out a file whose cells could not be typed, so that its columns can be corrected."""
+    content = table.content
+    if isinstance(content, pd.DataFrame):
+        return None
+    try:
+        if isinstance(content, Path):
+            check_size(content.stat().st_size)
+            content = content.read_bytes()
+        grid = grid_of(
+            content, reading.sheet, reading.encoding, reading.separator, reading.header_row
+        )
+    except (DataError, OSError):
+        return None
+    return TablePreview(grid.cells.head(PREVIEW_ROWS).copy(), grid.layout)
+
+
+def keys(table: TableFile) -> dict[str, Hashable]:
+    """Return each column's key by its name. They differ only in a frame from Python."""
+    return {str(key): key for key in table.data.columns}
+
+
+def roles(setup: UploadChoices, table: TableFile) -> tuple[str | None, str | None]:
+    """Return the target and the id column: the chosen ones that exist, or else the suggested."""
+
+    def settle(chosen: str | Auto | None, suggested: str | None) -> str | None:
+        if chosen is None:
+            return None
+        name = None if chosen is Auto.AUTO else table.renamed.get(chosen, chosen)
+        return name if name in keys(table) else suggested
+
+    return settle(setup.target, table.target), settle(setup.id_column, table.id_column)
+
+
+def features(setup: UploadChoices, table: TableFile) -> list[str]:
+    """Name the model's columns. A function takes all but the target and the id."""
+    if lesson := setup.lesson:
+        return list(map(str, lesson.trained.features))
+    return list(table.features or without_roles(setup, table))
+
+
+def without_roles(setup: UploadChoices, table: TableFile) -> list[str]:
+    """Name every column but the target and the id."""
+    others = roles(setup, table)
+    return [name for name in keys(table) if name not in others]
+
+
+def unnamed_inputs(model: GivenModel, table: TableFile) -> int | None:
+    """Count the columns of a model that names none: 0 if it does not say, None if it names them."""
+    try:
+        inputs = model_inputs(model.model, table.data)
+    except RatherThanError:
+        return None  # reading the table with this model reports it
+    return None if inputs and inputs[0].name is not None else len(inputs)
+
+
+def source(setup: UploadChoices, given: GivenTable, table: TableFile, model: GivenModel) -> Source:
+    """Gather what a workbench needs."""
+    key, used = keys(table), features(setup, table)
+    target, id_column = roles(setup, table)
+    ids = None if id_column is None else table.data[key[id_column]]
+    if ids is None and isinstance(given.content, pd.DataFrame):
+        index = given.content.index.to_flat_index()
+        ids = None if index.equals(table.data.index) else pd.Series(index, name=index.name)
+    lesson = setup.lesson
+    rows, columns = table.data.shape
+    notes = {
+        table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
+        f"{len(used):,}. A change stays within the table's values, or the range that you set."
+    }
+    if isinstance(given.content, bytes):
+        notes["Your files"] = (
+            "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
+            "after the same files are loaded there."
+        )
+    return Source(
+        title=table.name,
+        model_title=model.name,
+        notes=notes,
+        model=model.model,
+        inputs=table.data[[key[name] for name in used]],
+        others=table.data.drop(columns=[key[name] for name in used]),
+        rules=setup.rules,
+        one_hot=setup.one_hot,
+        recorded=None if target is None else table.data[key[target]],
+        held_out=lesson.trained.held_out if lesson and lesson.target == target else None,
+        ids=ids,
+        row_noun=_row_noun(ids),
+    )
+
+
+def _row_noun(ids: "pd.Series[Any] | None") -> str:
+    """Return the word before a row's id. An id that starts with a letter is a name by itself."""
+    if ids is None or ids.name is None:
+        return "row"
+    return "" if all(str(each)[:1].isalpha() for each in ids.head(100).dropna()) else str(ids.name)

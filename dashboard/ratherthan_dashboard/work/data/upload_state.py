@@ -1,0 +1,285 @@
+"""One visitor's work: the setup as the page shows it, and the last one that worked."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal
+
+from ratherthan import DataError, ModelError, RatherThanError, Rules
+from ratherthan.files import PercentScaleError, TableFile, UnknownValuesError, ValueMap
+from ratherthan.files.models import load_step_upload, load_upload, with_steps
+from ratherthan.fingerprints import digest
+from ratherthan.training import KINDS, train
+from ratherthan_dashboard.work.data import reading
+from ratherthan_dashboard.work.data.choices import (
+    Auto,
+    GivenModel,
+    GivenTable,
+    ReadOptions,
+    TrainingRecord,
+    UploadChoices,
+)
+from ratherthan_dashboard.work.data.reading import PREVIEW_ROWS, TablePreview
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+# "load" and "mapping" are a file or a training that was refused, and so changed nothing.
+Step = Literal["table", "load", "mapping", "model", "search"]
+
+# With and without the model.
+KEPT_READINGS = 2
+# These options decide which columns there are.
+RESHAPING = {"sheet", "encoding", "separator", "header_row"}
+
+
+class UploadState:
+    """Choices are only noted, and `refresh` acts on them. `bench` is only replaced by a success."""
+
+    def __init__(self, setup: UploadChoices | None = None, threshold: float | None = None) -> None:
+        self.setup = setup or UploadChoices()
+        self.threshold = threshold
+        self.table: TableFile | None = None
+        self.outline: TablePreview | None = None
+        self.problems: dict[Step, str] = {}
+        self.misfit: UnknownValuesError | PercentScaleError | None = None  # if a map can settle it
+        self.model: GivenModel | None = None  # the setup's, behind its steps
+        self.bench: TableAndModel | None = None
+        self.name = ""  # of the bench's content, for links
+        self.sound: UploadChoices | None = None  # the last setup without a problem
+        self._benched: UploadChoices | None = None
+        self._refreshed: tuple[UploadChoices, float | None] | None = None
+        self._readings: tuple[tuple[object, TableFile], ...] = ()
+        self._second: tuple[UploadChoices, UploadState] | None = (
+            None  # with the table and settings it is for
+        )
+        self._first_classes: Sequence[Any] = ()  # on a second desk
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `bench` is the setup as it is shown."""
+        return self.bench is not None and self._benched == self.setup
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether something was chosen since the last `refresh`."""
+        return self._refreshed != (self.setup, self.threshold)
+
+    def change(self, **choices: Any) -> None:
+        """Note new values for fields of the setup."""
+        self.setup = replace(self.setup, **choices)
+
+    def read_with(self, **options: Any) -> None:
+        """Note new options for the reader."""
+        if RESHAPING & set(options):
+            options["kinds"] = {}
+        self.change(reading=replace(self.setup.reading, **options))
+
+    def take_table(self, name: str, content: bytes) -> None:
+        """Start on a new table. The model, mapping and rules stay, as they may suit it too."""
+        table = GivenTable(name, digest(content), content)
+        options = ReadOptions(mapping=self.setup.reading.mapping)
+        self.change(table=table, reading=options, target=Auto.AUTO, id_column=Auto.AUTO)
+
+    def take_model(self, name: str, content: bytes) -> None:
+        """Load an uploaded model, or note why it was refused."""
+        with self._trying("load"):
+            self._use(GivenModel(name, digest(content), load_upload(content, name)))
+
+    def take_step(self, name: str, content: bytes) -> None:
+        """Load an uploaded scaler or encoder, to follow the others, or note why it was refused."""
+        with self._trying("load"):
+            step = GivenModel(name, digest(content), load_step_upload(content, name))
+            self.use_steps((*self.setup.steps, step))
+
+    def use_steps(self, steps: Sequence[GivenModel]) -> None:
+        """Put these steps before the model. They may take other columns than it does."""
+        self.change(steps=tuple(steps), features=None, one_hot=None)
+
+    def take_mapping(self, _name: str, content: bytes) -> None:
+        """Use an uploaded mapping file, or note why it was refused."""
+        with self._trying("mapping"):
+            self.read_with(mapping=ValueMap.from_toml(content))
+
+    def map_values(self, more: ValueMap) -> None:
+        """Add to the mapping."""
+        self.read_with(mapping=(self.setup.reading.mapping or ValueMap()) | more)
+
+    def train(self, kind: str, left_out: Sequence[str]) -> None:
+        """Train one of `KINDS` on the table as it reads without a model, or note why not."""
+        setup, given, shown = self.setup, self.setup.table, self.table
+        with self._trying("load"):
+            if given is None or shown is None:
+                raise DataError("Load a table first.")
+            target, id_column = reading.roles(setup, shown)
+            if target is None:
+                raise DataError("Choose the target: the column that the model is to predict.")
+            table = self._read(given, None)
+            key = reading.keys(table)
+            key |= {new: key[old] for old, new in shown.renamed.items()}
+            set_aside = [n for n, kind in setup.reading.kinds.items() if kind in ("id", "text")]
+            dropped = {key[n] for n in (*left_out, *set_aside, id_column) if n in key}
+            data = table.data.drop(columns=list(dropped - {key[target]}))
+            trained = train(data, key[target], kind)
+            lesson = TrainingRecord(given.digest, setup.reading, str(key[target]), trained)
+            name = digest(lesson, kind, trained.features)
+            self._use(GivenModel(KINDS[kind], name, trained.model, lesson))
+            self.change(target=lesson.target)
+
+    def go_back(self) -> None:
+        """Drop the choices that were made since everything last worked."""
+        self.setup = self.sound or UploadChoices()
+        self.threshold = self.bench.threshold if self.bench else None
+
+    def at(self, threshold: float | None) -> TableAndModel | None:
+        """Return the work that is in use, moved to this threshold."""
+        if self.bench is not None and self.bench.threshold != threshold:
+            self.bench = TableAndModel(self.bench.source, threshold)
+            if self.is_ready:
+                self.threshold = threshold
+        return self.bench
+
+    def obey(self, rules: Rules) -> None:
+        """Put the work that is in use under these rules, or refuse them and change nothing."""
+        if self.bench is not None and self._benched and self._benched.rules != rules:
+            self.bench = self.bench.under(rules)
+            self._benched = replace(self._benched, rules=rules)
+            self.sound = self.sound and replace(self.sound, rules=rules)
+            self.change(rules=rules)
+
+    def second(self) -> "UploadState":
+        """Return the desk of a second model, on the table and settings that `bench` has."""
+        if self.bench is None or self._benched is None:
+            raise DataError("Load a table and a first model before a second.")
+        # Left to the reader, the roles could follow the second model's columns instead.
+        roles = self.bench.source.recorded, self.bench.source.ids
+        target, id_column = (None if cells is None else str(cells.name) for cells in roles)
+        shared = replace(
+            self._benched,
+            reading=replace(self._benched.reading, mapping=None),  # it suits the first model
+            target=target,
+            id_column=id_column,
+            model=None,
+            features=None,
+            one_hot=None,
+            steps=(),
+        )
+        if self._second is None or self._second[0] != shared:
+            # The model stays, but no bench does: that would answer about the earlier table.
+            last = self._second[1] if self._second else UploadState()
+            old = last._benched or last.setup
+            desk = UploadState(replace(shared, model=old.model, features=old.features))
+            desk.change(one_hot=old.one_hot, steps=old.steps)
+            desk.read_with(mapping=old.reading.mapping)
+            desk._readings = self._readings
+            self._second = shared, desk
+        self._second[1]._first_classes = self.bench.explainer.classes
+        return self._second[1]
+
+    def refresh(self) -> None:
+        """Read and build whatever the setup now needs, as far as it goes."""
+        if not self.is_stale:
+            return
+        setup = self.setup
+        self._refreshed = setup, self.threshold
+        self.problems, self.table, self.outline = {}, None, None
+        self.misfit = None
+        model = self.model = self._joined()
+        if setup.table is None:
+            return
+        if model is not None and setup.lesson is None:
+            with self._trying("model"):
+                self.table = self._read(setup.table, model, setup.features)
+        if self.table is None:
+            with self._trying("table"):
+                self.table = self._read(setup.table, None)
+        if self.table is None:
+            self.problems.pop("model", None)
+            self.misfit = None
+            self.outline = reading.outline(setup.table, setup.reading)
+            return
+        if model is not None and setup.lesson is None and setup.features is None:
+            self.table = self._follow_roles(setup.table, self.table, model)
+        self.outline = TablePreview(self.table.data.head(PREVIEW_ROWS), self.table.layout)
+        if model is not None and not self.problems:
+            with self._trying("search"):
+                self._build(setup.table, self.table, model)
+        if not self.problems:
+            self.sound = setup
+
+    def _joined(self) -> GivenModel | None:
+        """Return the model behind its steps, or note why they do not fit together."""
+        model, steps = self.setup.model, self.setup.steps
+        if model is None or not steps:
+            return model
+        name = f"{model.name} after {', '.join(step.name for step in steps)}"
+        content = digest(model.digest, [step.digest for step in steps])
+        if self.model is not None and (self.model.name, self.model.digest) == (name, content):
+            return self.model
+        with self._trying("model"):
+            return GivenModel(
+                name, content, with_steps([step.model for step in steps], model.model)
+            )
+        return None
+
+    def _follow_roles(self, given: GivenTable, table: TableFile, model: GivenModel) -> TableFile:
+        """Let a chosen target or id correct the reader's guess at the columns of a model."""
+        rest = reading.without_roles(self.setup, table)
+        is_chosen = (self.setup.target, self.setup.id_column) != (Auto.AUTO, Auto.AUTO)
+        is_other = tuple(rest) != table.features
+        if is_chosen and is_other and reading.unnamed_inputs(model, table) == len(rest):
+            key = reading.keys(table)
+            with self._trying("model"):
+                return self._read(given, model, [key[name] for name in rest])
+        return table
+
+    def _build(self, given: GivenTable, table: TableFile, model: GivenModel) -> None:
+        setup = self.setup
+        if self.is_ready:
+            self.at(self.threshold)
+            return
+        source = reading.source(setup, given, table, model)
+        bench = TableAndModel(source, self.threshold)
+        if self._first_classes and set(self._first_classes).isdisjoint(bench.explainer.classes):
+            own, first = (
+                ", ".join(map(str, each[:5]))
+                for each in (bench.explainer.classes, self._first_classes)
+            )
+            raise ModelError(
+                f"This model says {own}, and the first says {first}, so they would disagree on "
+                "every row. Give both the same names for the outcomes."
+            )
+        self.bench, self._benched = bench, setup
+        columns = list(source.inputs.columns)
+        groups = self.bench.explainer.one_hot
+        self.name = digest(table.digest, model.digest, columns, groups)[:12]
+
+    def _use(self, model: GivenModel) -> None:
+        self.change(model=model, features=None, one_hot=None, steps=())
+        self.threshold = None
+
+    def _read(
+        self, given: GivenTable, model: GivenModel | None, features: Sequence[Any] | None = None
+    ) -> TableFile:
+        options = self.setup.reading
+        wanted = given.name, given.digest, options, model.digest if model else None, features
+        for key, table in self._readings:
+            if key == wanted:
+                return table
+        table = reading.read(given, options, model.model if model else None, features)
+        self._readings = (*self._readings, (wanted, table))[-KEPT_READINGS:]
+        return table
+
+    @contextmanager
+    def _trying(self, step: Step) -> Iterator[None]:
+        # A new dict, since the desks of a launch start as shallow copies of one.
+        self.problems = {other: words for other, words in self.problems.items() if other != step}
+        try:
+            yield
+        except RatherThanError as error:
+            self.problems[step] = str(error)
+            if step == "model" and isinstance(error, UnknownValuesError | PercentScaleError):
+                self.misfit = error
+        except Exception as error:
+            # Whatever a file provokes, the controls that could undo it must still be drawn.
+            logging.getLogger(__name__).exception("The %s step failed", step)
+            self.problems[step] = f"This failed unexpectedly, with {type(error).__name__}: {error}"

@@ -1,0 +1,105 @@
+"""The two sides of a comparison, their form in a link, and the answer about them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from ratherthan import SideBySide
+from ratherthan_dashboard.work.question import EDIT_PREFIX, Question
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+# The second side is linked as the first is, under this prefix.
+OTHER = "other_"
+MODEL, THRESHOLD = f"{OTHER}model", f"{OTHER}threshold"
+MODE, MODELS = "compare", "models"
+
+Result_co = TypeVar("Result_co", bound=SideBySide, covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class SecondModel:
+    """A second model on the question's table. Its columns and classes may be others."""
+
+    key: str
+    bench: TableAndModel
+
+    def link(self) -> dict[str, str]:
+        """Return the query parameters that, beside the question's, reopen this model."""
+        threshold = self.bench.threshold
+        return {MODEL: self.key} | ({} if threshold is None else {THRESHOLD: str(threshold)})
+
+
+@dataclass(frozen=True, slots=True)
+class ComparisonSide:
+    """One side: a row as one model sees it."""
+
+    question: Question
+    bench: TableAndModel
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.bench.values(self.question.row, self.question.edits)
+
+    @property
+    def row_name(self) -> str:
+        return self.bench.row_name(self.question.row, self.question.edits)
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """Two rows under one model, or two models. With `one_row`, the second follows the first."""
+
+    this: ComparisonSide
+    other: ComparisonSide
+    of_models: bool = False
+    one_row: bool = False
+
+    @property
+    def row_names(self) -> tuple[str, str]:
+        return _told_apart(self.this.row_name, self.other.row_name, "version")
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """What to call the sides in a sentence."""
+        if not self.of_models:
+            return self.row_names
+        first, second = (party.bench.source.model_title for party in (self.this, self.other))
+        return _told_apart(first, second, "model")
+
+    def link(self) -> dict[str, str]:
+        """Return the query parameters that reopen this comparison."""
+        theirs = {OTHER + key: value for key, value in self.other.question.link().items()}
+        link = self.this.question.link() | ({} if self.one_row else row_part(theirs))
+        if self.of_models:
+            model = (MODEL, THRESHOLD)
+            link |= {MODE: MODELS} | {key: theirs[key] for key in model if key in theirs}
+        return link
+
+
+@dataclass(frozen=True, slots=True)
+class AnsweredPairing(Generic[Result_co]):
+    """A pairing with its answer. `fact` and `foil` colour the outcomes, as an answer's do."""
+
+    pairing: Pairing
+    result: Result_co
+
+    @property
+    def fact(self) -> Any:
+        return self.result.fact
+
+    @property
+    def foil(self) -> Any:
+        return None if self.result.same_outcome else self.result.surrogate
+
+
+def row_part(link: Mapping[str, str]) -> dict[str, str]:
+    """Return the parameters of a link that give the second row and its edits."""
+    return {
+        key: value
+        for key, value in link.items()
+        if key == f"{OTHER}row" or key.startswith(OTHER + EDIT_PREFIX)
+    }
+
+
+def _told_apart(first: str, second: str, noun: str) -> tuple[str, str]:
+    return (first, second) if first != second else (f"the first {noun}", f"the second {noun}")

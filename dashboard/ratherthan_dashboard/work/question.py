@@ -1,0 +1,176 @@
+"""The question on the page, and its form in a link."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ratherthan import Explainer, QuestionError, Rules
+from ratherthan.tables import Categories, Column
+from ratherthan_dashboard.work import rules_link
+from ratherthan_datasets import EXAMPLES
+
+PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules")
+EDIT_PREFIX = "set."
+# In place of an example. The model is then a digest of the visitor's files and settings.
+OWN = "own"
+INFINITIES = (math.inf, -math.inf)
+
+Edits = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Why does `model` give `row`, after `edits`, its label rather than `foil`?
+
+    `changed_rules` is None for the rules that the table comes with.
+    """
+
+    example: str
+    model: str
+    row: int
+    foil: Any = None
+    edits: Edits = ()
+    threshold: float | None = None
+    changed_rules: Rules | None = None
+
+    @property
+    def rule_sets(self) -> dict[str, Rules]:
+        """The sets of rules that the table comes with, by title."""
+        return {} if self.example == OWN else EXAMPLES[self.example].rule_sets
+
+    @property
+    def own_rules(self) -> Rules:
+        """The first of those, or no rules."""
+        return next(iter(self.rule_sets.values()), Rules())
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force."""
+        return self.changed_rules or self.own_rules
+
+    @property
+    def table_key(self) -> str:
+        """Tells apart the widgets of different tables."""
+        return self.model if self.example == OWN else self.example
+
+    def link(self) -> dict[str, str]:
+        """Return the query parameters that reopen this question."""
+        link = {"example": self.example, "model": self.model, "row": str(self.row)}
+        if self.threshold is not None:
+            link["threshold"] = str(self.threshold)
+        if self.foil is not None:
+            link["foil"] = str(self.foil)
+        link |= {EDIT_PREFIX + column: str(value) for column, value in self.edits}
+        if self.changed_rules is not None:
+            link["rules"] = rules_link.pack(self.changed_rules, self.own_rules)
+        return link
+
+    def under(self, rules: Rules | None) -> "Question":
+        """Ask the same under other rules, or with None the table's own, whose labels stay."""
+        own = self.own_rules
+        rules = rules_link.labelled(rules or own, own.labels)
+        return replace(self, changed_rules=None if rules == own else rules)
+
+    def about(self, row: int) -> "Question":
+        """Ask the same of another row, as it stands in the table."""
+        return replace(self, row=row, edits=())
+
+
+def opening(example: str | None = None, model: str | None = None) -> Question:
+    """Return the question that an example opens on.
+
+    Raises
+    ------
+    QuestionError
+        If there is no such example or model.
+    """
+    name = next(iter(EXAMPLES)) if example is None else match(example, EXAMPLES, "example")
+    models = models_of(name)
+    key = next(iter(models)) if model is None else match(model, models, "model")
+    return Question(name, key, EXAMPLES[name].first_row)
+
+
+def models_of(example: str) -> Mapping[str, str]:
+    """Return the title of each of an example's models, by its key."""
+    return EXAMPLES[example].models
+
+
+def page_part(link: Mapping[str, str]) -> dict[str, str]:
+    """Return the parameters of a link that are a page's own, and not the question's."""
+    return {
+        key: value
+        for key, value in link.items()
+        if key not in PARAMETERS and not key.startswith(EDIT_PREFIX)
+    }
+
+
+def settings_in(link: Mapping[str, str], start: Question) -> Question:
+    """Read a link's threshold and rules, which are needed before its explainer can be made.
+
+    Raises
+    ------
+    RatherThanError
+        If either cannot be read.
+    """
+    rules = None
+    if "rules" in link:
+        rules = rules_link.unpack(link["rules"], start.own_rules, start.rules)
+    return replace(start, threshold=threshold_in(link)).under(rules)
+
+
+def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | None:
+    """Read one of a link's thresholds.
+
+    Raises
+    ------
+    QuestionError
+        If it is not a number.
+    """
+    try:
+        return float(link[key]) if key in link else None
+    except ValueError:
+        raise QuestionError(f"A threshold is a number, not {link[key]!r}.") from None
+
+
+def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Question:
+    """Read the row, foil and edits of a link whose example and model gave `start`.
+
+    Raises
+    ------
+    RatherThanError
+        If the link names something that the table or the model lacks.
+    """
+    try:
+        row = int(link.get("row", start.row))
+    except ValueError:
+        raise QuestionError(f"A row is a whole number, not {link['row']!r}.") from None
+    columns, own = explainer.columns, explainer.row_values(row)
+    edits = {}
+    for key, written in link.items():
+        if key.startswith(EDIT_PREFIX):
+            column = columns[match(key.removeprefix(EDIT_PREFIX), columns, "column")]
+            if isinstance(column, Categories) and column.name in explainer.rules.ranges:
+                # A range limits the changes to a row, and not the row itself.
+                column = explainer.full_domain(column.name)
+            value = _read(column, written)
+            if value in INFINITIES and not explainer.inputs[column.key].isin(INFINITIES).any():
+                raise QuestionError(f"{column.name!r} holds finite numbers, not {written!r}.")
+            if value != own[column.name]:
+                edits[column.name] = value
+    foil = match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
+    return replace(start, row=row, foil=foil, edits=tuple(sorted(edits.items())))
+
+
+def _read(column: Column, written: str) -> Any:
+    if isinstance(column, Categories):
+        return match(written, column.values, f"{column.name} value")
+    return column.read(written)
+
+
+def match(written: str, options: Iterable[Any], noun: str) -> Any:
+    """Return the option that a link names, or refuse it."""
+    for option in options:
+        if str(option) == written:
+            return option
+    raise QuestionError(f"There is no {noun} {written!r}.")

@@ -1,0 +1,139 @@
+import gc
+import io
+import json
+import threading
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from dashboard.pages import open_page, run, texts, traces
+from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
+from ratherthan.audit import Summary, dispatch
+from ratherthan.audit.tallies import TIERS
+from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.work.audits import Audit, AuditPlan, AuditScope
+from ratherthan_dashboard.work.question import opening
+from ratherthan_dashboard.work.table_and_model import Source, TableAndModel
+
+
+def bench_of(model, inputs, **more):
+    return TableAndModel(
+        Source(title="T", model_title="M", notes={}, model=model, inputs=inputs, **more)
+    )
+
+
+def audit_page(**link):
+    page = open_page(example="tennis")
+    page.switch_page("app_pages/audit.py").query_params.update(link)
+    return run(page)
+
+
+def finish(page):
+    run(page.button(key="run_audit").click()).session_state["audit"].wait(60)
+    return run(page)
+
+
+def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
+    page = audit_page(example="tennis", model="tree", outcome="No")
+    assert "audit" not in page.session_state
+    tennis = cached.workbench("tennis", "tree").explainer
+    frame = tennis.audit(tennis.predictions() == "No")
+    headline = Summary(tennis, frame).headline()
+    assert texts(finish(page), "headline") == [headline]
+    assert traces(page, 0)["labels"]["text"][0] == "Outlook"
+    assert "The rules mark no column as protected." in texts(page, "note")
+    saved = pd.read_csv(io.BytesIO(page.session_state["audit"].csv()))
+    assert saved["row"].tolist() == frame.index.tolist()
+    assert saved["x_resp:Wind"].tolist() == frame["x_resp:Wind"].tolist()
+
+    assert not texts(audit_page(example="tennis", model="tree", outcome="No"), "headline")
+    assert not texts(run(page.selectbox(key="model").select("rule")), "headline")
+    assert texts(run(page.button(key="show_audit").click()), "headline") == [headline]
+
+
+def test_a_bad_condition_is_explained_and_loses_nothing():
+    page = finish(audit_page())
+    kept = page.session_state["audit"]
+    page.text_input(key="where").input("Wnd == 'weak'")
+    assert "did you mean Wind?" in texts(run(page.button(key="run_audit").click()), "problem")[0]
+    assert page.session_state["audit"] is kept
+    page.text_input(key="where").input("Wind == 'weak'")
+    assert " of 6 decisions" in texts(finish(page), "headline")[0]
+
+
+def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
+    page = finish(audit_page(example="loan"))
+    first = page.session_state["audit"].runs[0]
+    finish(run(page.toggle(key="two").set_value(True)))
+    assert page.session_state["audit"].runs[0] is first
+    assert len(texts(page, "headline")) == 2
+    assert traces(page, 0)[TIERS[0]]["x"] == traces(page, 1)[TIERS[0]]["x"]
+    saved = pd.read_csv(io.BytesIO(page.session_state["audit"].csv()))
+    assert saved["other:fact"].tolist() == saved["fact"].tolist()
+
+
+def test_protected_columns_list_their_witnesses(monkeypatch):
+    data, model = people()
+    inputs = data.drop(columns="sex").reset_index(drop=True)
+    bench = bench_of(model, inputs, rules=replace(RULES, protected=["age"]))
+    monkeypatch.setattr(cached, "workbench", lambda *_: bench)
+    page = finish(audit_page())
+    flagged = Summary(explainer(), audited()).flagged
+    assert any("proxies" in note for note in texts(page, "note"))
+    listed = run(page.button(key="list_protected_0_0").click()).dataframe[-1].value
+    assert listed["0"].tolist() == (flagged.index - 100).tolist()
+    assert listed["3"].tolist() == flagged["witness"].tolist()
+    assert traces(page, 4)["mean"]["x"]
+    assert any(told.startswith("By Age, where the model says") for told in texts(page, "sentence"))
+    grouped = traces(run(page.toggle(key="grouped").set_value(True)), 0)["labels"]["text"]
+    assert sorted(grouped) == ["Age", "circumstances"]
+
+
+def test_every_bar_leads_to_the_rows_that_it_counts_and_names_stay_text():
+    summary = Summary(explainer(), audited())
+    tally = summary.columns.assign(label="<b>$x$")
+    figure = charts.tally_bars(tally, summary.proved, charts.TIER_COLOURS)
+    drawn = {trace["name"]: trace for trace in json.loads(figure.to_json())["data"]}
+    assert drawn["labels"]["text"][0] == "&lt;b&gt;&#36;x&#36;"
+    for (key,), length in zip(drawn[TIERS[0]]["customdata"], drawn[TIERS[0]]["x"], strict=True):
+        alone = audited().index[audited()[f"x_resp:{charts.name_in(key)}"] == 1]
+        assert charts.picked(tally, key)[1].equals(alone)
+        assert length * summary.proved == pytest.approx(len(alone))
+    for (key,) in drawn["rows"]["customdata"]:
+        needed = audited().index[audited()[f"needed:{charts.name_in(key)}"]]
+        assert sorted(charts.picked(tally, key)[1]) == list(needed)
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "disconnected", "forgotten"])
+def test_work_stops_when_it_is_no_longer_wanted(ending, monkeypatch):
+    monkeypatch.setattr(dispatch, "BATCH_ROWS", 1)
+    monkeypatch.setattr(dispatch, "START_SECONDS", 1e9)
+    go, entered, gone = threading.Event(), threading.Event(), threading.Event()
+
+    def waiting(rows):
+        if threading.current_thread().name == "audit":
+            entered.set()
+            go.wait(60)
+        return above_seven(rows)
+
+    audit = Audit(
+        AuditPlan(opening(), {}, AuditScope(), (bench_of(waiting, grid().head(10)),), ("key",))
+    )
+    audit.start(gone)
+    (started,), thread = audit.runs, audit._thread
+    assert entered.wait(60)
+    if ending == "forgotten":
+        del audit
+        gc.collect()
+    else:
+        (audit.cancel if ending == "cancelled" else gone.set)()
+    go.set()
+    thread.join(60)
+    assert started.progress.done == 1
+    if ending != "forgotten":
+        assert len(audit.summaries()[0].frame) == 1
+        audit.start(threading.Event())
+        audit.wait(60)
+        assert audit.is_done

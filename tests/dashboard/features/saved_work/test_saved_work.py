@@ -1,0 +1,200 @@
+"""Saved work: its file, and the dashboard's saving and opening of it."""
+
+import json
+from pathlib import Path
+
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import LabelEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from streamlit.testing.v1 import AppTest
+
+from dashboard.own_files import AGE, JOB, csv, model, people
+from dashboard.pages import TIMEOUT, open_page, run, texts
+from ratherthan import DataError, Explainer, Rules
+from ratherthan_dashboard.features.saved_work.file import SavedWork
+from ratherthan_dashboard.server.launch import APP
+from ratherthan_dashboard.work.data import upload_state
+from ratherthan_dashboard.work.question import OWN, Question
+
+# As the first release wrote it. Never edit it: every later release must open it.
+SAMPLE = (Path(__file__).parent / "version-1.json").read_bytes()
+
+
+def changed(**parts):
+    content = json.loads(SAMPLE)
+    for path, value in parts.items():
+        *above, key = path.split("__")
+        place = content
+        for name in above:
+            place = place[name]
+        place[key] = value
+    return json.dumps(content).encode()
+
+
+def upload(page, label, name, content):
+    (zone,) = [zone for zone in page.file_uploader if zone.label == label]
+    return zone.upload(name, content)
+
+
+def open_work(page, content):
+    run(page.button(key="saved_work").click())
+    page.button(key="saved_work").click()  # a browser would rerun the dialog alone
+    return run(upload(page, "Saved work", "work.json", content))
+
+
+@pytest.fixture
+def save(monkeypatch):
+    written, to_json = [], SavedWork.to_json
+    monkeypatch.setattr(SavedWork, "to_json", lambda work: written.append(to_json(work)) or "")
+
+    def saving(page):
+        run(page.button(key="saved_work").click())
+        return written[-1].encode()
+
+    return saving
+
+
+@pytest.fixture
+def load(monkeypatch):
+    def loading(page, table, kind="tree"):
+        monkeypatch.setattr(upload_state, "load_upload", lambda *_: model(kind))
+        page.switch_page("app_pages/data.py").query_params.clear()
+        run(upload(run(page), "Table file", "people.csv", csv(table)))
+        return run(upload(page, "Model file", "model.skops", kind.encode()))
+
+    return loading
+
+
+def blank():
+    return AppTest.from_file(str(APP), default_timeout=TIMEOUT)
+
+
+def warnings(page):
+    return [each.value for each in page.warning]
+
+
+def test_the_version_1_sample_opens_whole_and_saves_the_same(save):
+    page = open_work(open_page(example="tennis"), SAMPLE)
+    # Another scikit-learn may train another tree.
+    assert [text for text in warnings(page) if "different model" not in text] == []
+    asked, work = page.session_state["asked"], page.session_state["causal"]
+    assert (asked.example, asked.row, asked.edits) == ("tennis", 3, (("Wind", "strong"),))
+    assert asked.rules.fixed == ("Humidity",)
+    assert page.session_state["page"] == "compare"
+    assert page.session_state["compare_view"].questions[1].row == 5
+    assert page.session_state["known_columns"] == {"tennis": ("Wind",)}
+    assert work.titles()[work.asked.here.model] == "Lamp"
+    assert work.answer().answers[0].names == ("switch",)
+
+    page.switch_page("app_pages/compare.py")
+    again = json.loads(save(page))
+    assert again == json.loads(changed(table_work__model=again["table_work"]["model"]))
+    assert len(open_work(page, SAMPLE).session_state["causal"].own) == 1
+
+
+def test_a_cut_off_and_a_second_model_come_back(save):
+    link = {"example": "tennis", "model": "tree", "row": "2", "threshold": "0.4"}
+    first = blank().switch_page("app_pages/compare.py")
+    first.query_params.update(link | {"compare": "models"})
+    headline = texts(run(first), "headline")
+    second = open_work(run(blank().switch_page("app_pages/causal.py")), save(first))
+    assert (texts(second, "headline"), warnings(second)) == (headline, [])
+    assert second.session_state["asked"].threshold == 0.4
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"{", "not JSON"),
+        (b"[]", "not saved work"),
+        (changed(version=2, new_key=1), "version 2.*Upgrade"),
+        (changed(colour=1), "unknown key, 'colour'"),
+        (changed(table_work__question__row=3), "'table_work.question.row' must be text"),
+        (changed(table_work__model={"title": ""}), "lacks 'table_work.model.fingerprint'"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_file_is_refused_with_its_cause(content, cause):
+    with pytest.raises(DataError, match=cause):
+        SavedWork.from_json(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_an_editor_saved_again_reads_the_same(encoding):
+    text = SAMPLE.decode().replace("Lamp", "Lampe à Zürich")
+    assert SavedWork.from_json(text.replace("\n", "\r\n").encode(encoding)).to_json() == text
+
+
+def test_a_refused_file_changes_nothing():
+    page = open_page(example="tennis", row=1)
+    before = page.session_state["asked"]
+    for content, cause in [
+        (changed(table_work__question__row="99"), "no row 99"),
+        (changed(table_work__rules="fixed = ['Moon']"), "'Moon'"),
+        (changed(causal_work__source="none"), "gallery has no question"),
+        (changed(page="../app"), "no page"),
+    ]:
+        (problem,) = texts(open_work(page, content), "problem")
+        assert cause in problem
+        assert page.session_state["asked"] == before
+        assert "causal" not in page.session_state
+
+
+def test_own_work_waits_for_its_files_and_says_if_they_differ(save, load):
+    first = load(blank(), people())
+    first.session_state["desk"].change(id_column=None)
+    run(first)
+    asked = Question(OWN, first.session_state["desk"].name, 7).under(Rules(fixed=[AGE]))
+    first.switch_page("app_pages/why.py").query_params.update(asked.link())
+    headline = texts(run(first), "headline")
+    content = save(first)
+    assert b"00077" not in content
+
+    same = open_work(run(blank().switch_page("app_pages/data.py")), content)
+    assert "opens once" in same.info[0].value
+    load(same, people())
+    assert (texts(same, "headline"), warnings(same)) == (headline, [])
+    assert same.session_state["desk"].setup.id_column is None
+    assert same.session_state["asked"].rules.fixed == (AGE,)
+
+    other = open_work(load(blank(), people(seed=1), "logistic"), content)
+    assert [text.split(":")[0] for text in warnings(other)] == [
+        "This is a different table",
+        "This is a different model",
+    ]
+    assert other.session_state["asked"].row == 7
+
+
+def test_a_mapping_and_a_step_are_kept(save, monkeypatch):
+    table = people().drop(columns="person_id")
+    coded = table.drop(columns="income").assign(**{JOB: LabelEncoder().fit_transform(table[JOB])})
+    scaler = StandardScaler().fit(coded)
+    fitted = DecisionTreeClassifier(random_state=0).fit(scaler.transform(coded), table["income"])
+    monkeypatch.setattr(upload_state, "load_upload", lambda *_: fitted)
+    monkeypatch.setattr(upload_state, "load_step_upload", lambda *_: scaler)
+
+    def load_all(page):
+        files = {"Table": csv(table), "Model": b"model", "Step": b"scaler"}
+        for noun, content in files.items():
+            run(upload(page, f"{noun} file", noun, content))
+        return page
+
+    first = load_all(run(blank().switch_page("app_pages/data.py")))
+    assert first.button(key="go").disabled
+    field = next(each for each in first.text_input if each.label == "None")
+    field.set_value("2")  # a word here, though pandas reads it as empty
+    run(first.button(key="map").click())
+    run(first.button(key="go").click()).switch_page("app_pages/why.py")
+    headline = [Explainer(make_pipeline(scaler, fitted), coded).why(0).headline()]
+    assert texts(first, "headline") == headline
+
+    again = load_all(open_work(run(blank().switch_page("app_pages/data.py")), save(first)))
+    assert (texts(again, "headline"), warnings(again)) == (headline, [])
+
+
+def test_settings_from_before_mappings_and_steps_still_open():
+    reading = {"sheet": None, "separator": ";", "kinds": {"zip": "category"}}
+    files = {"reading": reading, "roles": {}, "features": None, "one_hot": None}
+    settings = SavedWork.from_json(changed(table_work__files=files)).table_work.files
+    assert (settings.reading.separator, settings.reading.mapping, settings.steps) == (";", None, [])

@@ -1,0 +1,170 @@
+"""A slow answer shows its first contrast meanwhile, and one that is not wanted is abandoned."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard.pages import open_page, run, texts, texts_in
+from ratherthan import Explainer
+from ratherthan.causal.model import CausalModel
+from ratherthan.search.cancelling import CancelledError, CancelToken, Timer
+from ratherthan_dashboard.features.why import summary
+from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.ui import searching
+from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+# Seconds after which a test gives up. None waits this long unless it fails.
+LONG = 60
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Hold `why` back until the interim card is drawn, and return what such cards held."""
+    cards, is_drawn = [], threading.Event()
+    html, why = DeltaGenerator.html, Explainer.why
+
+    def record(self, body, **options):
+        if "rt-first" in str(body):
+            cards.append(body)
+            is_drawn.set()
+        return html(self, body, **options)
+
+    def held(self, *question, **options):
+        assert is_drawn.wait(LONG)
+        return why(self, *question, **options)
+
+    monkeypatch.setattr(DeltaGenerator, "html", record)
+    monkeypatch.setattr(Explainer, "why", held)
+    monkeypatch.setattr(searching, "AT_ONCE", 0)
+    monkeypatch.setattr(cached, "FIRST_BUDGET", LONG)
+    cached.workbench("loan", "rule").answer.cache_clear()
+    return cards
+
+
+def test_the_first_contrast_stands_in_until_the_whole_answer_is_there(drawn):
+    page, explainer = open_page(example="loan", model="rule"), explainer_of_loan()
+    first = explainer.smallest_change(0, "approved")
+    assert [texts_in(card, "headline") for card in drawn] == [[first.headline()]]
+    assert texts_in(drawn[0], "how-sure") == [first.assurance(), summary.STILL_COMING]
+    assert not texts(page, "first")
+    assert texts(page, "how-sure")[0] == explainer.why(0, "approved").assurance()
+
+
+def test_a_first_contrast_that_is_not_proved_says_so(drawn, monkeypatch):
+    found = replace(explainer_of_loan().smallest_change(0), exact=False, out_of_time=True)
+    monkeypatch.setattr(Explainer, "smallest_change", lambda *_: found)
+    open_page(example="loan", model="rule")
+    assert texts_in(drawn[0], "how-sure")[0] == summary.UNPROVED
+    assert not texts_in(drawn[0], "proved")
+
+
+def explainer_of_loan():
+    return cached.workbench("loan", "rule").explainer
+
+
+def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
+    source, leaves = cached.workbench("loan", "rule").source, CancelToken()
+    both = threading.Barrier(2, action=leaves.abandon, timeout=LONG)
+    waiting = set()
+
+    def model(rows):
+        # Each visitor's first call of more than one row is in the middle of a search.
+        if len(rows) > 1 and threading.get_ident() in waiting:
+            waiting.remove(threading.get_ident())
+            both.wait()
+        return source.model(rows)
+
+    def ask():
+        waiting.add(threading.get_ident())
+        return bench.answer(0, (), None, LONG)
+
+    bench = TableAndModel(replace(source, model=model))
+    with ThreadPoolExecutor(2) as pool:
+        left = pool.submit(leaves.run, ask)
+        stayed = pool.submit(CancelToken().run, ask)
+    with pytest.raises(CancelledError):
+        left.result()
+    assert stayed.result().exact
+    assert stayed.result().to_dict() == explainer_of_loan().why(0).to_dict()
+    assert bench.answer(0, (), None, LONG) is stayed.result()
+
+
+def test_an_answer_that_was_cut_short_by_abandoning_is_not_kept(monkeypatch):
+    bench, errand = TableAndModel(cached.workbench("loan", "rule").source), CancelToken()
+    monkeypatch.setattr(Explainer, "why", lambda *_, **__: errand.cancel())
+    with pytest.raises(CancelledError):
+        errand.run(lambda: bench.answer(0, (), None, LONG))
+    assert bench.answer.cache_info().currsize == 0
+
+
+@pytest.mark.parametrize(
+    ("page_name", "owner", "search"),
+    [
+        ("why", Explainer, "why"),
+        ("why", Explainer, "advise"),
+        ("compare", Explainer, "compare"),
+        ("questions", Explainer, "query"),
+        ("causal", CausalModel, "responsibility"),
+    ],
+)
+def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owner, search):
+    page, stopped, runs = open_page(example="loan", model="rule"), threading.Event(), []
+    enter = searching.BackgroundSearch.__init__
+
+    def note_run(self, ask):
+        runs.append(get_script_run_ctx().script_requests)
+        enter(self, ask)
+
+    def endless(*_, **__):
+        Timer(time.monotonic() + 2 * LONG, stopped.set)
+        # This is what Streamlit does to a run when its visitor clicks again.
+        runs[-1].request_stop()
+        stopped.wait(LONG)
+        raise CancelledError
+
+    cached.workbench("loan", "rule")._forget()
+    page.session_state["extras"] = None
+    monkeypatch.setattr(searching.BackgroundSearch, "__init__", note_run)
+    monkeypatch.setattr(owner, search, endless)
+    run(page.switch_page(f"app_pages/{page_name}.py"))
+    assert stopped.wait(LONG)
+
+
+@pytest.mark.parametrize(("row", "edits"), [(0, ()), (3, ()), (200, (("sex", "male"),))])
+def test_the_verdicts_that_come_with_an_answer_are_the_models_own(row, edits):
+    bench = cached.workbench("penguins", "forest")
+    bench._forget()
+    case = cached.case(Question("penguins", "forest", row, edits=edits), bench, LONG)
+    best = case.answer.contrasts[case.answer.best].instead
+    assert len(bench._verdicts) == 2
+    assert case.verdict == bench.explainer.verdict(case.values)
+    assert case.verdict_after(best) == bench.explainer.verdict({**case.values, **best})
+    assert len(bench._verdicts) == 2
+
+
+def test_alarms_ring_in_their_order_unless_cancelled():
+    rung, last, now = [], threading.Event(), time.monotonic()
+    distant = Timer(now + 2 * LONG, lambda: rung.append("distant"))
+    Timer(now + LONG / 1000, last.set)
+    Timer(now, lambda: rung.append("due"))
+    assert last.wait(LONG)
+    distant.cancel()
+    distant.ring()
+    assert rung == ["due"]
+
+
+def test_a_control_of_the_old_page_does_not_undo_a_newer_question(monkeypatch):
+    page = open_page(example="tennis", model="tree", row=2)
+    # Two clicks before a page is drawn anew: both reach the controls as they stood.
+    ask = state.ask
+    newer = replace(page.session_state["asked"], model="rule", row=3)
+    latest = state.latest
+    monkeypatch.setattr(state, "latest", lambda shown: ask(newer) or latest(shown))
+    asked = run(page.button(key="next").click()).session_state["asked"]
+    assert (asked.model, asked.row) == ("rule", 4)

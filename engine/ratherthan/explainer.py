@@ -44,10 +44,10 @@ from ratherthan.rules.effect import check_effect, idle_rules
 from ratherthan.rules.trial import Trial, try_change
 from ratherthan.search.choose import after_disagreement
 from ratherthan.search.interface import Target
-from ratherthan.tables.columns import KEEP, Column, column_of, plain
+from ratherthan.tables.columns import KEEP, Column, plain
 from ratherthan.tables.frames import as_frame, as_values
 from ratherthan.tables.grouping import group_dummies
-from ratherthan.tables.table import Row, RowLike
+from ratherthan.tables.table import Row, RowLike, column_of
 
 T = TypeVar("T")
 

@@ -20,8 +20,8 @@ from ratherthan.rules.extents import make_room
 from ratherthan.rules.reader import Reader
 from ratherthan.search.choose import choose_search
 from ratherthan.search.warm_up import exercise
-from ratherthan.tables.columns import Numbers
 from ratherthan.tables.dates import holds_dates
+from ratherthan.tables.numeric import Numbers
 from ratherthan.tables.table import Table
 
 

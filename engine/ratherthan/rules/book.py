@@ -23,8 +23,9 @@ from ratherthan.language import (
 from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, UnorderedError, new_values_read
-from ratherthan.tables.columns import KEEP, checked_limits
+from ratherthan.tables.columns import KEEP
 from ratherthan.tables.dates import holds_dates
+from ratherthan.tables.numeric import checked_limits
 from ratherthan.tables.table import Row
 
 

@@ -9,7 +9,8 @@ from ratherthan.arrays import Bools, Floats
 from ratherthan.language import Lookup, evaluate_arrays, holds_arrays
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.types import Rule
-from ratherthan.tables.columns import Numbers, column_of
+from ratherthan.tables.numeric import Numbers
+from ratherthan.tables.table import column_of
 
 
 def breaches(book: RuleBook) -> dict[Rule, "pd.Index[Any]"]:

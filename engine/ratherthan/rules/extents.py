@@ -11,8 +11,7 @@ from ratherthan.language import Lookup, Name, walk
 from ratherthan.language.bounds import LARGEST, Bounds, evaluate_bounds
 from ratherthan.rules.book import Link, RuleBook
 from ratherthan.rules.row import RowRules
-from ratherthan.tables.columns import Numbers
-from ratherthan.tables.computed import Computed
+from ratherthan.tables.numeric import Computed, Numbers
 
 # Room for rows beyond the table; and, where a formula has no bounds, for all but the wildest.
 ROOM, ROOM_IF_UNBOUNDED = 16.0, 4096.0

@@ -27,7 +27,9 @@ from ratherthan.language.scalars import is_number
 from ratherthan.language.tree import ORDERINGS
 from ratherthan.rules.types import RulesError, near
 from ratherthan.tables import dates
-from ratherthan.tables.columns import KEEP, Categories, Column, Numbers, Ordered, plain
+from ratherthan.tables.categories import Categories
+from ratherthan.tables.columns import KEEP, Column, Ordered, plain
+from ratherthan.tables.numeric import Numbers
 from ratherthan.tables.table import Row, Table
 from ratherthan.wording import is_date
 

@@ -13,7 +13,7 @@ from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.language import Lookup, evaluate_arrays, holds_arrays
 from ratherthan.rules.reader import N_CHANGES
 from ratherthan.tables.columns import KEEP
-from ratherthan.tables.computed import Computed
+from ratherthan.tables.numeric import Computed
 from ratherthan.tables.table import Row
 
 if TYPE_CHECKING:

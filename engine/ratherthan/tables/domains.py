@@ -2,6 +2,9 @@
 
 A domain holds every value of the column, exactly, and short decimals between them. It is far too
 large to list, so it computes the number at a position, and the position of a number.
+
+A column whose values are all rounded to the same decimals gets `EvenSteps`. Any other gets
+`UnevenSteps`. Throughout, `places` are decimal places.
 """
 
 import math
@@ -264,6 +267,7 @@ def _decimals(values: Floats, floats: "np.dtype[Any]") -> int | None:
 
 
 def _is_long(values: Floats, decimals: int) -> bool:
+    """Say whether rounded values have so many digits that they were computed, not recorded."""
     digits = float(np.abs(values).max()) * 10.0**decimals
     return decimals >= MANY_DECIMALS and digits >= 10**MANY_DECIMALS
 
@@ -316,6 +320,7 @@ def _rounded(numbers: Floats, places: Any) -> Floats:
 
 
 def _rounded_inwards(limits: Floats, decimals: int) -> Floats:
+    """Round the lower limit up and the upper one down."""
     steps = np.rint(_shifted(limits, decimals))
     low, high = _shifted(steps, -decimals)
     steps += int(low < limits[0]), -int(high > limits[1])

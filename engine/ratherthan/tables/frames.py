@@ -1,4 +1,4 @@
-"""Tables and rows of other libraries, as pandas holds them."""
+"""Convert the tables and rows of NumPy, polars and Arrow to pandas."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any

@@ -18,8 +18,9 @@ from ratherthan.errors import DataError
 # The level of a row with no flag set, as `drop_first` leaves.
 REFERENCE = "(none of these)"
 SEPARATOR = re.compile(r"[_=:.\- ]+")
-# Flags that never meet are only taken for a group when chance would have paired them this often.
-EXPECTED_MEETINGS = 3
+# Flags that are never set together, and leave some rows with none set, count as a group only if
+# independent flags would have been set together in this many rows.
+MIN_EXPECTED_OVERLAP = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +96,7 @@ def _declared(inputs: pd.DataFrame, one_hot: Mapping[str, Sequence[Hashable]]) -
 
 
 def _detect(inputs: pd.DataFrame) -> list[Group]:
+    """Find groups of 0/1 columns that share a prefix and exclude each other."""
     by_prefix = defaultdict(list)
     for key in inputs.columns:
         if isinstance(key, str) and SEPARATOR.search(key) and _is_flag(inputs[key]):
@@ -126,7 +128,7 @@ def _exclude_each_other(flags: pd.DataFrame) -> bool:
     is_set = flags.to_numpy(dtype=bool)
     per_row, counts = is_set.sum(axis=1), is_set.sum(axis=0)
     expected = (counts.sum() ** 2 - (counts**2).sum()) / 2 / len(flags)
-    return bool(per_row.max() <= 1 and (per_row.min() == 1 or expected >= EXPECTED_MEETINGS))
+    return bool(per_row.max() <= 1 and (per_row.min() == 1 or expected >= MIN_EXPECTED_OVERLAP))
 
 
 def _stem(flags: Sequence[Hashable]) -> str:
@@ -141,6 +143,7 @@ def _name_levels(flags: Sequence[Hashable]) -> dict[Hashable, str]:
 
 
 def _levels(inputs: pd.DataFrame, group: Group) -> Any:
+    """Return the category that each row's flags stand for."""
     flags = inputs[list(group.levels)]
     if bad := [key for key in flags if not _is_flag(flags[key])]:
         raise DataError(f"{bad[0]!r} belongs to the group {group.name!r}, so must be 0 or 1.")

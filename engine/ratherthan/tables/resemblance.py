@@ -1,4 +1,4 @@
-"""Whether any real row resembles a changed one."""
+"""Check whether any real row resembles a changed one, so that unlikely changes can be flagged."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -10,26 +10,32 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.tables.columns import KEEP, Column
 
-# Two values that never meet are only remarkable when chance would have paired them this often.
-EXPECTED_MEETINGS = 5
-# Most values meet within so few rows that the rest need not be read.
-SOME_ROWS = (1 << 1024) - 1
+# Two values that share no row are remarkable only if by chance they would share this many.
+MIN_EXPECTED_OVERLAP = 5
+# Most pairs of values occur together within 1,024 rows, and then the rest need not be read.
+SAMPLE_MASK = (1 << 1024) - 1
 
-# A column, and the number of one of its bands.
+# A column's index, and the index of one of the equal bands into which its positions are divided.
 Band = tuple[int, int]
 
 
-class _Near(NamedTuple):
+class _RowSet(NamedTuple):
+    """Rows of the table as the bits of an integer, those within `SAMPLE_MASK`, and their count."""
+
     rows: int
-    some_rows: int
+    sampled_rows: int
     size: int
 
 
-class _Strangers(NamedTuple):
-    """The columns in which one row's `own` positions never meet each band."""
+class _RowCache(NamedTuple):
+    """What is known for the row last asked about, whose positions are `own`.
+
+    `near` has the real rows near each of its values. `by_band` lists, for a band, the columns in
+    which the row's value never occurs together with that band.
+    """
 
     own: bytes
-    near: dict[int, _Near]
+    near: dict[int, _RowSet]
     by_band: dict[Band, list[int]]
 
 
@@ -43,8 +49,8 @@ class Resemblance:
         self._columns = columns
         self._row_count = len(columns[0].positions)
         self._band_widths = [_band_width(column) for column in columns]
-        self._near: dict[Band, _Near] = {}
-        self._last = _Strangers(b"", {}, {})
+        self._near: dict[Band, _RowSet] = {}
+        self._last = _RowCache(b"", {}, {})
 
     def unmatched(self, own: Ints, columns: Sequence[int], positions: Sequence[int]) -> list[int]:
         """Return columns whose values, after a change, no real row comes near to sharing."""
@@ -55,26 +61,35 @@ class Resemblance:
         if last.own != own.tobytes():
             kept = {c: self._band(c, at) for c, at in enumerate(own.tolist()) if at != KEEP}
             near = {column: self._rows_near(band) for column, band in kept.items()}
-            last = self._last = _Strangers(own.tobytes(), near, {})
+            last = self._last = _RowCache(own.tobytes(), near, {})
         for band in bands:
             if band not in last.by_band:
-                last.by_band[band] = self._never_met(self._rows_near(band), last.near)
-        pairs = [(o, band[0]) for band in bands for o in last.by_band[band] if o not in columns]
-        return list(min(pairs, key=itemgetter(0))[::-1]) if pairs else []
+                last.by_band[band] = self._disjoint_columns(self._rows_near(band), last.near)
+        pairs = [
+            (changed, kept_column)
+            for changed, number in bands
+            for kept_column in last.by_band[changed, number]
+            if kept_column not in columns
+        ]
+        if not pairs:
+            return []
+        changed, kept_column = min(pairs, key=itemgetter(1))
+        return [changed, kept_column]
 
-    def _never_met(self, changed: _Near, others: dict[int, _Near]) -> list[int]:
-        least = EXPECTED_MEETINGS * self._row_count
+    def _disjoint_columns(self, changed: _RowSet, others: dict[int, _RowSet]) -> list[int]:
+        """List the columns whose rows never overlap with `changed`, though by chance they would."""
+        least = MIN_EXPECTED_OVERLAP * self._row_count
         return [
             column
             for column, other in others.items()
             if changed.size * other.size >= least
-            and not (changed.some_rows & other.some_rows or changed.rows & other.rows)
+            and not (changed.sampled_rows & other.sampled_rows or changed.rows & other.rows)
         ]
 
     def _band(self, index: int, position: int) -> Band:
         return index, position // self._band_widths[index]
 
-    def _rows_near(self, band: Band) -> _Near:
+    def _rows_near(self, band: Band) -> _RowSet:
         if band not in self._near:
             index, number = band
             positions, width = self._columns[index].positions, self._band_widths[index]
@@ -82,7 +97,7 @@ class Resemblance:
             reach = 1 if width > 1 else 0
             low, high = max(number - reach, 0) * width, (number + reach + 1) * width
             rows = int.from_bytes(np.packbits((positions >= low) & (positions < high)).tobytes())
-            self._near[band] = _Near(rows, rows & SOME_ROWS, rows.bit_count())
+            self._near[band] = _RowSet(rows, rows & SAMPLE_MASK, rows.bit_count())
         return self._near[band]
 
 

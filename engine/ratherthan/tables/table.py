@@ -1,4 +1,7 @@
-"""The model's columns of a table, and single rows of it."""
+"""The model's columns of a table, and the translation between rows and points.
+
+A *point* holds one position for each column, where KEEP stands for the row's own value.
+"""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,14 +13,18 @@ import pandas as pd
 
 from ratherthan.arrays import Array, Ints
 from ratherthan.errors import DataError, QuestionError
-from ratherthan.tables.columns import KEEP, column_of
-from ratherthan.tables.floats import FloatBlock
+from ratherthan.tables.categories import Categories
+from ratherthan.tables.columns import KEEP, Column
+from ratherthan.tables.dates import Dates, holds_dates
+from ratherthan.tables.domains import EvenSteps
+from ratherthan.tables.numeric import Numbers
 
 RowLike = Hashable | Mapping[Any, Any] | pd.Series | pd.DataFrame | Array
 
 SAMPLE_ROWS = 1000
 # Fewer float columns are quicker to build one by one.
-FLOATS_A_BLOCK = 16
+MIN_FLOATS_FOR_BLOCK = 16
+_NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +99,10 @@ class Table:
         return int(number)
 
     def frame(self, points: Ints, row: Row | None = None) -> pd.DataFrame:
-        """Build one row for each line of positions. KEEP takes `row`'s value, or a blank."""
+        """Build the model's input, one row for each point. KEEP takes `row`'s value, or a blank."""
         own: Sequence[Any] = row.values if row else [None] * len(self.columns)
         columns, floats = self.columns, self._floats
-        as_block = len(floats.places) >= FLOATS_A_BLOCK
+        as_block = len(floats.indices) >= MIN_FLOATS_FOR_BLOCK
         apart = floats.others if as_block else range(len(columns))
         cells = {columns[at].key: columns[at].cells(points[:, at], own[at]) for at in apart}
         if as_block:
@@ -103,8 +110,8 @@ class Table:
         return pd.DataFrame(cells, copy=False)
 
     @cached_property
-    def _floats(self) -> FloatBlock:
-        return FloatBlock(self.columns)
+    def _floats(self) -> "_FloatBlock":
+        return _FloatBlock(self.columns)
 
     def unchanged(self, count: int = 1) -> Ints:
         """Return points that keep all of a row's values."""
@@ -120,9 +127,9 @@ class Table:
 
     def extremes(self, columns: Sequence[int]) -> Ints:
         """Return points that each take one of the columns to its first or its last value."""
-        points, lines = self.unchanged(2 * len(columns)), 2 * np.arange(len(columns))
-        points[lines, columns] = 0
-        points[lines + 1, columns] = [self.columns[index].size - 1 for index in columns]
+        points, rows = self.unchanged(2 * len(columns)), 2 * np.arange(len(columns))
+        points[rows, columns] = 0
+        points[rows + 1, columns] = [self.columns[index].size - 1 for index in columns]
         return points
 
     @cached_property
@@ -139,3 +146,71 @@ class Table:
     def filled_sample(self) -> Ints:
         """The sample with every blank filled in, so that any model accepts it."""
         return self.filled(self.sample)
+
+
+def column_of(
+    cells: "pd.Series[Any]",
+    *,
+    categorical: bool = False,
+    known: Collection[Any] | None = None,
+    weights: Mapping[Any, float] | None = None,
+    limits: Sequence[Any] | None = None,
+    order: Sequence[Any] | None = None,
+    finite: bool = False,
+) -> Column:
+    """Return the kind of column that suits these cells: numbers, dates or categories.
+
+    `categorical` says that the model treats its numbers or dates as names, `known` which of them
+    it accepts, and `finite` that it refuses infinity. `limits` and `order` come from the rules.
+    """
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) in _NUMBER_KINDS:
+        cells = cells if categorical else pd.to_numeric(cells)
+    numeric = pd.api.types.is_any_real_numeric_dtype(cells.dtype) and not categorical
+    if numeric and np.isfinite(cells.to_numpy(dtype=float, na_value=np.nan)).any():
+        if order:
+            raise DataError(f"{cells.name!r} holds numbers, so it takes no order.")
+        return Numbers(cells, weights, limits, finite=finite)
+    is_named = categorical or order or (limits is not None and len(limits) != 2)
+    if not is_named and holds_dates(cells) and cells.notna().any():
+        return Dates(cells, weights, limits)
+    column = Categories(cells, None if limits else weights, known, order)
+    if limits is None:
+        return column
+    if unknown := [value for value in limits if column.position(column.read(value)) == KEEP]:
+        raise DataError(f"The range of {cells.name!r} lists {unknown[0]!r}, which it never takes.")
+    return Categories(cells, weights, [*map(column.read, limits)], order)
+
+
+class _FloatBlock:
+    """Builds all float64 columns as one array, as pandas and most models pay for each array."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        floats = {
+            index: column
+            for index, column in enumerate(columns)
+            if type(column) is Numbers and column.dtype == np.float64
+        }
+        self.indices = list(floats)
+        self.others = [index for index in range(len(columns)) if index not in floats]
+        self._keys = pd.Series(dict.fromkeys(column.key for column in columns)).index
+        self._order = np.argsort(self.indices + self.others)
+        domains = [column.domain for column in floats.values()]
+        self._uneven = {at: d for at, d in enumerate(domains) if not isinstance(d, EvenSteps)}
+        self._first_steps = np.array([getattr(d, "first_step", 0) for d in domains], np.int64)
+        self._divisors = np.array([getattr(d, "divisor", 1.0) for d in domains])
+
+    def frame(self, points: Ints, own: Sequence[Any], others: list[Any]) -> pd.DataFrame:
+        """Build whole rows, given the cells of the `others`. KEEP takes the `own` value."""
+        positions = points[:, self.indices]
+        values = (positions + self._first_steps) / self._divisors
+        moved = positions != KEEP
+        for at in self._uneven.keys() & np.flatnonzero(moved.any(axis=0)).tolist():
+            values[moved[:, at], at] = self._uneven[at].numbers(positions[moved[:, at], at])
+        kept = np.array([own[index] for index in self.indices], dtype=np.float64)
+        np.copyto(values, kept, where=~moved)
+        frame = pd.DataFrame(values, copy=False)
+        if others:
+            rest = pd.DataFrame(dict(enumerate(others)), copy=False)
+            frame = pd.concat([frame, rest], axis=1, ignore_index=True).take(self._order, axis=1)
+        frame.columns = self._keys.copy()
+        return frame

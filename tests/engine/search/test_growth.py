@@ -12,7 +12,7 @@ from ratherthan.questions import reserve
 from ratherthan.search.additive import terms
 from ratherthan.tables import table as tables
 from ratherthan.tables.columns import KEEP
-from ratherthan.tables.resemblance import EXPECTED_MEETINGS, Resemblance
+from ratherthan.tables.resemblance import MIN_EXPECTED_OVERLAP, Resemblance
 
 
 def blobs(seed, classes, width, count=120):
@@ -76,7 +76,7 @@ def test_a_block_of_floats_is_the_same_frame(keys, kept, monkeypatch):
     points[0] = KEEP
     rows = [None, table.row(0), table.row(2)]
     plain = [table.frame(points, row) for row in rows]
-    monkeypatch.setattr(tables, "FLOATS_A_BLOCK", 1)
+    monkeypatch.setattr(tables, "MIN_FLOATS_FOR_BLOCK", 1)
     for row, expected in zip(rows, plain, strict=True):
         pd.testing.assert_frame_equal(table.frame(points, row), expected, check_exact=True)
 
@@ -90,7 +90,7 @@ def test_resemblance_names_the_first_pair_that_never_meets(seed):
 
     def are_strangers(first, second):
         expected = first.sum() * second.sum() / len(codes)
-        return expected >= EXPECTED_MEETINGS and not (first & second).any()
+        return expected >= MIN_EXPECTED_OVERLAP and not (first & second).any()
 
     for own in codes[:4].repeat(20, axis=0):
         columns, point = sorted(rng.choice(6, 2, replace=False).tolist()), own.copy()

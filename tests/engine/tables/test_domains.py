@@ -16,7 +16,7 @@ from engine.oracles import hostile
 from engine.oracles.checks import AMPLE
 from engine.oracles.random_models import generator
 from ratherthan import Explainer, RatherThanError, Rules
-from ratherthan.tables.columns import column_of
+from ratherthan.tables.table import column_of
 
 
 @pytest.mark.seeds(3)

@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from engine.oracles.checks import changes_of, check_row
 from engine.samples import ESTIMATORS, applicants, forest, one_hot
 from ratherthan import Explainer
-from ratherthan.tables.columns import column_of
+from ratherthan.tables.table import column_of
 
 
 @pytest.mark.parametrize(

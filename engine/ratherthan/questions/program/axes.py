@@ -8,8 +8,8 @@ import numpy as np
 
 from ratherthan.arrays import Array, Bools, Ints
 from ratherthan.errors import QuestionError
-from ratherthan.tables.columns import KEEP, Column, Numbers, Ordered, runs_of
-from ratherthan.tables.computed import Computed
+from ratherthan.tables.columns import KEEP, Column, Ordered, runs_of
+from ratherthan.tables.numeric import Computed, Numbers
 
 LARGEST_INTEGER = 2**31 - 1
 

@@ -14,7 +14,8 @@ from ratherthan.questions.program.options import Options
 from ratherthan.questions.program.program import Program
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.why.rule_sentences import rules_text
-from ratherthan.tables.columns import KEEP, Numbers, plain, runs_of
+from ratherthan.tables.columns import KEEP, plain, runs_of
+from ratherthan.tables.numeric import Numbers
 from ratherthan.wording import listed, value_text
 
 CHECKED_VERSIONS = 5000

@@ -19,7 +19,8 @@ from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Target
 from ratherthan.search.margins import margins_of
 from ratherthan.search.points import side_by_side
-from ratherthan.tables.columns import KEEP, Column, Numbers, Ordered, plain
+from ratherthan.tables.columns import KEEP, Column, Ordered, plain
+from ratherthan.tables.numeric import Numbers
 from ratherthan.tables.table import Row, Table
 
 # Margins are scaled to whole numbers of this many bits, which floats still hold exactly.

@@ -12,7 +12,8 @@ from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import AdditiveScores, UnreadableError
 from ratherthan.search.probe import Probe, monotone_starts
-from ratherthan.tables.columns import Column, Numbers
+from ratherthan.tables.columns import Column
+from ratherthan.tables.numeric import Numbers
 from ratherthan.tables.table import Row, Table
 
 # Columns that follow no formula are listed value by value, up to these totals.

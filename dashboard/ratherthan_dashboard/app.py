@@ -24,20 +24,21 @@ launched.admit()
 st.html(ASSETS / "style.css")
 start.await_libraries()
 
+# These import the engine, which the launcher may still have been importing until now.
 from ratherthan_dashboard.features.saved_work import dialog  # noqa: E402
-from ratherthan_dashboard.features.shared import (  # noqa: E402
-    row_picker,
-    top_bar,
-)
+from ratherthan_dashboard.features.shared import row_picker, top_bar  # noqa: E402
+from ratherthan_dashboard.session import loading, state  # noqa: E402
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
+state.begin_run(page.url_path or state.FIRST_PAGE)
 with top_bar.show(pages, page):
     dialog.button(PAGES)
 dialog.notice(PAGES)
 row_picker.open_dialog()
 try:
     with start.compiling():
+        loading.take_launch_files()
         page.run()
 except RatherThanError as error:
     st.error(text.markdown(str(error)))

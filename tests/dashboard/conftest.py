@@ -4,7 +4,7 @@ from streamlit import config
 import ratherthan_datasets
 from dashboard.odd_examples import ODD_EXAMPLES
 from ratherthan_dashboard.features.shared import header
-from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work import question
 
 
@@ -18,5 +18,5 @@ def _quick_reruns(monkeypatch):
 @pytest.fixture
 def odd_examples(monkeypatch):
     """Offer the odd examples beside the real ones."""
-    for module in (cached, question, header):
+    for module in (loading, question, header):
         monkeypatch.setattr(module, "EXAMPLES", {**ratherthan_datasets.EXAMPLES, **ODD_EXAMPLES})

@@ -54,3 +54,7 @@ def traces(page, chart):
     """Return the traces of the page's nth chart, by name."""
     spec = json.loads(page.get("plotly_chart")[chart].proto.spec)
     return {trace["name"]: trace for trace in spec["data"]}
+
+
+def session_of(page):
+    return page.session_state["session"]

@@ -4,15 +4,15 @@ import streamlit as st
 
 from ratherthan_dashboard.features.audit import audit_results, audit_rows, audit_setup
 from ratherthan_dashboard.features.compare import second_model
-from ratherthan_dashboard.features.shared import decision, header
+from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import headings
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components
 
 st.html(components.ASSETS / "audit.css")
 with st.container(key="notices"):
-    question, bench = state.current_question()
+    question, bench = address.open_question()
     second = second_model.current(question) if audit_setup.wants_second() else None
     plan = audit_setup.plan(question, bench, second)
 
@@ -30,5 +30,5 @@ elif audit := audit_setup.audit_of(plan):
 else:
     audit_rows.close()
     audit_setup.waiting(question)
-st.html(markup.footer(decision.search(bench.explainer.method), bench.source.notes))
+st.html(markup.table_footer(bench.explainer.method.describe(), bench))
 components.tap_charts()

@@ -10,17 +10,17 @@ from ratherthan_dashboard.features.causal import (
     causal_question,
     causal_worlds,
 )
-from ratherthan_dashboard.session.causal_work import current
-from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.ui import components, controls, searching
 
 st.html(components.ASSETS / "causal.css")
 
 # The search comes first, so that a new question never stands over an old answer.
 refusal = None
 with st.container(key="notices"), st.spinner("Searching for causes"):
-    work = current()
+    work = address.open_causal_work()
     try:
-        answer = work.answer()
+        answer = searching.run(work.answer)
     except RatherThanError as error:
         refusal = str(error)
 
@@ -49,8 +49,7 @@ with right:
 causal_editor.show(work)
 causal_answer.footer()
 components.tap_charts()
-if st.session_state.pop("scroll_to_question", False):
-    components.scroll_to("source")
+components.scroll_if_requested()
 # Last, as it has a search of its own that nothing else should wait for.
 with bars_card:
     causal_answer.bars(work, chosen)

@@ -15,23 +15,26 @@ from ratherthan_dashboard.features.compare import (
     second_model,
 )
 from ratherthan_dashboard.features.shared import header
-from ratherthan_dashboard.session import cached, state
-from ratherthan_dashboard.ui import components
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.ui import components, searching
 
 st.html(components.ASSETS / "compare.css")
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None
 with st.container(key="notices"):
-    question, bench = state.current_question()
+    question, bench = address.open_question()
     of_models = compare_state.wants_models()
     second = second_model.current(question) if of_models else None
     awaits_model = of_models and second is None
     if not awaits_model:
         with st.spinner("Comparing the two"):
             pairing = compare_state.current_pairing(question, bench, second)
+            current_session().open_comparison(pairing)
+            budget = current_session().budget(question)
             try:
-                compared = cached.compared(pairing, state.budget(question))
+                compared = searching.run(lambda: pairing.answer(budget))
             except RatherThanError as error:
                 refusal = str(error)
 
@@ -56,8 +59,7 @@ compare_causes.pairs_and_graph(compared)
 last = st.container()
 compare_answer.footer(compared)
 components.tap_charts()
-if st.session_state.pop("scroll_to_question", False):
-    components.scroll_to("source")
+components.scroll_if_requested()
 if of_models:
     # Last, as it asks both models about every row.
     with last:

@@ -9,9 +9,9 @@ from ratherthan_dashboard.features.data import (
     model_card,
     table_card,
 )
-from ratherthan_dashboard.session import own_files
+from ratherthan_dashboard.session.state import current_session
 
-desk = own_files.desk()
+desk = current_session().uploads
 with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
     desk.refresh()
 

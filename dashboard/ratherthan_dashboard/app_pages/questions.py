@@ -6,7 +6,8 @@ from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.questions import program, query_answer, query_form, query_state
 from ratherthan_dashboard.features.shared import header
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components
 
 st.html(components.ASSETS / "questions.css")
@@ -14,10 +15,11 @@ st.html(components.ASSETS / "questions.css")
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None
 with st.container(key="notices"):
-    question, bench = state.current_question()
+    question, bench = address.open_question()
+    current_session().open_query(question)
     try:
         with st.spinner("Searching through the ways"):
-            asked = query_state.current(question, bench)
+            asked = query_state.open_query(question, bench)
     except RatherThanError as error:
         refusal = str(error)
 

@@ -5,12 +5,12 @@ import streamlit as st
 from ratherthan_dashboard.features.rules import rules_builders, rules_columns, rules_list
 from ratherthan_dashboard.features.rules.editor import RulesEditor
 from ratherthan_dashboard.features.shared import header
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components
 
 st.html(components.ASSETS / "rules.css")
 with st.container(key="notices"):
-    editor = RulesEditor(*state.current_question())
+    editor = RulesEditor(*address.open_question())
 
 header.source(editor.question, editor.bench)
 rules_list.title(editor)

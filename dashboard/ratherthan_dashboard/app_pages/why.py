@@ -13,23 +13,24 @@ from ratherthan_dashboard.features.why import (
     summary,
     what_if,
 )
-from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, searching
+from ratherthan_dashboard.work import answers
 
 st.html(components.ASSETS / "advice.css")
 
-if state.opens_on_data():
-    st.switch_page(top_bar.DATA)
+address.send_newcomer_to_data(top_bar.DATA)
 
 # A new question never stands over an old answer: it waits for its own, or for a first contrast.
 notices = st.container(key="notices")
 with notices:
-    question, bench = state.current_question()
-budget = state.budget(question)
-with searching.BackgroundSearch(lambda: cached.case(question, bench, budget)) as search:
+    question, bench = address.open_question()
+budget = current_session().budget(question)
+with searching.BackgroundSearch(lambda: answers.answer_question(question, bench, budget)) as search:
     try:
         with notices, st.spinner("Searching for the changes that matter"):
-            interim = search.meanwhile(lambda: cached.first_case(question, bench))
+            interim = search.meanwhile(lambda: answers.first_answer(question, bench))
             case = interim or search.result()
     except RatherThanError as error:
         # The model may refuse one row, say for an empty cell, and take the next.
@@ -49,6 +50,7 @@ with searching.BackgroundSearch(lambda: cached.case(question, bench, budget)) as
             place.error(text.markdown(error))
             st.stop()
 
+current_session().open_answer(case.question)
 with (place or st).container(key="answer"):
     summary.show(case)
     if case.answer.contrasts:
@@ -69,8 +71,7 @@ with (place or st).container(key="answer"):
             other_scores.show(case)
     summary.footer(case)
 components.tap_charts()
-if st.session_state.pop("scroll_to_question", False):
-    components.scroll_to("source")
+components.scroll_if_requested()
 # Last, as these have searches of their own that nothing else should wait for.
 if advice_card is not None:
     with advice_card:

@@ -8,6 +8,7 @@ from ratherthan.wording import column_name, rounded_text, value_text
 from ratherthan_dashboard.rendering import rule_words
 from ratherthan_dashboard.text import count, html, percent
 from ratherthan_dashboard.work.focus import Focus
+from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 MOST_CLASSES = 5
 # A headline of more characters than this is set smaller.
@@ -44,6 +45,17 @@ def assurance(words: str, proved: bool, found: bool = True) -> str:
     style, sign = ("proved", "✓") if proved else ("unproved", "!" if found else "?")
     mark = element(style, sign, "span")
     return f'<div class="rt-assurance">{mark}{element("how-sure", words, "span")}</div>'
+
+
+def table_footer(search: str, bench: TableAndModel) -> str:
+    """Close a page about a table, and say what becomes of an upload."""
+    notes = dict(bench.notes)
+    if bench.is_uploaded:
+        notes["Your files"] = (
+            "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
+            "after the same files are loaded there."
+        )
+    return footer(search, notes)
 
 
 def footer(search: str, notes: Mapping[str, str]) -> str:

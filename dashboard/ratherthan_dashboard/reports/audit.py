@@ -14,7 +14,7 @@ from ratherthan.wording import listed, share_text, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
-from ratherthan_dashboard.reports.basis import Basis, described
+from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import (
     Conclusion,
     Panel,
@@ -26,6 +26,7 @@ from ratherthan_dashboard.reports.document import (
 )
 from ratherthan_dashboard.reports.why import reason
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.work.table_and_model import Basis
 
 # Each model's figures, by its name.
 Drawn = Mapping[str, Mapping[str, go.Figure]]

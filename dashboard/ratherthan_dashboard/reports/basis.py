@@ -1,7 +1,6 @@
 """The table, model, cut-off and rules that an answer rests on."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -13,25 +12,9 @@ from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.reports.document import Part, Section, Table, styled
+from ratherthan_dashboard.work.table_and_model import Basis
 
 READING = "These are causes of the model's output, not of what happens in the world."
-
-
-@dataclass(frozen=True, slots=True)
-class Basis:
-    """An explainer, with what to call its table and model. `notes` close the report."""
-
-    explainer: Explainer
-    table: str = "Unnamed table"
-    model: str = ""
-    notes: Mapping[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, given: "Explainer | Basis") -> "Basis":
-        """Call a model that has no name by its function or its class."""
-        basis = given if isinstance(given, Basis) else cls(given)
-        model = basis.explainer.arguments["model"]
-        return replace(basis, model=basis.model or getattr(model, "__name__", type(model).__name__))
 
 
 def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, Any]:

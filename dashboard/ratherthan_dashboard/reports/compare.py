@@ -23,7 +23,7 @@ from ratherthan_dashboard.charts.mirrored import difference_bars, model_bars, ne
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
 from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.rendering.compare_markup import name_of, texts_of
-from ratherthan_dashboard.reports.basis import Basis, described
+from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import (
     Conclusion,
     Panel,
@@ -36,6 +36,7 @@ from ratherthan_dashboard.reports.document import (
 )
 from ratherthan_dashboard.reports.why import BARS, MOST_BARS, halves, reason
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_SETS = 6
 MOST_CAUSES = 6

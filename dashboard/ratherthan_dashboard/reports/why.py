@@ -19,7 +19,7 @@ from ratherthan_dashboard.charts.graph import (
     links_in,
 )
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.reports.basis import Basis, described
+from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import (
     Conclusion,
     Panel,
@@ -30,6 +30,7 @@ from ratherthan_dashboard.reports.document import (
 )
 from ratherthan_dashboard.sections import headings
 from ratherthan_dashboard.work.focus import best_few, focus_on
+from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_WAYS = 12
 MOST_BARS = 15

@@ -14,11 +14,14 @@ def use_theme_beside(app: Path) -> None:
     sys.argv = [str(app)]
 
 
-def is_in_page_run() -> bool:
-    """Say whether this thread runs a page. One that builds a download does not."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
+def stop_if_replaced() -> None:
+    """Let Streamlit end this run, if a newer one has replaced it.
 
-    return get_script_run_ctx(suppress_warning=True) is not None
+    It checks for that whenever the session state is read.
+    """
+    import streamlit as st
+
+    st.session_state.get("any key")
 
 
 def allow_drawing(thread: Thread) -> Thread:

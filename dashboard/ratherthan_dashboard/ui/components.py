@@ -7,6 +7,8 @@ from typing import Any
 
 import streamlit as st
 
+from ratherthan_dashboard.ui import tab
+
 ASSETS = Path(__file__).parents[1] / "assets"
 
 
@@ -14,7 +16,7 @@ def pick_list(markup: str, *, key: str, on_pick: Callable[[int], None]) -> None:
     """Draw escaped markup, and report the `data-pick` number of the button that is clicked."""
 
     def picked() -> None:
-        if (number := st.session_state[key].get("picked")) is not None:
+        if (number := tab.widget_value(key).get("picked")) is not None:
             on_pick(int(number))
 
     _mount("pick_list", key=key, data=markup, on_picked_change=picked)
@@ -28,8 +30,22 @@ def copy_link(link: Mapping[str, str]) -> None:
 def scroll_to(key: str) -> None:
     """Bring the container with this key into view."""
     # Only new data makes the script run again.
-    turn = st.session_state["scrolls"] = st.session_state.get("scrolls", 0) + 1
+    tab.renew("scroll")
+    turn = tab.renewable_key("scroll")
     _mount("scroll_to", key=f"script_scroll_to_{key}", data={"key": key, "turn": turn})
+
+
+def request_scroll() -> None:
+    """Ask for the question to be brought into view on the page's next run."""
+    tab.current().wants_scroll = True
+
+
+def scroll_if_requested() -> None:
+    """Bring the question into view, if `request_scroll` asked for that."""
+    state = tab.current()
+    if state.wants_scroll:
+        state.wants_scroll = False
+        scroll_to("source")
 
 
 def tap_charts() -> None:

@@ -6,15 +6,16 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from ratherthan import Rules
+from ratherthan import RatherThanError, Rules
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.ui import tab
 
 
 def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     """Return the arguments that make a widget show `value`, and hand a new one to `changed`."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+    tab.set_widget_value(key, value)
+    return {"key": key, "on_change": lambda: changed(tab.widget_value(key))}
 
 
 def choose(
@@ -34,6 +35,30 @@ def choose(
         **bound(key, values.index(chosen), lambda place: changed(values[place])),
         **options,
     )
+
+
+def choose_renewed(
+    label: str,
+    key: str,
+    titles: Mapping[Any, str],
+    chosen: Any,
+    changed: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    """Draw a select box, and a new one whenever anything but the visitor changes it.
+
+    A box in a closed popover never hears of a new value, and would report its old one as a choice.
+    """
+    state, offered = tab.current(), hash(tuple(titles.values()))
+    if state.shown_choices.get(key, (offered, chosen)) != (offered, chosen):
+        tab.renew(key)
+    state.shown_choices[key] = offered, chosen
+
+    def report(value: Any) -> None:
+        state.shown_choices[key] = offered, value
+        changed(value)
+
+    choose(label, f"{key}-{state.renewals[key]}", titles, chosen, report, **options)
 
 
 def fold(label: str, key: str, view: object, field: str, value: object, up: bool = False) -> None:
@@ -88,7 +113,7 @@ def chart(
     """Draw a chart, and hand the `customdata` of a point that is clicked to `picked`."""
 
     def clicked() -> None:
-        points = st.session_state[key].selection.points
+        points = tab.widget_value(key).selection.points
         if picked and points and "customdata" in points[0]:
             picked(points[0]["customdata"][0])
 
@@ -110,14 +135,13 @@ def upload(
     megabytes: int | None = None,
 ) -> None:
     """Draw a drop zone that hands its file on and then empties, so that no copy is left in it."""
-    turn = st.session_state.get(f"{key}_turn", 0)
     file = st.file_uploader(
-        label, key=f"{key}_{turn}", label_visibility="collapsed", max_upload_size=megabytes
+        label, key=tab.renewable_key(key), label_visibility="collapsed", max_upload_size=megabytes
     )
     if file is not None:
         with st.spinner(busy):
             take(file.name, file.getvalue())
-            st.session_state[f"{key}_turn"] = turn + 1
+            tab.renew(key)
         st.rerun()
 
 
@@ -134,10 +158,10 @@ def save_rules(rules: Rules, label: str) -> None:
     )
 
 
-def problem(words: str | None) -> None:
+def problem(words: str | RatherThanError | None) -> None:
     """Draw a refusal. It is HTML rather than Markdown, so that a command in it can be copied."""
     if words:
-        cause, lead, command = words.partition("run: ")
+        cause, lead, command = str(words).partition("run: ")
         body = text.html(cause + lead) + (
             markup.element("command", command, "code") if lead else ""
         )

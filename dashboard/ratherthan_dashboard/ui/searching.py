@@ -15,6 +15,7 @@ import streamlit as st
 
 from ratherthan.search import CancelToken
 from ratherthan_dashboard.streamlit_internals import runtime
+from ratherthan_dashboard.ui import tab
 
 T = TypeVar("T")
 
@@ -23,7 +24,6 @@ AT_ONCE = 0.4
 POLL = 0.02
 # A dialog's clicks queue until the run ends, so a run that opened one waits no longer than this.
 UNDER_A_DIALOG = 1.0
-HAS_DIALOG = "has_dialog"
 
 
 class BackgroundSearch(Generic[T]):
@@ -65,8 +65,8 @@ class BackgroundSearch(Generic[T]):
     def _is_going(self) -> bool:
         if wait([self._outcome], POLL).done:
             return False
-        # Reading the session is also where Streamlit stops a run that a newer one has replaced.
-        if st.session_state.get(HAS_DIALOG) and time.monotonic() - self._began > UNDER_A_DIALOG:
+        runtime.stop_if_replaced()
+        if tab.current().has_dialog and time.monotonic() - self._began > UNDER_A_DIALOG:
             st.stop()
         return True
 
@@ -79,7 +79,5 @@ class BackgroundSearch(Generic[T]):
 
 def run(ask: Callable[[], T]) -> T:
     """Return what `ask` does, or abandon it if the visitor moves on first."""
-    if not runtime.is_in_page_run():
-        return ask()  # a download is built outside any run
     with BackgroundSearch(ask) as search:
         return search.result()

@@ -10,7 +10,7 @@ import streamlit as st
 from ratherthan import DataError
 from ratherthan.tables import Column, Numbers
 from ratherthan.wording import date_text, is_date, value_text
-from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.ui import controls, tab
 
 # With no precision, the browser writes the fewest digits that give the same number back.
 EXACT = "%g"
@@ -47,13 +47,13 @@ def as_text(
         try:
             changed(column.read(written) if written else None)
         except DataError as error:
-            st.session_state[f"problem_{key}"] = str(error)
+            tab.current().field_problems[key] = str(error)
 
     shown = "" if value is None else value_text(value) if is_date(value) else _number_text(value)
     icon = None if isinstance(column, Numbers) else ":material/calendar_today:"
     with st.container(gap="xxsmall", width=look.pop("width", "stretch")):
         st.text_input(label, icon=icon, **controls.bound(f"text_{key}", shown, typed), **look)
-        controls.problem(st.session_state.pop(f"problem_{key}", None))
+        controls.problem(tab.current().field_problems.pop(key, None))
 
 
 def _number_text(value: Any) -> str:

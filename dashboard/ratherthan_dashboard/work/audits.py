@@ -130,7 +130,7 @@ class Audit:
         """Return the rows so far, after their ids, and beside any second model's."""
         frame, *others = (run.frame() for run in self.runs)
         lead: dict[str, Any] = {"row": frame.index}
-        if (ids := self.plan.benches[0].source.ids) is not None:
+        if (ids := self.plan.benches[0].ids) is not None:
             lead["id"] = ids.loc[frame.index]
         beside = [other.add_prefix(OTHER) for other in others]
         return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ratherthan import SideBySide
+import pandas as pd
+
+from ratherthan import Neighbour, RatherThanError, SideBySide
 from ratherthan_dashboard.work.question import EDIT_PREFIX, Question
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
@@ -40,6 +42,15 @@ class ComparisonSide:
     def values(self) -> dict[str, Any]:
         return self.bench.values(self.question.row, self.question.edits)
 
+    def nearest(self) -> tuple[Neighbour, ...]:
+        """Return the nearest real rows with the question's foil, or else with any other outcome."""
+        row, edits, foil = self.question.row, self.question.edits, self.question.foil
+        try:
+            is_fact = foil == self.bench.verdict(row, edits).label
+            return self.bench.nearest(row, edits, None if is_fact else foil)
+        except RatherThanError:
+            return ()  # a row that the model refuses says why when it is compared
+
     @property
     def row_name(self) -> str:
         return self.bench.row_name(self.question.row, self.question.edits)
@@ -63,8 +74,22 @@ class Pairing:
         """What to call the sides in a sentence."""
         if not self.of_models:
             return self.row_names
-        first, second = (party.bench.source.model_title for party in (self.this, self.other))
+        first, second = (party.bench.model for party in (self.this, self.other))
         return _told_apart(first, second, "model")
+
+    @property
+    def questions(self) -> tuple[Question, Question]:
+        return self.this.question, self.other.question
+
+    def answer(self, budget: float) -> "AnsweredPairing[Any]":
+        """Compare the two rows, or the two models."""
+        first, second = ((question.row, question.edits) for question in self.questions)
+        result = self.other.bench.compared_with(self.this.bench, first, second, budget)
+        return AnsweredPairing(self, result)
+
+    def disagreements(self) -> pd.DataFrame:
+        """Return both labels of each row on which the two models disagree."""
+        return self.other.bench.disagreements_with(self.this.bench)
 
     def link(self) -> dict[str, str]:
         """Return the query parameters that reopen this comparison."""

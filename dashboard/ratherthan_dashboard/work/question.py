@@ -14,6 +14,9 @@ PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules")
 EDIT_PREFIX = "set."
 # In place of an example. The model is then a digest of the visitor's files and settings.
 OWN = "own"
+# Seconds that a search may take once the visitor has asked for longer.
+LONG_BUDGET = 60.0
+
 INFINITIES = (math.inf, -math.inf)
 
 Edits = tuple[tuple[str, Any], ...]

@@ -1,6 +1,6 @@
 """Finding rows in a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ratherthan import Array
+
+# Titled columns to list before the rows' own values, such as each model's labels.
+ExtraColumns = Sequence[tuple[str, "pd.Series[Any]"]]
 
 
 class RowFinder:

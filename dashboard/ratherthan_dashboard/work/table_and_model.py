@@ -1,10 +1,10 @@
 """A table and a model, ready for questions. An example and a visitor's own files look alike."""
 
 import copy
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,17 +16,16 @@ from ratherthan import (
     ModelComparison,
     Neighbour,
     RatherThanError,
+    Rule,
     Rules,
     Verdict,
 )
 from ratherthan.files import fold
 from ratherthan.rules import Trial
-from ratherthan.search import check_cancelled
 from ratherthan.tables import Column
 from ratherthan_dashboard.work.question import Edits
+from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.row_finder import RowFinder
-
-T = TypeVar("T")
 
 # Accuracy is measured on at most this many rows, evenly spread.
 SCORED_ROWS = 20_000
@@ -34,43 +33,80 @@ KEPT_ANSWERS = 32
 KEPT_VERDICTS = 512
 SUGGESTIONS = 4
 
+EditedRow = tuple[int, Edits]
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Source:
-    """What a workbench is made from. The rows of every table here are numbered from 0."""
 
-    title: str
-    model_title: str
-    notes: Mapping[str, str]  # the footer's, by heading
-    model: Any
-    inputs: pd.DataFrame  # the model's columns, in its order
-    others: pd.DataFrame | None = None  # the table's other columns, which rules may read
-    rules: Rules = field(default_factory=Rules)
-    one_hot: Mapping[str, Sequence[Hashable]] | None = None
-    recorded: "pd.Series[Any] | None" = None
+@dataclass
+class Basis:
+    """An explainer, with what to call its table and model in a report.
+
+    Parameters
+    ----------
+    explainer
+        The explainer whose answers are reported.
+    table, model
+        Their titles. A model without one is called by its function or its class.
+    notes
+        `{heading: words}`, to close the report.
+
+    Examples
+    --------
+    >>> from ratherthan_datasets import EXAMPLES
+    >>> tennis = EXAMPLES["tennis"]
+    >>> Basis(tennis.explainer(tennis.train()), table="Play tennis").table
+    'Play tennis'
+    """
+
+    explainer: Explainer
+    table: str = "Unnamed table"
+    model: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(given: "Explainer | Basis") -> "Basis":
+        """Return a basis whose model has a title."""
+        basis = given if isinstance(given, Basis) else Basis(given)
+        model = basis.explainer.arguments["model"]
+        title = basis.model or getattr(model, "__name__", type(model).__name__)
+        return Basis(basis.explainer, basis.table, title, basis.notes)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TableAndModel(Basis):
+    """A table with its model, at one threshold and under one set of rules.
+
+    Rows are numbered from 0. It keeps its own recent answers, so none outlives its rules.
+    """
+
+    recorded: "pd.Series[Any] | None" = None  # the table's own outcomes
     held_out: "pd.Index[Any] | None" = None  # None if it is unknown what the model learnt from
     ids: "pd.Series[Any] | None" = None
-    row_noun: str = "row"
+    row_noun: str = "row"  # the word before a row's id or number
+    is_uploaded: bool = False
 
-
-class TableAndModel:
-    """A source at one threshold. It holds its own recent answers, so none outlives its rules."""
-
-    def __init__(self, source: Source, threshold: float | None = None) -> None:
-        self.source, self.threshold = source, threshold
-        keys = list(source.inputs.columns)
-        data = pd.concat([source.inputs, source.others], axis="columns")
-        self.explainer = Explainer(
-            source.model,
-            data,
-            source.rules,
-            threshold,
-            keys,
-            one_hot=source.one_hot,
-            shared_rules=True,  # they belong to the table, whichever model reads it
-        )
+    def __post_init__(self) -> None:
         self._domains: dict[str, Column] = {}
-        self._forget()
+        self.forget_answers()
+
+    def forget_answers(self) -> None:
+        """Start with no answers kept."""
+        self._answers = Recent[Answer](KEPT_ANSWERS)
+        self._neighbours = Recent[tuple[Neighbour, ...]](KEPT_ANSWERS)
+        self._comparisons = Recent[Comparison | ModelComparison](KEPT_ANSWERS)
+        self._verdicts = Recent[Verdict](KEPT_VERDICTS)
+        self._disagreements = Recent[pd.DataFrame](1)
+        self._breaches = Recent[Mapping[Rule, "pd.Index[Any]"]](1)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force."""
+        return self.explainer.rules
+
+    @property
+    def threshold(self) -> float | None:
+        """The threshold that was set, or None for the model's own."""
+        threshold: float | None = self.explainer.arguments["threshold"]
+        return threshold
 
     def under(self, rules: Rules) -> "TableAndModel":
         """Return this table and model under other rules, sharing what those leave as it is.
@@ -81,63 +117,90 @@ class TableAndModel:
             If the rules do not fit the table.
         """
         other = copy.copy(self)
-        other.source = replace(self.source, rules=rules)
         other.explainer = self.explainer.with_rules(rules)
-        other._forget()
+        other.forget_answers()
         return other
 
-    def is_like(self, other: "TableAndModel") -> bool:
-        """Say whether the two differ in their rules alone."""
-        return self.explainer.shares_model_with(other.explainer)
+    def at(self, threshold: float | None) -> "TableAndModel":
+        """Return this table and model at another threshold."""
+        arguments: dict[str, Any] = self.explainer.arguments | {"threshold": threshold}
+        return replace(self, explainer=Explainer(**arguments))
 
-    def _forget(self) -> None:
-        self.breaches = lru_cache(1)(self.explainer.breaches)
-        self._verdicts: dict[tuple[int, Edits], Verdict] = {}
-        # Not bound methods: a cycle would keep a large table alive until a full collection.
-        self.answer = _kept(partial(_answer, self.explainer))
-        self.nearest = _kept(partial(_nearest, self.explainer))
-        # The second side keeps these, as it may be one visitor's when the first is shared.
-        self.comparison = _kept(partial(_comparison, self.explainer))
-        self.disagreements = lru_cache(1)(partial(_disagreements, self.explainer))
+    def answer(self, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
+        """Return what `why` says of an edited row."""
+        return self._answers.get(
+            (row, edits, foil, budget),
+            lambda: self.explainer.why(self.whole_row(row, edits), rather_than=foil, budget=budget),
+        )
+
+    def nearest(self, row: int, edits: Edits, outcome: Any) -> tuple[Neighbour, ...]:
+        """Return the real rows nearest to an edited one that have `outcome`, or any other."""
+        return self._neighbours.get(
+            (row, edits, outcome),
+            lambda: self.explainer.nearest(self.whole_row(row, edits), outcome, SUGGESTIONS),
+        )
+
+    def compared_with(
+        self, first: "TableAndModel", first_row: EditedRow, own_row: EditedRow, budget: float
+    ) -> Comparison | ModelComparison:
+        """Compare a row of `first`, which may be this very model, with one of this model's.
+
+        The second side keeps the result, as it may be one visitor's when the first is shared.
+        """
+
+        def compare() -> Comparison | ModelComparison:
+            this, other = first.whole_row(*first_row), self.whole_row(*own_row)
+            if first.explainer is self.explainer:
+                return first.explainer.compare(this, other, budget=budget)
+            return first.explainer.compare(this, other, other=self.explainer, budget=budget)
+
+        return self._comparisons.get((first.explainer, first_row, own_row, budget), compare)
+
+    def disagreements_with(self, first: "TableAndModel") -> pd.DataFrame:
+        """Return both labels of each row on which `first` and this model disagree."""
+        explainer = first.explainer
+        return self._disagreements.get(explainer, lambda: explainer.disagreements(self.explainer))
+
+    def breaches(self) -> Mapping[Rule, "pd.Index[Any]"]:
+        """Return the real rows that break each rule."""
+        return self._breaches.get((), self.explainer.breaches)
 
     def __len__(self) -> int:
-        return len(self.source.inputs)
+        return len(self.explainer.inputs)
 
     def values(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return the values that the model sees, by column name."""
-        return _values(self.explainer, row, edits)
+        values = self.explainer.row_values(row)
+        return {name: values[name] for name in self.explainer.columns} | dict(edits)
 
     def verdict(self, row: int, edits: Edits) -> Verdict:
         """Return what the model says of an edited row."""
-        if (found := self._verdicts.get((row, edits))) is None:
-            found = self.explainer.verdict(self.values(row, edits))
-            self._keep_verdicts({(row, edits): found})
-        return found
+        return self._verdicts.get(
+            (row, edits), lambda: self.explainer.verdict(self.values(row, edits))
+        )
 
     def verdict_in(self, answer: Answer, row: int, edits: Edits) -> Verdict:
         """Return the `verdict` on an answer's row, and have the one after its best contrast ready.
 
-        That takes one call of the model for four, as the answer has checked both labels.
+        One call of the model gives both, as the answer has checked their labels already.
         """
-        if (found := self._verdicts.get((row, edits))) is not None:
-            return found
-        labels, changes = {(row, edits): answer.fact}, [dict[str, Any]()]
-        if answer.contrasts and not self.source.rules.links:
-            best = answer.contrasts[answer.best]
-            labels[row, self.edits(row, edits, best.instead)] = best.outcome
-            changes.append(best.instead)
-        verdicts = self.explainer.verdicts(self.values(row, edits), changes, [*labels.values()])
-        self._keep_verdicts(dict(zip(labels, verdicts, strict=True)))
-        return verdicts[0]
 
-    def _keep_verdicts(self, verdicts: Mapping[tuple[int, Edits], Verdict]) -> None:
-        if len(self._verdicts) > KEPT_VERDICTS:
-            self._verdicts.clear()
-        self._verdicts.update(verdicts)
+        def score_both() -> Verdict:
+            labels, changes = {edits: answer.fact}, [dict[str, Any]()]
+            if answer.contrasts and not self.rules.links:
+                best = answer.contrasts[answer.best]
+                labels[self.edits(row, edits, best.instead)] = best.outcome
+                changes.append(best.instead)
+            verdicts = self.explainer.verdicts(self.values(row, edits), changes, [*labels.values()])
+            for edited, verdict in zip(labels, verdicts, strict=True):
+                self._verdicts.put((row, edited), verdict)
+            return verdicts[0]
+
+        return self._verdicts.get((row, edits), score_both)
 
     def edits(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Edits:
         """Return how an edited row, after `changes` and their links, differs from the table's."""
-        if changes and (links := self.source.rules.links):
+        if changes and (links := self.rules.links):
             direct = {name: new for name, new in changes.items() if name not in links}
             changes = direct | self.trial(row, edits, direct).follows
         own, changed = self.values(row), {**dict(edits), **changes}.items()
@@ -145,7 +208,7 @@ class TableAndModel:
 
     def trial(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Trial:
         """Say what follows from changing an edited row, and which rules that breaks."""
-        return self.explainer.try_change(self.case(row, edits), changes)
+        return self.explainer.try_change(self.whole_row(row, edits), changes)
 
     def domain(self, name: str) -> Column:
         """Return a column as the table has it, whatever range or link the rules give it."""
@@ -153,40 +216,26 @@ class TableAndModel:
             self._domains[name] = self.explainer.full_domain(name)
         return self._domains[name]
 
-    def case(self, row: int, edits: Edits = ()) -> dict[str, Any]:
+    def whole_row(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return a row to hand to the explainer: its `values`, and any that only rules read."""
-        return _whole(self.explainer, row, edits)
+        return self.explainer.row_values(row) | dict(edits)
 
     def row_name(self, row: int, edits: Edits = ()) -> str:
         """Call a row by its id, or by its number if it has none."""
-        ids, edited = self.source.ids, "edited " * bool(edits)
+        ids, edited = self.ids, "edited " if edits else ""
         if ids is not None and pd.isna(ids.iloc[row]) is True:
             return f"{edited}row {row}"
-        return edited + f"{self.source.row_noun} {row if ids is None else ids.iloc[row]}".lstrip()
-
-    def predict(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
-        """Return the model's labels for these rows alone."""
-        return self.explainer.predictions(rows)
-
-    @property
-    def links(self) -> dict[str, list[str]]:
-        """Each linked column of the model's, with the columns whose change sets it off."""
-        return self.explainer.links
+        return edited + f"{self.row_noun} {row if ids is None else ids.iloc[row]}".lstrip()
 
     @property
     def takes_threshold(self) -> bool:
         """Whether the model has two classes and gives their probabilities."""
         return self.explainer.has_probabilities and len(self.explainer.classes) == 2
 
-    @property
-    def cut_off(self) -> float | None:
-        """The threshold in force: the one that was set, or the model's own where it is known."""
-        return self.explainer.cut_off
-
     @cached_property
     def outcomes(self) -> "pd.Series[Any] | None":
         """The recorded outcomes as the model spells them; None if some are not its classes."""
-        if (recorded := self.source.recorded) is None:
+        if (recorded := self.recorded) is None:
             return None
         classes = self.explainer.classes
         alike = {fold(label): label for label in classes}
@@ -204,14 +253,14 @@ class TableAndModel:
         """Count recorded classes (down) against the model's, on the held-out rows if known."""
         if self.outcomes is None:
             return None
-        held_out = self.source.held_out
+        held_out = self.held_out
         actual = (self.outcomes if held_out is None else self.outcomes.loc[held_out]).dropna()
         if actual.empty:
             return None
         spread = np.linspace(0, len(actual) - 1, min(len(actual), SCORED_ROWS))
         actual = actual.iloc[spread.round().astype(np.int64)]
         try:
-            predicted = self.predict(actual.index)
+            predicted = self.explainer.predictions(actual.index)
         except RatherThanError:
             return None  # the row that the model refuses says why when it is opened
         classes = self.explainer.classes
@@ -232,46 +281,4 @@ class TableAndModel:
     def finder(self) -> RowFinder:
         """Finds rows by their ids and the model's columns."""
         explainer = self.explainer
-        return RowFinder(explainer.inputs, explainer.predictions, self.outcomes, self.source.ids)
-
-
-def _kept(search: Callable[..., T]) -> Callable[..., T]:
-    """Remember recent answers, but none that was abandoned, since visitors share them."""
-
-    def whole(*question: Hashable) -> T:
-        answer = search(*question)
-        check_cancelled()
-        return answer
-
-    return lru_cache(KEPT_ANSWERS)(whole)
-
-
-def _values(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
-    values = explainer.row_values(row)
-    return {name: values[name] for name in explainer.columns} | dict(edits)
-
-
-def _whole(explainer: Explainer, row: int, edits: Edits) -> dict[str, Any]:
-    """Return a row with the columns that only the rules read, too."""
-    return explainer.row_values(row) | dict(edits)
-
-
-def _answer(explainer: Explainer, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
-    return explainer.why(_whole(explainer, row, edits), rather_than=foil, budget=budget)
-
-
-def _nearest(explainer: Explainer, row: int, edits: Edits, outcome: Any) -> tuple[Neighbour, ...]:
-    return explainer.nearest(_whole(explainer, row, edits), outcome, SUGGESTIONS)
-
-
-def _comparison(
-    second: Explainer, first: Explainer, rows: tuple[tuple[int, Edits], ...], budget: float
-) -> Comparison | ModelComparison:
-    this, other = (_whole(each, *row) for each, row in zip((first, second), rows, strict=True))
-    if second is first:
-        return first.compare(this, other, budget=budget)
-    return first.compare(this, other, other=second, budget=budget)
-
-
-def _disagreements(second: Explainer, first: Explainer) -> pd.DataFrame:
-    return first.disagreements(second)
+        return RowFinder(explainer.inputs, explainer.predictions, self.outcomes, self.ids)

@@ -7,7 +7,7 @@ from dashboard.pages import texts_in
 from ratherthan import Verdict
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.focus import best_few
 from ratherthan_dashboard.work.question import Question, follow, opening
 from ratherthan_dashboard.work.row_finder import RowFinder
@@ -16,12 +16,12 @@ from ratherthan_dashboard.work.row_finder import RowFinder
 def test_a_link_reopens_the_same_question():
     edits = (("bill_length", 43.1), ("body_mass", 5000), ("island", "Dream"))
     question = Question("penguins", "tree", 3, "Gentoo", edits)
-    explainer = cached.workbench("penguins", "tree").explainer
+    explainer = loading.shared_example("penguins", "tree").explainer
     assert follow(question.link(), opening("penguins", "tree"), explainer) == question
 
 
 def test_an_edit_to_the_rows_own_value_is_no_edit():
-    explainer = cached.workbench("loan", "rule").explainer
+    explainer = loading.shared_example("loan", "rule").explainer
     assert follow({"set.Age": "18.0"}, opening("loan", "rule"), explainer).edits == ()
 
 
@@ -52,7 +52,7 @@ def test_lit_items_take_the_last_places_and_are_never_dropped():
 
 
 def test_a_probability_beside_the_cut_off_is_not_rounded_onto_it():
-    answer = cached.workbench("loan", "rule").explainer.why(0)
+    answer = loading.shared_example("loan", "rule").explainer.why(0)
     verdict = Verdict("declined", {"approved": 0.7996, "declined": 0.2004}, 0.2)
     gauge = markup.gauge(verdict, answer, "")
     assert texts_in(gauge, "reading") == ["declined: 20.04%"]

@@ -10,13 +10,13 @@ import streamlit as st
 from ratherthan.audit import PROXIES, Summary
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
-from ratherthan_dashboard.features.audit import audit_rows
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
 from ratherthan_dashboard.features.shared import top_bar
-from ratherthan_dashboard.features.shared.row_picker import Verdicts
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.row_finder import ExtraColumns
 
 ADVICE_WORDS = {"no_counterfactual": "no way out", "undecided": "none found"}
 
@@ -54,7 +54,7 @@ def _protected(sides: Sequence[ModelResults]) -> None:
                 chart(side, "protected", charts.TIER_COLOURS, columns=partial(_witnesses, summary))
 
 
-def _witnesses(summary: Summary, name: str) -> Verdicts:
+def _witnesses(summary: Summary, name: str) -> ExtraColumns:
     flagged = summary.flagged[summary.flagged["column"] == name]
     tiers = flagged["tier"].astype("str")
     tiers = tiers.where(flagged["proved"], tiers + ", not proved")
@@ -62,7 +62,7 @@ def _witnesses(summary: Summary, name: str) -> Verdicts:
 
 
 def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
-    view, costs = audit_rows.view(), pd.concat(side.summary.costs for side in sides)
+    view, costs = current_session().audit_view, pd.concat(side.summary.costs for side in sides)
     st.html(markup.heading(*headings.COSTS))
     columns: dict[Any, str] = dict(zip(costs["name"], costs["label"], strict=True))
     facts = {fact: str(fact) for fact in costs["fact"].dropna()}
@@ -97,5 +97,5 @@ def _intervals(side: ModelResults, column: str, fact: Any, full: float) -> None:
             side.list_rows(f"{line['label']}: {group}", line["rows"], list(listed.items()))
 
     with st.container(key=f"costs_chart_{side.place}"):
-        key = f"costs_{side.place}_{audit_rows.view().turn}"
+        key = f"costs_{side.place}_{current_session().audit_view.turn}"
         controls.chart(cost_intervals(costs, full), key, "The cost of advice by group", picked)

@@ -9,11 +9,12 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
-from ratherthan_dashboard.features.audit.audit_rows import Listing
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
 from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.session.views import Listing
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit
 
@@ -38,7 +39,7 @@ def show(audit: Audit) -> None:
 def _cards(audit: Audit) -> None:
     benches = audit.plan.benches
     sides = [
-        ModelResults(summary, bench.source.model_title * (len(benches) > 1), place)
+        ModelResults(summary, bench.model * (len(benches) > 1), place)
         for place, (summary, bench) in enumerate(zip(audit.summaries(), benches, strict=True))
     ]
     with st.container(key="card_audit_answer"):
@@ -109,7 +110,7 @@ def _differing(first: ModelResults, second: ModelResults) -> None:
 
 
 def _columns(sides: Sequence[ModelResults]) -> None:
-    view = audit_rows.view()
+    view = current_session().audit_view
     st.html(markup.heading(*headings.COLUMNS))
     has_groups = bool(sides[0].summary.explainer.rules.groups)
     if has_groups:
@@ -133,7 +134,7 @@ def _folded(
     longest: float = 1.0,
 ) -> None:
     """Draw the first bars of a long tally, and the way to the rest."""
-    view = audit_rows.view()
+    view = current_session().audit_view
     total = max(getattr(side.summary, table)["name"].nunique() for side in sides)
     is_open = getattr(view, field)
     _charts(sides, table, colours, None if is_open else first, longest)

@@ -10,7 +10,8 @@ from ratherthan import RatherThanError
 from ratherthan.language import quote_name
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import ALL, SAMPLES, Audit, AuditPlan, AuditScope
 from ratherthan_dashboard.work.pairing import SecondModel
@@ -23,16 +24,16 @@ FIRST_WAIT = 0.4
 
 def wants_second() -> bool:
     """Say whether the page is to audit two models."""
-    return state.page_link().get("models") == "2"
+    return current_session().parameters().get("models") == "2"
 
 
 def plan(asked: Question, bench: TableAndModel, second: SecondModel | None) -> AuditPlan:
     """Read what the page's link asks for."""
-    link = dict(state.page_link())
+    link = dict(current_session().parameters())
     try:
         scope = AuditScope.linked(link, bench.explainer.classes)
     except RatherThanError as error:
-        state.warn_of_link(error)
+        address.warn_of_link(error)
         scope = AuditScope()
     models = [(asked.model, bench), *([(second.key, second.bench)] if second else [])]
     keys = [(asked.table_key, key, each.threshold, each.explainer.rules) for key, each in models]
@@ -42,7 +43,7 @@ def plan(asked: Question, bench: TableAndModel, second: SecondModel | None) -> A
 
 def audit_of(wanted: AuditPlan) -> Audit | None:
     """Return the visitor's audit, if it is of this very plan. No cache ever holds one."""
-    audit: Audit | None = st.session_state.get("audit")
+    audit = current_session().audit
     return audit if audit and audit.plan.is_like(wanted) else None
 
 
@@ -52,7 +53,7 @@ def choices(wanted: AuditPlan) -> None:
     classes = bench.explainer.classes
 
     def sets(key: str) -> Callable[[Any], None]:
-        return lambda new: state.ask(
+        return lambda new: address.ask(
             wanted.question, {key: None if new in (None, "") else str(new)}
         )
 
@@ -98,7 +99,7 @@ def progress(audit: Audit) -> None:
         for bench, run in zip(audit.plan.benches, audit.runs, strict=True):
             made = run.progress
             words = str(made) if audit.is_running else f"Stopped at {made.done:,} of {made.total:,}"
-            title = f"{text.shorten(bench.source.model_title, 30)}: " * (len(audit.runs) > 1)
+            title = f"{text.shorten(bench.model, 30)}: " * (len(audit.runs) > 1)
             st.progress(made.done / made.total, text.markdown(title + words))
         if audit.is_running:
             st.button("Cancel", key="cancel_audit", icon=":material/stop:", on_click=audit.cancel)
@@ -110,7 +111,7 @@ def progress(audit: Audit) -> None:
 
 def waiting(asked: Question) -> None:
     """Say what an audit will show, and lead back to one that was begun with other choices."""
-    audit: Audit | None = st.session_state.get("audit")
+    audit = current_session().audit
     with st.container(key="card_audit_waiting"):
         note = (
             "An audit asks why of every row that you choose. It shows which columns decide, how "
@@ -120,20 +121,20 @@ def waiting(asked: Question) -> None:
         st.html(markup.heading("Choose the rows, then run the audit", note))
         if audit is None:
             return
-        source, question = audit.plan.benches[0].source, audit.plan.question
+        audited, question = audit.plan.benches[0], audit.plan.question
         standing = "is still running" if audit.is_running else "is kept until you run another"
         with st.container(horizontal=True, vertical_alignment="center"):
             under = " under other rules" * (question.rules != asked.rules)
-            words = f"Your audit of {source.title} with {source.model_title}{under} {standing}."
+            words = f"Your audit of {audited.table} with {audited.model}{under} {standing}."
             st.html(markup.element("sentence", words), width="content")
-            link = dict.fromkeys(state.page_link()) | dict(audit.plan.link)
-            st.button("Show it", key="show_audit", on_click=state.ask, args=(question, link))
+            link = dict.fromkeys(current_session().parameters()) | dict(audit.plan.link)
+            st.button("Show it", key="show_audit", on_click=address.ask, args=(question, link))
             if audit.is_running:
                 st.button("Cancel", key="cancel_audit", on_click=audit.cancel)
 
 
 def _replace_audit(wanted: AuditPlan) -> None:
-    earlier: Audit | None = st.session_state.get("audit")
+    earlier = current_session().audit
     try:
         audit = audit_of(wanted) or Audit(wanted, earlier)
     except RatherThanError as error:
@@ -141,7 +142,7 @@ def _replace_audit(wanted: AuditPlan) -> None:
         return
     if earlier:
         earlier.cancel()
-    st.session_state["audit"] = audit
+    current_session().audit = audit
     _start(audit)
 
 

@@ -11,10 +11,11 @@ from ratherthan.audit import Summary
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.features.audit import audit_rows
-from ratherthan_dashboard.features.audit.audit_rows import Listing
-from ratherthan_dashboard.features.shared.row_picker import Verdicts
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.session.views import Listing
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.row_finder import ExtraColumns
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,9 @@ class ModelResults:
     title: str
     place: int
 
-    def list_rows(self, title: str, rows: "pd.Index[Any]", columns: Verdicts | None = None) -> None:
+    def list_rows(
+        self, title: str, rows: "pd.Index[Any]", columns: ExtraColumns | None = None
+    ) -> None:
         """Open a list of rows, by default with their outcomes and ways out."""
         columns = columns or audit_rows.details(self.summary.frame, rows)
         title = f"{self.title}: {title}" if self.title else title
@@ -38,7 +41,7 @@ def chart(
     colours: Mapping[str, str],
     most: int | None = None,
     longest: float = 1.0,
-    columns: Callable[[str], Verdicts] | None = None,
+    columns: Callable[[str], ExtraColumns] | None = None,
 ) -> None:
     """Draw one of a model's tallies. `columns` gives those to list a bar's rows with."""
     summary = side.summary
@@ -52,7 +55,7 @@ def chart(
     if summary.proved or summary.unproved:
         figure = charts.tally_bars(tally, summary.proved, colours, most, longest)
         with st.container(key=f"{table}_chart_{side.place}"):
-            key = f"{table}_{side.place}_{audit_rows.view().turn}"
+            key = f"{table}_{side.place}_{current_session().audit_view.turn}"
             controls.chart(figure, key, f"The audit's {table}", picked)
 
 

@@ -13,13 +13,13 @@ from ratherthan_dashboard.features.shared import downloads, known
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.causal_markup import finding_list
 from ratherthan_dashboard.sections import headings
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.causal_work import CausalWork
-from ratherthan_dashboard.ui import components, controls, renewed
+from ratherthan_dashboard.ui import components, controls, searching
+from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.inquiry import BUT, KINDS, RATHER, WHY, InquirySide
 from ratherthan_dashboard.work.causal.statements import Statement, titles_of
 from ratherthan_dashboard.work.causal.world_views import Item, findings
 from ratherthan_dashboard.work.focus import best_few
+from ratherthan_dashboard.work.question import LONG_BUDGET
 from ratherthan_datasets.causal_models import MODELS
 
 FIRST_FINDINGS = 5
@@ -101,7 +101,7 @@ def _ask_actual(work: CausalWork) -> None:
 
 def _search_longer(work: CausalWork, key: str) -> None:
     if not work.view.patient:
-        label = f"Search for {state.LONG_BUDGET:.0f} seconds"
+        label = f"Search for {LONG_BUDGET:.0f} seconds"
         st.button(label, key=key, on_click=setattr, args=(work.view, "patient", True))
 
 
@@ -129,7 +129,7 @@ def causes(work: CausalWork, answer: CausalAnswer[Any]) -> None:
             )
             controls.more(len(items) - len(places), "answer", view, "more_answers", MORE)
         if len(kinds := KINDS[asked.form]) > 1 and items and not asked.listener:
-            renewed.choose(
+            controls.choose_renewed(
                 "What to list",
                 "kind",
                 kinds,
@@ -177,7 +177,7 @@ def bars(work: CausalWork, item: Item | None) -> None:
     note = "For the fact in this case. 1 decides alone; 1/2 needs one more value changed or held."
     st.html(markup.heading(headings.BARS.title, note))
     with st.spinner("Weighing the causes"):
-        answer = work.responsibility()
+        answer = searching.run(work.responsibility)
     scores = {score.variable: score for score in answer.answers if score.at_most}
     lit = item.names if item else ()
     shown = best_few([*scores], lit[:FIRST_BARS], FIRST_BARS + view.more_bars)

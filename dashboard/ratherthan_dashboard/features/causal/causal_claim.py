@@ -11,11 +11,12 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.causal_markup import clauses
 from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.causal_work import CausalWork
-from ratherthan_dashboard.ui import controls, renewed, searching
+from ratherthan_dashboard.ui import controls, searching, tab
 from ratherthan_dashboard.work.causal import inquiry
+from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.statements import titles_of, values_of
 from ratherthan_dashboard.work.causal.world_views import Item
+from ratherthan_dashboard.work.question import LONG_BUDGET
 
 Halves = tuple[dict[str, Any], dict[str, Any]]
 
@@ -41,7 +42,7 @@ def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None
             _fields(work, answer, halves)
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 explain = partial(setattr, view, "explains")
-                renewed.choose(
+                controls.choose_renewed(
                     "Test it",
                     "explains",
                     READINGS,
@@ -59,10 +60,10 @@ def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None
 
 
 def _ruling(work: CausalWork, halves: Halves, pressed: bool) -> None:
-    view, is_patient = work.view, st.session_state.get("check_longer", False)
+    view, is_patient = work.view, bool(tab.widget_value("check_longer"))
     claim = repr((halves, view.explains))
     if pressed or is_patient:
-        budget = state.LONG_BUDGET if is_patient else state.BUDGET
+        budget = LONG_BUDGET if is_patient else state.BUDGET
         try:
             with st.spinner("Testing each clause"):
                 check = searching.run(
@@ -77,7 +78,7 @@ def _ruling(work: CausalWork, halves: Halves, pressed: bool) -> None:
         return
     st.html(clauses(view.checked[1]))
     if not view.checked[1].exact and not is_patient:
-        st.button(f"Check for {state.LONG_BUDGET:.0f} seconds", key="check_longer")
+        st.button(f"Check for {LONG_BUDGET:.0f} seconds", key="check_longer")
 
 
 def _second(item: Item | None) -> dict[str, Any]:
@@ -133,11 +134,13 @@ def _fields(work: CausalWork, answer: CausalAnswer[Any], halves: Halves) -> None
         place, title = model.places[name], text.markdown(text.shorten(titles[name], 28))
         with st.container(horizontal=True, gap="xsmall", key=f"claim_line_{place}"):
             values = values_of(model, name)
-            renewed.choose(title, f"claim_{place}", values, halves[0][name], partial(put, 0, name))
+            controls.choose_renewed(
+                title, f"claim_{place}", values, halves[0][name], partial(put, 0, name)
+            )
             if halves[1]:
                 values = values_of(work.model(there.model), name) if there else values
                 label = "but there" if there else "rather than"
                 changed = partial(put, 1, name)
-                renewed.choose(label, f"instead_{place}", values, halves[1][name], changed)
+                controls.choose_renewed(label, f"instead_{place}", values, halves[1][name], changed)
     if hidden := len(halves[0]) - min(len(halves[0]), MOST_FIELDS):
         controls.note(f"And {text.count(hidden, 'more variable')}, as in this case.")

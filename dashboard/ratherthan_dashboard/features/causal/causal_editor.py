@@ -1,13 +1,14 @@
 """The model's variables and equations in a table to edit, and its file."""
 
 import re
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session.causal_work import CausalWork
-from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.sheet import YES_OR_NO, Row
 
 NOTE = (
@@ -57,5 +58,13 @@ def show(work: CausalWork) -> None:
                 on_click="ignore",
             )
             st.html(markup.element("note", "or load one:"), width="content")
-            controls.upload("A causal model", "causal_file", "Checking the model", work.load)
+            controls.upload(
+                "A causal model", "causal_file", "Checking the model", partial(_load, work)
+            )
         controls.problem(work.load_problem)
+
+
+def _load(work: CausalWork, name: str, content: bytes) -> None:
+    work.load(name, content)
+    if work.load_problem is None:
+        components.request_scroll()

@@ -12,8 +12,8 @@ from ratherthan import CausalModel, RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session.causal_work import CausalWork
-from ratherthan_dashboard.ui import controls, renewed
+from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.inquiry import BUT, RATHER, WHY, InquirySide
 from ratherthan_dashboard.work.causal.statements import (
     Statement,
@@ -38,7 +38,7 @@ EXAMPLES = dict(
     )
 )
 
-_choose = partial(renewed.choose, label_visibility="collapsed")
+_choose = partial(controls.choose_renewed, label_visibility="collapsed")
 
 
 def source(work: CausalWork) -> None:
@@ -134,7 +134,7 @@ def _move(work: CausalWork, changes: World) -> None:
 
 
 def _other_case(work: CausalWork, there: InquirySide) -> None:
-    renewed.choose(
+    controls.choose_renewed(
         "Under the model",
         "other_causal_model",
         work.titles(),
@@ -155,7 +155,7 @@ def _context(
     if len(titles) > FIRST_INPUTS:
         offered: dict[str | None, str] = {None: f"Choose among {len(titles):,} inputs"}
         offered.update(titles.items())
-        renewed.choose(
+        controls.choose_renewed(
             "Find an input", f"{key}_find", offered, None, partial(work.pinned.insert, 0)
         )
         shown = [*dict.fromkeys(n for n in (*work.pinned, *titles) if n in titles)][:FIRST_INPUTS]
@@ -165,7 +165,7 @@ def _context(
 
     with st.container(key=f"inputs_{key}"):
         for name in shown:
-            renewed.choose(
+            controls.choose_renewed(
                 text.markdown(text.shorten(titles[name], LABEL_CHARACTERS)),
                 f"{key}_{model.places[name]}",
                 values_of(model, name),

@@ -15,8 +15,8 @@ from ratherthan_dashboard.charts.worlds import layouts, world_figure
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.causal_markup import key
 from ratherthan_dashboard.sections import headings
-from ratherthan_dashboard.session.causal_work import CausalWork
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
 from ratherthan_dashboard.work.causal.world_views import (
     EQUATION,

@@ -6,7 +6,7 @@ from ratherthan import Comparison, ModelComparison
 from ratherthan.wording import as_sentence, counted, listed
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.compare import compare_rows
-from ratherthan_dashboard.features.shared import decision, downloads, header, rules_notice
+from ratherthan_dashboard.features.shared import downloads, header, rules_notice
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import components
 from ratherthan_dashboard.work.pairing import AnsweredPairing
@@ -54,5 +54,5 @@ def _breaches(compared: AnsweredPairing[Comparison | ModelComparison]) -> str:
 def footer(compared: AnsweredPairing[Comparison | ModelComparison]) -> None:
     """Say what the answer is not, which searches gave it, and whose the data is."""
     both = compared.result
-    searches = dict.fromkeys(decision.search(side.method) for side in (both.this, both.other))
-    st.html(markup.footer(". ".join(searches), compared.pairing.this.bench.source.notes))
+    searches = dict.fromkeys(side.method.describe() for side in (both.this, both.other))
+    st.html(markup.table_footer(". ".join(searches), compared.pairing.this.bench))

@@ -7,10 +7,10 @@ import streamlit as st
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, links_in
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
-from ratherthan_dashboard.features.compare import compare_state
 from ratherthan_dashboard.features.shared import known
 from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import AnsweredPairing
 
@@ -22,7 +22,7 @@ MORE = 20
 def by_side(compared: AnsweredPairing[Any]) -> None:
     """Draw the causes that both sides have, and those that only one has."""
     pairing, both = compared.pairing, compared.result
-    view = compare_state.view(pairing)
+    view = current_session().comparison_view_of(pairing)
     count = FIRST_CAUSES + view.more_causes
     title = headings.CAUSES.title if pairing.of_models else "Why the same, despite the differences?"
     st.html(markup.heading(title, headings.CAUSES.note))
@@ -59,7 +59,7 @@ def pairs_and_graph(compared: AnsweredPairing[Any]) -> None:
 
 
 def _pairs(compared: AnsweredPairing[Any]) -> None:
-    both, view = compared.result, compare_state.view(compared.pairing)
+    both, view = compared.result, current_session().comparison_view_of(compared.pairing)
     count = FIRST_PAIRS + view.more_pairs
     note = headings.PAIRS.note
     if compared.pairing.of_models:
@@ -87,7 +87,9 @@ def _section(head: str, total: int, listed: str) -> None:
 
 def _graph(compared: AnsweredPairing[Any]) -> None:
     both = compared.result
-    links = compared.pairing.this.bench.links | compared.pairing.other.bench.links
+    links = (
+        compared.pairing.this.bench.explainer.links | compared.pairing.other.bench.explainer.links
+    )
     network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
     lit = ["the differences"] * bool(both.differences)
     lit += ["causes that the other model lacks"] * compared.pairing.of_models

@@ -6,10 +6,11 @@ from ratherthan import ModelComparison
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
 from ratherthan_dashboard.charts.mirrored import model_bars, needed_by_either
-from ratherthan_dashboard.features.compare import compare_causes, compare_rows, compare_state
+from ratherthan_dashboard.features.compare import compare_causes, compare_rows
 from ratherthan_dashboard.features.why.reasons import FIRST_BARS
 from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.focus import best_few
 from ratherthan_dashboard.work.pairing import AnsweredPairing
@@ -56,7 +57,7 @@ def _curves(compared: AnsweredPairing[ModelComparison]) -> None:
 
 
 def _bars(compared: AnsweredPairing[ModelComparison]) -> None:
-    both, view = compared.result, compare_state.view(compared.pairing)
+    both, view = compared.result, current_session().comparison_view_of(compared.pairing)
     needed = needed_by_either(both)
     answers = (both.answer, both.other_answer)
     kept = [score.column for answer in answers for score in answer.reasons]

@@ -12,7 +12,7 @@ from ratherthan_dashboard.features.compare import compare_state
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide, Pairing
 from ratherthan_dashboard.work.question import Question
@@ -109,7 +109,7 @@ def _steps(asked: Question, bench: TableAndModel) -> None:
 
 def _suggestions(pairing: Pairing) -> None:
     """Offer the nearest real rows that have another outcome."""
-    this, neighbours = pairing.this, cached.nearest(pairing.this)
+    this, neighbours = pairing.this, pairing.this.nearest()
     outcomes = {str(neighbour.outcome) for neighbour in neighbours}
     title = f"Nearest {text.shorten(min(outcomes), 24)}" if len(outcomes) == 1 else "Nearest others"
     title = title if neighbours else "No row with another outcome was found"
@@ -158,7 +158,7 @@ def _typed(compared: AnsweredPairing[Any]) -> None:
         )
     controls.note("For the same case at another date, change the values that have moved since.")
     start, bench = starts[place].question, other.bench
-    draft = compare_state.view(pairing).drafts.setdefault(start, {})
+    draft = current_session().comparison_view_of(pairing).drafts.setdefault(start, {})
     with st.container(key="typed_draft"):
         scored = what_if.verdict(start, bench, draft, compared)
     what_if.fields(start, bench, draft, other.values)

@@ -10,12 +10,13 @@ import streamlit as st
 from ratherthan import Comparison
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.mirrored import difference_bars
-from ratherthan_dashboard.features.compare import compare_causes, compare_state
+from ratherthan_dashboard.features.compare import compare_causes
 from ratherthan_dashboard.features.shared import known
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.features.why.reasons import FIRST_BARS, MORE_CONTRASTS
 from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.focus import best_few
 from ratherthan_dashboard.work.pairing import AnsweredPairing, Pairing
@@ -60,7 +61,7 @@ def show(compared: AnsweredPairing[Comparison]) -> None:
 
 def equal_values(compared: AnsweredPairing[Any]) -> None:
     """Draw the values that the rows share, folded away."""
-    both, view = compared.result, compare_state.view(compared.pairing)
+    both, view = compared.result, current_session().comparison_view_of(compared.pairing)
     equal = [c for c in both.this.values if c in both.other.values and c not in both.differences]
     if equal:
         label, shown = text.count(len(equal), "equal value"), view.equal_values
@@ -71,11 +72,11 @@ def equal_values(compared: AnsweredPairing[Any]) -> None:
 
 def _differences(compared: AnsweredPairing[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
-    view, order = compare_state.view(pairing), list(both.differences)
+    view, order = current_session().comparison_view_of(pairing), list(both.differences)
     note = "Switch on any differences to copy them across, and see what the model says."
     st.html(markup.heading("How do the two differ?", note if order else "In nothing."))
     decisive = [each.column for each in both.decisive]
-    links = pairing.this.bench.links
+    links = pairing.this.bench.explainer.links
     rest = [column for column in order if column not in decisive and column not in both.held]
     held = [column for column in both.held if column not in links]
     linked = [column for column in both.held if column in links]
@@ -100,7 +101,7 @@ def _differences(compared: AnsweredPairing[Comparison]) -> None:
 
 
 def _mixture(compared: AnsweredPairing[Comparison]) -> None:
-    pairing, view = compared.pairing, compare_state.view(compared.pairing)
+    pairing, view = compared.pairing, current_session().comparison_view_of(compared.pairing)
     names = [text.markdown(f"Copy into {text.shorten(name, 22)}") for name in pairing.names]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.segmented_control(
@@ -126,7 +127,7 @@ def _mixture(compared: AnsweredPairing[Comparison]) -> None:
 
 def _sets(compared: AnsweredPairing[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
-    view = compare_state.view(pairing)
+    view = current_session().comparison_view_of(pairing)
     st.html(markup.heading(headings.SETS.title, f"{headings.SETS.note} Click one to try it."))
     hidden, table = 0, pairing.this.question.table_key
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
@@ -151,7 +152,10 @@ def _sets(compared: AnsweredPairing[Comparison]) -> None:
 
 def _bars(compared: AnsweredPairing[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
-    view, decisive = compare_state.view(pairing), [each.column for each in both.decisive]
+    view, decisive = (
+        current_session().comparison_view_of(pairing),
+        [each.column for each in both.decisive],
+    )
     shown = decisive if view.all_bars else best_few(decisive, list(view.copied), FIRST_BARS)
     note = headings.DIFFERENCE_BARS.note
     ways = [way for each in both.decisive for way in (each.to_surrogate, each.to_fact)]
@@ -167,7 +171,7 @@ def _bars(compared: AnsweredPairing[Comparison]) -> None:
 
 
 def _switch(pairing: Pairing, column: str) -> None:
-    compare_state.view(pairing).copied ^= {column}
+    current_session().comparison_view_of(pairing).copied ^= {column}
 
 
 def _copy_set(compared: AnsweredPairing[Comparison], reverse: bool, place: int) -> None:
@@ -176,6 +180,6 @@ def _copy_set(compared: AnsweredPairing[Comparison], reverse: bool, place: int) 
 
 
 def _copy(pairing: Pairing, columns: Iterable[str], reverse: bool) -> None:
-    view = compare_state.view(pairing)
+    view = current_session().comparison_view_of(pairing)
     view.copied, view.reverse = frozenset(columns), reverse
     st.rerun("rows")

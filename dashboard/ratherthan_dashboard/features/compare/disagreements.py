@@ -11,8 +11,9 @@ from ratherthan.wording import share_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import row_picker
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import cached, state
-from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.pairing import Pairing, row_part
 from ratherthan_dashboard.work.table_and_model import SUGGESTIONS
 
@@ -31,7 +32,7 @@ def show(pairing: Pairing, suggested: DeltaGenerator) -> None:
             return
         try:
             with st.spinner("Asking both models about every row"):
-                found = cached.disagreements(pairing)
+                found = pairing.disagreements()
         except RatherThanError as error:
             st.html(markup.heading(TITLE, f"This needs both answers for every row. {error}"))
             return
@@ -52,7 +53,7 @@ def _listing(pairing: Pairing, found: pd.DataFrame) -> None:
     number = row_picker.choose(pairing.this.bench, found.index, "disagreements", verdicts, height)
     if number is not None:
         _open(pairing, number)
-        st.session_state["scroll_to_question"] = True
+        components.request_scroll()
         st.rerun()
 
 
@@ -68,16 +69,18 @@ def _suggest(pairing: Pairing, found: pd.DataFrame) -> None:
 
 
 def _open(pairing: Pairing, number: int) -> None:
-    state.ask(pairing.this.question.about(number), dict.fromkeys(row_part(state.page_link())))
+    address.ask(
+        pairing.this.question.about(number), dict.fromkeys(row_part(current_session().parameters()))
+    )
 
 
 def _is_wanted(pairing: Pairing) -> bool:
     is_small = len(pairing.this.bench) <= UNASKED_ROWS
-    return is_small or st.session_state.get("all_rows_of") == _models(pairing)
+    return is_small or current_session().scanned_models == _models(pairing)
 
 
 def _want(pairing: Pairing) -> None:
-    st.session_state["all_rows_of"] = _models(pairing)
+    current_session().scanned_models = _models(pairing)
 
 
 def _models(pairing: Pairing) -> list[object]:

@@ -9,7 +9,8 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.features.data import mapping_card, model_card
 from ratherthan_dashboard.features.shared import decision
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import own_files, state
+from ratherthan_dashboard.session import address, loading
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import MODEL, THRESHOLD, SecondModel
 from ratherthan_dashboard.work.question import OWN, Question, models_of, opening, threshold_in
@@ -23,9 +24,9 @@ def current(asked: Question) -> SecondModel | None:
     if asked.example == OWN:
         _refresh_own(asked)
     try:
-        return _linked(asked, state.page_link())
+        return _linked(asked, current_session().parameters())
     except RatherThanError as error:
-        state.warn_of_link(error)
+        address.warn_of_link(error)
         return _linked(asked, {})
 
 
@@ -35,12 +36,12 @@ def control(asked: Question, second: SecondModel | None) -> None:
         return
 
     def ask(**link: str | None) -> None:
-        state.ask(asked, second.link() | link)
+        address.ask(asked, second.link() | link)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.html(markup.element("subtitle", "against"), width="content")
         if asked.example == OWN:
-            title = text.markdown(text.shorten(second.bench.source.model_title, 28))
+            title = text.markdown(text.shorten(second.bench.model, 28))
             with st.popover(title, key="second_model"), st.container(width=420, gap="xsmall"):
                 _loader()
         else:
@@ -69,7 +70,7 @@ def card() -> None:
 
 
 def _loader() -> None:
-    desk = own_files.desk().second()
+    desk = current_session().uploads.second()
     model_card.show(desk, TITLE)
     controls.problem(desk.problems.get("search"))
     mapping_card.show(desk)
@@ -77,19 +78,21 @@ def _loader() -> None:
 
 def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
     if asked.example == OWN:
-        desk = own_files.desk().second()
+        desk = current_session().uploads.second()
         if link.get(MODEL, desk.name) != desk.name:
             raise QuestionError(NOT_HERE)
         bench = desk.at(threshold_in(link, THRESHOLD))
         return None if bench is None else SecondModel(desk.name, bench)
     others = _others(asked)
-    key = link.get(MODEL, st.session_state.get(f"second_of_{asked.example}"))
+    key = link.get(MODEL, current_session().second_models.get(asked.example))
     if key is None or key == asked.model:
         # Choosing the second model as the first leaves its place to another, at its own cut-off.
         key, link = next(iter(others)), {}
     key = opening(asked.example, key).model
-    bench = state.example_bench(replace(asked, model=key, threshold=threshold_in(link, THRESHOLD)))
-    st.session_state[f"second_of_{asked.example}"] = key
+    bench = loading.prepare_example(
+        replace(asked, model=key, threshold=threshold_in(link, THRESHOLD))
+    )
+    current_session().second_models[asked.example] = key
     return SecondModel(key, bench)
 
 
@@ -99,9 +102,9 @@ def _others(asked: Question) -> dict[str, str]:
 
 def _refresh_own(asked: Question) -> None:
     """Prepare what the visitor loaded or trained, and point the URL at it if it is new."""
-    desk = own_files.desk().second()
+    desk = current_session().uploads.second()
     before = desk.name
     with st.spinner("Preparing the second model"):
         desk.refresh()
-    if desk.name not in (before, state.page_link().get(MODEL)):
-        state.ask(asked, {MODEL: desk.name, THRESHOLD: None})
+    if desk.name not in (before, current_session().parameters().get(MODEL)):
+        address.ask(asked, {MODEL: desk.name, THRESHOLD: None})

@@ -8,7 +8,8 @@ from ratherthan import Rules
 from ratherthan_dashboard.features.data import one_hot_groups
 from ratherthan_dashboard.features.shared import decision, top_bar
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import own_files, state
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -35,7 +36,7 @@ def show(desk: UploadState) -> None:
         width="stretch",
     )
     if asked and bench is not None:
-        st.switch_page(top_bar.WHY, query_params=state.own_question(desk).link())
+        st.switch_page(top_bar.WHY, query_params=address.resume_own_question().link())
     controls.problem(desk.problems.get("search"))
     if bench is not None:
         _decision(desk, bench)
@@ -77,7 +78,7 @@ def title(desk: UploadState) -> None:
                 key="forget",
                 type="tertiary",
                 icon=":material/delete:",
-                on_click=own_files.forget,
+                on_click=current_session().start_over,
             )
 
 
@@ -97,12 +98,12 @@ def _ways_out(desk: UploadState) -> None:
 
 def _decision(desk: UploadState, bench: TableAndModel) -> None:
     method = bench.explainer.method
-    st.html(markup.element("sentence", f"{decision.search(method)}. {PROMISES[method.name]}"))
+    st.html(markup.element("sentence", f"{method.describe()}. {PROMISES[method.name]}"))
     if bench.takes_threshold:
         decision.threshold(bench, lambda new: setattr(desk, "threshold", new))
     if bench.confusion is not None:
         st.html(markup.element("subtitle", decision.accuracy(bench)))
         decision.confusion(bench.confusion)
-    elif bench.source.recorded is not None and bench.outcomes is None:
+    elif bench.recorded is not None and bench.outcomes is None:
         classes = ", ".join(map(str, bench.explainer.classes[:8]))
         controls.note(f"No accuracy: the target holds other values than the model's {classes}.")

@@ -11,7 +11,7 @@ from ratherthan.files import PercentScaleError, UnknownValuesError, ValueMap, ke
 from ratherthan.fingerprints import digest
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.ui import controls, tab
 from ratherthan_dashboard.work.data.upload_state import UploadState
 
 MOST_FIELDS = 60
@@ -77,12 +77,12 @@ def _field(misfit: UnknownValuesError, value: Any, key: str) -> Callable[[], Any
             value if suggested is None and misfit.cause != "words for codes" else suggested
         )
         st.text_input(label, start, key=key, placeholder="Empty")
-        return lambda: _typed(st.session_state[key])
+        return lambda: _typed(tab.widget_value(key))
     known = [*dict.fromkeys([*misfit.absent, *misfit.known])]
     values, titles = [value, None, *known], ["Keep as unknown", "Empty", *map(key_of, known)]
     place = 0 if suggested is None else 2 + known.index(suggested)
     st.selectbox(label, range(len(values)), place, titles.__getitem__, key=key)
-    return lambda: values[st.session_state[key]]
+    return lambda: values[tab.widget_value(key)]
 
 
 def _typed(written: str) -> str | int:

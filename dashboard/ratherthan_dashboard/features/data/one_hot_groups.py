@@ -7,7 +7,7 @@ import streamlit as st
 
 from ratherthan.files import TableFile
 from ratherthan_dashboard import text
-from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.ui import controls, tab
 from ratherthan_dashboard.work.data import reading
 from ratherthan_dashboard.work.data.upload_state import UploadState
 
@@ -52,7 +52,7 @@ def show(desk: UploadState, table: TableFile) -> None:
 
 def _new_group(desk: UploadState, groups: Groups, free: list[Hashable]) -> None:
     def add() -> None:
-        name, members = st.session_state["group_name"].strip(), st.session_state["group_flags"]
+        name, members = tab.widget_value("group_name").strip(), tab.widget_value("group_flags")
         name = name or " / ".join(map(str, members))
         _set(desk, groups, name, [*groups.get(name, ()), *members])
 

@@ -25,7 +25,7 @@ def show(asked: AnsweredQuery) -> None:
         question, bench = asked.question, asked.bench
         try:
             with st.spinner("Writing the program"):
-                row = bench.case(question.row, question.edits)
+                row = bench.whole_row(question.row, question.edits)
                 program = bench.explainer.program(row, asked.foil)
         except RatherThanError as error:
             controls.problem(str(error))

@@ -9,9 +9,9 @@ from ratherthan import Contingencies, Finding, Linked, Pair, QueryResult, Twins,
 from ratherthan.wording import column_name, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.questions.query_state import AnsweredQuery
-from ratherthan_dashboard.features.shared import decision, downloads, header, top_bar
+from ratherthan_dashboard.features.shared import downloads, header, top_bar
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work import queries
 
@@ -43,7 +43,7 @@ def footer(asked: AnsweredQuery) -> None:
     """Say what the answer is not, which search gave it, and whose the data is."""
     result, bench = asked.result, asked.bench
     method = bench.explainer.method if isinstance(result, str) else result.scope.method
-    st.html(markup.footer(decision.search(method), bench.source.notes))
+    st.html(markup.table_footer(method.describe(), bench))
 
 
 def _shown(asked: AnsweredQuery, result: QueryResult) -> None:
@@ -71,9 +71,8 @@ def _witness(asked: AnsweredQuery, finding: Finding) -> None:
     )
     with changes:
         _why_button(asked, 0, version, "Open it on the Why page", primary=True)
-    after = bench.verdict(question.row, bench.edits(question.row, question.edits, applied))
     title = f"With {text.count(len(version.changes), 'change')}, the model says"
-    verdict.html(markup.gauge(after, asked, title))
+    verdict.html(markup.gauge(asked.verdict_after(applied), asked, title))
     if kept := [
         f"{column_name(labels[name], value)}: {value_text(value, labels[name])}"
         for name, value in own.items()
@@ -98,11 +97,11 @@ def _listing(asked: AnsweredQuery, listing: Versions) -> None:
 
 
 def _contingencies(asked: AnsweredQuery, found: Contingencies) -> None:
-    view = state.view(asked.question)
+    view = current_session().query_view_of(asked.question)
     note = "The first changes are not enough. The last one then tips the decision."
     is_alone = not found.minimal[0].first
     st.html(markup.heading("For example") if is_alone else markup.heading("What comes first", note))
-    shown, fewest = found.minimal[: FIRST_SETS + view.more_contrasts], len(found.minimum)
+    shown, fewest = found.minimal[: FIRST_SETS + view.more_sets], len(found.minimum)
     for place, each in enumerate(shown):
         then = _pairs([each.then, *each.version.contrast.follows])
         body = "".join(
@@ -113,7 +112,7 @@ def _contingencies(asked: AnsweredQuery, found: Contingencies) -> None:
         tip = "A minimum contingency set: no other has fewer columns."
         tag = f'<span class="rt-tag" title="{tip}">fewest</span>' * (place < fewest)
         _line(asked, place, each.version, *([then] if is_alone else [body, tag]))
-    controls.more(len(found.minimal) - len(shown), "set", view, "more_contrasts", MORE)
+    controls.more(len(found.minimal) - len(shown), "set", view, "more_sets", MORE)
 
 
 def _line(asked: AnsweredQuery, place: int, version: Version, changes: str, tag: str = "") -> None:

@@ -1,9 +1,8 @@
 """The Questions page's question, read from the URL, and its answer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
-
-import streamlit as st
 
 from ratherthan import (
     Contingencies,
@@ -11,17 +10,17 @@ from ratherthan import (
     QueryResult,
     RatherThanError,
     Twins,
+    Verdict,
     Version,
     Versions,
 )
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.work import queries
 from ratherthan_dashboard.work.queries import Query
 from ratherthan_dashboard.work.question import Question
 from ratherthan_dashboard.work.table_and_model import TableAndModel
-
-KEPT_RESULTS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +43,11 @@ class AnsweredQuery:
             return self.result.versions
         return self.result.shown if isinstance(self.result, Finding | Twins) else ()
 
+    def verdict_after(self, changes: Mapping[str, Any]) -> Verdict:
+        """Return what the model says of the row after these changes."""
+        row, edits = self.question.row, self.question.edits
+        return self.bench.verdict(row, self.bench.edits(row, edits, changes))
+
     def link(self) -> dict[str, str]:
         """Return the query parameters that reopen it."""
         own = {key: value for key, value in self.query.link().items() if value is not None}
@@ -54,10 +58,10 @@ class AnsweredQuery:
         self.ask(replace(self.query, **blanks))
 
     def ask(self, query: Query) -> None:
-        state.ask(self.question, query.link())
+        address.ask(self.question, query.link())
 
 
-def current(question: Question, bench: TableAndModel) -> AnsweredQuery:
+def open_query(question: Question, bench: TableAndModel) -> AnsweredQuery:
     """Answer the URL's query. A foil that the model already gives is dropped.
 
     Raises
@@ -67,25 +71,24 @@ def current(question: Question, bench: TableAndModel) -> AnsweredQuery:
     """
     explainer, fact = bench.explainer, bench.verdict(question.row, question.edits).label
     try:
-        query = queries.follow(state.page_link(), explainer)
+        query = queries.follow(current_session().parameters(), explainer)
     except RatherThanError as error:
-        state.warn_of_link(error)
+        address.warn_of_link(error)
         query = queries.opening(explainer)
-        state.ask(question, query.link())
-    budget = state.budget(question)
+        address.ask(question, query.link())
+    budget = current_session().budget(question)
     foils = [label for label in explainer.classes if label != fact]
     foil = foils[0] if len(foils) == 1 else question.foil if question.foil in foils else None
 
-    kept: dict[object, QueryResult | str] = st.session_state.setdefault("query_results", {})
-    key = question, query, budget
-    if key not in kept:
-        values = bench.case(question.row, question.edits)
+    values = bench.whole_row(question.row, question.edits)
+
+    def search() -> QueryResult | str:
         try:
-            kept[key] = searching.run(
+            return searching.run(
                 lambda: query.answer(explainer, values, rather_than=foil, budget=budget)
             )
         except RatherThanError as error:
-            kept[key] = str(error)
-        for old in list(kept)[:-KEPT_RESULTS]:
-            del kept[old]
-    return AnsweredQuery(question, bench, query, fact, foil, kept[key])
+            return str(error)
+
+    result = current_session().query_results.get((question, query, budget), search)
+    return AnsweredQuery(question, bench, query, fact, foil, result)

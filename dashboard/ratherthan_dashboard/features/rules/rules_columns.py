@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from ratherthan.rules import UnorderedError
 from ratherthan.tables import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard import text
@@ -66,8 +67,7 @@ def show(editor: RulesEditor) -> None:
 def _line(editor: RulesEditor, name: str, key: str) -> None:
     own, column = editor.settings(name), editor.bench.domain(name)
     problem = editor.view.problems.get(("column", name))
-    if problem and isinstance(column, Categories) and "have no order" in problem:
-        problem = NEEDS_ORDER
+    needs_order = isinstance(problem, UnorderedError) and isinstance(column, Categories)
 
     def field(setting: str, value: Any, read: Callable[[Any], Any] = lambda new: new) -> Any:
         changed = partial(editor.set_column, name, setting)
@@ -104,7 +104,7 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
                 ranged = partial(editor.set_column, name, "ranges")
                 value_fields.ends(column, own["ranges"], ranged, f"_{key}")
                 controls.note("They may reach beyond the table's. Clear one to restore it.")
-            controls.problem(problem if problem != NEEDS_ORDER else None)
+            controls.problem(None if needs_order else problem)
         st.checkbox(**titled("Protection"), **field("protected", own["protected"]))
         cost = field("costs", own["costs"], lambda new: _unless(new, 1))
         st.number_input(**titled("Cost"), value=None, format="%g", placeholder="1", **cost)
@@ -118,7 +118,7 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
         )
     if problem:
         with st.container(horizontal=True, vertical_alignment="center"):
-            controls.problem(f"Not in force yet. {problem}")
+            controls.problem(f"Not in force yet. {NEEDS_ORDER if needs_order else problem}")
             st.button("Discard", key=f"discard_{key}", on_click=editor.discard, args=(name,))
 
 

@@ -6,14 +6,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Rule, Rules
+from ratherthan import Rule, Rules, RulesError
 from ratherthan.rules import LARGEST_FILE
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
 from ratherthan_dashboard.features.shared import header, row_picker, top_bar
 from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.server import launched
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.question import OWN
 
@@ -42,8 +43,8 @@ def title(editor: RulesEditor) -> None:
             "Undo",
             key="undo_rules",
             icon=":material/undo:",
-            disabled=state.earlier_rules(asked) is None,
-            on_click=state.undo_rules,
+            disabled=current_session().earlier_rules(asked) is None,
+            on_click=address.undo_rules,
             args=(asked,),
         )
         with st.popover("Load", icon=":material/upload:", key="load_rules"):
@@ -59,7 +60,7 @@ def title(editor: RulesEditor) -> None:
     # It concerns the last click alone.
     problem = editor.view.problems.pop("file", None)
     with st.container(key="rules_problem"):
-        controls.problem(problem and f"The rules were not changed. {problem}")
+        controls.problem(f"The rules were not changed. {problem}" if problem else None)
 
 
 def show(editor: RulesEditor) -> None:
@@ -115,7 +116,7 @@ def _edit(editor: RulesEditor, rule: Rule) -> None:
 
 def _load(editor: RulesEditor, name: str, content: bytes) -> None:
     if not editor.change("file", lambda _: Rules.from_toml(content)):
-        editor.view.problems["file"] = f"{name}: {editor.view.problems['file']}"
+        editor.view.problems["file"] = RulesError(f"{name}: {editor.view.problems['file']}")
 
 
 def _sets(editor: RulesEditor) -> dict[str, Rules]:

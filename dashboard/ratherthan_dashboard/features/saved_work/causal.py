@@ -5,22 +5,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import streamlit as st
-
 from ratherthan import CausalModel, QuestionError
 from ratherthan.causal import brief
-from ratherthan_dashboard.features.saved_work.file import SavedCausalModel, SavedCausalWork
 from ratherthan_dashboard.reports.causal import fingerprint
-from ratherthan_dashboard.session.causal_work import CausalView, CausalWork, OwnCausalModel
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.causal import inquiry
+from ratherthan_dashboard.work.causal.causal_work import CausalView, CausalWork, OwnCausalModel
 from ratherthan_dashboard.work.causal.inquiry import Inquiry, InquirySide
+from ratherthan_dashboard.work.saved_file import SavedCausalModel, SavedCausalWork
 from ratherthan_datasets.causal_models import MODELS
 from ratherthan_datasets.gallery import GALLERY
 
 
 def capture() -> SavedCausalWork | None:
     """Return the work on the Causal models page, if it was ever opened."""
-    work: CausalWork | None = st.session_state.get("causal")
+    work = current_session().causal
     if work is None:
         return None
 
@@ -44,7 +43,7 @@ def fit(saved: SavedCausalWork) -> tuple[CausalWork, list[str]]:
     RatherThanError
         If a model or a question cannot be read.
     """
-    before: CausalWork = st.session_state.get("causal") or CausalWork()
+    before = current_session().causal or CausalWork()
     work, keys = replace(before, own=dict(before.own), view=CausalView()), {}
     for key, each in saved.own.items():
         model = CausalModel.from_dict(each.model)

@@ -9,9 +9,10 @@ from ratherthan import DataError, RatherThanError, Rules
 from ratherthan.causal import MAX_BYTES, brief
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.saved_work import causal, tables
-from ratherthan_dashboard.features.saved_work.file import SavedWork
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.ui import controls, tab
+from ratherthan_dashboard.work.saved_file import SavedWork
 
 SAVING = (
     "One file keeps each page's question, the rules, the settings and your causal models. It names "
@@ -28,28 +29,31 @@ def button(pages: Collection[str]) -> None:
 
 
 def notice(pages: Collection[str]) -> None:
-    """Open work whose files have now been loaded, and say how the last opening went."""
-    slot = st.container(key="saved_notice")
-    name, saved = st.session_state.get("awaited_work", ("", None))
-    if saved and tables.awaits_files(saved.table_work):
-        files = f"{saved.table_work.table.title} and {saved.table_work.model.title}"
-        with slot.container(horizontal=True, vertical_alignment="center"):
-            st.info(text.markdown(f"{name} opens once {files} are loaded on Data and model."))
-            st.button("Never mind", on_click=st.session_state.pop, args=("awaited_work",))
-    elif saved:
-        del st.session_state["awaited_work"]
-        with slot:
-            _try(name, saved, pages)
-    for caution in st.session_state.pop("work_cautions", ()):
+    """Open work whose files have now been loaded, and say once how the last opening went."""
+    session, slot = current_session(), st.container(key="saved_notice")
+    if session.awaited_work:
+        name, saved = session.awaited_work
+        if saved.table_work and tables.awaits_files(saved.table_work):
+            files = f"{saved.table_work.table.title} and {saved.table_work.model.title}"
+            with slot.container(horizontal=True, vertical_alignment="center"):
+                st.info(text.markdown(f"{name} opens once {files} are loaded on Data and model."))
+                st.button("Never mind", on_click=setattr, args=(session, "awaited_work", None))
+        else:
+            session.awaited_work = None
+            with slot:
+                _try(name, saved, pages)
+    cautions, opened = session.opening_cautions, session.opened_work
+    session.opening_cautions, session.opened_work = [], None
+    for caution in cautions:
         slot.warning(text.markdown(caution))
-    if opened := st.session_state.pop("work_opened", None):
+    if opened:
         st.toast(text.markdown(f"Opened {opened}."))
 
 
 @st.dialog("Saved work")
 def _dialog(pages: Collection[str]) -> None:
     st.html(markup.heading("Save", SAVING))
-    page = st.session_state["page"] or tables.FIRST_PAGE
+    page = current_session().page
     content = SavedWork(page, tables.capture(), causal.capture()).to_json().encode()
     if is_too_large := len(content) > MAX_BYTES:
         controls.problem("Your causal models are too large for one file. Save each on its page.")
@@ -65,7 +69,7 @@ def _dialog(pages: Collection[str]) -> None:
         disabled=is_too_large,
     )
     st.html(markup.heading("Open", OPENING))
-    key = f"open_work_{st.session_state.get('works_opened', 0)}"
+    key = tab.renewable_key("open_work")
     file = st.file_uploader(
         "Saved work", key=key, max_upload_size=MAX_BYTES // 10**6, label_visibility="collapsed"
     )
@@ -83,7 +87,7 @@ def _try(name: str, given: bytes | SavedWork, pages: Collection[str]) -> None:
     except RatherThanError as error:
         controls.problem(f"{name} was not opened, and nothing has changed. {error}")
     else:
-        st.session_state["works_opened"] = st.session_state.get("works_opened", 0) + 1
+        tab.renew("open_work")
         st.switch_page(f"app_pages/{page}.py", query_params=link)
 
 
@@ -95,17 +99,18 @@ def _restore(name: str, saved: SavedWork) -> tuple[str, dict[str, str]]:
         Rules.from_toml(of_table.rules)
     fitted = tables.fit(of_table) if of_table and not waits else None
     work, cautions = causal.fit(saved.causal_work) if saved.causal_work else (None, [])
+    session = current_session()
     if work:
-        st.session_state["causal"] = work
+        session.causal = work
     if fitted:
         fitted.restore()
         cautions += fitted.cautions
         if page not in ("causal", "data"):
             link = fitted.question.link() | dict(fitted.pages.get(page, {}))
-    st.session_state["work_cautions"] = cautions
-    st.session_state.pop("awaited_work", None)
+    session.opening_cautions = cautions
+    session.awaited_work = None
     if waits:
-        st.session_state["awaited_work"] = name, replace(saved, causal_work=None)
+        session.awaited_work = name, replace(saved, causal_work=None)
         return "causal" if page == "causal" else "data", link
-    st.session_state["work_opened"] = name
+    session.opened_work = name
     return page, link

@@ -5,20 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import streamlit as st
-
 from ratherthan import QuestionError, Rules
 from ratherthan.fingerprints import Fingerprints
-from ratherthan_dashboard.features.saved_work.file import FileSettings, Link, Named, SavedTableWork
-from ratherthan_dashboard.session import known_columns, own_files, state
+from ratherthan_dashboard.session import address, loading
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.data.choices import Auto
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import MODEL
 from ratherthan_dashboard.work.question import OWN, Question, follow, opening, threshold_in
+from ratherthan_dashboard.work.saved_file import FileSettings, Link, Named, SavedTableWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
-# The first page has no name in its address.
-FIRST_PAGE = "why"
 ROLES = ("target", "id_column")
 
 
@@ -33,20 +30,20 @@ class CheckedWork:
     cautions: list[str]
 
     def restore(self) -> None:
-        st.session_state["desk"] = self.desk
-        links = {"" if page == FIRST_PAGE else page: link for page, link in self.pages.items()}
-        state.resume(self.question, links)
-        known_columns.by_table()[self.question.table_key] = self.known
+        session = current_session()
+        session.uploads = self.desk
+        session.restore(self.question, self.pages)
+        session.known_columns[self.question.table_key] = self.known
 
 
 def capture() -> SavedTableWork | None:
     """Return the last question about a table, if any was asked or is ready to be."""
-    desk = own_files.desk()
-    if "asked" not in st.session_state and desk.bench is None:
+    desk = current_session().uploads
+    if current_session().question is None and desk.bench is None:
         return None
-    question = state.resumed(desk)
-    bench = state.bench_of(question, desk)
-    pages = {page or FIRST_PAGE: link for page, link in state.links_by_page(question).items()}
+    question = address.resume_question()
+    bench = loading.prepare(question)
+    pages = current_session().parameters_by_page(question)
     second = _second(question, desk, pages)
     if second is not None and question.example != OWN:
         key = _second_key(question, pages)
@@ -59,14 +56,14 @@ def capture() -> SavedTableWork | None:
         model=model,
         other_model=None if second is None else _named(second)[1],
         pages=pages,
-        known=[*known_columns.by_table().get(question.table_key, ())],
+        known=[*current_session().known_columns.get(question.table_key, ())],
         files=_settings(desk) if question.example == OWN else None,
     )
 
 
 def awaits_files(saved: SavedTableWork) -> bool:
     """Say whether the work is about the visitor's own files, and they are yet to be loaded."""
-    setup = own_files.desk().setup
+    setup = current_session().uploads.setup
     has_steps = saved.files is None or len(setup.steps) >= len(saved.files.steps)
     return saved.question.get("example") == OWN and not (setup.table and setup.model and has_steps)
 
@@ -79,14 +76,14 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     RatherThanError
         If its question or rules do not fit them.
     """
-    link, rules, desk = saved.question, Rules.from_toml(saved.rules), own_files.desk()
+    link, rules, desk = saved.question, Rules.from_toml(saved.rules), current_session().uploads
     if link.get("example") == OWN:
         desk = _set_up(desk, saved, rules)
         start = Question(OWN, desk.name, 0)
     else:
         start = opening(link.get("example", ""), link.get("model"))
     start = replace(start, threshold=threshold_in(link)).under(rules)
-    bench = state.bench_of(start, desk)
+    bench = loading.prepare(start, desk)
     pages, second = dict(saved.pages), _second(start, desk, saved.pages)
     found = [*zip(("table", "model"), (saved.table, saved.model), _named(bench), strict=True)]
     if saved.other_model and second is not None:
@@ -147,8 +144,8 @@ def _settings(desk: UploadState) -> FileSettings:
 
 
 def _named(bench: TableAndModel) -> tuple[Named, Named]:
-    prints, source = Fingerprints.of(bench.explainer), bench.source
-    return Named(source.title, prints.table), Named(source.model_title, prints.model)
+    prints = Fingerprints.of(bench.explainer)
+    return Named(bench.table, prints.table), Named(bench.model, prints.model)
 
 
 def _is_of_two(link: Link) -> bool:
@@ -158,7 +155,7 @@ def _is_of_two(link: Link) -> bool:
 def _second_key(question: Question, pages: Mapping[str, Link]) -> str:
     """Name an example's second model, which a link leaves out until it is changed."""
     linked = (link[MODEL] for link in pages.values() if MODEL in link and _is_of_two(link))
-    return next(linked, st.session_state.get(f"second_of_{question.example}", question.model))
+    return next(linked, current_session().second_models.get(question.example, question.model))
 
 
 def _second(
@@ -170,4 +167,4 @@ def _second(
     if question.example == OWN:
         desk.second().refresh()
         return desk.second().bench
-    return state.example_bench(opening(question.example, _second_key(question, pages)))
+    return loading.prepare_example(opening(question.example, _second_key(question, pages)))

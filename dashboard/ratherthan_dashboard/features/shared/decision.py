@@ -15,14 +15,9 @@ from ratherthan_dashboard.work.table_and_model import TableAndModel
 EDGE = 0.0001
 
 
-def search(method: Method) -> str:
-    """Say which search runs, and why."""
-    return method.describe()
-
-
 def accuracy(bench: TableAndModel) -> str | None:
     """Say how often the model is right at its threshold, and on which rows."""
-    held_out = bench.source.held_out
+    held_out = bench.held_out
     if bench.confusion is None:
         is_textbook = held_out is not None and held_out.empty
         return "A textbook model: no rows are held out" if is_textbook else None
@@ -43,7 +38,11 @@ def cut_off(
 ) -> None:
     """Draw the threshold behind a button that names it, if the model takes one."""
     if bench.takes_threshold:
-        label = "Cut-off" if bench.cut_off is None else f"Cut-off {bench.cut_off * 100:.4g}%"
+        label = (
+            "Cut-off"
+            if bench.explainer.cut_off is None
+            else f"Cut-off {bench.explainer.cut_off * 100:.4g}%"
+        )
         # A field in a closed popover would give the next model this one's cut-off.
         box = st.popover(label, key=key.replace("threshold", "cut_off"), on_change="rerun")
         if box.open:
@@ -56,7 +55,11 @@ def threshold(
 ) -> None:
     """Draw the threshold of a model that takes one. None restores the model's own."""
     _, second = bench.explainer.classes
-    shown = None if bench.cut_off is None else min(max(bench.cut_off * 100, EDGE), 100 - EDGE)
+    shown = (
+        None
+        if bench.explainer.cut_off is None
+        else min(max(bench.explainer.cut_off * 100, EDGE), 100 - EDGE)
+    )
     st.number_input(
         text.markdown(f"Cut-off: say {second} from this probability (%)"),
         min_value=EDGE,

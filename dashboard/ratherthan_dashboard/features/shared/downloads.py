@@ -14,25 +14,24 @@ from ratherthan.causal import CausalAnswer
 from ratherthan.files import csv_bytes
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import reports
-from ratherthan_dashboard.reports import Basis, Report, tables
+from ratherthan_dashboard.reports import Report, tables
 from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.reports.document import Table
-from ratherthan_dashboard.session import cached
-from ratherthan_dashboard.session.causal_work import CausalWork
+from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.audits import Audit
+from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide
-from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets.causal_models import MODELS
 
 ICON = ":material/download:"
 
 
-def why(case: cached.AnsweredQuestion) -> None:
+def why(case: AnsweredQuestion) -> None:
     party = ComparisonSide(case.question, case.bench)
 
     def build() -> Report:
-        row = case.bench.case(case.question.row, case.question.edits)
-        built = reports.why_report(_basis(case.bench), row, case.answer, name=party.row_name)
+        row = case.whole_row
+        built = reports.why_report(case.bench, row, case.answer, name=party.row_name)
         return _with_edits(built, party)
 
     _report(f"why {party.row_name}", build)
@@ -45,9 +44,9 @@ def compare(compared: AnsweredPairing[Any]) -> None:
     named = listed([*dict.fromkeys([this.row_name, other.row_name])])
 
     def build() -> Report:
-        second = _basis(other.bench) if pairing.of_models else None
+        second = other.bench if pairing.of_models else None
         built = reports.compare_report(
-            _basis(this.bench), both, second, names=pairing.names, rows=named * pairing.of_models
+            this.bench, both, second, names=pairing.names, rows=named * pairing.of_models
         )
         return _with_edits(built, this, *[other] * (not pairing.one_row))
 
@@ -74,7 +73,7 @@ def audit(done: Audit) -> None:
     def build() -> Report:
         return reports.audit_report(
             *summaries,
-            bases=[*map(_basis, plan.benches)],
+            bases=plan.benches,
             scope=scope_of(run, plan.scope.where, plan.scope.outcome, plan.scope.sample),
             planned=run.progress.total,
         )
@@ -116,13 +115,6 @@ def _content(build: Callable[[], pd.DataFrame]) -> bytes:
 def _file_name(about: str, suffix: str) -> str:
     words = re.findall(r"\w+", about.lower())
     return f"{'-'.join(words)[:80] or 'answer'}.{suffix}"
-
-
-def _basis(bench: TableAndModel) -> Basis:
-    source = bench.source
-    # What becomes of an upload is no concern of a report's reader.
-    notes = {title: note for title, note in source.notes.items() if title != "Your files"}
-    return Basis(bench.explainer, source.title, source.model_title, notes)
 
 
 def _with_edits(report: Report, *parties: ComparisonSide) -> Report:

@@ -11,10 +11,11 @@ from ratherthan import Method
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import decision, row_picker, top_bar
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import own_files, state
-from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.question import OWN, Question
+from ratherthan_dashboard.work.answers import AnsweredQuestion
+from ratherthan_dashboard.work.question import LONG_BUDGET, OWN, Question
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
@@ -32,20 +33,23 @@ def source(
     `kept` are the page's own parameters that go along to another table.
     """
     top_bar.in_force(asked.rules)
-    desk = own_files.desk()
-    titles = {OWN: desk.bench.source.title} if desk.bench else {}
+    desk = current_session().uploads
+    titles = {OWN: desk.bench.table} if desk.bench else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}
 
     def opened(name: str) -> None:
-        state.ask(state.own_question(desk) if name == OWN else state.example_question(name), kept)
+        address.ask(
+            address.resume_own_question()
+            if name == OWN
+            else current_session().example_question(name),
+            kept,
+        )
 
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
     with bar:
         _select("Example", titles, asked.example, opened)
         is_own = asked.example == OWN
-        models = (
-            {asked.model: bench.source.model_title} if is_own else EXAMPLES[asked.example].models
-        )
+        models = {asked.model: bench.model} if is_own else EXAMPLES[asked.example].models
         # A threshold belongs to one model's probabilities.
         _select(
             "Model",
@@ -106,14 +110,14 @@ def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
 
 
 def row(
-    asked: Question, bench: TableAndModel, key: str = "row", ask: Ask = state.ask, offer: str = ""
+    asked: Question, bench: TableAndModel, key: str = "row", ask: Ask = address.ask, offer: str = ""
 ) -> None:
     """Draw the row's name, or a quiet `offer`, which opens the table to choose another."""
     name = offer or text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
     kind: Literal["tertiary", "secondary"] = "tertiary" if offer else "secondary"
 
     def picked(number: int) -> None:
-        ask((state.latest(asked) if ask is state.ask else asked).about(number))
+        ask((current_session().latest(asked) if ask is address.ask else asked).about(number))
 
     st.button(
         name,
@@ -130,8 +134,8 @@ def steps(asked: Question, bench: TableAndModel) -> None:
     """Draw the buttons to the rows before and after this one."""
 
     def move(step: int) -> None:
-        latest = state.latest(asked)
-        state.ask(latest.about((latest.row + step) % len(bench)))
+        latest = current_session().latest(asked)
+        address.ask(latest.about((latest.row + step) % len(bench)))
 
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="steps"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
@@ -145,7 +149,9 @@ def steps(asked: Question, bench: TableAndModel) -> None:
             )
 
 
-def edits(asked: Question, bench: TableAndModel, key: str = "unedit", ask: Ask = state.ask) -> None:
+def edits(
+    asked: Question, bench: TableAndModel, key: str = "unedit", ask: Ask = address.ask
+) -> None:
     """Draw how the row was edited, if it was, and the way back."""
     if not asked.edits:
         return
@@ -165,9 +171,9 @@ def edits(asked: Question, bench: TableAndModel, key: str = "unedit", ask: Ask =
 
 def search_longer(asked: Question) -> None:
     """Offer the long budget, unless the question has had it."""
-    if state.budget(asked) < state.LONG_BUDGET:
-        label = f"Search for {state.LONG_BUDGET:.0f} seconds"
-        st.button(label, key="longer", on_click=state.search_longer, args=(asked,))
+    if current_session().budget(asked) < LONG_BUDGET:
+        label = f"Search for {LONG_BUDGET:.0f} seconds"
+        st.button(label, key="longer", on_click=address.search_longer, args=(asked,))
 
 
 def words(escaped: str) -> None:
@@ -176,20 +182,17 @@ def words(escaped: str) -> None:
 
 
 def _change(asked: Question, **changes: Any) -> None:
-    state.ask(replace(state.latest(asked), **changes))
+    address.ask(replace(current_session().latest(asked), **changes))
 
 
 def _select(label: str, titles: Mapping[str, str], chosen: str, ask: Callable[[str], None]) -> None:
     """Draw a select box that follows the URL, and changes it."""
-    key = label.lower()
-    st.session_state[key] = chosen
     st.selectbox(
         label,
         list(titles),
         format_func=titles.__getitem__,
-        key=key,
-        on_change=lambda: ask(st.session_state[key]),
         label_visibility="collapsed",
         filter_mode=None,
         width=180,
+        **controls.bound(label.lower(), chosen, ask),
     )

@@ -1,6 +1,6 @@
 """What the listener already knows: one control for the Why, Compare and Causal models pages."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import streamlit as st
 from ratherthan.causal import news
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session.known_columns import by_table
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 
 MOST_TICKS = 10
@@ -62,9 +62,12 @@ class TrimmedCauses(NamedTuple):
         return [[name for name in causes[at] if name not in self.hidden] for at in self.places]
 
 
-def told(table: Hashable, causes: Sequence[Collection[str]]) -> TrimmedCauses:
+def told(table: str, causes: Sequence[Collection[str]]) -> TrimmedCauses:
     """Trim causes by this table's known columns. If nothing is left, offer them whole."""
-    known, everything = frozenset(by_table().get(table, ())), [*range(len(causes))]
+    known, everything = (
+        frozenset(current_session().known_columns.get(table, ())),
+        [*range(len(causes))],
+    )
     if all(known.isdisjoint(cause) for cause in causes):
         return TrimmedCauses(everything)
     if left := news(causes, known):
@@ -78,12 +81,15 @@ def remark(trimmed: TrimmedCauses) -> None:
         st.html(markup.element("loaded rt-sentence", trimmed.note))
 
 
-def column_control(table: Hashable, labels: Mapping[str, str]) -> None:
+def column_control(table: str, labels: Mapping[str, str]) -> None:
     """Draw the control for a table's columns. The ticks outlast a row and a page."""
-    known = by_table().get(table, ())
+    known = current_session().known_columns.get(table, ())
 
     def changed(ticked: tuple[str, ...]) -> None:
-        by_table()[table] = (*(name for name in known if name not in labels), *ticked)
+        current_session().known_columns[table] = (
+            *(name for name in known if name not in labels),
+            *ticked,
+        )
         # Other fragments list causes too.
         st.rerun()
 

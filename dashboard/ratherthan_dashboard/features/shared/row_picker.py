@@ -1,8 +1,9 @@
 """A searchable table in which to choose the row."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,27 +12,26 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import downloads
-from ratherthan_dashboard.ui import searching
+from ratherthan_dashboard.ui import tab
+from ratherthan_dashboard.work.row_finder import ExtraColumns
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 PAGE_ROWS = 500
 LONG_NAME = 28
 
-# Each model's title, with its labels by row.
-Verdicts = Sequence[tuple[str, "pd.Series[Any]"]]
-
 
 def dialog(table: str, bench: TableAndModel, pick: Callable[[int], object]) -> None:
     """From a callback, ask for the table in a dialog. The row that is clicked goes to `pick`."""
-    st.session_state["row_dialog"] = table, bench, pick
+    tab.current().requested_dialog = partial(_dialog, table, bench, pick)
 
 
 def open_dialog() -> None:
     """Open the dialog that was asked for, ahead of the page, so that no search holds it up."""
-    asked = st.session_state.pop("row_dialog", None)
-    st.session_state[searching.HAS_DIALOG] = asked is not None
-    if asked:
-        _dialog(*asked)
+    state = tab.current()
+    requested, state.requested_dialog = state.requested_dialog, None
+    state.has_dialog = requested is not None
+    if requested:
+        requested()
 
 
 # The page runs again afterwards, as a slow search stops under a dialog.
@@ -56,7 +56,7 @@ def choose(
     bench: TableAndModel,
     found: "pd.Index[Any]",
     key: str,
-    verdicts: Verdicts | None = None,
+    verdicts: ExtraColumns | None = None,
     height: int = 420,
 ) -> int | None:
     """List rows by the page, and return one that is clicked. `verdicts` replace the model's."""
@@ -72,13 +72,12 @@ def choose(
     shown = found[start : start + PAGE_ROWS]
     frame, columns = _listing(bench, shown, verdicts)
     # A table keeps its selection, so a new one takes its place after each click.
-    turn = st.session_state.get(f"{key}_turn", 0)
     chosen = listing.dataframe(
         frame,
         column_config=columns,
         hide_index=True,
         height=height,
-        key=f"{key}_{turn}",
+        key=tab.renewable_key(key),
         on_select="rerun",
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
@@ -90,12 +89,12 @@ def choose(
     caption.caption(f"{counted}{part} Click a row to open it.")
     if not (places := [*chosen.rows, *(place for place, _ in chosen.cells)]):
         return None
-    st.session_state[f"{key}_turn"] = turn + 1
+    tab.renew(key)
     return int(shown[places[0]])
 
 
 def _filters(table: str, bench: TableAndModel) -> tuple[str, Any, bool]:
-    named = "A row number" if bench.source.ids is None else "An id"
+    named = "A row number" if bench.ids is None else "An id"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         words = st.text_input(
             "BackgroundSearch",
@@ -125,23 +124,23 @@ def _titled(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
 
 
 def _listing(
-    bench: TableAndModel, rows: "pd.Index[Any]", verdicts: Verdicts | None
+    bench: TableAndModel, rows: "pd.Index[Any]", verdicts: ExtraColumns | None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Columns go by number, since a user's column may be called "Row" too."""
-    source, labels = bench.source, bench.explainer.labels
+    labels = bench.explainer.labels
     listed = [("Row", rows.to_series())]
-    if source.ids is not None:
-        listed = [(str(source.ids.name or "Row"), source.ids.loc[rows].astype("str"))]
+    if bench.ids is not None:
+        listed = [(str(bench.ids.name or "Row"), bench.ids.loc[rows].astype("str"))]
     if verdicts is not None:
         listed += [(title, given.loc[rows]) for title, given in verdicts]
     else:
         # A row that the model refuses says why when it is opened.
         with suppress(RatherThanError):
-            listed.append(("Model says", bench.predict(rows)))
-    if source.recorded is not None:
-        listed.append(("Recorded", source.recorded.loc[rows]))
-    if source.held_out is not None:
-        held_out = rows.to_series().isin(source.held_out)
+            listed.append(("Model says", bench.explainer.predictions(rows)))
+    if bench.recorded is not None:
+        listed.append(("Recorded", bench.recorded.loc[rows]))
+    if bench.held_out is not None:
+        held_out = rows.to_series().isin(bench.held_out)
         listed.append(("Held out", held_out.map({True: "yes", False: "no"})))
     values = bench.explainer.inputs.loc[rows]
     listed += [(labels[str(key)], cells) for key, cells in values.items()]

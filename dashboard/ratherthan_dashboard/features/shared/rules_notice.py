@@ -9,7 +9,7 @@ from ratherthan.wording import listed
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup, rule_words
-from ratherthan_dashboard.session import state
+from ratherthan_dashboard.session import address
 from ratherthan_dashboard.work.question import Question
 
 MOST_WAYS = 5
@@ -39,4 +39,4 @@ def show(asked: Question, ways: Iterable[Sequence[Rule]]) -> None:
 
 
 def _drop(asked: Question, way: Sequence[Rule]) -> None:
-    state.ask(asked.under(asked.rules.without(*way)))
+    address.ask(asked.under(asked.rules.without(*way)))

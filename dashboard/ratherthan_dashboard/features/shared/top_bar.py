@@ -7,6 +7,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan import Rules
 from ratherthan_dashboard.rendering import rule_words
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.ui import tab
 
 WHY = "app_pages/why.py"
 COMPARE = "app_pages/compare.py"
@@ -16,7 +18,7 @@ DATA = "app_pages/data.py"
 
 def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
     """Draw the name and the links to the pages. The session carries the question across."""
-    st.session_state["page"] = here.url_path
+    state = tab.current()
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
     with bar:
         st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
@@ -24,9 +26,9 @@ def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
             key = "page_here" if page is here else f"page_{place}"
             slot = st.container(key=key, width="content").empty()
             if page.url_path == "rules":
-                st.session_state["rules_slot"] = slot
+                state.rules_link = slot
                 # What this page said last, until it has read its question, so nothing flickers.
-                _rules_link(st.session_state.get(f"rules_on_{here.url_path}", 0))
+                _rules_link(state.rule_counts.get(current_session().page, 0))
             else:
                 slot.page_link(page)
     return bar
@@ -34,10 +36,11 @@ def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
 
 def in_force(rules: Rules) -> None:
     """Say, on the link to the Rules page, how many rules this page answers under."""
-    count = st.session_state[f"rules_on_{st.session_state['page']}"] = rule_words.count(rules)
+    count = rule_words.count(rules)
+    tab.current().rule_counts[current_session().page] = count
     _rules_link(count)
 
 
 def _rules_link(count: int) -> None:
-    label = "Rules" + f" :gray-badge[{count:,}]" * bool(count)
-    st.session_state["rules_slot"].page_link(RULES, label=label)
+    if (slot := tab.current().rules_link) is not None:
+        slot.page_link(RULES, label=f"Rules :gray-badge[{count:,}]" if count else "Rules")

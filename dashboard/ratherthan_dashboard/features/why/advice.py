@@ -7,11 +7,13 @@ import streamlit as st
 from ratherthan import Advice, Explainer
 from ratherthan.wording import listed, split_label, value_text
 from ratherthan_dashboard.features.why import what_if
-from ratherthan_dashboard.features.why.extras import Extras, extras, when_found
+from ratherthan_dashboard.features.why.extras import when_found
 from ratherthan_dashboard.rendering import advice_markup, markup
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.session.views import Extras
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.answers import AnsweredQuestion
+from ratherthan_dashboard.work.question import LONG_BUDGET
 
 MARGINS = {0.0: "barely", 0.05: "by 5 points", 0.1: "by 10 points"}
 # Most plans are proved in a twentieth of this.
@@ -26,13 +28,13 @@ def is_due(case: AnsweredQuestion) -> bool:
 @st.fragment(key="advice")
 def show(case: AnsweredQuestion) -> None:
     """Search for the plans, and draw them."""
-    explainer, view = case.bench.explainer, extras(case)
+    explainer, view = case.bench.explainer, current_session().extras_of(case.question)
     foil = "another outcome" if case.answer.foil is None else value_text(case.answer.foil)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.heading(f"Advice: what would it take to get {foil}?", _note(explainer)))
         margin = _margin(case)
-    row = case.bench.case(case.question.row, case.question.edits)
-    budget = state.LONG_BUDGET if view.is_patient else BUDGET
+    row = case.whole_row
+    budget = LONG_BUDGET if view.is_patient else BUDGET
 
     def search() -> Advice:
         kept = view.advice.get(margin)
@@ -61,9 +63,9 @@ def _margin(case: AnsweredQuestion) -> float:
     chances = case.verdict.probabilities
     if chances is None or (len(chances) == 2 and case.verdict.cut_off is None):
         return 0.0
-    margin: float = st.session_state.get("chosen_margin", 0.0)
+    margin = current_session().advice_margin
     label = "Pass the cut-off" if len(chances) == 2 else "Win"
-    keep = partial(st.session_state.__setitem__, "chosen_margin")
+    keep = partial(setattr, current_session(), "advice_margin")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         tip = "A plan with a margin survives small changes."
         st.html(f'<div class="rt-note" title="{tip}">{label}</div>', width="content")
@@ -91,5 +93,5 @@ def _plans(case: AnsweredQuestion, advice: Advice, view: Extras) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.assurance(advice.assurance(), advice.exact, bool(advice.contrasts)))
         if advice.out_of_time and not advice.exact and not view.is_patient:
-            label = f"Search for {state.LONG_BUDGET:.0f} seconds"
+            label = f"Search for {LONG_BUDGET:.0f} seconds"
             st.button(label, key="advise_longer", on_click=view.search_longer)

@@ -4,10 +4,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan import DecidingRule
-from ratherthan_dashboard.features.why.extras import extras, when_found
+from ratherthan_dashboard.features.why.extras import when_found
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import headings
-from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.work.answers import AnsweredQuestion
 
 
 def card() -> DeltaGenerator:
@@ -19,7 +20,7 @@ def card() -> DeltaGenerator:
 
 def show(case: AnsweredQuestion) -> None:
     """Search for the rule, and draw it."""
-    view, row = extras(case), case.bench.case(case.question.row, case.question.edits)
+    view, row = current_session().extras_of(case.question), case.whole_row
 
     def draw(rule: DecidingRule) -> None:
         view.rule = rule

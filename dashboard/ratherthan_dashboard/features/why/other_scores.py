@@ -4,19 +4,18 @@ import streamlit as st
 
 from ratherthan import BesideShap, GroupScores, RatherThanError
 from ratherthan_dashboard.features.why import what_if
-from ratherthan_dashboard.features.why.extras import extras
 from ratherthan_dashboard.rendering import advice_markup, markup
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls, searching
+from ratherthan_dashboard.work.answers import AnsweredQuestion
 
 
 @st.fragment(key="other_scores")
 def show(case: AnsweredQuestion) -> None:
     """Draw the two folds, and whichever is open."""
-    explainer, view = case.bench.explainer, extras(case)
-    row = case.bench.case(case.question.row, case.question.edits)
-    foil, budget = case.answer.foil, state.budget(case.question)
+    explainer, view = case.bench.explainer, current_session().extras_of(case.question)
+    row = case.whole_row
+    foil, budget = case.answer.foil, current_session().budget(case.question)
     st.html(markup.element("title", "What do other scores say?", "h2"))
     try:
         if explainer.rules.groups:

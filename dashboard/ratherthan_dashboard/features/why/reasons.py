@@ -21,9 +21,9 @@ from ratherthan_dashboard.features.shared import known
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import headings
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.focus import Choice, Focus, best_few, focus_on
 
 FIRST_CONTRASTS = 6
@@ -50,7 +50,7 @@ def pairs_and_bars(case: AnsweredQuestion) -> None:
 def graph(case: AnsweredQuestion) -> None:
     """Draw the causal graph."""
     focus, total = _focus(case), len(case.answer.contrasts)
-    network = causal_graph(case.answer, focus, case.bench.links)
+    network = causal_graph(case.answer, focus, case.bench.explainer.links)
     drawn = len(layer(network, 1))
     note = headings.GRAPH.note + LINKS_NOTE * bool(links_in(network))
     if drawn < total:
@@ -61,7 +61,7 @@ def graph(case: AnsweredQuestion) -> None:
 
 
 def _pairs(case: AnsweredQuestion, focus: Focus) -> None:
-    view, told = state.view(case.question), _told(case)
+    view, told = current_session().view_of(case.question), _told(case)
     st.html(markup.heading(*headings.WAYS))
     known.remark(told)
     lines = accumulate(len(case.answer.contrasts[at].pairs) for at in told.places[:FIRST_CONTRASTS])
@@ -110,7 +110,7 @@ def _witness(case: AnsweredQuestion, focus: Focus) -> None:
 
 
 def _bars(case: AnsweredQuestion, focus: Focus) -> None:
-    view, scores = state.view(case.question), _scores(case)
+    view, scores = current_session().view_of(case.question), _scores(case)
     needed = [score.column for score in case.answer.needed]
     kept = [*focus.columns, *(score.column for score in case.answer.reasons)]
     shown = needed if view.all_bars else best_few(needed, kept, FIRST_BARS)
@@ -141,12 +141,12 @@ def _chart(case: AnsweredQuestion, figure: go.Figure, key: str, description: str
 
 
 def _choose(case: AnsweredQuestion, choice: Choice) -> None:
-    state.view(case.question).choice = choice
+    current_session().view_of(case.question).choice = choice
     st.rerun(["reasons", "graph"])
 
 
 def _focus(case: AnsweredQuestion) -> Focus:
-    choice, places = state.view(case.question).choice, _told(case).places
+    choice, places = current_session().view_of(case.question).choice, _told(case).places
     if choice is None and case.answer.best not in places:
         choice = places[0]
     return focus_on(case.answer, choice)

@@ -4,12 +4,12 @@ import streamlit as st
 
 from ratherthan import Answer
 from ratherthan.wording import counted
-from ratherthan_dashboard.features.shared import decision, downloads, header, rules_notice, top_bar
+from ratherthan_dashboard.features.shared import downloads, header, rules_notice, top_bar
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.cached import AnsweredQuestion
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components
+from ratherthan_dashboard.work.answers import AnsweredQuestion
 
 UNPROVED = "Checked on the model, but not yet proved to be the smallest."
 STILL_COMING = "Still searching for the other ways, and for how responsible each value is."
@@ -48,7 +48,7 @@ def first(case: AnsweredQuestion) -> str:
     """Return a card for the contrast that is known before the rest. It claims no more than that."""
     answer = case.answer
     words = markup.headline("Searching for a change that would make the difference.")
-    awaited = f"This can take {state.budget(case.question):.0f} seconds."
+    awaited = f"This can take {current_session().budget(case.question):.0f} seconds."
     if answer.contrasts:
         title = markup.element("stage", "First way found")
         tags = markup.tags(answer.contrasts[answer.best], answer)
@@ -70,4 +70,4 @@ def _protected(answer: Answer) -> str:
 
 def footer(case: AnsweredQuestion) -> None:
     """Say what the answer is not, which search gave it, and whose the data is."""
-    st.html(markup.footer(decision.search(case.answer.method), case.bench.source.notes))
+    st.html(markup.table_footer(case.answer.method.describe(), case.bench))

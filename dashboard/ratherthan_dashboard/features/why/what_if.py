@@ -11,9 +11,11 @@ from ratherthan.tables import Categories, Column, Numbers
 from ratherthan.wording import rounded_text, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.session.cached import AnsweredQuestion
-from ratherthan_dashboard.ui import components, controls, value_fields
+from ratherthan_dashboard.session import address
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.session.views import AnswerView
+from ratherthan_dashboard.ui import components, controls, tab, value_fields
+from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.focus import best_few
 from ratherthan_dashboard.work.question import Question
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -27,7 +29,7 @@ def try_button(
     """Draw a button that puts `changes`, and nothing else, into the editor."""
 
     def load() -> None:
-        view = state.view(case.question)
+        view = current_session().view_of(case.question)
         links = case.bench.explainer.rules.links
         view.draft = {name: new for name, new in changes.items() if name not in links}
         view.scroll_to_draft = True
@@ -45,7 +47,7 @@ def try_button(
 @st.fragment(key="what_if")
 def show(case: AnsweredQuestion) -> None:
     """Draw the editor, the values that matter first, under the verdict on its contents."""
-    view = state.view(case.question)
+    view = current_session().view_of(case.question)
     reasons = (column for contrast in case.answer.contrasts for column in contrast.applied)
     order = list(dict.fromkeys([*reasons, *case.values]))
     shown = order if view.all_fields else best_few(order, list(view.draft), FIRST_FIELDS)
@@ -112,17 +114,17 @@ def fields(
                 _field(columns[name], explainer.labels[name], values[name], draft, key)
 
 
-def _actions(case: AnsweredQuestion, view: state.AnswerView, scored: bool) -> None:
+def _actions(case: AnsweredQuestion, view: AnswerView, scored: bool) -> None:
     ready = scored and bool(view.draft)
     if st.button("Explain the edited row", key="explain", type="primary", disabled=not ready):
-        state.ask(replace(case.question, edits=case.edits(view.draft)))
-        st.session_state["scroll_to_question"] = True
+        address.ask(replace(case.question, edits=case.edits(view.draft)))
+        components.request_scroll()
         st.rerun()
     st.button("Reset", key="reset", disabled=not view.draft, on_click=view.draft.clear)
 
 
 def _linked_field(link: Rule, label: str, value: Any, key: str) -> None:
-    st.session_state[key] = rounded_text(value, "")
+    tab.set_widget_value(key, rounded_text(value, ""))
     st.text_input(
         text.markdown(label),
         key=key,

@@ -1,4 +1,4 @@
-"""From a visitor's choices to a typed table, and on to what a workbench is made from."""
+"""From a visitor's choices to a typed table, and on to a `TableAndModel`."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan import DataError, RatherThanError
+from ratherthan import DataError, Explainer, RatherThanError
 from ratherthan.files import (
     Layout,
     Match,
@@ -30,7 +30,7 @@ from ratherthan_dashboard.work.data.choices import (
     ReadOptions,
     UploadChoices,
 )
-from ratherthan_dashboard.work.table_and_model import Source
+from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 PREVIEW_ROWS = 50
 
@@ -132,8 +132,14 @@ def unnamed_inputs(model: GivenModel, table: TableFile) -> int | None:
     return None if inputs and inputs[0].name is not None else len(inputs)
 
 
-def source(setup: UploadChoices, given: GivenTable, table: TableFile, model: GivenModel) -> Source:
-    """Gather what a workbench needs."""
+def prepare(
+    setup: UploadChoices,
+    given: GivenTable,
+    table: TableFile,
+    model: GivenModel,
+    threshold: float | None,
+) -> TableAndModel:
+    """Prepare a table and its model for questions."""
     key, used = keys(table), features(setup, table)
     target, id_column = roles(setup, table)
     ids = None if id_column is None else table.data[key[id_column]]
@@ -146,20 +152,21 @@ def source(setup: UploadChoices, given: GivenTable, table: TableFile, model: Giv
         table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
         f"{len(used):,}. A change stays within the table's values, or the range that you set."
     }
-    if isinstance(given.content, bytes):
-        notes["Your files"] = (
-            "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
-            "after the same files are loaded there."
-        )
-    return Source(
-        title=table.name,
-        model_title=model.name,
-        notes=notes,
-        model=model.model,
-        inputs=table.data[[key[name] for name in used]],
-        others=table.data.drop(columns=[key[name] for name in used]),
-        rules=setup.rules,
+    explainer = Explainer(
+        model.model,
+        table.data,
+        setup.rules,
+        threshold,
+        [key[name] for name in used],
         one_hot=setup.one_hot,
+        shared_rules=True,  # they belong to the table, whichever model reads it
+    )
+    return TableAndModel(
+        explainer,
+        table.name,
+        model.name,
+        notes,
+        is_uploaded=isinstance(given.content, bytes),
         recorded=None if target is None else table.data[key[target]],
         held_out=lesson.trained.held_out if lesson and lesson.target == target else None,
         ids=ids,

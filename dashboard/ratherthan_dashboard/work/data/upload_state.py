@@ -21,6 +21,7 @@ from ratherthan_dashboard.work.data.choices import (
     UploadChoices,
 )
 from ratherthan_dashboard.work.data.reading import PREVIEW_ROWS, TablePreview
+from ratherthan_dashboard.work.question import OWN, Question
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # "load" and "mapping" are a file or a training that was refused, and so changed nothing.
@@ -63,6 +64,13 @@ class UploadState:
     def is_stale(self) -> bool:
         """Whether something was chosen since the last `refresh`."""
         return self._refreshed != (self.setup, self.threshold)
+
+    def first_question(self) -> Question:
+        """Return the question about the table's first row, at the cut-off and rules in use."""
+        first = Question(OWN, self.name, 0)
+        if self.bench is None:
+            return first
+        return replace(first, threshold=self.bench.threshold).under(self.bench.rules)
 
     def change(self, **choices: Any) -> None:
         """Note new values for fields of the setup."""
@@ -133,7 +141,7 @@ class UploadState:
     def at(self, threshold: float | None) -> TableAndModel | None:
         """Return the work that is in use, moved to this threshold."""
         if self.bench is not None and self.bench.threshold != threshold:
-            self.bench = TableAndModel(self.bench.source, threshold)
+            self.bench = self.bench.at(threshold)
             if self.is_ready:
                 self.threshold = threshold
         return self.bench
@@ -151,7 +159,7 @@ class UploadState:
         if self.bench is None or self._benched is None:
             raise DataError("Load a table and a first model before a second.")
         # Left to the reader, the roles could follow the second model's columns instead.
-        roles = self.bench.source.recorded, self.bench.source.ids
+        roles = self.bench.recorded, self.bench.ids
         target, id_column = (None if cells is None else str(cells.name) for cells in roles)
         shared = replace(
             self._benched,
@@ -237,8 +245,7 @@ class UploadState:
         if self.is_ready:
             self.at(self.threshold)
             return
-        source = reading.source(setup, given, table, model)
-        bench = TableAndModel(source, self.threshold)
+        bench = reading.prepare(setup, given, table, model, self.threshold)
         if self._first_classes and set(self._first_classes).isdisjoint(bench.explainer.classes):
             own, first = (
                 ", ".join(map(str, each[:5]))
@@ -249,7 +256,7 @@ class UploadState:
                 "every row. Give both the same names for the outcomes."
             )
         self.bench, self._benched = bench, setup
-        columns = list(source.inputs.columns)
+        columns = list(bench.explainer.arguments["features"])
         groups = self.bench.explainer.one_hot
         self.name = digest(table.digest, model.digest, columns, groups)[:12]
 

@@ -7,21 +7,20 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from dashboard.pages import open_page, run, texts, traces
+from dashboard.pages import open_page, run, session_of, texts, traces
 from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
+from ratherthan import Explainer
 from ratherthan.audit import Summary, dispatch
 from ratherthan.audit.tallies import TIERS
 from ratherthan_dashboard.charts import audit as charts
-from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.audits import Audit, AuditPlan, AuditScope
 from ratherthan_dashboard.work.question import opening
-from ratherthan_dashboard.work.table_and_model import Source, TableAndModel
+from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
-def bench_of(model, inputs, **more):
-    return TableAndModel(
-        Source(title="T", model_title="M", notes={}, model=model, inputs=inputs, **more)
-    )
+def bench_of(model, inputs, rules=None):
+    return TableAndModel(Explainer(model, inputs, rules, shared_rules=True), "T", "M")
 
 
 def audit_page(**link):
@@ -31,20 +30,20 @@ def audit_page(**link):
 
 
 def finish(page):
-    run(page.button(key="run_audit").click()).session_state["audit"].wait(60)
+    session_of(run(page.button(key="run_audit").click())).audit.wait(60)
     return run(page)
 
 
 def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
     page = audit_page(example="tennis", model="tree", outcome="No")
-    assert "audit" not in page.session_state
-    tennis = cached.workbench("tennis", "tree").explainer
+    assert session_of(page).audit is None
+    tennis = loading.shared_example("tennis", "tree").explainer
     frame = tennis.audit(tennis.predictions() == "No")
     headline = Summary(tennis, frame).headline()
     assert texts(finish(page), "headline") == [headline]
     assert traces(page, 0)["labels"]["text"][0] == "Outlook"
     assert "The rules mark no column as protected." in texts(page, "note")
-    saved = pd.read_csv(io.BytesIO(page.session_state["audit"].csv()))
+    saved = pd.read_csv(io.BytesIO(session_of(page).audit.csv()))
     assert saved["row"].tolist() == frame.index.tolist()
     assert saved["x_resp:Wind"].tolist() == frame["x_resp:Wind"].tolist()
 
@@ -55,22 +54,22 @@ def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
 
 def test_a_bad_condition_is_explained_and_loses_nothing():
     page = finish(audit_page())
-    kept = page.session_state["audit"]
+    kept = session_of(page).audit
     page.text_input(key="where").input("Wnd == 'weak'")
     assert "did you mean Wind?" in texts(run(page.button(key="run_audit").click()), "problem")[0]
-    assert page.session_state["audit"] is kept
+    assert session_of(page).audit is kept
     page.text_input(key="where").input("Wind == 'weak'")
     assert " of 6 decisions" in texts(finish(page), "headline")[0]
 
 
 def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
     page = finish(audit_page(example="loan"))
-    first = page.session_state["audit"].runs[0]
+    first = session_of(page).audit.runs[0]
     finish(run(page.toggle(key="two").set_value(True)))
-    assert page.session_state["audit"].runs[0] is first
+    assert session_of(page).audit.runs[0] is first
     assert len(texts(page, "headline")) == 2
     assert traces(page, 0)[TIERS[0]]["x"] == traces(page, 1)[TIERS[0]]["x"]
-    saved = pd.read_csv(io.BytesIO(page.session_state["audit"].csv()))
+    saved = pd.read_csv(io.BytesIO(session_of(page).audit.csv()))
     assert saved["other:fact"].tolist() == saved["fact"].tolist()
 
 
@@ -78,7 +77,7 @@ def test_protected_columns_list_their_witnesses(monkeypatch):
     data, model = people()
     inputs = data.drop(columns="sex").reset_index(drop=True)
     bench = bench_of(model, inputs, rules=replace(RULES, protected=["age"]))
-    monkeypatch.setattr(cached, "workbench", lambda *_: bench)
+    monkeypatch.setattr(loading, "shared_example", lambda *_: bench)
     page = finish(audit_page())
     flagged = Summary(explainer(), audited()).flagged
     assert any("proxies" in note for note in texts(page, "note"))

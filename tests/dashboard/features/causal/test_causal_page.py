@@ -5,11 +5,11 @@ import json
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from dashboard.pages import run, texts, traces
+from dashboard.pages import run, session_of, texts, traces
 from ratherthan import CausalModel
 from ratherthan_dashboard.charts import layers
 from ratherthan_dashboard.server.launch import APP
-from ratherthan_dashboard.session import causal_work as work_module
+from ratherthan_dashboard.work.causal import causal_work
 from ratherthan_dashboard.work.causal.sheet import read_values, values_text
 from ratherthan_datasets.causal_models import MODELS
 
@@ -52,7 +52,7 @@ def roles(page, chart):
 
 
 def edit(page, **edits):
-    key = page.session_state["causal"].draft().key
+    key = session_of(page).causal.draft().key
     page.session_state[key] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []} | edits
     return run(page)
 
@@ -85,11 +85,11 @@ def test_a_question_is_built_by_choosing_and_its_link_reopens_it():
     assert "the number of eyes is 5 rather than 2" in headline(page)
     pick(page, "context_0", "7")
     assert "the number of legs is 7 rather than 6" in headline(page)
-    assert page.session_state["causal"].asked.here.statement.text() == "O == 'Unknown'"
-    link = page.session_state["causal"].link()
+    assert session_of(page).causal.asked.here.statement.text() == "O == 'Unknown'"
+    link = session_of(page).causal.link()
     assert headline(causal_page(**link)) == headline(page)
     run(page.button(key="fact_add").click())
-    assert len(page.session_state["causal"].asked.here.statement.tests) == 2
+    assert len(session_of(page).causal.asked.here.statement.tests) == 2
     run(page.button(key="fact_remove_1").click())
     run(page.button_group(key="form").set_value("but"))
     assert texts(page, "world") == ["Here", "There"]
@@ -118,7 +118,7 @@ def test_a_false_premise_says_what_is_so_and_offers_it():
 
 
 def test_an_answer_that_ran_out_of_time_says_so_and_can_search_longer(monkeypatch):
-    monkeypatch.setattr(work_module, "BUDGET", 1e-9)
+    monkeypatch.setattr(causal_work, "BUDGET", 1e-9)
     page = causal_page(gallery="voting")
     assert headline(page) == "Nothing was found in the time allowed."
     assert [words[:9] for words in texts(page, "how-sure")] == ["Undecided"] * 2
@@ -152,13 +152,13 @@ def test_an_edit_is_answered_and_a_problem_stands_in_its_row():
     assert page.dataframe[-1].value["equation"][2] == "L and wind"
     edit(page, added_rows=[{"name": "wind", "values": "true, false"}], deleted_rows=[1])
     assert not texts(page, "problem")
-    assert [*page.session_state["causal"].model().variables] == ["L", "FF", "wind"]
+    assert [*session_of(page).causal.model().variables] == ["L", "FF", "wind"]
 
 
 def test_a_saved_model_loads_and_a_failed_load_loses_nothing():
     saved = CausalModel.from_dict(MODELS["orders"].spec).to_json().encode()
     page = load(causal_page(), saved)
-    work, before = page.session_state["causal"], headline(page)
+    work, before = session_of(page).causal, headline(page)
     assert work.model().to_json().encode() == saved
     load(page, {"variables": {"a": {"values": BOTH, "equation": "a"}}}, "loop.json")
     assert texts(page, "problem")[0].startswith("loop.json was not loaded. 'a' depends on itself")

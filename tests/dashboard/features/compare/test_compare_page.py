@@ -5,15 +5,16 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard.features.data.test_data_page import pick, trained, upload, visit, with_table
 from dashboard.own_files import AGE, HOURS, csv, model, people
-from dashboard.pages import TIMEOUT, open_page, run, texts, traces
+from dashboard.pages import TIMEOUT, open_page, run, session_of, texts, traces
 from ratherthan import Explainer
 from ratherthan.training import train
 from ratherthan_dashboard.features.compare import disagreements
 from ratherthan_dashboard.features.shared.top_bar import COMPARE, DATA, WHY
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.server.launch import APP
-from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.session import loading, state
 from ratherthan_dashboard.work.data import upload_state
+from ratherthan_dashboard.work.question import LONG_BUDGET
 
 TREE, LOGISTIC = "Decision tree", "Logistic regression"
 
@@ -25,7 +26,7 @@ def open_compare(**link):
 
 
 def penguins(model="tree", threshold=None):
-    return cached.workbench("penguins", model, threshold).explainer
+    return loading.shared_example("penguins", model, threshold).explainer
 
 
 def link_of(page):
@@ -38,7 +39,7 @@ def own_models():
 
 
 def test_opens_on_the_nearest_row_with_the_other_outcome():
-    page, explainer = open_compare(), cached.workbench("german-credit", "forest").explainer
+    page, explainer = open_compare(), loading.shared_example("german-credit", "forest").explainer
     nearest = explainer.nearest(528)[0].row
     rows, names = explainer.compare(528, nearest), ("applicant 528", f"applicant {nearest}")
     assert texts(page, "question")[:2] == ["Why declined for", "but approved for"]
@@ -63,7 +64,7 @@ def test_copied_differences_are_rescored_in_either_direction():
         (False, rows.to_surrogate, rows.surrogate),
         (True, rows.to_fact, rows.fact),
     ):
-        page.session_state["compare_view"].copied = frozenset(sets[0])
+        session_of(page).comparison_view.copied = frozenset(sets[0])
         page = run(page.segmented_control(key="direction").set_value(reverse))
         assert texts(page, "verdict")[-1].endswith(f"the model says {outcome}")
     page = run(page.button(key="reset").click())
@@ -194,7 +195,7 @@ def test_a_bounded_answer_is_not_shown_as_proved_and_can_go_on(monkeypatch):
     def slow(self, row, other_row, budget):
         rows = finished(self, row, other_row, budget=budget)
         unfinished = {"exact": False, "out_of_time": True, "to_fact_proved_to": -1}
-        return replace(rows, **unfinished) if budget < state.LONG_BUDGET else rows
+        return replace(rows, **unfinished) if budget < LONG_BUDGET else rows
 
     monkeypatch.setattr(Explainer, "compare", slow)
     monkeypatch.setattr(state, "BUDGET", 0.5)
@@ -208,7 +209,7 @@ def test_a_bounded_answer_is_not_shown_as_proved_and_can_go_on(monkeypatch):
 
 def test_the_why_page_shows_the_deciding_rule_and_leads_here():
     page = open_page(example="tennis", row=5)
-    rule = cached.workbench("tennis", "tree").explainer.deciding_rule(5)
+    rule = loading.shared_example("tennis", "tree").explainer.deciding_rule(5)
     assert texts(page, "setting") == list(rule.conditions)
     page = run(page.button(key="compare").click())
     assert page.button(key="row").label == "day 5"

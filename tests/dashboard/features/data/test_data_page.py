@@ -8,14 +8,14 @@ from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
 from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, people
-from dashboard.pages import TIMEOUT, open_page, run, texts
+from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
 from ratherthan import Explainer, Rules
 from ratherthan.training import train
 from ratherthan_dashboard.features.shared import row_picker
 from ratherthan_dashboard.features.shared.top_bar import DATA, WHY
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.server.launch import APP
-from ratherthan_dashboard.session import own_files
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.data import upload_state
 
 
@@ -66,7 +66,7 @@ def give_model(monkeypatch):
 @pytest.fixture
 def launch(monkeypatch):
     def start(**given):
-        own_files._launch_desk.clear()
+        loading._launch_uploads.clear()
         monkeypatch.setattr(launched, "_preloaded", launched.Preloaded(**given))
         return open_page()
 
@@ -226,11 +226,11 @@ def test_one_hot_groups_are_shown_and_can_be_corrected(give_model):
     assert page.multiselect(key="group_0").value == flags
 
     page = run(page.multiselect(key="group_0").set_value([]))
-    assert page.session_state["desk"].bench.explainer.one_hot == {}
+    assert session_of(page).uploads.bench.explainer.one_hot == {}
     page.multiselect(key="group_flags").set_value(flags[:2])
     page.text_input(key="group_name").set_value("work")
     page = run(page.button(key="add_group").click())
-    assert page.session_state["desk"].bench.explainer.one_hot == {"work": flags[:2]}
+    assert session_of(page).uploads.bench.explainer.one_hot == {"work": flags[:2]}
 
 
 def test_a_row_that_the_model_refuses_leaves_the_others_in_reach(give_model):
@@ -245,7 +245,7 @@ def test_a_row_that_the_model_refuses_leaves_the_others_in_reach(give_model):
 def test_the_row_table_pages_and_finds_ids(monkeypatch):
     monkeypatch.setattr(row_picker, "PAGE_ROWS", 50)
     page = go(trained(with_table()))
-    finder = page.session_state["desk"].bench.finder
+    finder = session_of(page).uploads.bench.finder
     assert finder.find("00075").tolist() == [5]
     page.session_state["rows_page_120"] = 3
     listed = run(page.button(key="row").click()).dataframe[0].value
@@ -293,7 +293,7 @@ def test_unknown_values_are_mapped_cleared_and_loaded_from_a_file(give_model):
     (box,) = [box for box in page.selectbox if box.label == "artist"]
     box.set_value(box.options.index(IMAGE))
     run(page.button(key="map").click())
-    saved = page.session_state["desk"].setup.reading.mapping.to_toml()
+    saved = session_of(page).uploads.setup.reading.mapping.to_toml()
     assert run(page.button(key="clear_mapping").click()).button(key="go").disabled
     assert "not TOML" in texts(upload(page, "Mapping file", "map.toml", b"="), "problem")[0]
     upload(page, "Mapping file", "map.toml", saved.encode())

@@ -6,7 +6,7 @@ import pytest
 
 from dashboard.features.data.test_data_page import go, pick, upload, visit, with_table
 from dashboard.own_files import csv
-from dashboard.pages import run, texts
+from dashboard.pages import run, session_of, texts
 from ratherthan import Explainer
 from ratherthan_dashboard.reports import figures
 from ratherthan_dashboard.work.data import upload_state
@@ -46,7 +46,7 @@ def test_a_row_is_edited_and_its_link_reopens_it(page):
     assert "holds dates" in texts(page, "problem")[0]
     run(field(page, "opened").set_value("2021-06-01"))
     run(page.button(key="explain").click())
-    assert page.session_state["asked"].edits == (("opened", pd.Timestamp("2021-06-01")),)
+    assert session_of(page).question.edits == (("opened", pd.Timestamp("2021-06-01")),)
     assert "2022-01-01 or later rather than 2021-06-01" in texts(run(page), "headline")[0]
 
 
@@ -60,7 +60,7 @@ def test_ranges_and_conditions_take_dates_and_stay_finite(page):
         .text_input(key="text_test_number_0")
         .set_value("2022-12-31")
     )
-    rules = run(page.button(key="forbid").click()).session_state["asked"].rules
+    rules = session_of(run(page.button(key="forbid").click())).question.rules
     assert list(rules.ranges["opened"]) == ["2021-09-01", "2022-12-31"]
     assert list(rules.ranges["ratio"]) == [3, TABLE["ratio"][1:].max()]
     assert rules.forbid == ("opened > '2022-12-31'",)

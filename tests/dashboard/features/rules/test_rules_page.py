@@ -16,12 +16,12 @@ from dashboard.features.data.test_data_page import (
 )
 from dashboard.odd_examples import NAMES, OTHER
 from dashboard.own_files import AGE, HOURS, JOB, csv, people
-from dashboard.pages import open_page, run, texts, traces
+from dashboard.pages import open_page, run, session_of, texts, traces
 from ratherthan import QuestionError, Rules
 from ratherthan_dashboard.features.shared import row_picker
 from ratherthan_dashboard.features.shared.top_bar import DATA, RULES, WHY
 from ratherthan_dashboard.server import launched
-from ratherthan_dashboard.session import cached
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work import rule_edits, rules_link
 from ratherthan_dashboard.work.question import opening, settings_in
 from ratherthan_datasets import EXAMPLES
@@ -41,11 +41,11 @@ def opened(page, line):
 
 
 def in_force(page):
-    return page.session_state["asked"].rules
+    return session_of(page).question.rules
 
 
 def tennis_why(rules, row=3):
-    return cached.workbench("tennis", "tree").explainer.with_rules(rules).why(row, "No")
+    return loading.shared_example("tennis", "tree").explainer.with_rules(rules).why(row, "No")
 
 
 def test_a_combination_from_lists_reaches_the_answer_the_link_and_no_other_visitor(monkeypatch):
@@ -59,7 +59,7 @@ def test_a_combination_from_lists_reaches_the_answer_the_link_and_no_other_visit
 
     answers = [open_page(**copied), visit(page, WHY), open_page(example="tennis")]
     assert [len(traces(each, 1)["contrasts"]["x"]) for each in answers[:2]] == [1, 1]
-    assert in_force(answers[2]) == TENNIS.rules == cached.workbench("tennis", "tree").source.rules
+    assert in_force(answers[2]) == TENNIS.rules == loading.shared_example("tennis", "tree").rules
 
     page = run(
         run(page.selectbox(key="example").select("loan")).selectbox(key="example").select("tennis")
@@ -150,7 +150,7 @@ def test_both_models_are_compared_under_the_rules():
 def test_own_files_have_one_home_for_ranges_and_rules_may_read_any_column():
     page = run(trained(with_table(), "logistic").selectbox(key="column").select(HOURS))
     page = visit(run(page.number_input(key="least").set_value(40.0)), RULES)
-    key = page.session_state["asked"].table_key
+    key = session_of(page).question.table_key
     assert opened(page, f"0_{key}").number_input(key=f"least_0_{key}").value == 40
     page = run(page.number_input(key=f"greatest_0_{key}").set_value(45.0))
     page = run(page.button(key="type_condition").click())
@@ -183,7 +183,7 @@ def test_a_launchs_rules_are_in_force_and_in_its_links(monkeypatch):
 def test_an_edited_row_outlasts_a_range_that_leaves_its_value_out():
     edited = replace(TENNIS, row=5, edits=(("Outlook", "rain"),))
     page = open_under(edited, ranges={"Outlook": ["sunny"]})
-    assert page.session_state["asked"].edits == edited.edits
+    assert session_of(page).question.edits == edited.edits
 
 
 def test_awkward_names_stay_text(odd_examples):

@@ -10,12 +10,12 @@ from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
 from dashboard.own_files import AGE, JOB, csv, model, people
-from dashboard.pages import TIMEOUT, open_page, run, texts
+from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
 from ratherthan import DataError, Explainer, Rules
-from ratherthan_dashboard.features.saved_work.file import SavedWork
 from ratherthan_dashboard.server.launch import APP
 from ratherthan_dashboard.work.data import upload_state
 from ratherthan_dashboard.work.question import OWN, Question
+from ratherthan_dashboard.work.saved_file import SavedWork
 
 # As the first release wrote it. Never edit it: every later release must open it.
 SAMPLE = (Path(__file__).parent / "version-1.json").read_bytes()
@@ -78,19 +78,19 @@ def test_the_version_1_sample_opens_whole_and_saves_the_same(save):
     page = open_work(open_page(example="tennis"), SAMPLE)
     # Another scikit-learn may train another tree.
     assert [text for text in warnings(page) if "different model" not in text] == []
-    asked, work = page.session_state["asked"], page.session_state["causal"]
+    asked, work = session_of(page).question, session_of(page).causal
     assert (asked.example, asked.row, asked.edits) == ("tennis", 3, (("Wind", "strong"),))
     assert asked.rules.fixed == ("Humidity",)
-    assert page.session_state["page"] == "compare"
-    assert page.session_state["compare_view"].questions[1].row == 5
-    assert page.session_state["known_columns"] == {"tennis": ("Wind",)}
+    assert session_of(page).page == "compare"
+    assert session_of(page).comparison_view.questions[1].row == 5
+    assert session_of(page).known_columns == {"tennis": ("Wind",)}
     assert work.titles()[work.asked.here.model] == "Lamp"
     assert work.answer().answers[0].names == ("switch",)
 
     page.switch_page("app_pages/compare.py")
     again = json.loads(save(page))
     assert again == json.loads(changed(table_work__model=again["table_work"]["model"]))
-    assert len(open_work(page, SAMPLE).session_state["causal"].own) == 1
+    assert len(session_of(open_work(page, SAMPLE)).causal.own) == 1
 
 
 def test_a_cut_off_and_a_second_model_come_back(save):
@@ -100,7 +100,7 @@ def test_a_cut_off_and_a_second_model_come_back(save):
     headline = texts(run(first), "headline")
     second = open_work(run(blank().switch_page("app_pages/causal.py")), save(first))
     assert (texts(second, "headline"), warnings(second)) == (headline, [])
-    assert second.session_state["asked"].threshold == 0.4
+    assert session_of(second).question.threshold == 0.4
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_a_file_that_an_editor_saved_again_reads_the_same(encoding):
 
 def test_a_refused_file_changes_nothing():
     page = open_page(example="tennis", row=1)
-    before = page.session_state["asked"]
+    before = session_of(page).question
     for content, cause in [
         (changed(table_work__question__row="99"), "no row 99"),
         (changed(table_work__rules="fixed = ['Moon']"), "'Moon'"),
@@ -137,15 +137,15 @@ def test_a_refused_file_changes_nothing():
     ]:
         (problem,) = texts(open_work(page, content), "problem")
         assert cause in problem
-        assert page.session_state["asked"] == before
-        assert "causal" not in page.session_state
+        assert session_of(page).question == before
+        assert session_of(page).causal is None
 
 
 def test_own_work_waits_for_its_files_and_says_if_they_differ(save, load):
     first = load(blank(), people())
-    first.session_state["desk"].change(id_column=None)
+    session_of(first).uploads.change(id_column=None)
     run(first)
-    asked = Question(OWN, first.session_state["desk"].name, 7).under(Rules(fixed=[AGE]))
+    asked = Question(OWN, session_of(first).uploads.name, 7).under(Rules(fixed=[AGE]))
     first.switch_page("app_pages/why.py").query_params.update(asked.link())
     headline = texts(run(first), "headline")
     content = save(first)
@@ -155,15 +155,15 @@ def test_own_work_waits_for_its_files_and_says_if_they_differ(save, load):
     assert "opens once" in same.info[0].value
     load(same, people())
     assert (texts(same, "headline"), warnings(same)) == (headline, [])
-    assert same.session_state["desk"].setup.id_column is None
-    assert same.session_state["asked"].rules.fixed == (AGE,)
+    assert session_of(same).uploads.setup.id_column is None
+    assert session_of(same).question.rules.fixed == (AGE,)
 
     other = open_work(load(blank(), people(seed=1), "logistic"), content)
     assert [text.split(":")[0] for text in warnings(other)] == [
         "This is a different table",
         "This is a different model",
     ]
-    assert other.session_state["asked"].row == 7
+    assert session_of(other).question.row == 7
 
 
 def test_a_mapping_and_a_step_are_kept(save, monkeypatch):

@@ -6,14 +6,14 @@ import sys
 import pytest
 
 from dashboard import commands
-from dashboard.pages import open_page, run, texts, texts_in
-from ratherthan_dashboard.session import cached
+from dashboard.pages import open_page, run, session_of, texts, texts_in
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.question import opening
 
 
 def german():
     question = opening("german-credit")
-    return cached.workbench(question.example, question.model).explainer, question.row
+    return loading.shared_example(question.example, question.model).explainer, question.row
 
 
 def plans_on(page):
@@ -42,7 +42,7 @@ def test_plans_stand_apart_from_the_causes_and_go_into_the_editor():
     safer = explainer.advise(row, margin=0.1)
     assert plans_on(page) == as_shown(safer) != as_shown(advice)
     page = run(page.button(key="try_plan_1").click())
-    assert page.session_state["view"].draft == safer.contrasts[1].instead
+    assert session_of(page).answer_view.draft == safer.contrasts[1].instead
     assert texts(page, "verdict")[-1].endswith("the model says approved")
 
 
@@ -63,7 +63,7 @@ def test_other_scores_are_worked_out_on_demand_and_close_with_the_row(monkeypatc
 def test_the_commands_print_what_python_gives():
     asked = "--example", "tennis", "--row", 0
     question = opening("tennis")
-    explainer = cached.workbench(question.example, question.model).explainer
+    explainer = loading.shared_example(question.example, question.model).explainer
     for words, result in (
         (["advise", "--plans", 1], explainer.advise(0, plans=1)),
         (["groups"], explainer.group_scores(0)),

@@ -9,13 +9,15 @@ import pytest
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.pages import open_page, run, texts, texts_in
+from dashboard.pages import open_page, run, session_of, texts, texts_in
 from ratherthan import Explainer
 from ratherthan.causal.model import CausalModel
 from ratherthan.search.cancelling import CancelledError, CancelToken, Timer
 from ratherthan_dashboard.features.why import summary
-from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.session import address, loading
+from ratherthan_dashboard.session.state import Session
 from ratherthan_dashboard.ui import searching
+from ratherthan_dashboard.work import answers
 from ratherthan_dashboard.work.question import Question
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
@@ -42,8 +44,8 @@ def drawn(monkeypatch):
     monkeypatch.setattr(DeltaGenerator, "html", record)
     monkeypatch.setattr(Explainer, "why", held)
     monkeypatch.setattr(searching, "AT_ONCE", 0)
-    monkeypatch.setattr(cached, "FIRST_BUDGET", LONG)
-    cached.workbench("loan", "rule").answer.cache_clear()
+    monkeypatch.setattr(answers, "FIRST_BUDGET", LONG)
+    loading.shared_example("loan", "rule").forget_answers()
     return cards
 
 
@@ -65,12 +67,12 @@ def test_a_first_contrast_that_is_not_proved_says_so(drawn, monkeypatch):
 
 
 def explainer_of_loan():
-    return cached.workbench("loan", "rule").explainer
+    return loading.shared_example("loan", "rule").explainer
 
 
 def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
-    source, leaves = cached.workbench("loan", "rule").source, CancelToken()
-    both = threading.Barrier(2, action=leaves.abandon, timeout=LONG)
+    given, leaves = explainer_of_loan().arguments, CancelToken()
+    both = threading.Barrier(2, action=leaves.cancel, timeout=LONG)
     waiting = set()
 
     def model(rows):
@@ -78,13 +80,13 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
         if len(rows) > 1 and threading.get_ident() in waiting:
             waiting.remove(threading.get_ident())
             both.wait()
-        return source.model(rows)
+        return given["model"](rows)
 
     def ask():
         waiting.add(threading.get_ident())
         return bench.answer(0, (), None, LONG)
 
-    bench = TableAndModel(replace(source, model=model))
+    bench = TableAndModel(Explainer(**given | {"model": model}))
     with ThreadPoolExecutor(2) as pool:
         left = pool.submit(leaves.run, ask)
         stayed = pool.submit(CancelToken().run, ask)
@@ -96,11 +98,11 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
 
 
 def test_an_answer_that_was_cut_short_by_abandoning_is_not_kept(monkeypatch):
-    bench, errand = TableAndModel(cached.workbench("loan", "rule").source), CancelToken()
-    monkeypatch.setattr(Explainer, "why", lambda *_, **__: errand.cancel())
+    bench, token = TableAndModel(explainer_of_loan()), CancelToken()
+    monkeypatch.setattr(Explainer, "why", lambda *_, **__: token.cancel())
     with pytest.raises(CancelledError):
-        errand.run(lambda: bench.answer(0, (), None, LONG))
-    assert bench.answer.cache_info().currsize == 0
+        token.run(lambda: bench.answer(0, (), None, LONG))
+    assert bench._answers.values() == []
 
 
 @pytest.mark.parametrize(
@@ -128,8 +130,8 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
         stopped.wait(LONG)
         raise CancelledError
 
-    cached.workbench("loan", "rule")._forget()
-    page.session_state["extras"] = None
+    loading.shared_example("loan", "rule").forget_answers()
+    session_of(page).extras = None
     monkeypatch.setattr(searching.BackgroundSearch, "__init__", note_run)
     monkeypatch.setattr(owner, search, endless)
     run(page.switch_page(f"app_pages/{page_name}.py"))
@@ -138,14 +140,14 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
 
 @pytest.mark.parametrize(("row", "edits"), [(0, ()), (3, ()), (200, (("sex", "male"),))])
 def test_the_verdicts_that_come_with_an_answer_are_the_models_own(row, edits):
-    bench = cached.workbench("penguins", "forest")
-    bench._forget()
-    case = cached.case(Question("penguins", "forest", row, edits=edits), bench, LONG)
+    bench = loading.shared_example("penguins", "forest")
+    bench.forget_answers()
+    case = answers.answer_question(Question("penguins", "forest", row, edits=edits), bench, LONG)
     best = case.answer.contrasts[case.answer.best].instead
-    assert len(bench._verdicts) == 2
+    assert len(bench._verdicts.values()) == 2
     assert case.verdict == bench.explainer.verdict(case.values)
     assert case.verdict_after(best) == bench.explainer.verdict({**case.values, **best})
-    assert len(bench._verdicts) == 2
+    assert len(bench._verdicts.values()) == 2
 
 
 def test_alarms_ring_in_their_order_unless_cancelled():
@@ -155,16 +157,16 @@ def test_alarms_ring_in_their_order_unless_cancelled():
     Timer(now, lambda: rung.append("due"))
     assert last.wait(LONG)
     distant.cancel()
-    distant.ring()
+    distant.fire()
     assert rung == ["due"]
 
 
 def test_a_control_of_the_old_page_does_not_undo_a_newer_question(monkeypatch):
     page = open_page(example="tennis", model="tree", row=2)
     # Two clicks before a page is drawn anew: both reach the controls as they stood.
-    ask = state.ask
-    newer = replace(page.session_state["asked"], model="rule", row=3)
-    latest = state.latest
-    monkeypatch.setattr(state, "latest", lambda shown: ask(newer) or latest(shown))
-    asked = run(page.button(key="next").click()).session_state["asked"]
+    ask = address.ask
+    newer = replace(session_of(page).question, model="rule", row=3)
+    latest = Session.latest
+    monkeypatch.setattr(Session, "latest", lambda *given: ask(newer) or latest(*given))
+    asked = session_of(run(page.button(key="next").click())).question
     assert (asked.model, asked.row) == ("rule", 4)

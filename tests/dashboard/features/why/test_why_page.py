@@ -3,14 +3,15 @@ from dataclasses import replace
 import pytest
 
 from dashboard.odd_examples import HIGH, LOW, NAMES, OTHER
-from dashboard.pages import open_page, run, texts, traces
+from dashboard.pages import open_page, run, session_of, texts, traces
 from ratherthan import Explainer
-from ratherthan_dashboard.session import cached, state
+from ratherthan_dashboard.session import loading, state
+from ratherthan_dashboard.work.question import LONG_BUDGET
 from ratherthan_datasets import EXAMPLES
 
 
 def why(example, model, row, foil=None):
-    return cached.workbench(example, model).explainer.why(row, foil)
+    return loading.shared_example(example, model).explainer.why(row, foil)
 
 
 def test_opens_on_a_declined_applicant_with_the_answer_there():
@@ -75,7 +76,7 @@ def test_only_needed_columns_are_in_the_main_chart():
 
 def test_a_chosen_column_replays_its_witness_on_the_model():
     page = open_page(example="loan")
-    page.session_state["view"].choice = "Income"
+    session_of(page).answer_view.choice = "Income"
     page = run(page)
     assert texts(page, "subtitle")[0] == "Income: with one other change"
     assert texts(page, "result") == ["declined100%", "declined100%", "approved100%"]
@@ -111,13 +112,13 @@ def test_empty_cells_stay_empty_until_filled():
     assert page.number_input(key="field_1_penguins").value is None
     assert page.selectbox(key="field_5_penguins").value is None
     page = run(page.selectbox(key="field_5_penguins").select("male"))
-    assert page.session_state["view"].draft == {"sex": "male"}
+    assert session_of(page).answer_view.draft == {"sex": "male"}
 
 
 def test_the_row_table_filters_by_prediction_and_by_mistake():
-    bench = cached.workbench("german-credit", "tree")
+    bench = loading.shared_example("german-credit", "tree")
     predicted = bench.explainer.predictions()
-    wanted = predicted.index[(predicted == "declined") & (bench.source.recorded == "approved")]
+    wanted = predicted.index[(predicted == "declined") & (bench.recorded == "approved")]
     page = run(open_page(model="tree").button(key="row").click())
     page.selectbox(key="predicted_german-credit").select("declined")
     page = run(page.toggle(key="wrong_german-credit").set_value(True))
@@ -151,7 +152,7 @@ def test_an_unfinished_search_is_not_shown_as_proved_and_can_go_on(monkeypatch):
     def slow(self, row, rather_than, budget):
         answer = finished(self, row, rather_than, budget=budget)
         unfinished = {"exact": False, "out_of_time": True, "proved_to": 0, "contrasts": ()}
-        hurried = budget < state.LONG_BUDGET
+        hurried = budget < LONG_BUDGET
         return replace(answer, status="undecided", **unfinished) if hurried else answer
 
     monkeypatch.setattr(Explainer, "why", slow)

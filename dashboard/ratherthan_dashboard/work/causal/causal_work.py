@@ -1,23 +1,20 @@
-"""A visitor's causal models, their question, which the URL mirrors, and their view of it."""
+"""A visitor's causal models, their question, and their view of it."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar
-
-import streamlit as st
+from typing import Any
 
 from ratherthan import CausalModel, QuestionError, RatherThanError
 from ratherthan.causal import CausalAnswer, ClaimCheck, Responsibility
-from ratherthan_dashboard.session import state
-from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.work.causal import inquiry, sheet
 from ratherthan_dashboard.work.causal.inquiry import Inquiry, InquirySide
+from ratherthan_dashboard.work.question import LONG_BUDGET
+from ratherthan_dashboard.work.recent import Recent
 from ratherthan_datasets.causal_models import MODELS
 from ratherthan_datasets.gallery import GALLERY, Ready
 
-_Result = TypeVar("_Result")
-
+# Seconds that a search may take before the visitor asks for longer.
 BUDGET = 3.0
 MOST_KEPT = 12
 
@@ -69,8 +66,17 @@ class CausalWork:
     pinned: list[str] = field(default_factory=list)
     all_variables: bool = False
     load_problem: str | None = None
-    turns: int = 0
-    results: dict[Hashable, Any] = field(default_factory=dict)
+    is_newer_than_url: bool = False
+    drafts_made: int = 0
+    results: Recent[CausalAnswer[Any]] = field(default_factory=lambda: Recent(MOST_KEPT))
+
+    @classmethod
+    def on_first_question(cls) -> "CausalWork":
+        """Start on the gallery's first question, which any link outranks."""
+        work = cls()
+        work.open(next(iter(GALLERY)))
+        work.is_newer_than_url = False
+        return work
 
     def model(self, key: str | None = None) -> CausalModel:
         """Return a model by its key, or else the question's."""
@@ -90,7 +96,7 @@ class CausalWork:
 
     @property
     def budget(self) -> float:
-        return state.LONG_BUDGET if self.view.patient else BUDGET
+        return LONG_BUDGET if self.view.patient else BUDGET
 
     def link(self) -> dict[str, str]:
         """Return the parameters that reopen this question; none if it needs an own model."""
@@ -100,13 +106,27 @@ class CausalWork:
         link = {"gallery": self.source, "question": self.ready}
         return link if self.opened else link | {"asked": self.asked.to_json()}
 
+    def follow(self, link: Mapping[str, str]) -> None:
+        """Open as much of a link as fits, and raise a `QuestionError` for the rest."""
+        source, ready = link["gallery"], link.get("question")
+        if source not in GALLERY:
+            raise QuestionError(f"The gallery has no such model; it has {', '.join(GALLERY)}.")
+        self.open(source, ready if ready in GALLERY[source] else None)
+        if ready not in (None, self.ready):
+            offered = ", ".join(GALLERY[source])
+            raise QuestionError(f"The model has no such question; it has {offered}.")
+        if "asked" in link:
+            self.ask(inquiry.from_json(link["asked"], _gallery_model))
+
     def ask(self, asked: Inquiry) -> None:
+        """Make this the question, as far as it fits its models."""
         self.asked, self.view = asked.fitted(self.model), CausalView()
         if self.source in self.own:
             self.own[self.source].asked = self.asked
-        st.query_params.from_dict(self.link())
+        self.is_newer_than_url = True
 
     def change(self, **changes: Any) -> None:
+        """Change some fields of the question."""
         self.ask(replace(self.asked, **changes))
 
     def open(self, source: str, ready: str | None = None) -> None:
@@ -119,15 +139,21 @@ class CausalWork:
             self.ask(inquiry.from_ready(GALLERY[source][self.ready], self.model))
 
     def answer(self) -> CausalAnswer[Any]:
-        asked, there = self.asked, self.asked.there
-        key = (asked.to_json(), there and self.model(there.model))
-        return self._kept(key, lambda: inquiry.answer(asked, self.model, self.budget))
+        """Answer the question."""
+        asked, budget = self.asked, self.budget
+        models = {side.model: self.model(side.model) for side in (asked.here, asked.there) if side}
+        return self.results.get(
+            (asked.to_json(), *models.values(), budget),
+            lambda: inquiry.answer(asked, models.__getitem__, budget),
+        )
 
     def responsibility(self) -> CausalAnswer[Responsibility]:
+        """Return each variable's degree of responsibility for the question's fact."""
+        model, budget = self.model(), self.budget
         context, fact = self.asked.here.context, self.asked.here.statement.text()
-        return self._kept(
-            (*context.values(), fact),
-            lambda: self.model().responsibility(context, fact, budget=self.budget),
+        return self.results.get(
+            (model, *context.values(), fact, budget),
+            lambda: model.responsibility(context, fact, budget=budget),
         )
 
     def load(self, name: str, content: bytes) -> None:
@@ -139,21 +165,26 @@ class CausalWork:
         else:
             self.load_problem = None
             self.open(self.adopt(name.removesuffix(".json"), model))
-            st.session_state["scroll_to_question"] = True
+
+    def open_draft(self) -> None:
+        """Give the question's model a table in the editor, unless it has one."""
+        if (key := self.asked.here.model) not in self.drafts:
+            self.drafts[key] = self._new_draft(sheet.rows_of(self.model()), None)
 
     def draft(self) -> Draft:
         """Return the editor's table for the question's model."""
-        if (key := self.asked.here.model) not in self.drafts:
-            self.drafts[key] = self._new_draft(sheet.rows_of(self.model()), None)
-        return self.drafts[key]
+        return self.drafts[self.asked.here.model]
 
-    def take_edits(self) -> None:
-        """Make the editor's table the model, or else mark its problem and keep the last model."""
+    def take_edits(self, edits: Mapping[str, Any] | None) -> None:
+        """Make the editor's table the model, or else mark its problem and keep the last model.
+
+        `edits` are what its `st.data_editor` reports, or None if that is not on the page.
+        """
         draft, key = self.draft(), self.asked.here.model
-        if draft.key not in st.session_state:
+        if edits is None:
             # Streamlit forgets a table's edits while it is off the page.
             draft.base = draft.rows
-        if (rows := sheet.edited(draft.base, st.session_state.get(draft.key, {}))) == draft.rows:
+        if (rows := sheet.edited(draft.base, edits or {})) == draft.rows:
             return
         result, draft.rows = sheet.model_of(rows), rows
         problem = result if isinstance(result, sheet.Problem) else None
@@ -175,6 +206,7 @@ class CausalWork:
         self.ask(asked)
 
     def adopt(self, title: str, model: CausalModel) -> str:
+        """Add a model to the visitor's own, and return its key."""
         key = f"own-{len(self.own) + 1}"
         if title in self.titles().values():
             title += f" ({len(self.own) + 1})"
@@ -182,43 +214,8 @@ class CausalWork:
         return key
 
     def _new_draft(self, rows: list[sheet.Row], problem: sheet.Problem | None) -> Draft:
-        self.turns += 1
-        return Draft(f"sheet_{self.turns}", rows, rows, problem)
-
-    def _kept(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
-        key = (self.model(), self.budget, key)
-        result: _Result = self.results.pop(key) if key in self.results else searching.run(compute)
-        self.results = dict([*self.results.items(), (key, result)][-MOST_KEPT:])
-        return result
-
-
-def current() -> CausalWork:
-    """Return the visitor's work, on the URL's question. A link that does not fit says why."""
-    link = st.query_params.to_dict()
-    if (work := st.session_state.get("causal")) is None:
-        work = st.session_state["causal"] = CausalWork()
-        work.open(next(iter(GALLERY)))
-    assert isinstance(work, CausalWork)
-    if "gallery" in link and link != work.link():
-        try:
-            _follow(work, link)
-        except RatherThanError as error:
-            state.warn_of_link(error)
-    work.take_edits()
-    if st.query_params.to_dict() != work.link():
-        st.query_params.from_dict(work.link())
-    return work
-
-
-def _follow(work: CausalWork, link: Mapping[str, str]) -> None:
-    source, ready = link["gallery"], link.get("question")
-    if source not in GALLERY:
-        raise QuestionError(f"The gallery has no such model; it has {', '.join(GALLERY)}.")
-    work.open(source, ready if ready in GALLERY[source] else None)
-    if ready not in (None, work.ready):
-        raise QuestionError(f"The model has no such question; it has {', '.join(GALLERY[source])}.")
-    if "asked" in link:
-        work.ask(inquiry.from_json(link["asked"], _gallery_model))
+        self.drafts_made += 1
+        return Draft(f"sheet_{self.drafts_made}", rows, rows, problem)
 
 
 @cache

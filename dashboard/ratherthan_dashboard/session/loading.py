@@ -1,0 +1,133 @@
+"""Prepares tables and models for questions.
+
+Visitors share the examples and the launch's files. Their uploads never enter a cache.
+"""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ratherthan import Explainer, QuestionError, Rules
+from ratherthan.fingerprints import digest
+from ratherthan_dashboard.server import launched
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.work.data.choices import (
+    GivenModel,
+    GivenTable,
+    ReadOptions,
+    UploadChoices,
+)
+from ratherthan_dashboard.work.data.upload_state import UploadState
+from ratherthan_dashboard.work.question import OWN, Question
+from ratherthan_dashboard.work.table_and_model import TableAndModel
+from ratherthan_datasets import EXAMPLES
+
+NOT_HERE = (
+    "It is about uploaded files, which stay in the browser tab that uploaded them. Load the same "
+    "table and model on the Data and model page, with the same settings, to open it here."
+)
+
+
+def prepare(question: Question, uploads: UploadState | None = None) -> TableAndModel:
+    """Prepare a question's table and model. The visitor's own take on its cut-off and rules.
+
+    `uploads` stand in for the session's, to try saved work without changing anything.
+    """
+    if question.example != OWN:
+        return prepare_example(question)
+    session = current_session()
+    uploads = uploads or session.uploads
+    session.remember_rules(uploads.first_question())  # the Data page may have changed them
+    with st.spinner("Preparing the search"):
+        uploads.obey(question.rules)
+        loaded = uploads.at(question.threshold)
+    if loaded is None:
+        raise QuestionError(NOT_HERE)
+    return loaded
+
+
+def prepare_example(question: Question) -> TableAndModel:
+    """Prepare the example that a question names. Under changed rules it is this visitor's alone."""
+    shared = shared_example(question.example, question.model, question.threshold)
+    if (rules := question.changed_rules) is None:
+        return shared
+    kept = current_session().examples_under_rules
+
+    def apply_rules() -> TableAndModel:
+        # The latest of this model is the likeliest to have the same domains compiled.
+        alike = [e for e in kept.values() if e.explainer.shares_model_with(shared.explainer)]
+        with st.spinner("Applying the rules"):
+            return (alike[-1] if alike else shared).under(rules)
+
+    return kept.get((question.example, question.model, question.threshold, rules), apply_rules)
+
+
+def shared_example(name: str, model: str, threshold: float | None = None) -> TableAndModel:
+    """Return an example with one of its models, prepared once for all visitors."""
+    # The cache would tell a default from the same value given.
+    return _example(name, model, threshold)
+
+
+def take_launch_files() -> None:
+    """Start the visitor's uploads, once, from whatever the launch was given."""
+    session, given = current_session(), launched.preloaded()
+    if given and not given.example and not session.has_launch_files:
+        session.uploads = copy.copy(_launch_uploads(id(given), given))
+        session.has_launch_files = True
+
+
+@st.cache_resource(max_entries=8, show_spinner="Preparing the search")
+def _example(name: str, model: str, threshold: float | None) -> TableAndModel:
+    example = EXAMPLES[name]
+    fitted, held_out = _trained(name, model)
+    inputs = example.table()
+    recorded = inputs.pop(example.target)
+    explainer = Explainer(
+        fitted, inputs, example.rules, threshold, list(inputs.columns), shared_rules=True
+    )
+    return TableAndModel(
+        explainer,
+        table=example.title,
+        model=example.models[model],
+        notes={example.title: example.description, "Credit": example.credit},
+        recorded=recorded,
+        held_out=held_out,
+        row_noun=example.row_noun,
+    )
+
+
+@st.cache_resource(max_entries=8, show_spinner="Training the model")
+def _trained(name: str, model: str) -> tuple[Any, "pd.Index[Any]"]:
+    """Return an example's fitted model, and the rows that were held out from it."""
+    trained = EXAMPLES[name].train(model)
+    return trained.model, trained.held_out
+
+
+@st.cache_resource(max_entries=1, show_spinner="Reading the table and the model")
+def _launch_uploads(identity: int, _given: launched.Preloaded) -> UploadState:
+    """Build the launch's work once, for every visitor to start from."""
+    table = model = None
+    if _given.data_path is not None:
+        path = Path(_given.data_path)
+        table = GivenTable(path.name, digest("launch", path), path)
+    elif _given.frame is not None:
+        table = GivenTable("Your DataFrame", digest("launch"), _given.frame)
+    if _given.model is not None:
+        name = getattr(_given.model, "__name__", type(_given.model).__name__)
+        name = Path(_given.model_path).name if _given.model_path else name
+        model = GivenModel(name, digest("launch", name), _given.model)
+    reading = ReadOptions(**_given.read_options)
+    steps = tuple(
+        GivenModel(name, digest("launch", place, name), step)
+        for place, (name, step) in enumerate(_given.steps)
+    )
+    rules = _given.rules or Rules()
+    setup = UploadChoices(
+        table, reading, rules=rules, model=model, features=_given.features, steps=steps
+    )
+    start = UploadState(setup, _given.threshold)
+    start.refresh()
+    return start

@@ -1,0 +1,112 @@
+"""How each page's answer is being looked at: what is chosen, unfolded or half typed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ratherthan import Advice, BesideShap, DecidingRule, GroupScores, RatherThanError
+from ratherthan_dashboard.work import rule_edits
+from ratherthan_dashboard.work.focus import Choice
+from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.row_finder import ExtraColumns
+from ratherthan_dashboard.work.rule_edits import ColumnTest
+
+
+@dataclass(slots=True)
+class AnswerView:
+    """How one answer is being looked at. A new question starts a new view."""
+
+    question: Question
+    choice: Choice | None = None
+    more_contrasts: int = 0
+    all_bars: bool = False
+    other_bars: bool = False
+    all_fields: bool = False
+    draft: dict[str, Any] = field(default_factory=dict)
+    scroll_to_draft: bool = False
+
+
+@dataclass(slots=True)
+class Extras:
+    """One question's plans, by margin, its deciding rule, and the scores that were asked for."""
+
+    question: Question
+    advice: dict[float, Advice] = field(default_factory=dict)
+    is_patient: bool = False
+    rule: DecidingRule | None = None
+    shows_groups: bool = False
+    groups: GroupScores | None = None
+    shows_shap: bool = False
+    shap: BesideShap | None = None
+
+    def search_longer(self) -> None:
+        self.advice, self.is_patient = {}, True
+
+
+@dataclass(slots=True)
+class QueryView:
+    """How the answers to the queries about one row are being looked at."""
+
+    question: Question
+    more_sets: int = 0
+
+
+@dataclass(slots=True)
+class ComparisonView:
+    """How one comparison is being looked at. `reverse` copies into the second row."""
+
+    questions: tuple[Question, Question]
+    copied: frozenset[str] = frozenset()
+    reverse: bool = False
+    more_sets: int = 0
+    more_causes: int = 0
+    more_pairs: int = 0
+    all_bars: bool = False
+    equal_values: bool = False
+    drafts: dict[Question, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """Rows to list, under a title, with these columns before their values."""
+
+    title: str
+    rows: "pd.Index[Any]"
+    columns: ExtraColumns
+    of_second: bool = False
+
+
+@dataclass(slots=True)
+class AuditView:
+    """How the audit is being looked at."""
+
+    listing: Listing | None = None
+    # A chart remembers its last click, and would ignore the same one again: so it gets a new key.
+    turn: int = 0
+    grouped: bool = False
+    all_columns: bool = False
+    all_contrasts: bool = False
+    cost_column: str | None = None
+    cost_fact: Any = None
+
+
+# Where the Rules page shows a refusal: a card's name, or ("column", its name).
+RefusalPlace = str | tuple[str, str]
+
+
+@dataclass(slots=True)
+class RulesView:
+    """What is typed on the Rules page, and not in force."""
+
+    problems: dict[RefusalPlace, RatherThanError] = field(default_factory=dict)
+    refused: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by column
+    more_columns: int = 0
+    tests: list[ColumnTest] = field(default_factory=list)
+    condition: str | None = None  # None while the combination is chosen from lists
+    replaces: str | None = None  # the forbidden condition that is being edited
+    linked: str | None = None
+    manner: str | None = next(iter(rule_edits.FORMULAS))  # None for a typed `formula`
+    source: str | None = None
+    formula: str = ""
+    scroll_to: str | None = None

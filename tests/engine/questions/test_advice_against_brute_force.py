@@ -22,6 +22,10 @@ MIXES = {
     "tangles": ["link", "link", "forbid", "forbid", "forbid", "direction", "range", "cost"],
 }
 
+# Each test must compare this many rows with brute force.
+MIN_ROWS = 2
+MAX_RULE_DRAWS = 10
+
 
 def efforts(grid, table):
     """Price every version of the row: shares of rows crossed, or one less a category's share."""
@@ -90,16 +94,27 @@ def check(advice, grid, hits, prices):
 
 
 def cases(kind, mix, seed, weighted=False, **shape):
-    """Yield questions under random rules, which protect some columns and group others."""
+    """Yield questions about one model. Rules can rule out every row, so draw more until enough."""
     case, rng = scenario(kind, seed, **shape), generator(seed, kind, mix, "advice")
     case = case if weighted else replace(case, weights=None)
+    count = 0
+    for _ in range(MAX_RULE_DRAWS):
+        for question in cases_under_random_rules(case, kind, mix, rng, case.rows[len(shape) :]):
+            count += 1
+            yield question
+        if count >= MIN_ROWS:
+            return
+
+
+def cases_under_random_rules(case, kind, mix, rng, rows):
+    """Yield the rows that can be compared, under rules that also protect and group columns."""
     rules, laws = random_rules(rng, case, MIXES[mix])
     keys = list(case.data)
     groups = {f"group of {size}": rng.permutation(keys)[:size].tolist() for size in (1, 2, 3)}
     rules = replace(rules, protected=[key for key in keys if rng.random() < 0.15], groups=groups)
     explainer = Explainer(case.model, case.data, rules, case.threshold, weights=case.weights)
     assert explainer.method.name == METHODS[kind], explainer.method.reason
-    for row in case.rows[len(shape) :]:
+    for row in rows:
         values = row if isinstance(row, dict) else case.data.iloc[[row]].to_dict("records")[0]
         grid = Grid(case.predict, case.data, values, case.categorical, case.weights, laws)
         foil = pick(rng, [None, *(label for label in case.classes if label != grid.fact)])
@@ -112,6 +127,7 @@ def cases(kind, mix, seed, weighted=False, **shape):
 
 
 def compare(kind, mix, seed, **shape):
+    checked = 0
     for case, explainer, row, truth, rng in cases(kind, mix, seed, **shape):
         grid, foil = truth.grid, truth.foil
         margin = pick(rng, [0, 0, 0.1, 0.2]) if hasattr(case.model, "predict_proba") else 0
@@ -122,6 +138,8 @@ def compare(kind, mix, seed, **shape):
             hits &= np.reshape(cells.isna() if own is None else cells == own, hits.shape)
         assert margin or advice.method == explainer.method
         check(advice, grid, hits, efforts(grid, explainer.table))
+        checked += 1
+    assert checked >= MIN_ROWS
 
 
 def group_weights(case, grid, members):
@@ -183,6 +201,7 @@ def test_large_domain(kind, mix, shape, seed):
 
 
 def compare_groups(kind, mix, seed, **shape):
+    checked = 0
     for case, explainer, row, truth, rng in cases(kind, mix, seed, weighted=True, **shape):
         depth = int(rng.integers(1, 5))
         found = explainer.group_scores(row, truth.foil, depth, AMPLE)
@@ -190,6 +209,9 @@ def compare_groups(kind, mix, seed, **shape):
         is_free = RowRules(explainer.rulebook, explainer.table.row(row)).is_free
         for score in found.scores.values():
             check_group(score, case, is_free, truth, found.exact, depth)
+        if found.scores:
+            checked += 1
+    assert checked >= MIN_ROWS
 
 
 @pytest.mark.seeds(1)

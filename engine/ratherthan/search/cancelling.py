@@ -1,4 +1,8 @@
-"""What stops a search from outside: its time running out, or its answer being abandoned."""
+"""Stop a search from outside, when its time runs out or its answer is no longer wanted.
+
+A `Timer` calls a function that stops a search, such as one that sets a `Deadline`'s flag. One
+background thread fires all timers. Cancelling a `CancelToken` fires its own timers at once.
+"""
 
 import math
 import os
@@ -17,14 +21,14 @@ class CancelledError(Exception):
 
 
 class CancelToken:
-    """Questions that one thread asks and another may abandon. Other errands go on."""
+    """Lets one thread cancel the questions that another is asking. Other threads are unaffected."""
 
     def __init__(self) -> None:
         self.is_cancelled = False
         self.timers: set[Timer] = set()
 
     def run(self, ask: Callable[[], T]) -> T:
-        """Call `ask`, whose searches then belong to this errand."""
+        """Call `ask`, so that `cancel` stops any search that it starts."""
         before = _token.set(self)
         try:
             return ask()
@@ -38,22 +42,22 @@ class CancelToken:
             timer.fire()
 
 
-_token: ContextVar[CancelToken | None] = ContextVar("errand", default=None)
+_token: ContextVar[CancelToken | None] = ContextVar("cancel_token", default=None)
 
 
 def check_cancelled() -> None:
-    """Raise `CancelledError` if this thread's errand has been abandoned."""
+    """Raise `CancelledError` if the token that this thread runs under has been cancelled."""
     if (token := _token.get()) and token.is_cancelled:
         raise CancelledError
 
 
 class Timer:
-    """Calls `stop` once, at a moment on the monotonic clock or when its errand is abandoned.
+    """Calls `stop` once, at a moment on the monotonic clock or when the current token is cancelled.
 
     Raises
     ------
     CancelledError
-        If that has happened already.
+        If the token has been cancelled already.
     """
 
     def __init__(self, at: float, stop: Callable[[], object]) -> None:
@@ -61,7 +65,7 @@ class Timer:
         self._clock, self._token = _clock(os.getpid()), _token.get()
         self._clock.add(self)
         if self._token:
-            # Listed before the check, so that no abandoning falls between the two.
+            # Listed before the check, so that no cancellation falls between the two.
             self._token.timers.add(self)
             if self._token.is_cancelled:
                 self.cancel()
@@ -83,13 +87,13 @@ class Timer:
 
 
 class _Clock:
-    """One thread for all alarms, as starting one for each costs as much as a quick search."""
+    """One thread for all timers, as starting one for each costs as much as a quick search."""
 
     def __init__(self) -> None:
         self.lock = threading.Condition()
         self.timers: set[Timer] = set()
         self._wakes_at = math.inf
-        threading.Thread(target=self._watch, name="ratherthan alarms", daemon=True).start()
+        threading.Thread(target=self._watch, name="ratherthan timers", daemon=True).start()
 
     def add(self, timer: Timer) -> None:
         with self.lock:
@@ -104,13 +108,13 @@ class _Clock:
                 self.lock.wait(min(self._fire_due(), threading.TIMEOUT_MAX))
 
     def _fire_due(self) -> float:
-        """Return the seconds until the next alarm."""
+        """Fire the timers that are due, and return the seconds until the next."""
         now = time.monotonic()
         for timer in [timer for timer in self.timers if timer.at <= now]:
             timer.fire()
-        # An alarm that is cancelled leaves its moment standing, so later ones need wake nobody.
-        standing = self._wakes_at if self._wakes_at > now else math.inf
-        self._wakes_at = min([standing, *(timer.at for timer in self.timers)])
+        # Keep a cancelled timer's moment, so that adding a later timer need not wake this thread.
+        planned = self._wakes_at if self._wakes_at > now else math.inf
+        self._wakes_at = min([planned, *(timer.at for timer in self.timers)])
         return self._wakes_at - now
 
 

@@ -1,4 +1,4 @@
-"""A target as margins between class scores."""
+"""Express a target as margins, the differences between class scores that must be positive."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,11 @@ from ratherthan.search.interface import Target
 
 @dataclass(frozen=True, slots=True)
 class Margins:
-    """Each margin is a winner's score less a loser's. A foil needs all won; no foil, any one."""
+    """Each margin is a winning class's score less a losing class's.
+
+    To get the foil, it must beat every rival (`need_all`). To get any label but the fact, one rival
+    beating the fact is enough. `wins_ties` says for each margin whether exactly 0 wins it.
+    """
 
     winners: Ints
     losers: Ints

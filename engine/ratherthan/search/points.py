@@ -1,4 +1,8 @@
-"""Changes as lines of positions, one for every column; and arrays of sets of columns."""
+"""Convert between changes and points, and handle arrays of sets of columns.
+
+A *point* holds a position for every column, with KEEP where the row's value stays. Sets of columns
+of one size are the rows of an integer array.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -11,11 +15,11 @@ from ratherthan.tables.table import Table
 
 
 def as_points(table: Table, changes: Sequence[Change]) -> Ints:
-    """Write changes as lines of positions, one for every column."""
+    """Return the point that each change makes."""
     points = table.unchanged(len(changes))
-    lines = [line for line, change in enumerate(changes) for _ in change.columns]
+    rows = [row for row, change in enumerate(changes) for _ in change.columns]
     columns = [column for change in changes for column in change.columns]
-    points[lines, columns] = [position for change in changes for position in change.positions]
+    points[rows, columns] = [position for change in changes for position in change.positions]
     return points
 
 
@@ -42,13 +46,14 @@ def with_columns(sets: Ints, columns: Sequence[int]) -> Ints:
 def by_columns_among(sets: Ints, among: Collection[int]) -> Iterator[tuple[tuple[int, ...], Ints]]:
     """Group sets by which of some columns they hold, keeping their order."""
     if not among:
-        yield from [((), sets)] * bool(len(sets))
+        if len(sets):
+            yield (), sets
         return
     groups: dict[tuple[int, ...], list[int]] = {}
-    for line, columns in enumerate(sets.tolist()):
-        groups.setdefault(tuple([c for c in columns if c in among]), []).append(line)
-    for held, lines in groups.items():
-        yield held, sets[lines]
+    for row, columns in enumerate(sets.tolist()):
+        groups.setdefault(tuple([c for c in columns if c in among]), []).append(row)
+    for held, rows in groups.items():
+        yield held, sets[rows]
 
 
 def by_size(sets: Iterable[tuple[int, ...]]) -> list[Ints]:

@@ -1,4 +1,8 @@
-"""Ask a pipeline what it makes of a column's values."""
+"""Find out how a pipeline encodes a column's values, by running it on chosen ones.
+
+Each feature that the estimator sees depends on one column. So one frame can try different values
+in all columns at once, and the pipeline is called far less often.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +14,7 @@ from ratherthan.models.features import Feature, Shape
 from ratherthan.models.forms import UnreadableError
 from ratherthan.tables.columns import Column, Ordered
 
-# Lines of positions, one for every column, to the features that the estimator sees.
+# Turns points, which hold a position for every column, into the features that the estimator sees.
 Encode = Callable[[Ints], Floats]
 
 # Encoded frames are dense, so wide ones are built a few rows at a time.
@@ -25,29 +29,32 @@ class Probe:
     def __init__(self, columns: list[Column], encode: Encode, features: Sequence[Feature]) -> None:
         self._columns, self._encode, self._features = columns, encode, features
         self._filler = np.array([column.ordinary for column in columns], np.int64)
-        self._rows = max(ENCODED_CELLS // max(len(features), len(columns)), 1)
+        self._batch_size = max(ENCODED_CELLS // max(len(features), len(columns)), 1)
 
     def __call__(self, columns: Ints, positions: Ints, features: Ints) -> Floats:
-        """Return one encoded value for each entry. `columns` ascend."""
-        lines = np.arange(len(columns)) - np.searchsorted(columns, columns)
+        """Return each of `features` with its column at the given position. `columns` ascend."""
+        rows = np.arange(len(columns)) - np.searchsorted(columns, columns)
         values = np.empty(len(columns))
-        for begin in range(0, lines.max(initial=-1) + 1, self._rows):
-            part = np.flatnonzero((lines >= begin) & (lines < begin + self._rows))
-            points = np.tile(self._filler, (lines[part].max() + 1 - begin, 1))
-            points[lines[part] - begin, columns[part]] = positions[part]
-            values[part] = self._encode(points)[lines[part] - begin, features[part]]
+        for begin in range(0, rows.max(initial=-1) + 1, self._batch_size):
+            part = np.flatnonzero((rows >= begin) & (rows < begin + self._batch_size))
+            points = np.tile(self._filler, (rows[part].max() + 1 - begin, 1))
+            points[rows[part] - begin, columns[part]] = positions[part]
+            values[part] = self._encode(points)[rows[part] - begin, features[part]]
         return values
 
     def side_by_side(self, axes: dict[int, Ints]) -> Iterator[tuple[Ints, Floats]]:
-        """Yield places, and encoded rows with each column at that place of its axis, if so long."""
+        """Encode each column's axis of positions. Yield batches of indices, and their rows.
+
+        Row `i` has every column at entry `i` of its axis, or at an ordinary value past its end.
+        """
         count = max(map(len, axes.values()), default=0)
-        for begin in range(0, count, self._rows):
-            places = np.arange(begin, min(begin + self._rows, count))
-            points = np.tile(self._filler, (len(places), 1))
+        for begin in range(0, count, self._batch_size):
+            indices = np.arange(begin, min(begin + self._batch_size, count))
+            points = np.tile(self._filler, (len(indices), 1))
             for column, axis in axes.items():
-                part = axis[begin : begin + self._rows]
+                part = axis[begin : begin + self._batch_size]
                 points[: len(part), column] = part
-            yield places, self._encode(points)
+            yield indices, self._encode(points)
 
     def stretches(self, index: int, tested: Ints) -> Ints:
         """Return the first position of each stretch on which the `tested` features are monotone.
@@ -65,7 +72,8 @@ class Probe:
         shapes = {feature.shape for feature in features}
         if Shape.ANY not in shapes and any(feature.may_be_undefined for feature in features):
             ends = np.concatenate([starts, np.append(starts[1:], column.size) - 1])
-            shapes |= {Shape.ANY} if np.isnan(self._along(index, ends, tested)).any() else set()
+            if np.isnan(self._along(index, ends, tested)).any():
+                shapes.add(Shape.ANY)
         if Shape.ANY in shapes:
             if column.size > MOST_TRIED:
                 raise UnreadableError(
@@ -90,12 +98,13 @@ class Probe:
         return starts
 
     def _along(self, index: int, positions: Ints, features: Ints) -> Floats:
+        """Return some features at each of one column's positions."""
         parts = self.side_by_side({index: positions})
         return np.concatenate([encoded[:, features] for _, encoded in parts])
 
 
 def monotone_starts(values: Floats) -> Ints:
-    """Return the first line of each stretch on which every series is monotone, or all NaN."""
+    """Return the first row of each stretch on which every column of `values` is monotone or NaN."""
     starts = [np.zeros(1, np.int64)]
     for series in values.T:
         rises = series[1:] > series[:-1]

@@ -1,4 +1,4 @@
-"""Tell whoever is waiting how far compilation has got. Loading from the cache says nothing."""
+"""Report the progress of compiling the kernels. Loading them from the cache reports nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 
 def tell(folder: str, done: int, total: int) -> None:
-    """Report that one more of a folder's kernels is about to be compiled."""
+    """Report that `done` of a folder's `total` kernels are compiled, if that is a new step."""
     step = STEPS * done // total
     if folder in SEARCHES and _steps.get(folder) != step:
         _steps[folder], share = step, step / STEPS

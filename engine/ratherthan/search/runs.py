@@ -1,4 +1,4 @@
-"""Sets of positions, held as ascending, inclusive runs."""
+"""Sets of positions, held as *runs*: the rows of an array of inclusive ranges, ascending."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Ints
 
-# Given the ends of some stretches, says where something must hold throughout, and where it may.
+# Takes the lows and highs of some runs. Says on which a condition must hold, and on which it may.
 Judge = Callable[[Ints, Ints], tuple[Bools, Bools]]
 
-STRETCHES_TOGETHER = 65_536
+RUNS_PER_CALL = 65_536
 
 
 def run(low: int, high: int) -> Ints:
@@ -35,8 +35,12 @@ def common(first: Ints, second: Ints) -> Ints:
     left, right, both = first.tolist()[::-1], second.tolist()[::-1], []
     while left and right:
         low, high = max(left[-1][0], right[-1][0]), min(left[-1][1], right[-1][1])
-        both += [(low, high)] * (low <= high)
-        (left if left[-1][1] == high else right).pop()
+        if low <= high:
+            both.append((low, high))
+        if left[-1][1] == high:
+            left.pop()
+        else:
+            right.pop()
     return np.array(both, dtype=np.int64).reshape(-1, 2)
 
 
@@ -50,16 +54,18 @@ def joined(runs: Ints) -> Ints:
 
 
 def scan(judge: Judge, within: Ints, fan: int, *, thorough: bool) -> tuple[Ints, Ints]:
-    """Return the runs `within` on which something must hold, and those on which it may.
+    """Return the runs `within` on which a condition must hold, and those on which it may.
 
-    Undecided stretches are cut into `fan` parts and judged again. Unless `thorough`, that is done
-    only beside decided ones, as doubt that comes from other columns would never end.
+    Undecided runs are cut into `fan` parts and judged again. Unless `thorough`, that is done only
+    beside decided runs, as no cut of this column can settle doubt that comes from other columns.
     """
-    sure, unsure, waiting = [within[:0]], [within[:0]], [within] * bool(len(within))
+    sure, unsure = [within[:0]], [within[:0]]
+    waiting = [within] if len(within) else []
     while waiting:
-        stretches, room = waiting.pop(), STRETCHES_TOGETHER // fan
-        waiting += [stretches[room:]] * (len(stretches) > room)
-        lows, highs = stretches[:room].T
+        batch, batch_size = waiting.pop(), RUNS_PER_CALL // fan
+        if len(batch) > batch_size:
+            waiting.append(batch[batch_size:])
+        lows, highs = batch[:batch_size].T
         steps = (highs - lows) // fan + 1
         starts = lows[:, None] + steps[:, None] * np.arange(fan)
         exists = starts <= highs[:, None]
@@ -73,5 +79,6 @@ def scan(judge: Judge, within: Ints, fan: int, *, thorough: bool) -> tuple[Ints,
             again &= np.append(~is_open[1:], False) | np.append(False, ~is_open[:-1])
         sure.append(parts[must])
         unsure.append(parts[is_open & ~again])
-        waiting += [parts[again]] * bool(again.any())
+        if again.any():
+            waiting.append(parts[again])
     return joined(np.concatenate(sure)), joined(np.concatenate(sure + unsure))

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
-from engine import test_rules_against_brute_force as ruled
 from engine.oracles.checks import AMPLE, changes_of, check_smallest, check_why
 from engine.oracles.random_models import generator
 from engine.oracles.reference import Grid, Laws, Truth
+from engine.rules import test_rules_against_brute_force as ruled
 from engine.search import test_against_brute_force as plain
 from ratherthan import Explainer, Rules
 from ratherthan.search.deadline import Deadline, OutOfTimeError

@@ -114,7 +114,7 @@ def wide_table():
     return data
 
 
-def test_the_hunt_finds_six_strong_columns_among_thirty_and_repeats_itself(monkeypatch):
+def test_the_genetic_search_finds_six_strong_columns_among_thirty_and_repeats_itself(monkeypatch):
     data, weights = wide_table(), np.where(np.arange(30) % 5, 1, 3)
     explainer = Explainer(lambda frame: frame.to_numpy() @ weights > 16_500, data)
     first = explainer.smallest_change(0, budget=AMPLE)

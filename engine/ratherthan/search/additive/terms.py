@@ -1,4 +1,9 @@
-"""What each column adds to each class's score, read through the model's own encoding."""
+"""Read what each column adds to each class's score in an additive model.
+
+The scores are read through the pipeline's own `transform`. A column that acts linearly is held as
+a straight line, and under Gaussian naive Bayes as a parabola, so its domain may be of any size. Any
+other column is *listed*, with scores for every position.
+"""
 
 import math
 from dataclasses import dataclass
@@ -21,13 +26,14 @@ LARGEST_TABLE = 4_000_000
 MOST_LISTED_SCORES = 24_000_000
 # A short parabola is listed too, which keeps exact ties exact.
 LISTED_PARABOLA = 256
-SAMPLES_A_NUMBER = 65
+SAMPLES_PER_NUMBER = 65
 
 
 class Ruler:
-    """Measures a column's values from its least, in units that put its greatest at `size - 1`.
+    """Turns a column's values into *distances*, on a linear scale from 0 to `size - 1`.
 
-    That *distance* is a value's position, unless the steps are uneven or rounded to float32.
+    A line or parabola in the value is also one in the distance. A column with even steps needs no
+    ruler, as its distances are its positions, unless the model rounds it to float32.
     """
 
     def __init__(self, column: Numbers) -> None:
@@ -51,15 +57,16 @@ class Ruler:
         return positions, self._column.numbers(positions)
 
     def _received(self, numbers: Any) -> Any:
+        """Round numbers as the model does on receiving them."""
         return np.asarray(numbers, np.float32).astype(float) if self.is_narrow else numbers
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One column's class scores at its *knots*.
+    """One column's class scores, given at some positions, the *knots*.
 
-    Those are all its positions; or a straight line's ends; or a parabola's ends and `middle`.
-    A formula reads the position, or where there is a `ruler` the distance.
+    The knots are all its positions; or a straight line's ends; or a parabola's ends and `middle`.
+    A line or parabola is a function of the position or, where there is a `ruler`, of the distance.
     """
 
     knots: Floats
@@ -87,7 +94,7 @@ class Term:
         return np.array([chord - curve * last, curve])
 
     def at(self, positions: Ints) -> Floats:
-        """Return a line of class scores for each position."""
+        """Return a row of class scores for each position."""
         if self.is_listed:
             return self.knots[positions]
         (slope, curve), distances = self.formula(), self.distances(positions)[:, None]
@@ -140,9 +147,9 @@ class TermReader:
             lambda points: self._classifier.encode(table.frame(points)),
             self._classifier.encoding.features(),
         )
-        for places, encoded in probe.side_by_side(dict(enumerate(axes))):
+        for indices, encoded in probe.side_by_side(dict(enumerate(axes))):
             for scores, own in zip(knots, self._features, strict=True):
-                part = scores[places[0] : places[-1] + 1]
+                part = scores[indices[0] : indices[-1] + 1]
                 part[:] = self._form.added(encoded[: len(part), own], own)
         for column, scores in zip(columns, knots, strict=True):
             if not np.isfinite(scores).all():
@@ -152,17 +159,24 @@ class TermReader:
     def _axes(self) -> list[Ints]:
         """Return the positions of each column's knots."""
         columns, features = self._table.columns, self._classifier.encoding.features()
-        bent = {
+        nonlinear = {
             feature.column
             for feature, matters in zip(features, self._form.matters, strict=True)
             if matters and (feature.shape != Shape.STRAIGHT or feature.markers)
         }
         form = self._form
-        shortest = 0 if form.is_linear else LISTED_PARABOLA if form.is_quadratic else math.inf
+        if form.is_linear:
+            listed_up_to = 0.0
+        elif form.is_quadratic:
+            listed_up_to = LISTED_PARABOLA
+        else:
+            listed_up_to = math.inf
         listed = {
             index
             for index in self.influential()
-            if index in bent or not _is_finite(columns[index]) or columns[index].size <= shortest
+            if index in nonlinear
+            or not _is_finite(columns[index])
+            or columns[index].size <= listed_up_to
         }
         sizes = [columns[index].size for index in listed]
         scores = sum(sizes) * len(self._form.decision.base)
@@ -172,12 +186,15 @@ class TermReader:
                 f"{largest.name!r} has {largest.size:,} values that do not act in a line, "
                 "too many to list"
             )
-        return [
-            np.arange(column.size)
-            if index in listed or column.size <= 2 + form.is_quadratic
-            else np.array([0, *([_middle(column)] if form.is_quadratic else []), column.size - 1])
-            for index, column in enumerate(columns)
-        ]
+        axes = []
+        for index, column in enumerate(columns):
+            if index in listed or column.size <= (3 if form.is_quadratic else 2):
+                axes.append(np.arange(column.size))
+            elif form.is_quadratic:
+                axes.append(np.array([0, _middle(column), column.size - 1]))
+            else:
+                axes.append(np.array([0, column.size - 1]))
+        return axes
 
 
 def _middle(column: Column) -> int:
@@ -211,7 +228,7 @@ def samples(column: Column, *, whole: bool) -> Ints:
     """Return evenly spread positions, the ends included; with `whole`, every category."""
     if whole and not column.is_numeric:
         return np.arange(column.size)
-    count = min(column.size, SAMPLES_A_NUMBER)
+    count = min(column.size, SAMPLES_PER_NUMBER)
     return np.array([(column.size - 1) * i // max(count - 1, 1) for i in range(count)], np.int64)
 
 

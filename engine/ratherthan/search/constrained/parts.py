@@ -1,4 +1,18 @@
-"""Cut the changes to some columns into boxes on which the rules say ever more."""
+"""Cut the changes to some columns into boxes, on each of which the rules can be judged.
+
+Problem
+    The compiled searches know only boxes: a range of positions for each column. Rules may forbid
+    combinations of values, and links make some columns follow others.
+Method
+    Interval arithmetic says whether the rules allow all, some or none of a box. A *part* is a box
+    that they may allow. It is split only when a search needs it to be, where the verdict changes.
+    Links are built into the model if their source's values can be listed. Otherwise a linked
+    column may lie anywhere in its interval, and what the search finds must be checked.
+Invariant
+    A part's children cover every allowed change in it.
+Cost
+    At worst a part for each point. Parts are cached, and shared by all sets of columns.
+"""
 
 import itertools
 from dataclasses import dataclass, field
@@ -16,10 +30,11 @@ from ratherthan.tables.columns import KEEP
 # The lowest and highest position of each of some changed columns.
 Ends = dict[int, tuple[int, int]]
 
-# Judging by the rules is so cheap that a round may as well try many stretches; by the model, few.
+# The pieces into which a round of `scan` cuts a run. The rules are much cheaper than the model.
 RULE_FAN, MODEL_FAN = 256, 32
-# A column's links are written into the model by listing its values, if that is cheap or is needed.
+# The largest domain whose links are built into the model: as a rule, and when nothing else will do.
 CHEAPLY_TIED, MOST_TIED = 100_000, 1_100_000
+# The pieces of an even split.
 PIECES = 4
 
 
@@ -29,9 +44,10 @@ class Part:
 
     ends: Ends
     size: int
-    is_allowed: bool
-    links: Ends
-    is_unsettled: bool
+    is_allowed: bool  # throughout the box
+    links: Ends  # the ranges of the linked columns that it moves
+    is_unsettled: bool  # whether a linked value is empty in only some of the box
+    # By the tipping column that the split was for, if any.
     children: dict[int | None, list["Part"]] = field(default_factory=dict)
 
 
@@ -46,19 +62,20 @@ class Parts:
             if link.column is not None:
                 self._limits[link.column] = 0, self._book.table.columns[link.column].size - 1
         self.whole = plain.within(self._limits, self._book.costs)
-        self._tied: dict[tuple[int, ...], BoxSearch | None] = {(): plain}
+        self._linked: dict[tuple[int, ...], BoxSearch | None] = {(): plain}
         self._exact: dict[tuple[int, ...], BoxSearch | None] = {(): self.whole}
         self._roots: dict[tuple[tuple[int, ...], int], list[Part]] = {}
         self._allowed: dict[object, tuple[Ints, Ints]] = {}
 
     def roots(self, columns: tuple[int, ...], size: int) -> list[Part]:
         """Return the box of all changes to `columns`, unless all are forbidden."""
-        size *= self._book.counts_changes
+        size = size if self._book.counts_changes else 0
         if (columns, size) not in self._roots:
             self._roots[columns, size] = self._parts([self.limits_of(columns)], size)
         return self._roots[columns, size]
 
     def limits_of(self, columns: tuple[int, ...]) -> Ends:
+        """Return the box of all positions that the rules' ranges and directions allow."""
         return {c: (int(self._limits[c, 0]), int(self._limits[c, 1])) for c in columns}
 
     def linked_to(self, columns: tuple[int, ...]) -> tuple[int, ...]:
@@ -67,17 +84,19 @@ class Parts:
         return tuple(link.column for link in links if link.column is not None)
 
     def exact_for(self, columns: tuple[int, ...], *, at_any_cost: bool = False) -> BoxSearch | None:
-        """Return a search whose model knows what follows from changing `columns`, if one does.
+        """Return a search with the links that `columns` trigger built into its model.
 
-        None does when two of them set off the same link.
+        Returns None if two of the columns feed the same link, or a domain is too large to list.
         """
         sources = tuple(sorted(self._book.sources.intersection(columns)))
         if sources not in self._exact:
             largest = max(self._book.table.columns[source].size for source in sources)
             if largest > (MOST_TIED if at_any_cost else CHEAPLY_TIED):
                 return None
-            linked = self._tie(sources)
-            self._exact[sources] = linked and linked.within(self._limits, self._book.costs)
+            linked = self._with_links(sources)
+            self._exact[sources] = (
+                None if linked is None else linked.within(self._limits, self._book.costs)
+            )
         return self._exact[sources]
 
     def view(self, part: Part, more: tuple[int, ...] = ()) -> tuple[BoxSearch, tuple[int, ...]]:
@@ -86,28 +105,29 @@ class Parts:
         Those may lie anywhere between their ends, so that what it finds is yet to be checked.
         """
         exact = self.exact_for((*part.ends, *more))
-        links, limits = {} if exact else part.links, self._limits.copy()
+        links = {} if exact else part.links
+        limits = self._limits.copy()
         for column, ends in (part.ends | links).items():
             limits[column] = ends
         return (exact or self.whole).within(limits), tuple(links)
 
-    def split(self, part: Part, tipper: int | None = None) -> list[Part]:
+    def split(self, part: Part, tipping_column: int | None = None) -> list[Part]:
         """Cut a part where the rules change their verdict, or else evenly. The nearest comes last.
 
-        With a `tipper`, the verdicts on that column's further change count too.
+        With a `tipping_column`, the verdicts on that column's further change count too.
         """
         self._deadline.check()
-        if tipper not in part.children:
+        if tipping_column not in part.children:
             boxes = []
             if wide := [column for column, (low, high) in part.ends.items() if low < high]:
-                column, cuts = self._cuts(part, wide, tipper)
+                column, cuts = self._cuts(part, wide, tipping_column)
                 (low, high), own = part.ends[column], self._own[column]
                 edges = sorted({low, high + 1, *(cut for cut in cuts if low < cut <= high)})
                 pieces = [(first, past - 1) for first, past in itertools.pairwise(edges)]
                 pieces.sort(key=lambda ends: -min(abs(end - own) for end in ends))
                 boxes = [part.ends | {column: ends} for ends in pieces]
-            part.children[tipper] = self._parts(boxes, part.size)
-        return part.children[tipper]
+            part.children[tipping_column] = self._parts(boxes, part.size)
+        return part.children[tipping_column]
 
     def allowed(self, ends: Ends, column: int, size: int = 0) -> tuple[Ints, Ints]:
         """Return a column's new positions that are allowed all over a box, and anywhere in it."""
@@ -118,7 +138,7 @@ class Parts:
         if low <= own <= high:
             within = np.array([r for r in [(low, own - 1), (own + 1, high)] if r[0] <= r[1]])
         others = {c: e for c, e in ends.items() if c != column and c in self._book.coupled_columns}
-        key = (column, low, high, size * self._book.counts_changes, *others.items())
+        key = (column, low, high, size if self._book.counts_changes else 0, *others.items())
         if key not in self._allowed:
 
             def judge(lows: Ints, highs: Ints) -> tuple[Bools, Bools]:
@@ -147,12 +167,13 @@ class Parts:
         self._deadline.check()
         must, may, links, unsettled = assess(self._rules, spans, count, size)
         boxes = np.empty((count, len(spans) + len(links), 2), dtype=np.int64)
-        for slot, (lows, highs) in enumerate((spans | links).values()):
-            boxes[:, slot, 0], boxes[:, slot, 1] = lows, highs
+        for dim, (lows, highs) in enumerate((spans | links).values()):
+            boxes[:, dim, 0], boxes[:, dim, 1] = lows, highs
         must_hit, may_hit = self._plain.judge(np.array([*spans, *links], dtype=np.int64), boxes)
         return must & must_hit, may & (may_hit | unsettled)
 
     def _parts(self, boxes: list[Ends], size: int) -> list[Part]:
+        """Judge boxes by the rules, and return a part for each that may hold an allowed change."""
         boxes = [b for b in boxes if all(e != (self._own[c],) * 2 for c, e in b.items())]
         if not boxes:
             return []
@@ -164,18 +185,26 @@ class Parts:
             parts.append(Part(boxes[at], size, bool(must[at]), moved, bool(unsettled[at])))
         return parts
 
-    def _cuts(self, part: Part, wide: list[int], tipper: int | None) -> tuple[int, list[int]]:
+    def _cuts(
+        self, part: Part, wide: list[int], tipping_column: int | None
+    ) -> tuple[int, list[int]]:
+        """Choose which of the `wide` columns to cut, and the positions at which pieces start."""
         ends, found = part.ends, []
-        if part.is_allowed and tipper is not None:
-            ends = ends | self.limits_of((tipper,))
-        for column in wide if ends is not part.ends or not part.is_allowed else ():
+        if not part.is_allowed:
+            in_doubt = wide
+        elif tipping_column is not None:
+            ends, in_doubt = ends | self.limits_of((tipping_column,)), wide
+        else:
+            in_doubt = []
+        for column in in_doubt:
             (low, high), own = part.ends[column], self._own[column]
             must, may = self.allowed(ends, column, part.size)
             cuts = (np.concatenate([must, may]) + np.arange(2)).ravel().tolist()
             if set(cuts) - {low, high + 1, own, own + 1}:
                 doubt = (length(may) - length(must)) / (high - low + 1)
-                # Trimming a sliver at a time would take too many rounds.
-                found.append((doubt, column, cuts + [(low + high + 1) // 2] * (doubt > 0.75)))
+                if doubt > 0.75:  # trimming a little at a time would take too many rounds
+                    cuts.append((low + high + 1) // 2)
+                found.append((doubt, column, cuts))
         if found:
             return min(found)[1:]
         for column in wide:
@@ -185,20 +214,21 @@ class Parts:
         low, high = part.ends[column]
         return column, [low + (high - low + 1) * piece // PIECES for piece in range(1, PIECES)]
 
-    def _tie(self, sources: tuple[int, ...]) -> BoxSearch | None:
+    def _with_links(self, sources: tuple[int, ...]) -> BoxSearch | None:
+        """Build the links from each of `sources` into the model, one source after another."""
         if any(len(link.sources.intersection(sources)) > 1 for link in self._book.links):
             return None
-        if sources not in self._tied:
+        if sources not in self._linked:
             self._deadline.check()
-            before = self._tie(sources[:-1])
-            followers = before and self._followers(sources[-1])
+            before = self._with_links(sources[:-1])
+            followers = None if before is None else self._followers(sources[-1])
             if before is None or followers is None:
-                self._tied[sources] = None
+                self._linked[sources] = None
             else:
-                self._tied[sources] = (
+                self._linked[sources] = (
                     before.with_links(sources[-1], followers) if followers else before
                 )
-        return self._tied[sources]
+        return self._linked[sources]
 
     def _followers(self, source: int) -> dict[int, Ints] | None:
         """List the linked columns' positions at each of one column's, if that can be done."""
@@ -216,6 +246,7 @@ class Parts:
 
 
 def spans_of(boxes: list[Ends]) -> dict[int, tuple[Ints, Ints]]:
+    """Return, for each column, its lows and its highs in all the boxes."""
     ends = {column: np.array([box[column] for box in boxes]) for column in boxes[0]}
     return {column: (each[:, 0], each[:, 1]) for column, each in ends.items()}
 

@@ -1,4 +1,10 @@
-"""Choose which values each set of columns is tried with, and remember the outcomes."""
+"""Choose the values with which each set of columns is tried, and cache the outcomes.
+
+A set's *grid* is every combination of the values on its columns' *axes*. `detail` is the most
+values of a number that an axis holds. A size of set is *proved* if all versions of the row with up
+to that many changes fit in `PROVED_ROWS`, and then the axes are whole domains. Larger sizes get as
+much detail as fits in `COARSE_ROWS`.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,8 +19,9 @@ from ratherthan.tables.columns import KEEP, Column
 
 PROVED_ROWS = 200_000
 COARSE_ROWS = 20_000
+# The most entries in an array from `Grids.whole`.
 LARGEST_WHOLE = 16 * PROVED_ROWS
-# What a side question may cost: ranking the columns, or weighing a tip.
+# The rows that a lesser task may cost, such as ranking the columns or weighing a tipping point.
 PROBE_ROWS = 2_000
 
 
@@ -28,9 +35,11 @@ class Grids:
         if trials.rules:
             self.spans = [range(low, high + 1) for low, high in trials.rules.limits.tolist()]
         pairs = zip(self.spans, self._own, strict=True)
-        self._others = [len(span) - (own in span) for span, own in pairs]
-        self.free = [column for column, count in enumerate(self._others) if count]
-        self._rows_within = np.cumsum(rows_by_size(self._others, len(self._others))) - 1
+        self._other_value_counts = [len(span) - (own in span) for span, own in pairs]
+        self.free = [column for column, count in enumerate(self._other_value_counts) if count]
+        self._rows_within = (
+            np.cumsum(rows_by_size(self._other_value_counts, len(self._other_value_counts))) - 1
+        )
         self._sizes = sorted((self._columns[column].size for column in self.free), reverse=True)
         # What an unproved grid of single columns may cost.
         self.singles_rows = COARSE_ROWS
@@ -55,6 +64,7 @@ class Grids:
         return self.proves(size) and math.prod(self._sizes[:size]) <= LARGEST_WHOLE
 
     def fill(self, sets: Iterable[Set], detail: int) -> None:
+        """Predict the grids of those sets that have none yet."""
         self._grids[(), detail] = np.zeros(1, dtype=np.bool_)
         new = list(dict.fromkeys(chosen for chosen in sets if (chosen, detail) not in self._grids))
         axes = {column: self.axis(column, detail) for column in set().union(*new)}
@@ -63,6 +73,7 @@ class Grids:
             self._grids[chosen, detail] = hits
 
     def hitting(self, sets: list[Set], detail: int) -> Iterator[Ints]:
+        """Yield, as one batch, the sets whose grids are filled and hold a hit."""
         grids = self._grids
         if found := [
             s for s in sets if (s, detail) in grids and np.count_nonzero(grids[s, detail])
@@ -77,10 +88,10 @@ class Grids:
             axes = [self.axis(column, PROVED_ROWS) for column in chosen]
             grid = self._grids[chosen, PROVED_ROWS]
             whole[np.ix_(*axes)] = grid.reshape(self.shape(chosen, PROVED_ROWS))
-            for slot, column in enumerate(chosen):
+            for dim, column in enumerate(chosen):
                 if self._own[column] != KEEP:
-                    face = self.whole(chosen[:slot] + chosen[slot + 1 :])
-                    np.moveaxis(whole, slot, 0)[self._own[column]] = face
+                    face = self.whole(chosen[:dim] + chosen[dim + 1 :])
+                    np.moveaxis(whole, dim, 0)[self._own[column]] = face
             self._wholes[chosen] = whole
         return self._wholes[chosen]
 
@@ -97,34 +108,43 @@ class Grids:
         return self._details[size]
 
     def shape(self, chosen: Iterable[int], detail: int) -> list[int]:
+        """Return the length of each column's axis."""
         # Categories have no extremes to stand for the rest, so more of them are tried.
         return [
-            min(self._others[column], detail * (1 if self._columns[column].is_numeric else 2))
+            min(
+                self._other_value_counts[column],
+                detail if self._columns[column].is_numeric else 2 * detail,
+            )
             for column in chosen
         ]
 
     def rows(self, columns: Sequence[int], size: int, detail: int) -> float:
+        """Count the rows in the grids of all sets of `size` of the `columns`."""
         return float(rows_by_size(self.shape(columns, detail), size)[size])
 
     def within_means(self, sets: Ints) -> list[Set]:
+        """Keep the sets whose grids are neither empty nor too large to predict."""
         detail = self.detail(sets.shape[1])
         shape = np.array(self.shape(range(len(self._columns)), detail), dtype=np.float64)
         rows = np.minimum(shape[sets], PROVED_ROWS + 1)[:, :50].prod(axis=1)
         return list(map(tuple, sets[(rows > 0) & (rows <= PROVED_ROWS)].tolist()))
 
     def axis(self, column: int, detail: int) -> Ints:
+        """Return the positions at which a column is tried, ascending."""
         if (column, detail) not in self._axes:
             (count,) = self.shape([column], detail)
-            ordered = _telling_first(self._columns[column], self.spans[column], count + 1)
+            ordered = _most_informative(self._columns[column], self.spans[column], count + 1)
             self._axes[column, detail] = np.sort(ordered[ordered != self._own[column]][:count])
         return self._axes[column, detail]
 
     def change(self, chosen: Set, detail: int, index: int) -> Change:
+        """Return the change at a flat index of a set's grid."""
         digits = np.unravel_index(index, self.shape(chosen, detail))
         pairs = zip(chosen, digits, strict=True)
         return Change(chosen, tuple(int(self.axis(c, detail)[digit]) for c, digit in pairs))
 
     def points(self, chosen: Set, detail: int, indices: Ints) -> Ints:
+        """Return the points at flat indices of a set's grid."""
         points = self._trials.table.unchanged(len(indices))
         digits = np.unravel_index(indices, self.shape(chosen, detail)) if chosen else ()
         for column, digit in zip(chosen, digits, strict=True):
@@ -132,6 +152,7 @@ class Grids:
         return points
 
     def efforts(self, column: int, positions: Ints) -> Floats:
+        """Return the effort of moving a column to each position."""
         domain, rules = self._columns[column], self._trials.rules
         steps = np.abs(domain.ranks(positions) - domain.own_rank(self._row.values[column]))
         return steps * rules.book.costs[column] if rules else steps
@@ -146,7 +167,7 @@ def rows_by_size(counts: Sequence[int], largest: int) -> Floats:
     return rows
 
 
-def _telling_first(column: Column, span: range, count: int) -> Ints:
+def _most_informative(column: Column, span: range, count: int) -> Ints:
     """List `count` positions or more: the commonest categories, or extremes and then quantiles."""
     if len(span) <= count and column.is_numeric:
         return np.roll(np.arange(span.start, span.stop), 1)

@@ -1,4 +1,9 @@
-"""Find the values of one column that hit while the others are held, or range over a box."""
+"""Find the values of one column that hit, while the others are held or range over a box.
+
+A *line* is the set of points that differ from a change in just one column, given by its index
+`dim` among the change's columns. A short line is predicted in full. A long one is sampled, and the
+gap between the row's value and the nearest hit on each side is narrowed round by round.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +18,7 @@ from ratherthan.search.opaque.trials import Block, Trials
 from ratherthan.tables.columns import expand, runs_of
 
 # A call costs a model as much as some hundreds of rows, so a few lines are cut finer.
-PARTS_A_GAP, PARTS_A_CALL = 24, 384
+PARTS_PER_GAP, PARTS_PER_CALL = 24, 384
 
 
 class Lines:
@@ -22,40 +27,44 @@ class Lines:
     def __init__(self, trials: Trials, grids: Grids) -> None:
         self._trials, self._grids = trials, grids
         self._row, self._columns = trials.row, trials.table.columns
-        # For a lone answer, whose whole grid no other part of the search has paid for.
+        # Set when only one change is wanted, so that a whole grid would be predicted just for it.
         self.frugal = False
 
-    def runs(self, changes: Sequence[Change], slot: int) -> list[Ints]:
-        """Return, for each change, the runs of its `slot`th column that hit."""
+    def runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
+        """Return, for each change, the runs of its column `dim` that hit."""
         known: list[dict[int, bool]] = [{} for _ in changes]
-        asked = {
-            index: self._first_samples(change, slot, len(changes))
+        pending = {
+            index: self._first_samples(change, dim, len(changes))
             for index, change in enumerate(changes)
             if not self._reads_whole(len(change.columns))
         }
-        while asked:
-            blocks = [_line(changes[index], slot, axis) for index, axis in asked.items()]
-            for (index, axis), hits in zip(asked.items(), self._trials.blocks(blocks), strict=True):
+        while pending:
+            blocks = [_line(changes[index], dim, axis) for index, axis in pending.items()]
+            for (index, axis), hits in zip(
+                pending.items(), self._trials.blocks(blocks), strict=True
+            ):
                 known[index].update(zip(axis.tolist(), hits.tolist(), strict=True))
-            gaps = {i: self._gaps(changes[i], slot, known[i], len(asked)) for i in asked}
-            asked = {index: axis for index, axis in gaps.items() if len(axis)}
+            gaps = {i: self._gaps(changes[i], dim, known[i], len(pending)) for i in pending}
+            pending = {index: axis for index, axis in gaps.items() if len(axis)}
         found = []
         for (chosen, positions), tried in zip(changes, known, strict=True):
             hitting = np.array(sorted(p for p, hit in tried.items() if hit), dtype=np.int64)
             if not tried:
-                at: Any = (*positions[:slot], slice(None), *positions[slot + 1 :])
+                at: Any = (*positions[:dim], slice(None), *positions[dim + 1 :])
                 hitting = np.flatnonzero(self._grids.whole(chosen)[at])
             # Joining samples would show a range that ends where the sampling did, not the hits.
-            sampled = tried and not self._is_complete(chosen[slot], tried)
-            found.append(np.column_stack([hitting, hitting]) if sampled else runs_of(hitting))
+            if tried and not self._is_complete(chosen[dim], tried):
+                found.append(np.column_stack([hitting, hitting]))
+            else:
+                found.append(runs_of(hitting))
         return found
 
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
-        """Return the runs of each box's `slot`th column with which all of the box hits."""
+    def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
+        """Return the runs of each box's column `dim` with which all of the box hits."""
         allowance = min(PROVED_ROWS // 4 // max(len(boxes), 1), COARSE_ROWS)
         if self.frugal:
             allowance = PROBE_ROWS
-        blocks = [self._widening(box, slot, allowance) for box in boxes]
+        blocks = [self._widening(box, dim, allowance) for box in boxes]
         predicted = self._trials.blocks(
             [block for block in blocks if not self._reads_whole(len(block[0]))]
         )
@@ -66,12 +75,12 @@ class Lines:
                 if self._reads_whole(len(chosen))
                 else next(predicted)
             )
-            lines = np.moveaxis(hits.reshape([len(axis) for axis in axes]), slot, 0)
-            position = box.change.positions[slot]
-            throughout = axes[slot][lines.reshape(len(lines), -1).all(axis=1)]
+            lines = np.moveaxis(hits.reshape([len(axis) for axis in axes]), dim, 0)
+            position = box.change.positions[dim]
+            throughout = axes[dim][lines.reshape(len(lines), -1).all(axis=1)]
             runs = runs_of(np.union1d(throughout, [position]))
             around = (runs[:, 0] <= position) & (position <= runs[:, 1])
-            found.append(runs[around] if self._columns[chosen[slot]].is_numeric else runs)
+            found.append(runs[around] if self._columns[chosen[dim]].is_numeric else runs)
         return found
 
     def _reads_whole(self, size: int) -> bool:
@@ -81,7 +90,7 @@ class Lines:
         span = self._grids.spans[column]
         return len(known) >= len(span) and known.keys() >= set(span)
 
-    def _offset(self, column: int) -> int:
+    def _own_position(self, column: int) -> int:
         """Return a number's position that is nearest to the row's own value."""
         domain = self._columns[column]
         return domain.nearest(np.array([[0, domain.size - 1]]), self._row.values[column])
@@ -91,26 +100,27 @@ class Lines:
         around = (self._columns[column].shortened(position, direction) for direction in (1, -1))
         return [at for at in around if at in self._grids.spans[column]]
 
-    def _first_samples(self, change: Change, slot: int, lines: int) -> Ints:
-        column, position = change.columns[slot], change.positions[slot]
+    def _first_samples(self, change: Change, dim: int, lines: int) -> Ints:
+        """Return the positions to try first on one line, when so many `lines` are wanted."""
+        column, position = change.columns[dim], change.positions[dim]
         domain, span = self._columns[column], self._grids.spans[column]
-        # A lone column's line is asked for only once, and is all of its range.
+        # A single column's line is asked for only once, and is all of its range.
         alone, joint = (COARSE_ROWS, PROBE_ROWS) if self.frugal else (PROVED_ROWS // 2, COARSE_ROWS)
         allowance = alone if len(change.columns) == 1 else joint
         if not domain.is_numeric or len(span) * lines <= allowance:
             return np.arange(span.start, span.stop)
-        own = self._offset(column)
+        own = self._own_position(column)
         # Trying the next step inwards settles a value that is already tight in one call.
         ends = [own, position, position + np.sign(own - position), *self._short(column, position)]
         between = np.linspace(own, position, _parts(lines)).astype(np.int64)
-        return np.unique(np.concatenate([self._grids.axis(column, PARTS_A_GAP), between, ends]))
+        return np.unique(np.concatenate([self._grids.axis(column, PARTS_PER_GAP), between, ends]))
 
-    def _gaps(self, change: Change, slot: int, known: dict[int, bool], lines: int) -> Ints:
+    def _gaps(self, change: Change, dim: int, known: dict[int, bool], lines: int) -> Ints:
         """Return untried positions just short of the nearest hit on each side of the row."""
-        column = change.columns[slot]
+        column = change.columns[dim]
         if self._is_complete(column, known):
             return np.zeros(0, dtype=np.int64)
-        own, tried = self._offset(column), sorted(known)
+        own, tried = self._own_position(column), sorted(known)
         if self._grids.proves(len(change.columns)):
             # A proved answer is tight, so every value that could be nearer is tried.
             reach = min((abs(p - own) for p in tried if known[p]), default=0) + 1
@@ -129,32 +139,34 @@ class Lines:
                 fresh.update(self._short(column, side[first]))
         return np.array(sorted(fresh - known.keys()), dtype=np.int64)
 
-    def _widening(self, box: Box, slot: int, allowance: int) -> Block:
+    def _widening(self, box: Box, dim: int, allowance: int) -> Block:
         """Try the whole column if affordable, or else the side that faces away from the row."""
-        chosen, position = box.change.columns[slot], box.change.positions[slot]
-        domain = self._columns[chosen]
-        others = [runs for index, runs in enumerate(box.runs) if index != slot]
+        column, position = box.change.columns[dim], box.change.positions[dim]
+        domain = self._columns[column]
+        others = [runs for index, runs in enumerate(box.runs) if index != dim]
         volume = math.prod(int((runs[:, 1] - runs[:, 0] + 1).sum()) for runs in others)
-        spans = [whole := self._grids.spans[chosen]]
+        spans = [whole := self._grids.spans[column]]
         if not self._reads_whole(len(box.runs)):
             if domain.is_numeric:
-                rises = position >= self._offset(chosen)
+                rises = position >= self._own_position(column)
                 spans.append(
                     range(position, whole.stop) if rises else range(whole[0], position + 1)
                 )
             spans = [span for span in spans if len(span) * volume <= allowance]
         if not spans:
-            return _line(box.change, slot, np.array([position]))
+            return _line(box.change, dim, np.array([position]))
         axes = [expand(runs) for runs in others]
-        axes.insert(slot, np.arange(spans[0].start, spans[0].stop))
+        axes.insert(dim, np.arange(spans[0].start, spans[0].stop))
         return box.change.columns, axes
 
 
 def _parts(lines: int) -> int:
-    return max(PARTS_A_GAP, PARTS_A_CALL // lines)
+    """Return how many parts to cut a gap into, when so many `lines` share a call."""
+    return max(PARTS_PER_GAP, PARTS_PER_CALL // lines)
 
 
-def _line(change: Change, slot: int, axis: Ints) -> Block:
+def _line(change: Change, dim: int, axis: Ints) -> Block:
+    """Return the block of a change in which column `dim` takes every value of `axis`."""
     axes = [np.array([position]) for position in change.positions]
-    axes[slot] = axis
+    axes[dim] = axis
     return change.columns, axes

@@ -1,4 +1,8 @@
-"""Put rows to the model, in calls that are few and that end before the deadline."""
+"""Ask the model about versions of one row, in calls that are few and end before the deadline.
+
+A call to `predict` cannot be interrupted, so each batch is sized to the time left, from the speed
+of earlier calls.
+"""
 
 import math
 import time
@@ -17,6 +21,7 @@ from ratherthan.tables.table import Row, Table
 
 CELLS_A_CALL = 2_000_000
 
+# A set of columns, ascending.
 Set = tuple[int, ...]
 # Columns, and the positions to try in each. It stands for every combination of them.
 Block = tuple[Set, Sequence[Ints]]
@@ -27,7 +32,7 @@ class TimedModel:
 
     def __init__(self, classifier: Classifier, table: Table) -> None:
         self.table, self._classifier = table, classifier
-        self._timed_rows, self._seconds_a_row = 0, math.inf
+        self._timed_rows, self._seconds_per_row = 0, math.inf
 
     def labels(self, points: Ints, row: Row, rules: RowRules | None = None) -> Array:
         """Make one timed call to the model."""
@@ -36,13 +41,13 @@ class TimedModel:
         labels = self._classifier.labels(frame)
         pace = max(time.perf_counter() - began, 1e-6) / len(points)
         # A small call is mostly overhead, so it does not show that the model has slowed down.
-        if pace < self._seconds_a_row or len(points) >= self._timed_rows:
-            self._timed_rows, self._seconds_a_row = len(points), pace
+        if pace < self._seconds_per_row or len(points) >= self._timed_rows:
+            self._timed_rows, self._seconds_per_row = len(points), pace
         return labels
 
     def affordable(self, deadline: Deadline) -> int:
         """Return how many rows the next call may take without risking the deadline."""
-        in_time = min(deadline.remaining(), 60.0) / 3 / self._seconds_a_row
+        in_time = min(deadline.remaining(), 60.0) / 3 / self._seconds_per_row
         return max(int(min(in_time, CELLS_A_CALL / len(self.table.columns))), 1)
 
 
@@ -61,7 +66,7 @@ class Trials:
         self._model, self._target, self._deadline = model, target, deadline
 
     def hits(self, points: Ints) -> Bools:
-        """Say which lines of positions get the target."""
+        """Say which points get the target."""
         return np.concatenate([np.zeros(0, dtype=np.bool_), *self.hits_by_call(points)])
 
     def hits_by_call(self, points: Ints) -> Iterator[Bools]:
@@ -73,14 +78,13 @@ class Trials:
         ends = np.cumsum([0, *(math.prod(map(len, axes)) for _, axes in blocks)]).tolist()
 
         def points(low: int, high: int) -> Ints:
-            lines = self.table.unchanged(high - low)
+            batch = self.table.unchanged(high - low)
             index = int(np.searchsorted(ends, low, side="right")) - 1
             while ends[index] < high:
                 first, last = max(ends[index], low), min(ends[index + 1], high)
-                part, numbers = (
-                    lines[first - low : last - low],
-                    np.arange(first, last) - ends[index],
-                )
+                part = batch[first - low : last - low]
+                # A row's number within its block has one digit for each axis.
+                numbers = np.arange(first, last) - ends[index]
                 for column, axis in reversed(list(zip(*blocks[index], strict=True))):
                     if len(axis) == 1:
                         part[:, column] = axis[0]
@@ -88,7 +92,7 @@ class Trials:
                         numbers, digits = np.divmod(numbers, len(axis))
                         part[:, column] = axis[digits]
                 index += 1
-            return lines
+            return batch
 
         hits, done = np.zeros(ends[-1], dtype=np.bool_), 0
         chunks = self._predict(len(hits), points)
@@ -100,6 +104,7 @@ class Trials:
             yield hits[ends[index] : ends[index + 1]]
 
     def _predict(self, count: int, points: Callable[[int, int], Ints]) -> Iterator[Bools]:
+        """Yield the hits among `count` points, a call at a time. `points` builds each batch."""
         done = 0
         while done < count:
             self._deadline.check()

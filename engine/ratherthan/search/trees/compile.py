@@ -1,4 +1,19 @@
-"""Push a pipeline through a model's thresholds, so that every split is on a user's column."""
+"""Rewrite a tree model so that every split is on one of the user's own columns.
+
+Problem
+    The trees split on features that a pipeline has scaled, encoded or binned. The searches need
+    splits on positions in the user's columns.
+Method
+    Each distinct split is pushed back through the pipeline. For a number, `Probe` finds the
+    stretches on which the feature is monotone, and bisection finds where it crosses the threshold.
+    Numbers that no split divides merge into one *cell*, and each category is a cell. A split that
+    sends the low cells left is *plain*, and becomes one cut. Any other lists each cell's side.
+Invariant
+    Every position of a cell takes the same path through every tree, and it is the path that the
+    model's own pipeline and comparison give.
+Cost
+    Once for each model: a few calls to the pipeline, and at worst one for each step of bisection.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -21,15 +36,15 @@ from ratherthan.search.trees.structures import (
 )
 from ratherthan.tables.columns import Column
 
-# The most pairs of a distinct test and a cell, or a stretch, that are listed.
+# A model is refused if it needs a table of distinct splits by cells that is larger than this.
 MOST_PAIRS = 50_000_000
 
 
 class Tests(NamedTuple):
-    """The model's distinct splits. Only they know where a value goes that lies in no cell."""
+    """The model's distinct splits, kept to route a row's value that lies in no cell."""
 
     distinct: TreeEnsemble
-    by_node: Array  # a leaf has any
+    by_node: Array  # each node's index among them; arbitrary at a leaf
 
     def go_left(self, nodes: Ints, encoded: Floats) -> Bools:
         """Say which way the splits at `nodes` send one encoded row."""
@@ -49,7 +64,7 @@ def compile_trees(
     nodes[:, LEFT], nodes[:, RIGHT] = trees.left, trees.right
 
     splits = np.flatnonzero(~is_leaf)
-    tests, place = _distinct(trees, splits, nodes)
+    tests, test_index = _distinct(trees, splits, nodes)
     tested = nodes[tests, COLUMN].astype(np.int64)
     probe = Probe(columns, encode, features)
     on_number = np.array([column.is_numeric for column in columns])[tested]
@@ -63,15 +78,16 @@ def compile_trees(
     ]
     listed = cuts < 0
     sides, cuts[listed] = _list_sides(trees, tests[listed], tested[listed], bounds, probe)
-    nodes[splits, CUT] = cuts[place]
+    nodes[splits, CUT] = cuts[test_index]
 
     decision = trees.decision
     values = trees.values[is_leaf]
+    # The greatest possible score sets the scale of the integer margins.
     greatest = np.maximum.reduceat(np.abs(trees.values).max(axis=1) * is_leaf, trees.roots).sum()
     greatest += np.abs(decision.base).max() * decision.divisor.max()
     units = UNITS_IN_FLOAT32_SCORE if trees.sums_in_float32 else UNITS_IN_SCORE
     by_node = np.zeros(len(nodes), np.min_scalar_type(len(tests)))
-    by_node[splits] = place
+    by_node[splits] = test_index
     forest = Forest(
         nodes=nodes,
         roots=trees.roots,
@@ -105,7 +121,7 @@ def cell_arrays(columns: Sequence[Column], bounds: Sequence[Ints]) -> dict[str, 
 
 
 def _distinct(trees: TreeEnsemble, splits: Ints, nodes: Array) -> tuple[Ints, Ints]:
-    """Return one node for each distinct test, by column, and each split's place among them."""
+    """Return one node for each distinct test, sorted by column, and each split's index in those."""
     fields = (trees.empty_goes_left, trees.category_set, trees.threshold, trees.feature)
     keys = [field[splits] for field in (*fields, nodes[:, COLUMN])]
     if trees.also_empty is not None:
@@ -114,9 +130,9 @@ def _distinct(trees: TreeEnsemble, splits: Ints, nodes: Array) -> tuple[Ints, In
     is_new = np.arange(len(splits)) == 0
     for key in keys:
         is_new[1:] |= key[order[1:]] != key[order[:-1]]
-    place = np.empty(len(splits), np.int64)
-    place[order] = np.cumsum(is_new) - 1
-    return splits[order[is_new]], place
+    test_index = np.empty(len(splits), np.int64)
+    test_index[order] = np.cumsum(is_new) - 1
+    return splits[order[is_new]], test_index
 
 
 def _cut_numbers(
@@ -130,41 +146,55 @@ def _cut_numbers(
     blank = np.full(len(tests), np.nan) if trees.also_empty is None else trees.also_empty[tests]
     on_sets = trees.category_set[tests] >= 0
     starts = [np.zeros(1, np.int64) for _ in columns]
-    owned = {i: slice(*np.searchsorted(column, [i, i + 1])) for i in np.unique(column).tolist()}
+    tests_by_column = {
+        i: slice(*np.searchsorted(column, [i, i + 1])) for i in np.unique(column).tolist()
+    }
+    # One entry for each threshold and monotone stretch: column, feature, low, high, threshold.
     parts = [np.zeros((5, 0))]
-    for index, own in owned.items():
-        low = starts[index] = probe.stretches(index, np.unique(feature[own]))
+    for index, its_tests in tests_by_column.items():
+        low = starts[index] = probe.stretches(index, np.unique(feature[its_tests]))
         high = np.append(low[1:], columns[index].size) - 1
-        # A number that counts as empty is fenced in by two more thresholds.
-        fenced = np.column_stack([feature[own], blank[own]])[~np.isnan(blank[own])]
-        owner, at = np.unique(fenced, axis=0).T
-        owners = np.concatenate([feature[own], owner, owner])
-        edges = np.concatenate([threshold[own], at, np.nextafter(at, -np.inf)])
-        _check_pairs(len(edges) * len(low) * len(parts[0]))
-        fields = np.broadcast_arrays(index, owners, low[:, None], high[:, None], edges)
+        # A number that counts as empty gets a cell of its own, from two more thresholds.
+        empties = np.column_stack([feature[its_tests], blank[its_tests]])[
+            ~np.isnan(blank[its_tests])
+        ]
+        empty_feature, empty_value = np.unique(empties, axis=0).T
+        features = np.concatenate([feature[its_tests], empty_feature, empty_feature])
+        thresholds = np.concatenate(
+            [threshold[its_tests], empty_value, np.nextafter(empty_value, -np.inf)]
+        )
+        _check_pairs(len(thresholds) * len(low) * len(parts[0]))
+        fields = np.broadcast_arrays(index, features, low[:, None], high[:, None], thresholds)
         parts.append(np.reshape(fields, (5, -1)))
-    *whole, edges = np.concatenate(parts, axis=1)
-    on, of, low, high = np.array(whole, np.int64)
-    flips, least, greatest = _flips(trees, probe, on, of, low, high, edges)
+    *integers, thresholds = np.concatenate(parts, axis=1)
+    entry_column, entry_feature, low, high = np.array(integers, np.int64)
+    crossings, least, greatest = _crossings(
+        trees, probe, entry_column, entry_feature, low, high, thresholds
+    )
     varies = (least < greatest) | (least > greatest)
-    if varies[np.isin(of, feature[on_sets])].any():
+    if varies[np.isin(entry_feature, feature[on_sets])].any():
         raise UnreadableError("it takes a transformed number for a category")
 
+    # Every crossing starts a cell. Only a column with one stretch can have plain tests.
     cuts = np.full(len(tests), -1)
-    for index, own in owned.items():
-        found = slice(*np.searchsorted(on, [index, index + 1]))
+    for index, its_tests in tests_by_column.items():
+        entries = slice(*np.searchsorted(entry_column, [index, index + 1]))
         is_one_stretch = len(starts[index]) == 1
-        starts[index] = np.union1d(starts[index], flips[found][flips[found] <= high[found]])
+        starts[index] = np.union1d(
+            starts[index], crossings[entries][crossings[entries] <= high[entries]]
+        )
         if is_one_stretch:
-            first = slice(found.start, found.start + own.stop - own.start)
-            is_plain = (least[first] <= greatest[first]) & ~on_sets[own]
-            is_plain &= ~((least[first] <= blank[own]) & (blank[own] <= greatest[first]))
-            first_right = np.where(least[first] <= threshold[own], flips[first], 0)
-            cuts[own] = np.where(is_plain, np.searchsorted(starts[index], first_right), -1)
+            first = slice(entries.start, entries.start + its_tests.stop - its_tests.start)
+            is_plain = (least[first] <= greatest[first]) & ~on_sets[its_tests]
+            is_plain &= ~(
+                (least[first] <= blank[its_tests]) & (blank[its_tests] <= greatest[first])
+            )
+            first_right = np.where(least[first] <= threshold[its_tests], crossings[first], 0)
+            cuts[its_tests] = np.where(is_plain, np.searchsorted(starts[index], first_right), -1)
     return starts, cuts
 
 
-def _flips(
+def _crossings(
     trees: TreeEnsemble,
     probe: Probe,
     column: Ints,
@@ -187,18 +217,18 @@ def _flips(
     crosses = starts_left != (at_high <= threshold)
     before, after = np.where(crosses, low, high), np.where(crosses, high, high + 1)
 
-    # Bisect. Scalers are straight lines, so trying the two positions around the straight-line
+    # Bisect. Scalers are straight lines, so trying the two positions around the straight-row
     # guess first nearly always ends the search.
     with np.errstate(all="ignore"):
         guess = low + (threshold - at_low) / (at_high - at_low) * (high - low)
     guess = np.floor(np.clip(np.nan_to_num(guess), low, high)).astype(np.int64)
     guesses = [guess, guess + 1, guess - 1, guess + 2]
-    while (open_ := np.flatnonzero(after - before > 1)).size:
+    while (pending := np.flatnonzero(after - before > 1)).size:
         trial = guesses.pop(0) if guesses else (before + after) // 2
-        trial = np.clip(trial[open_], before[open_] + 1, after[open_] - 1)
-        left = trees.compared(probe(column[open_], trial, feature[open_])) <= threshold[open_]
-        stays = left == starts_left[open_]
-        before[open_[stays]], after[open_[~stays]] = trial[stays], trial[~stays]
+        trial = np.clip(trial[pending], before[pending] + 1, after[pending] - 1)
+        left = trees.compared(probe(column[pending], trial, feature[pending])) <= threshold[pending]
+        stays = left == starts_left[pending]
+        before[pending[stays]], after[pending[~stays]] = trial[stays], trial[~stays]
     return after, at_low, at_high
 
 
@@ -212,9 +242,9 @@ def _list_sides(
     sides = np.zeros(offsets[-1], dtype=bool)
     axes = {index: bounds[index][:-1] for index in np.unique(column).tolist()}
     for cells, encoded in probe.side_by_side(axes):
-        test, line = np.nonzero(cells < counts[:, None])
-        left = trees.goes_left(tests[test], encoded[line, trees.feature[tests[test]]])
-        sides[offsets[test] + cells[line]] = left
+        test, row = np.nonzero(cells < counts[:, None])
+        left = trees.goes_left(tests[test], encoded[row, trees.feature[tests[test]]])
+        sides[offsets[test] + cells[row]] = left
     return sides, ~offsets[:-1]
 
 

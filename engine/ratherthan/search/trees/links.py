@@ -1,4 +1,8 @@
-"""Rewrite the splits on linked columns as splits on the one column that they follow."""
+"""Build the rules' links into a forest, so that the tree search obeys them exactly.
+
+A link makes some columns, the *followers*, functions of one source column. Each split on a follower
+is rewritten as a split on the source, whose cells are refined until no split divides one.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,9 +27,11 @@ from ratherthan.tables.columns import Column
 def write_links(
     forest: Forest, context: RowContext, index: int, column: Column, followers: Mapping[int, Ints]
 ) -> tuple[Forest, Ints, Bools] | None:
-    """Return the new forest, the row's cells in it, and the sides that its odd values take.
+    """Return the new forest, with the `own` and `odd_left` of the row's context in it.
 
-    The row's own value becomes odd, since its linked values need not follow the formula.
+    `index` is the source `column`, and each follower has a position for every one of the source's.
+    The row's own value goes in the spare cell, as its followers' values need not fit the formula.
+    Returns None if the splits would be too many to list.
     """
     moving = {index: np.arange(column.size), **followers}
     cells = {c: _starts(forest, c).searchsorted(at, "right") - 1 for c, at in moving.items()}
@@ -40,6 +46,7 @@ def write_links(
         if context.own[moved] < forest.cell_count[moved]:
             odd_left[splits] = all_go_left(forest, cuts, context.own[moved])
         nodes[splits, COLUMN] = index
+        # A plain split stays plain if its column is monotone in the source.
         is_plain = (cuts >= 0) & ((steps >= 0).all() or (steps <= 0).all())
         plain, listed = splits[is_plain], splits[~is_plain]
         if (steps >= 0).all():
@@ -48,17 +55,15 @@ def write_links(
             nodes[plain, CUT] = (-along).searchsorted(-cuts[is_plain], "right")
             nodes[plain, LEFT], nodes[plain, RIGHT] = nodes[plain, RIGHT], nodes[plain, LEFT]
             odd_left[plain] ^= True
-        tests, place = np.unique(cuts[~is_plain], return_inverse=True)
+        tests, test_index = np.unique(cuts[~is_plain], return_inverse=True)
         if len(tests) * len(along) > MOST_PAIRS // 8:
             return None
-        nodes[listed, CUT] = ~(64 * sum(map(len, sides)) + place * len(along))
+        nodes[listed, CUT] = ~(64 * sum(map(len, sides)) + test_index * len(along))
         sides.append(packed(all_go_left(forest, tests[:, None], along).ravel()))
 
-    first_cell, cell_count, own = (
-        forest.first_cell.copy(),
-        forest.cell_count.copy(),
-        context.own.copy(),
-    )
+    # The source's new cells go after all the others.
+    first_cell, cell_count = forest.first_cell.copy(), forest.cell_count.copy()
+    own = context.own.copy()
     first_cell[index] = len(forest.cell_start)
     cell_count[index] = own[index] = len(starts)
     added = cell_arrays([column], [np.append(starts, column.size)])
@@ -74,4 +79,5 @@ def write_links(
 
 
 def _starts(forest: Forest, column: int) -> Ints:
+    """Return the first position of each of a column's cells."""
     return forest.cell_start[forest.first_cell[column] :][: forest.cell_count[column]]

@@ -1,4 +1,8 @@
-"""What one search has learnt about its large sets of columns, from one size to the next."""
+"""Combine the local search and the exact search for many changes, from one size to the next.
+
+The local search (`swaps`) keeps a small valid change in hand, so that the exact search (`sets`)
+mostly has only the smaller sizes to refute.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
@@ -14,16 +18,16 @@ from ratherthan.search.trees.structures import Forest, RowContext, replay_hits
 
 # Smaller sets are quicker to try one by one, unless several margins must all be won.
 LARGE, LARGE_FOR_SEVERAL = 5, 3
-# Swaps get about a tenth of the work that the next size's proof will take.
-SWAPS_A_COLUMN, VISITS_A_SWAP = 6, 5
-SWAPS = 40
+# The local search gets about a tenth of the work that the next size's proof will take.
+SWAPS_PER_COLUMN, VISITS_PER_SWAP = 6, 5
+DEFAULT_SWAPS = 40
 
 
 class ManyChanges:
     """The sets that hit, the sizes that are ruled out, and the best that swaps have found."""
 
     def __init__(self, forest: Forest, context: RowContext, deadline: Deadline) -> None:
-        self._forest, self._quest, self._deadline = forest, context, deadline
+        self._forest, self._context, self._deadline = forest, context, deadline
         self.cells: dict[tuple[int, ...], tuple[int, ...]] = {}  # a hit for each set listed
         self._ruled_out_to: dict[tuple[tuple[int, ...], ...], int] = {}
         self._visits = np.zeros(1, np.int64)
@@ -40,7 +44,7 @@ class ManyChanges:
 
         If a smaller set hits, so do most that contain it, and listing those `by_bound` is quicker.
         """
-        steps = SWAPS_A_COLUMN * size + int(self._visits[0]) // VISITS_A_SWAP
+        steps = SWAPS_PER_COLUMN * size + int(self._visits[0]) // VISITS_PER_SWAP
         guessed = [] if given else self.guesses(columns, size, steps)[-1:]
         listed = set[tuple[int, ...]]()
         for changed, cells in chain(guessed, self._hitting(size, columns, given)):
@@ -57,16 +61,21 @@ class ManyChanges:
                         yield fresh
                 return
 
-    def guesses(self, columns: Sequence[int], least: int, steps: int = SWAPS) -> list[Hit]:
-        """Swap on, until a change to `least` columns hits. Return every best so far, in turn."""
-        own, key = self._quest.own, tuple(columns)
-        spared = self._deadline.remaining() / 2  # for making use of what is found
-        points, hits = self._swaps.setdefault(key, (swaps(self._forest, self._quest, key), []))
-        for point in () if hits and len(hits[-1][0]) <= least else islice(points, steps):
+    def guesses(self, columns: Sequence[int], least: int, steps: int = DEFAULT_SWAPS) -> list[Hit]:
+        """Continue the local search, and return its ever smaller hits so far.
+
+        It stops at a hit on `least` columns, after `steps` steps, or with half of the time left.
+        """
+        own, key = self._context.own, tuple(columns)
+        reserve = self._deadline.remaining() / 2  # for making use of what is found
+        points, hits = self._swaps.setdefault(key, (swaps(self._forest, self._context, key), []))
+        if hits and len(hits[-1][0]) <= least:
+            return hits
+        for point in islice(points, steps):
             if point is not None:
                 changed = np.flatnonzero(point != own)
                 hits.append((tuple(changed.tolist()), tuple(point[changed].tolist())))
-            if (hits and len(hits[-1][0]) <= least) or self._deadline.remaining() <= spared:
+            if (hits and len(hits[-1][0]) <= least) or self._deadline.remaining() <= reserve:
                 break
         return hits
 
@@ -75,9 +84,11 @@ class ManyChanges:
         return size <= known or not any(self._hitting(size, columns, given))
 
     def _hitting(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Hit]:
-        asked = size, columns, given, self._deadline, self._visits
+        """Run the exact search, and remember if it rules the size out."""
         is_empty = True
-        for hit in hitting_sets(self._forest, self._quest, *asked):
+        for hit in hitting_sets(
+            self._forest, self._context, size, columns, given, self._deadline, self._visits
+        ):
             is_empty = False
             yield hit
         if is_empty:

@@ -1,4 +1,18 @@
-"""Look for ever smaller changes that hit, without proof, by swapping columns in and out."""
+"""Look for ever smaller changes that hit, by local search and without proof.
+
+Problem
+    Find a small change quickly, when proving the smallest may take longer than the budget.
+Method
+    Hill climbing on the margins, one column a step. After a hit, one change fewer is allowed. At a
+    local optimum, a few random columns are reset, and barred from the next move. A rare class may
+    hold only a few small regions, so until the first hit a local optimum leads to a restart, near
+    one of the leaves that most favour the target.
+Invariant
+    Every point yielded is a certain hit, and changes fewer columns than the one before. Random
+    numbers are seeded, so answers repeat.
+Cost
+    One call of `greedy.score_moves` a step.
+"""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -17,59 +31,55 @@ from ratherthan.search.trees.structures import (
     replay_hits,
 )
 
-# How often a peak that is lower than the last one is moved to all the same.
-WANDERING = 0.15
+# The chance of accepting a local optimum that is worse than the last one.
+ACCEPT_WORSE = 0.15
 
 
 def swaps(forest: Forest, context: RowContext, columns: Sequence[int]) -> Iterator[Ints | None]:
-    """Take one step for each item, endlessly. An item is a point of cells if it is a new best.
-
-    Each step makes the best move. At a peak some columns are put back, and others get a turn.
-    A rare class may hold only a few pockets, so until the first hit, peaks are left by leaps.
-    """
-    own, chance = context.own, random.Random(0)
-    owners, cells = _moves(forest, columns)
-    lines = forest.first_cell[owners] + cells
-    # A column's spare cell is moved to by nothing, so its line holds the point's own margins.
-    lines = np.append(lines, forest.first_cell[0] + forest.cell_count[0])
+    """Take one step for each item yielded: a point of cells if it is a new best, or else None."""
+    own, rng = context.own, random.Random(0)
+    move_columns, cells = _moves(forest, columns)
+    rows = forest.first_cell[move_columns] + cells
+    # No move leads to a spare cell, so `score_moves` puts the point's own margins there.
+    rows = np.append(rows, forest.first_cell[0] + forest.cell_count[0])
     point, allowance, barred = own.copy(), len(columns), list[int]()
-    peak, peak_height = point.copy(), -np.inf
-    leaps = _leaps(forest, context, columns, chance)
+    optimum, optimum_score = point.copy(), -np.inf
+    restarts = _restarts(forest, context, columns, rng)
     while allowance and len(cells):
-        heights = _heights(
-            score_moves(forest, context, point).take(lines, axis=0), context.need_all
+        scores = _objective(
+            score_moves(forest, context, point).take(rows, axis=0), context.need_all
         )
         is_changed = point != own
         is_open = is_changed | (np.count_nonzero(is_changed) < allowance)
         is_open[barred] = False
-        move = np.where(is_open[owners], heights[:-1], -np.inf).argmax()
-        height, best = heights[-1], None
-        if is_open[owners[move]] and heights[move] > height:
-            point[owners[move]], height, barred = cells[move], heights[move], []
-            if height < 0:
+        move = np.where(is_open[move_columns], scores[:-1], -np.inf).argmax()
+        score, best = scores[-1], None
+        if is_open[move_columns[move]] and scores[move] > score:
+            point[move_columns[move]], score, barred = cells[move], scores[move], []
+            if score < 0:
                 yield None
                 continue
         changed = np.flatnonzero(point != own)
-        if height >= 0 and replay_hits(forest, context, changed, point[changed]):
-            best, allowance, peak_height = point.copy(), max(len(changed) - 1, 0), -np.inf
+        if score >= 0 and replay_hits(forest, context, changed, point[changed]):
+            best, allowance, optimum_score = point.copy(), max(len(changed) - 1, 0), -np.inf
         elif allowance == len(columns):
-            point = next(leaps)
+            point = next(restarts)
             yield None
             continue
-        elif height >= peak_height or chance.random() < WANDERING:
-            peak, peak_height = point.copy(), height
+        elif score >= optimum_score or rng.random() < ACCEPT_WORSE:
+            optimum, optimum_score = point.copy(), score
         else:
-            point, changed = peak.copy(), np.flatnonzero(peak != own)
-        count = 1 if best is not None else chance.randint(1, 3)
-        barred = chance.sample(changed.tolist(), min(count, len(changed)))
+            point, changed = optimum.copy(), np.flatnonzero(optimum != own)
+        count = 1 if best is not None else rng.randint(1, 3)
+        barred = rng.sample(changed.tolist(), min(count, len(changed)))
         point[barred] = own[barred]
         yield best
 
 
-def _leaps(
-    forest: Forest, context: RowContext, columns: Sequence[int], chance: random.Random
+def _restarts(
+    forest: Forest, context: RowContext, columns: Sequence[int], rng: random.Random
 ) -> Iterator[Ints]:
-    """Yield the row, moved each time towards one of the leaves that most favour the target."""
+    """Yield starting points: the row, moved towards a leaf that strongly favours the target."""
     nodes, movable = forest.nodes, set(columns)
     splits, leaves = np.flatnonzero(nodes[:, COLUMN] >= 0), np.flatnonzero(nodes[:, COLUMN] < 0)
     parents = np.full(len(nodes), -1)
@@ -77,7 +87,7 @@ def _leaps(
     favour = (forest.values @ (context.wanted - context.wanted.mean()))[nodes[leaves, CUT]]
     best = leaves[np.argpartition(-favour, len(forest.roots) - 1)[: len(forest.roots)]].tolist()
     while True:
-        point, node = context.own.copy(), chance.choice(best)
+        point, node = context.own.copy(), rng.choice(best)
         while (parent := parents[node]) >= 0:
             column, cut, left, _ = nodes[parent].tolist()
             if column in movable and cut >= 0 and (point[column] < cut) != (node == left):
@@ -98,8 +108,8 @@ def _moves(forest: Forest, columns: Sequence[int]) -> tuple[Ints, Ints]:
     return chosen.repeat(counts), np.arange(counts.sum()) + (low - firsts).repeat(counts)
 
 
-def _heights(margins: Ints, need_all: bool) -> Floats:
-    """Rate lines of margins; 0 or more hits. Where all must be won, every shortfall counts."""
+def _objective(margins: Ints, need_all: bool) -> Floats:
+    """Score rows of margins; 0 or more hits. Where all must be won, every shortfall counts."""
     if margins.shape[1] == 1 or not need_all:
         return np.asarray(margins.max(axis=1), np.float64)
     return np.minimum(margins, 0).astype(np.float64) @ np.ones(margins.shape[1])

@@ -123,6 +123,7 @@ print(json.dumps([repr(Explainer(model, data).why(3, budget=600)) for model in m
 """
 
 
+@pytest.mark.slow
 def test_answers_repeat_in_a_fresh_process():
     data, target = applicants()
     models = [one_hot(m).fit(data, target) for m in (forest(), LinearSVC(), SVC())]

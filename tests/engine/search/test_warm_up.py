@@ -39,11 +39,13 @@ with watching(print):
 COMPILED = "0.0 Compiling the search for trees (0%)\n42\n"
 
 
+@pytest.mark.slow
 def test_no_question_needs_a_new_kernel():
     assert subprocess.check_output([sys.executable, "-c", QUESTIONS], text=True) == "0\n0\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder")
+@pytest.mark.slow
 def test_a_read_only_install_caches_in_the_users_folder_or_does_without(tmp_path):
     script = tmp_path / "trees" / "script.py"
     script.parent.mkdir()

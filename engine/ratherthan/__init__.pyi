@@ -1,7 +1,7 @@
 from .arrays import Array
-from .causal.answers.claims import ClaimCheck
 from .causal.cases import ask
 from .causal.model import CausalModel
+from .causal.questions.claims.result import ClaimCheck
 from .causal.structure import CausalModelError
 from .errors import DataError, ModelError, QuestionError, RatherThanError
 from .explainer import Explainer

@@ -1,8 +1,8 @@
-from .answers.claims import ClaimCheck
 from .answers.parts import CausalContrast, Cause, Difference, Flip, Responsibility
-from .answers.results import BifactualAnswer, CausalAnswer, CausalQuestion, ExplanationAnswer
-from .answers.wording import some, statement, variable_value_text
 from .cases import answer, ask
+from .phrases import some, statement, variable_value_text
+from .questions.answer import BifactualAnswer, CausalAnswer, CausalQuestion, ExplanationAnswer
+from .questions.claims.result import ClaimCheck
 from .situation import Situation
 from .stored import MAX_BYTES, read_bytes, read_json
 from .structure import Structure, Variable, brief

@@ -5,11 +5,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ratherthan.causal.answers.claims import ClaimCheck
 from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
-from ratherthan.causal.answers.results import BifactualAnswer, CausalAnswer, ExplanationAnswer
-from ratherthan.causal.as_classifier import ClassifierScores, classifier_scores
 from ratherthan.causal.model import CausalModel
+from ratherthan.causal.questions.answer import BifactualAnswer, CausalAnswer, ExplanationAnswer
+from ratherthan.causal.questions.claims.result import ClaimCheck
+from ratherthan.causal.questions.classifier_scores import ClassifierScores, classifier_scores
 from ratherthan.causal.structure import brief
 from ratherthan.errors import QuestionError
 from ratherthan.rules import Rules

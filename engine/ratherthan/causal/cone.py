@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ratherthan import language
-from ratherthan.causal.outcomes import Outcomes
-from ratherthan.causal.ways import Ways
+from ratherthan.causal.outcomes import CachedExpression
+from ratherthan.causal.ways import Implicants
 from ratherthan.language import Expression
 
 if TYPE_CHECKING:
     from ratherthan.causal.structure import Structure
 
 
-class Cone:
+class Subgraph:
     """The variables that a target reads, and their ancestors: `names`, parents first.
 
     `steps` has each one's equation, and last the target. `readers` has the steps that read each
@@ -23,15 +23,15 @@ class Cone:
 
     def __init__(self, model: Structure, target: Expression) -> None:
         self.variables, self.target = model.variables, target
-        self.verdicts = Outcomes(target, language.names(target), language.is_true)
-        self.names = model.upstream(self.verdicts.names)
+        self.target_holds = CachedExpression(target, language.names(target), language.is_true)
+        self.names = model.upstream(self.target_holds.names)
         self.places = {name: place for place, name in enumerate(self.names)}
         self.changeable = [name for name in self.names if len(self.variables[name].domain) > 1]
         self.steps = {
-            place: model.outcomes[name]
+            place: model.equations[name]
             for place, name in enumerate(self.names)
-            if name in model.outcomes
-        } | {len(self.names): self.verdicts}
+            if name in model.equations
+        } | {len(self.names): self.target_holds}
         self.readers: dict[str, list[tuple[int, int]]] = {name: [] for name in self.names}
         for place, step in self.steps.items():
             for slot, name in enumerate(step.names):
@@ -44,5 +44,5 @@ class Cone:
                 self.holdable.add(name)
 
     @cached_property
-    def ways(self) -> Ways:
-        return Ways([self.variables[name] for name in reversed(self.names)], self.target)
+    def ways(self) -> Implicants:
+        return Implicants([self.variables[name] for name in reversed(self.names)], self.target)

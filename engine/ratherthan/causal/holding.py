@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ratherthan.causal.cone import Cone
+from ratherthan.causal.cone import Subgraph
 from ratherthan.causal.structure import World
-from ratherthan.causal.ways import TooWideError
+from ratherthan.causal.ways import TooCostlyError
 
 # In steps of about a microsecond: what the solver would take, and then for each of its variables.
 STEPS, STEPS_A_VARIABLE = 2000, 10
@@ -14,11 +14,11 @@ STEPS, STEPS_A_VARIABLE = 2000, 10
 _Front = dict[int, tuple[Any, ...]]
 
 
-class Holding:
+class DirectHeldSearch:
     """Holds more and more of the variables that a change disturbs: holding others does nothing."""
 
-    def __init__(self, cone: Cone, world: World) -> None:
-        self._cone, self._world = cone, world
+    def __init__(self, subgraph: Subgraph, world: World) -> None:
+        self._subgraph, self._world = subgraph, world
         # What must be held when one variable alone takes a value.
         self._known: dict[tuple[str, Any], list[str]] = {}
 
@@ -30,12 +30,17 @@ class Holding:
         TooWideError
             Once the solver would have been quicker.
         """
-        cone, world, known, settings = self._cone, self._world, self._known, [*settings]
-        names, steps, holdable, actual = cone.names, cone.steps, cone.holdable, world.__getitem__
+        subgraph, world, known, settings = self._subgraph, self._world, self._known, [*settings]
+        names, steps, holdable, actual = (
+            subgraph.names,
+            subgraph.steps,
+            subgraph.holdable,
+            world.__getitem__,
+        )
         left, last = STEPS + STEPS_A_VARIABLE * len(names), len(names)
         found: list[tuple[int, list[str], int]] = []
         level: list[tuple[int, _Front, list[str]]] = [
-            (number, {cone.places[name]: () for name in setting}, [])
+            (number, {subgraph.places[name]: () for name in setting}, [])
             for number, setting in enumerate(settings)
         ]
         while level and not (found and min(found)[0] < len(level[0][2])):
@@ -44,10 +49,10 @@ class Holding:
                 setting = settings[number]
                 while front:
                     if (left := left - 1 - len(front) // 16) < 0:
-                        raise TooWideError
+                        raise TooCostlyError
                     values = front.pop(place := min(front))
                     if place == last:
-                        if cone.verdicts[values]:
+                        if subgraph.target_holds[values]:
                             found.append((len(held), sorted(held), number))
                         break
                     name = names[place]
@@ -60,7 +65,7 @@ class Holding:
                             break
                     elif name in holdable and name not in setting:
                         level.append((number, front.copy(), [*held, name]))
-                    for reader, slot in cone.readers[name]:
+                    for reader, slot in subgraph.readers[name]:
                         read = [*(front.get(reader) or map(actual, steps[reader].names))]
                         read[slot] = value
                         front[reader] = tuple(read)

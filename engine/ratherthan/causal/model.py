@@ -6,19 +6,20 @@ from numbers import Integral, Real
 from os import PathLike
 from typing import Any, Self
 
-from ratherthan.causal import causes, stored
-from ratherthan.causal.answers.claims import ClaimCheck
+from ratherthan.causal import stored
 from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
-from ratherthan.causal.answers.results import (
+from ratherthan.causal.circuits.gates import partial_deadline
+from ratherthan.causal.questions import causes
+from ratherthan.causal.questions.answer import (
     BifactualAnswer,
     CausalAnswer,
     CausalQuestion,
     ExplanationAnswer,
 )
-from ratherthan.causal.bifactual import bifactual_causes
-from ratherthan.causal.circuit import part_of
-from ratherthan.causal.claims.check import check_claim
-from ratherthan.causal.listener import explain
+from ratherthan.causal.questions.bifactual import bifactual_causes
+from ratherthan.causal.questions.claims.check import check_claim
+from ratherthan.causal.questions.claims.result import ClaimCheck
+from ratherthan.causal.questions.explanations import explain
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure, World, brief
 from ratherthan.errors import QuestionError
@@ -173,7 +174,7 @@ class CausalModel(Structure):
         """The actual causes, less what the listener knows, with rules for equations they lack."""
         ends_at, unknown = self._ends_at(budget), [_equations(self, unknown_equations)]
         question = self.question("explanations", context, fact, knows=knows)
-        found = causes.actual_causes(question, part_of(ends_at, _CAUSES_SHARE))
+        found = causes.actual_causes(question, partial_deadline(ends_at, _CAUSES_SHARE))
         return explain(found, unknown, ends_at)
 
     def counterfactual_explanations(
@@ -190,7 +191,7 @@ class CausalModel(Structure):
         ends_at, unknown = self._ends_at(budget), [_equations(self, unknown_equations)]
         kind = "counterfactual_explanations"
         question = self.question(kind, context, fact, foil=foil, knows=knows)
-        found = causes.counterfactual_causes(question, part_of(ends_at, _CAUSES_SHARE))
+        found = causes.counterfactual_causes(question, partial_deadline(ends_at, _CAUSES_SHARE))
         return explain(found, unknown, ends_at)
 
     def bifactual_explanations(
@@ -216,7 +217,7 @@ class CausalModel(Structure):
         statements = {"surrogate": surrogate, "knows": knows, "other_knows": other_knows}
         question = self.question("bifactual_explanations", context, fact, other, **statements)
         return explain(
-            bifactual_causes(question, part_of(ends_at, _CAUSES_SHARE)), unknown, ends_at
+            bifactual_causes(question, partial_deadline(ends_at, _CAUSES_SHARE)), unknown, ends_at
         )
 
     def check_claim(

@@ -10,7 +10,7 @@ _MOST_READ = 8
 _MOST_KEPT = 64
 
 
-class Outcomes(dict[tuple[Any, ...], Any]):
+class CachedExpression(dict[tuple[Any, ...], Any]):
     """`outcomes[values]` is the expression's value at these values of `names`, as `spelt`."""
 
     __slots__ = ("_expression", "_spelt", "names")

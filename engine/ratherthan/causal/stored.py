@@ -10,7 +10,7 @@ from typing import Any
 import charset_normalizer
 
 from ratherthan import language
-from ratherthan.causal.structure import CausalModelError, Variable, blamed, brief
+from ratherthan.causal.structure import CausalModelError, Variable, brief, naming_variable
 from ratherthan.errors import DataError
 from ratherthan.tables.columns import plain
 
@@ -113,7 +113,7 @@ def _variable(name: Any, entry: Any) -> Variable:
     domain = _domain(name, entry.get("values"))
     if equation is None:
         return Variable(name, label or name, domain, None, None, ())
-    with blamed(name):
+    with naming_variable(name):
         expression = language.parse(equation)
     return Variable(name, label or name, domain, equation, expression, language.names(expression))
 

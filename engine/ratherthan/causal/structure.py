@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import networkx as nx
 
 from ratherthan import language
-from ratherthan.causal.circuit import Circuit, Solver
-from ratherthan.causal.compiler import Compiler
-from ratherthan.causal.cone import Cone
-from ratherthan.causal.outcomes import Outcomes
+from ratherthan.causal.circuits.compiler import Compiler
+from ratherthan.causal.circuits.gates import Circuit, Solver
+from ratherthan.causal.cone import Subgraph
+from ratherthan.causal.outcomes import CachedExpression
 from ratherthan.errors import ModelError, QuestionError
 from ratherthan.language import Apply, Expression, ExpressionError
 from ratherthan.language.tree import EQUALITIES
@@ -74,7 +74,7 @@ def brief(value: Any) -> str:
 
 
 @contextmanager
-def blamed(name: str) -> Iterator[None]:
+def naming_variable(name: str) -> Iterator[None]:
     """Name the variable in a refusal of its equation."""
     try:
         yield
@@ -107,18 +107,18 @@ class Structure:
         )
         ends_at = time.monotonic() + CHECK_SECONDS
         for name, variable in self.variables.items():
-            with blamed(name):
+            with naming_variable(name):
                 self._check_equation(variable, ends_at)
         # A variable's rank is above its parents'.
         self.ranks = {name: rank for rank, name in enumerate(self._sorted())}
-        self.outcomes = {
-            name: Outcomes(each.expression, each.parents, each.domain.__getitem__)
+        self.equations = {
+            name: CachedExpression(each.expression, each.parents, each.domain.__getitem__)
             for name in self.ranks
             if (each := self.variables[name]).expression is not None
         }
         # The latest statements, as one is usually asked about in many contexts.
         self._formulas: dict[str, Expression] = {}
-        self._cones: dict[Expression, Cone] = {}
+        self._cones: dict[Expression, Subgraph] = {}
 
     def variable(self, name: Any) -> Variable:
         if not isinstance(name, str) or name not in self.variables:
@@ -128,8 +128,8 @@ class Structure:
     def solve(self, context: World, interventions: World | None = None) -> dict[str, Any]:
         """Every variable's value, given each input's, with `interventions` overriding equations."""
         given = self.setting(context, "context")
-        if not self.outcomes.keys().isdisjoint(given):
-            computed = next(name for name in given if name in self.outcomes)
+        if not self.equations.keys().isdisjoint(given):
+            computed = next(name for name in given if name in self.equations)
             raise QuestionError(f"The context sets {computed!r}, which its equation decides.")
         if interventions:
             given |= self.setting(interventions, "intervention")
@@ -137,9 +137,9 @@ class Structure:
             raise QuestionError(f"The context gives no value for the input {missing[0]!r}.")
         world = self.variables | given
         variable_value_text = world.__getitem__
-        for name, outcomes in self.outcomes.items():
+        for name, equations in self.equations.items():
             if name not in given:
-                world[name] = outcomes[tuple(map(variable_value_text, outcomes.names))]
+                world[name] = equations[tuple(map(variable_value_text, equations.names))]
         return world
 
     def holds(self, formula: str, context: World, interventions: World | None = None) -> bool:
@@ -148,9 +148,9 @@ class Structure:
 
     def compute(self, name: str, world: World) -> Any:
         """What the variable's equation gives for these values of its parents."""
-        if (outcomes := self.outcomes.get(name)) is None:
+        if (equations := self.equations.get(name)) is None:
             return world[name]
-        return outcomes[tuple(map(world.__getitem__, outcomes.names))]
+        return equations[tuple(map(world.__getitem__, equations.names))]
 
     def formula(self, text: str, role: str = "formula") -> Expression:
         """Read a statement about the variables. `role` names it in a refusal."""
@@ -165,9 +165,9 @@ class Structure:
             self.variables[name].own(value)
         return _remember(self._formulas, text, formula)
 
-    def cone(self, target: Expression) -> Cone:
+    def subgraph(self, target: Expression) -> Subgraph:
         """What bears on a statement."""
-        return self._cones.get(target) or _remember(self._cones, target, Cone(self, target))
+        return self._cones.get(target) or _remember(self._cones, target, Subgraph(self, target))
 
     def upstream(self, names: Iterable[str]) -> list[str]:
         """These variables and all their ancestors, parents first."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Protocol, Self, TypeVar
 
-from ratherthan.causal.bifactual import unnested
+from ratherthan.causal.questions.bifactual import drop_nested
 
 
 class Trimmable(Protocol):
@@ -48,7 +48,7 @@ def trim(
         if (part := cause.without(known)).names:
             parts.setdefault(part.key, part)
     sets = sorted({frozenset(part.names) for part in parts.values()}, key=len)
-    least, is_whole = unnested(sets, frozenset.__gt__, ends_at)
+    least, is_whole = drop_nested(sets, frozenset.__gt__, ends_at)
     kept = set(least)
     left = [part for part in parts.values() if frozenset(part.names) in kept]
     return sorted(left, key=lambda part: len(part.names)), is_whole

@@ -10,24 +10,24 @@ from operator import eq
 from typing import TYPE_CHECKING, Any
 
 from ratherthan import language
-from ratherthan.causal.circuit import check_time
+from ratherthan.causal.circuits.gates import check_time
 from ratherthan.language import Apply, Expression
 
 if TYPE_CHECKING:
     from ratherthan.causal.structure import Variable
 
-MOST_WAYS = 128
+MOST_IMPLICANTS = 128
 _MOST_EVENTS = 2**15
 
 # The bits of some events, and those of the same variables' other values.
-Way = tuple[int, int]
+Implicant = tuple[int, int]
 
 
-class TooWideError(Exception):
+class TooCostlyError(Exception):
     """A direct search would take longer than the solver does."""
 
 
-class Ways:
+class Implicants:
     """Gives each *event*, a variable at a value, a bit. The variables come readers first.
 
     Raises
@@ -38,13 +38,13 @@ class Ways:
 
     def __init__(self, variables: Sequence[Variable], target: Expression) -> None:
         if sum(len(variable.domain) for variable in variables) > _MOST_EVENTS:
-            raise TooWideError
+            raise TooCostlyError
         self.events = [(each.name, value) for each in variables for value in each.domain]
         self.places = {event: place for place, event in enumerate(self.events)}
-        self.known: dict[int | None, list[Way]] = {}
+        self.known: dict[int | None, list[Implicant]] = {}
         self._variables, self._target = {each.name: each for each in variables}, target
 
-    def learn(self, place: int | None, ends_at: float) -> list[Way]:
+    def learn(self, place: int | None, ends_at: float) -> list[Implicant]:
         """The ways to an event, or with None to the target. Every case falls under one of them."""
         if place is None:
             ways = self._truth(self._target, True, ends_at)
@@ -60,7 +60,7 @@ class Ways:
         self.known[place] = ways
         return ways
 
-    def _truth(self, node: Expression, is_true: bool, ends_at: float) -> list[Way]:
+    def _truth(self, node: Expression, is_true: bool, ends_at: float) -> list[Implicant]:
         match node:
             case Apply("not", (operand,)):
                 return self._truth(operand, not is_true, ends_at)
@@ -71,11 +71,13 @@ class Ways:
                 return [way for part in parts for way in part]
         return self._cases(node, lambda value: language.is_true(value) == is_true, ends_at)
 
-    def _cases(self, node: Expression, fits: Callable[[Any], bool], ends_at: float) -> list[Way]:
+    def _cases(
+        self, node: Expression, fits: Callable[[Any], bool], ends_at: float
+    ) -> list[Implicant]:
         names = language.names(node)
         domains = [self._variables[name].domain for name in names]
-        if math.prod(map(len, domains)) > MOST_WAYS:
-            raise TooWideError
+        if math.prod(map(len, domains)) > MOST_IMPLICANTS:
+            raise TooCostlyError
         every = sum(
             1 << self.places[n, value] for n in names for value in self._variables[n].domain
         )
@@ -89,9 +91,9 @@ class Ways:
         return ways
 
 
-def _both(ways: list[Way], others: list[Way]) -> list[Way]:
-    if len(ways) * len(others) > MOST_WAYS:
-        raise TooWideError
+def _both(ways: list[Implicant], others: list[Implicant]) -> list[Implicant]:
+    if len(ways) * len(others) > MOST_IMPLICANTS:
+        raise TooCostlyError
     return [
         (bits | more, clash | further)
         for bits, clash in ways

@@ -8,8 +8,11 @@ import pytest
 from engine.causal import reference
 from engine.causal.random_cases import random_case
 from ratherthan import CausalModel, language
-from ratherthan.causal import flips, holding, tracing, witnesses
+from ratherthan.causal import holding
 from ratherthan.causal.cases import KINDS, answer, ask
+from ratherthan.causal.solvers import direct as tracing
+from ratherthan.causal.solvers import minimal_sets as flips
+from ratherthan.causal.solvers import witnesses
 
 
 def as_text(result):
@@ -33,7 +36,7 @@ def test_answers_match(kind, seed):
         ("_FEW_SETTINGS", 0),
         ("_FEW_TIES", 0),
         ("_TRIAL_PASSES", -1),
-        ("_PATIENCE", 0),
+        ("_SMALLEST_FIRST_SHARE", 0),
         ("_WIDE_SUM", 1),
     ],
 )
@@ -78,7 +81,7 @@ def test_bounds_hold_when_the_smallest_are_given_up(seed, monkeypatch):
         case = random_case(rng, "responsibility")
         truth = {score.variable: score.degree for score in answer(case).answers}
         with monkeypatch.context() as patch:
-            patch.setattr(flips, "_PATIENCE", 0)
+            patch.setattr(flips, "_SMALLEST_FIRST_SHARE", 0)
             patch.setattr(tracing, "MOST_STEPS", 0)
             for score in answer(case).answers:
                 assert score.degree <= truth[score.variable] <= score.at_most, case

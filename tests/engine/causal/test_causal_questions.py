@@ -9,8 +9,8 @@ from benchmarks.causal_models import FAMILIES
 from engine.causal import reference
 from engine.causal.test_cases import CASES
 from ratherthan import CausalModel, QuestionError, ask
-from ratherthan.causal import flips
 from ratherthan.causal.cases import KINDS, answer
+from ratherthan.causal.solvers import minimal_sets as flips
 
 BOOLEAN = [False, True]
 ROCKS = CausalModel.from_dict(CASES["outside-rocks-both-throw"]["model"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ratherthan.causal.answers import wording
+from ratherthan.causal import phrases as wording
 
 if TYPE_CHECKING:
     from ratherthan.causal.situation import Situation

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ratherthan import language
-from ratherthan.causal.answers import wording
+from ratherthan.causal import phrases as wording
 from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
 from ratherthan.wording import counted
 
 if TYPE_CHECKING:
-    from ratherthan.causal.answers.results import (
+    from ratherthan.causal.questions.answer import (
         BifactualAnswer,
         CausalAnswer,
         CausalQuestion,

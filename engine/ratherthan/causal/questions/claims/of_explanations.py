@@ -10,10 +10,10 @@ from functools import partial
 from itertools import combinations
 
 from ratherthan import language
-from ratherthan.causal.answers.claims import Clause
-from ratherthan.causal.circuit import TRUE, ever_true
-from ratherthan.causal.claims.of_causes import undoing
-from ratherthan.causal.claims.parts import Half, Test, Worlds, difference
+from ratherthan.causal.circuits.gates import TRUE, ever_true
+from ratherthan.causal.questions.claims.of_causes import undoing
+from ratherthan.causal.questions.claims.result import Clause
+from ratherthan.causal.questions.claims.sides import ClaimSide, ClauseTest, WorldCircuit, difference
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import World
 from ratherthan.language import Expression
@@ -22,7 +22,7 @@ _EVERYWHERE = Clause(True, "It is, in every such case.")
 _NOWHERE = Clause(True, "Only because the listener allows no case in which it is true.")
 
 
-def plain(half: Half) -> list[Test]:
+def plain(half: ClaimSide) -> list[ClauseTest]:
     return [
         partial(_accepted, half),
         partial(_sufficient, half),
@@ -31,7 +31,7 @@ def plain(half: Half) -> list[Test]:
     ]
 
 
-def counterfactual(here: Half, there: Half, premise: Expression) -> list[Test]:
+def counterfactual(here: ClaimSide, there: ClaimSide, premise: Expression) -> list[ClauseTest]:
     return [
         partial(_accepted, replace(here, statement=premise)),
         partial(_sufficient_contrast, here, there),
@@ -40,7 +40,7 @@ def counterfactual(here: Half, there: Half, premise: Expression) -> list[Test]:
     ]
 
 
-def bifactual(here: Half, there: Half) -> list[Test]:
+def bifactual(here: ClaimSide, there: ClaimSide) -> list[ClauseTest]:
     return [
         partial(_each_side, _accepted, here, there),
         partial(_sufficient_difference, here, there),
@@ -49,7 +49,9 @@ def bifactual(here: Half, there: Half) -> list[Test]:
     ]
 
 
-def _both(first: Test, second: Test, ends_at: float, leads: tuple[str, str] = ("", "")) -> Clause:
+def _both(
+    first: ClauseTest, second: ClauseTest, ends_at: float, leads: tuple[str, str] = ("", "")
+) -> Clause:
     clauses = []
     for test, lead in zip((first, second), leads, strict=True):
         clause = test(ends_at)
@@ -63,21 +65,21 @@ def _both(first: Test, second: Test, ends_at: float, leads: tuple[str, str] = ("
 
 
 def _each_side(
-    test: Callable[[Half, float], Clause], here: Half, there: Half, ends_at: float
+    test: Callable[[ClaimSide, float], Clause], here: ClaimSide, there: ClaimSide, ends_at: float
 ) -> Clause:
     return _both(partial(test, here), partial(test, there), ends_at, ("Here: ", "There: "))
 
 
-def _accepted(half: Half, ends_at: float) -> Clause:
-    worlds = Worlds(ends_at)
+def _accepted(half: ClaimSide, ends_at: float) -> Clause:
+    worlds = WorldCircuit(ends_at)
     if found := worlds.find(-worlds.truth(half.statement, worlds.allowed(half))):
         reason = f"The listener allows {half.where(found[0])}, in which it is otherwise."
         return Clause(False, reason, contexts=tuple(found))
     return Clause(True, "It is so in every case that the listener allows.")
 
 
-def _unsure(half: Half, ends_at: float) -> Clause:
-    worlds = Worlds(ends_at)
+def _unsure(half: ClaimSide, ends_at: float) -> Clause:
+    worlds = WorldCircuit(ends_at)
     true = worlds.meets(worlds.allowed(half), half.events)
     if not (yes := worlds.find(true)):
         return Clause(False, f"The listener can rule out that {half.words()}.")
@@ -87,8 +89,8 @@ def _unsure(half: Half, ends_at: float) -> Clause:
     return Clause(True, reason, contexts=(*yes, *no))
 
 
-def _unsure_after(here: Half, there: Half, ends_at: float) -> Clause:
-    worlds, model = Worlds(ends_at), here.model
+def _unsure_after(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
+    worlds, model = WorldCircuit(ends_at), here.model
     overrides = worlds.intervention(here, model.upstream(there.events))
     yes, no = (
         worlds.meets(worlds.run(model, worlds.allowed(here), overrides), there.events)
@@ -102,7 +104,7 @@ def _unsure_after(here: Half, there: Half, ends_at: float) -> Clause:
     return Clause(True, reason, intervention=setting, contexts=tuple(contexts))
 
 
-def _minimal(sufficient: Callable[..., Clause], halves: list[Half], ends_at: float) -> Clause:
+def _minimal(sufficient: Callable[..., Clause], halves: list[ClaimSide], ends_at: float) -> Clause:
     names = [*halves[0].events]
     # A smaller claim is true in more contexts, so each must be tried.
     for size in range(1, len(names)):
@@ -113,13 +115,13 @@ def _minimal(sufficient: Callable[..., Clause], halves: list[Half], ends_at: flo
     return Clause(True, "No smaller claim meets the clause before.")
 
 
-def _refuted(half: Half, context: World, flaw: str) -> Clause:
+def _refuted(half: ClaimSide, context: World, flaw: str) -> Clause:
     return Clause(False, f"Not in {half.where(context)}: {flaw}", contexts=(context,))
 
 
-def _sufficient(half: Half, ends_at: float) -> Clause:
+def _sufficient(half: ClaimSide, ends_at: float) -> Clause:
     """Each witness that is found rules out every other context in which it works."""
-    worlds, model, clause = Worlds(ends_at), half.model, _NOWHERE
+    worlds, model, clause = WorldCircuit(ends_at), half.model, _NOWHERE
     world = worlds.allowed(half)
     worlds.demand(worlds.meets(world, half.events))
     with worlds.solver() as solver:
@@ -140,15 +142,15 @@ def _sufficient(half: Half, ends_at: float) -> Clause:
     return clause
 
 
-def _has_no_cause(half: Half, ends_at: float) -> bool:
-    worlds = Worlds(ends_at)
+def _has_no_cause(half: ClaimSide, ends_at: float) -> bool:
+    worlds = WorldCircuit(ends_at)
     world = worlds.free(half, language.names(half.statement))
     return worlds.find(worlds.truth(half.denial, world)) is None
 
 
-def _possible(there: Half, ends_at: float) -> dict[str, list[object]]:
+def _possible(there: ClaimSide, ends_at: float) -> dict[str, list[object]]:
     """Each variable's values that go with the second half and the foil; none if those clash."""
-    worlds, variables = Worlds(ends_at), there.model.variables
+    worlds, variables = WorldCircuit(ends_at), there.model.variables
     world = worlds.free(there, dict.fromkeys([*language.names(there.statement), *there.events]))
     worlds.demand(worlds.truth(there.statement, world), worlds.meets(world, there.events))
     for name, cases in world.items():
@@ -162,8 +164,8 @@ def _possible(there: Half, ends_at: float) -> dict[str, list[object]]:
     }
 
 
-def _sufficient_contrast(here: Half, there: Half, ends_at: float) -> Clause:
-    worlds = Worlds(ends_at)
+def _sufficient_contrast(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
+    worlds = WorldCircuit(ends_at)
     world = worlds.allowed(here)
     worlds.demand(worlds.meets(world, here.events))
     if not (found := worlds.find()):
@@ -190,8 +192,8 @@ def _sufficient_contrast(here: Half, there: Half, ends_at: float) -> Clause:
     return _EVERYWHERE
 
 
-def _sufficient_difference(here: Half, there: Half, ends_at: float) -> Clause:
-    worlds = Worlds(ends_at)
+def _sufficient_difference(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
+    worlds = WorldCircuit(ends_at)
     mine, theirs = worlds.allowed(here), worlds.allowed(there)
     worlds.demand(worlds.meets(mine, here.events), worlds.meets(theirs, there.events))
 

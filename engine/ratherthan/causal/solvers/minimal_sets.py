@@ -5,11 +5,18 @@ from contextlib import closing, suppress
 from typing import Any
 
 from ratherthan import language
-from ratherthan.causal.circuit import TRUE, Circuit, Solver, Wire, check_time, part_of
-from ratherthan.causal.counting import fewest_changes, helpful
-from ratherthan.causal.tracing import trace
-from ratherthan.causal.ways import TooWideError
-from ratherthan.causal.witnesses import Witnesses
+from ratherthan.causal.circuits.counting import fewest_changes, helpful_wires
+from ratherthan.causal.circuits.gates import (
+    TRUE,
+    Circuit,
+    Solver,
+    Wire,
+    check_time,
+    partial_deadline,
+)
+from ratherthan.causal.solvers.direct import trace_minimal_sets
+from ratherthan.causal.solvers.witnesses import WitnessSearch
+from ratherthan.causal.ways import TooCostlyError
 from ratherthan.search.deadline import OutOfTimeError
 
 Names = tuple[str, ...]
@@ -17,13 +24,13 @@ Names = tuple[str, ...]
 # Trying single variables may cost as much as solving the model this many times.
 _TRIAL_PASSES = 20
 # After this share of the time without a smallest set, any minimal set will do.
-_PATIENCE = 0.5
+_SMALLEST_FIRST_SHARE = 0.5
 # Counting pays for a sum of this many parts. It takes a bit a variable on every wire.
 _WIDE_SUM = 12
 _MOST_COUNTED = 10_000
 
 
-class Search(Witnesses):
+class MinimalSetSearch(WitnessSearch):
     """Finds the minimal sets of variables whose change makes the target true.
 
     `sets` runs once, and leaves its progress here: `complete` when nothing is left, `proved_to`
@@ -40,7 +47,9 @@ class Search(Witnesses):
         """
         traced = []
         try:
-            for events in trace(self._cone, self.situation.world, self.candidates, self.ends_at):
+            for events in trace_minimal_sets(
+                self._subgraph, self.situation.world, self.candidates, self.ends_at
+            ):
                 name, value = events[0]
                 if len(events) > 1:
                     names, self.proved_to = tuple(dict(events)), len(events) - 1
@@ -51,7 +60,7 @@ class Search(Witnesses):
                 traced.append(names)
                 if wanted is None or not wanted.isdisjoint(names):
                     yield names
-        except TooWideError:
+        except TooCostlyError:
             listed = {*map(frozenset, traced)}
             with closing(self._untraced(wanted, in_order)) as sets:
                 yield from (names for names in sets if frozenset(names) not in listed)
@@ -67,13 +76,13 @@ class Search(Witnesses):
 
     def _singles(self) -> Generator[Names, None, bool]:
         """Find the variables that work alone with nothing held. Return whether all were tried."""
-        model, actual, cone = self.situation.model, self.situation.world, self._cone
-        allowance = _TRIAL_PASSES * sum(1 + len(each) for each in cone.readers.values())
+        model, actual, subgraph = self.situation.model, self.situation.world, self._subgraph
+        allowance = _TRIAL_PASSES * sum(1 + len(each) for each in subgraph.readers.values())
         works: dict[tuple[str, Any], bool] = {}
-        for name in reversed(cone.names):
+        for name in reversed(subgraph.names):
             # A variable with one reader does only what that reader's new value does.
-            (first, _), *others = cone.readers[name]
-            below = None if others or first == len(cone.names) else cone.names[first]
+            (first, _), *others = subgraph.readers[name]
+            below = None if others or first == len(subgraph.names) else subgraph.names[first]
             for value in self._variables[name].domain:
                 if value == actual[name]:
                     works[name, value] = False
@@ -84,7 +93,9 @@ class Search(Witnesses):
                 if below is None:
                     world = self.situation.after({name: value})
                     works[name, value] = language.holds(self.target, world)
-                    allowance -= len(cone.verdicts.names) + sum(map(self._cost, world.maps[0]))
+                    allowance -= len(subgraph.target_holds.names) + sum(
+                        map(self._cost, world.maps[0])
+                    )
                 else:
                     parents = {each: actual[each] for each in self._variables[below].parents}
                     works[name, value] = works[below, model.compute(below, parents | {name: value})]
@@ -100,7 +111,7 @@ class Search(Witnesses):
 
     def _solved(self, names: Sequence[str], wanted: set[str] | None) -> Iterator[Names]:
         circuit, changes, _ = self._wiring(self._alternatives(names))
-        useful, changed = helpful(circuit), {}
+        useful, changed = helpful_wires(circuit), {}
         for name in names:
             wire = circuit.any(changes[name].values())
             if useful.isdisjoint(changes[name].values()):
@@ -132,7 +143,9 @@ class Search(Witnesses):
     ) -> Iterator[Names]:
         """Sets by ascending size. Under a `cap` at the least possible size, no costs are needed."""
         costs = [*changed.values()] if cap == TRUE else []
-        with Solver(circuit, part_of(self.ends_at, _PATIENCE), costs) as solver:
+        with Solver(
+            circuit, partial_deadline(self.ends_at, _SMALLEST_FIRST_SHARE), costs
+        ) as solver:
             if wanted is None:
                 sets = _level_by_level(circuit, solver, changed, cap)
             else:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ratherthan.causal.circuit import Wire
+from ratherthan.causal.circuits.gates import Wire
 from ratherthan.language.scalars import is_number
 
 # The wire that says when a node takes each of its values. Exactly one is true.
-Cases = dict[Any, Wire]
+ValueWires = dict[Any, Wire]
 # One part of a sum: whole amounts, each with its wire. Exactly one wire is true.
 _Part = list[tuple[int, Wire]]
 
@@ -37,7 +37,7 @@ class Sum:
         return sorted(totals)
 
 
-Term = Cases | Sum
+Term = ValueWires | Sum
 
 
 def add(terms: Sequence[tuple[int, Term]]) -> Sum | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from ratherthan.causal.circuit import Circuit, Solver, ever_true
-from ratherthan.causal.compiler import Compiler
+from ratherthan.causal.circuits.compiler import Compiler
+from ratherthan.causal.circuits.gates import Circuit, Solver, ever_true
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure
 
 
-def bearing_on(
+def real_ancestors_among(
     model: Structure, names: Collection[str], suspects: Iterable[str], ends_at: float
 ) -> list[str]:
     """The suspects that are among `names` or their real ancestors, in the model's order."""

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.causal.answers import wording
+from ratherthan.causal import phrases as wording
 from ratherthan.causal.answers.parts import Events, Flip
-from ratherthan.causal.answers.results import CausalQuestion
+from ratherthan.causal.questions.answer import CausalQuestion
 from ratherthan.wording import listed
 
 DEFINITIONS = {

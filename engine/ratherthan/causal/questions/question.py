@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ratherthan import language
-from ratherthan.causal.answers.results import CausalQuestion, CausalStatus
+from ratherthan.causal.questions.answer import CausalQuestion, CausalStatus
 from ratherthan.causal.situation import Situation
 from ratherthan.language import Apply, Expression
 

@@ -5,26 +5,26 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ratherthan import language
-from ratherthan.causal.answers import wording
-from ratherthan.causal.answers.claims import Clause
-from ratherthan.causal.circuit import FALSE, Circuit, Solver, Wire
-from ratherthan.causal.compiler import Compiler
+from ratherthan.causal import phrases as wording
+from ratherthan.causal.circuits.compiler import Compiler
+from ratherthan.causal.circuits.gates import FALSE, Circuit, Solver, Wire
+from ratherthan.causal.circuits.sums import ValueWires
+from ratherthan.causal.questions.claims.result import Clause
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure, World
-from ratherthan.causal.sums import Cases
 from ratherthan.language import Apply, Expression, Literal
 
 # Decides a clause, or raises OutOfTimeError at a moment on the monotonic clock.
-Test = Callable[[float], Clause]
-Wired = dict[str, Cases]
+ClauseTest = Callable[[float], Clause]
+SymbolicWorld = dict[str, ValueWires]
 # For each variable, whether it is set, and to what.
-Overrides = Mapping[str, tuple[Wire, Cases]]
+Overrides = Mapping[str, tuple[Wire, ValueWires]]
 
 _OVERRIDDEN = language.parse("given if is_set else own")
 
 
 @dataclass(frozen=True, slots=True)
-class Half:
+class ClaimSide:
     """Events that are offered for a statement, to a listener whose contexts satisfy `knows`."""
 
     situation: Situation
@@ -63,7 +63,7 @@ class Half:
         return f"the case where {self.words(moved)}{rest}"
 
 
-class Worlds:
+class WorldCircuit:
     """Several worlds in one circuit. A solution gives the values of what was left open."""
 
     def __init__(self, ends_at: float) -> None:
@@ -72,7 +72,7 @@ class Worlds:
         self.truth, self.equal = self._compiler.truth, self._compiler.equal
         self._settings = 0
 
-    def free(self, half: Half, names: Iterable[str]) -> Wired:
+    def free(self, half: ClaimSide, names: Iterable[str]) -> SymbolicWorld:
         """Variables that take any values. The solver tries the actual ones first."""
         actual, variables = half.situation.world, half.model.variables
         return {
@@ -82,7 +82,7 @@ class Worlds:
             for name in names
         }
 
-    def allowed(self, half: Half) -> Wired:
+    def allowed(self, half: ClaimSide) -> SymbolicWorld:
         """The world of any context that the listener allows. Solutions report the context."""
         inputs = self.free(half, half.model.inputs)
         self._report(inputs)
@@ -90,7 +90,7 @@ class Worlds:
         self.demand(self.truth(half.knows, world))
         return world
 
-    def intervention(self, half: Half, names: Iterable[str]) -> Overrides:
+    def intervention(self, half: ClaimSide, names: Iterable[str]) -> Overrides:
         """Any setting of any of these variables. Solutions report it."""
         circuit, free = self.circuit, self.free(half, names)
         overrides = {name: (circuit.choice(), cases) for name, cases in free.items()}
@@ -102,8 +102,8 @@ class Worlds:
         )
         return overrides
 
-    def run(self, model: Structure, inputs: Wired, overrides: Overrides) -> Wired:
-        world: Wired = {}
+    def run(self, model: Structure, inputs: SymbolicWorld, overrides: Overrides) -> SymbolicWorld:
+        world: SymbolicWorld = {}
         for name in model.ranks:
             expression = model.variables[name].expression
             own = self._compiler.equation(expression, world, name) if expression else inputs[name]
@@ -114,7 +114,7 @@ class Worlds:
             world[name] = own
         return world
 
-    def meets(self, world: Wired, events: World) -> Wire:
+    def meets(self, world: SymbolicWorld, events: World) -> Wire:
         return self.circuit.all(world[name].get(value, FALSE) for name, value in events.items())
 
     def demand(self, *wires: Wire) -> None:
@@ -136,14 +136,14 @@ class Worlds:
             settings[number][name] = value
         return settings
 
-    def _report(self, setting: Wired) -> None:
+    def _report(self, setting: SymbolicWorld) -> None:
         for name, cases in setting.items():
             for value, wire in cases.items():
                 self.circuit.tagged(wire, (self._settings, name, value))
         self._settings += 1
 
 
-def difference(here: Half, there: Half) -> Clause:
+def difference(here: ClaimSide, there: ClaimSide) -> Clause:
     """The difference condition, CC4 and BC3."""
     if same := {name: v for name, v in here.events.items() if there.events[name] == v}:
         return Clause(False, f"In both halves {here.words(same)}.")

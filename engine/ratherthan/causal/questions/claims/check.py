@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ratherthan.causal.answers.claims import ClaimCheck, Clause
-from ratherthan.causal.answers.results import CausalQuestion
-from ratherthan.causal.circuit import part_of
-from ratherthan.causal.claims import of_causes, of_explanations
-from ratherthan.causal.claims.parts import Half
+from ratherthan.causal.circuits.gates import partial_deadline
+from ratherthan.causal.questions.answer import CausalQuestion
+from ratherthan.causal.questions.claims import of_causes, of_explanations
+from ratherthan.causal.questions.claims.result import ClaimCheck, Clause
+from ratherthan.causal.questions.claims.sides import ClaimSide
 from ratherthan.causal.structure import World
 from ratherthan.errors import QuestionError
 from ratherthan.language import Apply, Expression, Literal
@@ -20,7 +20,9 @@ _UNDECIDED = Clause(None, "The time ran out before this was proved or refuted.")
 def check_claim(
     question: CausalQuestion, claim: World, instead: World | None, accepts: bool, ends_at: float
 ) -> ClaimCheck:
-    here = Half(question.situation, question.fact, question.situation.model.setting(claim, "claim"))
+    here = ClaimSide(
+        question.situation, question.fact, question.situation.model.setting(claim, "claim")
+    )
     if not here.events:
         raise QuestionError("A claim needs at least one variable.")
     there = _second_half(question, here, instead)
@@ -46,14 +48,16 @@ def check_claim(
     clauses = {}
     for number, test in enumerate(tests, 1):
         try:
-            clause = test(part_of(ends_at, _CLAUSE_SHARE if number < len(tests) else 1))
+            clause = test(partial_deadline(ends_at, _CLAUSE_SHARE if number < len(tests) else 1))
         except OutOfTimeError:
             clause = _UNDECIDED
         clauses[f"{prefix}{number}"] = replace(clause, name=f"{prefix}{number}")
     return ClaimCheck(question, here.events, there.events if there else {}, clauses)
 
 
-def _second_half(question: CausalQuestion, here: Half, instead: World | None) -> Half | None:
+def _second_half(
+    question: CausalQuestion, here: ClaimSide, instead: World | None
+) -> ClaimSide | None:
     if question.foil and question.surrogate:
         raise QuestionError("A claim answers a question with a foil or a surrogate, not both.")
     if (question.surrogate is None) != (question.other is None):
@@ -68,9 +72,11 @@ def _second_half(question: CausalQuestion, here: Half, instead: World | None) ->
     events = situation.model.setting(instead or {}, "claim's second half")
     if events.keys() != here.events.keys():
         raise QuestionError("'instead' must give a value to each variable of the claim, no more.")
-    return Half(situation, statement, {name: events[name] for name in here.events})
+    return ClaimSide(situation, statement, {name: events[name] for name in here.events})
 
 
-def _told(half: Half, knows: Expression | None, premise: Expression, accepts: bool) -> Half:
+def _told(
+    half: ClaimSide, knows: Expression | None, premise: Expression, accepts: bool
+) -> ClaimSide:
     knows = knows or Literal(True)
     return replace(half, knows=Apply("and", (knows, premise)) if accepts else knows)

@@ -7,9 +7,9 @@ from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
-from ratherthan.causal import sums
-from ratherthan.causal.circuit import FALSE, TRUE, Circuit, Wire, check_time
-from ratherthan.causal.sums import Cases, Sum, Term
+from ratherthan.causal.circuits import sums
+from ratherthan.causal.circuits.gates import FALSE, TRUE, Circuit, Wire, check_time
+from ratherthan.causal.circuits.sums import Sum, Term, ValueWires
 from ratherthan.errors import ModelError
 from ratherthan.language import Expression, Literal, Name, Operator, is_true, operate
 from ratherthan.language.tree import ORDERINGS, Lookup
@@ -25,26 +25,28 @@ class Compiler:
         self.circuit, self._ends_at = circuit, ends_at
         self._subject, self._steps = "", 0
 
-    def free(self, values: Sequence[Any]) -> Cases:
+    def free(self, values: Sequence[Any]) -> ValueWires:
         """A variable that may take any of these values."""
         wires = [self.circuit.choice() for _ in values[1:]]
         self.circuit.at_most_one(wires)
         return dict(zip(values, [-self.circuit.any(wires), *wires], strict=True))
 
-    def equation(self, expression: Expression, world: Mapping[str, Cases], name: str) -> Cases:
+    def equation(
+        self, expression: Expression, world: Mapping[str, ValueWires], name: str
+    ) -> ValueWires:
         """The value of a variable's equation."""
         return self._cases(self._start(expression, world, f"The equation of {name!r}"))
 
-    def truth(self, formula: Expression, world: Mapping[str, Cases]) -> Wire:
+    def truth(self, formula: Expression, world: Mapping[str, ValueWires]) -> Wire:
         return self._truth(self._start(formula, world, "The question"))
 
-    def equal(self, left: Cases, right: Cases) -> Wire:
+    def equal(self, left: ValueWires, right: ValueWires) -> Wire:
         if len(left) > len(right):
             left, right = right, left
         both = [self.circuit.all((left[value], right[value])) for value in left if value in right]
         return self.circuit.any(both)
 
-    def merge(self, ways: Mapping[Any, Sequence[Wire]]) -> Cases:
+    def merge(self, ways: Mapping[Any, Sequence[Wire]]) -> ValueWires:
         """Cases, from all the ways in which each value comes about."""
         if len(ways) == 2:
             one, other = ways
@@ -52,12 +54,12 @@ class Compiler:
         cases = {value: self.circuit.any(wires) for value, wires in ways.items()}
         return {value: wire for value, wire in cases.items() if wire != FALSE}
 
-    def _start(self, expression: Expression, world: Mapping[str, Cases], subject: str) -> Term:
+    def _start(self, expression: Expression, world: Mapping[str, ValueWires], subject: str) -> Term:
         check_time(self._ends_at)
         self._subject, self._steps = subject, 0
         return self._term(expression, world)
 
-    def _term(self, node: Expression, world: Mapping[str, Cases]) -> Term:
+    def _term(self, node: Expression, world: Mapping[str, ValueWires]) -> Term:
         if isinstance(node, Name | Lookup):
             return world[node.name]
         if isinstance(node, Literal):
@@ -121,7 +123,7 @@ class Compiler:
             return self.circuit.at_least(-gap.least, gap.weighted)
         return None
 
-    def _choose(self, terms: list[Term]) -> Cases:
+    def _choose(self, terms: list[Term]) -> ValueWires:
         ways, pending = defaultdict(list), TRUE
         tests = [*map(self._truth, terms[:-1:2]), TRUE]
         for test, term in zip(tests, [*terms[1::2], terms[-1]], strict=True):
@@ -133,7 +135,7 @@ class Compiler:
                 ways[value].append(self.circuit.all((taken, wire)))
         return self.merge(ways)
 
-    def _table(self, operator: Operator, left: Cases, right: Cases) -> Cases:
+    def _table(self, operator: Operator, left: ValueWires, right: ValueWires) -> ValueWires:
         self._spend(len(left) * len(right))
         ways = defaultdict(list)
         for first, wire in left.items():
@@ -146,7 +148,7 @@ class Compiler:
                 ways[result].append(self.circuit.all((wire, partner)))
         return self.merge(ways)
 
-    def _cases(self, term: Term) -> Cases:
+    def _cases(self, term: Term) -> ValueWires:
         if isinstance(term, dict):
             return term
         totals = term.totals(MAX_STEPS // max(len(term.weighted), 1))
@@ -166,7 +168,7 @@ class Compiler:
             check_time(self._ends_at)
 
 
-def _either(wire: Wire, when_true: Any = True, when_false: Any = False) -> Cases:
+def _either(wire: Wire, when_true: Any = True, when_false: Any = False) -> ValueWires:
     if wire in (TRUE, FALSE):
         return {when_true if wire == TRUE else when_false: TRUE}
     return {when_true: wire, when_false: -wire}

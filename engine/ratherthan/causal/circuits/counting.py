@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ratherthan.causal.circuit import FALSE, TRUE, Circuit, Wire, check_time
+from ratherthan.causal.circuits.gates import FALSE, TRUE, Circuit, Wire, check_time
 
 
 class _Need(NamedTuple):
@@ -17,7 +17,7 @@ class _Need(NamedTuple):
     bits: int
 
 
-def helpful(circuit: Circuit) -> set[Wire]:
+def helpful_wires(circuit: Circuit) -> set[Wire]:
     """The wires whose being true can help to meet a demand. No minimal set makes another choice."""
     parts = {head[0]: body for head, body, _ in circuit.rules if head}
     parts |= {head: tuple(w for w, _ in weighted) for head, _, weighted in circuit.thresholds}

@@ -7,10 +7,10 @@ actual value can be had by holding it, so it only has to agree with the other de
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ratherthan.causal.circuit import check_time
-from ratherthan.causal.cone import Cone
+from ratherthan.causal.circuits.gates import check_time
+from ratherthan.causal.cone import Subgraph
 from ratherthan.causal.structure import World
-from ratherthan.causal.ways import TooWideError
+from ratherthan.causal.ways import TooCostlyError
 
 Events = tuple[tuple[str, Any], ...]
 
@@ -18,8 +18,8 @@ Events = tuple[tuple[str, Any], ...]
 STEPS, STEPS_A_VARIABLE, MOST_STEPS = 3000, 10, 8000
 
 
-def trace(
-    cone: Cone, world: World, candidates: Collection[str], ends_at: float
+def trace_minimal_sets(
+    subgraph: Subgraph, world: World, candidates: Collection[str], ends_at: float
 ) -> Iterator[Events]:
     """Each minimal set of `candidates`, smallest first, with new values that work.
 
@@ -28,9 +28,9 @@ def trace(
     TooWideError
         Once the solver would have been quicker.
     """
-    ways, order = cone.ways, cone.places
+    ways, order = subgraph.ways, subgraph.places
     events, places, known = ways.events, ways.places, ways.known
-    moving = ~sum([1 << places[name, world[name]] for name in cone.names])
+    moving = ~sum([1 << places[name, world[name]] for name in subgraph.names])
     left = min(STEPS + STEPS_A_VARIABLE * len(order), MOST_STEPS)
     # The variables that work alone, and the larger minimal sets, as bits.
     alone, larger = 0, list[int]()
@@ -45,7 +45,7 @@ def trace(
         while waiting:
             demands, changed, setting = waiting.pop()
             if (left := left - 1 - demands.bit_length() // 256) < 0:
-                raise TooWideError
+                raise TooCostlyError
             if changed:
                 left -= len(larger) // 8
                 if changed & alone or any(each & changed == each for each in larger):

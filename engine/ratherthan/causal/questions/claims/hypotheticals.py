@@ -7,8 +7,8 @@ from functools import cache
 from itertools import count
 
 from ratherthan import language
-from ratherthan.causal.circuit import TRUE, Wire
-from ratherthan.causal.claims.parts import Half, Overrides, Worlds
+from ratherthan.causal.circuits.gates import TRUE, Wire
+from ratherthan.causal.questions.claims.sides import ClaimSide, Overrides, WorldCircuit
 from ratherthan.causal.situation import Situation
 from ratherthan.causal.structure import Structure, Variable, World
 
@@ -21,7 +21,7 @@ class _Cut(Structure):
 
 
 def hypotheticals(
-    half: Half, one_of: Collection[str] | None, ends_at: float
+    half: ClaimSide, one_of: Collection[str] | None, ends_at: float
 ) -> Generator[tuple[World, Situation]]:
     """Each intervention after which the events and the statement hold, and could be connected.
 
@@ -41,7 +41,7 @@ def hypotheticals(
             for each in variables
         )
 
-    worlds, whole = Worlds(ends_at), cut(frozenset())
+    worlds, whole = WorldCircuit(ends_at), cut(frozenset())
     circuit, overrides = worlds.circuit, worlds.intervention(half, whole.variables)
     world = worlds.run(whole, {name: {actual[name]: TRUE} for name in whole.inputs}, overrides)
     felt = _felt(worlds, whole, language.names(half.statement), overrides)
@@ -70,7 +70,7 @@ def hypotheticals(
 
 
 def _felt(
-    worlds: Worlds, model: Structure, read: Collection[str], overrides: Overrides
+    worlds: WorldCircuit, model: Structure, read: Collection[str], overrides: Overrides
 ) -> dict[str, Wire]:
     """Whether each variable still has a path to the statement."""
     circuit, felt = worlds.circuit, dict[str, Wire]()

@@ -5,36 +5,36 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ratherthan import language
-from ratherthan.causal.circuit import TRUE, Circuit, Wire, check_time
-from ratherthan.causal.compiler import Compiler
+from ratherthan.causal.circuits.compiler import Compiler
+from ratherthan.causal.circuits.gates import TRUE, Circuit, Wire, check_time
+from ratherthan.causal.circuits.sums import ValueWires
 from ratherthan.causal.situation import Situation
-from ratherthan.causal.sums import Cases
 from ratherthan.language import Expression
 
 # The values that each variable may be set to.
 Options = Mapping[str, Sequence[Any]]
 
 
-class Wiring(NamedTuple):
+class InterventionCircuit(NamedTuple):
     """The circuit, its choices of setting a variable to a value, and those of holding one."""
 
     circuit: Circuit
-    changes: dict[str, Cases]
+    changes: dict[str, ValueWires]
     holds: dict[str, Wire]
 
 
-def wire_up(
+def intervention_circuit(
     situation: Situation,
     target: Expression,
     options: Options,
     holdable: Collection[str],
     ends_at: float,
-) -> Wiring:
+) -> InterventionCircuit:
     """Only what the options can disturb gets gates. The rest is constant."""
     model, actual = situation.model, situation.world
     circuit = Circuit()
     compiler = Compiler(circuit, ends_at)
-    world: dict[str, Cases] = {}
+    world: dict[str, ValueWires] = {}
     changes, holds = {}, {}
     for name in model.upstream([*language.names(target), *options]):
         variable = model.variables[name]
@@ -52,10 +52,12 @@ def wire_up(
         if overrides:
             world[name] = _overridden(compiler, world[name], overrides)
     circuit.forbid(-compiler.truth(target, world))
-    return Wiring(circuit, changes, holds)
+    return InterventionCircuit(circuit, changes, holds)
 
 
-def _overridden(compiler: Compiler, cases: Cases, overrides: list[tuple[Any, Wire]]) -> Cases:
+def _overridden(
+    compiler: Compiler, cases: ValueWires, overrides: list[tuple[Any, Wire]]
+) -> ValueWires:
     circuit, wires = compiler.circuit, [wire for _, wire in overrides]
     circuit.at_most_one(wires)
     left_alone = -circuit.any(wires)

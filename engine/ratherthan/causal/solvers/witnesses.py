@@ -9,12 +9,12 @@ from typing import Any
 
 from ratherthan import language
 from ratherthan.causal.answers.parts import Flip
-from ratherthan.causal.circuit import Solver, Wire, check_time
-from ratherthan.causal.holding import Holding
+from ratherthan.causal.circuits.gates import Solver, Wire, check_time
+from ratherthan.causal.holding import DirectHeldSearch
 from ratherthan.causal.situation import Situation
+from ratherthan.causal.solvers.by_circuit import InterventionCircuit, Options, intervention_circuit
 from ratherthan.causal.structure import World
-from ratherthan.causal.ways import TooWideError
-from ratherthan.causal.wiring import Options, Wiring, wire_up
+from ratherthan.causal.ways import TooCostlyError
 from ratherthan.language import Expression
 
 # Up to this many settings are quicker to try than to hand to the solver.
@@ -25,7 +25,7 @@ _FEW_TIES = 16
 _Solution = list[tuple[str, Any]]
 
 
-class Witnesses:
+class WitnessSearch:
     """Interventions that make `target`, now false, true.
 
     Variables in `fixed` may be held but never changed; with `among`, only those may change. The
@@ -41,13 +41,19 @@ class Witnesses:
         among: Collection[str] | None = None,
     ) -> None:
         self.situation, self.target, self.ends_at = situation, target, ends_at
-        self._variables, self._cone = situation.model.variables, situation.model.cone(target)
+        self._variables, self._subgraph = (
+            situation.model.variables,
+            situation.model.subgraph(target),
+        )
         self.candidates = {
             name: None
-            for name in self._cone.changeable
+            for name in self._subgraph.changeable
             if name not in fixed and (among is None or name in among)
         }.keys()
-        self._holdable, self._holding = self._cone.holdable, Holding(self._cone, situation.world)
+        self._holdable, self._holding = (
+            self._subgraph.holdable,
+            DirectHeldSearch(self._subgraph, situation.world),
+        )
         # The new values of the variables that are known to work alone with nothing held.
         self._alone: dict[str, Any] = {}
 
@@ -78,7 +84,7 @@ class Witnesses:
         if len(settings) == 1 and is_known_to_work and not self._holdable:
             return self._flip(settings[0])
         if len(settings) <= _FEW_SETTINGS:
-            with suppress(TooWideError):
+            with suppress(TooCostlyError):
                 found = self._holding.fewest(settings)
                 return found and self._flip(*found)
         for setting in settings:
@@ -94,7 +100,7 @@ class Witnesses:
     def _holder(self) -> "_Holder":
         """One solver serves every set: wiring up costs ten times what solving does."""
         options = self._alternatives(self.candidates)
-        return _Holder(self._wiring(options), self.ends_at)
+        return CircuitHeldSearch(self._wiring(options), self.ends_at)
 
     def _working(self, options: Options) -> Iterator[World]:
         circuit, changes, _ = self._wiring(options)
@@ -104,8 +110,10 @@ class Witnesses:
         with Solver(circuit, self.ends_at) as solver:
             yield from map(dict, solver.solutions())
 
-    def _wiring(self, options: Options) -> Wiring:
-        return wire_up(self.situation, self.target, options, self._holdable, self.ends_at)
+    def _wiring(self, options: Options) -> InterventionCircuit:
+        return intervention_circuit(
+            self.situation, self.target, options, self._holdable, self.ends_at
+        )
 
     def _alternatives(self, names: Iterable[str]) -> Options:
         actual = self.situation.world
@@ -117,10 +125,10 @@ class Witnesses:
         return Flip(actual, instead, self.situation.actual(held), self.situation)
 
 
-class _Holder:
+class CircuitHeldSearch:
     """A solver for the fewest variables to hold, and among those the first in the alphabet."""
 
-    def __init__(self, wiring: Wiring, ends_at: float) -> None:
+    def __init__(self, wiring: InterventionCircuit, ends_at: float) -> None:
         circuit, self._changes, self._holds = wiring
         self._changed = {
             name: circuit.any(

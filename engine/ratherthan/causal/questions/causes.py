@@ -9,10 +9,10 @@ from itertools import combinations, islice
 from typing import Any, TypeVar
 
 from ratherthan.causal.answers.parts import CausalContrast, Cause, Flip, Responsibility
-from ratherthan.causal.answers.results import CausalAnswer, CausalQuestion, CausalStatus
-from ratherthan.causal.circuit import check_time, part_of
-from ratherthan.causal.flips import Search
-from ratherthan.causal.questions import Side, false_premise, sides
+from ratherthan.causal.circuits.gates import check_time, partial_deadline
+from ratherthan.causal.questions.answer import CausalAnswer, CausalQuestion, CausalStatus
+from ratherthan.causal.questions.question import Side, false_premise, sides
+from ratherthan.causal.solvers.minimal_sets import MinimalSetSearch
 from ratherthan.search.deadline import OutOfTimeError
 
 _Item = TypeVar("_Item", Cause, CausalContrast)
@@ -31,7 +31,7 @@ def actual_causes(
 def causes_of(
     question: CausalQuestion, side: Side, ends_at: float, among: Among, limit: int | None
 ) -> CausalAnswer[Cause]:
-    search = Search(side.situation, side.target, side.fixed, ends_at, among)
+    search = MinimalSetSearch(side.situation, side.target, side.fixed, ends_at, among)
     with closing(search.sets()) as sets:
         flips, out_of_time = _collect(map(search.witness, sets), limit)
     return _answer(question, search, [Cause(flip.actual, flip) for flip in flips], out_of_time)
@@ -43,7 +43,9 @@ def counterfactual_causes(
     if status := false_premise(question):
         return CausalAnswer(question=question, status=status)
     side = sides(question)[0]
-    search = Search(side.situation, side.target, side.fixed, part_of(ends_at, 0.75), among)
+    search = MinimalSetSearch(
+        side.situation, side.target, side.fixed, partial_deadline(ends_at, 0.75), among
+    )
     with closing(search.sets()) as sets:
         every = (flip for names in sets for flip in search.witnesses(names))
         flips, out_of_time = _collect(every, limit)
@@ -52,7 +54,7 @@ def counterfactual_causes(
     wanted = {name for flip in flips for name in flip.actual} - causal
     try:
         if wanted:
-            undoing = Search(side.situation, side.denial, side.fixed, ends_at)
+            undoing = MinimalSetSearch(side.situation, side.denial, side.fixed, ends_at)
             for names in undoing.sets(wanted, in_order=False):
                 causal.update(names)
                 wanted.difference_update(names)
@@ -71,7 +73,7 @@ def responsibility(question: CausalQuestion, ends_at: float) -> CausalAnswer[Res
     if status := false_premise(question):
         return CausalAnswer(question=question, status=status)
     side = sides(question)[0]
-    search = Search(side.situation, side.target, side.fixed, ends_at)
+    search = MinimalSetSearch(side.situation, side.target, side.fixed, ends_at)
     best: dict[str, Flip] = {}
     wanted = set(search.candidates)
     unsettled: set[str] = set()
@@ -99,7 +101,7 @@ def responsibility(question: CausalQuestion, ends_at: float) -> CausalAnswer[Res
     )
 
 
-def _scores(side: Side, search: Search, best: dict[str, Flip]) -> list[Responsibility]:
+def _scores(side: Side, search: MinimalSetSearch, best: dict[str, Flip]) -> list[Responsibility]:
     world, labels = side.situation.world, side.situation.model.labels
     candidates, scores = set(search.candidates), []
     zero, unexcluded = Fraction(0), Fraction(1, search.proved_to + 1)
@@ -118,7 +120,7 @@ def _scores(side: Side, search: Search, best: dict[str, Flip]) -> list[Responsib
 def partial_causes(
     question: CausalQuestion, ends_at: float, limit: int | None
 ) -> CausalAnswer[Cause]:
-    whole = actual_causes(question, part_of(ends_at, 0.85))
+    whole = actual_causes(question, partial_deadline(ends_at, 0.85))
     largest = max((len(cause.actual) for cause in whole.answers), default=0)
     parts = (
         (names, cause)
@@ -133,7 +135,7 @@ def partial_causes(
 def sufficient_causes(
     question: CausalQuestion, ends_at: float, limit: int | None
 ) -> CausalAnswer[Cause]:
-    whole = actual_causes(question, part_of(ends_at, 0.85))
+    whole = actual_causes(question, partial_deadline(ends_at, 0.85))
     fixed = sides(question)[0].fixed
     citable = [name for name in question.situation.world if name not in fixed]
     wholes = (
@@ -189,7 +191,7 @@ def _collect(items: Iterable[Any], limit: int | None) -> tuple[list[Any], bool]:
 
 
 def _answer(
-    question: CausalQuestion, search: Search, items: list[_Item], out_of_time: bool
+    question: CausalQuestion, search: MinimalSetSearch, items: list[_Item], out_of_time: bool
 ) -> CausalAnswer[_Item]:
     empty: CausalStatus = "no_cause" if question.foil is None else "foil_infeasible"
     return CausalAnswer(

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from ratherthan import language
 from ratherthan.causal.answers.parts import Cause, Difference, Flip
-from ratherthan.causal.answers.results import BifactualAnswer, CausalQuestion
-from ratherthan.causal.causes import causes_of
-from ratherthan.causal.circuit import check_time, part_of
-from ratherthan.causal.equations import bearing_on, differs
-from ratherthan.causal.questions import Side, false_premise, sides
+from ratherthan.causal.circuits.gates import check_time, partial_deadline
+from ratherthan.causal.questions.answer import BifactualAnswer, CausalQuestion
+from ratherthan.causal.questions.causes import causes_of
+from ratherthan.causal.questions.question import Side, false_premise, sides
+from ratherthan.causal.solvers.equations import differs, real_ancestors_among
 from ratherthan.search.deadline import OutOfTimeError
 
 _Cited = frozenset[str]
@@ -27,17 +27,17 @@ def bifactual_causes(question: CausalQuestion, ends_at: float) -> BifactualAnswe
     exact = False
     try:
         causes = [
-            causes_of(question, side, part_of(ends_at, share), None, None)
+            causes_of(question, side, partial_deadline(ends_at, share), None, None)
             for side, share in ((here, 0.4), (there, 0.7))
         ]
         parts = [_parts(each.answers, differing | unshared) for each in causes]
-        found.update(_paired(parts[0], parts[1], unshared, part_of(ends_at, 0.5)))
+        found.update(_paired(parts[0], parts[1], unshared, partial_deadline(ends_at, 0.5)))
         for at, (side, other) in enumerate(((here, there), (there, here))):
-            equations[at] = _changed_equations(side, other, part_of(ends_at, 0.7))
+            equations[at] = _changed_equations(side, other, partial_deadline(ends_at, 0.7))
         exact = all(each.exact for each in causes)
     except OutOfTimeError:
         pass
-    maximal, is_whole = unnested(sorted(found, key=len, reverse=True), frozenset.__le__, ends_at)
+    maximal, is_whole = drop_nested(sorted(found, key=len, reverse=True), frozenset.__le__, ends_at)
     places = {name: place for place, name in enumerate({**mine, **theirs})}
     answers = tuple(
         Difference(
@@ -61,7 +61,7 @@ def bifactual_causes(question: CausalQuestion, ends_at: float) -> BifactualAnswe
     )
 
 
-def unnested(
+def drop_nested(
     sets: Sequence[_Cited], yields_to: Callable[[_Cited, _Cited], bool], ends_at: float
 ) -> tuple[list[_Cited], bool]:
     """The sets that yield to no earlier one which they overlap, and whether all were judged."""
@@ -111,4 +111,4 @@ def _changed_equations(side: Side, other_side: Side, ends_at: float) -> tuple[st
         return ()
     names = language.names(side.statement)
     changed = [name for name in model.upstream(names) if differs(name, model, other, ends_at)]
-    return tuple(bearing_on(model, names, changed, ends_at))
+    return tuple(real_ancestors_among(model, names, changed, ends_at))

@@ -20,7 +20,7 @@ def check_time(ends_at: float) -> None:
         raise OutOfTimeError
 
 
-def part_of(ends_at: float, share: float) -> float:
+def partial_deadline(ends_at: float, share: float) -> float:
     """The moment when this share of the remaining time has passed."""
     now = time.monotonic()
     return min(ends_at, now + share * (ends_at - now))

@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 
 from ratherthan import language
-from ratherthan.causal.answers.claims import Clause
 from ratherthan.causal.answers.parts import Flip
-from ratherthan.causal.claims.hypotheticals import hypotheticals
-from ratherthan.causal.claims.parts import Half, Test, capital, difference
-from ratherthan.causal.flips import Search
+from ratherthan.causal.questions.claims.hypotheticals import hypotheticals
+from ratherthan.causal.questions.claims.result import Clause
+from ratherthan.causal.questions.claims.sides import ClaimSide, ClauseTest, capital, difference
+from ratherthan.causal.solvers.minimal_sets import MinimalSetSearch
 from ratherthan.causal.structure import World
 
 Names = tuple[str, ...]
@@ -21,11 +21,11 @@ Names = tuple[str, ...]
 _MAXIMAL = Clause(True, "No larger claim meets the clauses before.")
 
 
-def actual(half: Half) -> list[Test]:
+def actual(half: ClaimSide) -> list[ClauseTest]:
     return [lambda _: _true(half), partial(_undoes, half), partial(_minimal, half)]
 
 
-def counterfactual(here: Half, there: Half) -> list[Test]:
+def counterfactual(here: ClaimSide, there: ClaimSide) -> list[ClauseTest]:
     return [
         partial(_part, here),
         lambda _: _foil_false(there),
@@ -35,7 +35,7 @@ def counterfactual(here: Half, there: Half) -> list[Test]:
     ]
 
 
-def bifactual(here: Half, there: Half) -> list[Test]:
+def bifactual(here: ClaimSide, there: ClaimSide) -> list[ClauseTest]:
     return [
         partial(_part, here),
         partial(_part, there),
@@ -44,19 +44,19 @@ def bifactual(here: Half, there: Half) -> list[Test]:
     ]
 
 
-def undoing(half: Half, names: Collection[str], ends_at: float) -> Flip | None:
+def undoing(half: ClaimSide, names: Collection[str], ends_at: float) -> Flip | None:
     """A witness of some actual cause among these variables. The statement must be true."""
-    search = Search(half.situation, half.denial, (), ends_at, among=set(names))
+    search = MinimalSetSearch(half.situation, half.denial, (), ends_at, among=set(names))
     with closing(search.sets(in_order=False)) as sets:
         found = next(sets, None)
     return search.witness(found) if found else None
 
 
-def _is_so(half: Half) -> bool:
+def _is_so(half: ClaimSide) -> bool:
     return language.holds(half.statement, half.situation.world)
 
 
-def _true(half: Half) -> Clause:
+def _true(half: ClaimSide) -> Clause:
     world = half.situation.world
     if wrong := [name for name, value in half.events.items() if world[name] != value]:
         return Clause(False, f"In fact {half.words(half.situation.actual(wrong))}.")
@@ -65,11 +65,11 @@ def _true(half: Half) -> Clause:
     return Clause(True, f"It is so that {half.words()}, and that {half.said}.")
 
 
-def _shown(half: Half, flip: Flip) -> str:
+def _shown(half: ClaimSide, flip: Flip) -> str:
     return f"{capital(str(flip))}, it would not be so that {half.said}."
 
 
-def _undoes(half: Half, ends_at: float) -> Clause:
+def _undoes(half: ClaimSide, ends_at: float) -> Clause:
     if not _is_so(half):
         return Clause(True, "Only because the fact is false already.")
     if flip := undoing(half, half.events, ends_at):
@@ -77,7 +77,7 @@ def _undoes(half: Half, ends_at: float) -> Clause:
     return Clause(False, f"Whatever values it is given, and whatever is held, {half.said}.")
 
 
-def _minimal(half: Half, ends_at: float) -> Clause:
+def _minimal(half: ClaimSide, ends_at: float) -> Clause:
     true = [name for name, value in half.events.items() if half.situation.world[name] == value]
     flip = undoing(half, true, ends_at) if _is_so(half) else None
     if flip is None or len(flip.actual) == len(half.events):
@@ -86,12 +86,12 @@ def _minimal(half: Half, ends_at: float) -> Clause:
     return Clause(False, reason, witness=flip, rival=tuple(flip.actual))
 
 
-def _wholes(half: Half, ends_at: float) -> Generator[tuple[Names, Search]]:
+def _wholes(half: ClaimSide, ends_at: float) -> Generator[tuple[Names, MinimalSetSearch]]:
     """Each actual cause of which the events are part, with the search that can witness it."""
     names = half.events.keys()
     if not _true(half).holds:
         return
-    search = Search(half.situation, half.denial, (), ends_at)
+    search = MinimalSetSearch(half.situation, half.denial, (), ends_at)
     if not names <= set(search.candidates):
         return
     # No actual cause holds another.
@@ -103,7 +103,7 @@ def _wholes(half: Half, ends_at: float) -> Generator[tuple[Names, Search]]:
         yield from ((cause, search) for cause in sets if names <= set(cause))
 
 
-def _whole(half: Half, ends_at: float, with_one_of: set[str] | None = None) -> Flip | None:
+def _whole(half: ClaimSide, ends_at: float, with_one_of: set[str] | None = None) -> Flip | None:
     with closing(_wholes(half, ends_at)) as wholes:
         for cause, search in wholes:
             if with_one_of is None or with_one_of.intersection(cause):
@@ -111,12 +111,12 @@ def _whole(half: Half, ends_at: float, with_one_of: set[str] | None = None) -> F
     return None
 
 
-def _companions(half: Half, ends_at: float) -> set[str]:
+def _companions(half: ClaimSide, ends_at: float) -> set[str]:
     """The variables that can join the events and leave them part of an actual cause."""
     return {name for cause, _ in _wholes(half, ends_at) for name in cause} - half.events.keys()
 
 
-def _part(half: Half, ends_at: float) -> Clause:
+def _part(half: ClaimSide, ends_at: float) -> Clause:
     if not (true := _true(half)).holds:
         return true
     if flip := _whole(half, ends_at):
@@ -127,12 +127,14 @@ def _part(half: Half, ends_at: float) -> Clause:
     return Clause(False, reason)
 
 
-def _foil_false(there: Half) -> Clause:
+def _foil_false(there: ClaimSide) -> Clause:
     is_so = _is_so(there)
     return Clause(not is_so, f"It is {'already' if is_so else 'not'} so that {there.said}.")
 
 
-def _supposed(there: Half, ends_at: float, one_of: set[str] | None) -> tuple[World, Flip] | None:
+def _supposed(
+    there: ClaimSide, ends_at: float, one_of: set[str] | None
+) -> tuple[World, Flip] | None:
     """An intervention that makes the events part of a cause, with a changed member of `one_of`."""
     actual = there.situation.world
     with closing(hypotheticals(there, one_of, ends_at)) as found:
@@ -143,7 +145,7 @@ def _supposed(there: Half, ends_at: float, one_of: set[str] | None) -> tuple[Wor
     return None
 
 
-def _hypothetical_part(there: Half, ends_at: float) -> Clause:
+def _hypothetical_part(there: ClaimSide, ends_at: float) -> Clause:
     if found := _supposed(there, ends_at, None):
         setting, flip = found
         reason = (
@@ -154,7 +156,7 @@ def _hypothetical_part(there: Half, ends_at: float) -> Clause:
     return Clause(False, "Every intervention was ruled out.")
 
 
-def _maximal_contrast(here: Half, there: Half, ends_at: float) -> Clause:
+def _maximal_contrast(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
     if _is_so(there) or not difference(here, there).holds:
         return _MAXIMAL
     companions = _companions(here, ends_at)
@@ -165,7 +167,7 @@ def _maximal_contrast(here: Half, there: Half, ends_at: float) -> Clause:
     return _MAXIMAL
 
 
-def _maximal_difference(here: Half, there: Half, ends_at: float) -> Clause:
+def _maximal_difference(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
     mine, theirs = here.situation.world, there.situation.world
     if not difference(here, there).holds:
         return _MAXIMAL
@@ -176,6 +178,6 @@ def _maximal_difference(here: Half, there: Half, ends_at: float) -> Clause:
     return _MAXIMAL
 
 
-def _larger(here: Half, name: str, other: World) -> Clause:
+def _larger(here: ClaimSide, name: str, other: World) -> Clause:
     added = here.contrast(here.situation.actual([name]), other)
     return Clause(False, f"It can be added that {added}.", rival=(*here.events, name))

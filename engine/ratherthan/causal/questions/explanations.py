@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from ratherthan import language
 from ratherthan.causal.answers.parts import CausalRule, Finding
-from ratherthan.causal.answers.results import CausalAnswer, CausalStatus, ExplanationAnswer
-from ratherthan.causal.circuit import Circuit, ever_true, part_of
-from ratherthan.causal.compiler import Compiler
-from ratherthan.causal.equations import bearing_on, forcing_sets
-from ratherthan.causal.questions import Side, false_premise, sides
-from ratherthan.causal.sums import Cases
+from ratherthan.causal.circuits.compiler import Compiler
+from ratherthan.causal.circuits.gates import Circuit, ever_true, partial_deadline
+from ratherthan.causal.circuits.sums import ValueWires
+from ratherthan.causal.questions.answer import CausalAnswer, CausalStatus, ExplanationAnswer
+from ratherthan.causal.questions.question import Side, false_premise, sides
+from ratherthan.causal.solvers.equations import forcing_sets, real_ancestors_among
 from ratherthan.causal.trimming import trim
 from ratherthan.language import Expression
 from ratherthan.search.deadline import OutOfTimeError
@@ -30,14 +30,16 @@ def explain(
     exact = False
     try:
         for side, knows, lacked in told:
-            open_to_doubt.update(_doubts(side, knows, lacked, cited, part_of(ends_at, 0.7)))
+            open_to_doubt.update(
+                _doubts(side, knows, lacked, cited, partial_deadline(ends_at, 0.7))
+            )
     except OutOfTimeError:
         # Nothing is withheld from the listener without proof that they know it.
         open_to_doubt = cited
     else:
         with suppress(OutOfTimeError):
             for at, (side, _, lacked) in enumerate(told):
-                rules[at].extend(_rules(side, lacked, part_of(ends_at, 0.7)))
+                rules[at].extend(_rules(side, lacked, partial_deadline(ends_at, 0.7)))
             exact = causes.exact
     known = cited - open_to_doubt
     answers, is_whole = trim(causes.answers, known, ends_at)
@@ -68,7 +70,7 @@ def _doubts(
     statements = [side.statement, *([knows] if knows else [])]
     circuit = Circuit()
     compiler = Compiler(circuit, ends_at)
-    world: dict[str, Cases] = {}
+    world: dict[str, ValueWires] = {}
     for name in model.upstream([*cited, *(n for each in statements for n in language.names(each))]):
         variable = model.variables[name]
         if variable.expression is None or name in unknown:
@@ -86,7 +88,9 @@ def _doubts(
 
 def _rules(side: Side, unknown: Collection[str], ends_at: float) -> Iterator[CausalRule]:
     situation = side.situation
-    for name in bearing_on(situation.model, language.names(side.statement), unknown, ends_at):
+    for name in real_ancestors_among(
+        situation.model, language.names(side.statement), unknown, ends_at
+    ):
         for parents in forcing_sets(situation, name, ends_at):
             yield CausalRule(
                 situation.actual(parents), situation.actual([name]), situation.model.labels

@@ -1,0 +1,1 @@
+"""Each question about a causal model, with its result, method and sentences."""

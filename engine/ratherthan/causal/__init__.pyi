@@ -1,11 +1,15 @@
-from .answers.parts import CausalContrast, Cause, Difference, Flip, Responsibility
 from .cases import answer, ask
 from .phrases import some, statement, variable_value_text
-from .questions.answer import BifactualAnswer, CausalAnswer, CausalQuestion, ExplanationAnswer
+from .questions.answer import CausalAnswer
+from .questions.bifactual import BifactualAnswer, Difference
+from .questions.causes import CausalContrast, Cause
 from .questions.claims.result import ClaimCheck
-from .situation import Situation
+from .questions.explanations import ExplanationAnswer
+from .questions.question import CausalQuestion
+from .questions.responsibility import Responsibility
+from .solvers.witnesses import Flip
 from .stored import MAX_BYTES, read_bytes, read_json
-from .structure import Structure, Variable, brief
+from .structure import Situation, Structure, Variable, brief
 from .trimming import news
 
 __all__ = [

@@ -1,15 +1,17 @@
-"""A question about a causal model in JSON, answered in JSON."""
+"""Cases: a causal model, a context and a question as JSON, answered as JSON."""
 
 import inspect
 import json
 from collections.abc import Mapping
 from typing import Any
 
-from ratherthan.causal.answers.parts import CausalContrast, Cause, Difference, Responsibility
 from ratherthan.causal.model import CausalModel
-from ratherthan.causal.questions.answer import BifactualAnswer, CausalAnswer, ExplanationAnswer
+from ratherthan.causal.questions.answer import CausalAnswer, Finding
+from ratherthan.causal.questions.bifactual import BifactualAnswer
+from ratherthan.causal.questions.causes import CausalContrast, Cause
 from ratherthan.causal.questions.claims.result import ClaimCheck
 from ratherthan.causal.questions.classifier_scores import ClassifierScores, classifier_scores
+from ratherthan.causal.questions.explanations import ExplanationAnswer
 from ratherthan.causal.structure import brief
 from ratherthan.errors import QuestionError
 from ratherthan.rules import Rules
@@ -33,16 +35,36 @@ _FROM_CASE = ("context", "other_context", "other_model")
 def ask(
     case: Mapping[str, Any], budget: float = 10.0, rules: Rules | None = None
 ) -> dict[str, Any]:
-    """Answer a case: its `model`, `context` and `question`, and for some kinds a second situation.
+    """Answer a question about a causal model, given and returned in JSON's own types.
 
-    The result has `status` and `answers`, and `"exact": false` if the search was cut short.
-    Only a `classifier_scores` question takes `rules`.
+    Parameters
+    ----------
+    case : mapping
+        Has `model`, `context` and `question`, and for a bi-factual question `other_context` and
+        perhaps `other_model`. The question's `kind` names a method of `CausalModel`, or is
+        "classifier_scores". Its other keys are that method's arguments.
+    budget : float
+        Seconds to search for.
+    rules : Rules, optional
+        Rules on the inputs. Only a "classifier_scores" question takes them.
+
+    Returns
+    -------
+    dict
+        Has `status` and `answers`, and `"exact": False` if the search was cut short.
+
+    Examples
+    --------
+    >>> from ratherthan_datasets.causal_models import MODELS
+    >>> case = {"model": MODELS["fire"].spec, "context": {"L": True, "MD": True}}
+    >>> ask({**case, "question": {"kind": "responsibility", "fact": "FF"}})
+    {'status': 'ok', 'answers': {'L': '1/2', 'MD': '1/2'}}
     """
     result = answer(case, budget, rules)
     if isinstance(result, ClaimCheck):
         return result.to_dict()
     if isinstance(result, ClassifierScores):
-        return _in_order(result.to_dict())
+        return _with_sorted_lists(result.to_dict())
     described: dict[str, Any] = {"status": result.status, "answers": _answers(result)}
     if result.was_searched:
         if isinstance(result, BifactualAnswer) and case.get("other_model") is not None:
@@ -54,13 +76,15 @@ def ask(
             described["rules"] = [rule.to_dict() for rule in result.rules]
             if result.other_world is not None:
                 described["other_rules"] = [rule.to_dict() for rule in result.other_rules]
-    return _in_order(described | ({} if result.exact else {"exact": False}))
+    if not result.exact:
+        described["exact"] = False
+    return _with_sorted_lists(described)
 
 
 def answer(
     case: Mapping[str, Any], budget: float = 10.0, rules: Rules | None = None
 ) -> CausalAnswer[Any] | ClassifierScores | ClaimCheck:
-    """Hand a case to the method that its kind names."""
+    """Answer a case as `ask` does, but return the result object, which has sentences."""
     if not isinstance(case, Mapping) or not isinstance(case.get("question"), Mapping):
         raise QuestionError("A case is one object with a 'model', a 'context' and a 'question'.")
     arguments = dict(case["question"])
@@ -70,7 +94,9 @@ def answer(
     method = classifier_scores if kind == SCORES else getattr(CausalModel, kind)
     if not isinstance(arguments.get("rules"), Rules | None):
         raise QuestionError("A case holds no rules. Give them beside it.")
-    arguments = {"budget": budget, **arguments} | ({} if rules is None else {"rules": rules})
+    arguments.setdefault("budget", budget)
+    if rules is not None:
+        arguments["rules"] = rules
     arguments |= {key: case[key] for key in _FROM_CASE if case.get(key) is not None}
     _, *parameters = inspect.signature(method).parameters.values()
     if unknown := [key for key in arguments if key not in [each.name for each in parameters]]:
@@ -89,7 +115,7 @@ def _answers(result: CausalAnswer[Any]) -> Any:
     return [_entry(item, result.question.kind) for item in result.answers]
 
 
-def _entry(item: Cause | CausalContrast | Difference | Responsibility, kind: str) -> Any:
+def _entry(item: Finding, kind: str) -> Any:
     if isinstance(item, Cause):
         return dict(item.actual)
     if isinstance(item, CausalContrast) and kind == "counterfactual_causes":
@@ -97,11 +123,11 @@ def _entry(item: Cause | CausalContrast | Difference | Responsibility, kind: str
     return item.columns()
 
 
-def _in_order(described: dict[str, Any]) -> dict[str, Any]:
+def _with_sorted_lists(described: dict[str, Any]) -> dict[str, Any]:
     """Sort lists by their JSON text with sorted keys, so that equal answers are written alike."""
     for key, value in described.items():
         if isinstance(value, list):
             described[key] = sorted(value, key=lambda item: json.dumps(item, sort_keys=True))
         elif isinstance(value, dict):
-            _in_order(value)
+            _with_sorted_lists(value)
     return described

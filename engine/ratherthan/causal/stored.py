@@ -22,7 +22,7 @@ _LARGEST_NUMBER = 2**53
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
-    """A file's content, cut off just past the limit."""
+    """Read a file, stopping just past `MAX_BYTES`."""
     try:
         with Path(path).open("rb") as file:
             return file.read(MAX_BYTES + 1)
@@ -56,6 +56,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_variables(spec: Any) -> list[Variable]:
+    """Check the stored form of a model, and parse its equations."""
     if not isinstance(spec, Mapping):
         raise CausalModelError(f"A causal model is an object with 'variables', not {brief(spec)}.")
     if (version := spec.get("version", VERSION)) != VERSION:
@@ -72,18 +73,19 @@ def read_variables(spec: Any) -> list[Variable]:
 
 
 def write_variables(variables: Iterable[Variable]) -> dict[str, Any]:
-    entries = {
-        each.name: {
-            **({"label": each.label} if each.label != each.name else {}),
-            "values": [*each.values],
-            **({"equation": each.equation} if each.equation else {}),
-        }
-        for each in variables
-    }
+    """Return the stored form, which `read_variables` reads."""
+    entries = {}
+    for variable in variables:
+        entry: dict[str, Any] = {} if variable.label == variable.name else {"label": variable.label}
+        entry["values"] = list(variable.values)
+        if variable.equation:
+            entry["equation"] = variable.equation
+        entries[variable.name] = entry
     return {"version": VERSION, "variables": entries}
 
 
 def write_json(variables: Iterable[Variable]) -> str:
+    """Return the stored form as JSON, with one line for each variable."""
     lines = [
         f"    {json.dumps(name, ensure_ascii=False)}: {json.dumps(entry, ensure_ascii=False)}"
         for name, entry in write_variables(variables)["variables"].items()

@@ -3,7 +3,7 @@
 from ratherthan.language.arrays import evaluate_arrays, holds_arrays
 from ratherthan.language.kinds import Kind, check, kind_of
 from ratherthan.language.parser import parse
-from ratherthan.language.printer import quote_name, to_text
+from ratherthan.language.printer import COMPARISON_WORDS, quote_name, to_text
 from ratherthan.language.scalars import evaluate, holds, is_true, operate
 from ratherthan.language.tree import (
     Apply,
@@ -19,6 +19,7 @@ from ratherthan.language.tree import (
 )
 
 __all__ = [
+    "COMPARISON_WORDS",
     "Apply",
     "Expression",
     "ExpressionError",

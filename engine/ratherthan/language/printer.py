@@ -1,10 +1,21 @@
 """Tree to text that reads back as the same tree."""
 
 import re
+from collections.abc import Mapping
 
 from ratherthan.language import parser
 from ratherthan.language.tokens import CONSTANTS, KEYWORDS, WORD
-from ratherthan.language.tree import Apply, Expression, Literal, Lookup, Name
+from ratherthan.language.tree import Apply, Expression, Literal, Lookup, Name, Operator
+
+# How a sentence reads each comparison: "age is at least 18".
+COMPARISON_WORDS: Mapping[Operator, str] = {
+    "==": "is",
+    "!=": "is not",
+    "<": "is below",
+    "<=": "is at most",
+    ">=": "is at least",
+    ">": "is above",
+}
 
 
 def quote_name(name: str) -> str:

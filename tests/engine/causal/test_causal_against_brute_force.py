@@ -8,11 +8,8 @@ import pytest
 from engine.causal import reference
 from engine.causal.random_cases import random_case
 from ratherthan import CausalModel, language
-from ratherthan.causal import holding
 from ratherthan.causal.cases import KINDS, answer, ask
-from ratherthan.causal.solvers import direct as tracing
-from ratherthan.causal.solvers import minimal_sets as flips
-from ratherthan.causal.solvers import witnesses
+from ratherthan.causal.solvers import by_circuit, direct, minimal_sets, witnesses
 
 
 def as_text(result):
@@ -31,19 +28,21 @@ def test_answers_match(kind, seed):
 
 @pytest.mark.seeds(1)
 @pytest.mark.parametrize(
-    ("setting", "value"),
+    ("module", "setting", "value"),
     [
-        ("_FEW_SETTINGS", 0),
-        ("_FEW_TIES", 0),
-        ("_TRIAL_PASSES", -1),
-        ("_SMALLEST_FIRST_SHARE", 0),
-        ("_WIDE_SUM", 1),
+        (witnesses, "_FEW_SETTINGS", 0),
+        (by_circuit, "_FEW_TIES", 0),
+        (minimal_sets, "_TRIAL_PASSES", -1),
+        (minimal_sets, "_SMALLEST_FIRST_SHARE", 0),
+        (minimal_sets, "_WIDE_SUM", 1),
     ],
 )
-def test_the_solver_alone_and_out_of_order_gives_the_same(setting, value, seed, monkeypatch):
-    monkeypatch.setattr(tracing, "MOST_STEPS", 0)
-    monkeypatch.setattr(holding, "STEPS", -1000)
-    monkeypatch.setattr(flips if hasattr(flips, setting) else witnesses, setting, value)
+def test_the_solver_alone_and_out_of_order_gives_the_same(
+    module, setting, value, seed, monkeypatch
+):
+    monkeypatch.setattr(direct, "MOST_TRACING_STEPS", 0)
+    monkeypatch.setattr(direct, "HOLDING_STEPS", -1000)
+    monkeypatch.setattr(module, setting, value)
     rng = random.Random(seed)
     for _ in range(30):
         case = random_case(rng, rng.choice(["actual_causes", "counterfactual_causes"]))
@@ -67,11 +66,11 @@ def test_the_solver_agrees_on_larger_models_wherever_it_takes_over(seed, monkeyp
     rng = random.Random(seed)
     for _ in range(15):
         model, context, fact = network(rng, rng.randint(8, 20))
-        direct = model.actual_causes(context, fact)
+        expected = model.actual_causes(context, fact)
         with monkeypatch.context() as patch:
-            patch.setattr(tracing, "MOST_STEPS", rng.randrange(12))
-            patch.setattr(holding, "STEPS", -1000)
-            assert model.actual_causes(context, fact).to_dict() == direct.to_dict()
+            patch.setattr(direct, "MOST_TRACING_STEPS", rng.randrange(12))
+            patch.setattr(direct, "HOLDING_STEPS", -1000)
+            assert model.actual_causes(context, fact).to_dict() == expected.to_dict()
 
 
 @pytest.mark.seeds(1)
@@ -81,8 +80,8 @@ def test_bounds_hold_when_the_smallest_are_given_up(seed, monkeypatch):
         case = random_case(rng, "responsibility")
         truth = {score.variable: score.degree for score in answer(case).answers}
         with monkeypatch.context() as patch:
-            patch.setattr(flips, "_SMALLEST_FIRST_SHARE", 0)
-            patch.setattr(tracing, "MOST_STEPS", 0)
+            patch.setattr(minimal_sets, "_SMALLEST_FIRST_SHARE", 0)
+            patch.setattr(direct, "MOST_TRACING_STEPS", 0)
             for score in answer(case).answers:
                 assert score.degree <= truth[score.variable] <= score.at_most, case
 

@@ -10,7 +10,7 @@ from engine.causal import reference
 from engine.causal.test_cases import CASES
 from ratherthan import CausalModel, QuestionError, ask
 from ratherthan.causal.cases import KINDS, answer
-from ratherthan.causal.solvers import minimal_sets as flips
+from ratherthan.causal.solvers import minimal_sets
 
 BOOLEAN = [False, True]
 ROCKS = CausalModel.from_dict(CASES["outside-rocks-both-throw"]["model"])
@@ -94,7 +94,7 @@ def test_bad_questions_are_refused(change, cause):
 
 @pytest.mark.seeds(3)
 def test_weighted_votes_in_districts_match_brute_force(seed, monkeypatch):
-    monkeypatch.setattr(flips, "_WIDE_SUM", 1)
+    monkeypatch.setattr(minimal_sets, "_WIDE_SUM", 1)
     rng = random.Random(seed)
     variables = {name: {"values": rng.choice([BOOLEAN] * 3 + [[-1, 0, 1]])} for name in "ABCDEF"}
     context = {name: rng.choice([1, 1, 0]) for name in variables}

@@ -1,24 +1,28 @@
-"""What one pass over a circuit shows about votes, and a solver would take ages to.
+"""Shortcuts that one pass over a circuit gives, for votes and other wide sums.
 
-Clause learning shows that 30 changes cannot overturn a vote only by trying them nearly all.
+Problem: clause learning proves that 30 changes cannot overturn a vote only by trying nearly all.
+Method: propagate, from the choices upwards, a least number of changes that makes each wire true.
+Invariant: every bound is a true lower bound, as bounds add only over disjoint sets of variables.
+Cost: one pass over the gates, with one bit for each variable on every wire.
 """
 
 import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ratherthan.causal.circuits.gates import FALSE, TRUE, Circuit, Wire, check_time
+from ratherthan.causal.budget import check_time
+from ratherthan.causal.circuits.gates import FALSE, TRUE, Circuit, Wire
 
 
-class _Need(NamedTuple):
-    """A wire is true only after this many changes, among the variables whose bits are set."""
+class _Bound(NamedTuple):
+    """A wire is true only after this many `changes` among `variables`, a bit set."""
 
     changes: float
-    bits: int
+    variables: int
 
 
 def helpful_wires(circuit: Circuit) -> set[Wire]:
-    """The wires whose being true can help to meet a demand. No minimal set makes another choice."""
+    """Return the wires whose truth can help meet a constraint. Minimal sets use no others."""
     parts = {head[0]: body for head, body, _ in circuit.rules if head}
     parts |= {head: tuple(w for w, _ in weighted) for head, _, weighted in circuit.thresholds}
     found = {-wire for head, body, _ in circuit.rules if not head for wire in body}
@@ -31,56 +35,61 @@ def helpful_wires(circuit: Circuit) -> set[Wire]:
 
 
 def fewest_changes(circuit: Circuit, choices: Iterable[Iterable[Wire]], ends_at: float) -> float:
-    """No solution has fewer changes. `choices` are each variable's wires for changing it."""
-    bits = {wire: 1 << at for at, wires in enumerate(choices) for wire in wires}
-    needs = {TRUE: _Need(0, 0), FALSE: _Need(math.inf, 0)}
+    """Bound a solution's changes from below. `choices` has each variable's change wires."""
+    bit_of = {wire: 1 << index for index, wires in enumerate(choices) for wire in wires}
+    bounds = {TRUE: _Bound(0, 0), FALSE: _Bound(math.inf, 0)}
     bodies = {head[0]: body for head, body, is_choice in circuit.rules if head and not is_choice}
-    thresholds = {head: (bound, weighted) for head, bound, weighted in circuit.thresholds}
+    thresholds = {head: (threshold, weighted) for head, threshold, weighted in circuit.thresholds}
     for wire in range(TRUE + 1, circuit.size + 1):
         check_time(ends_at)
         if wire in bodies:
-            parts = [needs[each] for each in bodies[wire]]
+            parts = [bounds[each] for each in bodies[wire]]
             below = _union(parts)
-            pair = _all(parts), min(needs[-each].changes for each in bodies[wire])
+            if_true = _for_all(parts)
+            if_false = min(bounds[-each].changes for each in bodies[wire])
         elif wire in thresholds:
-            bound, weighted = thresholds[wire]
-            below = _union(needs[each] for each, _ in weighted)
-            spare = sum(weight for _, weight in weighted) - bound
+            threshold, weighted = thresholds[wire]
+            below = _union(bounds[each] for each, _ in weighted)
+            spare = sum(weight for _, weight in weighted) - threshold
             negated = [(-each, weight) for each, weight in weighted]
-            pair = _enough(bound, weighted, needs), _enough(spare + 1, negated, needs)
+            if_true = _for_threshold(threshold, weighted, bounds)
+            if_false = _for_threshold(spare + 1, negated, bounds)
         else:
-            below, pair = bits.get(wire, 0), (wire in bits, 0)
-        needs[wire], needs[-wire] = _Need(pair[0], below), _Need(pair[1], below)
+            below = bit_of.get(wire, 0)
+            if_true, if_false = (1 if wire in bit_of else 0), 0
+        bounds[wire], bounds[-wire] = _Bound(if_true, below), _Bound(if_false, below)
     demands = [body[0] for head, body, _ in circuit.rules if not head and len(body) == 1]
-    return _all([needs[-wire] for wire in demands])
+    return _for_all([bounds[-wire] for wire in demands])
 
 
-def _union(needs: Iterable[_Need]) -> int:
-    bits = 0
-    for need in needs:
-        bits |= need.bits
-    return bits
+def _union(bounds: Iterable[_Bound]) -> int:
+    variables = 0
+    for least in bounds:
+        variables |= least.variables
+    return variables
 
 
-def _all(needs: list[_Need]) -> float:
-    """Needs add up only where they share no variable."""
-    total, bits = 0.0, 0
-    for need in sorted(needs, reverse=True):
-        if not need.bits & bits:
-            total, bits = total + need.changes, bits | need.bits
+def _for_all(bounds: list[_Bound]) -> float:
+    """Bound a conjunction. Bounds add up only where they share no variable."""
+    total, variables = 0.0, 0
+    for least in sorted(bounds, reverse=True):
+        if not least.variables & variables:
+            total, variables = total + least.changes, variables | least.variables
     return total
 
 
-def _enough(bound: int, weighted: Iterable[tuple[Wire, int]], needs: Mapping[Wire, _Need]) -> float:
-    """Buy weight at the lowest price, as if a wire could be bought in part."""
-    offers = [(needs[wire], weight) for wire, weight in weighted]
-    priced = [need for need, _ in offers if need.changes]
-    if _union(priced).bit_count() < sum(need.bits.bit_count() for need in priced):
+def _for_threshold(
+    threshold: int, weighted: Iterable[tuple[Wire, int]], bounds: Mapping[Wire, _Bound]
+) -> float:
+    """Bound a threshold as a fractional knapsack: fewest changes per unit of weight first."""
+    inputs = [(bounds[wire], weight) for wire, weight in weighted]
+    costly = [least for least, _ in inputs if least.changes]
+    if _union(costly).bit_count() < sum(least.variables.bit_count() for least in costly):
         return 0
     total = 0.0
-    for need, weight in sorted(offers, key=lambda offer: offer[0].changes / offer[1]):
-        if weight >= bound:
-            part = need.changes * bound / weight
+    for least, weight in sorted(inputs, key=lambda pair: pair[0].changes / pair[1]):
+        if weight >= threshold:
+            part = least.changes * threshold / weight
             return total + (math.ceil(part - 1e-9) if math.isfinite(part) else part)
-        total, bound = total + need.changes, bound - weight
+        total, threshold = total + least.changes, threshold - weight
     return math.inf

@@ -1,10 +1,18 @@
-"""Logic gates as a ground program, and clingo to search it. No user's text gets this far."""
+"""Circuits of logic gates, and their solutions by clingo.
+
+Problem: find values for a circuit's free choices under which nothing forbidden is true.
+Method: each gate is one rule of a ground logic program, handed to clingo's backend as numbers, so
+no user's text reaches the solver.
+Invariant: a gate's number is higher than those of its inputs, so the numbering is topological.
+Cost: building is linear in the gates. Solving is NP-hard, and is interrupted at a deadline.
+"""
 
 import time
 from collections.abc import Collection, Generator, Hashable, Iterable, Sequence
 from contextlib import closing
 from typing import Any, Self
 
+from ratherthan.causal.budget import check_time
 from ratherthan.search.cancelling import Timer, check_cancelled
 from ratherthan.search.deadline import OutOfTimeError
 
@@ -14,40 +22,31 @@ TRUE, FALSE = 1, -1
 Weighted = Sequence[tuple[Wire, int]]
 
 
-def check_time(ends_at: float) -> None:
-    check_cancelled()
-    if time.monotonic() >= ends_at:
-        raise OutOfTimeError
-
-
-def partial_deadline(ends_at: float, share: float) -> float:
-    """The moment when this share of the remaining time has passed."""
-    now = time.monotonic()
-    return min(ends_at, now + share * (ends_at - now))
-
-
 class Circuit:
     """Gates over free choices. Constants fold away, and equal gates are shared."""
 
     def __init__(self) -> None:
         self.size = 1
+        # Each rule is its head, its body, and whether it is a choice. No head forbids the body.
         self.rules: list[tuple[tuple[Wire, ...], tuple[Wire, ...], bool]] = [((TRUE,), (), False)]
         self.thresholds: list[tuple[Wire, int, Weighted]] = []
         self.tags: dict[Wire, Any] = {}
         self._gates: dict[Hashable, Wire] = {}
 
     def choice(self, tag: Any = None) -> Wire:
-        """A wire that the solver may set either way. A solution lists its true wires' tags."""
+        """Add a wire that the solver may set either way. Solutions list their true wires' tags."""
         wire = self._wire(tag)
         self.rules.append(((wire,), (), True))
         return wire
 
     def tagged(self, wire: Wire, tag: Any) -> Wire:
+        """Add a copy of a wire, which solutions report as `tag` when it is true."""
         copy = self._wire(tag)
         self.rules.append(((copy,), (wire,), False))
         return copy
 
     def all(self, wires: Iterable[Wire]) -> Wire:
+        """Return the conjunction of the wires."""
         distinct = set(wires)
         if FALSE in distinct:
             return FALSE
@@ -61,10 +60,11 @@ class Circuit:
         return self._gates[body]
 
     def any(self, wires: Iterable[Wire]) -> Wire:
+        """Return the disjunction of the wires."""
         return -self.all([-wire for wire in wires])
 
     def at_least(self, bound: int, weighted: Weighted) -> Wire:
-        """Whether the true wires' weights, which are all positive, reach the bound."""
+        """Return a wire for whether the true wires' weights, all positive, reach the bound."""
         if not 0 < bound <= sum(weight for _, weight in weighted):
             return TRUE if bound <= 0 else FALSE
         self.thresholds.append((self._wire(), bound, weighted))
@@ -75,6 +75,7 @@ class Circuit:
         self.rules.append(((), wires, False))
 
     def at_most_one(self, wires: Sequence[Wire]) -> None:
+        """Rule out that two of these wires are true together."""
         if len(wires) == 2:
             self.forbid(*wires)
         elif len(wires) > 2:
@@ -88,11 +89,11 @@ class Circuit:
 
 
 class Solver:
-    """Searches a circuit, which may grow between searches, until a moment on the monotonic clock.
+    """Searches a circuit, which may grow between searches. Use it in a `with` block.
 
-    With `costs`, the only solutions are those in which the fewest of those wires are true. There is
-    one level of them, as clingo 5.8 can loop for ever, deaf to interrupts, on several. Solutions
-    that agree on all tagged wires count as one.
+    `ends_at` is a moment on the monotonic clock. With `costs`, the only solutions are those in
+    which the fewest of those wires are true. Costs have one priority level, as with several clingo
+    5.8 can loop for ever and ignore interrupts. Solutions that agree on all tagged wires are one.
     """
 
     def __init__(self, circuit: Circuit, ends_at: float, costs: Collection[Wire] = ()) -> None:
@@ -102,6 +103,7 @@ class Solver:
         self._circuit, self._ends_at, self._optimises = circuit, ends_at, bool(costs)
         options = ["--models=0", "--project", "--opt-mode=optN", "--opt-strategy=usc", "--eq=0"]
         self._control = clingo.Control([*options, "--warn=none"])
+        # How many wires, rules and thresholds clingo has been given so far.
         self._size, self._rules, self._thresholds = circuit.size, 0, 0
         with self._control.backend() as backend:
             # clingo numbers atoms as the circuit does, from 1 in order of creation.
@@ -112,31 +114,32 @@ class Solver:
             if costs:
                 backend.add_minimize(0, [(wire, 1) for wire in costs])
             backend.add_project([TRUE, *circuit.tags])
-        self._alarm: Timer | None = None
+        self._timer: Timer | None = None
 
     def __enter__(self) -> Self:
         self.run_until(self._ends_at)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._alarm:
-            self._alarm.cancel()
+        if self._timer:
+            self._timer.cancel()
 
     def run_until(self, ends_at: float) -> None:
         """Move the moment at which the search is interrupted."""
-        self.__exit__()
+        if self._timer:
+            self._timer.cancel()
         self._ends_at = ends_at
-        self._alarm = Timer(ends_at, self._control.interrupt)
+        self._timer = Timer(ends_at, self._control.interrupt)
 
     def solutions(self, assuming: Sequence[Wire] = ()) -> Generator[list[Any]]:
-        """Each solution, as the tags of its true wires.
+        """Yield each solution in which `assuming` is true, as the tags of its true wires.
 
         Raises
         ------
         OutOfTimeError
             If the time ends before the search does.
         """
-        self._catch_up()
+        self._add_new_rules()
         tags = self._circuit.tags
         with self._control.solve(assuming, yield_=True) as handle:
             for model in handle:
@@ -149,11 +152,11 @@ class Solver:
                 raise OutOfTimeError
 
     def first(self, assuming: Sequence[Wire] = ()) -> list[Any] | None:
-        """One solution, or None if there is proved to be none."""
+        """Return one solution, or None if there is proved to be none."""
         with closing(self.solutions(assuming)) as solutions:
             return next(solutions, None)
 
-    def _catch_up(self) -> None:
+    def _add_new_rules(self) -> None:
         circuit, began = self._circuit, time.monotonic()
         check_time(self._ends_at)
         with self._control.backend() as backend:
@@ -168,13 +171,16 @@ class Solver:
                 check_time(self._ends_at)
         self._size = circuit.size
         self._rules, self._thresholds = len(circuit.rules), len(circuit.thresholds)
-        # clingo takes about as long again to prepare new rules, and is then deaf to interrupts.
+        # clingo takes about as long again to prepare new rules, and cannot be interrupted then.
         check_time(self._ends_at - (time.monotonic() - began))
 
 
 def ever_true(circuit: Circuit, ends_at: float) -> Generator[Any]:
-    """The tag of every wire that is true in some solution."""
+    """Yield the tag of every wire that is true in some solution."""
     unseen = {tag: wire for wire, tag in circuit.tags.items()}
     with Solver(circuit, ends_at) as solver:
         while (tags := solver.first([circuit.any(unseen.values())])) is not None:
-            yield from (tag for tag in tags if unseen.pop(tag, None))
+            for tag in tags:
+                if tag in unseen:
+                    del unseen[tag]
+                    yield tag

@@ -1,4 +1,4 @@
-"""Sums of whole numbers, which the solver weighs directly: a vote needs no list of its totals."""
+"""Sums of whole numbers as weighted wires, so that a vote needs no list of its possible totals."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ class Sum:
     weighted: list[tuple[Wire, int]]
 
     def totals(self, most: int) -> list[int]:
-        """The values that the parts can add up to, or else more than `most` numbers."""
+        """Return the values that the parts can add up to, stopping once there are over `most`."""
         totals = {0}
         for part in self.parts:
             before, totals = totals, set()
@@ -41,7 +41,7 @@ Term = ValueWires | Sum
 
 
 def add(terms: Sequence[tuple[int, Term]]) -> Sum | None:
-    """The sum of each term times its factor; None if a value is not a small whole number."""
+    """Sum each term times its factor; None if a value is not a small whole number."""
     found = [_parts(term) for _, term in terms]
     if not all(found):
         return None
@@ -55,7 +55,7 @@ def add(terms: Sequence[tuple[int, Term]]) -> Sum | None:
 
 
 def scale(terms: Sequence[Term]) -> Sum | None:
-    """The product of a sum and a whole constant; None for any other product."""
+    """Multiply a sum by a whole constant; None for any other product."""
     if len(terms) == 2:
         for total, factor in (terms, terms[::-1]):
             is_constant = isinstance(factor, dict) and len(factor) == 1
@@ -64,8 +64,8 @@ def scale(terms: Sequence[Term]) -> Sum | None:
     return None
 
 
-def gap(high: Term, low: Term, *, is_strict: bool) -> Sum | None:
-    """A sum that is at least 0 exactly when `high` reaches `low`, or, if strict, exceeds it."""
+def difference(high: Term, low: Term, *, is_strict: bool) -> Sum | None:
+    """Return a sum that is 0 or more exactly when `high` >= `low`, or, if strict, > `low`."""
     above, below = _parts(high), _parts(low)
     # Against a whole number, the other side can be rounded without changing the result.
     if above and not below:
@@ -76,15 +76,22 @@ def gap(high: Term, low: Term, *, is_strict: bool) -> Sum | None:
         return None
     taken = [[(-amount, wire) for amount, wire in part] for part in below]
     total = _sum([*above, *taken])
-    return total and Sum(total.parts, total.least - is_strict, total.weighted)
+    if total is None or not is_strict:
+        return total
+    return Sum(total.parts, total.least - 1, total.weighted)
 
 
 def _parts(term: Term, rounding: Callable[[Any], int] | None = None) -> list[_Part]:
+    """Return a term as the parts of a sum; none if it has text, or fractions and no `rounding`."""
     if isinstance(term, Sum):
         return term.parts
-    if not all(is_number(value) and (rounding or value == int(value)) for value in term):
+    if not all(map(is_number, term)):
         return []
-    return [[((rounding or int)(value), wire) for value, wire in term.items()]]
+    if rounding is None:
+        if any(value != int(value) for value in term):
+            return []
+        rounding = int
+    return [[(rounding(value), wire) for value, wire in term.items()]]
 
 
 def _sum(parts: list[_Part]) -> Sum | None:

@@ -1,59 +1,70 @@
-"""Answers about a causal model."""
+"""What the answers to all causal questions share: status, sentences, JSON and tables."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.causal.answers import sentences
-from ratherthan.causal.answers.parts import (
-    CausalContrast,
-    CausalRule,
-    Cause,
-    Difference,
-    Finding,
-    Responsibility,
+from ratherthan.causal import phrases
+from ratherthan.causal.questions.question import (
+    CausalQuestion,
+    CausalStatus,
+    false_premise,
+    in_words,
 )
-from ratherthan.language import Expression
+from ratherthan.causal.solvers.witnesses import Flip
+from ratherthan.causal.structure import World
 from ratherthan.wording import counted
 
-if TYPE_CHECKING:
-    from ratherthan.causal.situation import Situation
+# Findings past this number are only counted in text and HTML.
+MOST_SHOWN = 10
 
-CausalStatus = Literal[
-    "ok", "fact_false", "foil_true", "surrogate_false", "knows_false",
-    "no_cause", "foil_infeasible", "no_difference", "nothing_new", "undecided",
-]  # fmt: skip
-Item = TypeVar("Item", bound=Cause | CausalContrast | Difference | Responsibility, covariant=True)
+_EMPTY_HEADLINES = {
+    "no_cause": "Nothing is a cause: no change to the other variables would undo it.",
+    "no_difference": "No cause that the two situations share differs, and no equation behind them.",
+    "nothing_new": "There is nothing new to say: the listener can work out every cause.",
+    "undecided": "Nothing was found in the time allowed.",
+}
 
 
-@dataclass(frozen=True, slots=True)
-class CausalQuestion:
-    """What was asked. `kind` is the name of the method that answers it."""
+class Finding(Protocol):
+    """One item of an answer, such as a cause. `str` gives it as a sentence."""
 
-    kind: str
-    situation: Situation
-    fact: Expression
-    other: Situation | None = None
-    foil: Expression | None = None
-    surrogate: Expression | None = None
-    knows: Expression | None = None
-    other_knows: Expression | None = None
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The variables that it cites."""
 
-    def __str__(self) -> str:
-        return sentences.question(self)
+    def columns(self) -> dict[str, World]:
+        """Return, for each heading of the answer's table, the cited variables' cells."""
+
+    def sentence(self, question: CausalQuestion) -> str:
+        """Word the finding, with whatever shows it to be true."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the finding in JSON's own types."""
+
+
+Item = TypeVar("Item", bound=Finding, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CausalAnswer(Generic[Item]):
-    """The findings, smallest first; responsibilities come greatest first.
+    """The answer to a question about a causal model. Printing it gives sentences.
 
-    `exact` says that they are all there and all proved. Otherwise none is missing that has up to
-    `proved_to` variables, and either the time ran out or the limit was reached.
+    Attributes
+    ----------
+    status : str
+        "ok", or why there are no findings; docs/causal-models.md lists the values.
+    answers : tuple
+        The findings, smallest first. Responsibilities come greatest first.
+    exact : bool
+        Whether the findings are all there and all proved.
+    proved_to : int
+        If they are not: none with this many variables, or fewer, is missing.
+    out_of_time : bool
+        Whether the budget, rather than the limit, ended the search.
     """
 
     question: CausalQuestion
@@ -85,51 +96,91 @@ class CausalAnswer(Generic[Item]):
 
     def headline(self) -> str:
         """Answer in one sentence: the first finding, or why there is none."""
-        return sentences.headline(self)
+        question = self.question
+        if self.status == "ok":
+            return str(self.answers[0]) if self.answers else self.notes()[0]
+        if premise := false_premise(question):
+            return premise.sentence()
+        if self.status == "foil_infeasible" and question.foil:
+            foil = in_words(question.foil, question.situation)
+            return f"No change to the other variables would make it so that {foil} instead."
+        return _EMPTY_HEADLINES[self.status]
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
-        return sentences.assurance(self)
+        if not self.was_searched:
+            return "The question's premise is false, so nothing was searched."
+        is_scored = self.question.kind == "responsibility"
+        if self.exact and self.status == "nothing_new":
+            return "Proved: each cause has the same value in every case that the listener allows."
+        if self.exact:
+            claim = "every degree is exact" if is_scored else "no answer is missing"
+            return f"Proved: {claim if self.status == 'ok' else 'every possibility was ruled out'}."
+        ruled_out = f"up to {counted(self.proved_to, 'variable')}"
+        if self.status == "undecided":
+            proved = f"no answer has {ruled_out}" if self.proved_to else "nothing is ruled out"
+            return f"Undecided: {proved}."
+        start = "The time ran out." if self.out_of_time else "The limit was reached."
+        if is_scored:
+            return f"{start} A degree shown as a range is proved to lie within it."
+        if self.question.other or self.question.knows:
+            caveat = "a longer search could add to them or change them"
+            return f"{start} These are the best found: {caveat}."
+        if self.proved_to + 1 < len(self.answers[0].names):
+            return f"{start} Each answer is proved, but there may be others, and smaller ones."
+        reach = f", and none of {ruled_out} is missing" if self.proved_to else ""
+        return f"{start} Each answer is proved{reach}, but there may be others."
 
-    def sentence(self, item: Cause | CausalContrast | Difference | Responsibility) -> str:
-        """One finding, followed by what its witness shows."""
-        return sentences.finding(self.question, item)
+    def sentence(self, item: Finding) -> str:
+        """Word one finding, followed by what its witness shows."""
+        return item.sentence(self.question)
+
+    def variables_text(self, names: Iterable[str]) -> str:
+        """List variables of either situation in words."""
+        labels, world = self.labels, {**(self.other_world or {}), **self.world}
+        return phrases.some([phrases.variable(name, labels, world[name]) for name in names])
+
+    def finding_lines(self) -> list[str]:
+        """Return the first findings as a bulleted list."""
+        lines = [f"- {self.sentence(item)}" for item in self.answers[:MOST_SHOWN]]
+        if len(self.answers) > MOST_SHOWN:
+            lines.append(f"- ... and {len(self.answers) - MOST_SHOWN} more.")
+        return lines
 
     def notes(self) -> list[str]:
-        """Sentences on what the answer holds besides its findings."""
+        """Return sentences on what the answer holds besides its findings."""
         return []
 
     def lines(self) -> list[str]:
-        """What `print` shows."""
-        return sentences.summary(self)
+        """Return the lines that `print` shows."""
+        body = self.finding_lines() if self.status == "ok" else [self.headline()]
+        return [str(self.question), *body, *self.notes(), self.assurance()]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole answer in JSON's own types."""
-        return {
+        described = {
             "kind": self.question.kind,
             "question": str(self.question),
-            "status": self.status,
-            "exact": self.exact,
-            "proved_to": self.proved_to,
-            "out_of_time": self.out_of_time,
+            **attributes_dict(self, "status", "exact", "proved_to", "out_of_time"),
             "headline": self.headline(),
             "assurance": self.assurance(),
-            "answers": [item.to_dict() for item in self.answers],
-            "world": dict(self.world),
-            **({"other_world": dict(self.other_world)} if self.other_world else {}),
+            **attributes_dict(self, "answers", "world"),
         }
+        if self.other_world:
+            described["other_world"] = dict(self.other_world)
+        return described
 
     def to_frame(self) -> pd.DataFrame:
-        """Return one line a cited variable. Lines with one `answer` number belong together."""
-        labels, lines = self.labels, []
+        """Return a row for each cited variable. Rows with one `answer` number belong together."""
+        labels, rows = self.labels, []
         headings = [*self.answers[0].columns()] if self.answers else ["actual"]
         for number, item in enumerate(self.answers):
             columns = item.columns().values()
-            lines += [
+            rows += [
                 [number, name, labels[name], *(each.get(name) for each in columns)]
                 for name in item.names
             ]
-        return exports.frame(lines, ["answer", "variable", "label", *headings])
+        return exports.frame(rows, ["answer", "variable", "label", *headings])
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
@@ -140,52 +191,41 @@ class CausalAnswer(Generic[Item]):
 
     def _repr_html_(self) -> str:
         frame = self.to_frame()
-        shown = frame[frame["answer"] < sentences.SHOWN].drop(columns="variable")
-        cells = [["" if cell is None else str(cell) for cell in line] for line in shown.values]
-        table = (
-            exports.table_html([name.capitalize() for name in shown.columns], cells)
-            if cells
-            else ""
-        )
+        shown = frame[frame["answer"] < MOST_SHOWN].drop(columns="variable")
+        cells = [["" if cell is None else str(cell) for cell in row] for row in shown.values]
+        headings = [name.capitalize() for name in shown.columns]
+        table = exports.table_html(headings, cells) if cells else ""
         texts = dict.fromkeys(
             [str(self.question), self.headline(), *self.notes(), self.assurance()]
         )
-        hidden = len(self.answers) - sentences.SHOWN
+        hidden = len(self.answers) - MOST_SHOWN
         more = exports.paragraph_html(f"{hidden} more in to_frame().") if hidden > 0 else ""
         return "".join(map(exports.paragraph_html, texts)) + table + more
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class BifactualAnswer(CausalAnswer[Difference]):
-    """Also each model's relevant equations that the other lacks or computes otherwise."""
-
-    equations: tuple[str, ...] = ()
-    other_equations: tuple[str, ...] = ()
-
-    def notes(self) -> list[str]:
-        return sentences.equations(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        lists = {"equations": [*self.equations], "other_equations": [*self.other_equations]}
-        return super().to_dict() | lists
+def status_of(is_found: bool, is_exact: bool, if_none: CausalStatus) -> CausalStatus:
+    """Return an answer's status. Finding nothing earns `if_none` only where that is proved."""
+    if is_found:
+        return "ok"
+    return if_none if is_exact else "undecided"
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class ExplanationAnswer(CausalAnswer[Finding]):
-    """The `causes`, less their `known` variables, and rules for the equations that are unknown."""
+def witness_sentence(witness: Flip, question: CausalQuestion) -> str:
+    """Say what a witness shows, as in "If ST were false, it would not be so."."""
+    result = "it would not be so"
+    if question.foil:
+        result = f"it would be that {in_words(question.foil, question.situation)}"
+    return f"{phrases.capitalised(str(witness))}, {result}."
 
-    causes: CausalAnswer[Finding]
-    known: tuple[str, ...] = ()
-    rules: tuple[CausalRule, ...] = ()
-    other_rules: tuple[CausalRule, ...] = ()
 
-    def notes(self) -> list[str]:
-        return sentences.listener(self)
+def attributes_dict(source: object, *names: str) -> dict[str, Any]:
+    """Return the named attributes in JSON's own types."""
+    return {name: _as_json(getattr(source, name)) for name in names}
 
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
-            "known": [*self.known],
-            "rules": [rule.to_dict() for rule in self.rules],
-            "other_rules": [rule.to_dict() for rule in self.other_rules],
-            "causes": [cause.to_dict() for cause in self.causes.answers],
-        }
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.to_dict() if hasattr(value, "to_dict") else value

@@ -1,6 +1,7 @@
 """Bertossi's scores for a causal model, read as a classifier from its inputs to the fact."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -14,37 +15,36 @@ from ratherthan.causal.structure import Structure, World
 from ratherthan.errors import QuestionError
 from ratherthan.explainer import Explainer
 from ratherthan.language import Apply, Expression
-from ratherthan.questions.why.answer import Answer
 from ratherthan.rules import Rules
 
 MAX_VERSIONS = 200_000
 
 
 class ClassifierScores(NamedTuple):
-    """`Explainer.why`'s answer, None if the fact is false, and every minimal counterfactual."""
+    """The status, text and scores of `Explainer.why`'s answer, and each minimal counterfactual."""
 
-    why: Answer | None
+    status: str
+    text: str
+    scores: Mapping[str, Any]
     minimal: list[dict[str, Any]]
     exact: bool
 
     def lines(self) -> list[str]:
-        return str(self.why or "The fact is false in this context.").splitlines()
+        return self.text.splitlines()
 
     def to_dict(self) -> dict[str, Any]:
-        if self.why is None or self.why.status not in ("ok", "no_counterfactual", "undecided"):
-            return {"status": self.why.status if self.why else "fact_false", "answers": []}
+        if self.status not in ("ok", "no_counterfactual", "undecided"):
+            return {"status": self.status, "answers": []}
         fewest = min(map(len, self.minimal), default=0)
         minimum = [changes for changes in self.minimal if len(changes) == fewest]
-        scores = {
-            key: {
+        answers: dict[str, Any] = {"minimal": self.minimal, "minimum": minimum}
+        for key in ("x_resp", "counter", "resp"):
+            answers[key] = {
                 name: str(Fraction(getattr(score, key)).limit_denominator(10**7))
-                for name, score in (self.why.scores or {}).items()
+                for name, score in self.scores.items()
             }
-            for key in ("x_resp", "counter", "resp")
-        }
-        answers = {"minimal": self.minimal, "minimum": minimum, **scores}
         cut_short = {} if self.exact else {"exact": False}
-        return {"status": self.why.status, "answers": answers, **cut_short}
+        return {"status": self.status, "answers": answers, **cut_short}
 
 
 def classifier_scores(
@@ -68,7 +68,7 @@ def classifier_scores(
     if not domains or math.prod(map(len, domains.values())) > MAX_VERSIONS:
         raise QuestionError(f"The inputs must have from 1 to {MAX_VERSIONS:,} combinations.")
     if not language.holds(statement, world):
-        return ClassifierScores(None, [], True)
+        return ClassifierScores("fact_false", "The fact is false in this context.", {}, [], True)
 
     def classify(frame: pd.DataFrame) -> Bools:
         values = {name: frame[name].to_numpy(dtype=object) for name in domains}
@@ -85,12 +85,13 @@ def classifier_scores(
     )
     explainer = Explainer(classify, data, rules=rules, weights=weights)
     answer = explainer.why(row, max_changes=len(domains), budget=budget)
-    if not answer.contrasts:
-        return ClassifierScores(answer, [], answer.exact)
-    # A contrast shows one choice of values for its set of columns; a case lists them all.
-    listing = explainer.counterfactuals(row, among="minimal", budget=budget).first(MAX_VERSIONS)
-    minimal = [dict(version.changes) for version in listing.versions]
-    return ClassifierScores(answer, minimal, answer.exact and listing.complete)
+    minimal, exact = [], answer.exact
+    if answer.contrasts:
+        # A contrast shows one choice of values for its set of columns; a case lists them all.
+        listing = explainer.counterfactuals(row, among="minimal", budget=budget).first(MAX_VERSIONS)
+        minimal = [dict(version.changes) for version in listing.versions]
+        exact = exact and listing.complete
+    return ClassifierScores(answer.status, str(answer), answer.scores or {}, minimal, exact)
 
 
 def _on_inputs(model: Structure, text: str, role: str) -> Expression:
@@ -101,7 +102,7 @@ def _on_inputs(model: Structure, text: str, role: str) -> Expression:
 
 
 def _weights(model: Structure, text: str) -> dict[str, dict[Any, float]]:
-    """Each input's weights, from a product whose factors read one input each."""
+    """Return each input's weights, from a product whose factors read one input each."""
     weights = {name: dict.fromkeys(model.variables[name].domain, 1.0) for name in model.inputs}
     factors = [_on_inputs(model, text, "weight")]
     while factors:

@@ -1,15 +1,51 @@
-"""What a question asks of each situation, and whether its premises hold."""
+"""A question about a causal model: its premises, and what it asks of each situation."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from ratherthan import language
-from ratherthan.causal.questions.answer import CausalQuestion, CausalStatus
-from ratherthan.causal.situation import Situation
+from ratherthan.causal import phrases
+from ratherthan.causal.structure import Situation
 from ratherthan.language import Apply, Expression
+
+CausalStatus = Literal[
+    "ok", "fact_false", "foil_true", "surrogate_false", "knows_false",
+    "no_cause", "foil_infeasible", "no_difference", "nothing_new", "undecided",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class CausalQuestion:
+    """What was asked. `kind` is the name of the method that answers it."""
+
+    kind: str
+    situation: Situation
+    fact: Expression
+    other: Situation | None = None
+    foil: Expression | None = None
+    surrogate: Expression | None = None
+    knows: Expression | None = None
+    other_knows: Expression | None = None
+
+    def __str__(self) -> str:
+        fact = in_words(self.fact, self.situation)
+        if self.foil:
+            foil = in_words(self.foil, self.situation)
+            return f"Why is it that {fact}, rather than that {foil}?"
+        if self.surrogate and self.other:
+            surrogate = in_words(self.surrogate, self.other)
+            link = "and" if fact == surrogate else "but"
+            return f"Why is it that {fact} here, {link} {surrogate} there?"
+        if self.kind == "responsibility":
+            return f"How responsible is each variable for the fact that {fact}?"
+        return f"Why is it that {fact}?"
 
 
 class Side(NamedTuple):
-    """One situation: the statement to explain, what to reach instead, and what not to cite."""
+    """What a question asks of one situation.
+
+    `statement` is to be explained, `target` reached instead, and the `fixed` variables never cited.
+    """
 
     situation: Situation
     statement: Expression
@@ -21,23 +57,47 @@ class Side(NamedTuple):
         return _not(self.statement)
 
 
-def false_premise(question: CausalQuestion) -> CausalStatus | None:
+class FalsePremise(NamedTuple):
+    """A statement that a question takes for granted, and that the situation belies."""
+
+    status: CausalStatus
+    formula: Expression
+    situation: Situation
+    opening: str
+
+    def sentence(self) -> str:
+        """Say what holds instead."""
+        situation = self.situation
+        actual = situation.actual(language.names(self.formula))
+        in_fact = f": in fact {phrases.events(actual, situation.model.labels)}" if actual else ""
+        return f"{self.opening} {in_words(self.formula, situation)}{in_fact}."
+
+
+def false_premise(question: CausalQuestion) -> FalsePremise | None:
+    """Return the first of the question's premises that fails, if any does."""
     here, there = question.situation, question.other or question.situation
-    premises: list[tuple[CausalStatus, Expression | None, Situation, bool]] = [
-        ("fact_false", question.fact, here, True),
-        ("foil_true", question.foil, here, False),
-        ("surrogate_false", question.surrogate, there, True),
-        ("knows_false", question.knows, here, True),
-        ("knows_false", question.other_knows, there, True),
-    ]
-    for status, statement, situation, expected in premises:
-        if statement and language.holds(statement, situation.world) != expected:
-            return status
+    if not language.holds(question.fact, here.world):
+        return FalsePremise("fact_false", question.fact, here, "It is not so that")
+    if question.foil and language.holds(question.foil, here.world):
+        return FalsePremise("foil_true", question.foil, here, "It is already so that")
+    if question.surrogate and not language.holds(question.surrogate, there.world):
+        opening = "In the other situation it is not so that"
+        return FalsePremise("surrogate_false", question.surrogate, there, opening)
+    if question.knows and not language.holds(question.knows, here.world):
+        return FalsePremise("knows_false", question.knows, here, "The listener cannot know that")
+    if question.other_knows and not language.holds(question.other_knows, there.world):
+        opening = "In the other situation the listener cannot know that"
+        return FalsePremise("knows_false", question.other_knows, there, opening)
     return None
 
 
+def in_words(formula: Expression, situation: Situation) -> str:
+    """Word a formula with the labels of a situation's model."""
+    return phrases.statement(formula, situation.model.labels)
+
+
 def sides(question: CausalQuestion) -> list[Side]:
-    """The question's one or two sides, with statements rewritten to exclude each other."""
+    """Return the question's one or two sides, with statements rewritten to exclude each other."""
     here, there = question.situation, question.other
     fact, foil, surrogate = question.fact, question.foil, question.surrogate
     stated = [each for each in (fact, foil, surrogate) if each]

@@ -1,30 +1,36 @@
-"""What single equations do: what they really read, where two differ, and what forces a value."""
+"""Questions about single equations, answered by clingo.
+
+Problem: which parents an equation really depends on, whether two equations differ, and which of
+the parents' values force the result.
+Method: compile the equation over free parents, and look for a counterexample.
+Invariant: equations are judged by what they give on every value of their parents, never by text.
+Cost: a few solves of one equation's circuit; `forcing_sets` takes two for each proposal.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 
 from ratherthan.causal.circuits.compiler import Compiler
 from ratherthan.causal.circuits.gates import Circuit, Solver, ever_true
-from ratherthan.causal.situation import Situation
-from ratherthan.causal.structure import Structure
+from ratherthan.causal.structure import Situation, Structure
 
 
 def real_ancestors_among(
-    model: Structure, names: Collection[str], suspects: Iterable[str], ends_at: float
+    model: Structure, names: Collection[str], among: Iterable[str], ends_at: float
 ) -> list[str]:
-    """The suspects that are among `names` or their real ancestors, in the model's order."""
-    suspects = set(suspects)
-    on_the_way = set(model.downstream(suspects))
+    """Return those of `among` that are in `names` or can affect them, in the model's order."""
+    among = set(among)
+    between = set(model.downstream(among))
     reached = set(names)
     for name in reversed(model.upstream(names)):
-        if name in reached and name in on_the_way:
+        if name in reached and name in between:
             parents = model.variables[name].parents
-            open_parents = [each for each in parents if each in on_the_way and each not in reached]
+            open_parents = [each for each in parents if each in between and each not in reached]
             reached.update(_real_parents(model, name, open_parents, ends_at))
-    return sorted(suspects & reached, key=model.places.__getitem__)
+    return sorted(among & reached, key=model.places.__getitem__)
 
 
 def differs(name: str, model: Structure, other: Structure, ends_at: float) -> bool:
-    """Whether the other model lacks the equation, or computes it otherwise on shared values."""
+    """Say whether the other model lacks the equation, or computes it otherwise on shared values."""
     mine, theirs = model.variables[name], other.variables.get(name)
     if mine.expression is None:
         return False
@@ -48,7 +54,7 @@ def differs(name: str, model: Structure, other: Structure, ends_at: float) -> bo
 
 
 def forcing_sets(situation: Situation, name: str, ends_at: float) -> Iterator[list[str]]:
-    """Each minimal set of parents whose actual values force the variable's, smallest first.
+    """Yield each minimal set of parents whose values force the variable's, smallest first.
 
     A proposal either forces the value, or some parents outside it can change the value, and then
     every later proposal must include one of those.
@@ -57,26 +63,26 @@ def forcing_sets(situation: Situation, name: str, ends_at: float) -> Iterator[li
     variable = model.variables[name]
     if variable.expression is None:
         return
-    doubts, proposals = Circuit(), Circuit()
-    compiler = Compiler(doubts, ends_at)
+    refutations, proposals = Circuit(), Circuit()
+    compiler = Compiler(refutations, ends_at)
     world = {each: compiler.free(model.variables[each].values) for each in variable.parents}
-    doubts.forbid(compiler.equation(variable.expression, world, name)[actual[name]])
-    moved = {each: doubts.tagged(-world[each][actual[each]], each) for each in world}
+    refutations.forbid(compiler.equation(variable.expression, world, name)[actual[name]])
+    moved = {each: refutations.tagged(-world[each][actual[each]], each) for each in world}
     kept = {each: proposals.choice(each) for each in world}
     with (
-        Solver(doubts, ends_at, moved.values()) as doubter,
+        Solver(refutations, ends_at, moved.values()) as refuter,
         Solver(proposals, ends_at, kept.values()) as proposer,
     ):
         while (proposal := proposer.first()) is not None:
-            if (doubt := doubter.first([-moved[each] for each in proposal])) is None:
+            if (refutation := refuter.first([-moved[each] for each in proposal])) is None:
                 proposals.forbid(*(kept[each] for each in proposal))
                 yield proposal
             else:
-                proposals.forbid(*(-kept[each] for each in doubt))
+                proposals.forbid(*(-kept[each] for each in refutation))
 
 
 def _real_parents(model: Structure, name: str, among: list[str], ends_at: float) -> Iterator[str]:
-    """The parents that, for some values of the rest, change the variable by changing alone."""
+    """Yield the parents that, for some values of the rest, change the variable on their own."""
     variable = model.variables[name]
     if variable.expression is None or not among:
         return

@@ -1,31 +1,32 @@
-"""The one search: which variables must change, and which be held, to make a target true?"""
+"""The search under every question: which variables must change to make a target true?
+
+Problem: list the sets of variables for which some new values, with some other variables held at
+their actual values, make the target true, and of which no proper subset does.
+Method: `direct` search goes first. If it gives up, single variables are tried by recomputing the
+model, and the rest goes to clingo, smallest first. If no smallest set comes in half the time, any
+working set is shrunk to a minimal one.
+Invariant: each set yielded is minimal, and none of up to `proved_to` variables is missing.
+Cost: there can be exponentially many sets, so they are yielded as they are found.
+"""
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from typing import Any
 
 from ratherthan import language
+from ratherthan.causal.budget import check_time, partial_deadline
 from ratherthan.causal.circuits.counting import fewest_changes, helpful_wires
-from ratherthan.causal.circuits.gates import (
-    TRUE,
-    Circuit,
-    Solver,
-    Wire,
-    check_time,
-    partial_deadline,
-)
-from ratherthan.causal.solvers.direct import trace_minimal_sets
+from ratherthan.causal.circuits.gates import TRUE, Circuit, Solver, Wire
+from ratherthan.causal.solvers.by_circuit import Names, sets_by_size, sets_with_wanted_member
+from ratherthan.causal.solvers.direct import TooCostlyError, trace_minimal_sets
 from ratherthan.causal.solvers.witnesses import WitnessSearch
-from ratherthan.causal.ways import TooCostlyError
 from ratherthan.search.deadline import OutOfTimeError
-
-Names = tuple[str, ...]
 
 # Trying single variables may cost as much as solving the model this many times.
 _TRIAL_PASSES = 20
 # After this share of the time without a smallest set, any minimal set will do.
 _SMALLEST_FIRST_SHARE = 0.5
-# Counting pays for a sum of this many parts. It takes a bit a variable on every wire.
+# Counting pays for a sum of this many parts. Its memory limits the number of variables.
 _WIDE_SUM = 12
 _MOST_COUNTED = 10_000
 
@@ -37,10 +38,12 @@ class MinimalSetSearch(WitnessSearch):
     for the size up to which nothing is left, and `in_order` while no smaller set was passed over.
     """
 
-    complete, proved_to, in_order = False, 0, True
+    complete = False
+    proved_to = 0
+    in_order = True
 
     def sets(self, wanted: set[str] | None = None, *, in_order: bool = True) -> Generator[Names]:
-        """Each minimal set, smallest first while `in_order`.
+        """Yield each minimal set, smallest first while `in_order`.
 
         With `wanted`, which may shrink meanwhile, sets that have none of its members can be left
         out, and the progress speaks only of the others.
@@ -62,55 +65,59 @@ class MinimalSetSearch(WitnessSearch):
                     yield names
         except TooCostlyError:
             listed = {*map(frozenset, traced)}
-            with closing(self._untraced(wanted, in_order)) as sets:
+            with closing(self._beyond_direct_search(wanted, in_order)) as sets:
                 yield from (names for names in sets if frozenset(names) not in listed)
         self.complete = True
 
-    def _untraced(self, wanted: set[str] | None, in_order: bool) -> Generator[Names]:
+    def _beyond_direct_search(self, wanted: set[str] | None, in_order: bool) -> Generator[Names]:
+        """Yield the single variables that work, and then the sets that clingo finds."""
         tried_all = yield from self._singles()
         rest = [name for name in self.candidates if name not in self._alone]
-        self.proved_to = int(tried_all and not self._holdable)
+        self.proved_to = 1 if tried_all and not self._holdable else 0
         if len(rest) > self.proved_to and (wanted is None or wanted.intersection(rest)):
             self.in_order = in_order
-            yield from self._solved(rest, wanted)
+            yield from self._by_circuit(rest, wanted)
 
     def _singles(self) -> Generator[Names, None, bool]:
         """Find the variables that work alone with nothing held. Return whether all were tried."""
         model, actual, subgraph = self.situation.model, self.situation.world, self._subgraph
-        allowance = _TRIAL_PASSES * sum(1 + len(each) for each in subgraph.readers.values())
+        steps_left = _TRIAL_PASSES * sum(1 + len(each) for each in subgraph.readers.values())
         works: dict[tuple[str, Any], bool] = {}
         for name in reversed(subgraph.names):
             # A variable with one reader does only what that reader's new value does.
             (first, _), *others = subgraph.readers[name]
-            below = None if others or first == len(subgraph.names) else subgraph.names[first]
+            reader = None if others or first == len(subgraph.names) else subgraph.names[first]
             for value in self._variables[name].domain:
                 if value == actual[name]:
                     works[name, value] = False
                     continue
-                if allowance < 0:
+                if steps_left < 0:
                     return False
                 check_time(self.ends_at)
-                if below is None:
+                if reader is None:
                     world = self.situation.after({name: value})
                     works[name, value] = language.holds(self.target, world)
-                    allowance -= len(subgraph.target_holds.names) + sum(
-                        map(self._cost, world.maps[0])
+                    steps_left -= len(subgraph.target_holds.names) + sum(
+                        map(self._recompute_cost, world.maps[0])
                     )
                 else:
-                    parents = {each: actual[each] for each in self._variables[below].parents}
-                    works[name, value] = works[below, model.compute(below, parents | {name: value})]
-                    allowance -= len(parents)
+                    parents = {each: actual[each] for each in self._variables[reader].parents}
+                    works[name, value] = works[
+                        reader, model.compute(reader, parents | {name: value})
+                    ]
+                    steps_left -= len(parents)
                 if works[name, value] and name in self.candidates and name not in self._alone:
                     self._alone[name] = value
                     yield (name,)
         return True
 
-    def _cost(self, name: str) -> int:
+    def _recompute_cost(self, name: str) -> int:
         children = self.situation.model.graph.successors(name)
         return sum(len(self._variables[child].parents) for child in children)
 
-    def _solved(self, names: Sequence[str], wanted: set[str] | None) -> Iterator[Names]:
-        circuit, changes, _ = self._wiring(self._alternatives(names))
+    def _by_circuit(self, names: Sequence[str], wanted: set[str] | None) -> Iterator[Names]:
+        """Yield the minimal sets among `names`: by ascending size while that is quick enough."""
+        circuit, changes, _ = self._circuit(self._alternatives(names))
         useful, changed = helpful_wires(circuit), {}
         for name in names:
             wire = circuit.any(changes[name].values())
@@ -136,51 +143,23 @@ class MinimalSetSearch(WitnessSearch):
         self.in_order = False
         with Solver(circuit, self.ends_at) as solver:
             everything = set(names) if wanted is None else wanted
-            yield from _one_by_one(circuit, solver, changed, everything, TRUE)
+            yield from sets_with_wanted_member(circuit, solver, changed, everything, TRUE)
 
     def _smallest(
         self, circuit: Circuit, changed: dict[str, Wire], wanted: set[str] | None, cap: Wire = TRUE
     ) -> Iterator[Names]:
-        """Sets by ascending size. Under a `cap` at the least possible size, no costs are needed."""
+        """Yield sets by ascending size. A `cap` at the least possible size spares minimising."""
         costs = [*changed.values()] if cap == TRUE else []
         with Solver(
             circuit, partial_deadline(self.ends_at, _SMALLEST_FIRST_SHARE), costs
         ) as solver:
             if wanted is None:
-                sets = _level_by_level(circuit, solver, changed, cap)
+                sets = sets_by_size(circuit, solver, changed, cap)
             else:
-                sets = _one_by_one(circuit, solver, changed, wanted, cap)
+                sets = sets_with_wanted_member(circuit, solver, changed, wanted, cap)
             with closing(sets):
                 for count, names in enumerate(sets):
                     if not count:
                         solver.run_until(self.ends_at)
                     self.proved_to = len(names) - 1
                     yield names
-
-
-def _level_by_level(
-    circuit: Circuit, solver: Solver, changed: dict[str, Wire], cap: Wire
-) -> Generator[Names]:
-    """All the solver's best sets, then the best that contain none of those, and so on."""
-    is_left = True
-    while is_left:
-        is_left = False
-        for names in solver.solutions([cap]):
-            is_left = cap == TRUE
-            circuit.forbid(*(changed[name] for name in names))
-            yield tuple(names)
-
-
-def _one_by_one(
-    circuit: Circuit, solver: Solver, changed: dict[str, Wire], wanted: set[str], cap: Wire
-) -> Generator[Names]:
-    """Any set with a wanted member, pared down until it is minimal, and so on."""
-    while smaller := solver.first([cap, circuit.any(changed[n] for n in changed if n in wanted)]):
-        while smaller:
-            names = dict.fromkeys(smaller)
-            # Whether or not this set is minimal, none that contains it is.
-            circuit.forbid(*(changed[name] for name in names))
-            others = [-wire for name, wire in changed.items() if name not in names]
-            smaller = solver.first(others) if cap == TRUE else None
-        if not wanted.isdisjoint(names):
-            yield tuple(names)

@@ -1,12 +1,12 @@
-"""Which definition a claim is held to, and how its clauses share the time."""
+"""Choose the definition that a claim is held to, and test its clauses in turn."""
 
 from dataclasses import replace
 
-from ratherthan.causal.circuits.gates import partial_deadline
-from ratherthan.causal.questions.answer import CausalQuestion
+from ratherthan.causal.budget import partial_deadline
 from ratherthan.causal.questions.claims import of_causes, of_explanations
 from ratherthan.causal.questions.claims.result import ClaimCheck, Clause
 from ratherthan.causal.questions.claims.sides import ClaimSide
+from ratherthan.causal.questions.question import CausalQuestion
 from ratherthan.causal.structure import World
 from ratherthan.errors import QuestionError
 from ratherthan.language import Apply, Expression, Literal
@@ -20,6 +20,7 @@ _UNDECIDED = Clause(None, "The time ran out before this was proved or refuted.")
 def check_claim(
     question: CausalQuestion, claim: World, instead: World | None, accepts: bool, ends_at: float
 ) -> ClaimCheck:
+    """Test a claim. The question's foil, surrogate and listener decide which clauses apply."""
     here = ClaimSide(
         question.situation, question.fact, question.situation.model.setting(claim, "claim")
     )
@@ -37,13 +38,13 @@ def check_claim(
         premise = question.fact
         if question.foil:
             premise = Apply("and", (premise, Apply("not", (question.foil,))))
-        here = _told(here, question.knows, premise, accepts)
+        here = _with_listener(here, question.knows, premise, accepts)
         if there is None:
             prefix, tests = "EX", of_explanations.plain(here)
         elif question.foil:
             prefix, tests = "CE", of_explanations.counterfactual(here, there, premise)
         else:
-            there = _told(there, question.other_knows, there.statement, accepts)
+            there = _with_listener(there, question.other_knows, there.statement, accepts)
             prefix, tests = "BE", of_explanations.bifactual(here, there)
     clauses = {}
     for number, test in enumerate(tests, 1):
@@ -58,6 +59,7 @@ def check_claim(
 def _second_half(
     question: CausalQuestion, here: ClaimSide, instead: World | None
 ) -> ClaimSide | None:
+    """Return the side that `instead` is about, or None if the claim is not a pair."""
     if question.foil and question.surrogate:
         raise QuestionError("A claim answers a question with a foil or a surrogate, not both.")
     if (question.surrogate is None) != (question.other is None):
@@ -75,8 +77,9 @@ def _second_half(
     return ClaimSide(situation, statement, {name: events[name] for name in here.events})
 
 
-def _told(
-    half: ClaimSide, knows: Expression | None, premise: Expression, accepts: bool
+def _with_listener(
+    side: ClaimSide, knows: Expression | None, premise: Expression, accepts: bool
 ) -> ClaimSide:
+    """Give a side its listener, who also knows the premise if they accept the question."""
     knows = knows or Literal(True)
-    return replace(half, knows=Apply("and", (knows, premise)) if accepts else knows)
+    return replace(side, knows=Apply("and", (knows, premise)) if accepts else knows)

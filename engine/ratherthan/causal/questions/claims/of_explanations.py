@@ -1,4 +1,4 @@
-"""EX1-4, CE1-4 and BE1-4, over every context that the listener allows.
+"""The clauses that define explanations: EX1-4, CE1-4 and BE1-4. `result.REQUIREMENTS` words each.
 
 All of a world's values together are a sufficient cause of any true statement that could be false.
 So a "partial sufficient cause" of such a statement is just any true event.
@@ -11,27 +11,28 @@ from itertools import combinations
 
 from ratherthan import language
 from ratherthan.causal.circuits.gates import TRUE, ever_true
-from ratherthan.causal.questions.claims.of_causes import undoing
+from ratherthan.causal.questions.claims.of_causes import cause_among
 from ratherthan.causal.questions.claims.result import Clause
 from ratherthan.causal.questions.claims.sides import ClaimSide, ClauseTest, WorldCircuit, difference
-from ratherthan.causal.situation import Situation
-from ratherthan.causal.structure import World
+from ratherthan.causal.structure import Situation, World
 from ratherthan.language import Expression
 
 _EVERYWHERE = Clause(True, "It is, in every such case.")
 _NOWHERE = Clause(True, "Only because the listener allows no case in which it is true.")
 
 
-def plain(half: ClaimSide) -> list[ClauseTest]:
+def plain(side: ClaimSide) -> list[ClauseTest]:
+    """Return the tests of EX1 to EX4, for an explanation."""
     return [
-        partial(_accepted, half),
-        partial(_sufficient, half),
-        partial(_minimal, _sufficient, [half]),
-        partial(_unsure, half),
+        partial(_accepted, side),
+        partial(_sufficient, side),
+        partial(_minimal, _sufficient, [side]),
+        partial(_unsure, side),
     ]
 
 
 def counterfactual(here: ClaimSide, there: ClaimSide, premise: Expression) -> list[ClauseTest]:
+    """Return the tests of CE1 to CE4, for a counterfactual explanation."""
     return [
         partial(_accepted, replace(here, statement=premise)),
         partial(_sufficient_contrast, here, there),
@@ -41,6 +42,7 @@ def counterfactual(here: ClaimSide, there: ClaimSide, premise: Expression) -> li
 
 
 def bifactual(here: ClaimSide, there: ClaimSide) -> list[ClauseTest]:
+    """Return the tests of BE1 to BE4, for a bi-factual explanation."""
     return [
         partial(_each_side, _accepted, here, there),
         partial(_sufficient_difference, here, there),
@@ -52,6 +54,7 @@ def bifactual(here: ClaimSide, there: ClaimSide) -> list[ClauseTest]:
 def _both(
     first: ClauseTest, second: ClauseTest, ends_at: float, leads: tuple[str, str] = ("", "")
 ) -> Clause:
+    """Pass if both tests do, joining their reasons. `leads` go before each reason."""
     clauses = []
     for test, lead in zip((first, second), leads, strict=True):
         clause = test(ends_at)
@@ -70,26 +73,31 @@ def _each_side(
     return _both(partial(test, here), partial(test, there), ends_at, ("Here: ", "There: "))
 
 
-def _accepted(half: ClaimSide, ends_at: float) -> Clause:
+def _accepted(side: ClaimSide, ends_at: float) -> Clause:
+    """Test that the statement holds in every context that the listener allows."""
     worlds = WorldCircuit(ends_at)
-    if found := worlds.find(-worlds.truth(half.statement, worlds.allowed(half))):
-        reason = f"The listener allows {half.where(found[0])}, in which it is otherwise."
+    if found := worlds.find(-worlds.truth(side.statement, worlds.allowed(side))):
+        reason = f"The listener allows {side.context_text(found[0])}, in which it is otherwise."
         return Clause(False, reason, contexts=tuple(found))
     return Clause(True, "It is so in every case that the listener allows.")
 
 
-def _unsure(half: ClaimSide, ends_at: float) -> Clause:
+def _unsure(side: ClaimSide, ends_at: float) -> Clause:
+    """Test that the listener allows one context with the events and one without."""
     worlds = WorldCircuit(ends_at)
-    true = worlds.meets(worlds.allowed(half), half.events)
+    true = worlds.meets(worlds.allowed(side), side.events)
     if not (yes := worlds.find(true)):
-        return Clause(False, f"The listener can rule out that {half.words()}.")
+        return Clause(False, f"The listener can rule out that {side.events_text()}.")
     if not (no := worlds.find(-true)):
-        return Clause(False, f"The listener can already tell that {half.words()}.")
-    reason = f"It is true in {half.where(yes[0])}; it is false in {half.where(no[0])}."
+        return Clause(False, f"The listener can already tell that {side.events_text()}.")
+    reason = (
+        f"It is true in {side.context_text(yes[0])}; it is false in {side.context_text(no[0])}."
+    )
     return Clause(True, reason, contexts=(*yes, *no))
 
 
 def _unsure_after(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
+    """Test that some intervention leaves the listener unsure of the second half."""
     worlds, model = WorldCircuit(ends_at), here.model
     overrides = worlds.intervention(here, model.upstream(there.events))
     yes, no = (
@@ -97,59 +105,61 @@ def _unsure_after(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
         for _ in range(2)
     )
     if not (found := worlds.find(yes, -no)):
-        return Clause(False, f"No intervention leaves the listener unsure that {there.words()}.")
+        return Clause(
+            False, f"No intervention leaves the listener unsure that {there.events_text()}."
+        )
     setting, *contexts = found
-    start = f"If {here.words(setting, 'were')}," if setting else "With no intervention,"
-    reason = f"{start} the listener is unsure that {there.words()}."
+    start = f"If {here.events_text(setting, 'were')}," if setting else "With no intervention,"
+    reason = f"{start} the listener is unsure that {there.events_text()}."
     return Clause(True, reason, intervention=setting, contexts=tuple(contexts))
 
 
-def _minimal(sufficient: Callable[..., Clause], halves: list[ClaimSide], ends_at: float) -> Clause:
-    names = [*halves[0].events]
+def _minimal(sufficient: Callable[..., Clause], sides: list[ClaimSide], ends_at: float) -> Clause:
+    names = [*sides[0].events]
     # A smaller claim is true in more contexts, so each must be tried.
     for size in range(1, len(names)):
         for part in combinations(names, size):
-            if sufficient(*(half.only(part) for half in halves), ends_at).holds:
-                reason = f"It is enough that {halves[0].only(part).words()}."
+            if sufficient(*(side.only(part) for side in sides), ends_at).holds:
+                reason = f"It is enough that {sides[0].only(part).events_text()}."
                 return Clause(False, reason, rival=part)
     return Clause(True, "No smaller claim meets the clause before.")
 
 
-def _refuted(half: ClaimSide, context: World, flaw: str) -> Clause:
-    return Clause(False, f"Not in {half.where(context)}: {flaw}", contexts=(context,))
+def _refuted(side: ClaimSide, context: World, flaw: str) -> Clause:
+    return Clause(False, f"Not in {side.context_text(context)}: {flaw}", contexts=(context,))
 
 
-def _sufficient(half: ClaimSide, ends_at: float) -> Clause:
-    """Each witness that is found rules out every other context in which it works."""
-    worlds, model, clause = WorldCircuit(ends_at), half.model, _NOWHERE
-    world = worlds.allowed(half)
-    worlds.demand(worlds.meets(world, half.events))
+def _sufficient(side: ClaimSide, ends_at: float) -> Clause:
+    """Test EX2, context by context. A witness settles every other context in which it works."""
+    worlds, model, clause = WorldCircuit(ends_at), side.model, _NOWHERE
+    world = worlds.allowed(side)
+    worlds.demand(worlds.meets(world, side.events))
     with worlds.solver() as solver:
         while (tags := solver.first()) is not None:
             (context,) = worlds.read(tags)
-            supposed = replace(half, situation=Situation(model, context))
-            if not language.holds(half.statement, supposed.situation.world):
-                return _refuted(half, context, "the fact is false there.")
-            if not (flip := undoing(supposed, half.events, ends_at)):
-                return _refuted(half, context, "no change to it would undo the fact there.")
+            supposed = replace(side, situation=Situation(model, context))
+            if not language.holds(side.statement, supposed.situation.world):
+                return _refuted(side, context, "the fact is false there.")
+            if not (flip := cause_among(supposed, side.events, ends_at)):
+                return _refuted(side, context, "no change to it would undo the fact there.")
             overrides = {name: (TRUE, world[name]) for name in flip.held}
             overrides |= {name: (TRUE, {value: TRUE}) for name, value in flip.instead.items()}
             after = worlds.run(model, world, overrides)
             worlds.circuit.forbid(
-                worlds.truth(half.statement, world), worlds.truth(half.denial, after)
+                worlds.truth(side.statement, world), worlds.truth(side.denial, after)
             )
             clause = _EVERYWHERE
     return clause
 
 
-def _has_no_cause(half: ClaimSide, ends_at: float) -> bool:
+def _has_no_cause(side: ClaimSide, ends_at: float) -> bool:
     worlds = WorldCircuit(ends_at)
-    world = worlds.free(half, language.names(half.statement))
-    return worlds.find(worlds.truth(half.denial, world)) is None
+    world = worlds.free(side, language.names(side.statement))
+    return worlds.find(worlds.truth(side.denial, world)) is None
 
 
 def _possible(there: ClaimSide, ends_at: float) -> dict[str, list[object]]:
-    """Each variable's values that go with the second half and the foil; none if those clash."""
+    """Return each variable's values that fit the second half and the foil; none if those clash."""
     worlds, variables = WorldCircuit(ends_at), there.model.variables
     world = worlds.free(there, dict.fromkeys([*language.names(there.statement), *there.events]))
     worlds.demand(worlds.truth(there.statement, world), worlds.meets(world, there.events))
@@ -165,6 +175,7 @@ def _possible(there: ClaimSide, ends_at: float) -> dict[str, list[object]]:
 
 
 def _sufficient_contrast(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
+    """Test CE2, by looking for a context that breaks one of CC1 to CC5."""
     worlds = WorldCircuit(ends_at)
     world = worlds.allowed(here)
     worlds.demand(worlds.meets(world, here.events))
@@ -193,23 +204,26 @@ def _sufficient_contrast(here: ClaimSide, there: ClaimSide, ends_at: float) -> C
 
 
 def _sufficient_difference(here: ClaimSide, there: ClaimSide, ends_at: float) -> Clause:
+    """Test BE2, by looking for two contexts that break one of BC1 to BC4."""
     worlds = WorldCircuit(ends_at)
     mine, theirs = worlds.allowed(here), worlds.allowed(there)
     worlds.demand(worlds.meets(mine, here.events), worlds.meets(theirs, there.events))
 
     def refuted(found: list[dict[str, object]], flaw: str) -> Clause:
-        cases = f"{here.where(found[0])} (here) against {there.where(found[1])} (there)"
+        cases = (
+            f"{here.context_text(found[0])} (here) against {there.context_text(found[1])} (there)"
+        )
         return Clause(False, f"Not in {cases}: {flaw}", contexts=tuple(found))
 
     if not (found := worlds.find()):
         return _NOWHERE
     if not difference(here, there).holds:
         return refuted(found, "its halves have a value in common (BC3).")
-    for half, world, name in ((here, mine, "BC1"), (there, theirs, "BC2")):
-        if _has_no_cause(half, ends_at):
-            return refuted(found, f"it could not be false that {half.said} ({name}).")
-        if wrong := worlds.find(worlds.truth(half.denial, world)):
-            return refuted(wrong, f"it is not so that {half.said} ({name}).")
+    for side, world, name in ((here, mine, "BC1"), (there, theirs, "BC2")):
+        if _has_no_cause(side, ends_at):
+            return refuted(found, f"it could not be false that {side.statement_text} ({name}).")
+        if wrong := worlds.find(worlds.truth(side.denial, world)):
+            return refuted(wrong, f"it is not so that {side.statement_text} ({name}).")
     others = [name for name in mine if name in theirs and name not in here.events]
     if found := worlds.find(-worlds.circuit.all(worlds.equal(mine[n], theirs[n]) for n in others)):
         one, other = here.model.solve(found[0]), there.model.solve(found[1])

@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.causal import phrases as wording
-from ratherthan.causal.answers.parts import Events, Flip
-from ratherthan.causal.questions.answer import CausalQuestion
+from ratherthan.causal import phrases
+from ratherthan.causal.questions.answer import attributes_dict
+from ratherthan.causal.questions.question import CausalQuestion
+from ratherthan.causal.solvers.witnesses import Flip
+from ratherthan.causal.structure import World
 from ratherthan.wording import listed
 
 DEFINITIONS = {
@@ -66,8 +68,8 @@ class Clause:
     reason: str
     name: str = ""
     witness: Flip | None = None
-    intervention: Events | None = None
-    contexts: tuple[Events, ...] = ()
+    intervention: World | None = None
+    contexts: tuple[World, ...] = ()
     rival: tuple[str, ...] = ()
 
     @property
@@ -79,16 +81,8 @@ class Clause:
         return _VERDICTS[self.holds]
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "requirement": self.requirement,
-            "holds": self.holds,
-            "reason": self.reason,
-            "witness": self.witness and self.witness.to_dict(),
-            "intervention": None if self.intervention is None else dict(self.intervention),
-            "contexts": [dict(context) for context in self.contexts],
-            "rival": [*self.rival],
-        }
+        verdict = attributes_dict(self, "name", "requirement", "holds", "reason")
+        return verdict | attributes_dict(self, "witness", "intervention", "contexts", "rival")
 
     def __str__(self) -> str:
         return f"{self.name} {self.verdict}. {self.requirement} {self.reason}"
@@ -99,14 +93,16 @@ class ClaimCheck:
     """A `claim`, with its second half `instead` if it is a pair, and each clause by name."""
 
     question: CausalQuestion = field(compare=False)
-    claim: Events
-    instead: Events
+    claim: World
+    instead: World
     clauses: Mapping[str, Clause]
 
     @property
     def holds(self) -> bool | None:
         """False once any clause fails; otherwise None while any is undecided."""
-        return False if self._names(False) else None if self._names(None) else True
+        if self._names(False):
+            return False
+        return True if self.exact else None
 
     @property
     def exact(self) -> bool:
@@ -119,16 +115,17 @@ class ClaimCheck:
         return DEFINITIONS[next(iter(self.clauses))[:2]]
 
     def statement(self) -> str:
-        """The claim in words."""
+        """Word the claim."""
         labels = self.question.situation.model.labels
         if not self.instead:
-            return f"Because {wording.events(self.claim, labels)}."
+            return f"Because {phrases.events(self.claim, labels)}."
         if other := self.question.other:
-            there = wording.events(self.instead, other.model.labels)
-            return f"Because {wording.events(self.claim, labels)} here, but {there} there."
-        return f"Because {wording.contrast(self.claim, self.instead, labels)}."
+            there = phrases.events(self.instead, other.model.labels)
+            return f"Because {phrases.events(self.claim, labels)} here, but {there} there."
+        return f"Because {phrases.contrast(self.claim, self.instead, labels)}."
 
     def headline(self) -> str:
+        """Give the verdict in one sentence."""
         if failed := self._names(False):
             return f"As printed, this is not {self.definition}: it fails {listed(failed)}."
         if self.holds:
@@ -136,31 +133,30 @@ class ClaimCheck:
         return f"It is undecided whether this is {self.definition}."
 
     def assurance(self) -> str:
+        """Say which clauses were decided."""
         if self.exact:
             return "Proved: every clause was decided."
         return f"The time ran out before {listed(self._names(None))} could be decided."
 
     def lines(self) -> list[str]:
-        """What `print` shows."""
+        """Return the lines that `print` shows."""
         clauses = [f"- {clause}" for clause in self.clauses.values()]
         return [str(self.question), self.statement(), self.headline(), *clauses, self.assurance()]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the whole check in JSON's own types."""
         return {
             "question": str(self.question),
-            "claim": dict(self.claim),
-            "instead": dict(self.instead),
-            "holds": self.holds,
-            "exact": self.exact,
+            **attributes_dict(self, "claim", "instead", "holds", "exact"),
             "headline": self.headline(),
             "clauses": [clause.to_dict() for clause in self.clauses.values()],
         }
 
     def to_frame(self) -> pd.DataFrame:
-        """Return one line a clause."""
-        lines = [(c.name, c.requirement, c.verdict, c.reason) for c in self.clauses.values()]
+        """Return a row for each clause."""
+        rows = [(c.name, c.requirement, c.verdict, c.reason) for c in self.clauses.values()]
         columns = ["clause", "requirement", "verdict", "reason"]
-        return pd.DataFrame(lines, columns=columns).set_index("clause")
+        return pd.DataFrame(rows, columns=columns).set_index("clause")
 
     def _names(self, holds: bool | None) -> list[str]:
         return [name for name, clause in self.clauses.items() if clause.holds is holds]

@@ -1,21 +1,21 @@
-"""One half of a claim, and circuits that range over contexts and interventions."""
+"""The two sides of a claim, and circuits that range over contexts and interventions."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ratherthan import language
-from ratherthan.causal import phrases as wording
+from ratherthan.causal import phrases
 from ratherthan.causal.circuits.compiler import Compiler
 from ratherthan.causal.circuits.gates import FALSE, Circuit, Solver, Wire
 from ratherthan.causal.circuits.sums import ValueWires
 from ratherthan.causal.questions.claims.result import Clause
-from ratherthan.causal.situation import Situation
-from ratherthan.causal.structure import Structure, World
+from ratherthan.causal.structure import Situation, Structure, World
 from ratherthan.language import Apply, Expression, Literal
 
 # Decides a clause, or raises OutOfTimeError at a moment on the monotonic clock.
 ClauseTest = Callable[[float], Clause]
+# The value wires of each variable.
 SymbolicWorld = dict[str, ValueWires]
 # For each variable, whether it is set, and to what.
 Overrides = Mapping[str, tuple[Wire, ValueWires]]
@@ -25,7 +25,10 @@ _OVERRIDDEN = language.parse("given if is_set else own")
 
 @dataclass(frozen=True, slots=True)
 class ClaimSide:
-    """Events that are offered for a statement, to a listener whose contexts satisfy `knows`."""
+    """One half of a claim: `events` offered as the cause of a `statement` in a situation.
+
+    The listener, if there is one, allows the contexts that satisfy `knows`.
+    """
 
     situation: Situation
     statement: Expression
@@ -41,30 +44,32 @@ class ClaimSide:
         return Apply("not", (self.statement,))
 
     @property
-    def said(self) -> str:
-        return wording.statement(self.statement, self.model.labels)
+    def statement_text(self) -> str:
+        return phrases.statement(self.statement, self.model.labels)
 
-    def words(self, events: World | None = None, verb: str = "is") -> str:
-        return wording.events(self.events if events is None else events, self.model.labels, verb)
+    def events_text(self, events: World | None = None, verb: str = "is") -> str:
+        """Word the claim's events, or others."""
+        return phrases.events(self.events if events is None else events, self.model.labels, verb)
 
     def contrast(self, actual: World, instead: World) -> str:
-        return wording.contrast(actual, instead, self.model.labels)
+        return phrases.contrast(actual, instead, self.model.labels)
 
     def only(self, names: Collection[str]) -> Self:
+        """Return the same side with only some of its events."""
         return replace(self, events={name: self.events[name] for name in names})
 
-    def where(self, context: World) -> str:
+    def context_text(self, context: World) -> str:
         """Name a context by how it departs from the actual one."""
         actual = self.situation.world
         moved = {name: value for name, value in context.items() if value != actual[name]}
         if not moved:
             return "the actual case"
-        rest = ", other inputs as they are" * (len(moved) < len(context))
-        return f"the case where {self.words(moved)}{rest}"
+        rest = ", other inputs as they are" if len(moved) < len(context) else ""
+        return f"the case where {self.events_text(moved)}{rest}"
 
 
 class WorldCircuit:
-    """Several worlds in one circuit. A solution gives the values of what was left open."""
+    """Several worlds in one circuit. A solution gives their contexts and interventions."""
 
     def __init__(self, ends_at: float) -> None:
         self.circuit, self.ends_at = Circuit(), ends_at
@@ -72,9 +77,9 @@ class WorldCircuit:
         self.truth, self.equal = self._compiler.truth, self._compiler.equal
         self._settings = 0
 
-    def free(self, half: ClaimSide, names: Iterable[str]) -> SymbolicWorld:
-        """Variables that take any values. The solver tries the actual ones first."""
-        actual, variables = half.situation.world, half.model.variables
+    def free(self, side: ClaimSide, names: Iterable[str]) -> SymbolicWorld:
+        """Add variables that take any values. The solver tries the actual ones first."""
+        actual, variables = side.situation.world, side.model.variables
         return {
             name: self._compiler.free(
                 sorted(variables[name].domain, key=lambda value: value != actual[name])
@@ -82,17 +87,17 @@ class WorldCircuit:
             for name in names
         }
 
-    def allowed(self, half: ClaimSide) -> SymbolicWorld:
-        """The world of any context that the listener allows. Solutions report the context."""
-        inputs = self.free(half, half.model.inputs)
+    def allowed(self, side: ClaimSide) -> SymbolicWorld:
+        """Add the world of any context that the listener allows. Solutions report it."""
+        inputs = self.free(side, side.model.inputs)
         self._report(inputs)
-        world = self.run(half.model, inputs, {})
-        self.demand(self.truth(half.knows, world))
+        world = self.run(side.model, inputs, {})
+        self.demand(self.truth(side.knows, world))
         return world
 
-    def intervention(self, half: ClaimSide, names: Iterable[str]) -> Overrides:
-        """Any setting of any of these variables. Solutions report it."""
-        circuit, free = self.circuit, self.free(half, names)
+    def intervention(self, side: ClaimSide, names: Iterable[str]) -> Overrides:
+        """Add any setting of any of these variables. Solutions report it."""
+        circuit, free = self.circuit, self.free(side, names)
         overrides = {name: (circuit.choice(), cases) for name, cases in free.items()}
         self._report(
             {
@@ -103,6 +108,7 @@ class WorldCircuit:
         return overrides
 
     def run(self, model: Structure, inputs: SymbolicWorld, overrides: Overrides) -> SymbolicWorld:
+        """Add the world that the model's equations give from these inputs and overrides."""
         world: SymbolicWorld = {}
         for name in model.ranks:
             expression = model.variables[name].expression
@@ -115,9 +121,11 @@ class WorldCircuit:
         return world
 
     def meets(self, world: SymbolicWorld, events: World) -> Wire:
+        """Return a wire for whether all the events are true in a world."""
         return self.circuit.all(world[name].get(value, FALSE) for name, value in events.items())
 
     def demand(self, *wires: Wire) -> None:
+        """Rule out the solutions in which any of these wires is false."""
         for wire in wires:
             self.circuit.forbid(-wire)
 
@@ -125,12 +133,13 @@ class WorldCircuit:
         return Solver(self.circuit, self.ends_at)
 
     def find(self, *wires: Wire) -> list[dict[str, Any]] | None:
-        """The contexts and interventions, in order of making, of a solution with these wires."""
+        """Solve with these wires true, and return what `read` does; None if nothing solves it."""
         with self.solver() as solver:
             tags = solver.first(wires)
         return None if tags is None else self.read(tags)
 
     def read(self, tags: Iterable[tuple[int, str, Any]]) -> list[dict[str, Any]]:
+        """Return a solution's contexts and interventions, in the order in which they were added."""
         settings: list[dict[str, Any]] = [{} for _ in range(self._settings)]
         for number, name, value in tags:
             settings[number][name] = value
@@ -144,11 +153,7 @@ class WorldCircuit:
 
 
 def difference(here: ClaimSide, there: ClaimSide) -> Clause:
-    """The difference condition, CC4 and BC3."""
+    """Test CC4 and BC3: every variable differs between the two halves."""
     if same := {name: v for name, v in here.events.items() if there.events[name] == v}:
-        return Clause(False, f"In both halves {here.words(same)}.")
+        return Clause(False, f"In both halves {here.events_text(same)}.")
     return Clause(True, "They have no value in common.")
-
-
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]

@@ -1,1 +1,0 @@
-"""What questions about a causal model return, and their sentences."""

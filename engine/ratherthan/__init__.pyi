@@ -6,6 +6,7 @@ from .causal.structure import CausalModelError
 from .errors import DataError, ModelError, QuestionError, RatherThanError
 from .explainer import Explainer
 from .exports import json_ready
+from .loaded_model import LoadedModel
 from .questions.advice.result import Advice
 from .questions.compare.models_result import (
     MODEL_NAMES,
@@ -40,20 +41,12 @@ from .questions.query.result import (
     Versions,
 )
 from .questions.shap.result import BesideShap
-from .questions.why.answer import (
-    MOST_REASONS,
-    Answer,
-    Contrast,
-    Doubt,
-    Interval,
-    Linked,
-    Method,
-    Pair,
-    Score,
-    Verdict,
-    Witness,
-)
+from .questions.why.answer import MOST_REASONS, Answer, Doubt
+from .questions.why.contrast import Contrast, Interval, Linked, Pair
+from .questions.why.score import Score, Witness
 from .rules import Rule, Rules, RulesError
+from .search.interface import Method
+from .verdict import Verdict
 
 __all__ = [
     "MODEL_NAMES",
@@ -87,6 +80,7 @@ __all__ = [
     "Interval",
     "Linked",
     "Listing",
+    "LoadedModel",
     "Method",
     "Mode",
     "ModelComparison",

@@ -1,58 +1,44 @@
 """The entry point: a model and its table, ready for questions."""
 
-import math
 import time
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, TypeVar, overload
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+from typing import Any, overload
 
-import numpy as np
 import pandas as pd
 
 from ratherthan.arguments import count_of, seconds_of
 from ratherthan.audit.row_results import Solver
 from ratherthan.audit.run import AuditRun
-from ratherthan.errors import DataError, ModelError, QuestionError
-from ratherthan.models.classifier import Classifier
+from ratherthan.errors import QuestionError
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.questions.advice.advise import advise
 from ratherthan.questions.advice.result import Advice
 from ratherthan.questions.compare.deciding_rule import deciding_rule
 from ratherthan.questions.compare.models import compare_models, disagreements
 from ratherthan.questions.compare.models_result import DecidingRule, ModelComparison
 from ratherthan.questions.compare.nearest import nearest_rows
-from ratherthan.questions.compare.rows import compare_rows, verdicts_on
+from ratherthan.questions.compare.rows import compare_rows
 from ratherthan.questions.compare.rows_result import Comparison, Neighbour
 from ratherthan.questions.groups.result import GroupScores
-from ratherthan.questions.prepare import checked, prepare, under
+from ratherthan.questions.groups.score import score_groups
 from ratherthan.questions.program.program import Program
+from ratherthan.questions.program.write import write_program
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.query.contingencies import contingencies
 from ratherthan.questions.query.listing import Ask, Listing
 from ratherthan.questions.query.result import Among, Contingencies, Finding, Mode, Twins
 from ratherthan.questions.query.some_or_every import query
 from ratherthan.questions.query.twins import twins
-from ratherthan.questions.recheck import DisagreementError
+from ratherthan.questions.question import Question, ask, retrying
 from ratherthan.questions.shap.result import BesideShap
 from ratherthan.questions.shap.values import beside_shap, require_shap
-from ratherthan.questions.why.answer import Answer, Verdict
-from ratherthan.questions.why.describe import Describer
-from ratherthan.questions.why.explain import Subject, explain
-from ratherthan.questions.why.relax import with_relaxations
-from ratherthan.rules import Rule, Rules
-from ratherthan.rules.breaches import breaches
-from ratherthan.rules.effect import check_effect, idle_rules
-from ratherthan.rules.trial import Trial, try_change
-from ratherthan.search.choose import after_disagreement
-from ratherthan.search.interface import Target
-from ratherthan.tables.columns import KEEP, Column, plain
-from ratherthan.tables.frames import as_frame, as_values
-from ratherthan.tables.grouping import group_dummies
-from ratherthan.tables.table import Row, RowLike, column_of
-
-T = TypeVar("T")
+from ratherthan.questions.why.answer import Answer
+from ratherthan.questions.why.explain import why
+from ratherthan.tables.table import RowLike
 
 
-class Explainer:
+class Explainer(LoadedModel):
     """Answers "why P rather than Q?" about one classifier on one table.
 
     Parameters
@@ -81,123 +67,75 @@ class Explainer:
     ------
     RatherThanError
         If the model and the table do not fit together.
+
+    Examples
+    --------
+    The examples of the methods all use this explainer.
+
+    >>> import pandas as pd
+    >>> loans = pd.DataFrame({"income": [30, 60, 45, 80, 20], "debt": [25, 10, 40, 30, 5]})
+    >>> def model(rows):
+    ...     return (rows.income - rows.debt >= 10).map({True: "approved", False: "refused"})
+    >>> explainer = Explainer(model, loans)
+    >>> explainer.verdict(0).label
+    'refused'
     """
-
-    def __init__(
-        self,
-        model: Any,
-        data: Any,
-        rules: Rules | None = None,
-        threshold: float | None = None,
-        features: Sequence[Hashable] | None = None,
-        weights: Mapping[Any, Mapping[Any, float]] | None = None,
-        *,
-        one_hot: Mapping[str, Sequence[Hashable]] | None = None,
-        shared_rules: bool = False,
-    ) -> None:
-        given = as_frame(data, getattr(model, "feature_names_in_", features))
-        sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
-        data = given.copy(deep=False)
-        for key in sparse:
-            data[key] = data[key].sparse.to_dense()
-        if not len(data):
-            raise DataError("The table has no rows.")
-        classifier = Classifier(
-            model,
-            list(data.columns),
-            features,
-            threshold,
-            data=data,
-            sparse=sparse,
-            tries_polars=True,
-        )
-        inputs = data[classifier.keys].copy()
-        self._grouping = group_dummies(inputs, one_hot)
-        if self._grouping:
-            classifier = classifier.regroup(self._grouping)
-            inputs = self._grouping.collapse(inputs)
-        self.classifier = classifier
-        self._given = {
-            "model": model,
-            "data": given.copy(deep=False),
-            "threshold": threshold,
-            "features": features,
-            "weights": weights,
-            "one_hot": one_hot,
-            "shared_rules": shared_rules,
-        }
-        others = data.loc[:, ~data.columns.isin(inputs.columns)]
-        rules = checked(rules, list(data.columns), self.one_hot)
-        self._adopt(prepare(classifier, inputs, others, weights or {}, rules))
-        check_effect(self.rulebook, shared=shared_rules)
-        self._accepted_blanks: set[tuple[int, bool]] = set()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the arguments alone. The compiled model is built, and checked, on arrival."""
-        return partial(type(self), **self.arguments), ()
-
-    @property
-    def one_hot(self) -> dict[str, list[Hashable]]:
-        """The groups of 0/1 columns that change as one."""
-        groups = self._grouping.groups if self._grouping else []
-        return {group.name: list(group.levels) for group in groups}
-
-    @property
-    def links(self) -> dict[str, list[str]]:
-        """Each linked column of the model's, with the columns whose change sets it off."""
-        columns, links = self.table.columns, self.rulebook.links
-        return {
-            link.name: [columns[source].name for source in sorted(link.sources)]
-            for link in links
-            if link.column is not None
-        }
-
-    @property
-    def cut_off(self) -> float | None:
-        """The threshold in force: the one that was set, or the model's own where it is known."""
-        return self.classifier.cut_off
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        """The keywords that make an explainer like this one."""
-        return {**self._given, "rules": self.rules}
-
-    def with_rules(self, rules: Rules | None) -> "Explainer":
-        """Return an explainer of the same model and table under other rules."""
-        reader = self.rulebook.reader
-        rules = checked(rules, [*reader.others.columns, *reader.index], self.one_hot)
-        other = self._with(under(self.subject, rules))
-        check_effect(other.rulebook, shared=bool(self._given["shared_rules"]))
-        return other
-
-    def in_brief(self) -> "Explainer":
-        """Return a copy for audits, which show no larger contrasts, `unlike` or `relax`."""
-        return self._with(replace(self.subject, describer=Describer(self.rulebook, is_brief=True)))
-
-    def idle_rules(self) -> list[str]:
-        """Say which shared rules have no effect on this model, a sentence for each."""
-        return list(idle_rules(self.rulebook))
-
-    def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
-        """Return the rows of the table that break each forbidden condition, range and link."""
-        return breaches(self.rulebook)
 
     def why(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> Answer:
         """List every minimal contrast of up to `max_changes` columns, and score every column.
 
-        When there is none, the search deepens until it finds the smallest. `rather_than` is a
-        label as the model gives it, or None for any other. After `budget` seconds the call
-        returns what it has, marked as not exact.
+        When there is none, the search deepens until it finds the smallest.
+
+        Parameters
+        ----------
+        row
+            An index label of the table, or the values as a dict, a Series or a one-row frame.
+        rather_than
+            The foil: a label as the model gives it, or None for any other.
+        max_changes
+            The most columns that may change together.
+        budget
+            Seconds. After that the call returns what it has, marked as not exact.
+
+        Returns
+        -------
+        Answer
+            The contrasts, the scores, and how far they are proved.
+
+        Examples
+        --------
+        >>> answer = explainer.why(0, rather_than="approved")
+        >>> [contrast.instead for contrast in answer.contrasts]
+        [{'income': 35}, {'debt': 20}]
+        >>> answer.scores["income"].tier_text
+        'decides alone'
         """
-        return self._explain(row, rather_than, _depth(max_changes), budget)
+        asked = partial(why, max_changes=_depth(max_changes), ends_at=_ends_at(budget))
+        return ask(self, row, rather_than, asked)
 
     def smallest_change(
         self, row: RowLike, rather_than: Any = None, budget: float = 10.0
     ) -> Answer:
-        """Find one contrast that changes the fewest columns."""
-        return self._explain(row, rather_than, None, budget)
+        """Find one contrast that changes the fewest columns.
+
+        Parameters
+        ----------
+        row, rather_than, budget
+            As for `why`.
+
+        Returns
+        -------
+        Answer
+            It has at most one contrast, and no scores.
+
+        Examples
+        --------
+        >>> explainer.smallest_change(0, "approved").headline()
+        'Had income been 35 or more rather than 30, the model would have said approved.'
+        """
+        return ask(self, row, rather_than, partial(why, max_changes=None, ends_at=_ends_at(budget)))
 
     def advise(
         self,
@@ -208,33 +146,78 @@ class Explainer:
         plans: int = 3,
         margin: float = 0.0,
     ) -> Advice:
-        """Find up to `plans` different ways to the foil, of the least effort times cost.
+        """Find different ways to the foil, of the least effort times cost.
 
-        The first is the cheapest of any number of columns, and none touches a protected one.
-        Each passes the cut-off by `margin`, a probability such as 0.05.
+        Parameters
+        ----------
+        row, rather_than, budget
+            As for `why`.
+        plans
+            The most plans to return.
+        margin
+            A probability, such as 0.05, by which each plan must pass the cut-off.
+
+        Returns
+        -------
+        Advice
+            The first plan is the cheapest of any number of columns. None touches a protected one.
+
+        Examples
+        --------
+        >>> explainer.advise(0, "approved").headline()
+        'To get approved, raise income from 30 to 35.'
         """
-        # Imported here, as it brings in the kernels of both compiled searches.
-        from ratherthan.questions.advice.advise import advise
-
-        budget, foil, case = seconds_of(budget), self._foil(rather_than), self.read_row(row)
-        return self._ask(lambda subject: advise(subject, case, foil, plans, margin, budget))
+        asked = partial(advise, count=plans, margin=margin, budget=seconds_of(budget))
+        return ask(self, row, rather_than, asked)
 
     def group_scores(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> GroupScores:
-        """Score each of the rules' groups as one cause. It counts as one of `max_changes`."""
-        from ratherthan.questions.groups.score import score_groups
+        """Score each of the rules' groups as one cause. It counts as one of `max_changes`.
 
-        asked = self.read_row(row), self._foil(rather_than), _depth(max_changes), seconds_of(budget)
-        return self._ask(lambda subject: score_groups(subject, *asked))
+        Parameters
+        ----------
+        row, rather_than, max_changes, budget
+            As for `why`.
+
+        Returns
+        -------
+        GroupScores
+            x-Resp and Resp for each group, with their witnesses.
+
+        Examples
+        --------
+        >>> from ratherthan import Rules
+        >>> grouped = explainer.with_rules(Rules(groups={"money": ["income", "debt"]}))
+        >>> grouped.group_scores(0).scores["money"].tier_text
+        'decides alone'
+        """
+        asked = partial(score_groups, max_changes=_depth(max_changes), budget=seconds_of(budget))
+        return ask(self, row, rather_than, asked)
 
     def beside_shap(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> BesideShap:
-        """Set SHAP values beside `why`'s scores, and name the disagreements. Needs the extra."""
+        """Set SHAP values beside `why`'s scores. This needs the `shap` extra.
+
+        Parameters
+        ----------
+        row, rather_than, max_changes, budget
+            As for `why`.
+
+        Returns
+        -------
+        BesideShap
+            Both measures for each column, and where they disagree.
+
+        Examples
+        --------
+        >>> list(explainer.beside_shap(0).to_frame().index)
+        ['income', 'debt']
+        """
         require_shap()
         answer = self.why(row, rather_than, max_changes, budget)
-        return beside_shap(self.subject, self.read_row(row), answer)
+        return ask(self, row, rather_than, partial(beside_shap, answer=answer))
 
     @overload
     def compare(
@@ -253,9 +236,26 @@ class Explainer:
         other: "Explainer | None" = None,
         budget: float = 10.0,
     ) -> Comparison | ModelComparison:
-        """Say why two rows get their labels, or why this model and `other`'s give theirs.
+        """Say why two rows get their labels, or why two models give theirs.
 
-        `other` is asked about `other_row`, or else about `row`, which it finds in its own table.
+        Parameters
+        ----------
+        row, budget
+            As for `why`.
+        other_row
+            The second row.
+        other
+            A second model. It is asked about `other_row`, or else about `row` in its own table.
+
+        Returns
+        -------
+        Comparison or ModelComparison
+            The latter if `other` is given.
+
+        Examples
+        --------
+        >>> explainer.compare(0, 1).to_surrogate
+        (('income',), ('debt',))
         """
         ends_at = _ends_at(budget)
         if other is not None:
@@ -264,22 +264,71 @@ class Explainer:
         if other_row is None:
             raise QuestionError("Give a second row as other_row, or a second model as other.")
         cases = self.read_row(row), self.read_row(other_row)
-        return self._ask(lambda subject: compare_rows(subject, self.labels, cases, ends_at))
+        return retrying(self, partial(compare_rows, rows=cases, ends_at=ends_at))
 
     def nearest(self, row: RowLike, outcome: Any = None, count: int = 5) -> tuple[Neighbour, ...]:
-        """List the table's nearest rows that get `outcome`, or with None any other label."""
-        count = count_of("count", count)
-        case, outcome = self.read_row(row), self._foil(outcome)
-        target = Target(self.searcher.label(case), True) if outcome is None else Target(outcome)
-        return nearest_rows(self.subject, case, target, count)
+        """List the table's nearest rows that get another label.
+
+        Parameters
+        ----------
+        row
+            As for `why`.
+        outcome
+            The label that they are to have, or None for any but the row's own.
+        count
+            The most rows to return.
+
+        Returns
+        -------
+        tuple of Neighbour
+            The nearest first.
+
+        Examples
+        --------
+        >>> [neighbour.row for neighbour in explainer.nearest(0, count=2)]
+        [4, 3]
+        """
+        return ask(self, row, outcome, partial(nearest_rows, count=count_of("count", count)))
 
     def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
-        """Find a minimal set of the row's values that forces its label, whatever the others."""
-        ends_at, case = _ends_at(budget), self.read_row(row)
-        return self._ask(lambda subject: deciding_rule(subject, self.labels, case, ends_at))
+        """Find a minimal set of the row's values that forces its label, whatever the others.
+
+        Parameters
+        ----------
+        row, budget
+            As for `why`.
+
+        Returns
+        -------
+        DecidingRule
+            The values, and whether the set is proved minimal.
+
+        Examples
+        --------
+        >>> explainer.deciding_rule(0).values
+        {'income': 30, 'debt': 25}
+        """
+        return ask(self, row, None, partial(deciding_rule, ends_at=_ends_at(budget)))
 
     def disagreements(self, other: "Explainer") -> pd.DataFrame:
-        """Return both labels, as `fact` and `surrogate`, of the rows on which the models differ."""
+        """List the rows on which two models differ.
+
+        Parameters
+        ----------
+        other
+            The second model. Rows are paired by their index labels.
+
+        Returns
+        -------
+        DataFrame
+            The two labels of each such row, as `fact` and `surrogate`.
+
+        Examples
+        --------
+        >>> refuses_all = Explainer(lambda rows: ["refused"] * len(rows), explainer.inputs)
+        >>> explainer.disagreements(refuses_all).index.tolist()
+        [1, 3, 4]
+        """
         return disagreements(self, _second(other))
 
     def query(
@@ -293,14 +342,34 @@ class Explainer:
         *,
         fixed: Sequence[str] = (),
     ) -> Finding:
-        """Say whether `some` counterfactual meets a condition, or `every` one does.
+        """Say whether some counterfactual meets a condition, or every one does.
 
-        `among` counts all of them, the minimal ones or the minimum ones. In `condition` a name is
-        a column's new value; `n_changes`, `changed(name)` and `actual(name)` are known too.
-        `fixed` columns are held for this question, as if by a rule.
+        Parameters
+        ----------
+        row, rather_than, budget
+            As for `why`.
+        condition
+            A name in it is a column's new value. `n_changes`, `changed(name)` and `actual(name)`
+            are known too.
+        mode
+            "some" or "every".
+        among
+            Which counterfactuals count: "all", the "minimal" ones or the "minimum" ones.
+        fixed
+            Columns that are held for this question, as if by a rule.
+
+        Returns
+        -------
+        Finding
+            Whether it `holds`, or None if that is not settled, with an example or a counterexample.
+
+        Examples
+        --------
+        >>> explainer.query(0, "changed(income)", mode="every").holds
+        False
         """
-        ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, among, fixed)
-        return ask(lambda inquiry: query(inquiry, condition, mode, ends_at))
+        asked = partial(query, condition=condition, mode=mode, ends_at=_ends_at(budget))
+        return self._querying(row, rather_than, among, fixed)(asked)
 
     def counterfactuals(
         self,
@@ -313,9 +382,27 @@ class Explainer:
         fixed: Sequence[str] = (),
         one_per_set: bool = False,
     ) -> Listing:
-        """List counterfactuals lazily: all, or just one for each set of changed columns."""
-        ask = self._inquire(row, rather_than, among, fixed)
-        return Listing(ask, condition, one_per_set, seconds_of(budget))
+        """List counterfactuals, searching no further than they are read.
+
+        Parameters
+        ----------
+        row, condition, among, rather_than, budget, fixed
+            As for `query`. Without a condition, all count.
+        one_per_set
+            Whether to list just one for each set of changed columns.
+
+        Returns
+        -------
+        Listing
+            Iterate over it, or take the `first` few. The fewest changes come first.
+
+        Examples
+        --------
+        >>> len(list(explainer.counterfactuals(0, among="minimal", one_per_set=True)))
+        2
+        """
+        querying = self._querying(row, rather_than, among, fixed)
+        return Listing(querying, condition, one_per_set, seconds_of(budget))
 
     def twins(
         self,
@@ -327,9 +414,27 @@ class Explainer:
         *,
         fixed: Sequence[str] = (),
     ) -> Twins:
-        """Say whether two counterfactuals differ in this column alone."""
-        ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, among, fixed)
-        return ask(lambda inquiry: twins(inquiry, column, ends_at))
+        """Say whether two counterfactuals differ in one column alone.
+
+        Parameters
+        ----------
+        row, among, rather_than, budget, fixed
+            As for `query`.
+        column
+            The name of that column.
+
+        Returns
+        -------
+        Twins
+            Whether it `holds`, and the two if so.
+
+        Examples
+        --------
+        >>> explainer.twins(0, "debt").holds
+        True
+        """
+        asked = partial(twins, name=column, ends_at=_ends_at(budget))
+        return self._querying(row, rather_than, among, fixed)(asked)
 
     def contingencies(
         self,
@@ -341,16 +446,51 @@ class Explainer:
         *,
         fixed: Sequence[str] = (),
     ) -> Contingencies:
-        """List a column's minimum and minimal contingency sets. `max_changes` counts it too."""
-        ends_at, ask = _ends_at(budget), self._inquire(row, rather_than, "all", fixed)
-        return ask(lambda inquiry: contingencies(inquiry, column, _depth(max_changes), ends_at))
+        """List the sets of other changes after which a column tips the outcome.
+
+        Parameters
+        ----------
+        row, rather_than, budget, fixed
+            As for `query`.
+        column
+            The name of that column.
+        max_changes
+            The most columns that may change together, that one included.
+
+        Returns
+        -------
+        Contingencies
+            Those that are minimal under inclusion, the smallest first.
+
+        Examples
+        --------
+        >>> len(explainer.contingencies(0, "debt").minimal)
+        1
+        """
+        asked = partial(
+            contingencies, name=column, max_changes=_depth(max_changes), ends_at=_ends_at(budget)
+        )
+        return self._querying(row, rather_than, "all", fixed)(asked)
 
     def program(self, row: RowLike, rather_than: Any = None) -> Program:
-        """Write the question, the rules and the model as an answer-set program for clingo."""
-        # Imported here, as it brings in the kernels of both compiled searches.
-        from ratherthan.questions.program.write import write_program
+        """Write the question, the rules and the model as an answer-set program for clingo.
 
-        return self._inquire(row, rather_than, "all", ())(write_program)
+        Parameters
+        ----------
+        row, rather_than
+            As for `why`.
+
+        Returns
+        -------
+        Program
+            Its answer sets are the counterfactuals.
+
+        Examples
+        --------
+        >>> explainer.program(0).text.splitlines()[0]
+        '% Why refused rather than anything else?'
+        """
+        return self._querying(row, rather_than, "all", ())(write_program)
 
     def audit(
         self,
@@ -363,11 +503,30 @@ class Explainer:
         advice: bool = True,
         scheduler: str | None = None,
     ) -> pd.DataFrame:
-        """Ask `why` of every row, or of these index labels, and return one line a row.
+        """Ask `why` of many rows. One that fails has the status "error", and stops no other.
 
-        `budget` is for each row. A row that fails has the status "error", and stops no other.
-        `n_jobs` counts cores, -1 for all; `scheduler` is the address of a Dask cluster to use.
-        Where the rules protect a column, `advice` adds the cost of each row's cheapest advice.
+        Parameters
+        ----------
+        rows
+            Index labels. The default is every row.
+        rather_than, max_changes, budget
+            As for `why`. The budget is for each row.
+        n_jobs
+            The cores to use, or -1 for all.
+        advice
+            Whether to add the cost of each row's cheapest advice, if the rules protect a column.
+        scheduler
+            The address of a Dask cluster to use.
+
+        Returns
+        -------
+        DataFrame
+            One line a row.
+
+        Examples
+        --------
+        >>> explainer.audit([0, 1])["smallest"].tolist()
+        [1, 2]
         """
         run = self.start_audit(rows, rather_than, max_changes, budget, advice=advice)
         for _ in run.steps(n_jobs, scheduler):
@@ -383,161 +542,35 @@ class Explainer:
         *,
         advice: bool = True,
     ) -> AuditRun:
-        """Prepare an `audit` that reports its progress, and can be read or stopped part-way."""
-        question = self._foil(rather_than), _depth(max_changes), seconds_of(budget)
+        """Prepare an `audit` that reports its progress, and can be read or stopped part-way.
+
+        Parameters
+        ----------
+        rows, rather_than, max_changes, budget, advice
+            As for `audit`.
+
+        Returns
+        -------
+        AuditRun
+            Nothing is solved until its `steps` are iterated over.
+
+        Examples
+        --------
+        >>> run = explainer.start_audit([0, 1])
+        >>> steps = list(run.steps())
+        >>> len(run.frame())
+        2
+        """
+        question = self.read_label(rather_than), _depth(max_changes), seconds_of(budget)
         return AuditRun(Solver(self, *question, advice), rows)
 
-    def values(self, row: RowLike) -> dict[str, Any]:
-        """Return the values of a row that the model reads, by column."""
-        names = [column.name for column in self.table.columns]
-        return dict(zip(names, self.read_row(row).values, strict=True))
-
-    def verdict(self, row: RowLike) -> Verdict:
-        """Return the model's own label for a row, and its probabilities if it has any."""
-        frame = self.table.frame(self.table.unchanged(), self.read_row(row))
-        return verdicts_on(self.classifier, frame)[0]
-
-    def verdicts(
-        self, row: RowLike, changes: Sequence[Mapping[str, Any]], labels: Sequence[Any]
-    ) -> list[Verdict]:
-        """Return the verdicts on versions of a row whose `labels` an answer has already checked."""
-        points = self.table.unchanged(len(changes))
-        for point, change in zip(points, changes, strict=True):
-            for name, value in change.items():
-                point[self.rulebook.reader.index[name]] = self.columns[name].position(value)
-        return verdicts_on(self.classifier, self.table.frame(points, self.read_row(row)), labels)
-
-    def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
-        """Return the model's label for every row of the table, or for these index labels."""
-        inputs = self.inputs if rows is None else self.inputs.loc[rows]
-        return pd.Series(self.classifier.labels(inputs), index=inputs.index)
-
-    @property
-    def inputs(self) -> pd.DataFrame:
-        """The table's columns that the model reads, with each one-hot group as one."""
-        return self.table.data
-
-    @property
-    def columns(self) -> dict[str, Column]:
-        """The domain of each column that the model reads, by name, in the model's order."""
-        return {column.name: column for column in self.table.columns}
-
-    @property
-    def has_probabilities(self) -> bool:
-        """Whether the model gives each class a probability."""
-        return self.classifier.has_probabilities
-
-    @property
-    def lists_classes(self) -> bool:
-        """Whether the model says what its labels are. A function does not."""
-        return self.classifier.classes is not None
-
-    def full_domain(self, name: str) -> Column:
-        """Return a column's domain as the table has it, whatever its range or link."""
-        column = self.columns[name]
-        if name not in self.rules.ranges and name not in self.rules.links:
-            return column
-        return column_of(self.inputs[column.key], categorical=not column.is_numeric)
-
-    def holds_text(self, name: str) -> bool:
-        """Say whether rules read a column of the table as text, and not as numbers or dates."""
-        return self.rulebook.reader.kind(name) == "text"
-
-    def is_ordered(self, name: str) -> bool:
-        """Say whether rules may compare a column's values with `<` and `>`."""
-        return not self.holds_text(name) or bool(self.rulebook.reader.order(name))
-
-    def row_values(self, row: RowLike) -> dict[str, Any]:
-        """Return `values` and those that only the rules read, without asking the model."""
-        case, book = self.table.row(row), self.rulebook
-        read = {name: book.reader.own(case, name) for name in book.names}
-        return read | dict(zip(self.columns, case.values, strict=True))
-
-    def try_change(self, row: Mapping[str, Any], changes: Mapping[str, Any]) -> Trial:
-        """Say which linked columns follow a change to a row's values, and which rules it breaks."""
-        return try_change(self.rulebook, row, changes)
-
-    def shares_model_with(self, other: "Explainer") -> bool:
-        """Say whether two explainers differ in their rules alone, as `with_rules` makes them."""
-        return self.classifier is other.classifier
-
-    @cached_property
-    def classes(self) -> list[Any]:
-        """The model's labels; for a function, those that it gives on a sample of the table."""
-        if self.classifier.classes is not None:
-            return self.classifier.classes
-        labels = self.classifier.labels(self.table.frame(self.table.filled_sample))
-        return sorted({plain(label) for label in labels}, key=str)
-
-    def _with(self, subject: Subject) -> "Explainer":
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        other._adopt(subject)
-        return other
-
-    def _adopt(self, subject: Subject) -> None:
-        self.subject, self.table, self.method = subject, subject.table, subject.method
-        self.searcher, self.rulebook = subject.searcher, subject.rulebook
-        self.rules, self.labels = self.rulebook.rules, self.rulebook.labels
-
-    def _explain(self, row: RowLike, foil: Any, max_changes: int | None, budget: float) -> Answer:
-        ends_at = _ends_at(budget)
-        foil, case = self._foil(foil), self.read_row(row)
-
-        def question(subject: Subject) -> Answer:
-            answer = explain(subject, case, foil, max_changes=max_changes, ends_at=ends_at)
-            return with_relaxations(subject, case, answer, ends_at)
-
-        return self._ask(question)
-
-    def _inquire(self, row: RowLike, foil: Any, among: Among, fixed: Sequence[str]) -> Ask:
-        asked = self.read_row(row), self._foil(foil), among, fixed, self._grouping
-        return lambda question: self._ask(lambda subject: question(QueryContext(subject, *asked)))
-
-    def _ask(self, question: Callable[[Subject], T]) -> T:
-        """Ask again with another search, if the model contradicts its compiled copy."""
-        subject = self.subject
-        while True:
-            try:
-                return question(subject)
-            except DisagreementError:
-                if subject.method.name == "opaque":
-                    raise ModelError(
-                        "The model gave one row two different labels. It must not be random, "
-                        "or depend on the other rows in a batch."
-                    ) from None
-                asked = subject.plain, subject.method, self.classifier, self.table
-                searcher, method = after_disagreement(*asked)
-                subject = replace(subject, plain=searcher, method=method)
-
-    def _foil(self, foil: Any) -> Any:
-        if not isinstance(foil, Hashable):
-            raise QuestionError(f"rather_than takes one label, not {foil!r}.")
-        classes = self.classifier.classes
-        if foil is None or classes is None:
-            return plain(foil)
-        if foil not in classes:
-            choices = ", ".join(map(repr, classes))
-            raise QuestionError(f"The model never gives {foil!r}; choose from {choices}.")
-        return classes[classes.index(foil)]
-
-    def read_row(self, row: RowLike) -> Row:
-        """Read a row. If the model refuses a blank, infinity or a new category, it does so now."""
-        if not isinstance(row, int | str):
-            row = as_values(row, list(self._given["data"]), list(self.table.data))
-        if self._grouping and isinstance(row, dict):
-            row = self._grouping.collapse_row(row)
-        case = self.table.row(row)
-        unusual = {
-            (index, case.values[index] is None)
-            for index in np.flatnonzero(case.positions == KEEP).tolist()
-            if case.values[index] in (None, math.inf, -math.inf)
-            or not self.table.columns[index].is_numeric
-        }
-        if not unusual <= self._accepted_blanks:
-            self.classifier.labels(self.table.frame(self.table.unchanged(), case))
-            self._accepted_blanks |= {entry for entry in unusual if entry[1]}
-        return case
+    def _querying(self, row: RowLike, rather_than: Any, among: Among, fixed: Sequence[str]) -> Ask:
+        """Read the row now, as a `Listing` may ask about it much later."""
+        case, foil = self.read_row(row), self.read_label(rather_than)
+        return lambda answer: retrying(
+            self,
+            lambda model: answer(QueryContext(Question.about(model, case, foil), among, fixed)),
+        )
 
 
 def _depth(max_changes: Any) -> int:

@@ -6,13 +6,12 @@ import hashlib
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, fields, is_dataclass
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from ratherthan.explainer import Explainer
+from ratherthan.loaded_model import LoadedModel
 
 SHOWN_DIGITS = 12
 
@@ -29,7 +28,7 @@ class Fingerprints:
     rules: str
 
     @classmethod
-    def of(cls, explainer: Explainer) -> Fingerprints:
+    def of(cls, explainer: LoadedModel) -> Fingerprints:
         """Take an explainer's fingerprints. Its cut-off is a setting, and in none of them."""
         parts = explainer.table.data, explainer.arguments["model"], explainer.rules.to_dict()
         return cls(*(digest(part)[:SHOWN_DIGITS] for part in parts))

@@ -70,7 +70,8 @@ def rounded_text(value: Any, label: str) -> str:
     if not isinstance(value, float):
         return value_text(value, label)
     short = float(f"{value:.{max(6, len(f'{abs(value):.0f}'))}g}")
-    return "about " * (abs(short - value) > 1e-12 * abs(value)) + value_text(short, label)
+    text = value_text(short, label)
+    return f"about {text}" if abs(short - value) > 1e-12 * abs(value) else text
 
 
 def short_value_text(value: Any, label: str) -> str:
@@ -139,3 +140,9 @@ def _digits(number: Any) -> str:
     if has_fraction and 1e-9 <= abs(float(number)) < 1e16:
         return np.format_float_positional(number, trim="-")
     return str(number)
+
+
+def rules_text(rules: Sequence[object]) -> str:
+    """Name some rules, as in: the rule “Purpose never changes”."""
+    noun = "rules" if len(rules) > 1 else "rule"
+    return f"the {noun} {listed([f'“{rule}”' for rule in rules])}"

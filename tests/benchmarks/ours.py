@@ -7,7 +7,7 @@ from timing import ENOUGH_FOR_A_ROW, Attempt, attempt
 
 from ratherthan import Explainer, Rules
 from ratherthan.language import quote_name
-from ratherthan.questions.why.contrasts import Contrasts
+from ratherthan.questions.why.contrast_search import ContrastSearch
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Target
 from ratherthan.tables.table import Row
@@ -46,7 +46,7 @@ def search(explainer, foils, budget):
         # A new object, as the searcher would remember where it had placed the old one.
         searcher, row = explainer.searcher, Row(row.values, row.positions)
         started = searcher.start(row, target, deadline)
-        return Contrasts(started, searcher.columns, explainer.table, row).smallest()
+        return ContrastSearch(started, searcher.columns, explainer.table, row).smallest()
 
     def ask(label):
         row, target = explainer.table.row(label), Target(foils[label])

@@ -1,7 +1,6 @@
 from .choosing import choose_rows
 from .run import OTHER, AuditRun, Progress
-from .sentences import PROXIES
-from .summary import Summary
+from .summary import PROXIES, Summary
 from .tallies import NOT_PROVED, TIERS
 
 __all__ = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,11 @@ import pandas as pd
 from ratherthan.arrays import Bools, Ints
 from ratherthan.errors import QuestionError, RatherThanError
 from ratherthan.language import check, compared_values, holds_arrays, kind_of, names, parse
-
-if TYPE_CHECKING:
-    from ratherthan.explainer import Explainer
+from ratherthan.loaded_model import LoadedModel
 
 
 def choose_rows(
-    explainer: Explainer,
+    explainer: LoadedModel,
     *,
     where: str | None = None,
     outcome: Any = None,
@@ -54,7 +52,7 @@ def _meeting(data: pd.DataFrame, where: str) -> Bools:
     return np.broadcast_to(holds_arrays(condition, values), len(data))
 
 
-def _may_have(explainer: Explainer, places: Ints, outcome: Any) -> Bools:
+def _may_have(explainer: LoadedModel, places: Ints, outcome: Any) -> Bools:
     """Mark the rows with this label, and those that the model refuses: the audit reports them."""
     try:
         labels = explainer.classifier.labels(explainer.table.data.iloc[places]).astype(object)

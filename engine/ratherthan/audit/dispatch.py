@@ -41,7 +41,7 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
     # a model whose own threads would fight the others.
     takes_part = (
         threading.current_thread() is threading.main_thread()
-        and solver.explainer.method.name != "opaque"
+        and not solver.explainer.searcher.asks_the_model
     )
     try:
         with ExitStack() as held:

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,12 +16,15 @@ import pandas as pd
 from ratherthan.arrays import Ints
 from ratherthan.audit.costs import GROUP, groups_of
 from ratherthan.errors import RatherThanError
-from ratherthan.questions.claims import collecting, refuted
-from ratherthan.questions.why.answer import Answer, Interval, Pair, Score
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.questions.advice.advise import advise
+from ratherthan.questions.question import ask
+from ratherthan.questions.recheck import collecting, refuted
+from ratherthan.questions.why.answer import Answer
+from ratherthan.questions.why.contrast import Interval, Pair
+from ratherthan.questions.why.explain import why
+from ratherthan.questions.why.score import Score
 from ratherthan.wording import column_name, is_date, value_text
-
-if TYPE_CHECKING:
-    from ratherthan.explainer import Explainer
 
 ERROR = "error"
 SCORES = ("x_resp", "resp", "needed")
@@ -50,7 +53,7 @@ class RowResult(NamedTuple):
 class Solver:
     """Asks one question of any row of a table. Rows go by their place in it, counted from 0."""
 
-    explainer: Explainer
+    explainer: LoadedModel
     foil: Any
     max_changes: int
     budget: float
@@ -94,10 +97,6 @@ class Solver:
         doubted = set(compress(owners, refuted(claims)))
         return lines | {place: self._attempt(rows[place]) for place in doubted}
 
-    @cached_property
-    def _brief(self) -> Explainer:
-        return self.explainer.in_brief()
-
     def _rows(self, places: Sequence[int]) -> Iterator[dict[Any, Any]]:
         """Fetch rows together, which is far quicker than cell by cell."""
         first, last = min(places, default=0), max(places, default=0)
@@ -106,7 +105,7 @@ class Solver:
         keys, arrays = list(rows), [cells.array for _, cells in rows.items()]
         return (dict(zip(keys, values, strict=True)) for values in zip(*arrays, strict=True))
 
-    def _attempt(self, row: Mapping[Any, Any]) -> RowResult:
+    def _attempt(self, row: dict[Any, Any]) -> RowResult:
         try:
             return self._line(row)
         except RatherThanError as error:
@@ -114,9 +113,10 @@ class Solver:
         except Exception as error:  # whatever one row provokes, the rest must go on
             return RowResult(error=f"Failed with {type(error).__name__}: {error}")
 
-    def _line(self, row: Mapping[Any, Any]) -> RowResult:
+    def _line(self, row: dict[Any, Any]) -> RowResult:
         ends_at = time.monotonic() + self.budget
-        answer = self._brief.why(row, self.foil, self.max_changes, self.budget)
+        brief = partial(why, max_changes=self.max_changes, ends_at=ends_at, brief=True)
+        answer = ask(self.explainer, row, self.foil, brief)
         line = RowResult(answer.fact, answer.status, answer.exact, scores=_packed(answer))
         if self.advice and self.explainer.rules.protected:
             line = self._advised(line, row, ends_at - time.monotonic())
@@ -130,13 +130,14 @@ class Solver:
             witnesses=[_witness(scores[name], scores) for name in self.protected],
         )
 
-    def _advised(self, line: RowResult, row: Mapping[Any, Any], seconds: float) -> RowResult:
+    def _advised(self, line: RowResult, row: dict[Any, Any], seconds: float) -> RowResult:
         """Add the cheapest advice, which changes no protected column, in the time that is left."""
         if line.status not in ("ok", "undecided"):
             return line._replace(advice_status=line.status, advice_exact=True)
         if seconds <= 0:
             return line._replace(advice_status="undecided")
-        advice = self._brief.advise(row, self.foil, seconds, plans=1)
+        cheapest = partial(advise, count=1, margin=0.0, budget=seconds, brief=True)
+        advice = ask(self.explainer, row, self.foil, cheapest)
         line = line._replace(advice_status=advice.status, advice_exact=advice.exact)
         if not advice.contrasts:
             return line
@@ -220,4 +221,5 @@ def _witness(score: Score, scores: Mapping[str, Score]) -> str | None:
         return f"{name}: {of.actual_text} -> {value_text(value, of.label)}"
 
     before = [change(scores[name], value) for name, value in score.witness.contingency.items()]
-    return change(score, score.witness.value) + f", after {' + '.join(before)}" * bool(before)
+    last = change(score, score.witness.value)
+    return f"{last}, after {' + '.join(before)}" if before else last

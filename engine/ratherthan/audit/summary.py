@@ -4,21 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Floats
-from ratherthan.audit import sentences
 from ratherthan.audit.costs import GROUP, compare_costs
 from ratherthan.audit.row_results import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
 from ratherthan.exports import json_ready, paragraph_html
-from ratherthan.wording import counted, split_label, value_text
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.wording import counted, listed, share_text, split_label, value_text
 
-if TYPE_CHECKING:
-    from ratherthan.explainer import Explainer
+PROXIES = (
+    "A column with no responsibility can still act through proxies: other columns may carry the "
+    "same information."
+)
+LINES_SHOWN = 10
+# A smaller group's interval is shown, but nothing is concluded from it.
+FEWEST_COMPARED = 10
+_APART = {
+    "not_proved": "not proved",
+    "foil_true": "already with that outcome",
+    "entity_forbidden": "against a rule",
+    ERROR: "that could not be explained",
+}
 
 MOST_CONTRASTS = 50
 TALLIES = ("standing", "columns", "groups", "distances", "contrasts", "protected", "costs")
@@ -31,7 +42,7 @@ class Summary:
     `proved` rows: those with a proved answer, be it that there is no way out.
     """
 
-    def __init__(self, explainer: Explainer, frame: pd.DataFrame) -> None:
+    def __init__(self, explainer: LoadedModel, frame: pd.DataFrame) -> None:
         self.explainer, self.frame = explainer, frame
         self._stuck = self._has("no_counterfactual")
         self._explained = self._has("ok") & frame["exact"].to_numpy(dtype=bool)
@@ -173,19 +184,69 @@ class Summary:
 
     def headline(self) -> str:
         """Say how near the rows are to the other outcome, and which column most often decides."""
-        return sentences.headline(self)
+        if not self.proved:
+            return "No decision has a proved answer."
+        distances = self.distances
+        near = _total(distances[distances["name"] == "1"])
+        among = _decisions(self.proved) + (" with a proved answer" if self.unproved else "")
+        told = [f"A single change would alter none of the {among}."]
+        if near:
+            share = share_text(near / self.proved)
+            told = [f"A single change would alter {near:,} of {among} ({share})."]
+        if stuck := len(self.no_way_out):
+            told.append(f"{stuck:,} {'has' if stuck == 1 else 'have'} no way out.")
+        alone = self.columns[self.columns["part"] == TIERS[0]]
+        most = alone["count"].max()
+        leaders = alone.loc[alone["count"] == most, "label"].tolist()
+        if most and len(leaders) <= 3:
+            verb, each = ("decides", "") if len(leaders) == 1 else ("decide", " each")
+            told.append(f"{listed(leaders)} {verb} alone most often, in {most:,}{each}.")
+        return " ".join(told)
 
     def assurance(self) -> str:
         """Say which rows the figures rest on."""
-        return sentences.assurance(self)
+        counts = dict(zip(self.standing["name"], self.standing["count"], strict=True))
+        apart = [f"{counts[name]:,} {words}" for name, words in _APART.items() if name in counts]
+        rows = f"{self.proved:,} of {len(self.frame):,} rows" if apart else "every row"
+        told = f"Proved for {rows}, and checked on the model."
+        if depth := self.frame.attrs.get("max_changes"):
+            told += f" A way counts if it takes at most {counted(depth, 'change')}, or the fewest."
+        return f"{told} Counted apart: {listed(apart)}." if apart else told
 
     def fairness(self) -> list[str]:
         """Say what part each protected column plays, and end on the warning about proxies."""
-        return sentences.fairness(self)
+        explainer, flagged = self.explainer, self.flagged
+        if not explainer.rules.protected:
+            return ["The rules mark no column as protected.", PROXIES]
+        told = []
+        for name in explainer.rules.protected:
+            label = self.label(name)
+            if name not in explainer.labels:
+                told.append(f"The model does not read {label}.")
+            elif name in explainer.rules.fixed:
+                told.append(f"The rules fix {label}, so its part was not examined.")
+            else:
+                told.append(_part_played(label, flagged[flagged["column"] == name], self))
+        if self.unproved:
+            told.append(f"More cannot be ruled out in the {_decisions(self.unproved)} not proved.")
+        return [*told, PROXIES]
 
     def cost_gap(self, column: str, fact: Any) -> str:
         """Say whether advice costs some of a protected column's groups more, for one outcome."""
-        return sentences.cost_gap(self, column, fact)
+        costs = self.costs
+        costs = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+        large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
+        opening = f"By {self.label(column)}, where the model says {value_text(fact)}"
+        if len(large) < 2:
+            return (
+                f"{opening}, fewer than two groups have {FEWEST_COMPARED} proved costs to compare."
+            )
+        pairs = [(a, b) for a in reversed(large) for b in large if a["low"] > b["high"]]
+        if not pairs:
+            return f"{opening}, no group's advice clearly costs more: the intervals overlap."
+        high, low = (f"“{each['group']}” ({each['mean']:.2f})" for each in pairs[0])
+        gap = f"advice costs more for {high} than for {low}"
+        return f"{opening}, {gap}: the intervals do not overlap."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sentences and the counts, without their rows, in JSON's own types."""
@@ -201,7 +262,31 @@ class Summary:
 
     def lines(self) -> list[str]:
         """Write the whole summary, as it prints."""
-        return sentences.whole(self)
+        lines = [self.headline(), self.assurance()]
+        if not self.proved:
+            return lines
+        tables = {
+            "Which columns are needed, and in how many decisions?": self.columns,
+            "Which groups of columns?": self.groups if self.explainer.rules.groups else None,
+            "How far is the other outcome?": self.distances,
+            "Which changes come up most?": self.contrasts,
+        }
+        for title, counts in tables.items():
+            if counts is not None and (bars := _bars(counts)):
+                more = ["  and more"] if len(bars) > LINES_SHOWN else []
+                lines += ["", title, *bars[:LINES_SHOWN], *more]
+        if self.explainer.rules.protected:
+            lines += [
+                "",
+                "Do protected columns decide?",
+                *(f"  {told}" for told in self.fairness()),
+            ]
+        if compared := list(
+            dict.fromkeys(zip(self.costs["name"], self.costs["fact"], strict=True))
+        ):
+            lines += ["", "Does advice cost some groups more?"]
+            lines += [f"  {self.cost_gap(*each)}" for each in compared]
+        return lines
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
@@ -245,3 +330,30 @@ class Summary:
                 yield name, label, NOT_PROVED, self._open & (x_resp > 0)
 
         return tally(parts(), self.frame.index)
+
+
+def _part_played(label: str, flagged: pd.DataFrame, summary: Summary) -> str:
+    needed, alone = int(flagged["proved"].sum()), int((flagged["tier"] == TIERS[0]).sum())
+    if not needed:
+        return (
+            f"{label} is needed in none of the {_decisions(summary.proved)} with a proved answer."
+        )
+    decides = f"decides {alone:,} of them alone" if alone else "decides none of them alone"
+    return f"{label} is needed in {_decisions(needed)}, and {decides}."
+
+
+def _bars(tally: pd.DataFrame) -> list[str]:
+    lines = []
+    for _, bar in tally[tally["count"] > 0].groupby("name", sort=False):
+        parts = [f"{part} {count:,}" for part, count in zip(bar["part"], bar["count"], strict=True)]
+        is_apart = bar["name"].iloc[0] == "not_proved" and bar["part"].iloc[0] == NOT_PROVED
+        lines.append(f"  {bar['label'].iloc[0]}: {_total(bar) if is_apart else ', '.join(parts)}")
+    return lines
+
+
+def _total(tally: pd.DataFrame) -> int:
+    return int(tally["count"].sum())
+
+
+def _decisions(count: int) -> str:
+    return f"{count:,} decision{'s' * (count != 1)}"

@@ -2,42 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
-from ratherthan.search.constrained import ConstrainedSearch
 from ratherthan.search.interface import Change, Search
-from ratherthan.search.opaque import OpaqueSearch
 from ratherthan.search.points import as_points, changes_at
-from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
 STARTS = 12
 RANDOM_ROWS = 2000
-AT_ONCE = 64
-
-
-def swapped(search: Search, table: Table, columns: Sequence[int], least: int) -> list[Change]:
-    """Return the smallest allowed change that swapping columns finds in a tree model, if any.
-
-    The swaps end once `least` columns hit.
-    """
-    rules, trees = search.rules, search.whole if isinstance(search, ConstrainedSearch) else search
-    if not isinstance(trees, TreeSearch):
-        return []
-    free = [column for column in columns if rules is None or rules.is_free[column]]
-    # The swaps know each column's limits, but no other rule.
-    uncoupled = [
-        column for column in free if rules is None or column not in rules.book.coupled_columns
-    ]
-    found: list[Change] = []
-    for chosen in filter(None, [free] if uncoupled == free else [free, uncoupled]):
-        changes = trees.guesses(chosen, least)
-        found += compress(changes, search.hits(as_points(table, changes)) if changes else ())
-    return sorted(found, key=lambda change: len(change.columns))[:1]
 
 
 def guess(search: Search, table: Table, row: Row) -> list[Change]:
@@ -60,10 +35,8 @@ def _hitting(search: Search, points: Ints) -> Ints:
 
 
 def _hits(search: Search, points: Ints) -> Bools:
-    """Ask a compiled model about a few points at a time, as it sees the clock only in between."""
-    if isinstance(search, OpaqueSearch):
-        return search.hits(points)
-    return np.concatenate([*map(search.hits, np.array_split(points, len(points) // AT_ONCE + 1))])
+    parts = np.array_split(points, len(points) // search.points_a_call + 1)
+    return np.concatenate([search.hits(part) for part in parts])
 
 
 def drop_needless_changes(
@@ -75,7 +48,7 @@ def drop_needless_changes(
 
 
 def drop_needless_positions(hitting: Callable[[Ints], Bools], points: Ints) -> list[Change]:
-    """Pare lines of positions down, in place, for as long as they are `hitting`."""
+    """Restore the row's own values in points, in place, for as long as they are `hitting`."""
     shuffle = np.random.default_rng(0)
     while len(points):
         lines, columns = np.nonzero(points != KEEP)

@@ -3,16 +3,19 @@
 Many changes move in step, so that an opaque model is asked once a round rather than once each.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import compress
 from typing import NamedTuple
 
+import numpy as np
+
 from ratherthan.arrays import Ints
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.interface import Box, Change, Search
 from ratherthan.search.points import as_points
-from ratherthan.search.runs import run, run_around
+from ratherthan.search.runs import common, run, run_around
 from ratherthan.tables.columns import Ordered
 from ratherthan.tables.table import Row, Table
 
@@ -24,8 +27,13 @@ class Tight(NamedTuple):
     lines: tuple[Ints, ...]
 
 
-def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Tight]:
-    """Move each value as near the row's own as it can go. The changes are of one size."""
+def tighten(
+    search: Search, table: Table, row: Row, changes: Sequence[Change], *, one_sided: bool = False
+) -> list[Tight]:
+    """Move each value as near the row's own as it can go. The changes are of one size.
+
+    `one_sided` keeps a number on its side of the row's own: a nearer one beyond may cost more.
+    """
     size = len(changes[0].columns)
     current = _shortened(search, table, row, changes)
     lines: list[dict[int, Ints]] = [{} for _ in changes]
@@ -34,6 +42,8 @@ def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -
         found = search.lines([current[index] for index in unsettled], slot)
         for index, line in zip(unsettled, found, strict=True):
             columns, positions = current[index]
+            if one_sided:
+                line = common(line, _side(table, row, columns[slot], positions[slot]))
             # A sampled line may have missed the value that is known to work.
             runs = line if run_around(line, positions[slot]).size else _point(positions[slot])
             nearest = table.columns[columns[slot]].nearest(runs, row.values[columns[slot]])
@@ -46,6 +56,17 @@ def tighten(search: Search, table: Table, row: Row, changes: Sequence[Change]) -
         Tight(change, tuple(known[slot] for slot in range(size)))
         for change, known in zip(current, lines, strict=True)
     ]
+
+
+def _side(table: Table, row: Row, index: int, position: int) -> Ints:
+    """Return the runs of a column's other values that lie on the same side as `position`."""
+    column, own = table.columns[index], row.positions[index]
+    if not isinstance(column, Ordered):
+        return np.array([[0, own - 1], [own + 1, column.size - 1]])
+    offset = column.offset(row.values[index])
+    if position < offset:
+        return run(0, own - 1 if own >= 0 else math.floor(offset))
+    return run(own + 1 if own >= 0 else math.ceil(offset), column.size - 1)
 
 
 def _shortened(search: Search, table: Table, row: Row, changes: Sequence[Change]) -> list[Change]:

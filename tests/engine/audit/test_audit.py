@@ -12,7 +12,7 @@ from ratherthan import DataError, Explainer, QuestionError, Rules
 from ratherthan.audit import choose_rows, dispatch, run
 from ratherthan.audit import row_results as lines
 from ratherthan.audit import workers as crews
-from ratherthan.questions.claims import collecting, refuted
+from ratherthan.questions.recheck import collecting, refuted
 
 
 def assert_equal_to_why(frame, asked, foil=None):

@@ -9,7 +9,7 @@ from engine.audit.audited import above_seven, audited, explainer, grid, people
 from ratherthan import Explainer, Rules
 from ratherthan.audit import Summary
 from ratherthan.audit.costs import groups_of
-from ratherthan.audit.sentences import PROXIES
+from ratherthan.audit.summary import PROXIES
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
 
 

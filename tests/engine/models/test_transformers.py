@@ -32,7 +32,8 @@ from engine.oracles.checks import AMPLE, check_row
 from engine.samples import ESTIMATORS, applicants, assert_contrasts_work, floats, forest, one_hot
 from ratherthan import Explainer
 from ratherthan.models.classifier import Classifier
-from ratherthan.search.choose import choose_search
+from ratherthan.models.table_labels import TableLabels
+from ratherthan.search.choose import choose_searcher
 from ratherthan.tables.table import Table
 
 
@@ -206,7 +207,7 @@ def test_a_grouping_stands_between_the_table_and_the_model(method):
     )
     classifier = Classifier(model, list(wide), None, None).regroup(grouping)
     grouped = Table(data, categorical=classifier.encoding.categorical, weights={})
-    assert choose_search(classifier, grouped)[1].name == method
+    assert choose_searcher(classifier, grouped, TableLabels(classifier, grouped)).name == method
     assert (classifier.labels(data) == model.predict(wide)).all()
 
 

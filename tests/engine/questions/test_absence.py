@@ -57,7 +57,7 @@ def blind_to_one_row(table, method):
 def test_no_change_works_is_never_said_when_an_allowed_row_gets_the_foil(
     table, method, rules, monkeypatch
 ):
-    monkeypatch.setattr("ratherthan.search.choose._check", lambda *_: None)
+    monkeypatch.setattr("ratherthan.search.compiled.CompiledSearcher.check", lambda *_: None)
     explainer = Explainer(*blind_to_one_row(table, method), rules)
     assert explainer.method.name == method
     row = {"age": 19, "debt": 0}

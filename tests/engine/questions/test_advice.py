@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ratherthan import Explainer, QuestionError, RatherThanError, Rules
 from ratherthan.questions.advice import plans
+from ratherthan.search.cheapest.compiled import CompiledCheapestSearch
 
 DATA = pd.DataFrame(itertools.product(range(10), repeat=3), columns=["income", "savings", "age"])
 ROW = {"income": 4, "savings": 4, "age": 4}
@@ -79,11 +80,11 @@ def test_a_plan_with_a_margin_survives_a_small_slip():
 
 
 def test_a_search_that_is_cut_short_is_not_called_proved(monkeypatch):
-    def cut_short(self, search, cheapest, tally):
-        cheapest.sweep(0.15)
+    def cut_short(self, search, rules, columns, incumbent):
+        self.search_below(search, rules, columns, incumbent, 0.15)
         raise plans.OutOfTimeError
 
-    monkeypatch.setattr(plans.Planner, "_prove", cut_short)
+    monkeypatch.setattr(CompiledCheapestSearch, "solve", cut_short)
     advice = explainer(protected=["age"]).advise(ROW, plans=1)
     assert (advice.certainty, advice.exact, advice.at_least) == ("best found", False, 0.15)
     assert lender(pd.DataFrame([ROW | advice.contrasts[0].instead])) == ["yes"]

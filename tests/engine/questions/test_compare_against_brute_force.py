@@ -12,7 +12,7 @@ from engine.oracles.random_models import METHODS, generator, scenario
 from engine.oracles.random_rules import random_rules
 from engine.oracles.reference import Grid, Laws
 from ratherthan import Explainer
-from ratherthan.questions.compare import deciding_rule
+from ratherthan.questions import recheck
 from ratherthan.questions.compare import rows as compare_rows
 from ratherthan.questions.compare.decisive_sets import DecisiveSets
 
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 @pytest.fixture(autouse=True)
 def no_second_try(monkeypatch):
     """A wrong answer must not be hidden by asking again with the opaque search."""
-    for module in (compare_rows, deciding_rule):
+    for module in (compare_rows, recheck):
         monkeypatch.setattr(module, "DisagreementError", AssertionError)
 
 

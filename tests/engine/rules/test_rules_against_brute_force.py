@@ -11,10 +11,10 @@ from engine.oracles.random_models import METHODS, generator, pick, scenario
 from engine.oracles.random_rules import random_rules
 from engine.oracles.reference import Grid, Truth
 from ratherthan import Explainer
-from ratherthan.questions.exists import any_change
-from ratherthan.search.constrained import ConstrainedSearcher, parts
+from ratherthan.questions.question import Question
+from ratherthan.questions.why.relax import has_way
+from ratherthan.search.constrained import parts
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Target
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
@@ -85,11 +85,9 @@ def test_a_required_condition_is_met_by_exactly_the_sets_that_can(kind, mix, see
                 ("n_changes > 2", grid.distance > 2),
             ],
         )
-        target = Target(grid.fact, negated=True) if truth.foil is None else Target(truth.foil)
-        searcher = ConstrainedSearcher(
-            explainer.subject.plain, explainer.rulebook.requiring(condition)
-        )
-        wanted, case = truth.hits & meets, table.row(row)
+        model = explainer.searched_by(explainer.searcher)
+        model._obey(explainer.rulebook.requiring(condition))
+        wanted, question = truth.hits & meets, Question.about(model, table.row(row), truth.foil)
 
         def mask(change, wanted=wanted, grid=grid, table=table):
             pairs = zip(*change, strict=True)
@@ -98,12 +96,11 @@ def test_a_required_condition_is_met_by_exactly_the_sets_that_can(kind, mix, see
             return grid.changed[point]
 
         with closing(Deadline(time.monotonic() + AMPLE)) as deadline:
-            search, found = searcher.start(case, target, deadline), []
-            for size in range(1, len(searcher.columns) + 1):
-                for sets in search.candidates(size, searcher.columns):
+            search, found = question.start(deadline), []
+            for size in range(1, len(model.searched_columns) + 1):
+                for sets in search.candidates(size, model.searched_columns):
                     found += map(mask, search.reach(sets, minimise_effort=False))
-            change, proved = any_change(searcher, table, case, target, deadline)
-        searched = sum(1 << column for column in searcher.columns)
+            assert has_way(question, deadline) == wanted.any()
+        searched = sum(1 << column for column in model.searched_columns)
         expected = [each for each in np.unique(grid.changed[wanted]) if not each & ~searched]
         assert sorted(found) == expected
-        assert mask(change) if wanted.any() else (change is None and proved)

@@ -1,13 +1,17 @@
-"""What `advise` returns, and its sentences. All text is plain: escape it before showing it."""
+"""What `advise` returns, and its  All text is plain: escape it before showing it."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
-from ratherthan import exports
-from ratherthan.questions.why import sentences
-from ratherthan.questions.why.answer import Answer, Certainty, Contrast, Pair
-from ratherthan.questions.why.rule_sentences import relax_sentence
+from ratherthan.questions.why.answer import (
+    Answer,
+    Certainty,
+    doubt_sentence,
+    relax_sentence,
+    sought,
+)
+from ratherthan.questions.why.contrast import Contrast, Pair
 from ratherthan.wording import (
     column_text,
     is_number,
@@ -43,18 +47,19 @@ class Advice(Answer):
 
     def headline(self) -> str:
         """Answer in one sentence: the cheapest plan, or why there is none."""
-        sought = self._sought()
+        goal = self._goal()
         if self.status == "ok":
-            return f"To get {sought}, {plan_text(self.contrasts[0])}."
+            return f"To get {goal}, {plan_text(self.contrasts[0])}."
         if self.status == "undecided":
-            doubt = sentences.doubt_sentence(self)
-            return f"{doubt} The search found no plan to get {sought}.".strip()
+            doubt = doubt_sentence(self)
+            return f"{doubt} The search found no plan to get {goal}.".strip()
         if self.status != "no_counterfactual":
-            return sentences.headline(self)
+            return Answer.headline(self)
+        allowed = " that the rules allow" if self.under_rules else ""
         said = [
-            sentences.doubt_sentence(self),
-            f"No plan{' that the rules allow' * self.under_rules} would get {sought}.",
-            "A protected column stands in the way." * self.needs_protected,
+            doubt_sentence(self),
+            f"No plan{allowed} would get {goal}.",
+            "A protected column stands in the way." if self.needs_protected else "",
             relax_sentence(self),
         ]
         return " ".join(filter(None, said))
@@ -63,7 +68,7 @@ class Advice(Answer):
         """Say what is proved and what is left open."""
         needs_empty_cells = self.doubt is not None and self.doubt.kind == "empty_cells"
         if (self.exact and not self.contrasts) or needs_empty_cells:
-            return sentences.assurance(self)
+            return Answer.assurance(self)
         if self.exact:
             proved = "Proved under the rules" if self.under_rules else "Proved"
             return f"{proved}: no plan takes less effort than the first. Checked on the model."
@@ -84,21 +89,22 @@ class Advice(Answer):
             "margin": self.margin,
             "needs_protected": self.needs_protected,
         }
-        return exports.answer_dict(self) | more
+        return Answer.to_dict(self) | more
 
     def __str__(self) -> str:
         lines = [self.headline(), self.assurance(), *([""] if self.contrasts else [])]
         for number, plan in enumerate(self.contrasts, start=1):
-            lines.append(f"Plan {number} (effort {plan.effort_text}{', unusual' * plan.unusual})")
+            unusual = ", unusual" if plan.unusual else ""
+            lines.append(f"Plan {number} (effort {plan.effort_text}{unusual})")
             lines += [f"  {step}" for step in (*plan.pairs, *plan.follows)]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<Advice {self.headline()} ({self.certainty})>"
 
-    def _sought(self) -> str:
+    def _goal(self) -> str:
         margin = f" with a margin of {self.margin:g}" if self.margin else ""
-        return sentences.sought(self) + margin
+        return sought(self) + margin
 
 
 def plan_text(plan: Contrast) -> str:

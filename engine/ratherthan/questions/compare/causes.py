@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any
 
+from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.compare.decisive_sets import rooms_without
 from ratherthan.questions.reserve import ReservingDeadline
-from ratherthan.questions.why.contrasts import Contrasts, Found
-from ratherthan.questions.why.explain import Subject
+from ratherthan.questions.why.contrast_search import ContrastSearch, Found
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.interface import Box, Change, Target
 from ratherthan.tables.table import Row
@@ -30,11 +30,11 @@ class Causes:
     searched: tuple[str, ...]  # the columns that can alter the label
 
     @classmethod
-    def among(cls, subject: Subject, sets: Iterable[Collection[int]], proved_to: int) -> "Causes":
+    def among(cls, model: LoadedModel, sets: Iterable[Collection[int]], proved_to: int) -> "Causes":
         """Keep the sets of up to three columns, by size and then in the model's order."""
-        names = [column.name for column in subject.table.columns]
+        names = [column.name for column in model.table.columns]
         small = sorted((len(s), sorted(s)) for s in sets if len(s) <= LARGEST_CAUSE)
-        searched = tuple(names[index] for index in subject.searcher.columns)
+        searched = tuple(names[index] for index in model.searched_columns)
         listed = tuple(tuple(names[index] for index in columns) for _, columns in small)
         is_whole = proved_to >= min(LARGEST_CAUSE, len(searched))
         return cls(listed, LARGEST_CAUSE if is_whole else proved_to, searched)
@@ -60,7 +60,7 @@ class Causes:
         )
 
 
-class _Sets(Contrasts):
+class _Sets(ContrastSearch):
     """Contrasts of which only the columns are wanted."""
 
     def list_to(self, largest: int) -> None:
@@ -84,22 +84,22 @@ class _Sets(Contrasts):
 
 
 def find_causes(
-    subject: Subject, row: Row, fact: Any, ends_at: float
+    model: LoadedModel, row: Row, fact: Any, ends_at: float
 ) -> tuple[Causes, list[Change], bool]:
     """Return a decision's causes, a change that shows each, and whether time ran out."""
-    if subject.rulebook.broken(row):
-        return Causes.among(subject, (), 0), [], False
-    out_of_time = False
-    with closing(ReservingDeadline(ends_at, subject.table)) as deadline:
-        search = subject.searcher.start(row, Target(fact, negated=True), deadline)
-        contrasts = _Sets(search, subject.searcher.columns, subject.table, row)
+    if model.rulebook.broken(row):
+        return Causes.among(model, (), 0), [], False
+    out_of_time, target = False, Target(fact, negated=True)
+    with closing(ReservingDeadline(ends_at, model.table)) as deadline:
+        search = model.searcher.start(row, target, deadline, model.rulebook.for_row(row))
+        contrasts = _Sets(search, model.searched_columns, model.table, row)
         deadline.found = lambda: len(contrasts.found)
         try:
             contrasts.list_to(LARGEST_CAUSE)
         except OutOfTimeError:
             out_of_time = True
     changes = [found.box.change for found in contrasts.found.values()]
-    return Causes.among(subject, contrasts.found, contrasts.proved_to), changes, out_of_time
+    return Causes.among(model, contrasts.found, contrasts.proved_to), changes, out_of_time
 
 
 def bifactual(

@@ -11,8 +11,8 @@ import numpy as np
 from ratherthan.arrays import Bools, Ints
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.guess import drop_needless_positions
+from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.row_pair import COPY, mixed_points, sets_of
-from ratherthan.search.row_pairs import RowPairSearch
 
 Set = tuple[int, ...]
 T = TypeVar("T")

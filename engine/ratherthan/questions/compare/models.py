@@ -1,18 +1,21 @@
 """Answer "why this label from one model, but that one from another?" within a budget."""
 
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
-from itertools import pairwise, zip_longest
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.errors import ModelError, QuestionError, RatherThanError
-from ratherthan.questions.compare.causes import Causes
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.questions.compare.causes import LARGEST_CAUSE, Causes
+from ratherthan.questions.compare.deciding_rule import deciding_rule
 from ratherthan.questions.compare.models_result import (
     Curve,
     CurvePair,
@@ -21,32 +24,30 @@ from ratherthan.questions.compare.models_result import (
 )
 from ratherthan.questions.compare.rows import in_common, side_of
 from ratherthan.questions.compare.rows_result import ComparisonStatus
-from ratherthan.questions.why.answer import Answer, Interval, Verdict
-from ratherthan.questions.why.explain import Subject
-from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.interface import Change, Target
+from ratherthan.questions.question import (
+    ask,
+)
+from ratherthan.questions.why.answer import Answer
+from ratherthan.questions.why.contrast import Interval
+from ratherthan.questions.why.explain import why
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.searcher import Searcher
 from ratherthan.tables.columns import Column, runs_of
 from ratherthan.tables.table import Row, RowLike
+from ratherthan.verdict import Verdict
 from ratherthan.wording import listed
-
-if TYPE_CHECKING:
-    from ratherthan.explainer import Explainer
 
 # Each model's shares of the budget. What remains is for the curves.
 WHY_SHARE, RULE_SHARE = 0.33, 0.1
-LEAST_BUDGET = 1e-6
 MOST_CURVES = 6
 SHORT = 2
 POINTS_A_CURVE = 150
-# An opaque model is asked about every value of a column up to this size.
-MOST_TRIED = 2000
 
 
 class Explained(NamedTuple):
     """What one model has said about its row."""
 
-    subject: Subject
-    labels: Mapping[str, str]
+    model: LoadedModel
     row: Row
     verdict: Verdict
     answer: Answer
@@ -54,24 +55,24 @@ class Explained(NamedTuple):
 
 
 def compare_models(
-    explainers: Sequence["Explainer"], rows: Sequence[RowLike], ends_at: float
+    models: Sequence[LoadedModel], rows: Sequence[RowLike], ends_at: float
 ) -> ModelComparison:
     """Set two models' answers side by side, with curves for the columns that matter."""
     budget = ends_at - time.monotonic()
-    _check_labels(*explainers)
+    _check_labels(*models)
     try:
-        explainers[1].read_row(rows[1])
+        models[1].read_row(rows[1])
     except RatherThanError as error:
-        explainers[0].read_row(rows[0])
+        models[0].read_row(rows[0])
         raise type(error)(f"For the second model: {error}") from None
-    both = first, second = [_explain(*pair, budget) for pair in zip(explainers, rows, strict=True)]
+    both = first, second = [_explain(*pair, budget) for pair in zip(models, rows, strict=True)]
     causes = [_causes(each) for each in both]
     this, other = (
-        side_of(each.subject, each.row, each.verdict, own)
+        replace(side_of(each.model, each.row, each.verdict, own), method=each.answer.method)
         for each, own in zip(both, causes, strict=True)
     )
     common = in_common(this, other, *causes)
-    labels = {**second.labels, **first.labels}
+    labels = {**second.model.labels, **first.model.labels}
 
     reasons = zip_longest(first.answer.reasons, second.answer.reasons)
     names = list(dict.fromkeys(score.column for pair in reasons for score in pair if score))
@@ -105,9 +106,9 @@ def compare_models(
     )
 
 
-def _check_labels(first: "Explainer", second: "Explainer") -> None:
+def _check_labels(first: LoadedModel, second: LoadedModel) -> None:
     """Refuse two models that can never agree. A function does not say what its labels are."""
-    both = [explainer.subject.classifier.classes or [] for explainer in (first, second)]
+    both = [model.classifier.classes or [] for model in (first, second)]
     if all(both) and set(both[0]).isdisjoint(both[1]):
         own, theirs = (listed(list(map(repr, classes))) for classes in both)
         raise ModelError(
@@ -115,7 +116,7 @@ def _check_labels(first: "Explainer", second: "Explainer") -> None:
         )
 
 
-def disagreements(first: "Explainer", second: "Explainer") -> pd.DataFrame:
+def disagreements(first: LoadedModel, second: LoadedModel) -> pd.DataFrame:
     """Pair two models' labels by row, and keep those that differ."""
     _check_labels(first, second)
     labels, others = first.predictions(), second.predictions()
@@ -131,28 +132,31 @@ def disagreements(first: "Explainer", second: "Explainer") -> pd.DataFrame:
     return pd.DataFrame(both, index=labels.index[differ])
 
 
-def _explain(explainer: "Explainer", row: RowLike, budget: float) -> Explained:
-    budget = max(budget, LEAST_BUDGET)
-    answer = explainer.why(row, budget=WHY_SHARE * budget)
-    rule = explainer.deciding_rule(row, RULE_SHARE * budget)
-    subject = replace(explainer.subject, method=answer.method)
-    case = explainer.read_row(row)
-    return Explained(subject, explainer.labels, case, explainer.verdict(row), answer, rule)
+def _explain(model: LoadedModel, row: RowLike, budget: float) -> Explained:
+    answer = ask(
+        model, row, None, partial(why, max_changes=LARGEST_CAUSE, ends_at=_after(budget, WHY_SHARE))
+    )
+    rule = ask(model, row, None, partial(deciding_rule, ends_at=_after(budget, RULE_SHARE)))
+    return Explained(model, model.read_row(row), model.verdict(row), answer, rule)
+
+
+def _after(budget: float, share: float) -> float:
+    return time.monotonic() + share * budget
 
 
 def _causes(explained: Explained) -> Causes:
-    place = {column.name: index for index, column in enumerate(explained.subject.table.columns)}
+    place = {column.name: index for index, column in enumerate(explained.model.table.columns)}
     answer = explained.answer
     sets = [[place[pair.column] for pair in contrast.pairs] for contrast in answer.contrasts]
-    return Causes.among(explained.subject, sets, answer.proved_to)
+    return Causes.among(explained.model, sets, answer.proved_to)
 
 
 def _curves(
     explained: Explained, names: Sequence[str], outcome: Any, ends_at: float
 ) -> dict[str, Curve]:
     """Ask the model along each column that it reads, the others keeping the row's values."""
-    subject, row = explained.subject, explained.row
-    table, classifier = subject.table, subject.classifier
+    model, row = explained.model, explained.row
+    table, classifier = model.table, model.classifier
     chosen = [i for i, column in enumerate(table.columns) if column.name in names and column.size]
     if not chosen:
         return {}
@@ -188,25 +192,17 @@ def _curves(
 
 def _axis(explained: Explained, index: int, ends_at: float) -> tuple[Ints, bool]:
     """Return positions to ask about, and whether the label never turns between two of them."""
-    subject, row = explained.subject, explained.row
-    column, is_opaque = subject.table.columns[index], subject.method.name == "opaque"
-    if not column.is_numeric or column.size <= (MOST_TRIED if is_opaque else POINTS_A_CURVE):
+    model, row = explained.model, explained.row
+    column, searcher = model.table.columns[index], model.searcher
+    if not column.is_numeric or column.size <= POINTS_A_CURVE:
         return np.arange(column.size), True
+    if explained.answer.method != model.method:  # the model has contradicted that search
+        searcher = Searcher(model.classifier, model.table)
     even = np.linspace(0, column.size - 1, POINTS_A_CURVE).round().astype(np.int64)
     axis = np.union1d(even, row.positions[index].clip(0))
-    if is_opaque:
-        return axis, False
-    # With several classes the outcome may not be this model's own, so every label's edges count.
-    fact, classes = explained.verdict.label, subject.classifier.classes or []
-    with closing(Deadline(ends_at)) as deadline, suppress(OutOfTimeError):
-        for label in (label for label in classes if label != fact):
-            search = subject.plain.start(row, Target(label), deadline)
-            (runs,) = search.lines([Change((index,), (0,))], 0)
-            starts = np.union1d([0, column.size], runs + np.arange(2)).tolist()
-            ends = [column.short_ends(low, past - 1) for low, past in pairwise(starts)]
-            axis = np.union1d(axis, np.ravel(ends))
-        return axis, True
-    return axis, False
+    with closing(Deadline(ends_at)) as deadline:
+        turns = searcher.turning_positions(row, index, deadline)
+    return (axis, False) if turns is None else (np.union1d(axis, turns), True)
 
 
 def _accepted(column: Column, axis: Ints, gives: Bools) -> tuple[Any, ...]:

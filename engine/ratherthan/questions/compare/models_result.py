@@ -7,11 +7,34 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.questions.compare import models_words as words
-from ratherthan.questions.compare.rows_result import Names, SideBySide
-from ratherthan.questions.compare.rows_words import NOT_COMPARED, causes_assurance, setting
+from ratherthan.questions.compare.rows_result import (
+    NOT_COMPARED,
+    Names,
+    SideBySide,
+    breach_sentence,
+    cause_sections,
+    causes_assurance,
+    named,
+    paragraphs,
+    section,
+    setting,
+)
 from ratherthan.questions.why.answer import Answer
-from ratherthan.wording import column_name
+from ratherthan.questions.why.contrast import Interval
+from ratherthan.wording import (
+    as_sentence,
+    column_name,
+    column_text,
+    counted,
+    is_date,
+    listed,
+    outcome_text,
+    quoted_value_text,
+    short_value_text,
+    value_text,
+)
+
+STRETCHES_SHOWN = 3
 
 MODEL_NAMES: Names = ("the first model", "the second model")
 
@@ -34,7 +57,15 @@ class DecidingRule:
         return tuple(setting(self.labels, self.values))
 
     def sentence(self, name: str = "the model") -> str:
-        return words.rule_sentence(self, name)
+        outcome = outcome_text(self.outcome)
+        if not self.values:
+            return as_sentence(f"{name} says {outcome}, whatever the values")
+        settings = [
+            f"{column_text(column, self.labels[column], value)} at "
+            f"{quoted_value_text(value, self.labels[column])}"
+            for column, value in self.values.items()
+        ]
+        return f"With {listed(settings)}, {name} says {outcome}, whatever the other values."
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
@@ -128,7 +159,20 @@ class CurvePair:
 
     def sentence(self, names: Names = MODEL_NAMES) -> str:
         """Say where each model gives the outcome."""
-        return words.curves_sentence(self, names)
+        readers = [(n, c) for n, c in zip(names, (self.this, self.other), strict=True) if c]
+        (name, curve), *others = readers
+        column, outcome = (
+            column_text(self.column, self.label, curve.values[0]),
+            outcome_text(self.outcome),
+        )
+        opening, where = f"Changing only {column},", _where(curve, self.label)
+        if not others:
+            stranger = names[1] if self.this else names[0]
+            return f"{opening} {name} says {outcome} {where}; {stranger} does not read it."
+        if not self.telling:
+            return f"{opening} both models say {outcome} {where}."
+        elsewhere = _where(others[0][1], self.label)
+        return f"{opening} {name} says {outcome} {where}; {names[1]}, {elsewhere}."
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -150,14 +194,33 @@ class ModelComparison(SideBySide):
         return tuple(column for column in self.other.values if column not in self.this.values)
 
     def tier_lines(self) -> list[tuple[str, ...]]:
-        return words.tier_lines(self)
+        return tier_lines(self)
 
     def question(self, names: Names = MODEL_NAMES) -> str:
-        return words.question(self, names)
+        fact, surrogate = outcome_text(self.fact), outcome_text(self.surrogate)
+        if self.same_outcome:
+            return f"Why do both {names[0]} and {names[1]} say {fact}?"
+        return f"Why does {names[0]} say {fact} but {names[1]} {surrogate}?"
 
     def headline(self, names: Names = MODEL_NAMES) -> str:
         """Give both verdicts, and the most telling way in which the models differ here."""
-        return words.headline(self, names)
+        fact, surrogate = outcome_text(self.fact), outcome_text(self.surrogate)
+        verdicts = as_sentence(f"{names[0]} says {fact}, and {names[1]} says {surrogate}")
+        if self.same_outcome:
+            verdicts = f"Both models say {fact}."
+        if self.status == "entity_forbidden":
+            rows = f"{names[0]}'s row", f"{names[1]}'s row"
+            return f"{verdicts} {breach_sentence(self, rows)}"
+        if self.differences:
+            verdicts += f" Their rows differ in {named(self, list(self.differences))}."
+        if self.status == "no_difference":
+            return f"{verdicts} They have the same causes and the same deciding rule here."
+        if self.curves and self.curves[0].telling:
+            return f"{verdicts} {self.curves[0].sentence(names)}"
+        for name, causes in zip(names, (self.only_this, self.only_other), strict=True):
+            if causes:
+                return f"{verdicts} Only for {name} is there a cause in {named(self, causes[0])}."
+        return verdicts
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
@@ -167,7 +230,24 @@ class ModelComparison(SideBySide):
 
     def summary(self, names: Names = MODEL_NAMES) -> str:
         """Write the whole comparison, as `print` does."""
-        return words.summary(self, names)
+        unshared = zip(names, (self.columns_only_this, self.columns_only_other), strict=True)
+        rules = zip(names, (self.rule, self.other_rule), strict=True)
+        return paragraphs(
+            [
+                [self.question(names), self.headline(names), self.assurance()],
+                [f"Only {name} reads {named(self, only)}." for name, only in unshared if only],
+                section("Where does each turn?", (pair.sentence(names) for pair in self.curves)),
+                section(
+                    "Which values settle it?",
+                    (f"{rule.sentence(name)} {rule.assurance()}" for name, rule in rules),
+                ),
+                section(
+                    f"How responsible is each value? (for {names[0]}; for {names[1]})",
+                    (f"{name}: {first}; {second}" for name, first, second in tier_lines(self)),
+                ),
+                *cause_sections(self, names),
+            ]
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Return one line a column, with each model's value and scores where it reads it."""
@@ -202,10 +282,52 @@ class ModelComparison(SideBySide):
 
     def _repr_html_(self) -> str:
         paragraphs = (self.question(), self.headline(), self.assurance())
-        table = exports.table_html(
-            ("Column", "First model", "Second model"), words.tier_lines(self)
-        )
+        table = exports.table_html(("Column", "First model", "Second model"), tier_lines(self))
         rules = map(DecidingRule.sentence, (self.rule, self.other_rule), MODEL_NAMES)
         return table.join(
             "".join(map(exports.paragraph_html, part)) for part in (paragraphs, rules)
         )
+
+
+def _where(curve: Curve, label: str) -> str:
+    tried = "" if curve.exact else " tried"
+    if all(curve.gives):
+        return f"at every value{tried}"
+    if not any(curve.gives):
+        return f"at no value{tried}"
+    if curve.is_numeric:
+        texts = [_stretch(run, label) for run in curve.accepted]
+    else:
+        texts = [quoted_value_text(value, label) for value in curve.accepted]
+        texts[0] = f"at {texts[0]}"
+    if len(texts) > STRETCHES_SHOWN:
+        rest = len(texts) - STRETCHES_SHOWN + 1
+        more = (
+            f"in {counted(rest, 'other range')}"
+            if curve.is_numeric
+            else counted(rest, "other value")
+        )
+        texts[STRETCHES_SHOWN - 1 :] = [more]
+    return listed(texts, "or") + ("" if curve.exact else ", among the values tried")
+
+
+def _stretch(run: Interval, label: str) -> str:
+    high = value_text(run.high, label)
+    if run.low == run.high:
+        return f"at {high}"
+    if run.from_least:
+        return f"up to {high}"
+    if run.to_greatest:
+        return f"from {value_text(run.low, label)} {'on' if is_date(run.low) else 'up'}"
+    return f"from {short_value_text(run.low, label)} to {high}"
+
+
+def tier_lines(models: ModelComparison) -> list[tuple[str, ...]]:
+    """Name each of either model's main reasons, and say how responsible each model finds it."""
+    answers = (models.answer, models.other_answer)
+    reasons = {score.column: score.name for answer in answers for score in answer.reasons}
+    both = [answer.scores or {} for answer in answers]
+    return [
+        (name, *(scores[column].tier_text if column in scores else "not read" for scores in both))
+        for column, name in reasons.items()
+    ]

@@ -7,8 +7,7 @@ import numpy as np
 
 from ratherthan.arrays import Array, Ints
 from ratherthan.questions.compare.rows_result import Neighbour
-from ratherthan.questions.why.explain import Subject
-from ratherthan.search.interface import Target
+from ratherthan.questions.question import Question
 from ratherthan.tables.columns import KEEP, Ordered, plain
 from ratherthan.tables.table import Row, Table
 
@@ -19,17 +18,17 @@ BLOCK = 32_768
 FARTHEST = 2
 
 
-def nearest_rows(subject: Subject, row: Row, target: Target, count: int) -> tuple[Neighbour, ...]:
+def nearest_rows(question: Question, count: int) -> tuple[Neighbour, ...]:
     """Ask the model about ever more distant rows, until `count` allowed ones get the target."""
-    table = subject.table
+    model, row, target, table = question.model, question.row, question.target, question.model.table
     distances = _distances(table, row)
     found: list[Neighbour] = []
     for batch in _nearest_first(distances):
-        numbers, labels = subject.table_labels.of(batch)
+        numbers, labels = model.table_labels.of(batch)
         for at in np.flatnonzero((labels == target.label) != target.negated):
             number = int(numbers[at])
             real = table.row(table.data.iloc[number : number + 1].to_dict("records")[0])
-            if subject.rulebook.broken(replace(real, origin=number)):
+            if model.rulebook.broken(replace(real, origin=number)):
                 continue
             differences = sum(a != b for a, b in zip(row.values, real.values, strict=True))
             label, distance = plain(table.data.index[number]), round(float(distances[number]), 4)

@@ -1,14 +1,14 @@
 """Answer "why this label here, but that one there?" for two rows, within a budget."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ratherthan.models.classifier import Classifier
+from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.compare.causes import LARGEST_CAUSE, Causes, bifactual, find_causes
 from ratherthan.questions.compare.decisive_sets import DecisiveSets
 from ratherthan.questions.compare.rows_result import (
@@ -19,51 +19,45 @@ from ratherthan.questions.compare.rows_result import (
     Responsibility,
     Side,
 )
-from ratherthan.questions.recheck import DisagreementError
-from ratherthan.questions.why.answer import Verdict
-from ratherthan.questions.why.explain import Subject
+from ratherthan.questions.question import (
+    DisagreementError,
+    share_until,
+)
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Change, Target
 from ratherthan.search.points import as_points
-from ratherthan.search.row_pairs import RowPair, mixed_points, start_mixer
+from ratherthan.search.row_pair import RowPair, mixed_points
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row
+from ratherthan.verdict import Verdict, verdicts_on
 
 # Shares of the budget by which the decisive sets, then the causes, must be found. What remains is
 # for the re-check and for writing the answer.
 SETS_END, CAUSES_END = 0.6, 0.85
 
 
-def compare_rows(
-    subject: Subject, labels: Mapping[str, str], rows: Sequence[Row], ends_at: float
-) -> Comparison:
-    """Find what accounts for two rows' labels.
-
-    Raises
-    ------
-    DisagreementError
-        If the user's model contradicts the search.
-    """
-    began, table = time.monotonic(), subject.table
+def compare_rows(model: LoadedModel, rows: Sequence[Row], ends_at: float) -> Comparison:
+    """Find what accounts for two rows' labels."""
+    began, table, labels = time.monotonic(), model.table, model.labels
     names = [column.name for column in table.columns]
-    ways = [RowPair(subject.rulebook, *rows), RowPair(subject.rulebook, *rows[::-1])]
-    # Compiled trees spare a call to the model, which is most of a small comparison's time.
-    known = map(subject.searcher.label, rows) if subject.method.name == "trees" else None
-    verdicts = verdicts_on(subject.classifier, ways[0].ends(), known)
+    ways = [RowPair(model.rulebook, *rows), RowPair(model.rulebook, *rows[::-1])]
+    # A call to the model is most of a small comparison's time.
+    known = model.searcher.labels_without_model(rows)
+    verdicts = verdicts_on(model.classifier, ways[0].ends(), known)
     facts = [verdict.label for verdict in verdicts]
 
     searches: list[DecisiveSets] = []
-    is_forbidden = any(map(subject.rulebook.broken, rows))
+    is_forbidden = any(map(model.rulebook.broken, rows))
     if facts[0] != facts[1] and not is_forbidden:
-        searches = _find_decisive(subject, ways, facts, ends_at - began, began)
+        searches = _find_decisive(model, ways, facts, ends_at - began, began)
     found = []
-    for row, fact, sharers in zip(rows, facts, (2, 1), strict=True):
-        stops_at = _share(began + CAUSES_END * (ends_at - began), sharers)
-        found.append(find_causes(subject, row, fact, stops_at))
+    for row, fact, share in zip(rows, facts, (0.5, 1), strict=True):
+        stops_at = share_until(began + CAUSES_END * (ends_at - began), share)
+        found.append(find_causes(model, row, fact, stops_at))
     causes, changes, late = zip(*found, strict=True)
-    _recheck(subject, ways, facts, searches, changes)
+    _recheck(model, ways, facts, searches, changes)
 
-    this, other = (side_of(subject, *parts) for parts in zip(rows, verdicts, causes, strict=True))
+    this, other = (side_of(model, *parts) for parts in zip(rows, verdicts, causes, strict=True))
     listed = [
         tuple(tuple(names[c] for c in columns) for columns in sorted(each.sets, key=_by_size))
         for each in searches
@@ -104,25 +98,12 @@ def compare_rows(
     )
 
 
-def verdicts_on(
-    classifier: Classifier, frame: pd.DataFrame, known: Iterable[Any] | None = None
-) -> list[Verdict]:
-    """Return the model's own label for each row, and its probabilities if it has any."""
-    labels = list(map(plain, classifier.labels(frame) if known is None else known))
-    if not classifier.has_probabilities:
-        return [Verdict(label, None, None) for label in labels]
-    return [
-        Verdict(label, dict(zip(classifier.classes or (), line, strict=True)), classifier.cut_off)
-        for label, line in zip(labels, classifier.probabilities(frame).tolist(), strict=True)
-    ]
-
-
-def side_of(subject: Subject, row: Row, verdict: Verdict, causes: Causes) -> Side:
+def side_of(model: LoadedModel, row: Row, verdict: Verdict, causes: Causes) -> Side:
     """Describe one model's decision on one row."""
-    names = (column.name for column in subject.table.columns)
+    names = (column.name for column in model.table.columns)
     values = dict(zip(names, row.values, strict=True))
-    broken = subject.rulebook.broken(row)
-    return Side(values, verdict, causes.listed, causes.proved_to, subject.method, broken)
+    broken = model.rulebook.broken(row)
+    return Side(values, verdict, causes.listed, causes.proved_to, model.method, broken)
 
 
 def in_common(this: Side, other: Side, causes: Causes, others: Causes) -> dict[str, Any]:
@@ -162,37 +143,31 @@ def _by_size(columns: Sequence[int]) -> tuple[int, Sequence[int]]:
     return len(columns), columns
 
 
-def _share(ends_at: float, sharers: int) -> float:
-    """Return when the first of several searches must stop, if they share the time left."""
-    now = time.monotonic()
-    return now + (ends_at - now) / sharers
-
-
 def _find_decisive(
-    subject: Subject, ways: list[RowPair], facts: list[Any], budget: float, began: float
+    model: LoadedModel, ways: list[RowPair], facts: list[Any], budget: float, began: float
 ) -> list[DecisiveSets]:
     # With two labels and no rules, a mixture hits one way just when it misses the other.
-    mirrored = len(subject.classifier.classes or ()) == 2 and not subject.rulebook.rules.limiting
+    mirrored = len(model.classifier.classes or ()) == 2 and not model.rules.limiting
     searches: list[DecisiveSets] = []
-    for pair, goal, sharers in zip(ways, facts[::-1], (2, 1), strict=True):
-        stops_at = _share(began + SETS_END * budget, sharers)
+    for pair, goal, share in zip(ways, facts[::-1], (0.5, 1), strict=True):
+        stops_at = share_until(began + SETS_END * budget, share)
         with closing(Deadline(stops_at)) as deadline:
-            model = subject.method.name, subject.plain, subject.classifier
-            search = DecisiveSets(start_mixer(*model, pair, Target(goal), deadline), budget)
+            mixtures = model.searcher.start_row_pair(pair, Target(goal), deadline)
+            search = DecisiveSets(mixtures, budget)
             search.search(stops_at, searches[0] if searches and mirrored else None)
         searches.append(search)
     return searches
 
 
 def _recheck(
-    subject: Subject,
+    model: LoadedModel,
     ways: list[RowPair],
     facts: list[Any],
     searches: list[DecisiveSets],
     changes: Sequence[list[Change]],
 ) -> None:
-    """Put both rows, and every cause, set and tip, to the user's own model."""
-    table, frames, claims = subject.table, [], []
+    """Put both rows, and every cause, set and witness, to the user's own model."""
+    table, frames, claims = model.table, [], []
     for pair, fact, shown in zip(ways, facts, changes, strict=True):
         points, rules = as_points(table, [Change((), ()), *shown]), pair.rules
         frames.append(rules.frame(points) if rules else table.frame(points, pair.own))
@@ -204,7 +179,7 @@ def _recheck(
         frames.append(pair.frame(mixed_points(copied)))
         claims.append((goal, np.arange(len(copied)) < len(hitting)))
     frames = [frame for frame in frames if len(frame)]
-    labels = subject.classifier.labels(pd.concat(frames, ignore_index=True))
+    labels = model.classifier.labels(pd.concat(frames, ignore_index=True))
     parts = np.split(labels, np.cumsum([len(expected) for _, expected in claims])[:-1])
     for part, (label, expected) in zip(parts, claims, strict=True):
         if [plain(each) == label for each in part.tolist()] != expected.tolist():

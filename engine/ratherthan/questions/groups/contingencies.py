@@ -5,29 +5,26 @@ cost anything. Contingencies are all tried where they are few, and else the like
 """
 
 import math
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations, islice
-from typing import cast
 
 import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.errors import QuestionError
-from ratherthan.questions.why.explain import Subject
-from ratherthan.questions.why.scores import Evidence, size_of
+from ratherthan.questions.question import (
+    Question,
+)
+from ratherthan.questions.why.score_search import Evidence, size_of
+from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
-from ratherthan.search.cheapest.boxes import Cells, Span
-from ratherthan.search.cheapest.compiled import Cheapest
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import TOLL, Efforts, Incumbent
 from ratherthan.search.guess import drop_needless_positions
-from ratherthan.search.interface import BoxSearch, Change, Target, TippingPoint, UnsettledError
-from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.interface import Change, TippingPoint, UnsettledError
 from ratherthan.search.opaque.grids import COARSE_ROWS, PROVED_ROWS, rows_by_size
 from ratherthan.search.points import as_points, changes_at
-from ratherthan.search.warm_up import A_DAY
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row
 
@@ -39,40 +36,42 @@ MOST_VALUES = 2_000_000
 class _Outsiders(Efforts):
     """Counts the changed columns that lie outside a group."""
 
-    members: Sequence[int]
+    def __init__(self, book: RuleBook, row: Row, members: Sequence[int]) -> None:
+        super().__init__(book, row)
+        self._members = members
 
     def of(self, index: int, positions: Ints) -> Floats:
-        price = TOLL if index in self.members else 1.0
+        price = TOLL if index in self._members else 1.0
         return np.where(super().of(index, positions) > 0, price, 0.0)
 
 
 class _FirstHit(Incumbent):
+    """Ends the search as soon as it is offered a hit."""
+
     def offer(self, points: Ints) -> None:
         super().offer(points)
         self.ceiling = 0.0
 
 
 class GroupContingencies:
-    """One group's `evidence`. A tip's position is the place of its change in `changes`."""
+    """One group's `evidence`. A tipping point's `position` is a place in `changes`."""
 
-    def __init__(self, subject: Subject, row: Row, target: Target, members: list[int]) -> None:
-        self._table, self._rules = subject.table, RowRules(subject.rulebook, row)
-        self._deadline = Deadline(time.monotonic() + A_DAY)
-        self._search = subject.searcher.start(row, target, self._deadline)
-        self._columns = [c for c in subject.searcher.columns if self._rules.is_free[c]]
+    def __init__(self, question: Question, members: list[int]) -> None:
+        model, row, self.members = question.model, question.row, members
+        self._table, self._rules = model.table, RowRules(model.rulebook, row)
+        self._deadline = Deadline(math.inf)
+        self._efforts = _Outsiders(model.rulebook, row, members)
+        self._cheapest = model.searcher.start_cheapest(
+            question.target, self._efforts, self._deadline
+        )
+        self._search = self._cheapest.start(model.rulebook.for_row(row))
+        self._columns = [c for c in model.searched_columns if self._rules.is_free[c]]
         self._moving = [c for c in members if self._rules.is_free[c]]
         self._outside = [c for c in self._columns if c not in members]
-        self._efforts = _Outsiders(subject.rulebook, row)
-        self.members = self._efforts.members = members
         self.changes: list[Change] = []
         self.evidence, self.is_settled = Evidence(), False
-        # The size of the largest tip, the group counting as one column.
-        self.largest = (len(self._outside) + 1) * bool({*members} & {*self._columns})
-        self._cells = None
-        if not isinstance(self._search, OpaqueSearch):
-            plain = cast("BoxSearch", subject.plain.start(row, target, self._deadline))
-            self._cells = Cells(plain, self._efforts)
-            self._cells.warm_up(self._deadline)
+        # The size of the largest witness, the group counting as one column.
+        self.largest = len(self._outside) + 1 if {*members} & {*self._columns} else 0
 
     def close(self) -> None:
         self._deadline.close()
@@ -83,15 +82,17 @@ class GroupContingencies:
         evidence, deepest, hit = self.evidence, min(max_changes, self.largest), None
         real = self._real_values() if deepest else None
         for size in range(1, deepest + 1):
-            if self._cells and hit is None:
-                hit = self._any_hit(self._cells, size - 1)
-                if hit is None and self._search.proves(size):
-                    evidence.no_tip_to = evidence.no_share_to = size
+            if hit is None:
+                first = _FirstHit(self._efforts, self._deadline)
+                asked = self._search, self._rules, self._columns, first
+                is_searched, hit = self._cheapest.search_below(*asked, size - 0.5), first.point
+                if is_searched and hit is None and self._search.proves(size):
+                    evidence.no_witness_to = evidence.no_share_to = size
                     continue
             assert real is not None
             weighed, tried = self._try_size(size - 1, hit, *real)
             is_tipped = evidence.smallest and size_of(evidence.smallest) <= size
-            evidence.no_tip_to += tried and not is_tipped and evidence.no_tip_to == size - 1
+            evidence.no_witness_to += tried and not is_tipped and evidence.no_witness_to == size - 1
             is_known = weighed and evidence.no_share_to == size - 1
             if evidence.heaviest:
                 evidence.heaviest_is_proved = is_known
@@ -99,12 +100,7 @@ class GroupContingencies:
             evidence.no_share_to += is_known
         least = size_of(evidence.smallest) - 1 if evidence.smallest else deepest
         is_weighed = evidence.heaviest_is_proved or evidence.no_share_to == deepest
-        self.is_settled = is_weighed and evidence.no_tip_to == least
-
-    def _any_hit(self, cells: Cells, outsiders: int) -> Ints | None:
-        incumbent = _FirstHit(self._efforts, self._deadline)
-        Cheapest(cells, self._search, self._rules, self._columns, incumbent).sweep(outsiders + 0.5)
-        return incumbent.point
+        self.is_settled = is_weighed and evidence.no_witness_to == least
 
     def _try_size(
         self, size: int, hit: Ints | None, real: Ints, weights: Floats
@@ -128,7 +124,7 @@ class GroupContingencies:
                 self._weigh(contingencies, self._grid(self._moving, KEEP), np.zeros(every))
             else:
                 self._edges(size, hit)
-        proves = is_listed and (self._cells is None or self._search.proves(size))
+        proves = is_listed and self._search.proves(0)
         return proves, proves and is_whole
 
     def _edges(self, size: int, hit: Ints | None) -> Ints:
@@ -140,9 +136,11 @@ class GroupContingencies:
         sets = [sorted([*core, *more]) for more in islice(rest, MOST_SETS)]
         for column in {*self._moving} & {*self._columns}:
             with suppress(UnsettledError):
-                for tip in self._search.best_contingencies(column, np.array(sets, np.int64), -1.0):
-                    self._add(tip.contingency, Change((column,), (tip.position,)), 0.0)
-                    edges.append(tip.contingency)
+                for point in self._search.best_contingencies(
+                    column, np.array(sets, np.int64), -1.0
+                ):
+                    self._add(point.contingency, Change((column,), (point.position,)), 0.0)
+                    edges.append(point.contingency)
         return as_points(self._table, list(dict.fromkeys(edges)))
 
     def _weigh(self, contingencies: Ints, values: Ints, weights: Floats) -> None:
@@ -150,7 +148,7 @@ class GroupContingencies:
         rules, search, weighty = self._rules, self._search, weights > 0
         contingencies = contingencies[rules.allows(contingencies) & ~search.hits(contingencies)]
         step = max(COARSE_ROWS // max(len(values), 1), 1)
-        for first in range(0, len(contingencies) * bool(len(values)), step):
+        for first in range(0, len(contingencies) if len(values) else 0, step):
             batch = contingencies[first : first + step]
             points = np.maximum(batch[:, None], values).reshape(-1, values.shape[1])
             hits = search.hits(points).reshape(len(batch), -1)
@@ -158,10 +156,10 @@ class GroupContingencies:
             shares = np.where(hits.any(axis=1), hits @ weights / np.maximum(allowed, 1e-300), -1)
             if shares[best := shares.argmax()] >= 0:
                 hitting = values[hits[best] & (weighty | (shares[best] == 0))]
-                change = self._pared(batch[best], hitting)
+                change = self._fewest(batch[best], hitting)
                 self._add(changes_at(batch[[best]])[0], change, min(float(shares[best]), 1.0))
 
-    def _pared(self, contingency: Ints, values: Ints) -> Change:
+    def _fewest(self, contingency: Ints, values: Ints) -> Change:
         """Return the values that change the fewest columns, less whatever is not needed."""
         fewest = values[[(values != KEEP).sum(axis=1).argmin()]]
         return drop_needless_positions(
@@ -183,10 +181,9 @@ class GroupContingencies:
     def _axis(self, column: int) -> Sequence[int] | Ints:
         """Return a column's other positions; of those that nothing tells apart, only one."""
         book, (low, high) = self._rules.book, self._rules.limits[column].tolist()
-        if self._cells and column not in book.coupled_columns:
-            axis = self._cells.distinct(column, Span(low, high))
-        else:
-            axis = range(low, high + 1)
+        axis: Sequence[int] | Ints = range(low, high + 1)
+        if column not in book.coupled_columns:
+            axis = self._cheapest.distinct_positions(column, low, high)
         own = self._rules.row.positions[column]
         return axis if len(axis) > PROVED_ROWS else np.array(axis)[np.array(axis) != own]
 
@@ -202,9 +199,8 @@ class GroupContingencies:
         is_usable = np.ones(len(found), bool)
         for slot, index in enumerate(counted):
             found[:, slot] = table.columns[index].positions
-            is_own = table.data.iloc[:, index].isin(
-                [row.values[index]] * (row.values[index] is not None)
-            )
+            own = row.values[index]
+            is_own = table.data.iloc[:, index].isin([] if own is None else [own])
             is_usable &= (found[:, slot] != KEEP) | is_own.to_numpy()
         distinct, counts = np.unique(found[is_usable], axis=0, return_counts=True)
         points, weights = table.unchanged(len(distinct)), counts.astype(float)

@@ -7,12 +7,10 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.questions.why import sentences
 from ratherthan.questions.why.answer import Status
-from ratherthan.questions.why.rule_sentences import rules_text
-from ratherthan.questions.why.tiers import Tiered
+from ratherthan.questions.why.score import Weighed, setting_text
 from ratherthan.rules import Rule
-from ratherthan.wording import outcome_text, share_text
+from ratherthan.wording import outcome_text, rules_text, share_text
 
 _NUMBERS = ("x_resp", "x_resp_at_most", "resp", "resp_at_most", "counter")
 
@@ -26,7 +24,7 @@ class GroupWitness:
 
 
 @dataclass(frozen=True, slots=True)
-class GroupScore(Tiered):
+class GroupScore(Weighed):
     """A `Score` for several columns taken as one. `actual` holds the row's values in them."""
 
     name: str
@@ -39,10 +37,6 @@ class GroupScore(Tiered):
     counter: float
     witness: GroupWitness | None
     resp_witness: GroupWitness | None
-
-    @property
-    def resp_text(self) -> str:
-        return sentences.resp_text(self)
 
     def sentence(self) -> str:
         """Tell the witness, and the share of real rows' values that would do as well."""
@@ -67,7 +61,7 @@ class GroupScore(Tiered):
         return f"{self.name}: {self.tier_text} (Resp {self.resp_text}). {self.sentence()}"
 
     def _setting(self, values: Mapping[str, Any]) -> str:
-        return sentences.setting_text(values, self.labels)
+        return setting_text(values, self.labels)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -4,18 +4,13 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.arrays import Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.questions.program.axes import LARGEST_INTEGER, Axis, body, comment, rule
-from ratherthan.search.additive.searcher import AdditiveSearcher
-from ratherthan.search.interface import Searcher
-from ratherthan.search.trees.searcher import TreeSearcher
-from ratherthan.search.trees.structures import all_go_left, locate
-from ratherthan.tables.table import Row
+from ratherthan.search.interface import ScorePart
 
 MOST_LEAVES = 20_000
 # Every number up to 16 divides this, so that the votes of small leaves still tie as points.
@@ -29,18 +24,11 @@ label(A) :- class(A), beats(A, B) : lead(A, B, _).
 """.strip()
 
 
-class Part(NamedTuple):
-    """Class scores that count when each of some columns takes one of its chosen options."""
-
-    chosen: dict[int, Bools]
-    scores: Floats
-
-
 @dataclass(frozen=True, slots=True)
 class Points:
     """A model in whole numbers. In each *group*, a tree or a column, exactly one part applies."""
 
-    groups: dict[str, list[Part]]
+    groups: dict[str, list[ScorePart]]
     decision: Decision
 
     def labels(self, picks: Ints) -> Ints:
@@ -76,7 +64,7 @@ class Points:
                 needed = int(start[second] - start[first]) + loses_ties
                 yield f"lead({classes[first]}, {classes[second]}, {needed})."
 
-    def _rounded(self) -> tuple[Floats, dict[str, list[Part]]]:
+    def _rounded(self) -> tuple[Floats, dict[str, list[ScorePart]]]:
         divisor = self.decision.divisor / self.decision.divisor.max()
         base = self.decision.base / divisor
         # clingo adds up every weight of a sum, whether it applies or not.
@@ -89,46 +77,6 @@ class Points:
             return np.asarray(np.rint((scores - scores.min()) * scale))
 
         return whole(base), {
-            title: [Part(chosen, whole(scores / divisor)) for chosen, scores in group]
+            title: [ScorePart(chosen, whole(scores / divisor)) for chosen, scores in group]
             for title, group in self.groups.items()
         }
-
-
-def points_of(searcher: Searcher, row: Row, axes: Sequence[Axis]) -> Points | None:
-    """Read a compiled model at these options. None for an opaque one, or for too many leaves."""
-    if isinstance(searcher, AdditiveSearcher):
-        groups = {}
-        for index, axis in enumerate(axes):
-            lines = searcher.column_scores(row, index, axis.positions)
-            chosen = np.eye(len(lines), dtype=bool)
-            parts = (Part({index: only}, line) for only, line in zip(chosen, lines, strict=True))
-            groups[f"What {axis.column.name} adds"] = list(parts)
-        return Points(groups, searcher.decision)
-    if isinstance(searcher, TreeSearcher) and len(searcher.forest.values) <= MOST_LEAVES:
-        trees = enumerate(_leaves(searcher, row, axes), 1)
-        return Points({f"Tree {number}": leaves for number, leaves in trees}, searcher.decision)
-    return None
-
-
-def _leaves(searcher: TreeSearcher, row: Row, axes: Sequence[Axis]) -> Iterator[list[Part]]:
-    forest, (own, odd_left) = searcher.forest, searcher.place(row)
-    cells = []
-    for index, axis in enumerate(axes):
-        points = searcher.table.unchanged(len(axis.positions))
-        points[:, index] = axis.positions
-        cells.append(locate(forest, points, own)[:, index])
-    for root in forest.roots.tolist():
-        leaves, waiting = [], [(root, dict[int, Bools]())]
-        while waiting:
-            node, chosen = waiting.pop()
-            column, cut, left, right = forest.nodes[node].tolist()
-            if column < 0:
-                leaves.append(Part(chosen, forest.values[cut]))
-                continue
-            is_odd = cells[column] == forest.cell_count[column]
-            goes_left = all_go_left(forest, cut, cells[column])
-            goes_left[is_odd] = is_odd.any() and odd_left[node]
-            for child, side in ((right, ~goes_left), (left, goes_left)):
-                if (reached := side & chosen.get(column, True)).any():
-                    waiting.append((child, chosen | {column: reached}))
-        yield leaves

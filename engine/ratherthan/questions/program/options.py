@@ -9,12 +9,11 @@ import numpy as np
 from ratherthan.arrays import Array, Bools, Ints
 from ratherthan.errors import QuestionError
 from ratherthan.language import Expression, names
+from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.program.axes import Axis, axis_of, body, boxes, comment, rule, terms
-from ratherthan.questions.why.explain import Subject
 from ratherthan.rules.book import Link
 from ratherthan.rules.reader import N_CHANGES
 from ratherthan.rules.row import Followed, RowRules
-from ratherthan.search.trees.searcher import TreeSearcher
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row
 
@@ -26,9 +25,9 @@ MOST_COMBINATIONS = 1_000_000
 class Options:
     """One axis for each column. `thinned` lists those whose options may miss a counterfactual."""
 
-    def __init__(self, subject: Subject, row: Row) -> None:
-        self._book, self._row, self._plain = subject.rulebook, row, subject.plain
-        self._columns = subject.table.columns
+    def __init__(self, model: LoadedModel, row: Row) -> None:
+        self._book, self._row, self._searcher = model.rulebook, row, model.searcher
+        self._columns = model.table.columns
         self._names = terms(column.name for column in self._columns)
         self.rules = RowRules(self._book, row)
         self.stretched: list[str] = []
@@ -114,7 +113,7 @@ class Options:
         if link in followed:
             values, is_set_off = followed[link]
             given = self.rules.place(index, values)
-            if (starts := self._cell_starts(index)) is not None:
+            if (starts := self._searcher.cell_starts(index)) is not None:
                 given = starts[starts.searchsorted(given, side="right") - 1]
             places = np.where(is_set_off & is_possible, given, own)
         self.axes[index] = axis = self._axis(index, np.unique(places))
@@ -125,7 +124,7 @@ class Options:
         if high - low < MOST_VALUES or not column.is_numeric:
             return np.arange(low, high + 1)
         nearest = []
-        if (starts := self._cell_starts(index)) is not None:
+        if (starts := self._searcher.cell_starts(index)) is not None:
             edges = np.unique(np.clip([*starts, column.size], low, high + 1))
             own = self._row.positions[index]
             # A change within the row's own cell can matter to a user's constraint.
@@ -137,12 +136,6 @@ class Options:
                 return np.array(nearest)
         self.thinned.append(column.name)
         return np.array([*nearest, *np.linspace(low, high, MOST_VALUES).round()], np.int64)
-
-    def _cell_starts(self, index: int) -> Ints | None:
-        if not isinstance(self._plain, TreeSearcher):
-            return None
-        forest = self._plain.forest
-        return forest.cell_start[forest.first_cell[index] :][: forest.cell_count[index]]
 
     def _axis(self, index: int, positions: Ints) -> Axis:
         own = self._row.values[index], int(self._row.positions[index])

@@ -9,14 +9,13 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.errors import QuestionError
 from ratherthan.questions.program.axes import Axis, comment, is_numbered, terms
-from ratherthan.questions.program.classifier import MOST_LEAVES, Points, points_of
+from ratherthan.questions.program.classifier import MOST_LEAVES, Points
 from ratherthan.questions.program.options import Options
 from ratherthan.questions.program.program import Program
 from ratherthan.questions.query.context import QueryContext
-from ratherthan.questions.why.rule_sentences import rules_text
 from ratherthan.tables.columns import KEEP, plain, runs_of
 from ratherthan.tables.numeric import Numbers
-from ratherthan.wording import listed, value_text
+from ratherthan.wording import listed, rules_text, value_text
 
 CHECKED_VERSIONS = 5000
 MOST_EXTERNAL_VERSIONS = 50_000
@@ -41,7 +40,7 @@ within(C, Low, High) :- span(C, Low, High), value(C, V), Low <= V, V <= High.
 """.strip()
 
 
-def write_program(inquiry: QueryContext) -> Program:
+def write_program(context: QueryContext) -> Program:
     """Write the row, its options, the rules and the model.
 
     Raises
@@ -49,20 +48,20 @@ def write_program(inquiry: QueryContext) -> Program:
     QuestionError
         If there is nothing to ask, or the model is too large to write and to call.
     """
-    subject, scope = inquiry.subject, inquiry.scope
+    loaded, scope = context.model, context.scope
     if scope.broken:
         raise QuestionError(f"This row itself breaks {rules_text(scope.broken)}.")
     if scope.false_premise:
         raise QuestionError(f"The model already says {scope.fact!r} for this row.")
-    options = Options(subject, inquiry.row)
+    options = Options(loaded, context.row)
     axes = options.axes
-    classes, points, external = subject.classifier.classes or [], _checked(inquiry, options), {}
+    classes, points, external = loaded.classifier.classes or [], _checked(context, options), {}
     if points is not None:
         labels = dict(zip(classes, terms(classes), strict=True))
         model = list(points.rules(axes, list(labels.values())))
     else:
         picks = options.sample(_count_for_external(options))
-        given = _labels(inquiry, options, picks)
+        given = _labels(context, options, picks)
         classes = classes or sorted(set(given), key=str)
         labels = dict(zip(classes, terms(classes), strict=True))
         for line, label in zip(picks.tolist(), given, strict=True):
@@ -70,10 +69,10 @@ def write_program(inquiry: QueryContext) -> Program:
         model = _call([axes[index] for index in options.free])
     rules = list(options.constraints())
     sections = {
-        "The row, and the values that each column may take": _row(inquiry, options),
+        "The row, and the values that each column may take": _row(context, options),
         "The question": [
             *(f"class({term})." for term in labels.values()),
-            *(f"wanted({labels[each]})." for each in labels if inquiry.target.includes(each)),
+            *(f"wanted({labels[each]})." for each in labels if context.target.includes(each)),
         ],
         "The intervention": [_INTERVENTION],
         "Links and forbidden combinations": rules,
@@ -83,7 +82,7 @@ def write_program(inquiry: QueryContext) -> Program:
         ],
         "Your own constraints and queries": _hints(axes[options.free[0]]),
     }
-    lines = list(_header(inquiry, options, is_external=points is None))
+    lines = list(_header(context, options, is_external=points is None))
     for title, section in sections.items():
         if content := list(section):
             lines += ["", f"%%% {title}", *content]
@@ -97,19 +96,21 @@ def write_program(inquiry: QueryContext) -> Program:
     return Program("\n".join(lines) + "\n", tuple(options.thinned), values, meanings, external)
 
 
-def _checked(inquiry: QueryContext, options: Options) -> Points | None:
+def _checked(context: QueryContext, options: Options) -> Points | None:
     """Return the model in whole numbers, unless rounding makes it differ from the model itself."""
-    points = points_of(inquiry.subject.plain, inquiry.row, options.axes)
-    if points is None:
+    positions = [axis.positions for axis in options.axes]
+    parts = context.model.searcher.score_parts(context.row, positions, MOST_LEAVES)
+    if parts is None:
         return None
-    picks, classes = options.sample(CHECKED_VERSIONS), inquiry.subject.classifier.classes or []
+    points = Points(*parts)
+    picks, classes = options.sample(CHECKED_VERSIONS), context.model.classifier.classes or []
     ours = [classes[number] for number in points.labels(picks)]
-    return points if ours == _labels(inquiry, options, picks) else None
+    return points if ours == _labels(context, options, picks) else None
 
 
-def _labels(inquiry: QueryContext, options: Options, picks: Ints) -> list[Any]:
+def _labels(context: QueryContext, options: Options, picks: Ints) -> list[Any]:
     frame = options.rules.frame(options.points(picks))
-    return list(map(plain, inquiry.subject.classifier.labels(frame)))
+    return list(map(plain, context.model.classifier.labels(frame)))
 
 
 def _count_for_external(options: Options) -> int:
@@ -133,8 +134,8 @@ def _call(axes: Sequence[Axis]) -> list[str]:
     ]
 
 
-def _header(inquiry: QueryContext, options: Options, *, is_external: bool) -> Iterator[str]:
-    fact, foil = inquiry.scope.fact, inquiry.scope.foil
+def _header(context: QueryContext, options: Options, *, is_external: bool) -> Iterator[str]:
+    fact, foil = context.scope.fact, context.scope.foil
     yield comment(f"Why {fact} rather than {'anything else' if foil is None else foil}?")
     yield "% Each answer set is one counterfactual. Written by ratherthan, for clingo."
     if is_external:
@@ -153,10 +154,10 @@ def _header(inquiry: QueryContext, options: Options, *, is_external: bool) -> It
         )
 
 
-def _row(inquiry: QueryContext, options: Options) -> Iterator[str]:
-    limiting = inquiry.subject.rulebook.rules.limiting
+def _row(context: QueryContext, options: Options) -> Iterator[str]:
+    limiting = context.model.rules.limiting
     for index, axis in enumerate(options.axes):
-        column, own = axis.column, inquiry.row.values[index]
+        column, own = axis.column, context.row.values[index]
         yield from (comment(str(each)) for each in limiting if each.subject == column.name)
         if is_numbered(column):
             yield comment(f"The values of {column.name} are numbered in ascending order, from 0.")

@@ -14,7 +14,7 @@ from ratherthan.questions.query.conditions import narrow, uncounted
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.rules.boxes import rules_out
 from ratherthan.rules.row import RowRules
-from ratherthan.search.constrained import ConstrainedSearch, ConstrainedSearcher
+from ratherthan.search.constrained.search import searched_columns
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.guess import STARTS, drop_needless_changes, drop_needless_positions, guess
 from ratherthan.search.interface import Change, Search
@@ -34,20 +34,22 @@ class ConditionalSearch:
 
     def __init__(
         self,
-        inquiry: QueryContext,
+        context: QueryContext,
         condition: Expression,
         deadline: Deadline,
         *,
         padded: bool = False,
     ) -> None:
-        self._inquiry, self._condition, self._deadline = inquiry, condition, deadline
-        subject, self._table, self._row = inquiry.subject, inquiry.table, inquiry.row
-        book = subject.rulebook.requiring(to_text(condition))
+        self._context, self._condition, self._deadline = context, condition, deadline
+        model, self._table, self._row = context.model, context.table, context.row
+        book = model.rulebook.requiring(to_text(condition))
         self.rules = RowRules(book, self._row)
         self.needed = narrow(self.rules)
-        self._searcher = searcher = ConstrainedSearcher(subject.plain, book)
-        self.search = searcher.start(self._row, inquiry.target, deadline, self.rules)
-        read = range(len(self._table.columns)) if padded else searcher.columns
+        self._searcher = searcher = model.searcher
+        self.search = searcher.start(self._row, context.target, deadline, self.rules)
+        read = (
+            range(len(self._table.columns)) if padded else searched_columns(searcher.columns, book)
+        )
         self.columns = [column for column in read if self.rules.is_free[column]]
         most = len(self.columns) if set(self.needed) <= set(self.columns) else 0
         self.sizes = list(range(max(len(self.needed), 1), most + 1))
@@ -65,12 +67,12 @@ class ConditionalSearch:
         """Look at all sizes at once. Return a change or None, and whether that is proved."""
         if guessed := self._guess():
             return guessed[0], True
-        if not isinstance(self.search, ConstrainedSearch):
+        if not self.search.bounds_boxes:
             return None, False
         wider = self
         if self.rules.book.counts_changes:
-            wider = ConditionalSearch(self._inquiry, uncounted(self._condition), self._deadline)
-        if not (isinstance(wider.search, ConstrainedSearch) and wider.search.takes_all_sizes):
+            wider = ConditionalSearch(self._context, uncounted(self._condition), self._deadline)
+        if not wider.search.searches_all_sizes:
             return None, False
         found = wider.search.any_change(wider.columns) if wider.sizes else None
         if found is None:
@@ -84,7 +86,7 @@ class ConditionalSearch:
         rules = copy.copy(self.rules)
         rules.limits = rules.limits.copy()
         rules.limits[[*columns]] = box
-        search = self._searcher.start(self._row, self._inquiry.target, self._deadline, rules)
+        search = self._searcher.start(self._row, self._context.target, self._deadline, rules)
         return next(search.reach(np.array([columns]), minimise_effort=False), None)
 
     def tight(self, change: Change) -> Change:
@@ -125,4 +127,5 @@ def sets_holding(
         return
     for sets in search.candidates(size, columns):
         holding = sets[np.isin(sets, held).sum(axis=1) == len(held)]
-        yield from [holding] * bool(len(holding))
+        if len(holding):
+            yield holding

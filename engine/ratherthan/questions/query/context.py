@@ -7,54 +7,49 @@ from typing import Any, get_args
 import pandas as pd
 
 from ratherthan.errors import QuestionError
-from ratherthan.questions.prepare import under
 from ratherthan.questions.query.result import Among, Scope, Version
+from ratherthan.questions.question import (
+    Question,
+)
 from ratherthan.questions.recheck import recheck
-from ratherthan.questions.why.answer import Contrast
-from ratherthan.questions.why.explain import Subject
+from ratherthan.questions.why.contrast import Contrast
+from ratherthan.questions.why.describe import Describer
 from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import near
-from ratherthan.search.interface import Box, Change, Target
+from ratherthan.search.interface import Box, Change
 from ratherthan.search.runs import run
 from ratherthan.tables.columns import plain
-from ratherthan.tables.grouping import Grouping
-from ratherthan.tables.table import Row
 
 
 class QueryContext:
     """One row, one target, and which of the counterfactuals count. `fixed` adds to the rules."""
 
-    def __init__(
-        self,
-        subject: Subject,
-        row: Row,
-        foil: Any,
-        among: Among,
-        fixed: Sequence[str],
-        grouping: Grouping | None,
-    ) -> None:
+    def __init__(self, question: Question, among: Among, fixed: Sequence[str]) -> None:
         check_choice("among", among, get_args(Among))
-        self.table, self.row, self.among, self._grouping = subject.table, row, among, grouping
-        book, classes = subject.rulebook, subject.classifier.classes or []
-        self._index, self.labels = book.reader.index, book.labels
+        model, self.row, self.target, self.among = (
+            question.model,
+            question.row,
+            question.target,
+            among,
+        )
+        self.table, self.labels, self._index = (
+            model.table,
+            model.labels,
+            model.rulebook.reader.index,
+        )
         if not isinstance(fixed, list | tuple):
             raise QuestionError(f"fixed is a list of columns, not {fixed!r}.")
         held = tuple(dict.fromkeys(self.table.columns[self.column(name)].name for name in fixed))
-        rules = replace(book.rules, fixed=tuple(dict.fromkeys([*book.rules.fixed, *held])))
-        self.subject = under(subject, rules) if held else subject
-
-        fact = subject.plain.label(row)
-        if foil is None and len(classes) == 2:
-            foil = classes[1 - classes.index(fact)]
-        self.target = Target(fact, negated=True) if foil is None else Target(foil)
+        self.model = model.fixing(held) if held else model
+        self.question = replace(question, model=self.model)
         self.scope = Scope(
-            fact=fact,
-            foil=foil,
+            fact=question.fact,
+            foil=question.foil,
             among=among,
             fixed={name: self.labels[name] for name in held},
-            under_rules=bool(book.rules.limiting),
-            broken=book.broken(row),
-            method=subject.method,
+            under_rules=bool(model.rules.limiting),
+            broken=question.broken,
+            method=model.method,
         )
 
     def column(self, name: Any) -> int:
@@ -72,21 +67,19 @@ class QueryContext:
         DisagreementError
             If the model or the `rules` contradict the search.
         """
-        subject, fact = self.subject, self.scope.fact
         boxes = [Box(change, tuple(run(at, at) for at in change.positions)) for change in changes]
-        asked = subject.classifier, self.table, self.row, fact, self.target
-        outcomes = recheck(*asked, boxes, [], rules)
+        outcomes = recheck(self.question, boxes, rules=rules)
         # A query's own words say what is minimal, so no contrast is to carry a caveat.
-        contrasts = subject.describer.contrasts(self.row, boxes, outcomes, len(self.labels))
+        contrasts = Describer(self.model, self.row).contrasts(boxes, outcomes, len(self.labels))
         return tuple(map(Version, self._whole_rows(contrasts), contrasts))
 
     def _whole_rows(self, contrasts: Sequence[Contrast]) -> list[dict[str, Any]]:
         own = dict(zip(self._index, self.row.values, strict=True))
         rows = [own | contrast.applied for contrast in contrasts]
-        if self._grouping is None or not rows:
+        if (grouping := self.model.grouping) is None or not rows:
             return rows
-        grouped = pd.DataFrame(rows, dtype=object).set_axis(self._grouping.keys, axis=1)
-        records = self._grouping.expand(grouped).to_dict("records")
+        grouped = pd.DataFrame(rows, dtype=object).set_axis(grouping.keys, axis=1)
+        records = grouping.expand(grouped).to_dict("records")
         return [{str(key): plain(value) for key, value in each.items()} for each in records]
 
 

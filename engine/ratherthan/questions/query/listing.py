@@ -15,7 +15,7 @@ from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.query.result import Version, Versions
 from ratherthan.questions.query.some_or_every import search_deadline
 from ratherthan.questions.query.stream import Stream
-from ratherthan.questions.recheck import DisagreementError
+from ratherthan.questions.question import DisagreementError
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Change
 
@@ -25,7 +25,7 @@ MOST_TOGETHER = 256
 
 
 class Ask(Protocol):
-    """Puts a question to an inquiry, and again to the opaque search if the model disagrees."""
+    """Puts a question to a query, and again with another search if the model disagrees."""
 
     def __call__(self, question: Callable[[QueryContext], T], /) -> T: ...
 
@@ -38,9 +38,9 @@ class Listing:
 
     def __init__(self, ask: Ask, condition: str | None, one_per_set: bool, budget: float) -> None:
         self._ask, self._one_per_set, self._budget = ask, one_per_set, budget
-        self._inquiry = inquiry = ask(_checked)
-        self._condition = ANY if condition is None else read(inquiry.subject.rulebook, condition)
-        self._claim = "" if condition is None else claim_text(self._condition, inquiry.labels)
+        self._context = context = ask(_checked)
+        self._condition = ANY if condition is None else read(context.model.rulebook, condition)
+        self._claim = "" if condition is None else claim_text(self._condition, context.labels)
         self.complete = False
 
     def first(self, count: int = 10) -> Versions:
@@ -48,24 +48,24 @@ class Listing:
         count = count_of("count", count)
         ends_at = time.monotonic() + self._budget
 
-        def question(inquiry: QueryContext) -> Versions:
-            with closing(search_deadline(inquiry, ends_at)) as deadline:
+        def question(context: QueryContext) -> Versions:
+            with closing(search_deadline(context, ends_at)) as deadline:
                 changes: list[Change] = []
                 deadline.found = lambda: len(changes)
-                return self._take(inquiry, self._stream(inquiry, deadline), count, changes)
+                return self._take(context, self._stream(context, deadline), count, changes)
 
         return self._ask(question)
 
     def __iter__(self) -> Iterator[Version]:
         """Yield them all. The loop ends early if the next takes longer than the budget."""
-        inquiry, count, self.complete = self._inquiry, 1, False
-        if inquiry.scope.false_premise:
+        context, count, self.complete = self._context, 1, False
+        if context.scope.false_premise:
             raise QuestionError(self.first().headline())
         with closing(Deadline(math.inf)) as deadline, suppress(DisagreementError):
-            stream = self._stream(inquiry, deadline)
+            stream = self._stream(context, deadline)
             while True:
                 deadline.postpone(time.monotonic() + self._budget)
-                batch = self._take(inquiry, stream, count, [])
+                batch = self._take(context, stream, count, [])
                 yield from batch.versions
                 if not batch.cut_short:
                     self.complete = batch.complete
@@ -75,30 +75,30 @@ class Listing:
     def __repr__(self) -> str:
         return "<Listing of counterfactuals: loop over it, or call first(count)>"
 
-    def _stream(self, inquiry: QueryContext, deadline: Deadline) -> Stream:
-        return Stream(inquiry, self._condition, deadline, one_per_set=self._one_per_set)
+    def _stream(self, context: QueryContext, deadline: Deadline) -> Stream:
+        return Stream(context, self._condition, deadline, one_per_set=self._one_per_set)
 
     def _take(
-        self, inquiry: QueryContext, stream: Stream, count: int, changes: list[Change]
+        self, context: QueryContext, stream: Stream, count: int, changes: list[Change]
     ) -> Versions:
         ended = out_of_time = False
-        if not inquiry.scope.false_premise:
+        if not context.scope.false_premise:
             try:
                 changes.extend(islice(stream.changes, count))
                 ended = len(changes) < count
             except OutOfTimeError:
                 out_of_time = True
         return Versions(
-            scope=inquiry.scope,
+            scope=context.scope,
             claim=self._claim,
             one_per_set=self._one_per_set,
-            versions=inquiry.versions(changes, stream.sought.rules),
+            versions=context.versions(changes, stream.sought.rules),
             complete=ended and stream.ways.proved,
             cut_short=len(changes) == count,
             out_of_time=out_of_time,
         )
 
 
-def _checked(inquiry: QueryContext) -> QueryContext:
-    inquiry.versions([], None)
-    return inquiry
+def _checked(context: QueryContext) -> QueryContext:
+    context.versions([], None)
+    return context

@@ -8,9 +8,13 @@ from typing import Any, Literal
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.questions.query import query_words
-from ratherthan.questions.why.answer import Contrast, Method, Pair
+from ratherthan.questions.why.contrast import Contrast, Pair
 from ratherthan.rules import Rule
+from ratherthan.search.interface import Method
+from ratherthan.wording import column_text, counted, listed, quoted_value_text, rules_text
+
+SETS_SHOWN = 10
+_KINDS = {"all": "", "minimal": " with no needless change", "minimum": " with the fewest changes"}
 
 Mode = Literal["some", "every"]
 Among = Literal["all", "minimal", "minimum"]
@@ -61,7 +65,7 @@ class Version:
         return self.contrast.sentence()
 
     def __repr__(self) -> str:
-        return f"<Version {query_words.changes_text(self)}>"
+        return f"<Version {changes_text(self)}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,16 +177,34 @@ class Finding(QueryResult):
 
     @property
     def role(self) -> str:
-        return query_words.role(self)
+        return role(self)
 
     def headline(self) -> str:
-        return query_words.finding_headline(self)
+        scope, claim, is_some = self.scope, self.claim, self.mode == "some"
+        if scope.false_premise:
+            return _premise(scope)
+        if self.vacuous:
+            verdict = "No." if is_some else "True, but only because there is nothing to judge."
+            return f"{verdict} {_no_way(scope)}"
+        is_bare = is_some and self.condition == "True"
+        if is_bare and self.holds:
+            return f"Yes. {_opening(scope, f'there is a way {_goal(scope)}')}."
+        if self.holds is None:
+            found = f"way {_goal(scope)}" + ("" if is_bare else f" that {claim}")
+            if not is_some:
+                found = f"exception to this: every way {_goal(scope)} {claim}"
+            return f"Undecided. {_opening(scope, f'the search found no {found}')}."
+        if is_some:
+            verdict, count = ("Yes", "at least one") if self.holds else ("No", "none")
+        else:
+            verdict, count = ("Yes", "every one") if self.holds else ("No", "not every one")
+        return f"{verdict}. {_opening(scope, f'of the ways {_goal(scope)}, {count} {claim}')}."
 
     def assurance(self) -> str:
-        return query_words.finding_assurance(self, self.has_witness)
+        return finding_assurance(self, self.has_witness)
 
     def details(self) -> list[str]:
-        return [f"{query_words.role(self)}: {version}" for version in self.shown]
+        return [f"{role(self)}: {version}" for version in self.shown]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the answer in JSON's own types."""
@@ -221,10 +243,19 @@ class Twins(QueryResult):
         return self.holds is not None
 
     def headline(self) -> str:
-        return query_words.twins_headline(self)
+        scope, only = self.scope, f"differ only in {column_text(self.column, self.label)}"
+        if scope.false_premise:
+            return _premise(scope)
+        if self.vacuous:
+            return f"No. {_no_way(scope)}"
+        if self.holds is None:
+            found = f"the search found no two ways {_goal(scope)} that {only}"
+            return f"Undecided. {_opening(scope, found)}."
+        verdict, count = ("Yes", "two") if self.holds else ("No", "no two")
+        return f"{verdict}. {_opening(scope, f'of the ways {_goal(scope)}, {count} {only}')}."
 
     def assurance(self) -> str:
-        return query_words.finding_assurance(self, bool(self.shown))
+        return finding_assurance(self, bool(self.shown))
 
     def details(self) -> list[str]:
         return list(map(str, self.shown))
@@ -262,13 +293,34 @@ class Versions(QueryResult):
         return self.complete or self.cut_short
 
     def headline(self) -> str:
-        return query_words.listing_headline(self)
+        scope, count = self.scope, len(self.versions)
+        if scope.false_premise:
+            return _premise(scope)
+        ways = f"{counted(count, 'way')} {_goal(scope)}"
+        if count:
+            such = f", {'which' if count == 1 else 'each of which'} {self.claim}"
+            if self.claim and self.complete:
+                ways = f"exactly {ways}"
+                such = f" that {self.claim}" if count == 1 else f" such that each {self.claim}"
+            lead = f"{'there' if self.complete else 'here'} {'is' if count == 1 else 'are'}"
+            return _opening(scope, f"{lead} {ways}{such * bool(self.claim)}.")
+        none = f"no way {_goal(scope)}" + (f" that {self.claim}" if self.claim else "")
+        return _opening(scope, f"{'there is' if self.complete else 'the search found'} {none}.")
 
     def assurance(self) -> str:
-        return query_words.listing_assurance(self)
+        scope = self.scope
+        if scope.false_premise:
+            return _nothing_searched(scope)
+        notes = ["Checked on the model."] if self.versions else []
+        if self.one_per_set and self.versions:
+            notes.append("Ways that change the same columns count as one.")
+        if self.complete:
+            return " ".join([f"{_proved(scope)}: none is missing.", *notes])
+        limit = "The list stops here" if self.cut_short else _limit(self.out_of_time)
+        return " ".join([*notes, f"{limit}, so there may be {'more' if notes else 'one'}."])
 
     def details(self) -> list[str]:
-        return [f"  {query_words.changes_text(version)}" for version in self.versions]
+        return [f"  {changes_text(version)}" for version in self.versions]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the list in JSON's own types."""
@@ -312,13 +364,46 @@ class Contingencies(QueryResult):
         return self.exact
 
     def headline(self) -> str:
-        return query_words.contingencies_headline(self)
+        scope, name = self.scope, column_text(self.column, self.label)
+        if scope.false_premise:
+            return _premise(scope)
+        tip = f"tips the decision to {_sought(scope)}"
+        if not self.minimal:
+            never = f"no change to {name} {tip}, whatever else changes."
+            undecided = f"the search found no case in which a change to {name} {tip}."
+            return _opening(scope, never if self.complete else undecided)
+        if not (fewest := len(self.minimum[0].columns)):
+            return _opening(scope, f"nothing else has to change: changing {name} alone {tip}.")
+        others = f"{counted(fewest, 'other column')} must change before {name} {tip}"
+        first = [column_text(pair.column, pair.label) for pair in self.minimum[0].first]
+        example = ", such as" if len(self.minimum) > 1 or self.proved_to <= fewest else ":"
+        return _opening(scope, f"{others}{example} {listed(first)}.")
 
     def assurance(self) -> str:
-        return query_words.contingencies_assurance(self)
+        scope, checked = self.scope, " Checked on the model." if self.minimal else ""
+        if scope.false_premise:
+            return _nothing_searched(scope)
+        if self.complete:
+            what = (
+                "no set is missing" if self.minimal else "every set of other changes is ruled out"
+            )
+            return f"{_proved(scope)}: {what}.{checked}"
+        known = f"no set of up to {counted(self.proved_to - 1, 'other column')} is missing"
+        if self.proved_to < 2:
+            known = "it does not decide alone" if self.proved_to else ""
+        if self.exact:
+            return f"{_proved(scope)}: {known}. Larger ones were not sought.{checked}"
+        opening = f"Partly proved: {known}." if known else "Nothing is ruled out."
+        return f"{opening} {_limit(self.out_of_time)}, so some sets may be missing.{checked}"
 
     def details(self) -> list[str]:
-        return query_words.contingency_lines(self)
+        lines, fewest = [], len(self.minimum)
+        for place, each in enumerate(self.minimal[:SETS_SHOWN]):
+            first = " + ".join(map(str, each.first))
+            steps = f"{first}, then {each.then}" if first else str(each.then)
+            lines.append(f"  {steps} ({'minimum' if place < fewest else 'minimal'})")
+        hidden = len(self.minimal) - SETS_SHOWN
+        return [*lines, f"  and {hidden} more"] if hidden > 0 else lines
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sets in JSON's own types, and a witness for each minimal one."""
@@ -347,3 +432,69 @@ def _rows_frame(versions: Sequence[Version]) -> pd.DataFrame:
     """Index whole rows by their labels, which could clash with a column's name."""
     outcomes = pd.Index([version.outcome for version in versions], name="outcome")
     return pd.DataFrame([dict(version.row) for version in versions], index=outcomes)
+
+
+def changes_text(version: Version) -> str:
+    contrast = version.contrast
+    changes = "; ".join([" + ".join(map(str, contrast.pairs)), *map(str, contrast.follows)])
+    return f"{changes} ({version.outcome})"
+
+
+def role(finding: Finding) -> str:
+    """Say what the counterfactual that is shown stands for."""
+    if finding.holds:
+        return "For example"
+    return "An exception" if finding.has_witness else "One of the ways there are"
+
+
+def finding_assurance(finding: Finding | Twins, has_witness: bool) -> str:
+    scope = finding.scope
+    if scope.false_premise:
+        return _nothing_searched(scope)
+    if finding.holds is None:
+        return f"Nothing is proved. {_limit(finding.out_of_time)}, so the answer may be either."
+    if has_witness:
+        return f"{_proved(scope)} by what is shown, which was checked on the model."
+    doubt = " Whether there is any way at all was not settled." if finding.vacuous is None else ""
+    return f"{_proved(scope)}, for all values within the columns' ranges.{doubt}"
+
+
+def _sought(scope: Scope) -> str:
+    if scope.foil is None:
+        return f"anything but {quoted_value_text(scope.fact, '')}"
+    return quoted_value_text(scope.foil, "")
+
+
+def _goal(scope: Scope) -> str:
+    return f"to get {_sought(scope)}{_KINDS[scope.among]}"
+
+
+def _opening(scope: Scope, clause: str) -> str:
+    """Begin a sentence, with the columns that are fixed if there are any."""
+    if not scope.fixed:
+        return clause[0].upper() + clause[1:]
+    return f"With {listed([column_text(*each) for each in scope.fixed.items()])} fixed, {clause}"
+
+
+def _no_way(scope: Scope) -> str:
+    allowed = " that the rules allow" if scope.under_rules else ""
+    return _opening(scope, f"there is no way{allowed} to get {_sought(scope)}.")
+
+
+def _premise(scope: Scope) -> str:
+    if scope.broken:
+        return f"This row itself breaks {rules_text(scope.broken)}."
+    return f"The model already says {_sought(scope)} for this row."
+
+
+def _nothing_searched(scope: Scope) -> str:
+    advice = "Correct the row, or relax the rule" if scope.broken else "Ask about another outcome"
+    return f"Nothing was searched. {advice}."
+
+
+def _proved(scope: Scope) -> str:
+    return "Proved under the rules" if scope.under_rules else "Proved"
+
+
+def _limit(out_of_time: bool) -> str:
+    return "Time ran out" if out_of_time else "Only some values could be tried"

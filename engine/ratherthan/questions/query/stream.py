@@ -9,7 +9,6 @@ from ratherthan.arrays import Ints
 from ratherthan.language import Expression
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.query.ways import Ways
-from ratherthan.search.constrained import ConstrainedSearch
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Change
 
@@ -21,10 +20,10 @@ class Stream:
     """The `changes` of each size: a tight one for each set of columns, and then all the others."""
 
     def __init__(
-        self, inquiry: QueryContext, condition: Expression, deadline: Deadline, *, one_per_set: bool
+        self, context: QueryContext, condition: Expression, deadline: Deadline, *, one_per_set: bool
     ) -> None:
-        self._inquiry, self._deadline = inquiry, deadline
-        self.ways = Ways(inquiry, condition, deadline, padded=inquiry.among == "all")
+        self._context, self._deadline = context, deadline
+        self.ways = Ways(context, condition, deadline, padded=context.among == "all")
         self.sought = self.ways.sought
         self.changes = self._changes(one_per_set)
 
@@ -42,7 +41,7 @@ class Stream:
     def _points(self, first: Change) -> Iterator[Change]:
         """Yield every change to exactly these columns, halving boxes and dropping empty ones."""
         sought, columns = self.sought, first.columns
-        own = self._inquiry.row.positions[[*columns]]
+        own = self._context.row.positions[[*columns]]
         boxes: list[tuple[Ints, Change | None]] = [(sought.rules.limits[[*columns]], first)]
         while boxes:
             self._deadline.check()
@@ -51,14 +50,13 @@ class Stream:
             if math.prod(widths) <= FEW_POINTS:
                 grid = np.indices(widths).reshape(len(widths), -1).T + box[:, 0]
                 grid = grid[(grid != own).all(axis=1)]
-                points = self._inquiry.table.unchanged(len(grid))
+                points = self._context.table.unchanged(len(grid))
                 points[:, columns] = grid
                 for positions in grid[sought.search.hits(points)].tolist():
                     self._deadline.check()
                     yield Change(columns, tuple(positions))
                 continue
-            # The opaque search could only show a box to be empty by trying all of it.
-            if inside is None and isinstance(sought.search, ConstrainedSearch):
+            if inside is None and sought.search.bounds_boxes:
                 inside = sought.within(columns, box)
                 if inside is None:
                     continue

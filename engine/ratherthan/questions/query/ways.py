@@ -8,10 +8,8 @@ from ratherthan.language import Expression
 from ratherthan.questions.query.conditional import ConditionalSearch
 from ratherthan.questions.query.conditions import ANY
 from ratherthan.questions.query.context import QueryContext
-from ratherthan.questions.why.contrasts import SIZES_BEFORE_ALL
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Change, Search
-from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.interface import SIZES_BEFORE_ALL, Change, Search
 from ratherthan.search.points import by_size, contain_any
 
 
@@ -24,14 +22,14 @@ class Ways:
 
     def __init__(
         self,
-        inquiry: QueryContext,
+        context: QueryContext,
         condition: Expression,
         deadline: Deadline,
         *,
         padded: bool = False,
     ) -> None:
-        self._inquiry, self._condition, self._deadline = inquiry, condition, deadline
-        self.sought = ConditionalSearch(inquiry, condition, deadline, padded=padded)
+        self._context, self._condition, self._deadline = context, condition, deadline
+        self.sought = ConditionalSearch(context, condition, deadline, padded=padded)
         self.proved, self._is_hopeful = True, False
 
     def first(self) -> Change | None:
@@ -41,7 +39,7 @@ class Ways:
 
     def changes(self, *, any_will_do: bool = False) -> Iterator[Change | None]:
         """Yield one change for each set of columns, and None at the end of each size."""
-        stream = self._all(any_will_do) if self._inquiry.among == "all" else self._least()
+        stream = self._all(any_will_do) if self._context.among == "all" else self._least()
         for change in stream:
             self._is_hopeful |= change is not None
             yield change
@@ -49,8 +47,8 @@ class Ways:
     def _all(self, any_will_do: bool) -> Iterator[Change | None]:
         sought, search = self.sought, self.sought.search
         for size in sought.sizes:
-            is_dear = isinstance(search, OpaqueSearch) and not search.is_cheap(size)
-            if not self._is_hopeful and (is_dear or size - len(sought.needed) >= SIZES_BEFORE_ALL):
+            is_large = size - len(sought.needed) >= SIZES_BEFORE_ALL
+            if not self._is_hopeful and (is_large or search.is_costly(size)):
                 found, is_hopeless = self._look_ahead()
                 yield from [found] if found and any_will_do else []
                 if is_hopeless:
@@ -60,10 +58,9 @@ class Ways:
             yield None
 
     def _least(self) -> Iterator[Change | None]:
-        inquiry, sought = self._inquiry, self.sought
-        searcher, is_minimum = inquiry.subject.searcher, inquiry.among == "minimum"
-        search = searcher.start(inquiry.row, inquiry.target, self._deadline)
-        free, minimal = list(searcher.columns), list[tuple[int, ...]]()
+        context, sought = self._context, self.sought
+        search, is_minimum = context.question.start(self._deadline), context.among == "minimum"
+        free, minimal = list(context.model.searched_columns), list[tuple[int, ...]]()
         for size in range(1, max(sought.sizes, default=0) + 1):
             needed = set(sought.needed)
             if size > len(free) or not needed <= set(free) or any(map(needed.issuperset, minimal)):
@@ -86,7 +83,7 @@ class Ways:
             if is_minimum and found:
                 return
             free = [column for column in free if (column,) not in found]
-            minimal += found * (size > 1)
+            minimal += found if size > 1 else []
 
     def _look_ahead(self) -> tuple[Change | None, bool]:
         """Return a change of whatever size, if one turns up; and whether there provably is none."""

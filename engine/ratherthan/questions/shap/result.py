@@ -7,8 +7,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.questions.why import sentences
-from ratherthan.questions.why.answer import Answer, Score
+from ratherthan.questions.why.answer import Answer
+from ratherthan.questions.why.score import Score
 from ratherthan.wording import counted, outcome_text
 
 # SHAP stresses this many columns, and overlooks a reason that is not among twice as many.
@@ -116,7 +116,7 @@ class BesideShap:
                 s.actual_text,
                 f"{self.values[s.column]:+.3f}",
                 s.standing,
-                sentences.resp_text(s),
+                s.resp_text,
             )
             for s in self.leading()
         ]

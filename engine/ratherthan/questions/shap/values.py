@@ -8,12 +8,11 @@ import pandas as pd
 
 from ratherthan.arrays import Floats
 from ratherthan.errors import RatherThanError
+from ratherthan.questions.question import Question
 from ratherthan.questions.shap.result import BesideShap
 from ratherthan.questions.why.answer import Answer
-from ratherthan.questions.why.describe import DIGITS
-from ratherthan.questions.why.explain import Subject, aim
+from ratherthan.questions.why.score_search import DIGITS
 from ratherthan.search.opaque.trials import CELLS_A_CALL
-from ratherthan.tables.table import Row
 
 BACKGROUND_ROWS = 100
 # Enough for every subset of ten columns.
@@ -38,12 +37,12 @@ def require_shap() -> Any:
     return shap
 
 
-def beside_shap(subject: Subject, row: Row, answer: Answer) -> BesideShap:
+def beside_shap(question: Question, answer: Answer) -> BesideShap:
     """Share out, among the columns, how much less likely the foil is for this row than for most."""
     if not answer.scores:
         return BesideShap(answer, {}, 0.0, sampled=False)
-    classifier, table, width = subject.classifier, subject.table, len(subject.table.columns)
-    target = aim(subject, answer.fact, answer.foil)[1]
+    classifier, table = question.model.classifier, question.model.table
+    row, target, width = question.row, question.target, len(table.columns)
     spread = np.unique(np.linspace(0, len(table.data) - 1, BACKGROUND_ROWS).astype(np.int64))
     # The row comes last.
     rows = pd.concat([table.data.iloc[spread], table.frame(table.unchanged(), row)])

@@ -1,1 +1,1 @@
-"""Why this label rather than that one? Contrasts, and each value's responsibility."""
+"""Why this label rather than that one? ContrastSearch, and each value's responsibility."""

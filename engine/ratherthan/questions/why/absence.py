@@ -8,14 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ratherthan.arrays import Ints
-from ratherthan.models.classifier import Classifier
-from ratherthan.models.table_labels import TableLabels
-from ratherthan.questions.recheck import DisagreementError
+from ratherthan.questions.question import DisagreementError, Question
 from ratherthan.questions.why.answer import Answer, Doubt
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import OutOfTimeError
-from ratherthan.search.interface import Target
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
@@ -26,42 +23,40 @@ CONFINED_ROWS = 100
 EMPTIED_ROWS = 5
 
 
-class AbsenceCheck:
-    """One row and one target. `classifier` may be stricter than the one that labels the table."""
+def check_absence(question: Question, answer: A, ends_at: float) -> A:
+    """Check an answer that has no contrast, and add what the table says against it.
 
-    def __init__(
-        self,
-        classifier: Classifier,
-        labels: TableLabels,
-        book: RuleBook,
-        row: Row,
-        target: Target,
-        ends_at: float,
-    ) -> None:
-        self._classifier, self._labels, self._book = classifier, labels, book
-        self._table, self._row, self._target, self._ends_at = book.table, row, target, ends_at
-
-    def applied_to(self, answer: A) -> A:
-        """Check an answer that has no contrast, and add what the table says against it.
-
-        Raises
-        ------
-        DisagreementError
-            If it claims that there is none, but some row's values give one.
-        """
-        if answer.status not in ("no_counterfactual", "undecided"):
+    Raises
+    ------
+    DisagreementError
+        If it claims that there is none, but some row's values give one.
+    """
+    if answer.status not in ("no_counterfactual", "undecided"):
+        return answer
+    check, rows = AbsenceCheck(question, ends_at), len(question.model.table.data)
+    unproved: dict[str, Any] = {"status": "undecided", "exact": False}
+    try:
+        if not check.some_row_hits():
+            return replace(answer, doubt=Doubt("no_row", rows))
+        if answer.status == "undecided" or not (emptied := check.only_by_emptying()):
             return answer
-        unproved: dict[str, Any] = {"status": "undecided", "exact": False}
-        try:
-            if not any(map(len, self._reaching(np.arange(len(self._table.data))))):
-                return replace(answer, doubt=Doubt("no_row", len(self._table.data)))
-            if answer.status == "undecided" or not (emptied := self.only_by_emptying()):
-                return answer
-        except OutOfTimeError:
-            return replace(answer, out_of_time=True, **unproved)
-        return replace(
-            answer, doubt=Doubt("empty_cells", len(self._table.data), emptied), **unproved
-        )
+    except OutOfTimeError:
+        return replace(answer, out_of_time=True, **unproved)
+    return replace(answer, doubt=Doubt("empty_cells", rows, emptied), **unproved)
+
+
+class AbsenceCheck:
+    """Tries the table's rows, under the model's rules or those of another `book`."""
+
+    def __init__(self, question: Question, ends_at: float, book: RuleBook | None = None) -> None:
+        model, self._row, self._target = question.model, question.row, question.target
+        # With a margin, the classifier is stricter than the one that labels the table.
+        self._classifier, self._labels = model.classifier, model.table_labels
+        self._book, self._table, self._ends_at = book or model.rulebook, model.table, ends_at
+
+    def some_row_hits(self) -> bool:
+        """Say whether any row of the table gets the target."""
+        return any(map(len, self._reaching(np.arange(len(self._table.data)))))
 
     def only_by_emptying(self) -> tuple[str, ...]:
         """Try the values of every row that gets the target and that the rules allow.

@@ -1,19 +1,27 @@
-"""What questions return. Values are built-in types in the user's own units; empty is None.
+"""What `why` and `smallest_change` return. No sentence claims more than the search proved.
 
-All text is plain, and holds the user's own names and values: escape it before showing it as markup.
+Values are built-in types in the user's own units; empty is None. All text is plain, and holds the
+user's own names and values: escape it before showing it as markup.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import pandas as pd
 
-from ratherthan import exports
-from ratherthan.questions.why import rule_sentences, sentences
-from ratherthan.questions.why.tiers import Tiered, tier_text
+from ratherthan.exports import json_ready, paragraph_html
+from ratherthan.questions.question import FalsePremise, Question
+from ratherthan.questions.why.contrast import Contrast, contrasts_frame, contrasts_html
+from ratherthan.questions.why.score import Score, scores_frame, scores_html
 from ratherthan.rules import Rule
-from ratherthan.wording import column_name, counted, rounded_text, value_text
+from ratherthan.search.interface import Method
+from ratherthan.wording import (
+    counted,
+    listed,
+    outcome_text,
+    rules_text,
+)
 
 Certainty = Literal["proved", "partly proved", "best found", "nothing found"]
 Status = Literal["ok", "foil_true", "entity_forbidden", "no_counterfactual", "undecided"]
@@ -21,268 +29,9 @@ Status = Literal["ok", "foil_true", "entity_forbidden", "no_counterfactual", "un
 # A contrast is broad when its breadth is at least this share of the broadest one's.
 BROAD = 0.5
 MOST_REASONS = 4
-SEARCHES = {
-    "trees": "Tree search, which reads the model's own splits",
-    "additive": "Additive search, which reads the model's own weights",
-    "opaque": "Opaque search, which only asks the model for predictions",
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Interval:
-    """Numbers or dates from `low` to `high`, and whether each is the end of the column's domain."""
-
-    low: Any
-    high: Any
-    from_least: bool
-    to_greatest: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Pair:
-    """One column of a contrast. `also` holds `instead` and the other values that work.
-
-    Where the ends of `also` are long to write, sentences give `shown`, which lies just inside it.
-    """
-
-    column: str
-    label: str
-    actual: Any
-    instead: Any
-    also: Interval | tuple[Any, ...]
-    protected: bool = False
-    shown: Interval | None = None
-
-    @property
-    def name(self) -> str:
-        """The label, less the unit that the texts of its values carry."""
-        return column_name(self.label, self.instead)
-
-    @property
-    def actual_text(self) -> str:
-        return value_text(self.actual, self.label)
-
-    @property
-    def instead_text(self) -> str:
-        return value_text(self.instead, self.label)
-
-    @property
-    def range_text(self) -> str:
-        """The values that work, as in "21 months or less" and "rent, own or two other values"."""
-        return sentences.range_text(self)
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.actual_text} -> {self.range_text}"
-
-
-@dataclass(frozen=True, slots=True)
-class Linked:
-    """A column that a link recomputes, when a contrast's columns take their `instead` values."""
-
-    column: str
-    label: str
-    actual: Any
-    instead: Any
-
-    @property
-    def name(self) -> str:
-        return column_name(self.label, self.instead)
-
-    @property
-    def actual_text(self) -> str:
-        return value_text(self.actual, self.label)
-
-    @property
-    def instead_text(self) -> str:
-        return rounded_text(self.instead, self.label)
-
-    def __str__(self) -> str:
-        return f"{self.name} follows: {self.actual_text} -> {self.instead_text}"
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Contrast:
-    """Changes that together give `outcome`, as does every combination of their `also` values.
-
-    `unlike` names columns whose values after the change no real row comes near to sharing.
-    `minimal` says that no subset of the columns works, with any values.
-    `breadth` multiplies together the weight of each column's `also` values.
-    When no foil was sought, `away_from` is the row's own label: the `also` values are then only
-    known to leave it, and may give labels other than `outcome`.
-    """
-
-    pairs: tuple[Pair, ...]
-    outcome: Any
-    effort: float
-    unlike: tuple[str, ...]
-    minimal: bool
-    breadth: float = 1.0
-    away_from: Any = None
-    follows: tuple[Linked, ...] = ()
-
-    @property
-    def actual(self) -> dict[str, Any]:
-        return {pair.column: pair.actual for pair in self.pairs}
-
-    @property
-    def instead(self) -> dict[str, Any]:
-        return {pair.column: pair.instead for pair in self.pairs}
-
-    @property
-    def applied(self) -> dict[str, Any]:
-        """Every value that the changed row has anew: `instead`, and what follows from it."""
-        return self.instead | {linked.column: linked.instead for linked in self.follows}
-
-    @property
-    def unusual(self) -> bool:
-        """Whether the changed row is unlike every real one."""
-        return bool(self.unlike)
-
-    @property
-    def effort_text(self) -> str:
-        return "under 0.01" if self.effort < 0.005 else f"{self.effort:.2f}"
-
-    @property
-    def caveats(self) -> str:
-        """A few words of warning for a list of contrasts; empty if none is due."""
-        notes = {
-            "protected": any(pair.protected for pair in self.pairs),
-            "unusual": self.unusual,
-            "not proved minimal": not self.minimal,
-        }
-        return ", ".join(note for note, due in notes.items() if due)
-
-    def sentence(self) -> str:
-        """Say what the model would have said, had the values been different."""
-        return sentences.contrast_sentence(self)
-
-    def unlike_sentence(self, labels: Mapping[str, str] | None = None) -> str:
-        """Say what is unusual; empty if nothing is. Pass `Explainer.labels` for other columns."""
-        return sentences.unlike_sentence(self, labels or {})
-
-    def to_dict(self) -> dict[str, Any]:
-        return exports.contrast_dict(self)
-
-    def to_frame(self) -> pd.DataFrame:
-        return exports.contrasts_frame([self])
-
-    def __str__(self) -> str:
-        return self.sentence()
-
-    def __repr__(self) -> str:
-        return f"<Contrast {' + '.join(map(str, self.pairs))}>"
-
-    def _repr_html_(self) -> str:
-        return exports.paragraph_html(self.sentence()) + exports.contrasts_html([self])
-
-
-@dataclass(frozen=True, slots=True)
-class Witness:
-    """After `contingency` the foil is still missed; then changing the column to `value` hits."""
-
-    contingency: Mapping[str, Any]
-    value: Any
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Score(Tiered):
-    """How responsible one value is: what witnesses show, and what could not be ruled out.
-
-    `witness` shows `x_resp`, and `resp_witness` shows `resp`. They differ only where the
-    smallest contingency is tipped by weightless values alone. A column that a rule fixes or
-    links is `held_by` that rule, and scores 0.
-    """
-
-    column: str
-    label: str
-    actual: Any
-    x_resp: float
-    x_resp_at_most: float
-    resp: float
-    resp_at_most: float
-    counter: float
-    needed: bool
-    witness: Witness | None
-    resp_witness: Witness | None
-    protected: bool = False
-    held_by: Rule | None = None
-
-    @property
-    def name(self) -> str:
-        """The label, less the unit that `actual_text` carries."""
-        return column_name(self.label, self.actual)
-
-    @property
-    def actual_text(self) -> str:
-        return value_text(self.actual, self.label)
-
-    @property
-    def tier_text(self) -> str:
-        return "held by a rule" if self.held_by else tier_text(self)
-
-    @property
-    def resp_text(self) -> str:
-        return sentences.resp_text(self)
-
-    @property
-    def standing(self) -> str:
-        """A needed column's tier, or "not needed": any other's tier could only flatter it."""
-        return self.tier_text if self.needed or self.held_by else "not needed"
-
-    def sentence(self, labels: Mapping[str, str] | None = None) -> str:
-        """Tell the witness, or else the bound. Pass `Explainer.labels` to name other columns."""
-        return sentences.score_sentence(self, labels or {})
-
-    def to_dict(self) -> dict[str, Any]:
-        return exports.score_dict(self)
-
-    def to_frame(self) -> pd.DataFrame:
-        return exports.scores_frame([self])
-
-    def __str__(self) -> str:
-        return self.sentence()
-
-    def __repr__(self) -> str:
-        return f"<Score {self.column}: {self.tier_text}, Resp {sentences.resp_text(self)}>"
-
-    def _repr_html_(self) -> str:
-        return exports.paragraph_html(self.sentence()) + exports.scores_html([self])
-
-
-@dataclass(frozen=True, slots=True)
-class Method:
-    """Which search runs, and for the opaque one why, as in "the inside of SVC cannot be read"."""
-
-    name: Literal["trees", "additive", "opaque"]
-    reason: str | None = None
-
-    def describe(self) -> str:
-        """Say which search runs, and why."""
-        return SEARCHES[self.name] + (f": {self.reason}" if self.reason else "")
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """The model's decision. `cut_off` applies to the second of two classes' probability."""
-
-    label: Any
-    probabilities: Mapping[Any, float] | None
-    cut_off: float | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(exports.json_ready(self))
-
-    def to_frame(self) -> pd.DataFrame:
-        """Return one line a class: its probability, if known, and whether it is the decision."""
-        known = self.probabilities or {}
-        lines = [(label, known.get(label), label == self.label) for label in known or [self.label]]
-        return pd.DataFrame(lines, columns=["label", "probability", "chosen"]).set_index("label")
-
-    def __str__(self) -> str:
-        return sentences.verdict_sentence(self)
-
-    def _repr_html_(self) -> str:
-        return exports.paragraph_html(str(self))
+CONTRASTS_SHOWN = 5
+WAYS_SHOWN = 3
+FEW_ROWS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -328,6 +77,23 @@ class Answer:
         if self.foil is None:
             marked = tuple(replace(contrast, away_from=self.fact) for contrast in self.contrasts)
             object.__setattr__(self, "contrasts", marked)
+
+    @classmethod
+    def unsearched(cls, question: Question, status: FalsePremise, max_changes: int | None) -> Self:
+        """Answer a question whose premise is false. Without `max_changes` it has no scores."""
+        return cls(
+            status=status,
+            fact=question.fact,
+            foil=question.foil,
+            exact=True,
+            max_changes=max_changes or 0,
+            proved_to=0,
+            out_of_time=False,
+            contrasts=(),
+            scores=None if max_changes is None else {},
+            method=question.model.method,
+            broken=question.broken,
+        )
 
     @property
     def best(self) -> int:
@@ -377,46 +143,218 @@ class Answer:
         return "partly proved" if smallest <= self.proved_to + 1 else "best found"
 
     def question(self) -> str:
-        return sentences.question(self)
+        foil = "anything else" if self.foil is None else outcome_text(self.foil)
+        return f"Why {outcome_text(self.fact)} rather than {foil}?"
 
     def reasons_sentence(self) -> str:
-        return sentences.reasons_sentence(self)
+        names = [score.name for score in self.reasons]
+        return (
+            f"Main {'reasons' if len(names) > 1 else 'reason'}: {', '.join(names)}."
+            if names
+            else ""
+        )
 
     def headline(self) -> str:
         """Answer in one sentence: the best contrast, or why there is none."""
-        return sentences.headline(self)
+        if self.status == "foil_true":
+            return f"The model already says {outcome_text(self.fact)} for this row."
+        if self.status == "entity_forbidden":
+            return f"This row itself breaks {rules_text(self.broken)}."
+        if self.status == "no_counterfactual":
+            change = "that the rules allow" if self.under_rules else "to this row"
+            none = f"No change {change} would make the model say {sought(self)}."
+            return f"{doubt_sentence(self)} {none} {relax_sentence(self)}".strip()
+        if self.status == "undecided":
+            none = f"The search found no change that makes the model say {sought(self)}."
+            return f"{doubt_sentence(self)} {none}".strip()
+        return self.contrasts[self.best].sentence()
 
     def protected_sentence(self) -> str:
         """Flag the protected columns that are needed; empty if none is."""
-        return rule_sentences.protected_sentence(self)
+        flagged = [(way, pair) for way in self.contrasts for pair in way.pairs if pair.protected]
+        alone = list(dict.fromkeys(pair.name for way, pair in flagged if len(way.pairs) == 1))
+        others = list(dict.fromkeys(pair.name for way, pair in flagged if len(way.pairs) > 1))
+        said = []
+        if alone:
+            each = "is protected, yet changing it" if len(alone) == 1 else "are protected, yet each"
+            said.append(f"{listed(alone)} {each} alone would alter the decision.")
+        if others:
+            each = "is protected, and plays" if len(others) == 1 else "are protected, and play"
+            said.append(f"{listed(others)} {each} a part together with other changes.")
+        return " ".join(said)
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
-        return sentences.assurance(self)
+        if self.status == "foil_true":
+            return "Checked on the model. There is nothing to contrast."
+        if self.status == "entity_forbidden":
+            return "Nothing was searched. Correct the row, or relax the rule."
+        proved = "Proved under the rules" if self.under_rules else "Proved"
+        if self.status == "no_counterfactual":
+            return f"{proved}: every combination of values within the columns' ranges is ruled out."
+        if self.doubt and self.doubt.kind == "empty_cells":
+            return "Nothing found: every change that leaves the cells filled is ruled out."
+        if self.exact:
+            return f"{proved}: {_what_is_proved(self)}. Checked on the model."
+        limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
+        depth = f"up to {counted(self.proved_to, 'column')}" if self.proved_to > 1 else "one column"
+        if self.status == "undecided":
+            opening = "Nothing found in time" if self.out_of_time else "Nothing found"
+            known = f"no change to {depth} works" if self.proved_to else "nothing is ruled out"
+            return f"{opening}: {known}. {limit}, so a way may still exist."
+        if self.certainty == "best found":
+            least = counted(self.proved_to + 1, "change")
+            known = f" At least {least} are needed." if self.proved_to else ""
+            return (
+                f"Best found, and checked on the model.{known} {limit}, "
+                "so a change to fewer columns may exist."
+            )
+        return f"Partly proved: {_what_is_partly_proved(self, depth, limit)} Checked on the model."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole answer in JSON's own types."""
-        return exports.answer_dict(self)
+        described = {
+            "status": self.status,
+            "fact": self.fact,
+            "foil": self.foil,
+            "exact": self.exact,
+            "max_changes": self.max_changes,
+            "proved_to": self.proved_to,
+            "out_of_time": self.out_of_time,
+            "method": self.method,
+            "headline": self.headline(),
+            "assurance": self.assurance(),
+            "contrasts": [contrast.to_dict() for contrast in self.contrasts],
+        }
+        flagged = (pair.column for way in self.contrasts for pair in way.pairs if pair.protected)
+        of_rules = {
+            "broken": self.broken,
+            "relax": self.relax,
+            "doubt": self.doubt,
+            "protected": list(dict.fromkeys(flagged)),
+        }
+        described |= {key: value for key, value in of_rules.items() if value}
+        if self.scores is not None:
+            described["reasons"] = [score.column for score in self.reasons]
+            described["scores"] = {name: score.to_dict() for name, score in self.scores.items()}
+        return dict(json_ready(described))
 
     def to_frame(self) -> pd.DataFrame:
         """Return the contrasts, one line a changed column."""
-        return exports.contrasts_frame(self.contrasts)
+        return contrasts_frame(self.contrasts)
 
     def scores_frame(self) -> pd.DataFrame:
         """Return every column's scores, in the model's column order."""
-        return exports.scores_frame((self.scores or {}).values())
+        return scores_frame((self.scores or {}).values())
 
     def __str__(self) -> str:
-        return sentences.summary(self, self.labels)
+        return summary(self, self.labels)
 
     def __repr__(self) -> str:
         found = counted(len(self.contrasts), "contrast")
         return f"<Answer {self.headline()} ({self.certainty}, {found})>"
 
     def _repr_html_(self) -> str:
-        return exports.answer_html(self)
+        return "".join(
+            [
+                paragraph_html(self.headline(), strong=True),
+                *map(paragraph_html, filter(None, [self.protected_sentence()])),
+                paragraph_html(self.assurance()),
+                contrasts_html(self.contrasts) if self.contrasts else "",
+                scores_html(self.needed) if self.needed else "",
+            ]
+        )
 
 
 def _broad(contrasts: Sequence[Contrast]) -> list[int]:
     broadest = max((contrast.breadth for contrast in contrasts), default=0.0)
     return [at for at, contrast in enumerate(contrasts) if contrast.breadth >= BROAD * broadest]
+
+
+def relax_sentence(answer: Answer) -> str:
+    ways = [rules_text(way) for way in answer.relax]
+    if len(ways) > WAYS_SHOWN:
+        ways[WAYS_SHOWN - 1 :] = [f"any of {counted(len(ways) - WAYS_SHOWN + 1, 'other')}"]
+    return f"There is a way if you relax {listed(ways, 'or')}." if ways else ""
+
+
+def sought(answer: Answer) -> str:
+    if answer.foil is None:
+        return f"anything but {outcome_text(answer.fact)}"
+    return outcome_text(answer.foil)
+
+
+def doubt_sentence(answer: Answer) -> str:
+    """Say what the table holds against an answer that has no contrast; empty if nothing."""
+    doubt = answer.doubt
+    if doubt is None:
+        return ""
+    if doubt.kind == "empty_cells":
+        return (
+            f"The model says {sought(answer)} once {listed(doubt.columns)} "
+            f"{'are' if len(doubt.columns) > 1 else 'is'} empty, as in a row of the table, "
+            "but emptying a cell is never offered as a change."
+        )
+    left_out = "a scaler or encoder that the model was trained with"
+    if doubt.rows == 1:
+        cause = "It has only one row, which gives its columns no range. Load more rows."
+    elif doubt.rows < FEW_ROWS:
+        cause = (
+            f"Its {counted(doubt.rows, 'row')} may be too few to give its columns a range, "
+            f"or {left_out} may have been left out."
+        )
+    else:
+        cause = f"Check whether {left_out} was left out."
+    return f"No row of the table gets {sought(answer)}. {cause}"
+
+
+def _what_is_proved(answer: Answer) -> str:
+    if answer.scores is not None:
+        reach = counted(answer.max_changes, "change")
+        reach = f"up to {reach}" if answer.max_changes > 1 else reach
+        return f"every change listed is needed, and no way with {reach} is missing"
+    if len(answer.contrasts[0].pairs) == 1:
+        return "one change is enough"
+    return "no change to fewer columns works"
+
+
+def _what_is_partly_proved(answer: Answer, depth: str, limit: str) -> str:
+    if answer.scores is not None and answer.proved_to >= answer.max_changes:
+        return f"{_what_is_proved(answer)}. {limit}, so some scores are only bounded."
+    if answer.scores is not None and answer.proved_to >= len(answer.contrasts[0].pairs):
+        return f"every way that changes {depth} is listed. {limit}, so larger ways may be missing."
+    return f"no way changes fewer columns than the first. {limit}, so others may be missing."
+
+
+def summary(answer: Answer, labels: Mapping[str, str]) -> str:
+    """Write a whole answer: the question, the best contrast, the next few and the reasons."""
+    opening = [] if answer.status == "foil_true" else [answer.question()]
+    opening.append(answer.headline())
+    if answer.contrasts and answer.contrasts[answer.best].unusual:
+        opening.append(answer.contrasts[answer.best].unlike_sentence(labels))
+    opening += filter(None, [answer.protected_sentence()])
+    paragraphs = [[*opening, answer.assurance()]]
+    rest = answer.contrasts[: answer.best] + answer.contrasts[answer.best + 1 :]
+    if others := rest[: CONTRASTS_SHOWN - 1]:
+        paragraphs.append(["Other ways:", *(f"  {_contrast_line(other)}" for other in others)])
+        if (hidden := len(answer.contrasts) - CONTRASTS_SHOWN) > 0:
+            paragraphs[-1].append(f"  and {hidden} more")
+    if answer.needed:
+        paragraphs[0].insert(-1, answer.reasons_sentence())
+        paragraphs.append(["How responsible is each value?", *_score_lines(answer.needed)])
+    return "\n\n".join("\n".join(lines) for lines in paragraphs)
+
+
+def _contrast_line(contrast: Contrast) -> str:
+    changes = "; ".join([" + ".join(map(str, contrast.pairs)), *map(str, contrast.follows)])
+    return changes + (f" ({contrast.caveats})" if contrast.caveats else "")
+
+
+def _score_lines(scores: tuple[Score, ...]) -> list[str]:
+    lines, tier = [], None
+    for score in scores:
+        if score.tier_text != tier:
+            tier = score.tier_text
+            lines.append(f"  {tier}")
+        lines.append(f"    {score.name} = {score.actual_text} (Resp {score.resp_text})")
+    return lines

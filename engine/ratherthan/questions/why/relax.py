@@ -5,24 +5,25 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from ratherthan.errors import RatherThanError
-from ratherthan.questions.exists import any_change
-from ratherthan.questions.prepare import under
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.questions.question import (
+    Question,
+)
 from ratherthan.questions.why.answer import Answer
-from ratherthan.questions.why.explain import Subject, aim
 from ratherthan.rules import Rule
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.tables.table import Row
+from ratherthan.search.guess import guess
+from ratherthan.search.interface import SIZES_BEFORE_ALL
 
 # Of the time that is left: for all of this, and for any one try.
 SHARE, SHARE_A_TRY = 0.6, 0.15
 
 
-def with_relaxations(subject: Subject, row: Row, answer: Answer, ends_at: float) -> Answer:
+def with_relaxations(question: Question, answer: Answer, ends_at: float) -> Answer:
     """Name each rule without which a way exists; or, if none does, a few that together do."""
-    limiting = subject.rulebook.rules.limiting
-    if answer.status != "no_counterfactual" or not limiting or subject.describer.is_brief:
+    model, row, limiting = question.model, question.row, question.model.rules.limiting
+    if answer.status != "no_counterfactual" or not limiting:
         return answer
-    _, target = aim(subject, answer.fact, answer.foil)
     began = time.monotonic()
     left = ends_at - began
 
@@ -31,10 +32,10 @@ def with_relaxations(subject: Subject, row: Row, answer: Answer, ends_at: float)
         # Without a range or link, weights may not fit, or the model may refuse a value.
         with closing(Deadline(stops_at)) as deadline, suppress(OutOfTimeError, RatherThanError):
             deadline.check()
-            looser = _without(subject, dropped)
-            values = dict(zip(subject.table.data.columns, row.values, strict=True))
+            looser = _without(model, dropped)
+            values = dict(zip(model.table.data.columns, row.values, strict=True))
             moved = replace(looser.table.row(values), origin=row.origin)
-            return any_change(looser.searcher, looser.table, moved, target, deadline)[0] is not None
+            return has_way(replace(question, model=looser, row=moved), deadline)
         return False
 
     ways: list[tuple[Rule, ...]] = [(rule,) for rule in limiting if opens(rule)]
@@ -47,10 +48,24 @@ def with_relaxations(subject: Subject, row: Row, answer: Answer, ends_at: float)
     return replace(answer, relax=tuple(ways))
 
 
-def _without(subject: Subject, dropped: tuple[Rule, ...]) -> Subject:
+def has_way(question: Question, deadline: Deadline) -> bool:
+    """Say whether a search finds any change at all that hits, of whatever size."""
+    search, columns = question.start(deadline), question.model.searched_columns
+    for size in range(1, len(columns) + 1):
+        if size == SIZES_BEFORE_ALL and guess(search, question.model.table, question.row):
+            return True
+        if size == SIZES_BEFORE_ALL and search.searches_all_sizes:
+            return search.any_change(columns) is not None
+        for sets in search.candidates(size, columns):
+            if any(search.reach(sets, minimise_effort=False)):
+                return True
+    return False
+
+
+def _without(model: LoadedModel, dropped: tuple[Rule, ...]) -> LoadedModel:
     """Dropping a range or a link needs the model compiled anew, so that is kept for other rows."""
-    rules = subject.rulebook.rules
+    kept: dict[frozenset[Rule], LoadedModel] = model.rulebook.relaxed
     reshaping = frozenset(rule for rule in dropped if rule.kind in ("ranges", "links"))
-    if reshaping and reshaping not in subject.rulebook.relaxed:
-        subject.rulebook.relaxed[reshaping] = under(subject, rules.without(*reshaping))
-    return under(subject.rulebook.relaxed.get(reshaping, subject), rules.without(*dropped))
+    if reshaping and reshaping not in kept:
+        kept[reshaping] = model.under(model.rules.without(*reshaping))
+    return kept.get(reshaping, model).under(model.rules.without(*dropped))

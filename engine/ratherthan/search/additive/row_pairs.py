@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ratherthan.arrays import Bools, Ints
+from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
-from ratherthan.search.additive.searcher import AdditiveSearcher
+from ratherthan.models.forms import Decision
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Searcher, Target
+from ratherthan.search.interface import Target
 from ratherthan.search.margins import margins_of
 from ratherthan.search.opaque.row_pairs import MOST_MARGINS, RowPairSearch, decide
 from ratherthan.search.row_pair import RowPair
@@ -21,21 +21,21 @@ DOUBT = 2**16
 
 
 class AdditiveRowPairSearch(RowPairSearch):
-    """Exact for every size of set."""
+    """Exact for every size of set. `row_scores` hold what each value of the two rows adds."""
 
     def __init__(
         self,
-        searcher: Searcher,
+        decision: Decision,
+        row_scores: tuple[Floats, Floats],
         classifier: Classifier,
         pair: RowPair,
         target: Target,
         deadline: Deadline,
     ) -> None:
         super().__init__(classifier, pair, target, deadline)
-        assert isinstance(searcher, AdditiveSearcher)
-        margins = margins_of(target, classifier.classes or [], searcher.decision)
-        own, other = (searcher.row_scores(row) for row in (pair.own, pair.other))
-        base = searcher.decision.base
+        margins = margins_of(target, classifier.classes or [], decision)
+        own, other = row_scores
+        base = decision.base
         scale = UNITS / (sum(np.abs(part).sum() for part in (base, own, other)) or 1.0)
         start, gains = (
             (scores[..., margins.winners] - scores[..., margins.losers]) * scale

@@ -1,4 +1,4 @@
-"""The search protocol for linear models and naive Bayes."""
+"""Search one row of a linear model or naive Bayes."""
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from ratherthan.search.additive import bisection
 from ratherthan.search.additive.bisection import EFFORT, SHARE, SLACK, Steps, Sums
 from ratherthan.search.additive.terms import Term, corners_of
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.interface import Box, Change, TippingPoint
+from ratherthan.search.interface import Box, BoxSearch, Change, TippingPoint
 from ratherthan.search.runs import common, run
 from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.tables.columns import KEEP, expand, runs_of
@@ -23,10 +23,8 @@ BITS_SPARED = 16
 SETS_A_CALL = 1024
 
 
-class AdditiveSearch:
+class AdditiveSearch(BoxSearch):
     """Exact for every size of set. Kernels take its `sums` and `steps`."""
-
-    rules = None
 
     def __init__(
         self,
@@ -83,8 +81,9 @@ class AdditiveSearch:
         least, greatest = bisection.margin_bounds(self.sums, columns, boxes)
         return self._won(least), self._won(greatest)
 
-    def proves(self, size: int) -> bool:
-        return True
+    def can_hit(self, columns: Sequence[int]) -> bool:
+        # The row misses unless any one margin is won, and each has its own best values.
+        return bool(np.any(self.most()[list(columns)].sum(axis=0) + self.sums.start >= 0))
 
     def hits(self, points: Ints) -> Bools:
         totals = np.tile(self.sums.start, (len(points), 1))

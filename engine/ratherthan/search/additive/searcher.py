@@ -4,24 +4,34 @@ import copy
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import AdditiveScores
+from ratherthan.models.table_labels import TableLabels
 from ratherthan.search.additive import bisection
 from ratherthan.search.additive.bisection import Rulers, Steps, Sums
+from ratherthan.search.additive.row_pairs import AdditiveRowPairSearch
 from ratherthan.search.additive.search import AdditiveSearch
 from ratherthan.search.additive.terms import Term, TermReader, corners_of, samples
+from ratherthan.search.compiled import CompiledSearcher
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Target
+from ratherthan.search.efforts import Efforts
+from ratherthan.search.interface import ScorePart, Target
 from ratherthan.search.margins import margins_of
+from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.points import side_by_side
+from ratherthan.search.row_pair import RowPair
+from ratherthan.search.searcher import ScoreParts, Searcher
 from ratherthan.tables.columns import KEEP, Column, Ordered, plain
 from ratherthan.tables.numeric import Numbers
 from ratherthan.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from ratherthan.search.additive.cells import AdditiveCells
 
 # Margins are scaled to whole numbers of this many bits, which floats still hold exactly.
 BITS = 51
@@ -31,7 +41,7 @@ CLEAR_LEAD = 1e-5
 ROUNDINGS = (1e-12, 2e-7, CLEAR_LEAD)
 
 
-class AdditiveSearcher:
+class AdditiveSearcher(CompiledSearcher):
     """An additive model as one term for each of the user's columns.
 
     Raises
@@ -40,11 +50,12 @@ class AdditiveSearcher:
         If some column's term cannot be read.
     """
 
+    name = "additive"
     # A change must win by this share of the row's scores. With 0, exact ties go by the tie rule.
     rounding = 0.0
 
     def __init__(self, form: AdditiveScores, classifier: Classifier, table: Table) -> None:
-        self.decision, self._classifier, self._table = form.decision, classifier, table
+        super().__init__(form, classifier, table)
         self._reader = TermReader(form, classifier, table)
         self.columns = self._reader.influential()
         terms = self._reader.terms()
@@ -67,24 +78,32 @@ class AdditiveSearcher:
         self._last_scored: tuple[Row, Floats] | None = None
         self._steps = _steps(table.columns)
 
-    def more_cautious(self) -> "AdditiveSearcher | None":
-        """Return a copy that keeps further from the boundary, where rounding decides."""
+    def after_disagreement(self) -> Searcher | None:
+        """First try copies that keep ever further from the boundary, where rounding decides."""
         other = copy.copy(self)
         other.rounding = next((share for share in ROUNDINGS if share > self.rounding), 0.0)
-        return other if other.rounding else None
+        return other if other.rounding else super().after_disagreement()
+
+    def for_stricter(
+        self, classifier: Classifier, factors: Floats | None, labels: TableLabels
+    ) -> Searcher:
+        stricter = super().for_stricter(classifier, factors, labels)
+        if isinstance(stricter, AdditiveSearcher):
+            stricter.rounding = self.rounding
+        return stricter
 
     def label(self, row: Row) -> Any:
         decision, parts = self.decision, self.row_scores(row)
         scores = (decision.base + parts.sum(axis=0)) / decision.divisor
         second, best = np.sort(scores)[-2:]
         if best - second > CLEAR_LEAD * (1 + np.abs(parts).sum() + np.abs(decision.base).sum()):
-            return (self._classifier.classes or [])[scores.argmax()]
-        return plain(self._classifier.labels(self._table.frame(self._table.unchanged(), row))[0])
+            return self.classes[scores.argmax()]
+        return plain(self.classifier.labels(self.table.frame(self.table.unchanged(), row))[0])
 
     def scores(self, points: Ints) -> Floats:
         """Return the final class scores of each line of positions. KEEP is a blank."""
         blank = (points == KEEP).any(axis=0)
-        blanks = self._own_scores(np.where(blank, KEEP, self._table.filled_sample[0]), None)
+        blanks = self._own_scores(np.where(blank, KEEP, self.table.filled_sample[0]), None)
         scores = np.tile(self.decision.base, (len(points), 1))
         for term, positions, own in zip(self._terms, points.T, blanks, strict=True):
             kept = positions == KEEP
@@ -99,7 +118,7 @@ class AdditiveSearcher:
             return last[1]
         steps = row.positions.astype(np.float64)
         for index in np.flatnonzero((row.positions == KEEP) & ~self._is_listed).tolist():
-            column, value = self._table.columns[index], row.values[index]
+            column, value = self.table.columns[index], row.values[index]
             # A formula also holds between two positions, which spares a call to the pipeline.
             if isinstance(column, Numbers) and KEEP not in column.neighbours(value):
                 steps[index] = column.offset(value)
@@ -124,14 +143,35 @@ class AdditiveSearcher:
 
     def probes(self) -> Ints:
         """Return points that take each column through its range, in and out of step."""
-        columns = enumerate(self._table.columns)
+        columns = enumerate(self.table.columns)
         axes = [samples(column, whole=index in self.columns) for index, column in columns]
         shuffled = list(map(np.random.default_rng(0).permutation, axes))
         return np.concatenate([side_by_side(axes), side_by_side(shuffled)])
 
-    def start(self, row: Row, target: Target, deadline: Deadline) -> AdditiveSearch:
+    def start_row_pair(self, pair: RowPair, target: Target, deadline: Deadline) -> RowPairSearch:
+        if pair.has_links:  # a linked column takes more than two values
+            return super().start_row_pair(pair, target, deadline)
+        scores = self.row_scores(pair.own), self.row_scores(pair.other)
+        return AdditiveRowPairSearch(self.decision, scores, self.classifier, pair, target, deadline)
+
+    def cells(self, search: AdditiveSearch, efforts: Efforts) -> "AdditiveCells":
+        from ratherthan.search.additive.cells import AdditiveCells
+
+        return AdditiveCells(search, efforts)
+
+    def score_parts(self, row: Row, positions: Sequence[Ints], most: int) -> ScoreParts:
+        groups = {}
+        for index, (column, offered) in enumerate(zip(self.table.columns, positions, strict=True)):
+            lines = self.column_scores(row, index, offered)
+            chosen = np.eye(len(lines), dtype=bool)
+            groups[f"What {column.name} adds"] = [
+                ScorePart({index: only}, line) for only, line in zip(chosen, lines, strict=True)
+            ]
+        return groups, self.decision
+
+    def start_box_search(self, row: Row, target: Target, deadline: Deadline) -> AdditiveSearch:
         model = self._sums(row, target), self._steps, self._terms, self._corners
-        return AdditiveSearch(*model, self._table, row, deadline)
+        return AdditiveSearch(*model, self.table, row, deadline)
 
     def _own_scores(self, positions: Ints, row: Row | None) -> Floats:
         """Return the class scores of the columns whose position is KEEP; zero for the others."""
@@ -141,8 +181,8 @@ class AdditiveSearcher:
         return np.where(kept[:, None], self._reader.scores(positions, row), 0.0)
 
     def _sums(self, row: Row, target: Target) -> Sums:
-        margins = margins_of(target, self._classifier.classes or [], self.decision)
-        columns = self._table.columns
+        margins = margins_of(target, self.classes, self.decision)
+        columns = self.table.columns
 
         def between(scores: Floats) -> Floats:
             return np.ascontiguousarray(scores[..., margins.winners] - scores[..., margins.losers])

@@ -1,6 +1,6 @@
-"""The search protocol under rules, over a model that can be searched box by box.
+"""Search one row under rules, over a model that can be searched box by box.
 
-Fixed columns and directions only narrow the box. Conditions and links *tangle* some columns. Their
+Fixed columns and directions only narrow the box. Conditions and links *couple* some columns. Their
 changes are searched as if every one in a box were allowed and moved the links to the best place.
 A box in which even that fails is ruled out; what it finds is checked, and if it fails, the box is
 cut and its parts are searched.
@@ -9,7 +9,6 @@ cut and its parts are searched.
 import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, reduce
-from typing import Any, cast
 
 import numpy as np
 
@@ -26,54 +25,40 @@ from ratherthan.search.interface import (
     BoxSearch,
     Change,
     Search,
-    Searcher,
-    Target,
     TippingPoint,
 )
-from ratherthan.search.opaque import OpaqueSearcher
 from ratherthan.search.points import as_points, by_columns_among, with_columns
 from ratherthan.search.runs import common, joined, run, run_around
-from ratherthan.tables.table import Row
 
 
-class ConstrainedSearcher:
-    """A model and the rules on its table, ready for searching."""
-
-    def __init__(self, plain: Searcher, book: RuleBook) -> None:
-        self._plain, self._book = plain, book
-        # A column that the model ignores may still have to change, for the rules to allow the rest.
-        columns = book.table.columns
-        read = range(len(columns)) if book.counts_changes else book.coupled_columns
-        self.columns = sorted(
-            {*plain.columns, *(c for c in read if columns[c].size)} - {*book.held}
-        )
-
-    def label(self, row: Row) -> Any:
-        return self._plain.label(row)
-
-    def start(
-        self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
-    ) -> Search:
-        """Begin a search; `rules` stand in for the book's, if their limits were narrowed."""
-        rules = rules or self._book.for_row(row)
-        if isinstance(self._plain, OpaqueSearcher):
-            return self._plain.start(row, target, deadline, rules)
-        search = self._plain.start(row, target, deadline)
-        return ConstrainedSearch(cast("BoxSearch", search), rules, deadline) if rules else search
+def constrained(search: BoxSearch, deadline: Deadline, rules: RowRules | None) -> Search:
+    """Make a search of the model alone obey the rules, if there are any."""
+    return ConstrainedSearch(search, rules, deadline) if rules else search
 
 
-class ConstrainedSearch:
+def searched_columns(read_by_model: Sequence[int], book: RuleBook) -> list[int]:
+    """List the columns whose change can matter under the rules, ascending."""
+    # A column that the model ignores may still have to change, for the rules to allow the rest.
+    columns = book.table.columns
+    read = range(len(columns)) if book.counts_changes else book.coupled_columns
+    return sorted({*read_by_model, *(c for c in read if columns[c].size)} - {*book.held})
+
+
+class ConstrainedSearch(Search):
     """One row and one target. A forbidden version of the row never hits.
 
     `whole` searches the model within the rules' limits, and knows no condition or link.
     """
+
+    rules: RowRules
+    bounds_boxes = True
 
     def __init__(self, plain: BoxSearch, rules: RowRules, deadline: Deadline) -> None:
         self.rules, self._book, self._table = rules, rules.book, rules.book.table
         self._plain, self._deadline, self._own = plain, deadline, rules.row.positions.tolist()
         self._parts = Parts(plain, rules, deadline)
         self.whole = self._parts.whole
-        self._tips = ContingencySearch(self, self._parts, deadline)
+        self._contingencies = ContingencySearch(self, self._parts, deadline)
 
     @cached_property
     def _has_room(self) -> bool:
@@ -119,9 +104,18 @@ class ConstrainedSearch:
             yield from found
 
     @property
-    def takes_all_sizes(self) -> bool:
-        """Whether `any_change` may be asked. It cannot count the changes."""
-        return not self._book.counts_changes
+    def searches_all_sizes(self) -> bool:
+        return not self._book.counts_changes  # `any_change` cannot count them
+
+    def local_search(self, columns: Sequence[int], least: int) -> list[Change]:
+        free = [column for column in columns if self.rules.is_free[column]]
+        # The swaps know each column's limits, but no other rule.
+        uncoupled = [column for column in free if column not in self._book.coupled_columns]
+        found: list[Change] = []
+        for chosen in filter(None, [free] if uncoupled == free else [free, uncoupled]):
+            if changes := self.whole.local_search(chosen, least):
+                found += itertools.compress(changes, self.hits(as_points(self._table, changes)))
+        return found
 
     def any_change(self, columns: Sequence[int]) -> Change | None:
         """Find a change among `columns`, of whatever size, without going through their sets."""
@@ -148,7 +142,7 @@ class ConstrainedSearch:
     ) -> Iterator[TippingPoint]:
         if self.rules.is_free[column]:
             free = contingencies[self.rules.is_free[contingencies].all(axis=1)]
-            yield from self._tips.search(column, free, above)
+            yield from self._contingencies.search(column, free, above)
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
         found = self._by_model(changes, lambda on, at: on.lines([changes[i] for i in at], slot))
@@ -187,7 +181,7 @@ class ConstrainedSearch:
     def _refine(
         self, sets: Ints, boxed: tuple[int, ...], minimise_effort: bool
     ) -> Iterator[Change]:
-        """Search sets that share the `boxed` columns, among them all their tangled ones."""
+        """Search sets that share the `boxed` columns, among them all their coupled ones."""
         size, solved = sets.shape[1], set[tuple[int, ...]]()
         stack = [(part, list(map(tuple, sets.tolist()))) for part in self._parts.roots(boxed, size)]
         while stack:

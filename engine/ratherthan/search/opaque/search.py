@@ -1,44 +1,30 @@
-"""Answer the search protocol from grids of predictions."""
+"""Search one row of any model, through grids of its predictions."""
 
+import math
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
-from ratherthan.models.classifier import Classifier
-from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline, OutOfTimeError
-from ratherthan.search.interface import Box, Change, Target, TippingPoint
+from ratherthan.search.interface import Box, Change, Search, TippingPoint
 from ratherthan.search.opaque.genetic import genetic_search
-from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, Grids
+from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, PROVED_ROWS, Grids
 from ratherthan.search.opaque.lines import Lines
-from ratherthan.search.opaque.trials import TimedModel, Trials
+from ratherthan.search.opaque.trials import Trials
 from ratherthan.search.points import as_points
-from ratherthan.tables.columns import KEEP, Column, plain, runs_of
-from ratherthan.tables.table import Row, Table
+from ratherthan.tables.columns import KEEP, Column, runs_of
+
+SAMPLED_ROWS = 500
 
 
-class OpaqueSearcher:
-    """Any model, made ready for searching through its predictions."""
-
-    def __init__(self, classifier: Classifier, table: Table) -> None:
-        self.columns = [index for index, column in enumerate(table.columns) if column.size]
-        self._model = TimedModel(classifier, table)
-
-    def label(self, row: Row) -> Any:
-        return plain(self._model.labels(self._model.table.unchanged(), row)[0])
-
-    def start(
-        self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
-    ) -> "OpaqueSearch":
-        return OpaqueSearch(Trials(self._model, row, target, deadline, rules), deadline)
-
-
-class OpaqueSearch:
+class OpaqueSearch(Search):
     """Tries whole domains where they are small, and else coarse grids."""
+
+    points_a_call = sys.maxsize  # its trials watch the clock themselves
 
     def __init__(self, trials: Trials, deadline: Deadline) -> None:
         self._trials, self._deadline, self.rules = trials, deadline, trials.rules
@@ -53,12 +39,30 @@ class OpaqueSearch:
     def hits(self, points: Ints) -> Bools:
         return self._trials.hits(points)
 
-    def is_cheap(self, size: int) -> bool:
-        """Say whether trying everything up to this size costs less than a hunt."""
-        return self._grids.within(size) <= 2 * PROBE_ROWS
+    def can_hit(self, columns: Sequence[int]) -> bool | None:
+        table = self._table
+        # KEEP is one below the first position.
+        lows = np.where(self._row.positions[columns] == KEEP, KEEP, 0)
+        sizes = np.array([table.columns[column].size for column in columns]) - lows
+        volume = math.prod(sizes.tolist())
+        if volume > SAMPLED_ROWS:
+            random, shape = np.random.default_rng(0), (SAMPLED_ROWS, len(columns))
+            # A number's ends are the likeliest to hit.
+            drawn = np.clip(random.integers(-sizes, 2 * sizes, shape), 0, sizes - 1)
+            points = table.unchanged(SAMPLED_ROWS)
+            points[:, columns] = drawn + lows
+            if self.hits(points).any():
+                return True
+        if volume > PROVED_ROWS:
+            return None
+        points = table.unchanged(volume)
+        points[:, columns] = np.column_stack(np.unravel_index(np.arange(volume), sizes)) + lows
+        return bool(self.hits(points).any())
 
-    def genetic_search(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
-        """Yield ever smaller changes that hit, without proof, down to `least` columns."""
+    def is_costly(self, size: int) -> bool:
+        return self._grids.within(size) > 2 * PROBE_ROWS
+
+    def heuristic_changes(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
         self._lines.frugal = only_one
         for changes in genetic_search(self._trials, self._grids, least):
             if only_one:  # with a hit in hand, a finer grid seldom betters it

@@ -8,12 +8,12 @@ import numpy as np
 from ratherthan.arrays import Bools, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Searcher, Target
+from ratherthan.search.interface import Target
 from ratherthan.search.opaque.row_pairs import MOST_MARGINS, RowPairSearch, decide
 from ratherthan.search.row_pair import COPY, RowPair, mixed_points
+from ratherthan.search.trees.placement import Placement
 from ratherthan.search.trees.reach import whole_box
 from ratherthan.search.trees.regions import Region, axes_of, narrow, paint
-from ratherthan.search.trees.searcher import TreeSearcher
 from ratherthan.search.trees.structures import (
     COLUMN,
     CUT,
@@ -36,18 +36,17 @@ class TreeRowPairSearch(RowPairSearch):
 
     def __init__(
         self,
-        searcher: Searcher,
+        placement: Placement,
         classifier: Classifier,
         pair: RowPair,
         target: Target,
         deadline: Deadline,
     ) -> None:
         super().__init__(classifier, pair, target, deadline)
-        assert isinstance(searcher, TreeSearcher)
-        recut = _Recut(searcher, pair)
-        self._forest, self.columns = recut.forest, recut.columns
-        self._search = recut.start(pair.own, target, deadline)
-        self.most_tabulated = MOST_MARGINS // (len(searcher.classes) - 1)
+        two_cells = _TwoCells(placement, pair)
+        self._forest, self.columns = two_cells.forest, two_cells.columns
+        self._search = two_cells.start(pair.own, target, deadline)
+        self.most_tabulated = MOST_MARGINS // (len(placement.classes) - 1)
 
     def hits(self, copied: Bools) -> Bools:
         return self._search.hits(mixed_points(copied))
@@ -83,15 +82,15 @@ class TreeRowPairSearch(RowPairSearch):
         return hits, unsure
 
 
-class _Recut(TreeSearcher):
+class _TwoCells(Placement):
     """A compiled model with two cells a column: the row's own value, then the other row's."""
 
-    def __init__(self, searcher: TreeSearcher, pair: RowPair) -> None:
-        vars(self).update(vars(searcher))
-        rows = [searcher.place(row) for row in (pair.own, pair.other)]
-        nodes, roots = _parting_splits(searcher.forest, rows, pair.copying([pair.copyable]))
+    def __init__(self, placement: Placement, pair: RowPair) -> None:
+        vars(self).update(vars(placement))
+        rows = [placement.place(row) for row in (pair.own, pair.other)]
+        nodes, roots = _parting_splits(placement.forest, rows, pair.copying([pair.copyable]))
         width = len(pair.columns)
-        self.forest = searcher.forest._replace(
+        self.forest = placement.forest._replace(
             nodes=nodes.astype(np.int32),
             roots=roots,
             cell_count=np.full(width, 2),

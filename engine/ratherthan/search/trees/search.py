@@ -1,4 +1,4 @@
-"""The search protocol over the tree kernels: positions in and out, cells within."""
+"""Search one row of a tree model: positions go in and out, and the kernels work on cells."""
 
 import copy
 import itertools
@@ -12,12 +12,19 @@ import numpy as np
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Box, Change, GreedyChange, TippingPoint
+from ratherthan.search.interface import Box, BoxSearch, Change, GreedyChange, TippingPoint
+from ratherthan.search.points import as_points
 from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.search.trees.contingency import best_contingency
 from ratherthan.search.trees.greedy import greedy_change
 from ratherthan.search.trees.links import write_links
-from ratherthan.search.trees.many_changes.search import LARGE, LARGE_FOR_SEVERAL, ManyChanges
+from ratherthan.search.trees.many_changes.search import (
+    LARGE,
+    LARGE_FOR_SEVERAL,
+    ManyChanges,
+    warm_up,
+)
+from ratherthan.search.trees.many_changes.sets import hitting_sets
 from ratherthan.search.trees.reach import judge_boxes, reach_next, safe_runs
 from ratherthan.search.trees.structures import (
     HIT,
@@ -34,10 +41,9 @@ from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
 
-class TreeSearch:
+class TreeSearch(BoxSearch):
     """One row and one target on a compiled tree model. Kernels take its `forest` and `context`."""
 
-    rules = None
     _least_hit = math.inf  # the size of the smallest set that `reach` has found
 
     def __init__(
@@ -50,12 +56,8 @@ class TreeSearch:
         deadline: Deadline,
     ) -> None:
         self.forest, self._decision, self._table = forest, decision, table
-        self._columns, self._row, self.context, self._deadline = (
-            table.columns,
-            row,
-            context,
-            deadline,
-        )
+        self._columns, self._row = table.columns, row
+        self.context, self._deadline = context, deadline
         self._limits: Ints | None = None
         self._costs: Floats | None = None
         self._positions: dict[tuple[int, int], int] = {}
@@ -99,9 +101,6 @@ class TreeSearch:
         verdicts = judge_boxes(self.forest, self.context, columns, np.ascontiguousarray(cells))
         return verdicts == HIT, verdicts != MISS
 
-    def proves(self, size: int) -> bool:
-        return True
-
     def hits(self, points: Ints) -> Bools:
         self._deadline.check()
         cells = locate(self.forest, points, self.context.own)
@@ -113,9 +112,24 @@ class TreeSearch:
         change = self._change(*moves.tolist()) if moves.size else None
         return GreedyChange(change, ruled_out_to=min(int(needs_several), len(columns)))
 
-    def guesses(self, columns: Sequence[int], least: int) -> list[Change]:
-        """Return ever smaller changes that hit, found without proof, down to `least` columns."""
-        return [self._change(*hit) for hit in self._large.guesses(columns, least)]
+    def local_search(self, columns: Sequence[int], least: int) -> list[Change]:
+        changes = [self._change(*hit) for hit in self._large.guesses(columns, least)]
+        return (
+            list(itertools.compress(changes, self.hits(as_points(self._table, changes))))
+            if changes
+            else []
+        )
+
+    def can_hit(self, columns: Sequence[int]) -> bool:
+        # A value that lies in no cell can only be kept by leaving its column out of the set.
+        given = sorted(filter(self.covers_own, columns))
+        odd, visits = sorted({*columns} - {*given}), np.zeros(1, np.int64)
+        asked = len(odd), odd, given, self._deadline, visits
+        return any(hitting_sets(self.forest, self.context, *asked))
+
+    def warm_up(self, column: int) -> None:
+        self.greedy_change([column])
+        warm_up(self.forest, self.context, column, self._deadline)
 
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()

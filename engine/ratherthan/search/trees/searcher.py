@@ -1,70 +1,60 @@
 """A tree model, compiled once for all rows."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
-from ratherthan.models.features import Shape
 from ratherthan.models.forms import TreeEnsemble
+from ratherthan.search.compiled import CompiledSearcher
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import Target
-from ratherthan.search.margins import margins_of
+from ratherthan.search.efforts import Efforts
+from ratherthan.search.interface import ScorePart, Target
+from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.points import side_by_side
-from ratherthan.search.trees.compile import compile_trees
+from ratherthan.search.row_pair import RowPair
+from ratherthan.search.searcher import ScoreParts
+from ratherthan.search.trees.placement import Placement
+from ratherthan.search.trees.row_pairs import TreeRowPairSearch
 from ratherthan.search.trees.search import TreeSearch
 from ratherthan.search.trees.structures import (
-    COLUMN,
-    UNIT,
-    RowContext,
-    blank_memory,
-    in_units,
+    all_go_left,
     locate,
     replay_all,
 )
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
+if TYPE_CHECKING:
+    from ratherthan.search.trees.cells import TreeCells
+
 PROBED_EDGES = 200
-KEPT_SIDES = 4
 
 
-class TreeSearcher:
-    """Places rows among the cells, and starts their searches."""
+class TreeSearcher(CompiledSearcher):
+    """Searches trees, forests and boosted trees through their own splits."""
+
+    name = "trees"
 
     def __init__(self, trees: TreeEnsemble, classifier: Classifier, table: Table) -> None:
-        self.table = table
-        self.classes = classifier.classes or []
-        self.decision = trees.decision
-        self._classifier = classifier
-        self.forest, self._tests = compile_trees(
-            trees,
-            classifier.encoding.features(),
-            table.columns,
-            lambda points: classifier.encode(table.frame(points)),
-        )
-        used = np.unique(self.forest.nodes[:, COLUMN]).tolist()
-        self.columns = [index for index in used if index >= 0 and table.columns[index].size]
-        self._used = set(used)
-        # In these columns a value between two positions may go where neither of them does.
-        self._uneven = np.full(len(table.columns), trees.also_empty is not None)
-        for feature in classifier.encoding.features():
-            self._uneven[feature.column] |= feature.shape == Shape.ANY or bool(feature.markers)
-        self._no_odd_values = np.zeros(0, dtype=bool)
-        self._last_placed: tuple[Row, Ints, Bools] | None = None
-        self._recent_sides: dict[str, Bools] = {}
-        self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
+        super().__init__(trees, classifier, table)
+        self._placement = Placement(trees, classifier, table)
+        self.forest, self.columns = self._placement.forest, self._placement.columns
 
     def label(self, row: Row) -> Any:
-        own, odd_left = self.place(row)
+        own, odd_left = self._placement.place(row)
         return self.classes[self.decision.labels(replay_all(self.forest, own[None], odd_left))[0]]
+
+    def labels_without_model(self, rows: Iterable[Row]) -> list[Any]:
+        return list(map(self.label, rows))
 
     def scores(self, points: Ints) -> Floats:
         """Return the class scores at lines of positions. KEEP is an empty cell."""
         blank = Row((None,) * points.shape[1], self.table.unchanged()[0])
         is_blank = (points == KEEP).any(axis=0)
-        odd_left = self._odd_sides(blank, is_blank, np.where(is_blank, KEEP, points[:1]))
+        odd_left = self._placement.odd_sides(blank, is_blank, np.where(is_blank, KEEP, points[:1]))
         return replay_all(
             self.forest, locate(self.forest, points, self.forest.cell_count), odd_left
         )
@@ -81,58 +71,49 @@ class TreeSearcher:
             axes.append(random.permutation(axis[(axis >= 0) & (axis < column.size)]))
         return side_by_side(axes)
 
-    def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
-        own, odd_left = self.place(row)
-        own_rank = np.full(len(own), np.nan)
-        memory = blank_memory(self.forest)
-        context = RowContext(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
-        return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
+    def start_box_search(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
+        return self._placement.start(row, target, deadline)
 
-    def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
-        if target not in self._aims:
-            margins = margins_of(target, self.classes, self.decision)
-            divisor = self.decision.divisor
-            base = self.decision.base * divisor.max() / divisor
-            # Unequal divisors round differently, so such a start must count as rounded.
-            rounded = (2 * UNIT + 1) * (divisor.min() < divisor.max())
-            pairs = zip(base[margins.winners], base[margins.losers], strict=True)
-            start = np.array([in_units(*pair, self.forest.scale) for pair in pairs], np.int64)
-            start += rounded * (start % UNIT == 0) - UNIT * ~margins.wins_ties
-            wanted = np.array([target.includes(label) for label in self.classes])
-            self._aims[target] = margins.winners, margins.losers, margins.need_all, start, wanted
-        return self._aims[target]
+    def start_row_pair(self, pair: RowPair, target: Target, deadline: Deadline) -> RowPairSearch:
+        if pair.has_links:  # a linked column takes more than two values
+            return super().start_row_pair(pair, target, deadline)
+        return TreeRowPairSearch(self._placement, self.classifier, pair, target, deadline)
 
-    def place(self, row: Row) -> tuple[Ints, Bools]:
-        """Return the row's cells, and the sides that its odd values take."""
-        last = self._last_placed
-        if last and last[0] is row:
-            return last[1:]
-        forest, odd_left = self.forest, self._no_odd_values
-        if KEEP not in row.positions.tolist():
-            own = locate(forest, row.positions[None], forest.cell_count)[0]
-        else:
-            outside, around = row.positions == KEEP, np.array([row.positions, row.positions])
-            for index in np.flatnonzero(outside).tolist():
-                around[:, index] = self.table.columns[index].neighbours(row.values[index])
-            own, other = locate(forest, around, forest.cell_count)
-            # A number between two positions of one cell belongs to that cell.
-            is_odd = (own != other) | (self._uneven & outside)
-            own[is_odd] = forest.cell_count[is_odd]
-            odd_left = self._odd_sides(row, own == forest.cell_count, self.table.unchanged())
-        self._last_placed = row, own, odd_left
-        return own, odd_left
+    def cells(self, search: TreeSearch, efforts: Efforts) -> "TreeCells":
+        from ratherthan.search.trees.cells import TreeCells
 
-    def _odd_sides(self, row: Row, is_odd: Bools, point: Ints) -> Bools:
-        odd = sorted(self._used.intersection(np.flatnonzero(is_odd).tolist()))
-        if not odd:
-            return self._no_odd_values
-        # Many rows have the same cells empty, and the pipeline takes longer than most searches.
-        key = repr([(index, row.values[index]) for index in odd])
-        odd_left = self._recent_sides.get(key)
-        if odd_left is None:
-            encoded = self._classifier.encode(self.table.frame(point, row))[0]
-            nodes = np.flatnonzero(np.append(is_odd, False)[self.forest.nodes[:, COLUMN]])
-            odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
-            odd_left[nodes] = self._tests.go_left(nodes, encoded)
-            self._recent_sides = dict([*self._recent_sides.items(), (key, odd_left)][-KEPT_SIDES:])
-        return odd_left
+        return TreeCells(search, efforts)
+
+    def cell_starts(self, index: int) -> Ints:
+        forest = self.forest
+        return forest.cell_start[forest.first_cell[index] :][: forest.cell_count[index]]
+
+    def score_parts(self, row: Row, positions: Sequence[Ints], most: int) -> ScoreParts | None:
+        if len(self.forest.values) > most:
+            return None
+        trees = enumerate(self._leaves(row, positions), 1)
+        return {f"Tree {number}": leaves for number, leaves in trees}, self.decision
+
+    def _leaves(self, row: Row, positions: Sequence[Ints]) -> Iterator[list[ScorePart]]:
+        """Yield each tree's leaves that some of the `positions` reach."""
+        forest, (own, odd_left) = self.forest, self._placement.place(row)
+        cells = []
+        for index, offered in enumerate(positions):
+            points = self.table.unchanged(len(offered))
+            points[:, index] = offered
+            cells.append(locate(forest, points, own)[:, index])
+        for root in forest.roots.tolist():
+            leaves, waiting = [], [(root, dict[int, Bools]())]
+            while waiting:
+                node, chosen = waiting.pop()
+                column, cut, left, right = forest.nodes[node].tolist()
+                if column < 0:
+                    leaves.append(ScorePart(chosen, forest.values[cut]))
+                    continue
+                is_odd = cells[column] == forest.cell_count[column]
+                goes_left = all_go_left(forest, cut, cells[column])
+                goes_left[is_odd] = is_odd.any() and odd_left[node]
+                for child, side in ((right, ~goes_left), (left, goes_left)):
+                    if (reached := side & chosen.get(column, True)).any():
+                        waiting.append((child, chosen | {column: reached}))
+            yield leaves

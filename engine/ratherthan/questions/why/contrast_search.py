@@ -2,22 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ratherthan.arrays import Ints
-from ratherthan.search.constrained import ConstrainedSearch
 from ratherthan.search.deadline import OutOfTimeError
-from ratherthan.search.guess import drop_needless_changes, guess, swapped
-from ratherthan.search.interface import Box, Change, Climber, Search
-from ratherthan.search.opaque import OpaqueSearch
+from ratherthan.search.guess import drop_needless_changes, guess
+from ratherthan.search.interface import SIZES_BEFORE_ALL, Box, Change, Search
 from ratherthan.search.points import by_size, contain_any
 from ratherthan.search.polish import Tight, tighten, untightened, widen
 from ratherthan.tables.table import Row, Table
 
 # Changes are polished a few at a time, so that little is pending when the budget ends.
 POLISHED_TOGETHER = 32
-# From this size on, one search of all columns is quicker to show that no set of them hits.
-SIZES_BEFORE_ALL = 3
 
 
 class Found(NamedTuple):
@@ -28,7 +24,7 @@ class Found(NamedTuple):
     has_no_needless_change: bool = True
 
 
-class Contrasts:
+class ContrastSearch:
     """The contrasts found so far, and how far the list is proved complete."""
 
     def __init__(self, search: Search, columns: Sequence[int], table: Table, row: Row) -> None:
@@ -55,13 +51,12 @@ class Contrasts:
 
     def smallest(self) -> Change | None:
         """Find one change of the fewest columns, as yet unpolished."""
-        if hasattr(self._search, "greedy_change"):
-            climbed, self.proved_to = cast("Climber", self._search).greedy_change(self._columns)
-            self.depth = self.proved_to
-            self._guesses = [climbed] if climbed else None
-            if climbed and len(climbed.columns) == self.proved_to + 1:
-                self.depth = len(climbed.columns)
-                return climbed
+        greedy, self.proved_to = self._search.greedy_change(self._columns)
+        self.depth = self.proved_to
+        self._guesses = [greedy] if greedy else None
+        if greedy and len(greedy.columns) == self.proved_to + 1:
+            self.depth = len(greedy.columns)
+            return greedy
         for size in self._sizes(0):
             for change in self._changes(size, only_one=True):
                 return change
@@ -77,7 +72,7 @@ class Contrasts:
             yield size
             self.proved_to += proves
             if size == SIZES_BEFORE_ALL and proves and not self.found and not self._guesses:
-                self._spare = swapped(self._search, self._table, self._columns, len(self._columns))
+                self._spare = self._swapped(len(self._columns))
                 if not self._spare and self._is_hopeless():
                     self.depth = self.proved_to = len(self._columns)
                     return
@@ -89,25 +84,28 @@ class Contrasts:
                 kept = 1 if only_one else None
                 # The guesses at hand stand, should time run out on finding better ones.
                 self._pending = (self._guesses or self._spare)[:kept]
-                least = self.proved_to + 1
-                guesses = self._pending + swapped(self._search, self._table, self._columns, least)
+                guesses = self._pending + self._swapped(self.proved_to + 1)
                 guesses = guesses or guess(self._search, self._table, self._row)
                 self._pending = sorted(guesses, key=lambda change: len(change.columns))[:kept]
             self._polish_pending()
         if self._pending and not self.found:
             self._record([untightened(self._pending[0])], has_no_needless_change=False)
 
+    def _swapped(self, least: int) -> list[Change]:
+        found = self._search.local_search(self._columns, least)
+        return sorted(found, key=lambda change: len(change.columns))[:1]
+
     def _is_hopeless(self) -> bool:
         """Under rules, bounds let through many sets that could only hit in forbidden ways."""
         search = self._search
-        if not isinstance(search, ConstrainedSearch) or not search.takes_all_sizes:
+        if not search.searches_all_sizes:
             return False
         return len(self._columns) > SIZES_BEFORE_ALL + 1 and not search.any_change(self._columns)
 
     def _changes(self, size: int, only_one: bool) -> Iterator[Change]:
         if only_one:
             self._search_heuristically(size, only_one=True)
-            # Any hit settles a size, so the hunt's hits spare the grids.
+            # Any hit settles a size, so a guess that hits spares the rest of the search.
             yield from self._guessed(size)
             if self._guesses and size > 1 and not self._search.proves(size):
                 return
@@ -123,15 +121,15 @@ class Contrasts:
             yield from self._guessed(size)
 
     def _search_heuristically(self, size: int, *, only_one: bool) -> None:
-        """Gather changes without proof, once, where trying everything is dear."""
+        """Gather changes without proof, once, where trying everything is costly."""
         search = self._search
-        if self._guesses is None and isinstance(search, OpaqueSearch) and not search.is_cheap(size):
-            # Pared real rows are larger than bred ones, but more varied.
+        if self._guesses is None and search.is_costly(size):
+            # Changes taken from real rows are larger than the heuristic ones, but more varied.
             self._guesses = real = [] if only_one else guess(search, self._table, self._row)
             if self.found or self._pending:
                 return
-            for bred in search.genetic_search(size, only_one=only_one):
-                self._guesses = bred + real
+            for found in search.heuristic_changes(size, only_one=only_one):
+                self._guesses = found + real
 
     def _guessed(self, size: int) -> list[Change]:
         return [change for change in self._guesses or () if len(change.columns) == size]
@@ -145,11 +143,11 @@ class Contrasts:
             tights = tighten(search, table, row, changes)
             if size > self.proved_to + 1:
                 # A smaller set may have been overlooked, so part of a change may be needless.
-                pared = drop_needless_changes(
+                smaller = drop_needless_changes(
                     search, table, row, [tight.change for tight in tights]
                 )
-                later += [change for change in pared if len(change.columns) < size]
-                tights = [tight for tight in tights if tight.change in pared]
+                later += [change for change in smaller if len(change.columns) < size]
+                tights = [tight for tight in tights if tight.change in smaller]
             self._record(tights)
             self._pending = later
 

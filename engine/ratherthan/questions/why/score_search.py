@@ -3,29 +3,30 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, takewhile, tee
+from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Ints
-from ratherthan.questions.why.contrasts import Contrasts, Found
+from ratherthan.questions.why.contrast_search import ContrastSearch, Found
 from ratherthan.rules.row import RowRules
 from ratherthan.search.interface import Change, Search, TippingPoint, UnsettledError
 from ratherthan.search.points import as_points, by_size, contain_any
 from ratherthan.tables.table import Table
 
 CONTINGENCIES_TOGETHER = 1024
+# Shares are sums of weights; this many digits hide the order in which they were added.
+DIGITS = 12
 
 
 @dataclass(slots=True)
 class Evidence:
-    """What is known of one column. A tip's size counts the column and its contingency."""
+    """What is known of one column. A witness's size counts the column and its contingency."""
 
     smallest: TippingPoint | None = None  # shows x-Resp
-    heaviest: TippingPoint | None = (
-        None  # shows Resp: the greatest share at the least size that has any
-    )
-    no_tip_to: int = 0
-    no_share_to: int = 0
+    heaviest: TippingPoint | None = None  # shows Resp: at the least size with any share, the most
+    no_witness_to: int = 0  # up to this size there is provably no witness
+    no_share_to: int = 0  # nor, up to this one, a witness whose values have any weight
     heaviest_is_proved: bool = False
 
     def add(self, tip: TippingPoint) -> None:
@@ -34,6 +35,22 @@ class Evidence:
             self.smallest = tip
         if tip.share > 0 and (self.heaviest is None or _order(tip) < _order(self.heaviest)):
             self.heaviest = tip
+
+    def scores(self, largest: int) -> dict[str, Any]:
+        """Return x-Resp, Resp, their upper bounds and Counter. No witness is over `largest`."""
+        smallest, heaviest = self.smallest, self.heaviest
+        resp = round(heaviest.share / size_of(heaviest), DIGITS) if heaviest else 0.0
+
+        def at_most(ruled_out_to: int) -> float:
+            return 1 / (ruled_out_to + 1) if ruled_out_to < largest else 0.0
+
+        return {
+            "x_resp": 1 / size_of(smallest) if smallest else 0.0,
+            "x_resp_at_most": at_most(self.no_witness_to),
+            "resp": resp,
+            "resp_at_most": resp if self.heaviest_is_proved else at_most(self.no_share_to),
+            "counter": resp if heaviest and size_of(heaviest) == 1 else 0.0,
+        }
 
 
 def size_of(tip: TippingPoint) -> int:
@@ -45,11 +62,11 @@ def _order(tip: TippingPoint) -> tuple[int, float]:
     return size_of(tip), -tip.share
 
 
-class Scores:
+class ScoreSearch:
     """Evidence for every column that can alter the label."""
 
     def __init__(
-        self, search: Search, columns: Sequence[int], table: Table, contrasts: Contrasts
+        self, search: Search, columns: Sequence[int], table: Table, contrasts: ContrastSearch
     ) -> None:
         self._search, self._columns, self._contrasts = search, columns, contrasts
         self.evidence = {column: Evidence() for column in columns}
@@ -68,7 +85,7 @@ class Scores:
         # Below the smallest contrast nothing hits the target, so nothing tips it.
         nothing_to = min([contrasts.proved_to, *(len(columns) - 1 for columns in contrasts.found)])
         for evidence in self.evidence.values():
-            evidence.no_tip_to = evidence.no_share_to = nothing_to
+            evidence.no_witness_to = evidence.no_share_to = nothing_to
 
     def search(self) -> None:
         """Settle the scores, size by size, as deep as the contrasts went."""
@@ -96,7 +113,7 @@ class Scores:
         if not proved or column in self.unsettled:
             return
         if evidence.smallest is None or size_of(evidence.smallest) > size:
-            evidence.no_tip_to = size
+            evidence.no_witness_to = size
         if evidence.heaviest is None or size_of(evidence.heaviest) > size:
             evidence.no_share_to = size
         else:

@@ -1,14 +1,13 @@
 """Lay a compiled model out in cells, price them, and run the kernels over one box of changes."""
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from ratherthan.arrays import Array, Floats, Ints
-from ratherthan.search.additive import bisection
-from ratherthan.search.additive.search import AdditiveSearch
 from ratherthan.search.cheapest.branch import DONE, FOUND, FULL, advance
 from ratherthan.search.cheapest.structures import (
     NO_CENTRE,
@@ -21,11 +20,13 @@ from ratherthan.search.cheapest.structures import (
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts, Incumbent
 from ratherthan.search.interface import BoxSearch
-from ratherthan.search.trees.search import TreeSearch
 from ratherthan.tables.columns import KEEP
 
 FIRST_HEIGHT = 64
+# So many of the worst margins are blended in pairs, in steps of one in so many parts.
 BLENDED, PARTS = 3, 8
+
+S = TypeVar("S", bound=BoxSearch)
 
 
 class Span(NamedTuple):
@@ -46,17 +47,25 @@ class Priced(NamedTuple):
     added: Ints
 
 
-class Cells:
-    """One row's model as cells. `bounds` holds the first position of each, and then the size."""
+class Layout(NamedTuple):
+    """A model in cells. A column's `bounds` hold each cell's first position, and then its size."""
 
-    def __init__(self, search: BoxSearch, efforts: Efforts) -> None:
+    model: Model
+    bounds: list[Ints]
+    own_cells: Ints
+    need_all: bool  # whether a hit wins every margin, or any one
+
+
+class Cells(ABC, Generic[S]):
+    """One row's model as cells: stretches of a column that the kernels choose among."""
+
+    def __init__(self, search: S, efforts: Efforts) -> None:
         self.search, self._efforts = search, efforts
-        laid_out = _of_trees(search) if isinstance(search, TreeSearch) else _of_sums(search)
-        self._model, self._bounds, self._own, self._need_all = laid_out
+        self._model, self._bounds, self._own, self._need_all = self._layout()
         start = self._model.start
         self._blends = _blends(start, self._need_all and not len(self._model.roots))
         if len(self._blends) > len(start):
-            self._model = self._model._replace(start=_blend(self._blends, start))
+            self._model = self._model._replace(start=blend(self._blends, start))
         self._size = int((self._model.first + self._model.odd).max()) + 1
         self._priced: dict[tuple[int, Span], Priced] = {}
 
@@ -66,10 +75,11 @@ class Cells:
             list(self.hits({}, Incumbent(self._efforts, deadline, ceiling=0.0)))
 
     def hits(self, spans: Mapping[int, Span], incumbent: Incumbent) -> Iterator[Ints]:
-        """Yield points that hit and cost under the tally's ceiling, which must fall after each."""
+        """Yield hits that cost under the incumbent's ceiling, which must fall after each."""
         box = np.column_stack([self._own, self._own])
         prices = Prices(np.zeros(self._size), np.full(len(box), NO_CENTRE))
-        added = np.zeros((len(self._blends), self._size * (not len(self._model.roots))), np.int64)
+        added_cells = 0 if len(self._model.roots) else self._size
+        added = np.zeros((len(self._blends), added_cells), np.int64)
         for column, span in spans.items():
             if (column, span) not in self._priced:
                 self._priced[column, span] = self._price(column, span)
@@ -92,36 +102,38 @@ class Cells:
                     point = None if cells in judged else self._point(stack.point, spans)
                     judged.add(cells)
                     refused = point is None
-                    yield from [] if point is None else [point]
+                    if point is not None:
+                        yield point
 
     def distinct(self, index: int, span: Span) -> Sequence[int] | Ints:
-        """Return the positions that the model tells apart: for trees, the nearest of each cell."""
-        if not isinstance(self.search, TreeSearch):
-            return range(span.low, span.high + 1)
-        low, high = self._bounds[index].searchsorted([span.low, span.high], "right") - 1
-        return np.asarray(self._nearest(index, span, np.arange(low, high + 1)))
+        """Return the positions within a span that the model tells apart."""
+        return range(span.low, span.high + 1)
+
+    @abstractmethod
+    def _layout(self) -> Layout: ...
+
+    def _added(self, index: int, span: Span, low: int, high: int) -> Ints:
+        """Bound what each of a column's cells from `low` to `high` adds to each blended margin."""
+        return np.zeros((1, 0), np.int64)
+
+    def _hit_within(self, point: Ints, limits: Ints) -> Ints | None:
+        """Move a point that misses, within its cells' `limits`, so that it hits."""
+        return None
 
     def _price(self, index: int, span: Span) -> Priced:
         bounds, own = self._bounds[index], int(self._own[index])
         low, high = (bounds.searchsorted([span.low, span.high], "right") - 1).tolist()
         nearest = self._nearest(index, span, np.arange(low, high + 1))
-        efforts, added = np.full(len(bounds), np.inf), np.zeros((1, 0), np.int64)
+        efforts = np.full(len(bounds), np.inf)
         efforts[low : high + 1] = 0 if span.is_free else self._efforts.of(index, nearest)
         is_number = self._efforts.columns[index].is_numeric
         if span.may_stay:
             efforts[own] = 0.0
         elif not (is_number or span.is_free):
             efforts[:-1][bounds[:-1] == self._efforts.row.positions[index]] = np.inf
-        if isinstance(self.search, AdditiveSearch):
-            # In a cell every margin is monotone, so its ends bound the gains.
-            edges = bounds[low : high + 2].clip(span.low, span.high + 1)
-            asked = self.search.sums, np.full(len(nearest), index)
-            at_ends = (bisection.gains(*asked, at).T for at in (edges[:-1].copy(), edges[1:] - 1))
-            added = np.zeros((len(self._blends), len(bounds)), np.int64)
-            added[:, low : high + 1] = np.maximum(*(_blend(self._blends, each) for each in at_ends))
         centre = int(efforts[:-1].argmin()) if is_number else NO_CENTRE
         ends = (min(low, own), max(high, own)) if span.may_stay else (low, high)
-        return Priced(efforts, centre, ends, added)
+        return Priced(efforts, centre, ends, self._added(index, span, low, high))
 
     def _nearest(self, index: int, span: Span, cells: Any) -> Any:
         bounds = self._bounds[index]
@@ -139,57 +151,7 @@ class Cells:
                 limits[column] = max(low, span.low), min(past - 1, span.high)
         if self.search.hits(point[None])[0]:
             return point
-        moved = np.flatnonzero(point != KEEP)
-        if isinstance(self.search, AdditiveSearch) and len(moved):
-            for change in self.search.within(limits).reach(moved[None], minimise_effort=False):
-                point[moved] = change.positions
-                return point
-        return None
-
-
-def _of_trees(search: TreeSearch) -> tuple[Model, list[Ints], Ints, bool]:
-    forest, context = search.forest, search.context
-    first, count = forest.first_cell, forest.cell_count
-    model = Model(
-        *(
-            context.winners,
-            context.losers,
-            context.start,
-            np.zeros((len(context.start), 0), np.int64),
-        ),
-        first=first,
-        odd=count,
-        trees=Trees(forest.nodes, context.odd_left),
-        roots=forest.roots,
-        depth=forest.depth,
-        sides=forest.sides,
-        values=forest.values,
-        scale=forest.scale,
-    )
-    bounds = [forest.cell_start[at : at + size + 1] for at, size in zip(first, count, strict=True)]
-    return model, bounds, context.own, context.need_all
-
-
-def _of_sums(search: BoxSearch) -> tuple[Model, list[Ints], Ints, bool]:
-    """A cell is a stretch of one effort, on which every margin is monotone. Own values are odd."""
-    assert isinstance(search, AdditiveSearch)
-    sums, steps = search.sums, search.steps
-    edges = np.split(steps.positions, steps.first[1:-1])
-    owns = np.maximum(search.row.positions[:, None] + np.arange(2), 0)
-    bounds = [
-        np.union1d(each, [*corners + 1, *own]) if column.is_numeric else np.arange(column.size + 1)
-        for column, each, corners, own in zip(
-            search.columns, edges, search.corners, owns, strict=True
-        )
-    ]
-    counts = np.array([len(each) - 1 for each in bounds])
-    first, added = np.cumsum(counts + 1) - counts - 1, np.zeros((len(sums.start), 0), np.int64)
-    return (
-        Model(sums.winners, sums.losers, sums.start, added, first, counts),
-        bounds,
-        counts,
-        sums.need_all,
-    )
+        return self._hit_within(point, limits)
 
 
 def _by_margins(model: Model, need_all: bool) -> list[Model]:
@@ -206,12 +168,12 @@ def _by_margins(model: Model, need_all: bool) -> list[Model]:
 def _blends(start: Ints, is_due: bool) -> Ints:
     """Weigh each margin alone, and the worst in pairs: such averages bound a conflict better."""
     alone = np.eye(len(start), dtype=np.int64)
-    pairs = itertools.combinations(alone[np.argsort(start)[: BLENDED * is_due]], 2)
+    pairs = itertools.combinations(alone[np.argsort(start)[: BLENDED if is_due else 0]], 2)
     mixed = [part * a + (PARTS - part) * b for a, b in pairs for part in range(1, PARTS)]
     return np.vstack([PARTS * alone, *mixed])
 
 
-def _blend(blends: Ints, margins: Ints) -> Ints:
+def blend(blends: Ints, margins: Ints) -> Ints:
     """Round up, so that whatever wins all the margins wins their blends."""
     return np.asarray(-(-(blends @ margins) // PARTS))
 

@@ -1,0 +1,387 @@
+"""A model, its table and its rules: read, checked and compiled, ready for questions."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.errors import DataError, QuestionError
+from ratherthan.models.classifier import Classifier
+from ratherthan.models.features import Shape
+from ratherthan.models.forms import UnreadableError
+from ratherthan.models.table_labels import TableLabels, accepts
+from ratherthan.rules import Rule, Rules, RulesError
+from ratherthan.rules.book import RuleBook
+from ratherthan.rules.breaches import breaches
+from ratherthan.rules.effect import check_effect, idle_rules
+from ratherthan.rules.extents import make_room
+from ratherthan.rules.reader import Reader
+from ratherthan.rules.trial import Trial, try_change
+from ratherthan.search.choose import choose_searcher
+from ratherthan.search.constrained.search import searched_columns
+from ratherthan.search.interface import Method
+from ratherthan.search.searcher import Searcher
+from ratherthan.tables.columns import KEEP, Column, plain
+from ratherthan.tables.dates import holds_dates
+from ratherthan.tables.frames import as_frame, as_values
+from ratherthan.tables.grouping import group_dummies
+from ratherthan.tables.numeric import Numbers
+from ratherthan.tables.resemblance import Resemblance
+from ratherthan.tables.table import Row, RowLike, Table, column_of
+from ratherthan.verdict import Verdict, verdicts_on
+
+Weights = Mapping[Any, Mapping[Any, float]]
+
+
+class LoadedModel:
+    """What every question is asked of. `Explainer` adds the questions, and lists the parameters.
+
+    `searcher` searches the model alone. `searched_columns` are the places of the columns whose
+    change can matter under the `rulebook`.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        rules: Rules | None = None,
+        threshold: float | None = None,
+        features: Sequence[Hashable] | None = None,
+        weights: Mapping[Any, Mapping[Any, float]] | None = None,
+        *,
+        one_hot: Mapping[str, Sequence[Hashable]] | None = None,
+        shared_rules: bool = False,
+    ) -> None:
+        given = as_frame(data, getattr(model, "feature_names_in_", features))
+        sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
+        data = given.copy(deep=False)
+        for key in sparse:
+            data[key] = data[key].sparse.to_dense()
+        if not len(data):
+            raise DataError("The table has no rows.")
+        classifier = Classifier(
+            model,
+            list(data.columns),
+            features,
+            threshold,
+            data=data,
+            sparse=sparse,
+            tries_polars=True,
+        )
+        inputs = data[classifier.keys].copy()
+        self.grouping = group_dummies(inputs, one_hot)
+        if self.grouping:
+            classifier = classifier.regroup(self.grouping)
+            inputs = self.grouping.collapse(inputs)
+        self.classifier = classifier
+        self._given = {
+            "model": model,
+            "data": given.copy(deep=False),
+            "threshold": threshold,
+            "features": features,
+            "weights": weights,
+            "one_hot": one_hot,
+            "shared_rules": shared_rules,
+        }
+        others = data.loc[:, ~data.columns.isin(inputs.columns)]
+        self._compile(inputs, others, weights or {}, _checked(rules, list(data), self.one_hot))
+        check_effect(self.rulebook, shared=shared_rules)
+        self._accepted_blanks: set[tuple[int, bool]] = set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the arguments alone. The compiled model is built, and checked, on arrival."""
+        return partial(type(self), **self.arguments), ()
+
+    @property
+    def one_hot(self) -> dict[str, list[Hashable]]:
+        """The groups of 0/1 columns that change as one."""
+        groups = self.grouping.groups if self.grouping else []
+        return {group.name: list(group.levels) for group in groups}
+
+    @property
+    def links(self) -> dict[str, list[str]]:
+        """Each linked column of the model's, with the columns whose change sets it off."""
+        columns, links = self.table.columns, self.rulebook.links
+        return {
+            link.name: [columns[source].name for source in sorted(link.sources)]
+            for link in links
+            if link.column is not None
+        }
+
+    @property
+    def cut_off(self) -> float | None:
+        """The threshold in force: the one that was set, or the model's own where it is known."""
+        return self.classifier.cut_off
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that make an explainer like this one."""
+        return {**self._given, "rules": self.rules}
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force; empty if none were given."""
+        return self.rulebook.rules
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The readable label of each column that the model reads, by name."""
+        return self.rulebook.labels
+
+    @property
+    def method(self) -> Method:
+        """Which search runs, and why."""
+        return self.searcher.method
+
+    def with_rules(self, rules: Rules | None) -> Self:
+        """Return the same model and table under other rules.
+
+        Parameters
+        ----------
+        rules
+            They replace those in force. None means no rules.
+
+        Returns
+        -------
+        Explainer
+            It shares the compiled model, unless a range, an order or a link differs.
+
+        Examples
+        --------
+        >>> from ratherthan import Rules
+        >>> explainer.with_rules(Rules(fixed=["income"])).smallest_change(0).contrasts[0].instead
+        {'debt': 20}
+        """
+        reader = self.rulebook.reader
+        other = self.under(_checked(rules, [*reader.others.columns, *reader.index], self.one_hot))
+        check_effect(other.rulebook, shared=bool(self._given["shared_rules"]))
+        return other
+
+    def idle_rules(self) -> list[str]:
+        """Say which shared rules have no effect on this model, a sentence for each."""
+        return list(idle_rules(self.rulebook))
+
+    def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
+        """Return the rows of the table that break each forbidden condition, range and link."""
+        return breaches(self.rulebook)
+
+    def values(self, row: RowLike) -> dict[str, Any]:
+        """Return the values of a row that the model reads, by column."""
+        names = [column.name for column in self.table.columns]
+        return dict(zip(names, self.read_row(row).values, strict=True))
+
+    def verdict(self, row: RowLike) -> Verdict:
+        """Return the model's own label for a row, and its probabilities if it has any."""
+        frame = self.table.frame(self.table.unchanged(), self.read_row(row))
+        return verdicts_on(self.classifier, frame)[0]
+
+    def verdicts(
+        self, row: RowLike, changes: Sequence[Mapping[str, Any]], labels: Sequence[Any]
+    ) -> list[Verdict]:
+        """Return the verdicts on versions of a row whose `labels` an answer has already checked."""
+        points = self.table.unchanged(len(changes))
+        for point, change in zip(points, changes, strict=True):
+            for name, value in change.items():
+                point[self.rulebook.reader.index[name]] = self.columns[name].position(value)
+        return verdicts_on(self.classifier, self.table.frame(points, self.read_row(row)), labels)
+
+    def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
+        """Return the model's label for every row of the table, or for these index labels."""
+        inputs = self.inputs if rows is None else self.inputs.loc[rows]
+        return pd.Series(self.classifier.labels(inputs), index=inputs.index)
+
+    @property
+    def inputs(self) -> pd.DataFrame:
+        """The table's columns that the model reads, with each one-hot group as one."""
+        return self.table.data
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """The domain of each column that the model reads, by name, in the model's order."""
+        return {column.name: column for column in self.table.columns}
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether the model gives each class a probability."""
+        return self.classifier.has_probabilities
+
+    @property
+    def lists_classes(self) -> bool:
+        """Whether the model says what its labels are. A function does not."""
+        return self.classifier.classes is not None
+
+    def full_domain(self, name: str) -> Column:
+        """Return a column's domain as the table has it, whatever its range or link."""
+        column = self.columns[name]
+        if name not in self.rules.ranges and name not in self.rules.links:
+            return column
+        return column_of(self.inputs[column.key], categorical=not column.is_numeric)
+
+    def holds_text(self, name: str) -> bool:
+        """Say whether rules read a column of the table as text, and not as numbers or dates."""
+        return self.rulebook.reader.kind(name) == "text"
+
+    def is_ordered(self, name: str) -> bool:
+        """Say whether rules may compare a column's values with `<` and `>`."""
+        return not self.holds_text(name) or bool(self.rulebook.reader.order(name))
+
+    def row_values(self, row: RowLike) -> dict[str, Any]:
+        """Return `values` and those that only the rules read, without asking the model."""
+        case, book = self.table.row(row), self.rulebook
+        read = {name: book.reader.own(case, name) for name in book.names}
+        return read | dict(zip(self.columns, case.values, strict=True))
+
+    def try_change(self, row: Mapping[str, Any], changes: Mapping[str, Any]) -> Trial:
+        """Say which linked columns follow a change to a row's values, and which rules it breaks."""
+        return try_change(self.rulebook, row, changes)
+
+    def shares_model_with(self, other: "LoadedModel") -> bool:
+        """Say whether two explainers differ in their rules alone, as `with_rules` makes them."""
+        return self.classifier is other.classifier
+
+    @cached_property
+    def classes(self) -> list[Any]:
+        """The model's labels; for a function, those that it gives on a sample of the table."""
+        if self.classifier.classes is not None:
+            return self.classifier.classes
+        labels = self.classifier.labels(self.table.frame(self.table.filled_sample))
+        return sorted({plain(label) for label in labels}, key=str)
+
+    def read_label(self, label: Any) -> Any:
+        """Return a label as the model itself gives it. None stays None."""
+        if not isinstance(label, Hashable):
+            raise QuestionError(f"rather_than takes one label, not {label!r}.")
+        classes = self.classifier.classes
+        if label is None or classes is None:
+            return plain(label)
+        if label not in classes:
+            choices = ", ".join(map(repr, classes))
+            raise QuestionError(f"The model never gives {label!r}; choose from {choices}.")
+        return classes[classes.index(label)]
+
+    def read_row(self, row: RowLike) -> Row:
+        """Read a row. If the model refuses a blank, infinity or a new category, it does so now."""
+        if not isinstance(row, int | str):
+            row = as_values(row, list(self._given["data"]), list(self.table.data))
+        if self.grouping and isinstance(row, dict):
+            row = self.grouping.collapse_row(row)
+        case = self.table.row(row)
+        unusual = {
+            (index, case.values[index] is None)
+            for index in np.flatnonzero(case.positions == KEEP).tolist()
+            if case.values[index] in (None, math.inf, -math.inf)
+            or not self.table.columns[index].is_numeric
+        }
+        if not unusual <= self._accepted_blanks:
+            self.classifier.labels(self.table.frame(self.table.unchanged(), case))
+            self._accepted_blanks |= {entry for entry in unusual if entry[1]}
+        return case
+
+    def under(self, rules: Rules) -> Self:
+        """Like `with_rules`, for rules that the engine derives, which need no checks."""
+        other, reader, before = self._copy(), self.rulebook.reader, self.rules
+        if (rules.ranges, rules.links, rules.orders) == (
+            before.ranges,
+            before.links,
+            before.orders,
+        ):
+            other._obey(RuleBook(rules, reader))
+        else:
+            other._compile(self.table.data, reader.others, self.table.weights, rules)
+        return other
+
+    def fixing(self, names: Sequence[str]) -> Self:
+        """Return the model under its rules, with these columns fixed too."""
+        return self.under(replace(self.rules, fixed=[*dict.fromkeys([*self.rules.fixed, *names])]))
+
+    def searched_by(self, searcher: Searcher) -> Self:
+        """Return a copy that uses another searcher, and that searcher's classifier."""
+        other = self._copy()
+        other.searcher, other.classifier = searcher, searcher.classifier
+        other._obey(self.rulebook)
+        return other
+
+    def _copy(self) -> Self:
+        other = object.__new__(type(self))  # `copy.copy` would compile the model again
+        vars(other).update(vars(self))
+        return other
+
+    def _compile(
+        self, inputs: pd.DataFrame, others: pd.DataFrame, weights: Weights, rules: Rules
+    ) -> None:
+        """Compile the model for its `inputs`. The rules may also read the table's `others`."""
+        self.table = table = _table(self.classifier, inputs, weights, rules)
+        book = RuleBook(rules, Reader(table, others))
+        if rules.links:
+            make_room(book, _bent_columns(self.classifier))
+        self.table_labels = TableLabels(self.classifier, table)
+        self.searcher = choose_searcher(self.classifier, table, self.table_labels)
+        self.searcher.warm_up(for_links=bool(rules.links))
+        # Built on first use, and shared with every copy.
+        self.resemblance = cache(partial(Resemblance, table.columns))
+        self._obey(book)
+
+    def _obey(self, book: RuleBook) -> None:
+        self.rulebook, self.searched_columns = book, searched_columns(self.searcher.columns, book)
+
+
+def _checked(rules: Rules | None, columns: list[Any], groups: Mapping[str, list[Any]]) -> Rules:
+    """Refuse what is not rules for these columns, and for these groups of one-hot flags."""
+    if not isinstance(rules, Rules | None):
+        raise RulesError(f"rules must be a Rules object, not a {type(rules).__name__}.")
+    rules = rules or Rules()
+    rules.check_columns([*columns, *groups])
+    named = rules.named()
+    for group, flags in groups.items():
+        for flag in map(str, flags):
+            if named.get(flag, "labels") != "labels":
+                raise RulesError(
+                    f"In {named[flag]}, the rules name {flag!r}, which is one of the values of "
+                    f"{group!r}. Name {group!r} instead."
+                )
+    return rules
+
+
+def _table(
+    classifier: Classifier,
+    inputs: pd.DataFrame,
+    weights: Weights,
+    rules: Rules,
+) -> Table:
+    """Give each column a domain of all its values but those that the model refuses."""
+    # A link can only copy a date, so it chooses among the column's own.
+    linked_dates = [
+        index
+        for index, (key, cells) in enumerate(inputs.items())
+        if str(key) in rules.links and holds_dates(cells)
+    ]
+    build = partial(
+        Table,
+        inputs,
+        categorical={**dict.fromkeys(linked_dates), **classifier.encoding.accepted},
+        weights=weights,
+        # A linked column's range is a condition on what it follows.
+        ranges={name: each for name, each in rules.ranges.items() if name not in rules.links},
+        orders=rules.orders,
+    )
+    table = build()
+    refusing = [
+        index
+        for index, column in enumerate(table.columns)
+        if isinstance(column, Numbers)
+        and math.inf in (-column.value(0), column.value(column.size - 1))
+        and not accepts(classifier, table, table.filled(table.extremes([index])))
+    ]
+    return build(finite=refusing) if refusing else table
+
+
+def _bent_columns(classifier: Classifier) -> set[int]:
+    try:
+        features = classifier.encoding.features()
+    except UnreadableError:
+        return set()
+    return {feature.column for feature in features if feature.shape != Shape.STRAIGHT}

@@ -1,0 +1,87 @@
+"""What every question starts from: a row, its label, and the labels that are sought instead."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from ratherthan.errors import ModelError
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.rules import Rule
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.interface import Search, Target
+from ratherthan.tables.table import Row, RowLike
+
+T = TypeVar("T")
+
+# The share of a budget by which a search must stop. The rest is for the re-check and the words.
+SEARCH_END = 0.93
+
+FalsePremise = Literal["foil_true", "entity_forbidden"]
+
+
+class DisagreementError(Exception):
+    """The model contradicted the search. `retrying` then asks again with another."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Why `fact` rather than `foil`? A foil of None means any other label.
+
+    `broken` names the rules that forbid the row itself.
+    """
+
+    model: LoadedModel
+    row: Row
+    fact: Any
+    foil: Any
+    target: Target
+    broken: tuple[Rule, ...]
+
+    @classmethod
+    def about(cls, model: LoadedModel, row: Row, foil: Any = None) -> "Question":
+        """Find the row's label and the foil, which with two classes need not be named."""
+        fact, classes = model.searcher.label(row), model.classifier.classes or []
+        if foil is None and len(classes) == 2:
+            foil = classes[1 - classes.index(fact)]
+        target = Target(fact, negated=True) if foil is None else Target(foil)
+        return cls(model, row, fact, foil, target, model.rulebook.broken(row))
+
+    @property
+    def false_premise(self) -> FalsePremise | None:
+        """Why there is nothing to search, if that is so."""
+        if self.broken:
+            return "entity_forbidden"
+        return "foil_true" if self.target.includes(self.fact) else None
+
+    def start(self, deadline: Deadline) -> Search:
+        """Begin the search, under the model's rules."""
+        rules = self.model.rulebook.for_row(self.row)
+        return self.model.searcher.start(self.row, self.target, deadline, rules)
+
+
+def ask(model: LoadedModel, row: RowLike, rather_than: Any, answer: Callable[[Question], T]) -> T:
+    """Read the user's row and foil, and `answer` the question that they make."""
+    foil, case = model.read_label(rather_than), model.read_row(row)
+    return retrying(model, lambda model: answer(Question.about(model, case, foil)))
+
+
+def retrying(model: LoadedModel, answer: Callable[[LoadedModel], T]) -> T:
+    """Answer again with another search, for as long as the model contradicts the last."""
+    while True:
+        try:
+            return answer(model)
+        except DisagreementError:
+            searcher = model.searcher.after_disagreement()
+        if searcher is None:
+            raise ModelError(
+                "The model gave one row two different labels. It must not be random, "
+                "or depend on the other rows in a batch."
+            )
+        model = model.searched_by(searcher)
+
+
+def share_until(ends_at: float, share: float) -> float:
+    """Return the moment when this share of the time from now to `ends_at` has passed."""
+    now = time.monotonic()
+    return now + share * (ends_at - now)

@@ -1,0 +1,188 @@
+"""What the kinds of searcher share that work on their own copy of the model."""
+
+import math
+from abc import ABC, abstractmethod
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ratherthan.arrays import Floats, Ints
+from ratherthan.models import readers
+from ratherthan.models.classifier import Classifier
+from ratherthan.models.forms import AdditiveScores, Decision, TreeEnsemble, UnreadableError
+from ratherthan.models.table_labels import TableLabels
+from ratherthan.rules.row import RowRules
+from ratherthan.search.cheapest.search import CheapestSearch
+from ratherthan.search.constrained.search import constrained
+from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.efforts import Efforts
+from ratherthan.search.interface import Box, BoxSearch, Change, Search, Target
+from ratherthan.search.searcher import Searcher
+from ratherthan.tables.columns import KEEP
+from ratherthan.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from ratherthan.search.cheapest.cells import Cells
+
+# Linear models fitted on float32 compute in float32.
+SCORE_TOLERANCE = 1e-4
+MOST_CATEGORIES_CHECKED = 500
+
+Form = TreeEnsemble | AdditiveScores
+
+
+class CompiledSearcher(Searcher, ABC):
+    """Searches a copy of the model, which is trusted only after `check`."""
+
+    asks_the_model = False
+
+    def __init__(self, form: Any, classifier: Classifier, table: Table) -> None:
+        super().__init__(classifier, table)
+        self.decision: Decision = form.decision
+        self.classes = classifier.classes or []
+
+    @abstractmethod
+    def scores(self, points: Ints) -> Floats:
+        """Return the class scores of points, in which KEEP is an empty cell."""
+
+    @abstractmethod
+    def probes(self) -> Ints:
+        """Return the points at which a faulty copy would most likely show."""
+
+    @abstractmethod
+    def start_box_search(self, row: Row, target: Target, deadline: Deadline) -> BoxSearch:
+        """Begin a search of the model alone, without rules."""
+
+    @abstractmethod
+    def cells(self, search: Any, efforts: Efforts) -> "Cells[Any]":
+        """Lay one of its box searches out for the search for the cheapest change."""
+
+    def start(
+        self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
+    ) -> Search:
+        return constrained(self.start_box_search(row, target, deadline), deadline, rules)
+
+    def start_cheapest(
+        self, target: Target, efforts: Efforts, deadline: Deadline
+    ) -> CheapestSearch:
+        # Imported here, as only advice and groups need these kernels.
+        from ratherthan.search.cheapest.compiled import CompiledCheapestSearch
+
+        cells = self.cells(self.start_box_search(efforts.row, target, deadline), efforts)
+        return CompiledCheapestSearch(cells, self.table, efforts, deadline)
+
+    def turning_positions(self, row: Row, index: int, deadline: Deadline) -> Ints | None:
+        column, fact = self.table.columns[index], self.label(row)
+        turns: list[tuple[int, int]] = []
+        with suppress(OutOfTimeError):
+            for label in (label for label in self.classes if label != fact):
+                search = self.start(row, Target(label), deadline)
+                (runs,) = search.lines([Change((index,), (0,))], 0)
+                starts = np.union1d([0, column.size], runs + np.arange(2)).tolist()
+                turns += [column.short_ends(low, past - 1) for low, past in pairwise(starts)]
+            return np.unique(np.array(turns, np.int64))
+        return None
+
+    def for_stricter(
+        self, classifier: Classifier, factors: Floats | None, labels: TableLabels
+    ) -> Searcher:
+        try:
+            if factors is not None:
+                form = _form_with_factors(classifier, self.table, factors)
+                return type(self)(form, classifier, self.table)
+            stricter = type(self)(read_form(classifier, self.table), classifier, self.table)
+            stricter.check(labels)
+        except UnreadableError as error:
+            return Searcher(classifier, self.table, str(error))
+        return stricter
+
+    def warm_up(self, *, for_links: bool) -> None:
+        """Compile the kernels, or load them from the cache, by searching one column of one row."""
+        if not self.columns:
+            return
+        positions = self.table.filled_sample[0]
+        pairs = zip(self.table.columns, positions.tolist(), strict=True)
+        row = Row(tuple(each.value(at) if each.size else None for each, at in pairs), positions)
+        column = self.columns[0]
+        change = Change((column,), (0,))
+        with closing(Deadline(math.inf)) as deadline:
+            search = self.start_box_search(row, Target(self.label(row), negated=True), deadline)
+            list(search.candidates(1, [column]))
+            list(search.reach(np.array([[column]]), minimise_effort=True))
+            search.lines([change], 0)
+            search.widen([Box(change, (np.zeros((1, 2), np.int64),))], 0)
+            list(search.best_contingencies(column, np.zeros((1, 0), np.int64), -1.0))
+            search.hits(self.table.unchanged())
+            search.warm_up(column)
+            if for_links:
+                search.judge(np.array([column]), np.zeros((1, 1, 2), np.int64))
+
+    def check(self, labels: TableLabels) -> None:
+        """Compare the copy with the model on real rows as they are, and at the copy's own probes.
+
+        Raises
+        ------
+        UnreadableError
+            If the two differ.
+        """
+        table = self.table
+        numbers = _telling_rows(table)
+        as_they_are = labels.are_searchable(numbers)
+        if len(real := numbers[as_they_are]):
+            self._compare(table.positions(real), table.data.iloc[real])
+        others = table.filled(table.positions(numbers[~as_they_are]))
+        points = np.concatenate([others, table.filled_sample[:1], self.probes()])
+        self._compare(points, table.frame(points))
+
+    def _compare(self, points: Ints, frame: pd.DataFrame) -> None:
+        classifier, decision, ours = self.classifier, self.decision, self.scores(points)
+        theirs = _own_scores(classifier, decision, frame)
+        close = np.isclose(ours[:, decision.scored], theirs, SCORE_TOLERANCE, SCORE_TOLERANCE)
+        labels = np.asarray(classifier.model.classes_)[decision.labels(ours)]
+        # A linear model's sum can round either way on the boundary; the re-check guards those.
+        best_two = np.sort(ours, axis=1)[:, -2:]
+        tied = np.isclose(best_two[:, 0], best_two[:, 1], rtol=1e-9, atol=1e-9)
+        if not close.all() or not ((labels == classifier.labels(frame)) | tied).all():
+            raise UnreadableError("its compiled copy disagreed with it when checked at load")
+
+
+def read_form(classifier: Classifier, table: Table) -> Form:
+    """Read a model as trees or as a sum of terms, or raise `UnreadableError`."""
+    encoding = classifier.encoding
+    sample = classifier.inputs(table.frame(table.filled_sample[:1])) if encoding.booster else None
+    return readers.read(encoding, classifier.threshold, sample)
+
+
+def _own_scores(classifier: Classifier, decision: Decision, frame: pd.DataFrame) -> Floats:
+    return classifier.scores(lambda rows: decision.scorer(classifier.encoding.inputs(rows)), frame)
+
+
+def _form_with_factors(classifier: Classifier, table: Table, factors: Floats) -> Form:
+    """Write the factors into the scores, if those are the probabilities or their logarithms."""
+    from scipy.special import softmax
+
+    form, frame = read_form(classifier, table), table.frame(table.filled_sample)
+    scores, chances = _own_scores(classifier, form.decision, frame), classifier.probabilities(frame)
+    if isinstance(form, TreeEnsemble) and np.allclose(scores, chances, atol=SCORE_TOLERANCE):
+        return replace(form, values=form.values * factors)
+    if not np.allclose(softmax(scores, axis=1), chances, atol=SCORE_TOLERANCE):
+        raise UnreadableError("a margin on its probabilities is no margin on its scores")
+    return replace(form, decision=replace(form.decision, base=form.decision.base + np.log(factors)))
+
+
+def _telling_rows(table: Table) -> Ints:
+    """Choose a sample, and for each column rows with its extremes, its categories and a blank."""
+    numbers = [table.sampled_rows]
+    for column in table.columns:
+        positions = column.positions
+        if column.is_numeric:
+            filled = np.where(positions == KEEP, column.size, positions)
+            numbers.append(np.array([positions.argmin(), filled.argmin(), positions.argmax()]))
+        else:
+            firsts = np.flatnonzero(~pd.Series(positions).duplicated())
+            numbers += [firsts[:MOST_CATEGORIES_CHECKED], np.array([positions.argmin()])]
+    return np.unique(np.concatenate(numbers))

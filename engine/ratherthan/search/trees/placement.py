@@ -1,0 +1,108 @@
+"""Place a row among a compiled forest's cells: the stretches of a column that no split divides."""
+
+import numpy as np
+
+from ratherthan.arrays import Bools, Ints
+from ratherthan.models.classifier import Classifier
+from ratherthan.models.features import Shape
+from ratherthan.models.forms import TreeEnsemble
+from ratherthan.search.deadline import Deadline
+from ratherthan.search.interface import Target
+from ratherthan.search.margins import margins_of
+from ratherthan.search.trees.compile import compile_trees
+from ratherthan.search.trees.search import TreeSearch
+from ratherthan.search.trees.structures import (
+    COLUMN,
+    UNIT,
+    RowContext,
+    blank_memory,
+    in_units,
+    locate,
+)
+from ratherthan.tables.columns import KEEP
+from ratherthan.tables.table import Row, Table
+
+KEPT_SIDES = 4
+
+
+class Placement:
+    """Compiles a forest and starts its searches. An *odd* value, as a blank, is in no cell."""
+
+    def __init__(self, trees: TreeEnsemble, classifier: Classifier, table: Table) -> None:
+        self.table = table
+        self.classes = classifier.classes or []
+        self.decision = trees.decision
+        self._classifier = classifier
+        self.forest, self._tests = compile_trees(
+            trees,
+            classifier.encoding.features(),
+            table.columns,
+            lambda points: classifier.encode(table.frame(points)),
+        )
+        used = np.unique(self.forest.nodes[:, COLUMN]).tolist()
+        self.columns = [index for index in used if index >= 0 and table.columns[index].size]
+        self._used = set(used)
+        # In these columns a value between two positions may go where neither of them does.
+        self._uneven = np.full(len(table.columns), trees.also_empty is not None)
+        for feature in classifier.encoding.features():
+            self._uneven[feature.column] |= feature.shape == Shape.ANY or bool(feature.markers)
+        self._no_odd_values = np.zeros(0, dtype=bool)
+        self._last_placed: tuple[Row, Ints, Bools] | None = None
+        self._recent_sides: dict[str, Bools] = {}
+        self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
+
+    def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
+        own, odd_left = self.place(row)
+        own_rank = np.full(len(own), np.nan)
+        memory = blank_memory(self.forest)
+        context = RowContext(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
+        return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
+
+    def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
+        if target not in self._aims:
+            margins = margins_of(target, self.classes, self.decision)
+            divisor = self.decision.divisor
+            base = self.decision.base * divisor.max() / divisor
+            # Unequal divisors round differently, so such a start must count as rounded.
+            rounded = (2 * UNIT + 1) * (divisor.min() < divisor.max())
+            pairs = zip(base[margins.winners], base[margins.losers], strict=True)
+            start = np.array([in_units(*pair, self.forest.scale) for pair in pairs], np.int64)
+            start += rounded * (start % UNIT == 0) - UNIT * ~margins.wins_ties
+            wanted = np.array([target.includes(label) for label in self.classes])
+            self._aims[target] = margins.winners, margins.losers, margins.need_all, start, wanted
+        return self._aims[target]
+
+    def place(self, row: Row) -> tuple[Ints, Bools]:
+        """Return the row's cells, and the sides that its odd values take."""
+        last = self._last_placed
+        if last and last[0] is row:
+            return last[1:]
+        forest, odd_left = self.forest, self._no_odd_values
+        if KEEP not in row.positions.tolist():
+            own = locate(forest, row.positions[None], forest.cell_count)[0]
+        else:
+            outside, around = row.positions == KEEP, np.array([row.positions, row.positions])
+            for index in np.flatnonzero(outside).tolist():
+                around[:, index] = self.table.columns[index].neighbours(row.values[index])
+            own, other = locate(forest, around, forest.cell_count)
+            # A number between two positions of one cell belongs to that cell.
+            is_odd = (own != other) | (self._uneven & outside)
+            own[is_odd] = forest.cell_count[is_odd]
+            odd_left = self.odd_sides(row, own == forest.cell_count, self.table.unchanged())
+        self._last_placed = row, own, odd_left
+        return own, odd_left
+
+    def odd_sides(self, row: Row, is_odd: Bools, point: Ints) -> Bools:
+        odd = sorted(self._used.intersection(np.flatnonzero(is_odd).tolist()))
+        if not odd:
+            return self._no_odd_values
+        # Many rows have the same cells empty, and the pipeline takes longer than most searches.
+        key = repr([(index, row.values[index]) for index in odd])
+        odd_left = self._recent_sides.get(key)
+        if odd_left is None:
+            encoded = self._classifier.encode(self.table.frame(point, row))[0]
+            nodes = np.flatnonzero(np.append(is_odd, False)[self.forest.nodes[:, COLUMN]])
+            odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
+            odd_left[nodes] = self._tests.go_left(nodes, encoded)
+            self._recent_sides = dict([*self._recent_sides.items(), (key, odd_left)][-KEPT_SIDES:])
+        return odd_left

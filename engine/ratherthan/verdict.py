@@ -1,0 +1,58 @@
+"""The model's own decision on a row."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ratherthan.exports import json_ready, paragraph_html
+from ratherthan.models.classifier import Classifier
+from ratherthan.tables.columns import plain
+from ratherthan.wording import outcome_text, value_text
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The model's decision. `cut_off` applies to the second of two classes' probability."""
+
+    label: Any
+    probabilities: Mapping[Any, float] | None
+    cut_off: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the verdict in JSON's own types."""
+        return dict(json_ready(self))
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a class: its probability, if known, and whether it is the decision."""
+        known = self.probabilities or {}
+        lines = [(label, known.get(label), label == self.label) for label in known or [self.label]]
+        return pd.DataFrame(lines, columns=["label", "probability", "chosen"]).set_index("label")
+
+    def __str__(self) -> str:
+        sentence = f"The model says {outcome_text(self.label)}"
+        if self.probabilities is None:
+            return f"{sentence}."
+        # The cut-off is on the second class, so that is the probability to set beside it.
+        about = self.label if self.cut_off is None else list(self.probabilities)[-1]
+        sentence += f": the probability of {value_text(about)} is {self.probabilities[about]:.3g}"
+        if self.cut_off is not None:
+            sentence += f", against a cut-off of {value_text(self.cut_off)}"
+        return f"{sentence}."
+
+    def _repr_html_(self) -> str:
+        return paragraph_html(str(self))
+
+
+def verdicts_on(
+    classifier: Classifier, frame: pd.DataFrame, known: Iterable[Any] | None = None
+) -> list[Verdict]:
+    """Return the model's own label for each row, and its probabilities if it has any."""
+    labels = list(map(plain, classifier.labels(frame) if known is None else known))
+    if not classifier.has_probabilities:
+        return [Verdict(label, None, None) for label in labels]
+    return [
+        Verdict(label, dict(zip(classifier.classes or (), line, strict=True)), classifier.cut_off)
+        for label, line in zip(labels, classifier.probabilities(frame).tolist(), strict=True)
+    ]

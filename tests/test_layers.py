@@ -1,4 +1,4 @@
-"""Imports run one way. Those under TYPE_CHECKING only name a type, and do not count."""
+"""Imports run one way. Those in functions and those under TYPE_CHECKING count too."""
 
 import ast
 from functools import cache
@@ -11,12 +11,13 @@ from manual import ROOT
 # From the bottom up: a part imports only from itself, and from the lines above its own.
 LAYERS = {
     "ratherthan": [
-        "arrays errors wording fingerprints",
+        "arrays errors wording",
         "arguments language saving tables",
         "models rules",
         "files exports",
-        "search training",
-        "questions",
+        "search training verdict",
+        "loaded_model",
+        "questions fingerprints",
         "audit",
         "explainer",
         "causal",
@@ -46,9 +47,7 @@ def imported(node):
             yield from (alias.name for alias in child.names)
         elif isinstance(child, ast.ImportFrom):
             yield from (f"{child.module}.{alias.name}" for alias in child.names)
-        elif isinstance(child, ast.stmt | ast.excepthandler | ast.match_case) and not (
-            isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"
-        ):
+        elif isinstance(child, ast.stmt | ast.excepthandler | ast.match_case):
             yield from imported(child)
 
 

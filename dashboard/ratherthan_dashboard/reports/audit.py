@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import QuestionError
+from ratherthan import Explainer, QuestionError
 from ratherthan.audit import NOT_PROVED, PROXIES, TIERS, AuditRun, Summary
 from ratherthan.wording import listed, share_text, value_text
 from ratherthan_dashboard import text
@@ -57,7 +57,7 @@ def audit_report(
     sums = [each for each in (summary, other) if each is not None]
     if any(each.frame.empty for each in sums):
         raise QuestionError("The audit has no rows to report on yet.")
-    bases = [*map(Basis.of, bases or [Basis(each.explainer) for each in sums])]
+    bases = [*map(Basis.of, bases or [Basis(cast("Explainer", each.explainer)) for each in sums])]
     names = [basis.model for basis in bases] if other else [""]
     if len(set(names)) < len(names):
         names = ["The first model", "The second model"]

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ratherthan import LoadedModel, Method, Rules
+from ratherthan import Explainer, Method, Rules
 from ratherthan.fingerprints import Fingerprints
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
@@ -53,7 +53,7 @@ def _record(basis: Basis, method: Method) -> dict[str, str]:
     }
 
 
-def _cut_off(explainer: LoadedModel) -> str:
+def _cut_off(explainer: Explainer) -> str:
     if explainer.cut_off is None:
         return "None is set: the model gives its own labels"
     whose = "the model's own" if explainer.arguments["threshold"] is None else "set by the user"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -13,7 +13,7 @@ from ratherthan_dashboard.cli.commands.file_options import refusals
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
-    from ratherthan import Answer, Comparison, LoadedModel, ModelComparison
+    from ratherthan import Answer, Comparison, Explainer, ModelComparison
     from ratherthan.audit import AuditRun, Summary
     from ratherthan_dashboard.reports import Basis, Report
 
@@ -39,7 +39,7 @@ option = click.option(
 )
 
 
-def why(path: Path, subject: Options, explainer: LoadedModel, row: int, answer: Answer) -> None:
+def why(path: Path, subject: Options, explainer: Explainer, row: int, answer: Answer) -> None:
     from ratherthan_dashboard.reports import why_report
 
     _save(why_report(_basis(subject, explainer), row, answer), path)
@@ -49,7 +49,7 @@ def compare(
     path: Path,
     subject: Options,
     second: Options | None,
-    models: Sequence[LoadedModel],
+    models: Sequence[Explainer],
     rows: Sequence[int],
     both: Comparison | ModelComparison,
 ) -> None:
@@ -76,15 +76,15 @@ def audit(
     """`chosen` are the condition, outcome, sample and seed that chose the rows."""
     from ratherthan_dashboard.reports.audit import audit_report, scope_of
 
-    bases = _bases(subject, second, [summary.explainer for summary in summaries])
+    bases = _bases(subject, second, [cast("Explainer", each.explainer) for each in summaries])
     _save(audit_report(*summaries, bases=bases, scope=scope_of(run, *chosen)), path)
 
 
-def _bases(subject: Options, second: Options | None, models: Sequence[LoadedModel]) -> list[Basis]:
+def _bases(subject: Options, second: Options | None, models: Sequence[Explainer]) -> list[Basis]:
     return [*map(_basis, (subject, {**subject, **(second or {})}), models)]
 
 
-def _basis(subject: Options, explainer: LoadedModel) -> Basis:
+def _basis(subject: Options, explainer: Explainer) -> Basis:
     from ratherthan_dashboard.reports import Basis
 
     if subject["example"] is None:

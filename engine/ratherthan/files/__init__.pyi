@@ -1,9 +1,9 @@
-from .categories import fold
 from .errors import PercentScaleError, UnknownValuesError
-from .inputs import model_inputs
 from .kinds import kind_of, summarise
 from .limits import check_size
-from .matching import Match, match_table
+from .matching.categories import fold
+from .matching.conversion import Match, match_table
+from .matching.inputs import model_inputs
 from .results import KINDS, ColumnSummary, Kind, Layout, TableFile
 from .tables import SUFFIXES, grid_of, read_table, suggest_id, suggest_target
 from .value_map import MappingOption, ValueMap, as_value_map, key_of

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from ratherthan.files.cells import matches, stripped
+from ratherthan.files.parsing.cells import matches, stripped
 
 MOST_NOTES = 30
 _LABEL = re.compile(

@@ -9,10 +9,10 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import Cells, fold_text, is_text, matches
-from ratherthan.files.dates import Dates
-from ratherthan.files.grids import Grid
-from ratherthan.files.numbers import Numerals
+from ratherthan.files.parsing.cells import Cells, fold_text, is_text, matches
+from ratherthan.files.parsing.dates import Dates
+from ratherthan.files.parsing.grids import Grid
+from ratherthan.files.parsing.numbers import Numerals
 from ratherthan.files.results import ColumnSummary, Kind
 
 _T = TypeVar("_T")

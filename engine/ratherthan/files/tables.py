@@ -12,19 +12,19 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.errors import DataError
-from ratherthan.files.categories import fold
-from ratherthan.files.cells import TEXT, Cells, is_text
-from ratherthan.files.delimited import read_delimited
-from ratherthan.files.excel import read_excel
-from ratherthan.files.grids import Grid
-from ratherthan.files.inputs import Input, model_inputs
 from ratherthan.files.kinds import Typing, kind_of, lookalikes, summarise
 from ratherthan.files.limits import check_size
-from ratherthan.files.matching import Conversion, apply_map, for_columns
-from ratherthan.files.names import fold_name, pair_columns
-from ratherthan.files.numbers import MARKS
-from ratherthan.files.parquet import read_parquet
-from ratherthan.files.probing import open_readings
+from ratherthan.files.matching.categories import fold
+from ratherthan.files.matching.conversion import Conversion, apply_map, for_columns
+from ratherthan.files.matching.inputs import Input, model_inputs
+from ratherthan.files.matching.names import fold_name, pair_columns
+from ratherthan.files.matching.probing import open_readings
+from ratherthan.files.parsing.cells import TEXT, Cells, is_text
+from ratherthan.files.parsing.delimited import read_delimited
+from ratherthan.files.parsing.excel import read_excel
+from ratherthan.files.parsing.grids import Grid
+from ratherthan.files.parsing.numbers import MARKS
+from ratherthan.files.parsing.parquet import read_parquet
 from ratherthan.files.results import KINDS, ColumnSummary, Kind, TableFile
 from ratherthan.files.value_map import MappingOption, as_value_map
 

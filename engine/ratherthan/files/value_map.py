@@ -12,7 +12,7 @@ import pandas as pd
 import tomli_w
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import tidy
+from ratherthan.files.parsing.cells import tidy
 from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
 

@@ -14,7 +14,7 @@ from ratherthan.models import boosters
 from ratherthan.models.adapters import BoosterModel, XGBoostModel
 from ratherthan.models.features import MIXED, Feature, chosen
 from ratherthan.models.forms import UnreadableError
-from ratherthan.models.sklearn_trees import with_sparse_blanks
+from ratherthan.models.sparse_rows import with_sparse_blanks, with_stored_zeros
 from ratherthan.models.tracing import Tracer, width_taken
 from ratherthan.models.wrappers import (
     inherits,
@@ -23,7 +23,6 @@ from ratherthan.models.wrappers import (
     sklearn_name,
     take_apart,
 )
-from ratherthan.models.xgboost_trees import with_stored_zeros
 
 __all__ = ["Encoding", "sklearn_name"]
 

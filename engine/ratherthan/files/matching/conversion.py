@@ -9,15 +9,15 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files import percentages
-from ratherthan.files.catboost_values import unseen_values
-from ratherthan.files.categories import hashed_categories, known_categories
-from ratherthan.files.cells import Cells, is_text
 from ratherthan.files.errors import listed
-from ratherthan.files.inputs import Input, model_inputs
-from ratherthan.files.names import find_columns, pair_columns
-from ratherthan.files.numbers import Numerals
-from ratherthan.files.probing import Probe, Readings, check_spellings
+from ratherthan.files.matching import percentages
+from ratherthan.files.matching.catboost_values import unseen_values
+from ratherthan.files.matching.categories import hashed_categories, known_categories
+from ratherthan.files.matching.inputs import Input, model_inputs
+from ratherthan.files.matching.names import find_columns, pair_columns
+from ratherthan.files.matching.probing import Probe, Readings, check_spellings
+from ratherthan.files.parsing.cells import Cells, is_text
+from ratherthan.files.parsing.numbers import Numerals
 from ratherthan.files.value_map import MappingOption, ValueMap, as_value_map, remap
 from ratherthan.models.wrappers import take_apart
 from ratherthan.tables.columns import plain

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ratherthan.errors import DataError
-from ratherthan.files import grids
 from ratherthan.files.footnotes import MOST_NOTES
-from ratherthan.files.grids import Grid, Record
 from ratherthan.files.limits import check_shape
+from ratherthan.files.parsing import grids
+from ratherthan.files.parsing.grids import Grid, Record
 from ratherthan.files.results import Layout
 
 # In order of preference: values hold commas more often than the others.

@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import tidy
-from ratherthan.files.grids import Grid, check_names
 from ratherthan.files.limits import check_shape, check_size
+from ratherthan.files.parsing.cells import tidy
+from ratherthan.files.parsing.grids import Grid, check_names
 from ratherthan.files.results import Layout
 
 

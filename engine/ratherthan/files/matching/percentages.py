@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.errors import RatherThanError
-from ratherthan.files.categories import fold
 from ratherthan.files.errors import PercentScaleError
-from ratherthan.files.inputs import Input
+from ratherthan.files.matching.categories import fold
+from ratherthan.files.matching.inputs import Input
 from ratherthan.files.value_map import Scale
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape

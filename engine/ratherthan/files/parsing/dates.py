@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import Cells, matches
+from ratherthan.files.parsing.cells import Cells, matches
 
 _TIME = (
     r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?i: ?[ap]m)?(?: ?(?:Z|UTC|[-+]\d\d:?(?:\d\d)?))?)?"

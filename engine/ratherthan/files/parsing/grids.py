@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import TEXT, matches, tidy
 from ratherthan.files.footnotes import count_notes
 from ratherthan.files.limits import check_shape
+from ratherthan.files.parsing.cells import TEXT, matches, tidy
 from ratherthan.files.results import Layout
 
 # A row's line number, and its cells.

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from ratherthan.models import naive_bayes
 from ratherthan.models.adapters import BoosterModel, LightGBMModel, XGBoostModel
-from ratherthan.models.catboost_trees import read_catboost
 from ratherthan.models.cut_offs import CutOff, cut_off_of
 from ratherthan.models.forms import AdditiveScores, TreeEnsemble, UnreadableError
-from ratherthan.models.lightgbm_trees import read_lightgbm
 from ratherthan.models.pipelines import Encoding
-from ratherthan.models.sklearn_linear import read_linear
-from ratherthan.models.sklearn_trees import (
+from ratherthan.models.readers import naive_bayes
+from ratherthan.models.readers.catboost_trees import read_catboost
+from ratherthan.models.readers.lightgbm_trees import read_lightgbm
+from ratherthan.models.readers.sklearn_linear import read_linear
+from ratherthan.models.readers.sklearn_trees import (
     read_forest,
     read_gradient_boosting,
     read_histogram_boosting,
     read_isolation_forest,
 )
+from ratherthan.models.readers.xgboost_trees import read_xgboost
 from ratherthan.models.wrappers import CALIBRATED, library_name, sklearn_name
-from ratherthan.models.xgboost_trees import read_xgboost
 
 READERS: dict[str, Callable[[Any, CutOff | None], TreeEnsemble | AdditiveScores]] = {
     "DecisionTreeClassifier": read_forest,

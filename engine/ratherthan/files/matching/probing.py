@@ -16,11 +16,11 @@ from pandas.api import types
 
 from ratherthan.arrays import Array, Bools
 from ratherthan.errors import DataError, RatherThanError
-from ratherthan.files.categories import hashed_categories
-from ratherthan.files.cells import EMPTY_IN_PANDAS, Cells, is_text, matches, stripped
 from ratherthan.files.errors import UnknownValuesError, listed
-from ratherthan.files.grids import Grid
-from ratherthan.files.inputs import Input
+from ratherthan.files.matching.categories import hashed_categories
+from ratherthan.files.matching.inputs import Input
+from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS, Cells, is_text, matches, stripped
+from ratherthan.files.parsing.grids import Grid
 from ratherthan.files.results import Kind
 from ratherthan.models.classifier import Classifier
 

@@ -9,9 +9,9 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import EMPTY_IN_PANDAS, TRUE_AND_FALSE, fold_text, tidy
 from ratherthan.files.errors import Cause, UnknownValuesError, listed
-from ratherthan.files.inputs import Input, sort_key
+from ratherthan.files.matching.inputs import Input, sort_key
+from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS, TRUE_AND_FALSE, fold_text, tidy
 from ratherthan.files.value_map import Value, key_of, look_up
 from ratherthan.tables.columns import plain
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 from difflib import get_close_matches
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import fold_text
 from ratherthan.files.errors import listed
-from ratherthan.files.inputs import Input
+from ratherthan.files.matching.inputs import Input
+from ratherthan.files.parsing.cells import fold_text
 
 
 def fold_name(name: Hashable) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,26 +59,6 @@ def read_isolation_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
     drawn = zip(trees, model.estimators_features_, strict=True)
     feature = np.concatenate([features[tree.feature.clip(0)] for tree, features in drawn])
     return replace(forest, feature=np.where(forest.feature < 0, -1, feature))
-
-
-def with_sparse_blanks(rows: Any) -> Floats:
-    """Return sparse rows as dense ones that an IsolationForest sends the same way."""
-    dense: Floats = rows.toarray().astype(np.float64)
-    blanks = np.isnan(dense)
-    if blanks.any() and _sparse_blanks_go_right():
-        dense[blanks] = np.inf
-    return dense
-
-
-@cache
-def _sparse_blanks_go_right() -> bool:
-    """Some versions ignore `missing_go_to_left` in sparse input."""
-    from scipy.sparse import csr_matrix
-    from sklearn.tree import DecisionTreeClassifier
-
-    tree = DecisionTreeClassifier().fit([[0], [1], [np.nan]], [0, 1, 0]).tree_
-    (leaf,) = tree.apply(csr_matrix([[np.nan]], dtype=np.float32))
-    return bool(leaf == tree.children_right[0])
 
 
 def read_gradient_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:

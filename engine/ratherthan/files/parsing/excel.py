@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from ratherthan.errors import DataError
-from ratherthan.files import grids
-from ratherthan.files.grids import Grid, Record
 from ratherthan.files.limits import check_shape, check_size
+from ratherthan.files.parsing import grids
+from ratherthan.files.parsing.grids import Grid, Record
 from ratherthan.files.results import Layout
 
 

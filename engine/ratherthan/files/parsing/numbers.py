@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ratherthan.errors import DataError
-from ratherthan.files.cells import EMPTY_IN_PANDAS, TEXT, Cells, matches, replaced, stripped
 from ratherthan.files.errors import UnknownValuesError
+from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS, TEXT, Cells, matches, replaced, stripped
 
 _FEW = 20
 MARKS = (".", ",")

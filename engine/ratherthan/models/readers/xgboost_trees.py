@@ -15,19 +15,9 @@ from ratherthan.models.forms import (
     class_values,
     starts,
 )
+from ratherthan.models.sparse_rows import STORED_ZERO
 
 OBJECTIVES = ("binary:logistic", "multi:softprob", "multi:softmax")
-# In sparse input an absent cell is empty, but a stored zero is 0. Once the input is dense, 0 stands
-# for the first and this for the second: no split lies between them, so the order of values holds.
-STORED_ZERO = np.finfo(np.float32).tiny
-
-
-def with_stored_zeros(rows: Any, missing: float) -> Floats:
-    """Return sparse rows as dense ones in which only an empty cell is 0."""
-    stored = rows.tocsr().astype(np.float64)
-    if missing != 0:
-        stored.data[stored.data.astype(np.float32) == 0] = STORED_ZERO
-    return np.asarray(stored.toarray())
 
 
 def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> TreeEnsemble:

@@ -22,7 +22,8 @@ def test_every_option_and_readable_model_is_documented():
     options = {name for name in named if name.startswith("--")} - {"--version"}
     manual = "".join(map(read, DOCS))
     assert [name for name in options if f"`{name}`" not in manual] == []
-    assert [name for name in READERS if f"`{name}`" not in read("docs/models.md")] == []
+    readable = [name.partition(".")[2] for name in READERS]
+    assert [name for name in readable if f"`{name}`" not in read("docs/models.md")] == []
 
 
 def test_the_architecture_names_real_files():

@@ -15,16 +15,20 @@ def write_whole(
     write: Callable[[IO[bytes]], object],
     refusal: type[RatherThanError] = DataError,
 ) -> None:
-    """Write a draft, and then put it in the file's place, with that file's permissions."""
+    """Write a draft, and then put it in the file's place, with that file's permissions.
+
+    `write` fills the open draft. A failure to write is raised as an error of the class `refusal`.
+    """
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{target.name}.draft"
     try:
-        if (is_there := target.exists()) and not (target.is_file() and os.access(target, os.W_OK)):
+        exists = target.exists()
+        if exists and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(errno.EACCES, "It is not a file that may be written")
         stream = draft.open("wb")
         try:
             with stream:
-                if is_there:
+                if exists:
                     shutil.copymode(target, draft)
                 write(stream)
                 stream.flush()

@@ -71,9 +71,25 @@ def train(
     features: Sequence[Hashable] | None = None,
     seed: int = 0,
 ) -> Trained:
-    """Fit one of `KINDS` to three quarters of the rows, and score it on the rest.
+    """Fit a model to three quarters of the rows, and score it on the rest.
 
-    Without `features`, every column is used but ids, free text, dates and constants.
+    Parameters
+    ----------
+    table
+        The rows, as they are: empty cells and text need no preparing.
+    target
+        The column of classes.
+    kind
+        One of `KINDS`: "forest", "boosting", "logistic", "tree" or "bayes".
+    features
+        The columns to learn from. The default is all but ids, free text, dates and constants.
+    seed
+        Decides the split and any randomness in the model.
+
+    Returns
+    -------
+    Trained
+        The pipeline as `model`, with its accuracy and notes on what was left out.
 
     Raises
     ------
@@ -81,6 +97,13 @@ def train(
         If the target does not hold classes, or a chosen column cannot be used.
     ModelError
         If `kind` is unknown.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"income": [10, 90] * 8, "approved": ["no", "yes"] * 8})
+    >>> trained = train(table, "approved", "tree")
+    >>> trained.features, trained.accuracy
+    (('income',), 1.0)
     """
     notes: list[str] = []
     _check_names(table, target, features)
@@ -109,7 +132,25 @@ def train(
 
 
 def to_skops(model: Any) -> bytes:
-    """Return a file that `load_upload` accepts, for a model that `train` made."""
+    """Save a model in the format that `load_upload` accepts.
+
+    Parameters
+    ----------
+    model
+        A model that `train` made.
+
+    Returns
+    -------
+    bytes
+        The content of a skops file.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"income": [10, 90] * 8, "approved": ["no", "yes"] * 8})
+    >>> content = to_skops(train(table, "approved", "tree").model)
+    >>> content[:2]  # a zip archive
+    b'PK'
+    """
     import skops.io
 
     return bytes(skops.io.dumps(model, compression=zipfile.ZIP_DEFLATED))
@@ -203,7 +244,7 @@ def _check_names(
 
 
 def _outcomes(cells: "pd.Series[Any]") -> Array:
-    """Return the target as truths, whole numbers or text, which scikit-learn takes for classes."""
+    """Return the target as booleans, integers or text, which scikit-learn takes for classes."""
     if len(cells) < MIN_ROWS:
         raise DataError(
             f"Training needs {MIN_ROWS} rows with a value in {cells.name!r}, but has {len(cells)}."
@@ -232,10 +273,10 @@ def _choose_features(
 ) -> list[Hashable]:
     keys = []
     for key in columns.columns if features is None else features:
-        obstacle = _obstacle(columns[key])
-        if obstacle and features is not None:
-            raise DataError(f"{key!r} cannot be a feature: {obstacle}.")
-        if features is None and (reason := obstacle or _objection(columns[key])):
+        unusable = _why_unusable(columns[key])
+        if unusable and features is not None:
+            raise DataError(f"{key!r} cannot be a feature: {unusable}.")
+        if features is None and (reason := unusable or _why_left_out(columns[key])):
             notes.append(f"Left out {key!r}: {reason}.")
         else:
             keys.append(key)
@@ -247,7 +288,7 @@ def _choose_features(
     return keys
 
 
-def _obstacle(cells: "pd.Series[Any]") -> str | None:
+def _why_unusable(cells: "pd.Series[Any]") -> str | None:
     """Say why a column cannot be used."""
     if cells.isna().all():
         return "it is empty"
@@ -260,8 +301,8 @@ def _obstacle(cells: "pd.Series[Any]") -> str | None:
     return None
 
 
-def _objection(cells: "pd.Series[Any]") -> str | None:
-    """Say why a column is used only on request."""
+def _why_left_out(cells: "pd.Series[Any]") -> str | None:
+    """Say why a column is used only if `features` names it."""
     if cells.nunique() == 1:
         return "it has only one value"
     if cells.dtype == object and _holds_numbers(cells):
@@ -271,7 +312,7 @@ def _objection(cells: "pd.Series[Any]") -> str | None:
 
 
 def _split(outcomes: Array, seed: int, notes: list[str]) -> tuple[Ints, Ints]:
-    """Return the positions to learn from and to score on. Every class is among the first."""
+    """Return the rows to learn from and to score on. Every class is among the first."""
     rows = np.arange(len(outcomes))
     lone = ~pd.Series(outcomes).duplicated(keep=False).to_numpy()
     if lone.any():

@@ -1,22 +1,23 @@
-from .errors import PercentScaleError, UnknownValuesError
-from .kinds import kind_of, summarise
+from .errors import OptionError, PercentScaleError, UnknownValuesError
+from .kinds import kind_of, suggest_id, suggest_target, summarise
 from .limits import check_size
-from .matching.categories import fold
 from .matching.conversion import Match, match_table
 from .matching.inputs import model_inputs
+from .parsing.formats import grid_of
 from .results import KINDS, ColumnSummary, Kind, Layout, TableFile
-from .tables import SUFFIXES, grid_of, read_table, suggest_id, suggest_target
+from .spelling import fold
+from .tables import read_table
 from .value_map import MappingOption, ValueMap, as_value_map, key_of
 from .writing import check_output, csv_bytes, write_table
 
 __all__ = [
     "KINDS",
-    "SUFFIXES",
     "ColumnSummary",
     "Kind",
     "Layout",
     "MappingOption",
     "Match",
+    "OptionError",
     "PercentScaleError",
     "TableFile",
     "UnknownValuesError",

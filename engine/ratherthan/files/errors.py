@@ -4,11 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from ratherthan.errors import DataError
+from ratherthan.models.errors import OptionError
+
+__all__ = ["Cause", "OptionError", "PercentScaleError", "UnknownValuesError", "quoted_list"]
 
 Cause = Literal["encoding", "words for codes", "codes for words", "empty", "other values"]
 
 
-class UnknownValuesError(DataError):
+class UnknownValuesError(OptionError):
     """A column holds values that the model does not know.
 
     `unknown` lists those, with "" for an empty cell. `absent` lists the model's values that the
@@ -27,7 +30,7 @@ class UnknownValuesError(DataError):
         known: Iterable[Any] = (),
         suggested: Mapping[Any, Any] | None = None,
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, options=["encoding"] if cause == "encoding" else [])
         self.column = column
         self.cause = cause
         self.unknown = tuple(unknown)
@@ -44,7 +47,7 @@ class PercentScaleError(DataError):
         self.column = column
 
 
-def listed(values: Iterable[Any], joint: str = ", ") -> str:
+def quoted_list(values: Iterable[Any], joint: str = ", ") -> str:
     """Quote the first few values."""
     quoted = [repr(value) for value in values]
     return joint.join(quoted[:8]) + (f" and {len(quoted) - 8:,} more" if len(quoted) > 8 else "")

@@ -12,7 +12,7 @@ import pandas as pd
 import tomli_w
 
 from ratherthan.errors import DataError
-from ratherthan.files.parsing.cells import tidy
+from ratherthan.files.spelling import tidy
 from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
 
@@ -27,9 +27,23 @@ Value = str | int | float | bool
 class ValueMap:
     """How to read a table's values for a model. Each key is a column's name.
 
-    `values` gives the model's value for some of the table's. On either side, "" or None is an
-    empty cell. A value that is mapped to itself is accepted as one that the model does not know,
-    and so is every such value in the columns of `keep_unknown`. `percent` gives a column's scale.
+    Parameters
+    ----------
+    values
+        `{column: {the table's value: the model's}}`. On either side, "" or None is an empty cell.
+        A value that is mapped to itself is accepted as one that the model does not know.
+    keep_unknown
+        The columns in which every value that the model does not know is accepted.
+    percent
+        `{column: scale}`. 39% is 39 in "points", and 0.39 as a "fraction".
+
+    Examples
+    --------
+    >>> jobs = ValueMap({"job": {"clerk": 0, "nurse": 1}}, keep_unknown=["city"])
+    >>> (jobs | ValueMap(percent={"rate": "fraction"})).columns
+    ['job', 'city', 'rate']
+    >>> ValueMap.from_toml(jobs.to_toml()) == jobs
+    True
     """
 
     values: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
@@ -58,7 +72,7 @@ class ValueMap:
 
     @property
     def columns(self) -> list[str]:
-        """The columns that it speaks of."""
+        """The columns that the map names."""
         return [*dict.fromkeys([*self.values, *self.keep_unknown, *self.percent])]
 
     def __or__(self, other: "ValueMap") -> "ValueMap":
@@ -80,7 +94,25 @@ class ValueMap:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a TOML file."""
+        """Read a mapping file.
+
+        Parameters
+        ----------
+        path
+            A TOML file, as `save` writes it.
+
+        Returns
+        -------
+        ValueMap
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     ValueMap(keep_unknown=["city"]).save(f"{folder}/mapping.toml")
+        ...     ValueMap.load(f"{folder}/mapping.toml").keep_unknown
+        ['city']
+        """
         try:
             with Path(path).open("rb") as stream:
                 return cls.from_toml(stream.read(LARGEST_FILE + 1))
@@ -126,6 +158,7 @@ MappingOption = ValueMap | Mapping[Any, Mapping[Any, Any]] | None
 
 
 def as_value_map(mapping: MappingOption) -> ValueMap:
+    """Return a `mapping` argument as a `ValueMap`."""
     return mapping if isinstance(mapping, ValueMap) else ValueMap(mapping or {})
 
 

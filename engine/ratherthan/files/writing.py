@@ -22,12 +22,12 @@ _BYTE_ORDER_MARK = "\ufeff"
 def csv_bytes(frame: pd.DataFrame, *, header: bool = True) -> bytes:
     """Return the columns, without the index, as CSV. Text like a formula gets a `'` before it."""
     safe = frame.copy(deep=False)
-    for place, (_, cells) in enumerate(frame.items()):
+    for index, (_, cells) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(cells.dtype):
-            safe.isetitem(place, cells.astype(object).map(_defused).array)
-    names = [_defused(str(name)) for name in frame.columns]
+            safe.isetitem(index, cells.astype(object).map(_escape_formula).array)
+    names = [_escape_formula(str(name)) for name in frame.columns]
     text = safe.to_csv(index=False, header=names if header else False, lineterminator="\r\n")
-    return (_BYTE_ORDER_MARK * header + text).encode()
+    return (_BYTE_ORDER_MARK + text if header else text).encode()
 
 
 def check_output(path: Path, rows: int = 0, columns: int = 0) -> None:
@@ -56,13 +56,13 @@ def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
     write_whole(path, lambda stream: _WRITERS[path.suffix.lower()](parts, stream))
 
 
-def _defused(value: Any) -> Any:
+def _escape_formula(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def _write_csv(parts: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
-    for place, part in enumerate(parts):
-        stream.write(csv_bytes(part, header=place == 0))
+    for index, part in enumerate(parts):
+        stream.write(csv_bytes(part, header=index == 0))
 
 
 def _write_parquet(parts: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
@@ -93,11 +93,11 @@ def _write_excel(parts: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
         text.data_type = "s"  # or else a leading = would make it a formula
         return text
 
-    for place, part in enumerate(parts):
-        if place == 0:
+    for index, part in enumerate(parts):
+        if index == 0:
             sheet.append([cell(name) for name in part.columns])
-        for line in part.itertuples(index=False, name=None):
-            sheet.append([cell(value) for value in line])
+        for row in part.itertuples(index=False, name=None):
+            sheet.append([cell(value) for value in row])
     book.save(stream)
 
 

@@ -1,6 +1,7 @@
-"""The user's own model: the last word on every label."""
+"""Call the user's own model on rows of a table. Every label in an answer comes from here."""
 
 import copy
+import sys
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
@@ -11,6 +12,7 @@ import pandas as pd
 
 from ratherthan.arrays import Array, Floats
 from ratherthan.errors import ModelError, RatherThanError
+from ratherthan.models import library_errors
 from ratherthan.models.adapters import (
     Adapter,
     AnomalyDetector,
@@ -19,21 +21,19 @@ from ratherthan.models.adapters import (
     as_classifier,
     as_probabilities,
 )
-from ratherthan.models.containers import containers
 from ratherthan.models.cut_offs import wrapper_cut_off
+from ratherthan.models.input_columns import match_columns, named_columns
 from ratherthan.models.pipelines import Encoding
-from ratherthan.models.requirements import (
-    check_is_classifier,
-    is_detector,
-    match_columns,
-    named_columns,
-)
+from ratherthan.models.requirements import check_is_classifier, is_detector
 from ratherthan.models.unknown_values import accepted_anyway
 from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, library_name, sklearn_name
 from ratherthan.tables.columns import plain
 
 # How many rows show whether a function gives labels or probabilities.
 TRIAL_ROWS = 1000
+
+# Turns rows into the kind of table that a model takes: a frame, an array or a polars frame.
+Container = Callable[[pd.DataFrame], Any]
 
 
 class Grouping(Protocol):
@@ -58,9 +58,22 @@ class Grouping(Protocol):
 class Classifier:
     """Calls a model, or a function, on exactly the columns that it expects.
 
-    `data` is the table, from which a booster recovers category names that its format cut short.
-    `sparse` has the types of the columns that were sparse in the user's own table.
-    With `tries_polars`, a model that fails on pandas is offered a polars frame.
+    Parameters
+    ----------
+    available
+        The table's columns. `keys` holds those that the model takes, in its order.
+    features
+        The columns, in order, of a model that names none.
+    threshold
+        The probability from which the second of two classes is the label.
+    grouping
+        Set if rows come with one-hot columns joined into one.
+    data
+        The table. The model is tried on it, and a booster recovers category names from it.
+    sparse
+        The types of the columns that were sparse in the user's own table.
+    tries_polars
+        Whether a model that fails on pandas is offered a polars frame.
     """
 
     def __init__(
@@ -82,24 +95,19 @@ class Classifier:
         self.keys = match_columns(model, available, features)
         self._data = None if data is None else data[self.keys]
         self._also_accepted: dict[Hashable, set[Any]] = {}
-        self._encode_from(None)
+        self._trace_encoding(None)
         # Only XGBoost tells an absent cell from 0, and only once a step has made a sparse matrix.
         is_behind_steps = self.encoding.estimator is not model
         tells_absent = is_behind_steps and isinstance(self.encoding.booster, XGBoostModel)
         self._sparse = dict(sparse or {}) if tells_absent else {}
-        has_names = named_columns(model) is not None
-        # scikit-learn warns when a model that was fitted on an array is given names.
-        prefers_arrays = hasattr(model, "n_features_in_") and not has_names
         # CatBoost crashes the process on a polars column that it cannot take.
         tries_polars &= not library_name(self.encoding.estimator, "catboost")
-        self._containers = containers(
-            prefers_arrays=prefers_arrays, has_names=has_names, tries_polars=tries_polars
-        )
+        self._containers = _containers_for(model, tries_polars=tries_polars)
         self._container = self._containers[0]
         if self._data is not None and len(self._data):
             self._try_on(self._data)
         if grouping is not None:
-            self._encode_from(grouping)
+            self._trace_encoding(grouping)
         classes = getattr(self.model, "classes_", None)
         self.classes = None if classes is None else [plain(label) for label in classes]
         self.has_probabilities = self.classes is not None and self._gives_probabilities()
@@ -124,7 +132,7 @@ class Classifier:
         self._also_accepted = accepted_anyway(
             lambda rows: self._call(predict, rows), data, accepted
         )
-        self._accept_more()
+        self._widen_accepted()
 
     def _first_output(self, predict: Callable[[Any], Any], rows: pd.DataFrame) -> Array:
         """Keep the first kind of table that the model takes, and return what it gives for it."""
@@ -139,20 +147,20 @@ class Classifier:
         return np.array(None)
 
     def _gives_probabilities(self) -> bool:
-        booster, calibrations = self.encoding.booster, self.encoding.wrappers
+        booster = self.encoding.booster
         # XGBoost's own predict_proba gives such a model's margins.
         is_margin = isinstance(booster, XGBoostModel) and booster.objective == "binary:logitraw"
-        if is_margin and not calibrations and not isinstance(self.model, Adapter):
+        if is_margin and not self.encoding.wrappers and not isinstance(self.model, Adapter):
             return False
         return hasattr(self.model, "predict_proba")
 
     def regroup(self, grouping: Grouping) -> "Classifier":
         """Return a classifier of the same model that takes grouped rows."""
         grouped = copy.copy(self)
-        grouped._encode_from(grouping)
+        grouped._trace_encoding(grouping)
         return grouped
 
-    def _encode_from(self, grouping: Grouping | None) -> None:
+    def _trace_encoding(self, grouping: Grouping | None) -> None:
         self._grouping = grouping
         if grouping is None:
             self.encoding = Encoding(self._adapted, len(self.keys), data=self._data)
@@ -161,12 +169,13 @@ class Classifier:
             self.encoding = Encoding(
                 self._adapted, len(self.keys), grouping.sources, grouping.categorical, self._data
             )
-        self._accept_more()
+        self._widen_accepted()
         # An adapter codes categories itself.
         native = {} if isinstance(self.model, Adapter) else self.encoding.native
         self._native = {self.keys[index]: pd.CategoricalDtype(native[index]) for index in native}
 
-    def _accept_more(self) -> None:
+    def _widen_accepted(self) -> None:
+        """Add the values that the model proved to take although its encoders do not list them."""
         accepted = self.encoding.accepted
         for index, only in accepted.items():
             if only is not None:
@@ -216,7 +225,7 @@ class Classifier:
         return self.scores(self.model.predict_proba, frame)
 
     def scores(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Floats:
-        """Return what a method that takes the model's input gives, one line a row."""
+        """Return what a method that takes the model's input gives, as a two-dimensional array."""
         return np.asarray(self._call(method, frame), dtype=np.float64).reshape(len(frame), -1)
 
     def inputs(self, frame: pd.DataFrame) -> Any:
@@ -228,6 +237,7 @@ class Classifier:
         return np.asarray(self._call(self.encoding.transform, frame))
 
     def _call(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
+        """Call a method on rows in the types, columns and kind of table that the model takes."""
         is_altered = self._native or self._sparse or self.encoding.blank_is_none
         may_write = self.encoding.may_write
         rows = frame.copy(deep=may_write) if may_write or is_altered else frame
@@ -249,29 +259,56 @@ class Classifier:
             raise
         except Exception as error:
             # A user's model may raise anything.
-            raise ModelError(self._explain(error, frame)) from error
+            raise ModelError(self._failure_message(error, frame)) from error
 
-    def _explain(self, error: Exception, frame: pd.DataFrame) -> str:
+    def _failure_message(self, error: Exception, frame: pd.DataFrame) -> str:
         """Word a failure in the user's columns; the model's own message counts encoded ones."""
-        reason = str(error).strip().partition("\n")[0]
-        if "unknown categor" in reason:
+        if library_errors.is_unknown_category(error):
             for index, known in self.encoding.accepted.items():
                 cells = frame.iloc[:, index]
                 for value in map(plain, cells.unique()):
                     if known is not None and value not in known:
                         shown = "an empty cell" if value is None else repr(value)
                         return f"The model was not trained on {shown} in {cells.name!r}."
-        if "NaN" in reason and (blank := [key for key in frame if frame[key].hasnans]):
+        if library_errors.is_about_empty_cells(error) and (blank := _columns_with_blanks(frame)):
             return f"The model cannot take the empty cells in {', '.join(map(repr, blank))}."
-        if "inf" in reason and (endless := _infinite_columns(frame)):
-            return f"The model cannot take the infinite values in {', '.join(map(repr, endless))}."
-        return f"The model failed with {type(error).__name__}: {reason}"
+        if library_errors.is_about_infinity(error) and (infinite := _infinite_columns(frame)):
+            return f"The model cannot take the infinite values in {', '.join(map(repr, infinite))}."
+        return f"The model failed with {type(error).__name__}: {library_errors.first_line(error)}"
 
     def _check_threshold(self, threshold: Any) -> None:
         if not (isinstance(threshold, Real) and 0 < float(threshold) < 1):
             raise ModelError(f"threshold must lie between 0 and 1, but is {threshold!r}.")
         if not self.has_probabilities or len(self.classes or ()) != 2:
             raise ModelError("threshold needs a model with two classes and predict_proba.")
+
+
+def _containers_for(model: Any, *, tries_polars: bool) -> list[Container]:
+    """List the kinds of table that a model may take, the likeliest first."""
+    kinds: list[Container] = [_as_frame]
+    if named_columns(model) is None:
+        # scikit-learn warns when a model that was fitted on an array is given names.
+        prefers_arrays = hasattr(model, "n_features_in_")
+        kinds = [_as_array, _as_frame] if prefers_arrays else [_as_frame, _as_array]
+    if tries_polars and "polars" in sys.modules:  # code that is written for polars has imported it
+        kinds.append(_as_polars)
+    return kinds
+
+
+def _as_frame(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows
+
+
+def _as_array(rows: pd.DataFrame) -> Any:
+    return rows.to_numpy()
+
+
+def _as_polars(rows: pd.DataFrame) -> Any:
+    return sys.modules["polars"].from_pandas(rows)
+
+
+def _columns_with_blanks(frame: pd.DataFrame) -> list[Hashable]:
+    return [key for key in frame if frame[key].hasnans]
 
 
 def _infinite_columns(frame: pd.DataFrame) -> list[Hashable]:

@@ -16,7 +16,7 @@ GREATEST_SCORE = 1e30
 
 @dataclass(frozen=True, slots=True)
 class CutOff:
-    """Of two classes, number `label` is given when its score from `method` is `value` or more."""
+    """Of two classes, that at index `label` wins when its score from `method` is >= `value`."""
 
     method: Literal["predict_proba", "decision_function"]
     label: int
@@ -62,7 +62,8 @@ def wrapper_cut_off(wrapper: Any) -> CutOff:
         value, positive = wrapper.threshold, wrapper.pos_label
     if value == "auto":
         value = 0.5 if method == "predict_proba" else 0.0
-    return CutOff(method, int(positive is None or positive != wrapper.classes_[0]), value)
+    is_first_positive = positive is not None and positive == wrapper.classes_[0]
+    return CutOff(method, 0 if is_first_positive else 1, value)
 
 
 def log_odds_decision(
@@ -101,16 +102,17 @@ def _logistic(scores: Array) -> Array:
 
 
 def _before_calibration(model: Any, cut_off: CutOff, float_type: Any) -> CutOff | None:
+    """Turn a cut-off on a calibrated probability into one on the score that is calibrated."""
     (fold,) = model.calibrated_classifiers_
     if len(model.classes_) > 2:
         if fold.method != "temperature":
             raise UnreadableError("it calibrates each of several classes apart")
         return None  # one temperature keeps the classes in order
     # Which score is calibrated, and on what scale, varies with scikit-learn's version. So a copy of
-    # the wrapper is asked, around a stand-in that gives back its input as that score.
-    asked: list[Any] = []
+    # the wrapper is run around a stand-in that gives back its input as that score.
+    called: list[Any] = []
     model, fold = copy.copy(model), copy.copy(fold)
-    model.calibrated_classifiers_, fold.estimator = [fold], _echo(fold.estimator, asked)
+    model.calibrated_classifiers_, fold.estimator = [fold], _pass_through(fold.estimator, called)
 
     def is_second(score: Array) -> Array:
         probabilities = model.predict_proba(score[:, None])
@@ -120,26 +122,31 @@ def _before_calibration(model: Any, cut_off: CutOff, float_type: Any) -> CutOff 
         return np.asarray((probabilities[:, cut_off.label] >= cut_off.value) == cut_off.label)
 
     edge = np.float64(turning_point(is_second, float_type)[1])
-    return CutOff(asked[0], 1, edge)
+    return CutOff(called[0], 1, edge)
 
 
-def _echo(estimator: Any, asked: list[Any]) -> Any:
-    """Return a classifier with an estimator's scoring methods, whose calls are put in `asked`."""
+def _pass_through(estimator: Any, called: list[Any]) -> Any:
+    """Return a classifier whose score is its input.
+
+    It has the scoring methods of `estimator`, and adds the name of each one used to `called`.
+    """
     from sklearn.base import BaseEstimator, ClassifierMixin
 
     def decision_function(scores: Array) -> Array:
-        asked.append("decision_function")
+        called.append("decision_function")
         return scores[:, 0]
 
     def predict_proba(scores: Array) -> Array:
-        asked.append("predict_proba")
+        called.append("predict_proba")
         return np.hstack([1 - scores, scores]).clip(0, 1)
 
-    echo = type("Echo", (ClassifierMixin, BaseEstimator), {"classes_": estimator.classes_})()
+    stand_in = type(
+        "PassThrough", (ClassifierMixin, BaseEstimator), {"classes_": estimator.classes_}
+    )()
     for method in (decision_function, predict_proba):
         if hasattr(estimator, method.__name__):
-            setattr(echo, method.__name__, method)
-    return echo
+            setattr(stand_in, method.__name__, method)
+    return stand_in
 
 
 def turning_point(is_second: Callable[[Array], Array], float_type: Any) -> tuple[float, float]:

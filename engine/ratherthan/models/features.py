@@ -7,7 +7,7 @@ from typing import Any
 
 
 class Shape(IntEnum):
-    """What is known, from the steps' definitions, of a feature as its column's number rises."""
+    """How a feature moves as its column's number rises, by the definitions of the steps."""
 
     STRAIGHT = 0
     MONOTONE = 1  # rising or falling
@@ -18,7 +18,11 @@ class Shape(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Feature:
-    """A function of one column. `shape` holds on either side of each of the `markers`."""
+    """An encoded feature, as a function of one of the user's columns.
+
+    `is_raw` means that no step has changed its values. `markers` are the numbers that an imputer
+    replaces; `shape` holds on either side of each.
+    """
 
     column: int
     is_raw: bool = True
@@ -35,7 +39,7 @@ class Feature:
         return replace(self, is_raw=False, shape=max(self.shape, shape))
 
 
-# Stands in for a feature that may follow several columns, so that those beside it keep their place.
+# Stands in for a feature that may follow several columns, so that those beside it keep their index.
 MIXED = Feature(-1, is_raw=False, shape=Shape.ANY)
 
 

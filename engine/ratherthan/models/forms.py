@@ -10,7 +10,7 @@ from ratherthan.arrays import Array, Bools, Floats, Ints
 
 # From the final estimator's input to its own scores.
 Scorer = Callable[[Any], Any]
-# From lines of some features' values, and those features' numbers, to what they add to each class.
+# From rows of some features' values, and those features' indices, to what they add to each class.
 Added = Callable[[Floats, Ints], Floats]
 
 
@@ -25,12 +25,11 @@ class Decision:
     base: Floats
     divisor: Floats
     ties_to_last: bool
-    # The estimator's own scores, to check ours against; and which of ours are not a cut-off.
-    scorer: Scorer
-    scored: slice
+    scorer: Scorer  # the estimator's own scores, to check ours against
+    scored: slice  # the classes that `scorer` gives; the others hold a constant cut-off
 
     def labels(self, scores: Floats) -> Ints:
-        """Return the winning class's number for each line of final scores."""
+        """Return the winning class's index for each row of final scores."""
         if self.ties_to_last:
             return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)  # type: ignore[no-any-return]
         return scores.argmax(axis=1)  # type: ignore[no-any-return]
@@ -47,9 +46,9 @@ class TreeEnsemble:
     empty_goes_left: Bools
     left: Ints
     right: Ints
-    values: Floats  # a line of class scores for each node; only the leaves' are used
+    values: Floats  # a row of class scores for each node; only the leaves' are used
     compared_as: type[np.floating]
-    category_set: Ints  # a line of `category_sets`, or negative for a threshold split
+    category_set: Ints  # a row of `category_sets`, or negative for a threshold split
     category_sets: Bools  # the codes that go left; the last stands for all that are not listed
     also_empty: Floats | None = None  # a number that each split takes for a blank, or NaN
     sums_in_float32: bool = False
@@ -111,16 +110,17 @@ def class_values(
 ) -> Floats:
     """Give each tree's values to its class: the second of two, else as listed or in turn."""
     by_tree = np.array(classes) if classes else np.arange(len(sizes)) % trees_per_round
+    if trees_per_round == 1:
+        by_tree = by_tree + 1
     by_class = np.zeros((len(values), max(trees_per_round, 2)))
-    by_class[np.arange(len(values)), np.repeat(by_tree + (trees_per_round == 1), sizes)] = values
+    by_class[np.arange(len(values)), np.repeat(by_tree, sizes)] = values
     return by_class
 
 
 def category_table(sets: Sequence[Any]) -> Bools:
-    """Turn lists of codes into lines of flags, with a last flag that none of them sets."""
-    table = np.zeros(
-        (len(sets), max((max(codes, default=0) for codes in sets), default=0) + 2), bool
-    )
-    for line, codes in zip(table, sets, strict=True):
-        line[codes] = True
+    """Turn lists of codes into rows of flags, with a last flag that none of them sets."""
+    greatest = max((max(codes, default=0) for codes in sets), default=0)
+    table = np.zeros((len(sets), greatest + 2), bool)
+    for flags, codes in zip(table, sets, strict=True):
+        flags[codes] = True
     return table

@@ -3,35 +3,34 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.errors import ModelError
-from ratherthan.models import boosters
-from ratherthan.models.adapters import BoosterModel, XGBoostModel
+from ratherthan.models.adapters import BoosterModel, XGBoostModel, booster_of
 from ratherthan.models.features import MIXED, Feature, chosen
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.sparse_rows import with_sparse_blanks, with_stored_zeros
 from ratherthan.models.tracing import Tracer, width_taken
 from ratherthan.models.wrappers import (
     inherits,
+    is_catboost,
     members_of,
+    package_of,
     predicting_steps,
     sklearn_name,
     take_apart,
 )
 
-__all__ = ["Encoding", "sklearn_name"]
-
 # Their estimators leave the rows that they are given alone.
 READ_ONLY_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost", "ratherthan")
 
 
-class _Final(NamedTuple):
-    """The features that an estimator tests, and what makes them of its input."""
+class _EstimatorInput(NamedTuple):
+    """The features that the final estimator tests. `coder` computes them from its input."""
 
     features: list[Feature]
     booster: BoosterModel | None = None
@@ -72,25 +71,25 @@ class Encoding:
         self.blank_is_none = tracer.blank_is_none
         self.native: dict[int, list[Any]] = {}
         columns = range(count) if sources is None else sources
-        self._data, self._input_of = data, {column: index for index, column in enumerate(columns)}
+        self._data = data
+        self._input_of = {column: index for index, column in enumerate(columns)}
         for column in grouped:
             tracer.take_as_category(Feature(column))
-        features = [Feature(column, column not in grouped) for column in columns]
+        features = [Feature(column, is_raw=column not in grouped) for column in columns]
         try:
             self._final = self._trace(self._steps, self.estimator, features)
         except UnreadableError as error:
             tracer.obstacle = tracer.obstacle or str(error)
-            self._final = _Final([], boosters.adapter_of(self.estimator))
+            self._final = _EstimatorInput([], booster_of(self.estimator))
         self.booster = self._final.booster
 
     @property
     def may_refuse_container(self) -> bool:
         """Whether the kind of table may matter, as it does to a user's own step."""
-        if boosters.is_catboost(self.estimator):
+        if is_catboost(self.estimator):
             return True  # it refuses the floats that an array makes of its codes
-        return bool(self._steps or members_of(self.estimator)) or inherits(
-            self.estimator, "Pipeline"
-        )
+        has_parts = bool(self._steps or members_of(self.estimator))
+        return has_parts or inherits(self.estimator, "Pipeline")
 
     @property
     def may_write(self) -> bool:
@@ -131,43 +130,44 @@ class Encoding:
             return rows.to_numpy(dtype=np.float64, na_value=np.nan)
         return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows, np.float64)
 
-    def _trace(self, steps: list[Any], estimator: Any, features: list[Feature]) -> _Final:
+    def _trace(self, steps: list[Any], estimator: Any, features: list[Feature]) -> _EstimatorInput:
+        """Follow the features through `steps` and into `estimator`."""
         tracer, width = self._tracer, width_taken(estimator)
-        tracer.may_write |= type(estimator).__module__.partition(".")[0] not in READ_ONLY_LIBRARIES
+        tracer.may_write |= package_of(estimator) not in READ_ONLY_LIBRARIES
         features = tracer.chain(steps, features, width)
         if width not in (None, len(features)):
             raise UnreadableError("its features cannot be traced to the table's columns")
         if getattr(estimator, "_preprocessor", None) is not None:
             return self._trace_own_encoder(estimator, features)
         with suppress(AttributeError):  # a subclass need not keep what its base would
-            self._look_inside(estimator, features)
+            self._trace_members(estimator, features)
         if inherits(estimator, "CategoricalNB"):
             for feature in features:
                 tracer.take_as_category(feature)
-        booster = self._matched(boosters.adapter_of(estimator), features)
-        for index, names in boosters.categories_of(estimator, booster).items():
+        booster = self._matched(booster_of(estimator), features)
+        for index, names in _native_categories(estimator, booster).items():
             tracer.take_as_category(features[index], names)
             if names is not None and features[index].is_raw and not features[index].imputed:
                 self.native[features[index].column] = names
-        return _Final(features, booster, booster.encode if booster else None)
+        return _EstimatorInput(features, booster, booster.encode if booster else None)
 
-    def _trace_own_encoder(self, estimator: Any, features: list[Feature]) -> _Final:
+    def _trace_own_encoder(self, estimator: Any, features: list[Feature]) -> _EstimatorInput:
         """Follow features into scikit-learn's trees that code their own categories."""
         is_boosting = inherits(estimator, "BaseHistGradientBoosting")
         if not is_boosting and not inherits(estimator, "BaseDecisionTree", "BaseForest"):
-            return _Final(features)
-        places = np.flatnonzero(estimator.is_categorical_)
+            return _EstimatorInput(features)
+        indices = np.flatnonzero(estimator.is_categorical_)
         encoder = estimator._preprocessor.transformers_[0][1]
-        coded = self._tracer.encoder(encoder, chosen(features, places))
+        coded = self._tracer.encoder(encoder, chosen(features, indices))
         if is_boosting:  # it moves the categories to the front
             numbers = chosen(features, np.flatnonzero(~estimator.is_categorical_))
-            return _Final(coded + numbers, coder=estimator._preprocessor.transform)
-        coded_at = dict(zip(places.tolist(), coded, strict=True))
-        features = [coded_at.get(place, feature) for place, feature in enumerate(features)]
-        return _Final(features, coder=partial(estimator._preprocess_X, reset=False))
+            return _EstimatorInput(coded + numbers, coder=estimator._preprocessor.transform)
+        coded_at = dict(zip(indices.tolist(), coded, strict=True))
+        features = [coded_at.get(index, feature) for index, feature in enumerate(features)]
+        return _EstimatorInput(features, coder=partial(estimator._preprocess_X, reset=False))
 
-    def _look_inside(self, estimator: Any, features: list[Feature]) -> None:
-        """An ensemble or a subclass is searched from outside, but its parts know the categories."""
+    def _trace_members(self, estimator: Any, features: list[Feature]) -> None:
+        """Learn the categories from the parts of an ensemble or a subclass, which is not read."""
         if inherits(estimator, "Pipeline") and (steps := predicting_steps(estimator)):
             self._trace_member(steps[:-1], steps[-1], features)
         for member, inputs in members_of(estimator):
@@ -184,7 +184,7 @@ class Encoding:
     def _matched(
         self, booster: BoosterModel | None, features: list[Feature]
     ) -> BoosterModel | None:
-        """Show a booster the columns of the table that reach it unchanged."""
+        """Let a booster take its categories' spelling from the columns that reach it unchanged."""
         if booster is None or self._data is None:
             return booster
         names = getattr(booster, "feature_names_in_", range(len(features)))
@@ -193,4 +193,11 @@ class Encoding:
             for name, feature in zip(names, features, strict=True)
             if feature.is_raw
         }
-        return cast(BoosterModel, booster.matched(pd.DataFrame(cells, copy=False)))
+        return booster.matched(pd.DataFrame(cells, copy=False))
+
+
+def _native_categories(estimator: Any, booster: BoosterModel | None) -> dict[int, list[Any] | None]:
+    """Map each feature that a booster takes as a category to its training list, where whole."""
+    if booster is not None:
+        return booster.whole_categories()
+    return dict.fromkeys(estimator.get_cat_feature_indices()) if is_catboost(estimator) else {}

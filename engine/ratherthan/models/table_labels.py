@@ -15,7 +15,7 @@ FIRST_BATCH, LARGEST_BATCH = 1024, 16_384
 
 
 class TableLabels:
-    """Remembers each label. A row that the model refuses, for a blank say, has none."""
+    """A cache of labels by row number. A row that the model refuses, for a blank say, has none."""
 
     def __init__(self, classifier: Classifier, table: Table) -> None:
         self._classifier, self._table = classifier, table
@@ -24,8 +24,8 @@ class TableLabels:
 
     def of(self, numbers: Ints) -> tuple[Ints, Array]:
         """Return those of these rows that the model accepts, and their labels."""
-        if len(fresh := numbers[~self._is_asked[numbers]]):
-            self._ask(fresh)
+        if len(unasked := numbers[~self._is_asked[numbers]]):
+            self._ask(unasked)
         labels = self._labels[numbers]
         accepted = np.not_equal(labels, np.array(None))
         return numbers[accepted], labels[accepted]

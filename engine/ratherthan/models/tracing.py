@@ -12,10 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.models.boosters import is_catboost
 from ratherthan.models.features import MIXED, Feature, Shape, chosen, repeated
 from ratherthan.models.forms import UnreadableError
-from ratherthan.models.wrappers import inherits, is_identity, predicting_steps, sklearn_name
+from ratherthan.models.wrappers import (
+    inherits,
+    is_catboost,
+    is_identity,
+    predicting_steps,
+    sklearn_name,
+)
 from ratherthan.tables.columns import plain
 
 # Each maps every feature to one feature.
@@ -29,9 +34,9 @@ SHAPES = {
     "Binarizer": Shape.BINNED,
 }
 MONOTONE_FUNCTIONS = {
-    *(np.log, np.log1p, np.log2, np.log10, np.sqrt, np.cbrt, np.exp, np.expm1),
-    *(np.tanh, np.arctan, np.arcsinh, np.negative, np.floor, np.ceil, np.rint, np.sign),
-}
+    np.log, np.log1p, np.log2, np.log10, np.sqrt, np.cbrt, np.exp, np.expm1,
+    np.tanh, np.arctan, np.arcsinh, np.negative, np.floor, np.ceil, np.rint, np.sign,
+}  # fmt: skip
 ROUNDING_FUNCTIONS = {np.floor, np.ceil, np.rint}
 ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
 
@@ -41,7 +46,11 @@ class UnknownWidthError(UnreadableError):
 
 
 class Tracer:
-    """Follows features through steps, and gathers what the steps know of each column."""
+    """Follows features through steps, and gathers what the steps know of each column.
+
+    `categorical` maps the columns that are taken as categories to their known values, and
+    `accepted` to the only values that a strict encoder takes. None means that there is no list.
+    """
 
     def __init__(self) -> None:
         self.categorical: dict[int, Collection[Any] | None] = {}
@@ -106,6 +115,7 @@ class Tracer:
         return repeated([feature.through(shape) for feature in features], widths)
 
     def _step(self, step: Any, features: list[Feature], width: int | None) -> list[Feature]:
+        """Return the features after one step. `width` is how many come out, if that is known."""
         if is_identity(step):
             return features
         if width_taken(step) not in (None, len(features)):
@@ -126,15 +136,16 @@ class Tracer:
     def _known_step(
         self, step: Any, features: list[Feature], width: int | None
     ) -> list[Feature] | None:
+        """Return the features after one of scikit-learn's steps, or None for any other step."""
         name = sklearn_name(step)
         if name == "FrozenEstimator":
             return self._step(step.estimator, features, width)
         if name == "Pipeline":
             return self.chain([inner for _, inner in step.steps], features, width)
         if name == "ColumnTransformer":
-            return self._branches(step, features)
+            return self._column_transformer(step, features)
         if name == "FeatureUnion":
-            return self._union(step, features, width)
+            return self._feature_union(step, features, width)
         if name in SHAPES:
             shape = Shape.MONOTONE if getattr(step, "clip", False) else SHAPES[name]
             return _through(features, shape, merges=name == "QuantileTransformer")
@@ -162,15 +173,15 @@ class Tracer:
         return None
 
     def _look_inside_subclass(self, step: Any, features: list[Feature], width: int | None) -> None:
-        """A subclass may give other features than its base, but has learnt the same categories."""
+        """Learn a subclass's categories from its base. Its features may differ, so are not used."""
         obstacle = self.obstacle
         with suppress(UnreadableError, AttributeError):
             if inherits(step, "Pipeline"):
                 self.chain(predicting_steps(step), features, width)
             elif inherits(step, "ColumnTransformer"):
-                self._branches(step, features)
+                self._column_transformer(step, features)
             elif inherits(step, "FeatureUnion"):
-                self._union(step, features, width)
+                self._feature_union(step, features, width)
             elif inherits(step, *ENCODERS):
                 self.encoder(step, features)
         self.obstacle = obstacle
@@ -183,7 +194,7 @@ class Tracer:
             self.obstacle = self.obstacle or str(error)
             return [MIXED] * width
 
-    def _branches(self, transformer: Any, features: list[Feature]) -> list[Feature]:
+    def _column_transformer(self, transformer: Any, features: list[Feature]) -> list[Feature]:
         traced: list[Feature] = []
         for name, step, _ in transformer.transformers_:
             inputs = chosen(features, transformer._transformer_to_input_indices[name])
@@ -193,7 +204,9 @@ class Tracer:
                 traced += _weighted(transformer, name, branch)
         return _as_sparse(traced) if transformer.sparse_output_ else traced
 
-    def _union(self, union: Any, features: list[Feature], width: int | None) -> list[Feature]:
+    def _feature_union(
+        self, union: Any, features: list[Feature], width: int | None
+    ) -> list[Feature]:
         steps = {name: step for name, step in union.transformer_list if step != "drop"}
         parts: dict[str, list[Feature]] = {}
         obstacle = None
@@ -204,12 +217,12 @@ class Tracer:
                 obstacle = error
         if obstacle is not None:
             # The union's own width settles that of one part, or leaves each part one feature.
-            left = [name for name in steps if name not in parts]
+            unread = [name for name in steps if name not in parts]
             spare = (width or 0) - sum(map(len, parts.values()))
-            if spare < len(left) or len(left) not in (1, spare):
+            if spare < len(unread) or len(unread) not in (1, spare):
                 raise obstacle
             parts |= {
-                name: self._branch(steps[name], features, spare // len(left)) for name in left
+                name: self._branch(steps[name], features, spare // len(unread)) for name in unread
             }
         return _as_sparse([each for name in steps for each in _weighted(union, name, parts[name])])
 
@@ -238,7 +251,10 @@ def _untraceable(step: Any) -> UnreadableError:
 
 
 def _through(features: list[Feature], shape: Shape, *, merges: bool) -> list[Feature]:
-    """A sparse matrix's absent cells skip a step, which may move stored ones onto or past them."""
+    """Return features after a step of this shape. A step that `merges` maps several values to one.
+
+    A sparse matrix's absent cells skip the step, which may move stored ones onto or past them.
+    """
     return [
         each.through(Shape.ANY if merges and each.may_be_sparse else shape) for each in features
     ]

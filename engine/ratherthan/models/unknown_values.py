@@ -22,8 +22,8 @@ def accepted_anyway(
     accepted: Mapping[Hashable, Collection[Any] | None],
 ) -> dict[Hashable, set[Any]]:
     """Return, by column, the values of `data` outside `accepted` that `predict` takes."""
-    unknown: dict[Hashable, dict[Any, int]] = {}
-    usual: dict[Hashable, int] = {}
+    unknown: dict[Hashable, dict[Any, int]] = {}  # a row for each value outside `accepted`
+    usual: dict[Hashable, int] = {}  # a row whose value the model takes
     for key, only in accepted.items():
         if only is not None:
             rows = _first_rows(data[key])
@@ -35,24 +35,30 @@ def accepted_anyway(
     usual = {key: int(cells.notna().argmax()) for key, cells in data.items()} | usual
 
     def takes(column: Hashable, rows: list[int]) -> bool:
-        versions = {
-            key: cells.iloc[rows if key == column else [usual[key]] * len(rows)].reset_index(
-                drop=True
-            )
-            for key, cells in data.items()
-        }
+        """Try one column's cells of these rows, beside an ordinary value in every other column."""
+        trial = {}
+        for key, cells in data.items():
+            chosen = rows if key == column else [usual[key]] * len(rows)
+            trial[key] = cells.iloc[chosen].reset_index(drop=True)
         try:
-            predict(pd.DataFrame(versions))
+            predict(pd.DataFrame(trial))
         except RatherThanError:
             return False
         return True
 
     taken: dict[Hashable, set[Any]] = {}
     for key, rows in unknown.items():
-        taken[key] = set(rows) if takes(key, list(rows.values())) else set()
-        for asked, (value, row) in enumerate(() if taken[key] else rows.items()):
-            if asked - len(taken[key]) < MOST_REFUSALS and takes(key, [row]):
+        if takes(key, list(rows.values())):
+            taken[key] = set(rows)
+            continue
+        taken[key], refusals = set(), 0
+        for value, row in rows.items():
+            if takes(key, [row]):
                 taken[key].add(value)
+            else:
+                refusals += 1
+            if refusals == MOST_REFUSALS:
+                break
     return taken
 
 

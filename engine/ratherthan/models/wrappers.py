@@ -1,15 +1,24 @@
-"""Take searches, pipelines and wrappers apart."""
+"""Take searches, pipelines, wrappers and ensembles apart, without importing their libraries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
+
+import numpy as np
 
 THRESHOLD_WRAPPERS = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}
 CALIBRATED = "CalibratedClassifierCV"
 # Each gives all of its input to every one of its `estimators_`.
 ENSEMBLES = (
-    *("VotingClassifier", "StackingClassifier", "AdaBoostClassifier"),
-    *("OneVsRestClassifier", "OneVsOneClassifier", "OutputCodeClassifier"),
+    "VotingClassifier",
+    "StackingClassifier",
+    "AdaBoostClassifier",
+    "OneVsRestClassifier",
+    "OneVsOneClassifier",
+    "OutputCodeClassifier",
 )
+# Values that hold no part of a model.
+_LEAVES = (str, bytes, int, float, np.generic, type(None), type, ModuleType, FunctionType)
 
 
 class Parts(NamedTuple):
@@ -30,13 +39,26 @@ class Member(NamedTuple):
     inputs: Sequence[int] | None = None
 
 
+def package_of(part: Any) -> str:
+    """Name the top-level package that defines an object's class."""
+    return type(part).__module__.partition(".")[0]
+
+
+def class_name(part: Any) -> str:
+    """Name a class by its package, as in `sklearn.SVC`: inner modules move between releases."""
+    return f"{package_of(part)}.{type(part).__name__}"
+
+
 def library_name(step: Any, library: str) -> str:
-    """Name a library's class without importing it. A subclass may act otherwise, so has none."""
+    """Name an object's class if the library defines it, or else return "".
+
+    A user's subclass may act otherwise than its base, so it has no name here.
+    """
     return type(step).__name__ if type(step).__module__.startswith(f"{library}.") else ""
 
 
 def sklearn_name(step: Any) -> str:
-    """Name a scikit-learn class."""
+    """Return `library_name` for scikit-learn."""
     return library_name(step, "sklearn")
 
 
@@ -46,6 +68,11 @@ def inherits(step: Any, *names: str, library: str = "sklearn") -> bool:
         base.__name__ in names and base.__module__.startswith(f"{library}.")
         for base in type(step).__mro__
     )
+
+
+def is_catboost(estimator: Any) -> bool:
+    """Say whether an estimator is CatBoost's, or of a subclass."""
+    return inherits(estimator, "CatBoost", library="catboost")
 
 
 def is_identity(step: Any) -> bool:
@@ -63,7 +90,7 @@ def wrapped(wrapper: Any) -> Any:
 
 
 def take_apart(model: Any) -> Parts:
-    """Go inwards for as long as there is a single model to go to."""
+    """Unwrap searches, pipelines and wrappers until one estimator, or an ensemble, is left."""
     name = sklearn_name(model)
     if name == "FrozenEstimator":
         return take_apart(model.estimator)
@@ -85,6 +112,16 @@ def predicting_steps(pipeline: Any) -> list[Any]:
     """List the steps that act at prediction. imbalanced-learn's samplers act only in training."""
     steps = [step for _, step in pipeline.steps if not is_identity(step)]
     return [step for step in steps if not hasattr(step, "fit_resample")]
+
+
+def first_step(model: Any) -> Any:
+    """Return the transformer or estimator that receives a model's input."""
+    steps, estimator, _ = take_apart(model)
+    first = steps[0] if steps else estimator
+    # `take_apart` leaves a subclass of Pipeline whole.
+    if inherits(first, "Pipeline") and (inner := predicting_steps(first)):
+        return first_step(inner[0])
+    return first
 
 
 def members_of(model: Any) -> list[Member]:
@@ -109,3 +146,24 @@ def members_of(model: Any) -> list[Member]:
         width = getattr(model.final_estimator_, "n_features_in_", scores)
         members.append(Member(model.final_estimator_, range(-scores, width - scores)))
     return members
+
+
+def all_parts(model: Any, *, skip: Collection[str] = ()) -> Iterator[Any]:
+    """Yield `model` and all that it holds, once each, except under the attributes in `skip`."""
+    seen = set()
+    waiting = [model]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, _LEAVES) or id(part) in seen:
+            continue
+        seen.add(id(part))
+        if isinstance(part, dict):
+            waiting.extend(part.values())
+        elif isinstance(part, list | tuple | set):
+            waiting.extend(part)
+        elif isinstance(part, np.ndarray):
+            waiting.extend(part.flat if part.dtype == object else ())
+        else:
+            yield part
+            held = getattr(part, "__dict__", {})
+            waiting.extend(value for name, value in held.items() if name not in skip)

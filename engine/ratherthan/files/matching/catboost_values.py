@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -12,20 +10,22 @@ import pandas as pd
 _MIXER = 0x4906BA494954CB65
 
 
-def unseen_values(model: Any, place: int, values: Sequence[str]) -> list[str]:
-    """List the `values` that the feature at `place` never held; none if the model cannot say."""
+def unseen_values(model: Any, feature: int, values: Sequence[str]) -> list[str]:
+    """List the `values` that a feature never held in training; none if the model cannot say."""
     from catboost import Pool
+
+    from ratherthan.models.readers.catboost_trees import json_form
 
     coded, texts = model.get_cat_feature_indices(), model.get_text_feature_indices()
     if texts or model.get_embedding_feature_indices():
         return []  # such a model has no JSON form
     names = model.feature_names_
     rows = pd.DataFrame({name: values if at in coded else 0 for at, name in enumerate(names)})
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "model.json"
-        model.save_model(str(path), format="json", pool=Pool(rows, cat_features=coded))
-        saved = json.loads(path.read_bytes())
-    alone = [{"cat_feature_index": coded.index(place), "combination_element": "cat_feature_value"}]
+    saved = json_form(model, Pool(rows, cat_features=coded))
+    # The statistics of this feature alone, not of its combinations with others.
+    alone = [
+        {"cat_feature_index": coded.index(feature), "combination_element": "cat_feature_value"}
+    ]
     keys = {
         int(key)
         for title, table in saved.get("ctr_data", {}).items()

@@ -9,17 +9,13 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.errors import Cause, UnknownValuesError, listed
+from ratherthan.files.errors import Cause, UnknownValuesError, quoted_list
 from ratherthan.files.matching.inputs import Input, sort_key
-from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS, TRUE_AND_FALSE, fold_text, tidy
+from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS
+from ratherthan.files.spelling import fold, tidy
 from ratherthan.files.value_map import Value, key_of, look_up
 from ratherthan.tables.columns import plain
 
-_TRUTHS = {
-    word.casefold(): digit
-    for pair in (*TRUE_AND_FALSE, ("yes", "no"))
-    for word, digit in zip(pair, "10", strict=True)
-}
 _ADVICE: dict[Cause, str] = {
     "encoding": "The file was probably read in the wrong encoding. Set its encoding, or map the "
     "values.",
@@ -32,16 +28,7 @@ _ADVICE: dict[Cause, str] = {
 }
 
 
-def fold(value: Any) -> str:
-    """Spell " Yes", "TRUE", True, "01" and 1.0 alike. The texts "1.10" and "1.1" stay apart."""
-    text = fold_text(f"{value:.15g}" if isinstance(value, float) else str(value))
-    text = text.removesuffix(" 00:00:00")
-    if whole := re.fullmatch(r"(-?)0*(\d+)(?:\.0*)?", text):
-        return whole[1] + whole[2]
-    return _TRUTHS.get(text, text)
-
-
-class _Known:
+class _KnownCategories:
     """A model's categories, to be found by another spelling."""
 
     def __init__(self, name: str, wanted: Input, written: Sequence[Any]) -> None:
@@ -53,7 +40,7 @@ class _Known:
             self._alike.setdefault(fold(value), []).append(value)
 
     def find(self, value: Any) -> list[Any]:
-        """Return the model's spelling, where None is an empty cell; or nothing if it has none."""
+        """Return [the model's spelling], [None] for an empty cell, or [] for an unknown value."""
         if value in self._exact:
             return [self._exact[value]]
         text = tidy(str(value))
@@ -69,14 +56,16 @@ class _Known:
             return [None]
         if len(options) > 1:
             raise UnknownValuesError(
-                f"In {self._name!r}, {value!r} could be the model's {listed(options, ' or ')}. "
-                "Spell it as the model does, or map it.",
+                f"In {self._name!r}, {value!r} could be the model's "
+                f"{quoted_list(options, ' or ')}. Spell it as the model does, or map it.",
                 column=self._name,
                 unknown=[value],
                 absent=options,
                 known=self._exact,
             )
-        return options or ([None] if text in EMPTY_IN_PANDAS else [])
+        if not options and text in EMPTY_IN_PANDAS:
+            return [None]
+        return options
 
 
 def known_categories(
@@ -98,7 +87,7 @@ def known_categories(
     values = [plain(value) for value in distinct]
     if (codes < 0).any():
         values.append(None)  # the code of an empty cell is -1
-    known = _Known(name, wanted, values)
+    known = _KnownCategories(name, wanted, values)
     matched, respelled, unknown, unexplained = [], [], [], []
     for value, entry in zip(values, look_up(values, entries), strict=True):
         is_itself = entry is not None and key_of(entry) == key_of(value)
@@ -110,12 +99,15 @@ def known_categories(
         if entry is not None and not is_itself and not wanted.is_partial:
             raise DataError(
                 f"In {name!r}, {_shown(value)} is mapped to {entry!r}, which the model does not "
-                f"know. It knows {listed(categories)}."
+                f"know. It knows {quoted_list(categories)}."
             )
         unknown.append(value)
         if entry is None and not keep_unknown:
             unexplained.append(value)
-        matched.append(None if wanted.is_native else value if entry is None or is_itself else entry)
+        if wanted.is_native:
+            matched.append(None)
+        else:
+            matched.append(value if entry is None or is_itself else entry)
     if respelled:
         more = f" and {len(respelled) - 3:,} more" if len(respelled) > 3 else ""
         notes.append(f"In {name!r}, read {', '.join(respelled[:3])}{more}.")
@@ -123,7 +115,7 @@ def known_categories(
         present = set(matched)
         _check_unknown(name, unexplained, [v for v in categories if v not in present], categories)
         outcome = "; read as empty" if wanted.is_native else ""
-        notes.append(f"The model was not trained on {listed(unknown)} in {name!r}{outcome}.")
+        notes.append(f"The model was not trained on {quoted_list(unknown)} in {name!r}{outcome}.")
 
     spelled = pd.Series([np.nan if value is None else value for value in matched])
     cells = spelled.take(codes).set_axis(column.index)
@@ -139,7 +131,7 @@ def _shown(value: Any) -> str:
 
 
 def _order_of(
-    column: "pd.Series[Any]", matched: Mapping[Any, Any], known: _Known
+    column: "pd.Series[Any]", matched: Mapping[Any, Any], known: _KnownCategories
 ) -> list[Any] | None:
     """Return an ordered column's categories in the model's spelling."""
     if not getattr(column.dtype, "ordered", False):
@@ -151,12 +143,13 @@ def _order_of(
 
 
 def _check_unknown(name: str, unknown: list[Any], absent: list[Any], known: Sequence[Any]) -> None:
+    """Refuse `unknown` values that may be the model's `absent` ones, naming the likely cause."""
     takes_words = any(isinstance(value, str) for value in known)
     # An encoder cannot even compare words with its numbers.
     has_stray_words = not takes_words and any(not _is_numeral(value) for value in unknown)
     if not unknown or not (absent or has_stray_words):
         return
-    unknown = sorted(unknown, key=lambda v: (0, float(v), "") if _is_numeral(v) else (1, 0, str(v)))
+    unknown = sorted(unknown, key=_numerals_first)
     cause: Cause = "other values"
     suggested = _same_but_for_accents(unknown, absent)
     is_wholly_other = len(absent) == len(known)
@@ -168,8 +161,10 @@ def _check_unknown(name: str, unknown: list[Any], absent: list[Any], known: Sequ
         cause = "codes for words"
     if cause in ("words for codes", "codes for words") and len(unknown) == len(known):
         suggested = dict(zip(unknown, sorted(known, key=sort_key), strict=True))  # as LabelEncoder
-    finding = f"The model was not trained on {listed(unknown)} in {name!r}; it knows "
-    finding += f"{listed(absent)}, which the table lacks." if absent else f"{listed(known)}."
+    finding = f"The model was not trained on {quoted_list(unknown)} in {name!r}; it knows "
+    finding += (
+        f"{quoted_list(absent)}, which the table lacks." if absent else f"{quoted_list(known)}."
+    )
     raise UnknownValuesError(
         f"{finding} {_ADVICE[cause]}",
         column=name,
@@ -179,6 +174,10 @@ def _check_unknown(name: str, unknown: list[Any], absent: list[Any], known: Sequ
         known=known,
         suggested=suggested,
     )
+
+
+def _numerals_first(value: Any) -> tuple[int, float, str]:
+    return (0, float(value), "") if _is_numeral(value) else (1, 0, str(value))
 
 
 def _is_numeral(value: Any) -> bool:
@@ -203,7 +202,7 @@ def _same_but_for_accents(unknown: list[Any], absent: list[Any]) -> dict[Any, An
 
 
 def hashed_categories(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """CatBoost hashes each category's text, and takes neither fractions nor empty cells."""
+    """Convert a column for CatBoost, whose categories can be neither fractions nor empty."""
     if column.hasnans:
         raise UnknownValuesError(
             f"{column.name!r} has {column.isna().sum():,} empty cell(s), which CatBoost cannot "

@@ -1,4 +1,4 @@
-"""Give a table the names and types that a model was trained on."""
+"""Rename and convert a table's columns to suit a model."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,15 +9,15 @@ import pandas as pd
 from pandas.api import types
 
 from ratherthan.errors import DataError
-from ratherthan.files.errors import listed
+from ratherthan.files.errors import quoted_list
 from ratherthan.files.matching import percentages
 from ratherthan.files.matching.catboost_values import unseen_values
 from ratherthan.files.matching.categories import hashed_categories, known_categories
 from ratherthan.files.matching.inputs import Input, model_inputs
 from ratherthan.files.matching.names import find_columns, pair_columns
-from ratherthan.files.matching.probing import Probe, Readings, check_spellings
+from ratherthan.files.matching.probing import Readings, ReadingTrial, check_spellings
 from ratherthan.files.parsing.cells import Cells, is_text
-from ratherthan.files.parsing.numbers import Numerals
+from ratherthan.files.parsing.numbers import NumberParser
 from ratherthan.files.value_map import MappingOption, ValueMap, as_value_map, remap
 from ratherthan.models.wrappers import take_apart
 from ratherthan.tables.columns import plain
@@ -40,10 +40,23 @@ def match_table(
     features: Sequence[Hashable] | None = None,
     mapping: MappingOption = None,
 ) -> Match:
-    """Rename and convert a copy of `data` to suit `model`.
+    """Rename and convert a copy of a table to suit a model.
 
-    `features` lists the columns, in order, of a model that names none. `mapping` is a
-    `ValueMap`, or just its `values`.
+    Parameters
+    ----------
+    data
+        The table. It is not altered.
+    model
+        A fitted model.
+    features
+        The columns, in order, of a model that names none.
+    mapping
+        A `ValueMap`, or just its `values`.
+
+    Returns
+    -------
+    Match
+        The converted table as `data`, the model's columns as `features`, and notes on each change.
 
     Raises
     ------
@@ -51,36 +64,47 @@ def match_table(
         If a column holds values that the model does not know, and lacks some that it does.
     DataError
         If a column is missing, or holds words where the model takes numbers.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> model = DecisionTreeClassifier().fit(pd.DataFrame({"loan_size": [1, 9]}), [0, 1])
+    >>> match = match_table(pd.DataFrame({"Loan size": ["2", "8"]}), model)
+    >>> match.data.to_dict("list")
+    {'loan_size': [2, 8]}
+    >>> match.notes
+    ("Matched 'Loan size' to the model's 'loan_size'.",)
     """
     if not data.columns.is_unique:
         raise DataError(
             f"Several columns are named {data.columns[data.columns.duplicated()][0]!r}."
         )
     pairs = pair_columns(list(data.columns), model_inputs(model, data), features)
-    stated, notes = for_columns(as_value_map(mapping), list(data.columns)), list[str]()
-    conversion = Conversion(apply_map(data, pairs, stated, notes), pairs, model, stated, notes)
-    return conversion.finish()
+    value_map = for_columns(as_value_map(mapping), list(data.columns))
+    notes: list[str] = []
+    mapped = apply_map(data, pairs, value_map, notes)
+    return Conversion(mapped, pairs, model, value_map, notes).finish()
 
 
-def for_columns(stated: ValueMap, names: Sequence[Hashable]) -> ValueMap:
+def for_columns(value_map: ValueMap, names: Sequence[Hashable]) -> ValueMap:
     """Key a map by the table's names; its writer may have seen only the model's."""
     joined, written = ValueMap(), list(map(str, names))
-    for column in stated.columns:
+    for column in value_map.columns:
         (name,) = find_columns([column], written, "The mapping names")
-        joined |= stated.renamed({column: name})
+        joined |= value_map.renamed({column: name})
     return joined
 
 
 def apply_map(
-    data: pd.DataFrame, pairs: Mapping[Hashable, Input], stated: ValueMap, notes: list[str]
+    data: pd.DataFrame, pairs: Mapping[Hashable, Input], value_map: ValueMap, notes: list[str]
 ) -> pd.DataFrame:
     """Replace values, except where the model lists categories: those are mapped as they match."""
     data = data.copy(deep=False)
     for key in data.columns:
-        entries = stated.values.get(str(key))
+        entries = value_map.values.get(str(key))
         if entries and pairs.get(key, Input(None)).categories is None:
             data[key] = remap(data[key], entries).infer_objects()
-            notes.append(f"In {key!r}, mapped {listed(entries)}.")
+            notes.append(f"In {key!r}, mapped {quoted_list(entries)}.")
     return data
 
 
@@ -95,7 +119,7 @@ class Conversion:
         data: pd.DataFrame,
         pairs: Mapping[Hashable, Input],
         model: Any,
-        stated: ValueMap,
+        value_map: ValueMap,
         notes: Sequence[str] = (),
         in_percent: Collection[Hashable] = (),
     ) -> None:
@@ -103,7 +127,7 @@ class Conversion:
         self._renamed = {k: each.name for k, each in pairs.items() if each.name not in (None, k)}
         self._notes = [*notes]
         self._notes += [f"Matched {k!r} to the model's {n!r}." for k, n in self._renamed.items()]
-        self._stated = stated.renamed({str(key): self._name(key) for key in data.columns})
+        self._value_map = value_map.renamed({str(key): self._name(key) for key in data.columns})
         self._in_percent = [*map(self._name, in_percent)]
         self._data = data.rename(columns=self._renamed)
         self._features = tuple(map(self._name, pairs))
@@ -122,24 +146,25 @@ class Conversion:
         readings = {self._name(key): each for key, each in readings.items()}
         listed_now = {key for key, wanted in self._inputs.items() if wanted.is_listed}
         readings = {key: each for key, each in readings.items() if key not in listed_now}
-        probe = Probe(self._model, self._data, self._features, self._hashed, readings)
+        trial = ReadingTrial(self._model, self._data, self._features, self._hashed, readings)
         for key in readings:
-            self._data[key] = column = probe.choose(key)
+            self._data[key] = column = trial.choose(key)
             if is_text(column) and key in self._in_percent:
                 self._in_percent.remove(key)
         for key in readings:
             name, column = str(key), self._data[key]
-            is_settled = name in self._stated.keep_unknown or name in self._stated.values
+            is_settled = name in self._value_map.keep_unknown or name in self._value_map.values
             if is_settled or not is_text(column):
                 continue
             values = column.dropna().unique().tolist()
-            unknown = partial(probe.ignored, key, column)
+            unknown = partial(trial.unknown_values, key, column)
             if key in self._hashed:
                 estimator = take_apart(self._model).estimator
                 unknown = partial(unseen_values, estimator, self._features.index(key), values)
             check_spellings(name, values, unknown, is_encoding_guessed=is_encoding_guessed)
 
     def finish(self) -> Match:
+        """Convert what had to wait for `probe`, and return the table."""
         for key in self._hashed:
             self._data[key] = hashed_categories(self._data[key])
         for key in [*self._in_percent]:
@@ -158,10 +183,10 @@ class Conversion:
         if types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal"):
             return column.astype("Float64").astype(float)
         cells = Cells(column, lambda label: f"row {plain(label)!r}")
-        self._notes += cells.emptied()
-        if (truths := cells.truths()) is not None:
+        self._notes += cells.notes_on_empty()
+        if (truths := cells.as_booleans()) is not None:
             return truths if truths.dtype == bool else truths.astype(float)
-        numerals = Numerals(cells)
+        numerals = NumberParser(cells)
         if numerals.unit == "%":
             self._in_percent.append(column.name)
         return numerals.read(None, point_is_usual=True)
@@ -169,13 +194,14 @@ class Conversion:
     def _categories(self, key: Hashable, wanted: Input) -> "pd.Series[Any]":
         if key in self._in_percent:
             self._scale(key)
-        entries, keep = self._stated.values.get(str(key), {}), str(key) in self._stated.keep_unknown
+        entries = self._value_map.values.get(str(key), {})
+        keep = str(key) in self._value_map.keep_unknown
         return known_categories(self._data[key], wanted, entries, keep, self._notes)
 
     def _scale(self, key: Hashable) -> None:
         """Put a column of percentages on the model's scale."""
         self._in_percent.remove(key)
-        scale, wanted = self._stated.percent.get(str(key)), self._inputs.get(key)
+        scale, wanted = self._value_map.percent.get(str(key)), self._inputs.get(key)
         is_used = self._model is not None and (key in self._features or not self._features)
         if scale is None and wanted is not None and wanted.categories is not None:
             scale = percentages.scale_by_categories(self._data[key], wanted)

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.files.results import Kind
-from ratherthan.models import boosters
 from ratherthan.models.adapters import (
     BoosterModel,
     CutName,
@@ -14,23 +13,26 @@ from ratherthan.models.adapters import (
     XGBoostModel,
     as_classifier,
 )
+from ratherthan.models.adapters.onnx_model import input_width
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.input_columns import fitted_columns
 from ratherthan.models.pipelines import Encoding
 from ratherthan.models.wrappers import (
+    first_step,
     inherits,
+    is_catboost,
     members_of,
-    predicting_steps,
     sklearn_name,
     take_apart,
 )
 
 # Steps that may take text. scikit-learn's other steps take numbers alone.
 _GENERAL_STEPS = (
-    *("ColumnTransformer", "FeatureUnion", "FunctionTransformer", "Pipeline", "SimpleImputer"),
-    *("MissingIndicator", "_BaseEncoder", "DictVectorizer", "FeatureHasher", "_VectorizerMixin"),
+    "ColumnTransformer", "FeatureUnion", "FunctionTransformer", "Pipeline", "SimpleImputer",
+    "MissingIndicator", "_BaseEncoder", "DictVectorizer", "FeatureHasher", "_VectorizerMixin",
     "DummyClassifier",
-)
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,20 +88,17 @@ def sort_key(value: Any) -> tuple[bool, Any]:
 
 
 def _first_step(model: Any) -> Any:
-    steps, estimator, _ = take_apart(model)
-    first = steps[0] if steps else estimator
-    if inherits(first, "Pipeline"):  # a subclass, which `take_apart` leaves whole
-        return _first_step(predicting_steps(first)[0])
-    return as_classifier(first)
+    return as_classifier(first_step(model))
 
 
 def _names(model: Any) -> list[str | None]:
-    first = _first_step(model)
-    names = getattr(first, "feature_names_in_", None)
-    return [None] * getattr(first, "n_features_in_", 0) if names is None else list(map(str, names))
+    """Name each of a model's columns, with None if it was fitted on an array."""
+    names, width = fitted_columns(model)
+    return [None] * (width or 0) if names is None else list(names)
 
 
 def _pipeline_inputs(model: Any, names: list[str | None], data: pd.DataFrame) -> list[Input]:
+    """List the columns of any other model, by tracing each through its steps."""
     if not names:
         return []
     has_all = all(name in data.columns for name in names)
@@ -159,38 +158,48 @@ def _onnx_inputs(model: Any) -> list[Input]:
     return [
         Input(None, is_number="string" not in entry.type, is_category="string" in entry.type)
         for entry in model.session.get_inputs()
-        for _ in range((entry.shape[1:] or [1])[0])
+        for _ in range(input_width(entry))
     ]
 
 
 def _booster_inputs(model: Any) -> list[Input]:
     """List a booster's columns; none for any other model."""
     is_xgboost = inherits(model, "XGBModel", library="xgboost")
-    if not (is_xgboost or boosters.is_catboost(model) or isinstance(model, BoosterModel)):
+    if not (is_xgboost or is_catboost(model) or isinstance(model, BoosterModel)):
         return []
     names = _names(model)
     if is_xgboost:
         kinds = model.get_booster().feature_types or [""] * len(names)
-        return [Input(name, kind != "c") for name, kind in zip(names, kinds, strict=True)]
-    if boosters.is_catboost(model):
+        return [Input(name, is_number=kind != "c") for name, kind in zip(names, kinds, strict=True)]
+    if is_catboost(model):
         coded, texts = model.get_cat_feature_indices(), model.get_text_feature_indices()
         return [
-            Input(name, index not in (*coded, *texts), index in coded, is_native=index in coded)
+            Input(
+                name,
+                is_number=index not in (*coded, *texts),
+                is_category=index in coded,
+                is_native=index in coded,
+            )
             for index, name in enumerate(names)
         ]
     if isinstance(model, XGBoostModel):
-        unlisted = [kind == "c" for kind in model.booster.feature_types or [""] * len(names)]
+        may_be_categories = model.categorical_features()
     else:
-        unlisted = [bool(model.booster.pandas_categorical) and not model.categories] * len(names)
+        # LightGBM may have category lists without saying which columns they belong to.
+        has_unplaced_lists = model.booster.pandas_categorical and not model.categories
+        may_be_categories = list(range(len(names))) if has_unplaced_lists else []
     return [
         _native(name, model.categories[index])
         if index in model.categories
-        else Input(name, is_number=not unlisted[index])
+        else Input(name, is_number=index not in may_be_categories)
         for index, name in enumerate(names)
     ]
 
 
 def _native(name: str | None, categories: list[Any]) -> Input:
+    """Describe a column that a booster takes as a pandas category."""
     whole = tuple(value for value in categories if not isinstance(value, CutName))
     is_whole = len(whole) == len(categories)
-    return Input(name, False, True, whole, is_native=is_whole, is_partial=not is_whole)
+    return Input(
+        name, is_category=True, categories=whole, is_native=is_whole, is_partial=not is_whole
+    )

@@ -1,18 +1,12 @@
 """Find a model's columns among a table's, whatever their spelling."""
 
-import re
 from collections.abc import Hashable, Sequence
 from difflib import get_close_matches
 
 from ratherthan.errors import DataError
-from ratherthan.files.errors import listed
+from ratherthan.files.errors import OptionError, quoted_list
 from ratherthan.files.matching.inputs import Input
-from ratherthan.files.parsing.cells import fold_text
-
-
-def fold_name(name: Hashable) -> str:
-    """Drop case, spaces, and underscores with the punctuation that exporters turn into them."""
-    return re.sub(r"[ _./()]|(?<=\w)-(?=\w)", "", fold_text(str(name)))
+from ratherthan.files.spelling import fold_name
 
 
 def pair_columns(
@@ -27,9 +21,10 @@ def pair_columns(
         return dict.fromkeys(find_columns(features or (), names), Input(None))
     keys = names if features is None else find_columns(features, names)
     if len(keys) != len(inputs):
-        raise DataError(
+        raise OptionError(
             f"The model takes {len(inputs)} columns and names none, but {len(keys)} were given. "
-            "List its features, in its order."
+            "List its features, in its order.",
+            options=["features"],
         )
     return dict(zip(keys, inputs, strict=True))
 
@@ -44,7 +39,9 @@ def find_columns(
     for name in wanted:
         alike = [name] if name in exact else [n for n in spare if fold_name(n) == fold_name(name)]
         if len(alike) > 1:
-            raise DataError(f"The model's {name!r} could be {listed(alike, ' or ')}. Rename one.")
+            raise DataError(
+                f"The model's {name!r} could be {quoted_list(alike, ' or ')}. Rename one."
+            )
         if not alike:
             missing.append(name)
         elif name not in exact:
@@ -53,5 +50,5 @@ def find_columns(
     if missing:
         close = get_close_matches(str(missing[0]), [str(name) for name in spare], n=1)
         fix = f"If {close[0]!r} is {missing[0]!r}, rename it" if close else "Add or rename columns"
-        raise DataError(f"{who} {listed(missing)}, which the table lacks. {fix}.")
+        raise DataError(f"{who} {quoted_list(missing)}, which the table lacks. {fix}.")
     return found

@@ -10,8 +10,8 @@ import pandas as pd
 
 from ratherthan.errors import RatherThanError
 from ratherthan.files.errors import PercentScaleError
-from ratherthan.files.matching.categories import fold
 from ratherthan.files.matching.inputs import Input
+from ratherthan.files.spelling import fold
 from ratherthan.files.value_map import Scale
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
@@ -30,9 +30,10 @@ def as_fractions(points: "pd.Series[Any]") -> "pd.Series[Any]":
 def scale_by_categories(points: "pd.Series[Any]", wanted: Input) -> Scale:
     """Choose the scale on which the model knows more of a column's values."""
     known, distinct = set(map(fold, wanted.categories or ())), points.dropna().drop_duplicates()
-    as_is, moved = (len(known & set(map(fold, x))) for x in (distinct, as_fractions(distinct)))
+    as_is = len(known.intersection(map(fold, distinct)))
+    moved = len(known.intersection(map(fold, as_fractions(distinct))))
     if as_is == moved:
-        raise open_scale(points.name)
+        raise _unknown_scale(points.name)
     return "points" if as_is > moved else "fraction"
 
 
@@ -54,10 +55,10 @@ def scale_by_size(
                 fits_points = not fits_fraction
             if fits_points != fits_fraction:
                 return "points" if fits_points else "fraction"
-    raise open_scale(key)
+    raise _unknown_scale(key)
 
 
-def open_scale(key: Hashable) -> PercentScaleError:
+def _unknown_scale(key: Hashable) -> PercentScaleError:
     return PercentScaleError(
         f"{key!r} holds percentages, and the model does not show whether it was trained on 39% "
         "as 39 (points) or as 0.39 (fraction). Say which.",
@@ -76,8 +77,8 @@ def _trained_size(
     rows = data[classifier.keys].iloc[[0, 0]].copy()
     rows[key] = [0.0, 1.0]
     at_zero, at_one = classifier.encode(rows)
-    for place, feature in enumerate(classifier.encoding.features()):
-        start, slope = at_zero[place], at_one[place] - at_zero[place]
+    for index, feature in enumerate(classifier.encoding.features()):
+        start, slope = at_zero[index], at_one[index] - at_zero[index]
         if feature.column != column or feature.shape != Shape.STRAIGHT or not slope:
             continue
         if (start, slope) != (0, 1):
@@ -85,7 +86,7 @@ def _trained_size(
             return float(np.abs((np.array([0.5, 1]) - start) / slope).mean())
         trees = read(classifier.encoding, None, classifier.inputs(rows))
         if isinstance(trees, TreeEnsemble):
-            cuts = np.abs(trees.threshold[(trees.feature == place) & (trees.category_set < 0)])
+            cuts = np.abs(trees.threshold[(trees.feature == index) & (trees.category_set < 0)])
             cuts = cuts[(cuts > 1e-30) & (cuts < 1e30)]  # others only part zeros or empty cells
             return float(np.median(cuts)) if len(cuts) else None
     return None

@@ -16,10 +16,11 @@ from pandas.api import types
 
 from ratherthan.arrays import Array, Bools
 from ratherthan.errors import DataError, RatherThanError
-from ratherthan.files.errors import UnknownValuesError, listed
+from ratherthan.files.errors import UnknownValuesError, quoted_list
 from ratherthan.files.matching.categories import hashed_categories
 from ratherthan.files.matching.inputs import Input
 from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS, Cells, is_text, matches, stripped
+from ratherthan.files.parsing.columns import ParsedTable
 from ratherthan.files.parsing.grids import Grid
 from ratherthan.files.results import Kind
 from ratherthan.models.classifier import Classifier
@@ -34,98 +35,101 @@ _PANDAS_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf(?:inity)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Readings:
-    """The ways to read one column: as pandas does, as this reader does, and as it is written.
+    """The ways to read one column: as pandas does, as our parser does, and as it is written.
 
-    Where this reader has none, `refusal` says why.
+    Where our parser refused the column, `parsed` is None and `refusal` says why.
     """
 
-    usual: "pd.Series[Any]"
-    own: "pd.Series[Any] | None"
+    by_pandas: "pd.Series[Any]"
+    parsed: "pd.Series[Any] | None"
     text: "pd.Series[Any]"
     refusal: DataError | None = None
 
     @property
     def is_typed(self) -> bool:
-        """Whether the reader found numbers, dates or truths."""
-        return self.own is not None and not is_text(self.own)
+        """Whether our parser found numbers, dates or booleans."""
+        return self.parsed is not None and not is_text(self.parsed)
 
     @property
-    def clearest(self) -> "pd.Series[Any]":
+    def preferred(self) -> "pd.Series[Any]":
         """The one to use if the model cannot tell: dates and amounts, or else untouched text."""
-        return self.own if self.own is not None and self.is_typed else self.text
+        return self.parsed if self.parsed is not None and self.is_typed else self.text
 
     def distinct(self) -> list["pd.Series[Any]"]:
         """List those that differ, the likeliest first."""
         found: list[pd.Series[Any]] = []
-        for column in (self.usual, self.own, self.text):
+        for column in (self.by_pandas, self.parsed, self.text):
             if column is not None and not any(map(column.equals, found)):
                 found.append(column)
         return found
 
 
-def open_readings(
+def readings_to_try(
     grid: Grid,
-    data: pd.DataFrame,
-    unlisted: Mapping[str, Input],
-    refusals: Mapping[str, DataError],
+    parsed: ParsedTable,
+    used: Mapping[Hashable, Input],
     kinds: Mapping[str, Kind],
     *,
     is_encoding_guessed: bool,
 ) -> dict[Hashable, Readings]:
-    """Find the columns that need a trial on the model. `data` is the grid as it was typed."""
+    """Find the `used` columns that need a trial on the model. `kinds` are those the user set."""
     found: dict[Hashable, Readings] = {}
-    for name, wanted in unlisted.items():
-        if kinds.get(name) in ("number", "date") or not is_text(grid.cells[name]):
+    for key, wanted in used.items():
+        name = str(key)
+        if wanted.is_listed or kinds.get(name) in ("number", "date"):
             continue
+        if not is_text(grid.cells[name]):
+            continue
+        column = parsed.data[name]
         each = _readings_of(
-            Cells(grid.cells[name], grid.place),
-            data[name],
-            refusals.get(name),
+            Cells(grid.cells[name], grid.describe_row),
+            column,
+            parsed.refusals.get(name),
             is_category=wanted.is_category,
             is_stored_text=name in kinds or grid.layout.format == "parquet",
         )
-        is_open = len(each.distinct()) > 1 or not each.usual.equals(data[name])
-        if each.refusal or is_open or (is_encoding_guessed and not each.is_typed):
+        is_ambiguous = len(each.distinct()) > 1 or not each.by_pandas.equals(column)
+        if each.refusal or is_ambiguous or (is_encoding_guessed and not each.is_typed):
             found[name] = each
     return found
 
 
 def _readings_of(
     cells: Cells,
-    own: "pd.Series[Any]",
+    parsed: "pd.Series[Any]",
     refusal: DataError | None,
     *,
     is_category: bool,
     is_stored_text: bool,
 ) -> Readings:
-    """List the readings of a column that this reader gave as `own`, or refused."""
+    """List the readings of a column. `parsed` is plain text if the parser refused it."""
     text = cells.verbatim()
-    usual = text if is_stored_text else _as_pandas_reads(cells)
+    by_pandas = text if is_stored_text else _as_pandas_reads(cells)
     if refusal is not None:
-        if not is_text(usual):  # 1.234 may be a thousand, and the model would take either
+        if not is_text(by_pandas):  # 1.234 may be a thousand, and the model would take either
             raise refusal
-        return Readings(usual, None, text, refusal)
-    if types.is_any_real_numeric_dtype(usual) and types.is_any_real_numeric_dtype(own):
-        # This reader knows the decimal mark. Only a category may be wanted as "1.0".
-        return Readings(own, own, text if is_category else own)
-    if is_text(own) and own.nunique() < text.nunique():  # the model may tell " a" from "a"
-        return Readings(usual, text, text)
-    return Readings(usual, own, text)
+        return Readings(by_pandas, None, text, refusal)
+    if types.is_any_real_numeric_dtype(by_pandas) and types.is_any_real_numeric_dtype(parsed):
+        # Our parser knows the decimal mark. Only a category may be wanted as "1.0".
+        return Readings(parsed, parsed, text if is_category else parsed)
+    if is_text(parsed) and parsed.nunique() < text.nunique():  # the model may tell " a" from "a"
+        return Readings(by_pandas, text, text)
+    return Readings(by_pandas, parsed, text)
 
 
 def _as_pandas_reads(cells: Cells) -> "pd.Series[Any]":
-    """Type a column as `pandas.read_csv` does: numbers or truths if all are, or else untouched."""
+    """Type a column as `pandas.read_csv` does: numbers or booleans if all are, or else as it is."""
     filled = stripped(cells.written[~cells.written.isin(list(EMPTY_IN_PANDAS))])
     if matches(filled, r"[-+]?\d{1,18}").all():
-        return cells.spread(filled.astype(object).map(int))
+        return cells.to_rows(filled.astype(object).map(int))
     if matches(filled, _PANDAS_NUMBER).all() and not matches(filled, r"\d+").all():
-        return cells.spread(filled.astype(object).map(float))
+        return cells.to_rows(filled.astype(object).map(float))
     if matches(filled, "True|TRUE|true|False|FALSE|false").all():
-        return cells.spread(pd.Series(matches(filled, "[Tt].*"), index=filled.index))
+        return cells.to_rows(pd.Series(matches(filled, "[Tt].*"), index=filled.index))
     return cells.verbatim(EMPTY_IN_PANDAS)
 
 
-class Probe:
+class ReadingTrial:
     """Runs a model on a sample of a table, with one column or another replaced."""
 
     def __init__(
@@ -139,11 +143,11 @@ class Probe:
         self._data, self._hashed, self._readings = data, hashed, readings
         rows = set(np.linspace(0, len(data) - 1, _SAMPLE_ROWS).astype(int).tolist())
         for each in readings.values():
-            rows.update(_telling_rows(each))
+            rows.update(_distinctive_rows(each))
         self._rows = sorted(rows)
         self._classifier: Classifier | None = None
         self._chosen: dict[Hashable, pd.Series[Any]] = {}
-        for start in self._starts():
+        for start in self._starting_readings():
             self._chosen = start
             with suppress(RatherThanError):  # the explainer reports a model that cannot be used
                 # A classifier learns from the rows that it is made with, so each start has its own.
@@ -161,48 +165,47 @@ class Probe:
         if not working:
             if each.refusal:
                 raise each.refusal
-            return each.usual if is_text(each.clearest) else each.clearest
-        blind = self._blind(key)
+            return each.by_pandas if is_text(each.preferred) else each.preferred
+        unseen = self._unseen_outputs(key)
 
-        def recognised(trial: tuple["pd.Series[Any]", Array]) -> int:
-            return 0 if blind is None else int(self._recognised(*trial, blind).sum())
+        def recognised(column: "pd.Series[Any]", outputs: Array) -> int:
+            return 0 if unseen is None else int(self._recognised(column, outputs, unseen).sum())
 
-        trial = max(working, key=recognised)
-        if each.refusal and blind is not None and not recognised(trial):
+        best, outputs = max(working, key=lambda trial: recognised(*trial))
+        if each.refusal and unseen is not None and not recognised(best, outputs):
             raise each.refusal
-        best = trial[0]
-        if key not in self._hashed and self._is_all_the_same(key, best, each.clearest):
-            best = each.clearest
+        if key not in self._hashed and self._give_same_outputs(key, best, each.preferred):
+            best = each.preferred
         self._chosen[key] = best
         return best
 
-    def ignored(self, key: Hashable, column: "pd.Series[Any]") -> list[Any]:
+    def unknown_values(self, key: Hashable, column: "pd.Series[Any]") -> list[Any]:
         """List the values that the model treats as made-up ones, if it knows some others.
 
         It may have seen them all the same, so words for empty are left out.
         """
-        outputs, blind = self._outputs({key: column}), self._blind(key)
-        if outputs is None or blind is None:
+        outputs, unseen = self._outputs({key: column}), self._unseen_outputs(key)
+        if outputs is None or unseen is None:
             return []
         cells = column.iloc[self._rows]
-        known = set(cells[self._recognised(column, outputs, blind)])
+        known = set(cells[self._recognised(column, outputs, unseen)])
         return list(set(cells.dropna()) - known - EMPTY_IN_PANDAS) if known else []
 
-    def _starts(self) -> Iterator[dict[Hashable, "pd.Series[Any]"]]:
-        """Yield readings of all columns, until the model takes one."""
-        usual = {key: each.usual for key, each in self._readings.items()}
-        own = {
-            k: each.usual if each.own is None else each.own for k, each in self._readings.items()
-        }
-        text = {key: each.text for key, each in self._readings.items()}
-        typed = {k: own[k] if each.is_typed else usual[k] for k, each in self._readings.items()}
-        yield from (usual, typed, own, text)
-        for start, other in ((usual, own), (own, usual), (usual, text)):
+    def _starting_readings(self) -> Iterator[dict[Hashable, "pd.Series[Any]"]]:
+        """Yield a reading for every column, likeliest first, until the model takes one such set."""
+        by_pandas, parsed, typed, text = {}, {}, {}, {}
+        for key, each in self._readings.items():
+            by_pandas[key], text[key] = each.by_pandas, each.text
+            parsed[key] = each.by_pandas if each.parsed is None else each.parsed
+            typed[key] = parsed[key] if each.is_typed else each.by_pandas
+        yield from (by_pandas, typed, parsed, text)
+        # Then with one column read in another way than the rest.
+        for start, other in ((by_pandas, parsed), (parsed, by_pandas), (by_pandas, text)):
             for key in list(self._readings)[:_SAMPLE_VALUES]:
                 if not start[key].equals(other[key]):
                     yield start | {key: other[key]}
 
-    def _is_all_the_same(
+    def _give_same_outputs(
         self, key: Hashable, first: "pd.Series[Any]", second: "pd.Series[Any]"
     ) -> bool:
         """Say whether two readings give the same outputs, on far more rows than the sample."""
@@ -214,17 +217,18 @@ class Probe:
                 return False
         return True
 
-    def _blind(self, key: Hashable) -> Array | None:
+    def _unseen_outputs(self, key: Hashable) -> Array | None:
         """Return the outputs for a value that the model never saw, if all such give the same."""
         first, second = (self._outputs({key: word}) for word in _MADE_UP)
         return None if first is None or second is None or _differ(first, second).any() else first
 
-    def _recognised(self, column: "pd.Series[Any]", outputs: Array, blind: Array) -> Bools:
-        return np.asarray(_differ(outputs, blind) & column.iloc[self._rows].notna().to_numpy())
+    def _recognised(self, column: "pd.Series[Any]", outputs: Array, unseen: Array) -> Bools:
+        """Say in which sampled rows the model treats the cell otherwise than an unseen value."""
+        return np.asarray(_differ(outputs, unseen) & column.iloc[self._rows].notna().to_numpy())
 
-    def _sample(self, changes: Mapping[Hashable, Any], places: Sequence[int]) -> pd.DataFrame:
+    def _sample(self, changes: Mapping[Hashable, Any], row_numbers: Sequence[int]) -> pd.DataFrame:
         """Return some rows in the chosen readings. A change is another reading, or one word."""
-        taken = list(places)
+        taken = list(row_numbers)
         rows = self._data.iloc[taken].copy()
         for key, cells in {**self._chosen, **changes}.items():
             rows[key] = cells if isinstance(cells, str) else cells.iloc[taken]
@@ -233,13 +237,15 @@ class Probe:
         return rows
 
     def _outputs(
-        self, changes: Mapping[Hashable, Any], places: Sequence[int] | None = None
+        self, changes: Mapping[Hashable, Any], row_numbers: Sequence[int] | None = None
     ) -> Array | None:
-        """Return a line of probabilities, or a label, for each row; None if the model refuses."""
+        """Return each row's probabilities, or its label; None if the model refuses."""
         if (classifier := self._classifier) is None:
             return None
         try:
-            rows = self._sample(changes, self._rows if places is None else places)[classifier.keys]
+            rows = self._sample(changes, self._rows if row_numbers is None else row_numbers)[
+                classifier.keys
+            ]
             with warnings.catch_warnings(action="ignore"):  # they are about made-up values
                 if classifier.has_probabilities:
                     return classifier.probabilities(rows)
@@ -248,13 +254,15 @@ class Probe:
             return None
 
 
-def _telling_rows(readings: Readings) -> list[int]:
+def _distinctive_rows(readings: Readings) -> list[int]:
     """Find a row for each of the first values, and of the first that the readings differ on."""
     text = readings.text.reset_index(drop=True).drop_duplicates()
     rows = text.index[:_SAMPLE_VALUES].tolist()
-    if readings.own is not None:
-        usual, own = (each.iloc[text.index].astype(str) for each in (readings.usual, readings.own))
-        rows += text.index[usual.to_numpy() != own.to_numpy()][:_SAMPLE_VALUES].tolist()
+    if readings.parsed is not None:
+        by_pandas, parsed = (
+            each.iloc[text.index].astype(str) for each in (readings.by_pandas, readings.parsed)
+        )
+        rows += text.index[by_pandas.to_numpy() != parsed.to_numpy()][:_SAMPLE_VALUES].tolist()
     return rows
 
 
@@ -277,17 +285,17 @@ def check_spellings(
     unknown = set(unknown_among()) if accented or emptied else set()
     if accented and unknown.issuperset(accented):
         raise UnknownValuesError(
-            f"The model does not seem to know {listed(accented)} in {name!r}. The file may have "
-            "been read in the wrong encoding. Set its encoding, or map the values.",
+            f"The model does not seem to know {quoted_list(accented)} in {name!r}. The file may "
+            "have been read in the wrong encoding. Set its encoding, or map the values.",
             column=name,
             cause="encoding",
             unknown=accented,
         )
     if emptied := [value for value in emptied if value in unknown]:
         raise UnknownValuesError(
-            f"The model was not trained on {listed(emptied)} in {name!r}, which pandas reads as "
-            "empty. Map that to the word that stood for an empty cell in training, or keep it as "
-            "unknown.",
+            f"The model was not trained on {quoted_list(emptied)} in {name!r}, which pandas reads "
+            "as empty. Map that to the word that stood for an empty cell in training, or keep it "
+            "as unknown.",
             column=name,
             cause="empty",
             unknown=emptied,

@@ -16,60 +16,163 @@ __all__ = ["load_path", "load_step_path", "load_step_upload", "load_upload", "wi
 
 
 def load_upload(content: bytes, name: str) -> Any:
-    """Return the classifier in a file from anyone. Its content, not `name`, decides the format.
+    """Load the classifier in a file from anyone. A pickle is refused unread.
+
+    Parameters
+    ----------
+    content
+        The file's bytes. They decide the format.
+    name
+        The file's name, for messages.
+
+    Returns
+    -------
+    classifier
+        The saved model, or an adapter with `predict` around a booster or an ONNX graph.
 
     Raises
     ------
     ModelError
         If the file is a pickle, damaged, past a limit, or not a classifier.
+
+    Examples
+    --------
+    >>> import skops.io
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier().fit([[0], [1]], ["no", "yes"])
+    >>> load_upload(skops.io.dumps(tree), "tree.skops").predict([[1]]).tolist()
+    ['yes']
     """
     return _load_upload(content, name, Role.MODEL)
 
 
 def load_path(path: str | Path) -> Any:
-    """Return the classifier in a local file. A pickle or joblib file runs any code in it.
+    """Load the classifier in a file that you trust.
+
+    Parameters
+    ----------
+    path
+        A local file. A pickle or joblib file runs any code in it.
+
+    Returns
+    -------
+    classifier
+        The saved model, or an adapter with `predict` around a booster or an ONNX graph.
 
     Raises
     ------
     ModelError
         If the file is unreadable, damaged, past a limit, or not a classifier.
+
+    Examples
+    --------
+    >>> import joblib, tempfile
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier().fit([[0], [1]], ["no", "yes"])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     (path,) = joblib.dump(tree, f"{folder}/tree.joblib")
+    ...     load_path(path).predict([[1]]).tolist()
+    ['yes']
     """
     return _load_path(Path(path), Role.MODEL)
 
 
 def load_step_upload(content: bytes, name: str) -> Any:
-    """Return the fitted transformer, or pipeline of them, in a skops file from anyone.
+    """Load the fitted transformer, or pipeline of them, in a skops file from anyone.
+
+    Parameters
+    ----------
+    content
+        The file's bytes. They decide the format.
+    name
+        The file's name, for messages.
+
+    Returns
+    -------
+    transformer
+        The saved step. A dict of label encoders by column becomes one `OrdinalEncoder`.
 
     Raises
     ------
     ModelError
         If the file is a pickle, damaged, past a limit, or not a fitted transformer.
+
+    Examples
+    --------
+    >>> import skops.io
+    >>> from sklearn.preprocessing import StandardScaler
+    >>> scaler = StandardScaler().fit([[0], [2]])
+    >>> load_step_upload(skops.io.dumps(scaler), "scaler.skops").transform([[3]]).tolist()
+    [[2.0]]
     """
     return _load_upload(content, name, Role.STEP)
 
 
 def load_step_path(path: str | Path) -> Any:
-    """Return the fitted transformer in a local file. A pickle or joblib file runs any code in it.
+    """Load the fitted transformer, or pipeline of them, in a file that you trust.
+
+    Parameters
+    ----------
+    path
+        A local file. A pickle or joblib file runs any code in it.
+
+    Returns
+    -------
+    transformer
+        The saved step. A dict of label encoders by column becomes one `OrdinalEncoder`.
 
     Raises
     ------
     ModelError
         If the file is unreadable, damaged, past a limit, or not a fitted transformer.
+
+    Examples
+    --------
+    >>> import joblib, tempfile
+    >>> from sklearn.preprocessing import StandardScaler
+    >>> scaler = StandardScaler().fit([[0], [2]])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     (path,) = joblib.dump(scaler, f"{folder}/scaler.joblib")
+    ...     load_step_path(path).transform([[3]]).tolist()
+    [[2.0]]
     """
     return _load_path(Path(path), Role.STEP)
 
 
 def with_steps(steps: Sequence[Any], model: Any, table: pd.DataFrame | None = None) -> Any:
-    """Return a scikit-learn pipeline that applies fitted `steps`, in order, and then `model`.
+    """Join a model to the scalers and encoders that were saved apart from it.
 
     Columns that the model takes and a step does not give pass that step by. Nothing is fitted
-    anew or altered. With no steps, the result is the model. `table` spells the passing columns
-    where the model's format does not: LightGBM and ONNX turn spaces into underscores.
+    anew or altered.
+
+    Parameters
+    ----------
+    steps
+        Fitted transformers, in the order in which they are applied.
+    model
+        The classifier that was trained on their output.
+    table
+        Spells the passing columns where the model's format does not: LightGBM and ONNX turn
+        spaces into underscores.
+
+    Returns
+    -------
+    pipeline
+        A scikit-learn pipeline that takes the table's own values. With no steps, the model.
 
     Raises
     ------
     ModelError
         If they do not fit together, or do not record how they do.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import StandardScaler
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> scaler = StandardScaler().fit([[10], [30]])
+    >>> tree = DecisionTreeClassifier().fit(scaler.transform([[10], [30]]), ["no", "yes"])
+    >>> with_steps([scaler], tree).predict([[12], [28]]).tolist()
+    ['no', 'yes']
     """
     # Importing scikit-learn is slow, and a booster's file does not need it.
     from ratherthan.files.models.steps import join
@@ -104,15 +207,16 @@ def _load_path(path: Path, role: Role) -> Any:
 
 
 def _load(kind: formats.Format, content: bytes, role: Role) -> Any:
+    """Screen the bytes, try them in another process, and only then read them in this one."""
     kind.screen(content)
     if role is Role.STEP and kind not in formats.STEP_FORMATS:
         raise ModelError(
             f"This {kind.name} file can only be given as the model. Save a scaler or encoder with "
             "skops or joblib."
         )
-    with ThreadPoolExecutor(1) as meanwhile:
+    with ThreadPoolExecutor(1) as background:
         # Importing takes about as long as the trial. If it fails, loading will say so.
-        meanwhile.submit(limits.library, kind.library)
-        checked = trial.run(kind, content, role)
-    saved = kind.read(checked or content)
+        background.submit(limits.library, kind.library)
+        rewritten = trial.run(kind, content, role)
+    saved = kind.read(rewritten or content)
     return roles.as_step(saved) if role is Role.STEP else as_classifier(saved)

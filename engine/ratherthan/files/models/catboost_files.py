@@ -9,15 +9,14 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
-from ratherthan.files.models.limits import require
-from ratherthan.files.models.trees import within
+from ratherthan.files.models.checks import require, within
 
 HEADER_BYTES = 8
 MAX_DEPTH = 16
 
 
 class _Field(IntEnum):
-    """Positions in the FlatBuffers table that holds the trees."""
+    """Field numbers in the FlatBuffers table that holds the trees."""
 
     OUTPUTS = 0
     SPLITS = 1
@@ -34,31 +33,33 @@ class _Field(IntEnum):
     ESTIMATES = 13
 
 
-class _Table:
+class _FlatTable:
     """Just enough of FlatBuffers to read integers and vectors, with every read bounded."""
 
     def __init__(self, content: bytes, pointer: int) -> None:
         self._content = content
         self._start = pointer + self._read("<I", pointer)
 
-    def _read(self, code: str, place: int) -> int:
-        require(0 <= place <= len(self._content) - struct.calcsize(code), "it is cut short")
-        return int(struct.unpack_from(code, self._content, place)[0])
+    def _read(self, code: str, address: int) -> int:
+        require(0 <= address <= len(self._content) - struct.calcsize(code), "it is cut short")
+        return int(struct.unpack_from(code, self._content, address)[0])
 
-    def _place(self, field: int) -> int:
-        slots = self._start - self._read("<i", self._start)
-        slot = 4 + 2 * field
-        offset = self._read("<H", slots + slot) if slot < self._read("<H", slots) else 0
-        return offset and self._start + offset
+    def _address(self, field: int) -> int:
+        """Return where in the file a field is, or 0 if it is absent."""
+        vtable = self._start - self._read("<i", self._start)
+        entry = 4 + 2 * field
+        offset = self._read("<H", vtable + entry) if entry < self._read("<H", vtable) else 0
+        return self._start + offset if offset else 0
 
     def _span(self, field: int) -> tuple[int, int]:
-        if not (place := self._place(field)):
+        """Return where a vector's items start, and how many there are."""
+        if not (address := self._address(field)):
             return 0, 0
-        place += self._read("<I", place)
-        return place + 4, self._read("<I", place)
+        address += self._read("<I", address)
+        return address + 4, self._read("<I", address)
 
     def integer(self, field: int, default: int) -> int:
-        return self._read("<i", place) if (place := self._place(field)) else default
+        return self._read("<i", address) if (address := self._address(field)) else default
 
     def length(self, field: int) -> int:
         return self._span(field)[1]
@@ -67,12 +68,12 @@ class _Table:
         start, count = self._span(field)
         return np.frombuffer(self._content, np.dtype(kind), count, start).astype(np.int64)
 
-    def table(self, field: int) -> "_Table":
-        return _Table(self._content, self._place(field))
+    def table(self, field: int) -> "_FlatTable":
+        return _FlatTable(self._content, self._address(field))
 
-    def tables(self, field: int) -> list["_Table"]:
+    def tables(self, field: int) -> list["_FlatTable"]:
         start, count = self._span(field)
-        return [_Table(self._content, start + 4 * index) for index in range(count)]
+        return [_FlatTable(self._content, start + 4 * index) for index in range(count)]
 
 
 def screen(content: bytes) -> None:
@@ -90,8 +91,8 @@ def check(model: Any) -> int:
     return _check_content(bytes(model._serialize_model())) if model.is_fitted() else 0
 
 
-def _trees(content: bytes) -> _Table:
-    return _Table(content, HEADER_BYTES).table(1)
+def _trees(content: bytes) -> _FlatTable:
+    return _FlatTable(content, HEADER_BYTES).table(1)
 
 
 def _check_content(content: bytes) -> int:
@@ -127,7 +128,7 @@ def _check_content(content: bytes) -> int:
     return len(sizes)
 
 
-def _count_tests(trees: _Table) -> int:
+def _count_tests(trees: _FlatTable) -> int:
     """Check where each feature is read from, and count the yes-or-no tests on them all."""
     numbers, categories = trees.tables(_Field.NUMBERS), trees.tables(_Field.CATEGORIES)
     one_hots = trees.tables(_Field.ONE_HOTS)

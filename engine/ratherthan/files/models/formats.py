@@ -19,11 +19,14 @@ from ratherthan.files.models import (
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    """`screen` refuses what it can without native code, so is safe on any bytes. `read` is not."""
+    """A kind of model file.
+
+    `screen` refuses what it can without native code, so is safe on any bytes. `read` is not.
+    """
 
     name: str
     library: str  # the slowest import that `read` is likely to need
-    start: bytes
+    start: bytes  # a pattern of the first bytes
     screen: Callable[[bytes], None]
     read: Callable[[bytes], Any]
 

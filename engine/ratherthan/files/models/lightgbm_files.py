@@ -8,8 +8,7 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
-from ratherthan.files.models.limits import require
-from ratherthan.files.models.trees import check_tree, within
+from ratherthan.files.models.checks import check_tree, require, within
 
 NEWEST_FORMAT = 4
 

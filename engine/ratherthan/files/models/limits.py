@@ -1,4 +1,4 @@
-"""What a model file may cost, and the refusals that all formats share."""
+"""What loading a model file may cost, and the libraries and versions that it needs."""
 
 import importlib
 import importlib.metadata
@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from ratherthan.errors import ModelError
+from ratherthan.files.models.checks import damaged
 
 MAX_BYTES = 1000 * 10**6
 MAX_TREES = 10_000
@@ -35,16 +36,6 @@ def check_size(size: int, what: str = "The model file") -> None:
 def check_tree_count(count: int) -> None:
     if count > MAX_TREES:
         raise ModelError(f"The model has {count:,} trees; the limit is {MAX_TREES:,}.")
-
-
-def damaged(reason: str) -> ModelError:
-    return ModelError(f"The model file is damaged: {reason.rstrip('.')}. Save it again.")
-
-
-def require(condition: Any, fault: str) -> None:
-    """Refuse the file, naming `fault`, unless `condition` holds."""
-    if not condition:
-        raise damaged(fault)
 
 
 def check_installed(module: str) -> None:

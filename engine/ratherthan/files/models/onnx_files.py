@@ -7,12 +7,14 @@ import numpy as np
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
-from ratherthan.files.models.limits import require
-from ratherthan.files.models.trees import check_tree, within
-from ratherthan.models.adapters import OnnxModel, not_a_classifier
+from ratherthan.files.models.checks import check_tree, require, within
+from ratherthan.models.adapters import OnnxModel
+from ratherthan.models.adapters.onnx_model import start_session
+from ratherthan.models.errors import not_a_classifier
+from ratherthan.models.library_errors import is_onnx_too_new
 
 STANDARD_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
-PROBABLE_OPERATORS = ("Sigmoid", "Softmax", "TreeEnsembleClassifier")
+PROBABILITY_OPERATORS = ("Sigmoid", "Softmax", "TreeEnsembleClassifier")
 CLASS_LISTS = ("classlabels_strings", "classlabels_int64s", "classlabels_ints")
 
 
@@ -22,6 +24,7 @@ def screen(content: bytes) -> None:
 
 
 def read(content: bytes) -> OnnxModel:
+    """Check every operator and tensor of a graph, and then load it."""
     onnx, runtime = limits.library("onnx"), limits.library("onnxruntime")
     model = onnx.load_model_from_string(content)
     classes: list[Any] = []
@@ -38,7 +41,7 @@ def read(content: bytes) -> OnnxModel:
             _check_operator(message)
             settings = {a.name: onnx.helper.get_attribute_value(a) for a in message.attribute}
             classes = _classes(settings) or classes
-            has_probabilities |= message.op_type in PROBABLE_OPERATORS
+            has_probabilities |= message.op_type in PROBABILITY_OPERATORS
             has_probabilities |= settings.get("post_transform") in (b"LOGISTIC", b"SOFTMAX")
             if "nodes_treeids" in settings:
                 trees += _check_ensemble(settings)
@@ -50,13 +53,11 @@ def read(content: bytes) -> OnnxModel:
     if has_regressor and gives_numbers and not classes and not has_probabilities:
         raise not_a_classifier("ONNX model")
 
-    options = runtime.SessionOptions()
-    options.log_severity_level = 4
     try:
-        session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        session = start_session(content)
     except Exception as error:
         # The runtime's errors share no base class.
-        if "IR version" in str(error) or "pset" in str(error):
+        if is_onnx_too_new(error):
             opsets = ", ".join(f"{o.domain or 'ai.onnx'} {o.version}" for o in model.opset_import)
             raise ModelError(
                 f"ONNX Runtime {runtime.__version__} cannot run IR version {model.ir_version} with "
@@ -91,6 +92,7 @@ def _classes(settings: dict[str, Any]) -> list[Any]:
 
 
 def _check_ensemble(settings: dict[str, Any]) -> int:
+    """Check the attributes of a tree ensemble operator, and count its trees."""
     owners, nodes, left, right, features = (
         np.array(settings[f"nodes_{key}ids"], dtype=np.int64)
         for key in ("tree", "node", "truenode", "falsenode", "feature")
@@ -109,9 +111,9 @@ def _check_ensemble(settings: dict[str, Any]) -> int:
     limits.check_tree_count(len(trees))
     for rows in trees:
         # Nodes carry ids, in any order; the first listed is the root.
-        place = {node: index for index, node in enumerate(nodes[rows].tolist())}
+        index_of = {node: index for index, node in enumerate(nodes[rows].tolist())}
         sides = [
-            np.array([place.get(n, -1) for n in side[rows].tolist()]) for side in (left, right)
+            np.array([index_of.get(n, -1) for n in side[rows].tolist()]) for side in (left, right)
         ]
         # The runtime itself compares the greatest feature with each input's width.
         check_tree(sides[0], sides[1], splits[rows], features[rows], np.iinfo(np.int32).max)

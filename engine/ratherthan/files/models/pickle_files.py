@@ -7,6 +7,7 @@ from typing import Any
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
+from ratherthan.models.library_errors import missing_definition
 
 
 def screen(content: bytes) -> None:
@@ -29,14 +30,13 @@ def read(content: bytes) -> Any:
                 "it or put its folder on PYTHONPATH, or export the model again without it."
             ) from None
         except AttributeError as error:
-            missing = re.search(r"attribute '([\w.]+)' on <module '([\w.]+)'", str(error))
-            other = re.search(r"module '([\w.]+)' has no attribute '([\w.]+)'", str(error))
-            if not (names := missing.groups()[::-1] if missing else other and other.groups()):
+            if (missing := missing_definition(error)) is None:
                 raise
+            module, name = missing
             # In the trial, the script that saved the model is replaced by the worker.
-            module = "__main__" if names[0].endswith(".worker") else names[0]
+            module = "__main__" if module.endswith(".worker") else module
             raise ModelError(
-                f"The model needs {names[1]!r} from {module!r}, where it is not defined. Move it "
+                f"The model needs {name!r} from {module!r}, where it is not defined. Move it "
                 "to a module on PYTHONPATH, import it from there, and save the model again."
             ) from None
         finally:

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.errors import ModelError
-from ratherthan.files.models.parts import class_name
-from ratherthan.models.wrappers import take_apart
+from ratherthan.models.requirements import is_fitted
+from ratherthan.models.wrappers import class_name, package_of, take_apart
 
 
 class Role(StrEnum):
@@ -35,9 +35,6 @@ def check_not_a_step(model: Any) -> None:
 
 def as_step(step: Any) -> Any:
     """Return a fitted transformer. Label encoders, by column name, become one ordinal encoder."""
-    from sklearn.exceptions import NotFittedError
-    from sklearn.utils.validation import check_is_fitted
-
     kind = type(step).__name__
     if _is_label_encoders(step):
         return _ordinal_encoder(step)
@@ -53,11 +50,8 @@ def as_step(step: Any) -> Any:
         raise ModelError(f"A scaler or encoder needs a transform method; got a {kind}.")
     earlier, last, _ = take_apart(step)
     for part in (*earlier, last):
-        try:
-            if class_name(part).startswith("sklearn."):
-                check_is_fitted(part)
-        except NotFittedError:
-            raise ModelError(f"This {kind} is not fitted. Save it after calling fit.") from None
+        if package_of(part) == "sklearn" and not is_fitted(part):
+            raise ModelError(f"This {kind} is not fitted. Save it after calling fit.")
     return step
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import allowed, limits
-from ratherthan.files.models.parts import class_name, parts
-from ratherthan.models.adapters import not_a_classifier
+from ratherthan.files.models.checks import damaged, require
+from ratherthan.models.errors import not_a_classifier
+from ratherthan.models.wrappers import all_parts, class_name
 
 # Before this, a node could name one function and load another.
 OLDEST_PROTOCOL = 2
@@ -26,7 +27,7 @@ def screen(content: bytes) -> None:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise limits.damaged("its archive is cut short or unreadable") from None
+        raise damaged("its archive is cut short or unreadable") from None
     if "schema.json" not in archive.namelist():
         raise ModelError("This archive is not a skops file. Save the model with skops.io.dump.")
     limits.check_size(sum(entry.file_size for entry in archive.infolist()), "Unpacked, the model")
@@ -36,8 +37,8 @@ def read(content: bytes) -> Any:
     import skops.io
 
     model = skops.io.loads(content, trusted=_allowed_names(content))
-    for part in parts(model):
-        _settle(part)
+    for part in all_parts(model):
+        _sanitise(part)
     return model
 
 
@@ -59,7 +60,8 @@ def _allowed_names(content: bytes) -> list[str]:
             limits.check_sklearn_version(json.loads(entry["_sklearn_version"]["content"]))
         if entry.get("__loader__", "JsonNode") != "JsonNode":
             used.add((str(entry["__loader__"]), entry.get("__module__"), entry.get("__class__")))
-            trees += entry.get("__class__") in ("Tree", "TreePredictor")
+            if entry.get("__class__") in ("Tree", "TreePredictor"):
+                trees += 1
     limits.check_tree_count(trees)
     used = {entry for entry in used if entry[0] != "CachedNode"}
     refused = sorted(
@@ -95,13 +97,11 @@ def _objects(schema: Any) -> Iterator[dict[str, Any]]:
         waiting.extend(value for value in inner if isinstance(value, dict | list))
 
 
-def _settle(part: Any) -> None:
-    """Take out of a file's hands what it has no need to decide."""
+def _sanitise(part: Any) -> None:
+    """Refuse a replaced method, and reset what a file must not control: jobs and search trees."""
     held = getattr(part, "__dict__", {})
     for name in held:
-        limits.require(
-            not callable(getattr(type(part), name, None)), f"it replaces the method {name!r}"
-        )
+        require(not callable(getattr(type(part), name, None)), f"it replaces the method {name!r}")
     if class_name(part).startswith("sklearn.") and held.get("n_jobs") is not None:
         part.n_jobs = None
     if class_name(part) in NEIGHBOUR_MODELS and held.get("_tree") is not None:

@@ -1,58 +1,41 @@
 """Find the columns that a model takes among those that a saved step gives."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ratherthan.errors import ModelError
-from ratherthan.files.models.parts import class_name, parts
-from ratherthan.models.adapters import as_classifier
-from ratherthan.models.wrappers import take_apart
+from ratherthan.models.input_columns import ColumnNames, fitted_columns
+from ratherthan.models.wrappers import all_parts, class_name, first_step
 
 NAMES_SHOWN = 5
 # What libraries call the columns of an array.
-POSITION = re.compile(r"(x|f|Column_)?\d+")
+DEFAULT_NAME = re.compile(r"(x|f|Column_)?\d+")
 
 
-class Columns(NamedTuple):
-    """Either may be unknown: an array has no names, and a function does not state its width."""
-
-    names: list[str] | None
-    width: int | None
-
-
-def taken_by(stage: Any) -> Columns:
-    """Return the columns that a step or a model was fitted on."""
-    first = as_classifier(_first(stage))
-    names = getattr(first, "feature_names_in_", None)
-    if names is None:
-        return Columns(None, getattr(first, "n_features_in_", None))
-    return Columns(list(map(str, names)), len(names))
-
-
-def given_by(step: Any) -> Columns:
+def given_by(step: Any) -> ColumnNames:
     """Return the columns of a step's output."""
     try:
         names = list(step.get_feature_names_out())
     except AttributeError:
-        return Columns(None, None)
-    return Columns(names, len(names))
+        return ColumnNames(None, None)
+    return ColumnNames(names, len(names))
 
 
-def complete_names(step: Any, wanted: Columns) -> None:
+def complete_names(step: Any, wanted: ColumnNames) -> None:
     """Give a step the column names that it does not record, where they follow from the rest."""
-    for part in parts(step):
+    for part in all_parts(step):
         if class_name(part) == "sklearn.FunctionTransformer" and isinstance(part.func, np.ufunc):
             part.feature_names_out = part.feature_names_out or "one-to-one"
-    taken = taken_by(step)
+    taken = fitted_columns(step)
     is_named_alike = taken.names is None and wanted.names and taken.width == wanted.width
-    if is_named_alike and _keeps_columns(step) and not _are_positions(wanted):
-        _first(step).feature_names_in_ = np.array(wanted.names, dtype=object)
+    if is_named_alike and _keeps_columns(step) and not _has_default_names(wanted):
+        first_step(step).feature_names_in_ = np.array(wanted.names, dtype=object)
 
 
-def places_of(wanted: Columns, given: Columns, step: Any) -> list[int | None]:
-    """Return each wanted column's position in the step's output, or None if it passes the step by.
+def output_indices(wanted: ColumnNames, given: ColumnNames, step: Any) -> list[int | None]:
+    """Return each wanted column's index in the step's output, or None if it passes the step by.
 
     Raises
     ------
@@ -60,10 +43,15 @@ def places_of(wanted: Columns, given: Columns, step: Any) -> list[int | None]:
         If the step and the model do not fit, or do not record how they do.
     """
     kind = type(step).__name__
-    if wanted.names and given.names and taken_by(step).names and not _are_positions(wanted):
-        places = [_place(name, given.names) for name in wanted.names]
-        if any(place is not None for place in places):
-            return places
+    if (
+        wanted.names
+        and given.names
+        and fitted_columns(step).names
+        and not _has_default_names(wanted)
+    ):
+        indices = [_index_of(name, given.names) for name in wanted.names]
+        if any(index is not None for index in indices):
+            return indices
         # New columns, such as principal components, are often given names of the user's own.
         if _keeps_columns(step) or given.width != wanted.width:
             raise ModelError(
@@ -72,7 +60,7 @@ def places_of(wanted: Columns, given: Columns, step: Any) -> list[int | None]:
             )
     if given.width is None or wanted.width is None or given.width == wanted.width:
         return list(range(wanted.width or 0))
-    unnamed = "model" if taken_by(step).names else kind
+    unnamed = "model" if fitted_columns(step).names else kind
     raise ModelError(
         f"The {kind} gives {given.width} columns, but the model takes {wanted.width}. The "
         f"{unnamed} was fitted without column names, so nothing says which column goes where. "
@@ -80,24 +68,19 @@ def places_of(wanted: Columns, given: Columns, step: Any) -> list[int | None]:
     )
 
 
-def _first(stage: Any) -> Any:
-    steps, last, _ = take_apart(stage)
-    return steps[0] if steps else last
-
-
 def _keeps_columns(step: Any) -> bool:
-    taken = taken_by(step)
+    taken = fitted_columns(step)
     names = taken.names or [f"x{index}" for index in range(taken.width or 0)]
     return given_by(step).names == names
 
 
-def _are_positions(columns: Columns) -> bool:
+def _has_default_names(columns: ColumnNames) -> bool:
     names = columns.names or []
-    numbers = [re.sub(r"\D", "", name) for name in names if POSITION.fullmatch(name)]
+    numbers = [re.sub(r"\D", "", name) for name in names if DEFAULT_NAME.fullmatch(name)]
     return numbers == [str(index) for index in range(len(names))]
 
 
-def _place(name: str, given: list[str]) -> int | None:
+def _index_of(name: str, given: list[str]) -> int | None:
     if name in given:
         return given.index(name)
     # LightGBM and ONNX put in underscores, and a column transformer its branch's name.

@@ -15,13 +15,11 @@ from sklearn.preprocessing import FunctionTransformer
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import roles, step_columns
-from ratherthan.files.models.parts import class_name, parts
-from ratherthan.files.models.step_columns import Columns
-from ratherthan.models.adapters import Adapter, XGBoostModel, as_classifier
-from ratherthan.models.boosters import adapter_of
+from ratherthan.models.adapters import Adapter, XGBoostModel, as_classifier, booster_of
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.input_columns import ColumnNames, fitted_columns
 from ratherthan.models.pipelines import Encoding
-from ratherthan.models.wrappers import take_apart
+from ratherthan.models.wrappers import all_parts, class_name, take_apart
 
 SPARSE_SWITCHES = {
     "sklearn.OneHotEncoder": "sparse_output",
@@ -41,46 +39,49 @@ def join(steps: Sequence[Any], model: Any, table: pd.DataFrame | None) -> Any:
     _check_each_is_used_once(steps, model)
     stages = [_in_pipeline_form(model)]
     # The model says which columns it wants, so the wiring is worked out from the end.
-    wanted = step_columns.taken_by(model)
+    wanted = fitted_columns(model)
     for step in reversed(copy.deepcopy(steps)):
         stages = [*_stages_giving(wanted, step), *stages]
-        wanted = step_columns.taken_by(stages[0])
+        wanted = fitted_columns(stages[0])
     return _with_density_of_training(make_pipeline(*stages))
 
 
 def _check_each_is_used_once(steps: list[Any], model: Any) -> None:
     for index, step in enumerate(steps):
-        twins = (part for part in parts([model, *steps[:index]]) if type(part) is type(step))
-        if any(joblib.hash(twin) == joblib.hash(step) for twin in twins):
+        same_kind = (
+            part for part in all_parts([model, *steps[:index]]) if type(part) is type(step)
+        )
+        if any(joblib.hash(other) == joblib.hash(step) for other in same_kind):
             raise ModelError(
                 f"This {type(step).__name__} is already part of the model or of an earlier step, "
                 "and would be applied twice. Leave it out."
             )
 
 
-def _stages_giving(wanted: Columns, step: Any) -> list[Any]:
+def _stages_giving(wanted: ColumnNames, step: Any) -> list[Any]:
     """Return `step` with whatever it takes to turn its output into the `wanted` columns."""
     step_columns.complete_names(step, wanted)
-    taken, given = step_columns.taken_by(step), step_columns.given_by(step)
-    places = step_columns.places_of(wanted, given, step)
+    taken, given = fitted_columns(step), step_columns.given_by(step)
+    indices = step_columns.output_indices(wanted, given, step)
     if wanted.names is None:
         _set_output(step, "default")
         return [step]
     width = given.width or len(wanted.names)
-    rest = [name for name, place in zip(wanted.names, places, strict=True) if place is None]
+    rest = [name for name, index in zip(wanted.names, indices, strict=True) if index is None]
     order = [
-        width + rest.index(name) if place is None else place
-        for name, place in zip(wanted.names, places, strict=True)
+        width + rest.index(name) if index is None else index
+        for name, index in zip(wanted.names, indices, strict=True)
     ]
     arrange = _arrangement(order, width + len(rest), wanted.names)
     if not rest:
         return [step, arrange]
-    assert taken.names is not None  # `places_of` passes columns only around a step with names
+    assert taken.names is not None  # `output_indices` passes columns only around a step with names
     # The table's columns are listed as the model lists them, each encoded one where it starts.
     columns: list[str] = []
-    for name, place in zip(wanted.names, places, strict=True):
-        columns += [name] if place is None or name in taken.names else []
-        if place is not None and name not in taken.names:
+    for name, index in zip(wanted.names, indices, strict=True):
+        if index is None or name in taken.names:
+            columns.append(name)
+        else:
             columns += [each for each in taken.names if each not in wanted.names]
     columns = list(dict.fromkeys([*columns, *taken.names]))
     return [_beside(step, taken.names, width, rest, columns), arrange]
@@ -127,7 +128,7 @@ def _with_density_of_training(pipeline: Pipeline) -> Pipeline:
             return pipeline
         # A bare booster's adapter makes its input dense, so is told what a zero meant.
         model.missing = 0.0
-    for part in parts([step for _, step in pipeline.steps[:-1]]):
+    for part in all_parts([step for _, step in pipeline.steps[:-1]]):
         if switch := SPARSE_SWITCHES.get(class_name(part)):
             setattr(part, switch, False)
     return pipeline
@@ -148,7 +149,7 @@ def _zeros_were_absent(pipeline: Pipeline) -> bool:
     People often make that output dense first. Only then does a tree compare a one-hot feature
     with a number that separates 0 from 1.
     """
-    booster = adapter_of(take_apart(pipeline).estimator)
+    booster = booster_of(take_apart(pipeline).estimator)
     if not isinstance(booster, XGBoostModel) or hasattr(booster, "feature_names_in_"):
         return False
     encoding = Encoding(pipeline, pipeline.n_features_in_)
@@ -173,6 +174,11 @@ class _FittedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _in_pipeline_form(model: Any) -> Any:
+    """Return a copy of an adapter that a pipeline accepts as its last step.
+
+    The added methods are part of the pipeline's fingerprint, which saved work stores. Moving them
+    to `Adapter` would make that work report a different model.
+    """
     if not isinstance(model, Adapter):
         return model
     model, fitted = copy.copy(model), _FittedClassifier()

@@ -1,4 +1,4 @@
-"""Check the indices and shapes that compiled code follows without looking."""
+"""Check the indices and shapes in a loaded model, which compiled code follows unchecked."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +8,9 @@ from scipy import sparse
 
 from ratherthan.arrays import Bools
 from ratherthan.files.models import catboost_files, lightgbm_files, xgboost_files
-from ratherthan.files.models.limits import check_tree_count, require
-from ratherthan.files.models.parts import class_name, parts
-from ratherthan.files.models.trees import check_tree, within
+from ratherthan.files.models.checks import check_tree, require, within
+from ratherthan.files.models.limits import check_tree_count
+from ratherthan.models.wrappers import all_parts, class_name
 
 BITSET_WORDS = 8
 # The kinds of split in a decision tree, from scikit-learn 1.10.
@@ -21,7 +21,7 @@ def check(model: Any) -> None:
     """Refuse a model if any part of it is unsound, or if all together hold too many trees."""
     trees = 0
     # Inner parts come first, since checking an ensemble may call them.
-    for part in reversed(list(parts(model))):
+    for part in reversed(list(all_parts(model))):
         name = class_name(part)
         if sparse.issparse(part) and hasattr(part, "check_format"):
             part.check_format(full_check=True)
@@ -29,9 +29,12 @@ def check(model: Any) -> None:
             trees += BOOSTERS[name](part)
         elif name in ("scipy.BSpline", "scipy._BSpline"):
             _check_spline(part)
-        elif name in _FITTED and _FITTED[name][0] in vars(part):
-            _FITTED[name][1](part)
-        trees += name in ("sklearn.Tree", "sklearn.TreePredictor")
+        elif name in ("sklearn.Tree", "sklearn.TreePredictor"):
+            trees += 1
+        elif name in _FITTED:
+            fitted_attribute, check_part = _FITTED[name]
+            if fitted_attribute in vars(part):
+                check_part(part)
     check_tree_count(trees)
 
 

@@ -3,20 +3,18 @@
 import os
 import subprocess
 import sys
-from typing import TYPE_CHECKING
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
+from ratherthan.files.models.checks import damaged
+from ratherthan.files.models.formats import Format
 from ratherthan.files.models.roles import Role
-
-if TYPE_CHECKING:
-    from ratherthan.files.models.formats import Format
 
 PASSED = b"passed"
 REFUSED = b"refused: "
 
 
-def run(kind: "Format", content: bytes, role: Role = Role.MODEL) -> bytes:
+def run(kind: Format, content: bytes, role: Role = Role.MODEL) -> bytes:
     """Return what `worker.examine` does, if it finishes within the limits."""
     worker = [sys.executable, "-P", "-m", "ratherthan.files.models.worker"]
     environment = {
@@ -43,5 +41,5 @@ def run(kind: "Format", content: bytes, role: Role = Role.MODEL) -> bytes:
     if finished.stdout.startswith(REFUSED):
         raise ModelError(finished.stdout.removeprefix(REFUSED).decode())
     if not finished.stdout.startswith(PASSED) or finished.returncode:
-        raise limits.damaged(f"it crashed the {kind.name} reader (status {finished.returncode})")
+        raise damaged(f"it crashed the {kind.name} reader (status {finished.returncode})")
     return finished.stdout.removeprefix(PASSED)

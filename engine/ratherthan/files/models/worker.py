@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import sys
 from typing import Any
 
@@ -10,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.errors import DataError, ModelError, RatherThanError
-from ratherthan.files.models import formats, limits, roles, structure, trial
-from ratherthan.files.models.parts import class_name, parts
+from ratherthan.files.models import formats, roles, structure, trial
+from ratherthan.files.models.checks import damaged, require
 from ratherthan.files.models.roles import Role
 from ratherthan.models.adapters import BoosterModel, as_classifier
 from ratherthan.models.classifier import Classifier
+from ratherthan.models.library_errors import without_log_prefix
+from ratherthan.models.wrappers import all_parts, class_name, package_of
 
-PROBE_ROWS = 32
+TRIAL_ROWS = 32
 MAX_MESSAGE = 300
 
 
@@ -35,7 +36,7 @@ def examine(kind: formats.Format, content: bytes, role: Role = Role.MODEL) -> by
             _try_each_part(roles.as_step(model))
         else:
             roles.check_not_a_step(model)
-            _first_predictions(as_classifier(model))
+            _try_to_predict(as_classifier(model))
         return _rewritten(kind, model)
     except RatherThanError:
         raise
@@ -44,9 +45,9 @@ def examine(kind: formats.Format, content: bytes, role: Role = Role.MODEL) -> by
             "The model needs more memory than loading allows. It is damaged or too large."
         ) from None
     except Exception as error:
-        # Parsers raise anything, and XGBoost starts with a time and a source path.
-        line = re.sub(r"^\[[\d:]+\] \S+ ", "", str(error).strip().partition("\n")[0])
-        raise limits.damaged(
+        # Parsers may raise anything.
+        line = without_log_prefix(error)
+        raise damaged(
             f"reading it as {kind.name} failed with {type(error).__name__}: {line[:MAX_MESSAGE]}"
         ) from None
 
@@ -56,27 +57,27 @@ def _rewritten(kind: formats.Format, model: Any) -> bytes:
     # not be in the server. So the server parses what was checked, written out afresh.
     if kind.name == "XGBoost":
         return bytes(model.save_raw("ubj"))
-    if kind.name == "skops" and any(class_name(p) in structure.BOOSTERS for p in parts(model)):
+    if kind.name == "skops" and any(class_name(p) in structure.BOOSTERS for p in all_parts(model)):
         import skops.io
 
         return bytes(skops.io.dumps(model))
     return b""
 
 
-def _first_predictions(model: Any) -> None:
+def _try_to_predict(model: Any) -> None:
     names = list(getattr(model, "feature_names_in_", range(getattr(model, "n_features_in_", 1))))
     with contextlib.suppress(DataError):
         Classifier(model, names, None, None)  # refuses regressors and unfitted models
     if isinstance(model, BoosterModel):
-        scores = model.scores(_probe(model.n_features_in_))
-        limits.require(np.isfinite(scores).all(), "it predicts values that are not numbers")
+        scores = model.scores(_made_up_rows(model.n_features_in_))
+        require(np.isfinite(scores).all(), "it predicts values that are not numbers")
     else:
         _try_each_part(model)
 
 
 def _try_each_part(model: Any) -> None:
     # Each stage is tried alone too, since made-up rows seldom get past an encoder.
-    for part in parts(model, skip=("estimators_",)):
+    for part in all_parts(model, skip=("estimators_",)):
         for method in ("predict", "predict_proba", "transform"):
             try:
                 if hasattr(part, method) and hasattr(part, "n_features_in_"):
@@ -88,14 +89,14 @@ def _try_each_part(model: Any) -> None:
                 continue
 
 
-def _probe(width: int) -> Any:
-    rows = np.random.default_rng(0).normal(size=(PROBE_ROWS, width))
-    return np.rint(rows * np.logspace(0, 6, PROBE_ROWS)[:, None])
+def _made_up_rows(width: int) -> Any:
+    rows = np.random.default_rng(0).normal(size=(TRIAL_ROWS, width))
+    return np.rint(rows * np.logspace(0, 6, TRIAL_ROWS)[:, None])
 
 
 def _rows_for(part: Any) -> Any:
-    rows = _probe(part.n_features_in_).astype(np.int64)
-    if class_name(part).startswith("catboost."):
+    rows = _made_up_rows(part.n_features_in_).astype(np.int64)
+    if package_of(part) == "catboost":
         return pd.DataFrame(rows, columns=part.feature_names_)
     names = getattr(part, "feature_names_in_", None)
     return rows if names is None else pd.DataFrame(rows, columns=names)

@@ -8,8 +8,7 @@ import numpy as np
 
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
-from ratherthan.files.models.limits import require
-from ratherthan.files.models.trees import check_tree, within
+from ratherthan.files.models.checks import check_tree, require, within
 
 # Keys are sorted, so the release comes last. UBJ writes each number as `i` and one byte.
 _RELEASE = rb'"version"\s*:\s*\[\s*(\d+)\s*,\s*(\d+)|version\[#L\0{7}\x03i(.)i(.)'

@@ -1,6 +1,5 @@
 """A column of text, held as its distinct spellings so that each is parsed once."""
 
-import unicodedata
 from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratherthan.arrays import Array
+from ratherthan.files.spelling import TRUE_AND_FALSE
 
 # Text is parsed in Arrow, and handed on in the type that this version of pandas gives it.
 TEXT = pd.StringDtype("pyarrow")
@@ -26,36 +26,6 @@ EMPTY_IN_PANDAS = frozenset(
     {"", "NA", "N/A", "n/a", "#NA", "#N/A", "#N/A N/A", "<NA>", "NULL", "null", "None"}
     | {"NaN", "-NaN", "nan", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 )
-# As Excel writes them in each language.
-TRUE_AND_FALSE = (
-    ("TRUE", "FALSE"),
-    ("WAHR", "FALSCH"),
-    ("VRAI", "FAUX"),
-    ("VERDADERO", "FALSO"),
-    ("VERDADEIRO", "FALSO"),
-    ("VERO", "FALSO"),
-    ("WAAR", "ONWAAR"),
-    ("SANT", "FALSKT"),
-    ("SAND", "FALSK"),
-    ("SANN", "USANN"),
-    ("TOSI", "EPÄTOSI"),
-    ("PRAWDA", "FAŁSZ"),
-    ("PRAVDA", "NEPRAVDA"),
-    ("IGAZ", "HAMIS"),
-    ("DOĞRU", "YANLIŞ"),
-    ("ИСТИНА", "ЛОЖЬ"),
-    ("ΑΛΗΘΕΣ", "ΨΕΥΔΕΣ"),
-)
-
-
-def tidy(text: str) -> str:
-    """Remove differences that cannot be seen."""
-    return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
-
-
-def fold_text(text: str) -> str:
-    """Remove differences in case, spacing, width and the shape of apostrophes."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("\u2019", "'")
 
 
 def is_text(column: "pd.Series[Any]") -> bool:
@@ -64,6 +34,7 @@ def is_text(column: "pd.Series[Any]") -> bool:
 
 # These call Arrow directly, as each version of pandas chooses its own dialect of patterns.
 def matches(spellings: "pd.Series[str]", pattern: str) -> Array:
+    """Say which texts match a whole RE2 pattern."""
     found = pc.match_substring_regex(_in_arrow(spellings), f"^(?s:{pattern})$")
     return np.asarray(found.fill_null(False), dtype=bool)
 
@@ -83,12 +54,17 @@ def _in_arrow(spellings: "pd.Series[str]") -> "pa.Array":
 
 
 class Cells:
-    """One column's text. `place` words where a row, given by its label, is in the file."""
+    """One column's text.
 
-    def __init__(self, cells: "pd.Series[Any]", place: Callable[[Any], str]) -> None:
+    `written` holds its distinct values, and `spellings` the same without surrounding spaces.
+    Methods take and return parts of these, whose index ties them to the rows. `describe_row`
+    turns a row's label into, say, "line 7".
+    """
+
+    def __init__(self, cells: "pd.Series[Any]", describe_row: Callable[[Any], str]) -> None:
         self.name = str(cells.name)
         self._index = cells.index
-        self._place = place
+        self._describe_row = describe_row
         self._codes, distinct = pd.factorize(cells.astype(TEXT).fillna(""))
         self.written = pd.Series(distinct, dtype=TEXT)
         spellings = replaced(stripped(self.written), "\xa0", " ")
@@ -101,29 +77,30 @@ class Cells:
         """The spellings that would be values in a column of numbers or dates."""
         return self.spellings[~matches(self.spellings, _EMPTY)]
 
-    def rows(self, spellings: "pd.Series[Any]") -> int:
+    def count_rows(self, spellings: "pd.Series[Any]") -> int:
         """Count the rows that hold some of the spellings."""
         return int(np.bincount(self._codes)[spellings.index].sum())
 
-    def first(self, spellings: "pd.Series[Any]") -> str:
-        """Quote the first of some spellings, with its place in the file."""
+    def quote_first(self, spellings: "pd.Series[Any]") -> str:
+        """Quote the first of some spellings, and say where in the file it is."""
         code = spellings.index[0]
         row = self._index[int(np.argmax(self._codes == code))]
-        return f"{self.spellings[code][:60]!r} on {self._place(row)}"
+        return f"{self.spellings[code][:60]!r} on {self._describe_row(row)}"
 
-    def spread(self, values: "pd.Series[Any]") -> "pd.Series[Any]":
+    def to_rows(self, values: "pd.Series[Any]") -> "pd.Series[Any]":
         """Give each row its spelling's value, or leave it empty if that has none."""
         column = values.reindex(self.spellings.index).take(self._codes)
         return column.set_axis(self._index).rename(self.name)
 
     def text(self) -> "pd.Series[Any]":
-        return self.spread(self.spellings[self.spellings != ""].astype(_USUAL_TEXT))
+        """Return the column as text, without surrounding spaces."""
+        return self.to_rows(self.spellings[self.spellings != ""].astype(_USUAL_TEXT))
 
     def verbatim(self, empty: Collection[str] = ("",)) -> "pd.Series[Any]":
         """Return the text exactly as it is written, spaces and all."""
-        return self.spread(self.written[~self.written.isin(list(empty))].astype(_USUAL_TEXT))
+        return self.to_rows(self.written[~self.written.isin(list(empty))].astype(_USUAL_TEXT))
 
-    def truths(self) -> "pd.Series[Any] | None":
+    def as_booleans(self) -> "pd.Series[Any] | None":
         """Read a column of nothing but true and false, in one language."""
         if self.filled.empty or not matches(self.filled, r"\pL{4,10}").all():
             return None
@@ -134,13 +111,13 @@ class Cells:
             is_clear = true == "TRUE" or len(words) == 2 or words == written
             if is_clear and words <= {true, false}:
                 values = [word.upper() == true for word in self.filled]
-                return self.spread(pd.Series(values, index=self.filled.index))
+                return self.to_rows(pd.Series(values, index=self.filled.index))
         return None
 
-    def emptied(self) -> list[str]:
+    def notes_on_empty(self) -> list[str]:
         """Note the words that a column of numbers or dates reads as empty."""
         words = self.spellings.drop(self.filled.index)
         if (words := words[words != ""]).empty:
             return []
         listed = ", ".join(map(repr, words.iloc[:5]))
-        return [f"Read {listed} in {self.name!r} as empty ({self.rows(words):,} cell(s))."]
+        return [f"Read {listed} in {self.name!r} as empty ({self.count_rows(words):,} cell(s))."]

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ratherthan.errors import DataError
-from ratherthan.files.footnotes import MOST_NOTES
+from ratherthan.files.errors import OptionError
 from ratherthan.files.limits import check_shape
 from ratherthan.files.parsing import grids
-from ratherthan.files.parsing.grids import Grid, Record
+from ratherthan.files.parsing.grids import MOST_NOTES, Grid, Record
 from ratherthan.files.results import Layout
 
 # In order of preference: values hold commas more often than the others.
@@ -27,11 +27,14 @@ ENCODINGS = ("utf_8", "utf_16", "cp1252")
 def read_delimited(
     content: bytes, encoding: str | None, separator: str | None, header_row: int | None
 ) -> Grid:
+    """Read a text file as a grid. Each option that is None is detected."""
     text, encoding = _to_utf8(content, encoding)
     if declared := re.match(rb'"?sep=([ -~\t])"?[\r\n]', text):
         separator = separator or declared[1].decode()
         text = text[declared.end() - 1 :]  # the line stays, empty, so that numbering holds
-    separator = "\t" if separator == r"\t" else separator or _find_separator(text)
+    if separator == r"\t":
+        separator = "\t"
+    separator = separator or _find_separator(text)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise DataError(f"The separator must be one character such as ';', not {separator!r}.")
     preview = _preview(text, separator)
@@ -47,22 +50,26 @@ def read_delimited(
     table = _read_regular(text, separator, first[0], len(names)) if first else None
     uneven: list[Record] = []
     if table is None:
-        table = grids.gather(_evened(body(strict=True), names, separator, uneven), len(names))
+        table = grids.rows_to_columns(
+            _even_rows(body(strict=True), names, separator, uneven), len(names)
+        )
     layout = Layout("text", encoding=encoding, separator=separator, header_row=line)
     is_stated = header_row is not None
-    grid = grids.grid_of(table, header, preview, layout, line_of, is_header_stated=is_stated)
+    grid = grids.build_grid(table, header, preview, layout, line_of, is_header_stated=is_stated)
     if uneven and uneven[0][0] <= line_of(grid.cells.index[-1]):
         raise _uneven_error(uneven[0], names, separator)
     return grid
 
 
 def _to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """Return the text as UTF-8, and the encoding that it had."""
     if encoding is None:
         best = charset_normalizer.from_bytes(content, cp_isolation=list(ENCODINGS)).best()
         if best is None:
-            raise DataError(
+            raise OptionError(
                 "The file is not UTF-8, UTF-16 or Windows-1252 text, an .xlsx workbook or "
-                "Parquet. If it is text, set its encoding."
+                "Parquet. If it is text, set its encoding.",
+                options=["encoding"],
             )
         text, encoding = str(best), best.encoding
     else:
@@ -72,9 +79,10 @@ def _to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise DataError(f"The file cannot be read as {encoding}: {error}.") from None
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
-        raise DataError(
+        raise OptionError(
             f"Line {line} holds a zero byte, so the file is not {encoding} text. "
-            "Set its encoding (utf-16-le, perhaps), or save it again as CSV."
+            "Set its encoding (utf-16-le, perhaps), or save it again as CSV.",
+            options=["encoding"],
         )
     return text.removeprefix("\ufeff").encode(), encoding
 
@@ -121,9 +129,8 @@ def _find_separator(text: bytes) -> str:
             rows = [cells for _, cells in _preview(text, separator)]
         except DataError:
             continue
-        width, count = max(
-            Counter(map(len, rows)).items(), key=lambda pair: pair[::-1], default=(0, 0)
-        )
+        widths = Counter(map(len, rows))
+        count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
         # Words have spaces between them too, so ask for more before splitting on those.
         if width > 1 and (
             separator != " "
@@ -170,7 +177,7 @@ def _read_regular(text: bytes, separator: str, first_line: int, width: int) -> "
     return table
 
 
-def _evened(
+def _even_rows(
     rows: Iterator[Record], names: list[str], separator: str, uneven: list[Record]
 ) -> Iterator[list[str]]:
     """Yield rows of the header's width. Others may be notes, so become one cell, and are listed."""
@@ -180,7 +187,8 @@ def _evened(
         if grids.is_filled(cells[width:]) or (len(cells) < named and is_filled):
             uneven.append((line, cells))
             cells = [separator.join(cells)]
-        since_uneven += bool(uneven) and is_filled
+        if uneven and is_filled:
+            since_uneven += 1
         if since_uneven > MOST_NOTES:
             raise _uneven_error(uneven[0], names, separator)
         yield cells[:width]
@@ -195,7 +203,8 @@ def _uneven_error(row: Record, names: list[str], separator: str) -> DataError:
     fix = "Complete or remove the line"
     if len(cells) > len(names):
         fix = f"Put quotation marks around any value that holds {separator!r}"
-    return DataError(
+    return OptionError(
         f"Line {line} has {len(cells)} value(s), but the table has {_named_width(names)} "
-        f"column(s). {fix}, or set the separator or the header row."
+        f"column(s). {fix}, or set the separator or the header row.",
+        options=["separator", "header_row"],
     )

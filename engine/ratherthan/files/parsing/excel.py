@@ -16,6 +16,7 @@ from ratherthan.files.results import Layout
 
 
 def read_excel(content: bytes, sheet: str | None, header_row: int | None) -> Grid:
+    """Read one sheet as a grid: the fullest visible one, unless `sheet` names another."""
     import openpyxl
 
     try:
@@ -43,7 +44,7 @@ def read_excel(content: bytes, sheet: str | None, header_row: int | None) -> Gri
 
 
 def _read_book(book: Any, sheet: str | None, header_row: int | None) -> Grid:
-    sheets = {page.title: page for page in book.worksheets}
+    sheets = {worksheet.title: worksheet for worksheet in book.worksheets}
     notes = []
     if sheet is None:
         sheet = max(sheets, key=lambda title: _fullness(sheets[title]))
@@ -62,26 +63,26 @@ def _read_book(book: Any, sheet: str | None, header_row: int | None) -> Grid:
                 yield cells + [""] * (len(names) - len(cells))
 
     layout = Layout("excel", tuple(sheets), sheet, header_row=line)
-    body = grids.gather(rows(), len(names))
+    body = grids.rows_to_columns(rows(), len(names))
     is_stated = header_row is not None
-    grid = grids.grid_of(
+    grid = grids.build_grid(
         body, header, preview, layout, lines.__getitem__, is_header_stated=is_stated
     )
     grid.notes.extend(notes)
     return grid
 
 
-def _fullness(page: Any) -> tuple[bool, int]:
-    return page.sheet_state == "visible", sum(len(cells) for _, cells in _preview(page))
+def _fullness(worksheet: Any) -> tuple[bool, int]:
+    return worksheet.sheet_state == "visible", sum(len(cells) for _, cells in _preview(worksheet))
 
 
-def _preview(page: Any) -> list[Record]:
-    return list(islice(_records(page), grids.PREVIEW_ROWS))
+def _preview(worksheet: Any) -> list[Record]:
+    return list(islice(_records(worksheet), grids.PREVIEW_ROWS))
 
 
-def _records(page: Any) -> Iterator[Record]:
-    page.reset_dimensions()  # some programs state a wrong size, which would cut rows off
-    for number, row in enumerate(page.iter_rows(), start=1):
+def _records(worksheet: Any) -> Iterator[Record]:
+    worksheet.reset_dimensions()  # some programs state a wrong size, which would cut rows off
+    for number, row in enumerate(worksheet.iter_rows(), start=1):
         check_shape(number - 1, 1)
         cells = [_text(cell) for cell in row]
         while cells and not cells[-1].strip():
@@ -91,6 +92,7 @@ def _records(page: Any) -> Iterator[Record]:
 
 
 def _text(cell: Any) -> str:
+    """Write a cell as text. A whole number keeps the leading zeros that its format shows."""
     value = cell.value
     if value is None:
         return ""
@@ -100,5 +102,6 @@ def _text(cell: Any) -> str:
         return f"{text}0" if text[-4:-3] == "." else text
     if type(value) in (int, float):
         shown = cell.number_format or ""
-        return str(int(value)).zfill(0 if shown.strip("0") else len(shown))
+        is_zero_padded = set(shown) == {"0"}
+        return str(int(value)).zfill(len(shown) if is_zero_padded else 0)
     return str(value).removesuffix(" 00:00:00")

@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratherthan.errors import DataError
-from ratherthan.files.footnotes import count_notes
+from ratherthan.files.errors import OptionError
 from ratherthan.files.limits import check_shape
-from ratherthan.files.parsing.cells import TEXT, matches, tidy
+from ratherthan.files.parsing.cells import TEXT, matches, stripped
 from ratherthan.files.results import Layout
+from ratherthan.files.spelling import tidy
 
 # A row's line number, and its cells.
 Record = tuple[int, list[str]]
@@ -24,6 +25,13 @@ _BATCH_CELLS = 500_000
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _UNIT = re.compile(r"[-%$€£¥₹]|[(\[][^\d].*[)\]]")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
+MOST_NOTES = 30
+_NOTE_LABEL = re.compile(
+    r"(data )?(sources?|notes?|n\.?b\.?|remarks?|quellen?|hinweise?|anmerkung(en)?|fuentes?|"
+    r"fontes?|notas?|bron|źródło) ?:|©",
+    re.IGNORECASE,
+)
+_NOTE_SIGN = re.compile(r"[*†#]+ ?[^\W\d]+ |\(\d+ rows?( affected)?\)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +40,7 @@ class Grid:
 
     cells: pd.DataFrame
     layout: Layout
-    place: Callable[[int], str]  # words where a label of `cells.index` is in the file
+    describe_row: Callable[[int], str]  # from a label of `cells.index` to, say, "line 7"
     notes: list[str]
 
 
@@ -72,13 +80,13 @@ def find_header(preview: Sequence[Record], header_row: int | None) -> Record:
         if counts[first] >= usual:
             break
         if counts[index] > counts[first]:
-            first = index if _heads(preview, index) else first
+            first = index if _is_better_header(preview, index) else first
             break
     _check_is_header(preview[first:])
     return preview[first]
 
 
-def _heads(preview: Sequence[Record], index: int) -> bool:
+def _is_better_header(preview: Sequence[Record], index: int) -> bool:
     """Say whether a row is a better header than the narrower rows above it."""
     (before, above), (line, cells), (_, below) = preview[index - 1 : index + 2]
     set_apart = line > before + 1 or len(above) < len(cells)
@@ -86,6 +94,7 @@ def _heads(preview: Sequence[Record], index: int) -> bool:
 
 
 def _check_is_header(rows: Sequence[Record]) -> None:
+    """Refuse a first row that has numbers wherever the row below it does."""
     line, names = rows[0]
     numbers = [name.strip() for name in names if looks_numeric(name)]
     if len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]:
@@ -94,13 +103,14 @@ def _check_is_header(rows: Sequence[Record]) -> None:
     pairs = zip(names, below, strict=False)
     above_numbers = [name for name, cell in pairs if looks_numeric(cell)]
     if above_numbers and all(map(looks_numeric, above_numbers)):
-        raise DataError(
+        raise OptionError(
             f"Row {line} should name the columns, but holds numbers such as {numbers[0]}. "
-            f"Set the header row to 0 if there is no header, or to {line} if these are names."
+            f"Set the header row to 0 if there is no header, or to {line} if these are names.",
+            options=["header_row"],
         )
 
 
-def gather(rows: Iterable[list[str]], width: int) -> "pa.Table":
+def rows_to_columns(rows: Iterable[list[str]], width: int) -> "pa.Table":
     """Pack rows into columns, a batch at a time. Short rows are filled with empty cells."""
     batches, count, rows = [], 0, iter(rows)
     while batch := list(islice(rows, max(_BATCH_CELLS // width, 1))):
@@ -113,7 +123,7 @@ def gather(rows: Iterable[list[str]], width: int) -> "pa.Table":
     return pa.concat_tables(batches, promote_options="default") if batches else pa.table({})
 
 
-def grid_of(
+def build_grid(
     body: "pa.Table",
     header: Record,
     preview: Sequence[Record],
@@ -127,14 +137,32 @@ def grid_of(
     `line_of` gives the line in the file of each row of `body`. Cells keep their spaces.
     """
 
-    def place(row: int) -> str:
+    def describe_row(row: int) -> str:
         return f"{'line' if layout.format == 'text' else 'row'} {line_of(row)}"
 
-    line, names = header
     notes = []
-    if above := [cells for number, cells in preview if number < line]:
+    if above := [cells for line, cells in preview if line < header[0]]:
         title = next(cell.strip() for cell in above[0] if cell.strip())
         notes.append(f"Left out {len(above)} row(s) above the header, starting {title[:60]!r}.")
+    frame = _filled_part(body, header)
+    if not is_header_stated:
+        _check_is_not_data(frame, header)
+    if count := _count_footnotes(frame, line_of):
+        text = next(cell.strip() for cell in frame.iloc[-count] if cell.strip())
+        notes.append(f"Left out {count} row(s) under the table, starting {text[:60]!r}.")
+        frame = frame.iloc[:-count]
+    if _are_units(frame):
+        notes.append(f"Left out the units on {describe_row(frame.index[0])}.")
+        frame = frame.iloc[1:]
+    if label := _total_label(frame):
+        notes.append(f"Left out the {label!r} row on {describe_row(frame.index[-1])}.")
+        frame = frame.iloc[:-1]
+    return Grid(frame, layout, describe_row, notes)
+
+
+def _filled_part(body: "pa.Table", header: Record) -> pd.DataFrame:
+    """Name the columns. Drop empty rows, and columns with neither a name nor a value."""
+    line, names = header
     names = [*map(tidy, names), *[""] * (body.num_columns - len(names))]
     columns, filled = [], pa.scalar(False)
     for index, (name, cells) in enumerate(zip(names, body.columns, strict=False)):
@@ -142,27 +170,15 @@ def grid_of(
         has_value = pc.not_equal(pc.utf8_trim_whitespace(cells), "")
         if name or pc.any(has_value).as_py():
             filled = pc.or_(filled, has_value)
-            name = name or (f"Unnamed: {index}" if line else f"column {index + 1}")
-            columns.append(pd.Series(pd.array(cells, dtype=TEXT), name=name))
+            default = f"Unnamed: {index}" if line else f"column {index + 1}"
+            columns.append(pd.Series(pd.array(cells, dtype=TEXT), name=name or default))
     if not columns or not pc.any(filled).as_py():
         raise DataError("The table has a header but no rows.")
     check_names([str(column.name) for column in columns])
     frame = pd.concat(columns, axis=1)
     if not pc.all(filled).as_py():
         frame = frame[filled.to_numpy()]
-    if not is_header_stated:
-        _check_is_not_data(frame, header)
-    if count := count_notes(frame, line_of):
-        text = next(cell.strip() for cell in frame.iloc[-count] if cell.strip())
-        notes.append(f"Left out {count} row(s) under the table, starting {text[:60]!r}.")
-        frame = frame.iloc[:-count]
-    if _are_units(frame):
-        notes.append(f"Left out the units on {place(frame.index[0])}.")
-        frame = frame.iloc[1:]
-    if label := _total_label(frame):
-        notes.append(f"Left out the {label!r} row on {place(frame.index[-1])}.")
-        frame = frame.iloc[:-1]
-    return Grid(frame, layout, place, notes)
+    return frame
 
 
 def _check_is_not_data(frame: pd.DataFrame, header: Record) -> None:
@@ -173,17 +189,20 @@ def _check_is_not_data(frame: pd.DataFrame, header: Record) -> None:
     again = pd.DataFrame({name: frame[name] == written.get(name, name) for name in frame.columns})
     repeated = again.columns[again.any()]
     if 2 * len(repeated) >= frame.shape[1]:
-        raise DataError(
+        raise OptionError(
             f"Row {header[0]} should name the columns, but {repeated[0]!r} is also a value below "
             f"it. Set the header row to 0 if there is no header, or to {header[0]} if these are "
-            "names."
+            "names.",
+            options=["header_row"],
         )
 
 
 def check_names(names: Sequence[str]) -> None:
+    """Refuse a name that several columns have."""
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise DataError(
-            f"Several columns are named {repeated[0]!r}. Rename one, or set the header row."
+        raise OptionError(
+            f"Several columns are named {repeated[0]!r}. Rename one, or set the header row.",
+            options=["header_row"],
         )
 
 
@@ -202,3 +221,25 @@ def _total_label(frame: pd.DataFrame) -> str | None:
         if _TOTAL.fullmatch(label.strip()) and (frame[name] == label).sum() == 1:
             return str(label).strip()
     return None
+
+
+def _count_footnotes(frame: pd.DataFrame, line_of: Callable[[int], int]) -> int:
+    """Count the last rows that are notes. A row that merely has empty cells is not one."""
+    count = 0
+    for back in range(1, min(MOST_NOTES, len(frame) - 1) + 1):
+        filled = [(name, cell.strip()) for name, cell in frame.iloc[-back].items() if cell.strip()]
+        name, text = filled[0]
+        is_alone = len(filled) == 1 and frame.shape[1] > 1
+        if not is_alone and not (_NOTE_LABEL.match(text) and name == frame.columns[0]):
+            break
+        above = stripped(frame[name].iloc[:-back])
+        if matches(above, r".*:.*").mean() > 0.5 or (above == text).any():
+            break  # the column's own values look like this
+        if _NOTE_LABEL.match(text) or _NOTE_SIGN.match(text):
+            count = back
+        elif re.search(r"[^\W\d]{2}", text) and re.search(r"[ :]", text):
+            is_among_numbers = not text[0].isdigit() and not matches(above, r".*\pL\pL.*").any()
+            before, own = frame.index[-back - 1], frame.index[-back]
+            if is_among_numbers or line_of(own) > line_of(before) + 1:
+                count = back
+    return count

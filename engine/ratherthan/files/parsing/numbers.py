@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ratherthan.errors import DataError
-from ratherthan.files.errors import UnknownValuesError
+from ratherthan.files.errors import OptionError, UnknownValuesError
 from ratherthan.files.parsing.cells import EMPTY_IN_PANDAS, TEXT, Cells, matches, replaced, stripped
 
 _FEW = 20
@@ -29,8 +29,12 @@ def _pattern(mark: str) -> str:
     )
 
 
-class Numerals:
-    """A column's spellings, and which of them are numbers under each decimal mark."""
+class NumberParser:
+    """Parses a column as numbers.
+
+    `marks` are the decimal marks under which every spelling is a number, and `words` the spellings
+    that are numbers under neither. `unit` is the sign or word that was taken off them all.
+    """
 
     def __init__(self, cells: Cells, *, with_units: bool = False) -> None:
         self.cells = cells
@@ -81,29 +85,32 @@ class Numerals:
         if not self.words.empty:
             self._refuse_words()
         if mark is None and not self.marks:
-            point, comma = (self.cells.first(self._unfit(mark)) for mark in MARKS[::-1])
+            point = self.cells.quote_first(self._unfit(","))
+            comma = self.cells.quote_first(self._unfit("."))
             raise DataError(f"{name!r} mixes decimal marks: {point}, but {comma}. Use only one.")
         if mark is None:
-            mark = self.marks[0] if len(self.marks) == 1 else self._settle(point_is_usual)
+            mark = self.marks[0] if len(self.marks) == 1 else self._infer_mark(point_is_usual)
         elif mark not in self.marks:
-            raise DataError(
-                f"In {name!r}, {self.cells.first(self._unfit(mark))} is not a number with the "
-                f"decimal mark {mark!r}. Correct the cell, or set the other decimal mark."
+            raise OptionError(
+                f"In {name!r}, {self.cells.quote_first(self._unfit(mark))} is not a number with "
+                f"the decimal mark {mark!r}. Correct the cell, or set the other decimal mark.",
+                options=["decimal"],
             )
-        return self.cells.spread(self._parse(mark))
+        return self.cells.to_rows(self._parse(mark))
 
     def _refuse_words(self) -> None:
-        cells, first = self.cells, self.cells.first(self.words)
+        cells, first = self.cells, self.cells.quote_first(self.words)
         if matches(self.words, r".*\d ?%").all():
             raise DataError(
                 f"{cells.name!r} mixes plain numbers with percentages such as {first}. "
                 "Write them all in one way."
             )
         finding = f"{cells.name!r} should hold numbers, but {first} is not a number."
-        if 2 * cells.rows(self.words) <= cells.rows(cells.filled):
-            raise DataError(
+        if 2 * cells.count_rows(self.words) <= cells.count_rows(cells.filled):
+            raise OptionError(
                 f"{finding} Write a plain number, empty the cell, or set the column's kind to "
-                "category."
+                "category.",
+                options=["kinds"],
             )
         words = sorted(set(cells.spellings) - EMPTY_IN_PANDAS)
         raise UnknownValuesError(
@@ -118,7 +125,8 @@ class Numerals:
     def _unfit(self, mark: str) -> "pd.Series[str]":
         return self._spellings[~self._fits[mark]]
 
-    def _settle(self, point_is_usual: bool) -> str:
+    def _infer_mark(self, point_is_usual: bool) -> str:
+        """Choose the decimal mark of a column that reads both ways, or refuse to guess."""
         marked = self._spellings[matches(self._spellings, _GROUPED)]
         if marked.empty:
             return "."
@@ -130,10 +138,11 @@ class Numerals:
         ):
             return "."
         digits = marked.iloc[0].replace(",", ".")
-        raise DataError(
-            f"In {self.cells.name!r}, {self.cells.first(marked)} may be about "
+        raise OptionError(
+            f"In {self.cells.name!r}, {self.cells.quote_first(marked)} may be about "
             f"{round(float(digits))} or may be {digits.replace('.', '')}. "
-            "Set the decimal mark to '.' or ','."
+            "Set the decimal mark to '.' or ','.",
+            options=["decimal"],
         )
 
     def _parse(self, mark: str) -> "pd.Series[Any]":
@@ -141,7 +150,7 @@ class Numerals:
         if mark == "," or not self._is_plain:
             noise = r"^\+|[ ',]" if mark == "." else r"^\+|[ '.]"
             spellings = replaced(replaced(spellings, noise, ""), ",", ".")
-        whole = len(spellings) and matches(spellings, r"-?\d{1,18}").all()
+        whole = not spellings.empty and matches(spellings, r"-?\d{1,18}").all()
         # Arrow rounds correctly, so a value on a tree's threshold stays on it.
         numbers = pa.array(spellings.array).cast(pa.int64() if whole else pa.float64())
         return pd.Series(np.asarray(numbers), index=spellings.index)

@@ -7,12 +7,13 @@ import pyarrow.parquet as pq
 
 from ratherthan.errors import DataError
 from ratherthan.files.limits import check_shape, check_size
-from ratherthan.files.parsing.cells import tidy
 from ratherthan.files.parsing.grids import Grid, check_names
 from ratherthan.files.results import Layout
+from ratherthan.files.spelling import tidy
 
 
 def read_parquet(content: bytes) -> Grid:
+    """Read a Parquet file as a grid whose columns are typed already."""
     try:
         table = _read(content)
         # The file's notes for pandas would hide a saved index, which is often the id.
@@ -56,6 +57,7 @@ def _spelled_size(chunk: "pa.DictionaryArray") -> int:
 
 
 def _unpack(cells: "pa.ChunkedArray", stated: "pa.DataType") -> "pa.ChunkedArray":
+    """Give a column that was read as a dictionary its stated type. Decimals become floats."""
     if pa.types.is_decimal(stated):
         return cells.cast(pa.string()).cast(pa.float64())
     if pa.types.is_dictionary(cells.type) and not pa.types.is_dictionary(stated):

@@ -5,13 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.errors import ModelError
-from ratherthan.models.adapters.base import Adapter, BoosterModel, not_a_classifier
-from ratherthan.models.adapters.detector_model import AnomalyDetector
-from ratherthan.models.adapters.function_model import ProbabilityFunction, as_probabilities
+from ratherthan.models.adapters.base import Adapter, BoosterModel, CutName
+from ratherthan.models.adapters.function_model import (
+    AnomalyDetector,
+    ProbabilityFunction,
+    as_probabilities,
+)
 from ratherthan.models.adapters.lightgbm_model import LightGBMModel
 from ratherthan.models.adapters.onnx_model import OnnxModel
-from ratherthan.models.adapters.xgboost_model import CutName, XGBoostModel
+from ratherthan.models.adapters.xgboost_model import XGBoostModel
+from ratherthan.models.errors import not_a_classifier, several_targets
+from ratherthan.models.wrappers import inherits, package_of
 
 __all__ = [
     "Adapter",
@@ -24,49 +28,85 @@ __all__ = [
     "XGBoostModel",
     "as_classifier",
     "as_probabilities",
-    "not_a_classifier",
+    "booster_of",
 ]
 
 
 def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: bool = True) -> Any:
-    """Wrap a model that needs it, and return any other as it is. `model` is never altered.
+    """Give a booster the interface of a scikit-learn classifier. `model` is never altered.
 
-    Given the table, the result spells columns and categories as the table does, which
-    matters where a format loses them: LightGBM turns spaces into underscores, and XGBoost
-    cuts non-ASCII category lists short.
+    Parameters
+    ----------
+    model
+        Any model. One that needs no adapter is returned as it is.
+    data
+        The table. The result then spells columns and categories as the table does, which matters
+        where a format loses them: LightGBM turns spaces into underscores, and XGBoost cuts
+        non-ASCII category lists short.
+    as_saved
+        Whether an `xgboost.Booster` read from an `XGBClassifier`'s file stands for that
+        classifier. Any other predicts as its own `predict` does, with every tree.
 
-    With `as_saved`, an `xgboost.Booster` read from an `XGBClassifier`'s file stands for that
-    classifier. Any other predicts as its own `predict` does, with every tree.
+    Returns
+    -------
+    classifier
+        An adapter with `predict`, `predict_proba` and `classes_`, or `model`.
 
     Raises
     ------
     ModelError
         If a booster does not predict one class a row.
+
+    Examples
+    --------
+    >>> import xgboost
+    >>> rows = xgboost.DMatrix([[0], [1]] * 10, label=[0, 1] * 10)
+    >>> booster = xgboost.train({"objective": "binary:logistic", "nthread": 1}, rows, 1)
+    >>> as_classifier(booster).predict([[0], [1]]).tolist()
+    [0, 1]
     """
-    kind = (type(model).__module__.partition(".")[0], type(model).__name__)
-    if kind == ("xgboost", "Booster"):
+    package, name = package_of(model), type(model).__name__
+    if (package, name) == ("xgboost", "Booster"):
         model = XGBoostModel(model, as_estimator=as_saved and "scikit_learn" in model.attributes())
-    elif kind == ("lightgbm", "Booster"):
+    elif (package, name) == ("lightgbm", "Booster"):
         model = LightGBMModel(model)
-    elif kind in (("xgboost", "XGBClassifier"), ("xgboost", "XGBRFClassifier")):
+    elif package == "xgboost" and name in ("XGBClassifier", "XGBRFClassifier"):
         if model.__sklearn_is_fitted__() and "c" in (model.get_booster().feature_types or ()):
-            missing = np.nan if model.missing is None else model.missing
-            model = XGBoostModel(model.get_booster(), missing=missing, as_estimator=True)
-    elif kind == ("lightgbm", "LGBMClassifier"):
-        if model.__sklearn_is_fitted__() and not callable(model.objective):
-            model = LightGBMModel(model.booster_, classes=model.classes_)
-    elif kind[0] == "catboost" and hasattr(model, "is_fitted") and model.is_fitted():
+            model = _xgboost_inside(model)
+    elif (package, name) == ("lightgbm", "LGBMClassifier"):
+        if model.__sklearn_is_fitted__():
+            model = booster_of(model) or model
+    elif package == "catboost" and hasattr(model, "is_fitted") and model.is_fitted():
         model = _named_catboost(model)
-    elif kind[0] in ("xgboost", "lightgbm") and kind[1].endswith(("Regressor", "Ranker")):
-        raise not_a_classifier(kind[1])
+    elif package in ("xgboost", "lightgbm") and name.endswith(("Regressor", "Ranker")):
+        raise not_a_classifier(name)
     return model.matched(data) if isinstance(model, Adapter) and data is not None else model
 
 
+def booster_of(estimator: Any) -> BoosterModel | None:
+    """Return the XGBoost or LightGBM booster that an estimator predicts with, if it has one."""
+    if isinstance(estimator, BoosterModel):
+        return estimator if type(estimator) in (XGBoostModel, LightGBMModel) else None
+    if inherits(estimator, "XGBClassifier", library="xgboost"):
+        classifies = str(estimator.objective).startswith(("binary:", "multi:"))
+        return _xgboost_inside(estimator) if classifies else None
+    is_lightgbm = inherits(estimator, "LGBMClassifier", library="lightgbm")
+    if is_lightgbm and not callable(estimator.objective):
+        return LightGBMModel(estimator.booster_, classes=estimator.classes_)
+    return None
+
+
+def _xgboost_inside(estimator: Any) -> XGBoostModel:
+    missing = np.nan if estimator.missing is None else estimator.missing
+    return XGBoostModel(estimator.get_booster(), missing=missing, as_estimator=True)
+
+
 def _named_catboost(model: Any) -> Any:
+    """Return a copy of a CatBoost classifier that reports its columns as scikit-learn does."""
     if type(model).__name__ in ("CatBoostRegressor", "CatBoostRanker") or not len(model.classes_):
         raise not_a_classifier("CatBoost model")
     if model.get_all_params().get("loss_function") in ("MultiLogloss", "MultiCrossEntropy"):
-        raise ModelError("This CatBoost model predicts several targets. Explain one at a time.")
+        raise several_targets("CatBoost model")
     if type(model).__name__ == "CatBoost":
         from catboost import to_classifier
 

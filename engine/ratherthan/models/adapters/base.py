@@ -4,23 +4,35 @@ import copy
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Array, Floats
-from ratherthan.errors import DataError, ModelError
+from ratherthan.errors import DataError
+from ratherthan.models.errors import missing_columns
 from ratherthan.tables.columns import plain
 
 
-def not_a_classifier(what: str) -> ModelError:
-    """Word the refusal of a regressor or a ranker."""
-    return ModelError(f"This {what} predicts numbers. Only classifiers can be explained.")
+@dataclass(frozen=True, slots=True, eq=False)
+class CutName:
+    """A category of which XGBoost kept only the length and perhaps the start."""
+
+    start: str
+    length: int
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, str) and len(value) == self.length and value.startswith(self.start)
 
 
 class Adapter(ABC):
-    """What the adapters share. `feature_names_in_` exists only where the model has names."""
+    """A model of another format, with the interface of a scikit-learn classifier.
+
+    `feature_names_in_` exists only where the model has names. A model's fingerprint covers its
+    adapter's class name and attribute names, so renaming one makes saved work report another model.
+    """
 
     classes_: Array
 
@@ -33,20 +45,20 @@ class Adapter(ABC):
     def predict(self, rows: Any) -> Array:
         """Return each row's class."""
 
-    def matched(self, data: pd.DataFrame) -> "Adapter":
+    def matched(self, data: pd.DataFrame) -> Self:
         """Return a copy that spells its columns as `data` does, where `data` has them."""
-        twin = copy.copy(self)
+        matched = copy.copy(self)
         if hasattr(self, "feature_names_in_"):
-            names = [_find(name, data.columns) for name in self.feature_names_in_]
-            twin.feature_names_in_ = np.array(names, dtype=object)
-        return twin
+            names = [_find_column(name, data.columns) for name in self.feature_names_in_]
+            matched.feature_names_in_ = np.array(names, dtype=object)
+        return matched
 
     def _select(self, rows: Any) -> pd.DataFrame:
+        """Return the model's columns, in its order."""
         if isinstance(rows, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            keys = [_find(name, rows.columns) for name in self.feature_names_in_]
+            keys = [_find_column(name, rows.columns) for name in self.feature_names_in_]
             if missing := [key for key in keys if key not in rows.columns]:
-                names = ", ".join(map(repr, missing))
-                raise DataError(f"The model needs {names}, which the table lacks.")
+                raise missing_columns(missing)
             return rows if keys == list(rows.columns) else rows[keys]
         frame = pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows)
         if frame.shape[1] != self.n_features_in_:
@@ -69,15 +81,26 @@ class BoosterModel(Adapter):
     def scores(self, encoded: Floats) -> Array:
         """Return each class's probability, or with two classes the second's."""
 
+    @abstractmethod
+    def categorical_features(self) -> list[int]:
+        """List the features that the trees split as categories."""
+
+    def whole_categories(self) -> dict[int, list[Any] | None]:
+        """Map each categorical feature to its training values, or to None if some are not known."""
+        whole: dict[int, list[Any] | None] = dict.fromkeys(self.categorical_features())
+        for index, names in self.categories.items():
+            whole[index] = None if any(isinstance(name, CutName) for name in names) else names
+        return whole
+
     def encode(self, rows: Any) -> Floats:
         """Return what the trees test: numbers, category codes, and NaN if empty or unseen."""
         frame = self._select(rows)
         encoded = np.empty(frame.shape)
         for index, (_, cells) in enumerate(frame.items()):
             if index in self.categories:
-                positions, distinct = pd.factorize(cells)
+                value_of_row, distinct = pd.factorize(cells)
                 codes = self._codes(index, [plain(value) for value in distinct], cells.name)
-                encoded[:, index] = np.array([*codes, np.nan])[positions]
+                encoded[:, index] = np.array([*codes, np.nan])[value_of_row]
             else:
                 encoded[:, index] = as_numbers(cells)
         return encoded
@@ -106,7 +129,7 @@ def as_numbers(cells: "pd.Series[Any]") -> Floats:
         ) from None
 
 
-def _find(name: Hashable, columns: "pd.Index[Any]") -> Hashable:
+def _find_column(name: Hashable, columns: "pd.Index[Any]") -> Hashable:
     """Return the column that a saved name stands for, or the name if none does."""
     if name in columns:
         return name

@@ -1,4 +1,4 @@
-"""A function that gives probabilities, as a classifier."""
+"""Functions that give probabilities, and anomaly detectors, as classifiers."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ SUM_TOLERANCE = 0.01
 
 
 def as_probabilities(output: Any) -> Floats | None:
-    """Return a line of class probabilities for each row, or None if `output` holds other things.
+    """Return each row's class probabilities, or None if `output` holds other things.
 
     A lone column is the second of two classes' probability.
     """
@@ -49,3 +49,15 @@ class ProbabilityFunction:
     def predict(self, rows: Any) -> Array:
         """Return each row's class."""
         return np.asarray(self.predict_proba(rows).argmax(axis=1))
+
+
+class AnomalyDetector:
+    """Names the two labels of scikit-learn's detectors: -1 for an anomaly, and 1 for the rest."""
+
+    def __init__(self, detector: Any) -> None:
+        self.detector = detector
+        self.classes_ = np.array([-1, 1])
+
+    def predict(self, rows: Any) -> Array:
+        """Return each row's label."""
+        return np.asarray(self.detector.predict(rows))

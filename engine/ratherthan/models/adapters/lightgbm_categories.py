@@ -21,7 +21,7 @@ TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class TrainingRange:
     """The least and greatest number that a feature held in training."""
 
     least: float
@@ -29,7 +29,7 @@ class Seen:
     is_categorical: bool
 
     @classmethod
-    def of(cls, info: str) -> "Seen | None":
+    def of(cls, info: str) -> "TrainingRange | None":
         """Read an entry of `feature_infos`. A feature that was of no use has none."""
         if info == "none":
             return None
@@ -51,7 +51,9 @@ class Pairing(NamedTuple):
 
 
 def pair_lists(
-    lists: Sequence[list[Any]], seen: Sequence[Seen | None], columns: Mapping[int, "pd.Series[Any]"]
+    lists: Sequence[list[Any]],
+    seen: Sequence[TrainingRange | None],
+    columns: Mapping[int, "pd.Series[Any]"],
 ) -> Pairing:
     """Pair lists with features, in order, so that the fewest cells of `columns` are out of place.
 
@@ -61,9 +63,9 @@ def pair_lists(
     # The least cost of a whole pairing that gives each list to each feature.
     totals = _cheapest_before(costs) + costs + _cheapest_before(costs[::-1, ::-1])[::-1, ::-1]
     pairing = Pairing({}, [])
-    for values, line in zip(lists, totals, strict=True):
-        owners = np.flatnonzero(line <= line.min() + TOLERANCE).tolist()
-        if len(owners) == 1 and math.isfinite(line.min()):
+    for values, by_feature in zip(lists, totals, strict=True):
+        owners = np.flatnonzero(by_feature <= by_feature.min() + TOLERANCE).tolist()
+        if len(owners) == 1 and math.isfinite(by_feature.min()):
             pairing.lists[owners[0]] = values
         # It makes no difference if the values are their own codes, or the features are unused.
         elif values != list(range(len(values))) and any(seen[owner] for owner in owners):
@@ -74,14 +76,14 @@ def pair_lists(
 def _cheapest_before(costs: Floats) -> Floats:
     """For each list and feature, return the least cost of the earlier lists on earlier features."""
     before = np.zeros(costs.shape)
-    for line in range(1, len(costs)):
-        least = np.minimum.accumulate(before[line - 1] + costs[line - 1])
-        before[line] = np.append(np.inf, least[:-1])
+    for row in range(1, len(costs)):
+        least = np.minimum.accumulate(before[row - 1] + costs[row - 1])
+        before[row] = np.append(np.inf, least[:-1])
     return before
 
 
 def _costs(
-    lists: Sequence[list[Any]], seen: Seen | None, cells: "pd.Series[Any] | None"
+    lists: Sequence[list[Any]], seen: TrainingRange | None, cells: "pd.Series[Any] | None"
 ) -> list[float]:
     """Say how much worse a feature fits with each list than as plain numbers."""
     fits = [seen is None or seen.could_be_codes(len(values)) for values in lists]
@@ -95,19 +97,20 @@ def _costs(
     unlike_numbers = sum(
         share for value, share in shares if isinstance(value, str) or not least <= value <= greatest
     )
-    unlike_numbers += isinstance(cells.dtype, pd.CategoricalDtype)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        unlike_numbers += 1
+    # Words that no list holds still need a list more than numbers do.
+    word_bonus = 0.5 if any(isinstance(value, str) for value, _ in shares) else 0.0
     costs = []
     for values, fit in zip(lists, fits, strict=True):
         listed = set(map(_spelling, values))
         unlisted = sum(share for value, share in shares if value not in listed)
-        # Words that no list holds still need a list more than numbers do.
-        is_worded = any(isinstance(value, str) for value, _ in shares)
-        costs.append(unlisted - unlike_numbers - is_worded / 2 if fit else math.inf)
+        costs.append(unlisted - unlike_numbers - word_bonus if fit else math.inf)
     return costs
 
 
 def _spelling(value: Any) -> float | str:
-    """A table may not be typed or spelt as the model's was yet."""
+    """Return a value in a form that ignores type and case, which may not be the model's yet."""
     try:
         return float(plain(value))
     except (TypeError, ValueError):

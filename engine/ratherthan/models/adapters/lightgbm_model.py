@@ -1,15 +1,16 @@
 """A LightGBM booster as a classifier."""
 
 import re
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Array, Floats
 from ratherthan.errors import DataError
-from ratherthan.models.adapters.base import BoosterModel, not_a_classifier
-from ratherthan.models.adapters.lightgbm_categories import Seen, pair_lists
+from ratherthan.models.adapters.base import BoosterModel
+from ratherthan.models.adapters.lightgbm_categories import TrainingRange, pair_lists
+from ratherthan.models.errors import not_a_classifier
 from ratherthan.tables.columns import plain
 
 # LightGBM reads any number up to this size as 0.
@@ -32,20 +33,24 @@ class LightGBMModel(BoosterModel):
         count = max(booster.num_model_per_iteration(), 2)
         self.classes_ = np.arange(count) if classes is None else np.asarray(classes)
         infos = text.partition("\nfeature_infos=")[2].partition("\n")[0]
-        self._seen = [Seen.of(info) for info in infos.split()]
+        self._seen = [TrainingRange.of(info) for info in infos.split()]
         self.declared = [i for i, seen in enumerate(self._seen) if seen and seen.is_categorical]
         self._lists = [list(map(plain, values)) for values in booster.pandas_categorical or ()]
         self._pair({})
 
-    def matched(self, data: pd.DataFrame) -> "LightGBMModel":
-        twin: Any = super().matched(data)
-        keys = getattr(twin, "feature_names_in_", range(self.n_features_in_))
+    def matched(self, data: pd.DataFrame) -> Self:
+        matched = super().matched(data)
+        keys = getattr(matched, "feature_names_in_", range(self.n_features_in_))
         if self._lists and len(data) and not self._is_settled:
             unique = data.loc[:, ~data.columns.duplicated()]
-            twin._pair({index: unique[key] for index, key in enumerate(keys) if key in unique})
-        return twin  # type: ignore[no-any-return]
+            matched._pair({index: unique[key] for index, key in enumerate(keys) if key in unique})
+        return matched
+
+    def categorical_features(self) -> list[int]:
+        return self.declared
 
     def _pair(self, columns: dict[int, "pd.Series[Any]"]) -> None:
+        """Give each category list to its feature, using any of the table's `columns`."""
         self.categories, self._doubtful = (
             pair_lists(self._lists, self._seen, columns) if self._lists else ({}, [])
         )

@@ -10,8 +10,10 @@ import pandas as pd
 
 from ratherthan.arrays import Array
 from ratherthan.errors import DataError, ModelError
-from ratherthan.models.adapters.base import Adapter, as_numbers, not_a_classifier
+from ratherthan.models.adapters.base import Adapter, as_numbers
 from ratherthan.models.adapters.function_model import as_probabilities
+from ratherthan.models.errors import not_a_classifier
+from ratherthan.models.library_errors import is_unknown_onnx_category
 
 
 class OnnxModel(Adapter):
@@ -21,9 +23,10 @@ class OnnxModel(Adapter):
         """`has_probabilities` is what the graph suggests. A trial row, if accepted, decides."""
         self.session = session
         self._inputs = session.get_inputs()
-        self._widths = [(list(entry.shape[1:]) or [1])[0] for entry in self._inputs]
+        self._widths = [input_width(entry) for entry in self._inputs]
         for entry, width in zip(self._inputs, self._widths, strict=True):
-            if len(entry.shape) > 2 or not isinstance(width, int) or "tensor" not in entry.type[:6]:
+            is_tensor = entry.type.startswith("tensor")
+            if len(entry.shape) > 2 or not isinstance(width, int) or not is_tensor:
                 raise ModelError(
                     f"The ONNX input {entry.name!r} has shape {entry.shape}. "
                     "Export the model with inputs of shape [None, number of columns]."
@@ -33,11 +36,15 @@ class OnnxModel(Adapter):
         super().__init__(names, sum(self._widths))
         self.classes_ = np.array(classes)
         self._has_probabilities = has_probabilities
+        self._try_a_row(classes)
+
+    def _try_a_row(self, classes: Sequence[Any]) -> None:
+        """Settle the classes, and whether there are probabilities, from a row of zeros."""
         try:
             labels, scores = self._run(np.zeros((1, self.n_features_in_), dtype=np.int64))
         except Exception as error:
             # The runtime's errors share no base class. A strict encoder refuses a made-up row.
-            if "Unknown Category" in str(error) and classes:
+            if is_unknown_onnx_category(error) and classes:
                 return
             raise
         are_probabilities = as_probabilities(scores) is not None
@@ -45,7 +52,7 @@ class OnnxModel(Adapter):
             self.classes_ = np.array(classes or range(scores.shape[1]))
             # Margins come under the same output name as probabilities do.
             self._has_probabilities = bool((scores >= 0).all() and abs(scores.sum() - 1) < 1e-4)
-        elif has_probabilities and are_probabilities and len(classes) in (0, 2):
+        elif self._has_probabilities and are_probabilities and len(classes) in (0, 2):
             self.classes_ = np.array(classes or range(2))
         elif labels is None:
             raise not_a_classifier("ONNX model")
@@ -60,11 +67,7 @@ class OnnxModel(Adapter):
         return vars(self) | {"session": graph, "_inputs": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        session = onnxruntime.InferenceSession(state["session"], options, ["CPUExecutionProvider"])
+        session = start_session(state["session"])
         vars(self).update(state, session=session, _inputs=session.get_inputs())
 
     @property
@@ -81,6 +84,7 @@ class OnnxModel(Adapter):
         return np.asarray(labels)
 
     def _run(self, rows: Any) -> tuple[Any, Any]:
+        """Return the graph's labels and scores. Either is None if the graph does not give it."""
         frame = self._select(rows)
         if self._inputs[0].shape[:1] == [1] and len(frame) > 1:
             runs = [self._run(frame.iloc[[row]]) for row in range(len(frame))]
@@ -103,6 +107,20 @@ class OnnxModel(Adapter):
             elif scores is None:
                 scores = output.reshape(len(frame), -1)
         return labels, scores
+
+
+def start_session(graph: bytes) -> Any:
+    """Load a graph into ONNX Runtime, on the processor and without logging."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def input_width(entry: Any) -> Any:
+    """Return how many columns a graph's input takes. A graph that leaves it open gives no int."""
+    return entry.shape[1] if len(entry.shape) > 1 else 1
 
 
 def _by_class(scores: Array) -> Array:

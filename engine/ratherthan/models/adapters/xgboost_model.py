@@ -2,30 +2,19 @@
 
 import json
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
 from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Array, Floats
-from ratherthan.errors import DataError, ModelError
-from ratherthan.models.adapters.base import BoosterModel, not_a_classifier
+from ratherthan.errors import DataError
+from ratherthan.models.adapters.base import BoosterModel, CutName
+from ratherthan.models.errors import not_a_classifier, several_targets
 from ratherthan.tables.columns import plain
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class CutName:
-    """A category of which XGBoost kept only the length and perhaps the start."""
-
-    start: str
-    length: int
-
-    def fits(self, value: Any) -> bool:
-        return isinstance(value, str) and len(value) == self.length and value.startswith(self.start)
 
 
 class XGBoostModel(BoosterModel):
@@ -45,7 +34,7 @@ class XGBoostModel(BoosterModel):
             raise not_a_classifier(f"XGBoost model, with objective {self.objective},")
         sizes = learner["learner_model_param"]
         if int(sizes["num_target"]) > 1:
-            raise ModelError("This XGBoost model predicts several targets. Explain one at a time.")
+            raise several_targets("XGBoost model")
         self.classes_ = np.arange(max(int(sizes["num_class"]), 2))
         self.missing = missing
         self._is_linear = learner["gradient_booster"]["name"] == "gblinear"
@@ -57,22 +46,27 @@ class XGBoostModel(BoosterModel):
         best = booster.attr("best_iteration") if as_estimator else None
         self.booster = booster if best is None or self._is_linear else booster[: int(best) + 1]
 
-    def matched(self, data: pd.DataFrame) -> "XGBoostModel":
-        twin: Any = super().matched(data)
-        twin.categories, twin._uncoded = dict(self.categories), []
-        types = list(self.booster.feature_types or ())
-        for index, key in enumerate(getattr(twin, "feature_names_in_", ())):
-            if key not in data.columns or types[index : index + 1] != ["c"]:
+    def matched(self, data: pd.DataFrame) -> Self:
+        matched = super().matched(data)
+        matched.categories, matched._uncoded = dict(self.categories), []
+        categorical = self.categorical_features()
+        for index, key in enumerate(getattr(matched, "feature_names_in_", ())):
+            if key not in data.columns or index not in categorical:
                 continue
             cells = data[key]
             values = [plain(value) for value in cells.astype("category").cat.categories]
             if index in self._stored:
-                twin.categories[index] = _restore_names(self._stored[index], values)
+                matched.categories[index] = _restore_names(self._stored[index], values)
             elif isinstance(cells.dtype, pd.CategoricalDtype):
-                twin.categories[index] = values  # the model holds no list, so codes are the table's
+                matched.categories[index] = (
+                    values  # the model holds no list, so codes are the table's
+                )
             elif index not in self.categories and not _may_be_codes(values, self.booster, index):
-                twin._uncoded.append(key)
-        return twin  # type: ignore[no-any-return]
+                matched._uncoded.append(key)
+        return matched
+
+    def categorical_features(self) -> list[int]:
+        return [index for index, kind in enumerate(self.booster.feature_types or ()) if kind == "c"]
 
     def encode(self, rows: Any) -> Floats:
         if self._uncoded:
@@ -87,16 +81,16 @@ class XGBoostModel(BoosterModel):
         codes = super()._codes(index, values, column)
         cut = {c: n for c, n in enumerate(self.categories[index]) if isinstance(n, CutName)}
         whole = _whole_names(self._stored[index]) if cut else []
-        for position in np.flatnonzero(np.isnan(codes)).tolist():
-            fitting = [code for code, name in cut.items() if name.fits(values[position])]
-            if values[position] in whole:
-                codes[position] = whole.index(values[position])
+        for at in np.flatnonzero(np.isnan(codes)).tolist():
+            fitting = [code for code, name in cut.items() if name.fits(values[at])]
+            if values[at] in whole:
+                codes[at] = whole.index(values[at])
             elif len(fitting) == 1 and cut[fitting[0]].start:
-                codes[position] = fitting[0]
+                codes[at] = fitting[0]
             elif fitting:
                 raise DataError(
                     f"XGBoost saved only part of the non-ASCII categories of {column!r}, so "
-                    f"{values[position]!r} cannot be placed. Use a table whose {column!r} holds "
+                    f"{values[at]!r} cannot be placed. Use a table whose {column!r} holds "
                     "exactly the categories that the model was trained on."
                 )
         return codes
@@ -136,25 +130,38 @@ class XGBoostModel(BoosterModel):
         return np.asarray(output)
 
 
+def category_splits(tree: dict[str, Any]) -> Iterator[tuple[int, list[int]]]:
+    """Yield each categorical split of a tree in JSON form: its node, and the codes going right."""
+    fields = (tree[f"categories_{field}"] for field in ("nodes", "segments", "sizes"))
+    for node, first, count in zip(*fields, strict=True):
+        yield node, tree["categories"][first : first + count]
+
+
+def _saved_trees(booster: Any) -> Any:
+    """Return the part of a booster's JSON form that holds its trees and categories."""
+    outer = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
+    return outer.get("gbtree", outer)["model"]
+
+
 def _stored_categories(booster: Any) -> dict[int, dict[str, Any]]:
     if "c" not in (booster.feature_types or ()):
         return {}
-    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
-    entries = trees.get("gbtree", trees)["model"].get("cats", {}).get("enc", [])
+    entries = _saved_trees(booster).get("cats", {}).get("enc", [])
     return {index: entry for index, entry in enumerate(entries) if entry["values"]}
 
 
 def _may_be_codes(values: list[Any], booster: Any, feature: int) -> bool:
-    """They are not if they lack a code that the trees list, and also go beyond all of those."""
+    """Say whether a column's values may be a feature's category codes.
+
+    They are not if they lack a code that the trees list, and also go beyond all of those.
+    """
     if not all(isinstance(value, Real) for value in values):
         return False
-    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
     listed: set[int] = set()
-    for tree in trees.get("gbtree", trees)["model"].get("trees", ()):
-        fields = (tree[f"categories_{field}"] for field in ("nodes", "segments", "sizes"))
-        for node, first, count in zip(*fields, strict=True):
+    for tree in _saved_trees(booster).get("trees", ()):
+        for node, codes in category_splits(tree):
             if tree["split_indices"][node] == feature:
-                listed.update(tree["categories"][first : first + count])
+                listed.update(codes)
     return listed <= set(values) or max(values, default=0) <= max(listed)
 
 
@@ -179,6 +186,7 @@ def _whole_names(entry: dict[str, Any]) -> list[str]:
 
 
 def _restore_names(entry: dict[str, Any], values: list[Any]) -> list[Any]:
+    """Complete the names that were cut short from a table's `values`, if they fit exactly."""
     names = _split_names(entry)
     cut = [name for name in names if isinstance(name, CutName)]
     if not cut:

@@ -30,10 +30,7 @@ def read_catboost(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
         raise UnreadableError("CatBoost combines its categorical or text columns inside its trees")
     if 2 * model.get_tree_leaf_counts().sum() > MOST_NODES:
         raise UnreadableError(f"its trees have more than {MOST_NODES:,} nodes")
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "model.json"
-        model.save_model(str(path), format="json")
-        saved = json.loads(path.read_bytes())
+    saved = json_form(model)
     scale, bias = saved["scale_and_bias"]
     trees = [_symmetric(tree) for tree in saved.get("oblivious_trees", ())]
     trees += [_nested(tree) for tree in saved.get("trees", ())]
@@ -65,8 +62,17 @@ def read_catboost(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
     )
 
 
+def json_form(model: Any, pool: Any = None) -> Any:
+    """Return a model as CatBoost exports it. A `pool` of rows adds the hashes of its categories."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "model.json"
+        model.save_model(str(path), format="json", pool=pool)
+        return json.loads(path.read_bytes())
+
+
 def _symmetric(tree: dict[str, Any]) -> _Tree:
     # The last split gives a leaf's number its highest bit, so it is the root.
+    """Write out an oblivious tree, which has one split for each level, node by node."""
     splits = (tree["splits"] or [])[::-1]
     widths = 2 ** np.arange(len(splits) + 1)
     leaves = np.reshape(tree["leaf_values"], (widths[-1], -1))
@@ -81,10 +87,12 @@ def _symmetric(tree: dict[str, Any]) -> _Tree:
 
 
 def _nested(root: dict[str, Any]) -> _Tree:
+    """Number the nodes of an ordinary tree, breadth first."""
     nodes, left = [root], []
     for node in nodes:
         left.append(len(nodes))
-        nodes += [node["left"], node["right"]] if "split" in node else []
+        if "split" in node:
+            nodes += [node["left"], node["right"]]
     splits = [node.get("split", {"float_feature_index": -1, "border": 0.0}) for node in nodes]
     nothing = np.zeros(np.size(nodes[-1]["value"]))
     return _Tree(
@@ -94,3 +102,9 @@ def _nested(root: dict[str, Any]) -> _Tree:
         np.array(left) + 1,
         np.array([nothing + node.get("value", 0.0) for node in nodes]),
     )
+
+
+READERS = {
+    "catboost.CatBoost": read_catboost,
+    "catboost.CatBoostClassifier": read_catboost,
+}

@@ -29,7 +29,8 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
     # Each tree becomes its splits, then its leaves.
     leaves = np.array([int(tree["num_leaves"]) for tree in trees])
     sizes = (2 * leaves - 1).tolist()
-    first_node, first_leaf = (np.repeat(starts(sizes) + skip, sizes) for skip in (0, leaves - 1))
+    first_node = np.repeat(starts(sizes), sizes)
+    first_leaf = np.repeat(starts(sizes) + leaves - 1, sizes)
     is_leaf = np.arange(sum(sizes)) >= first_leaf
 
     def joined(field: str, dtype: Any, where: Array = ~is_leaf) -> Array:
@@ -78,6 +79,7 @@ def _fields(block: str) -> dict[str, str]:
 
 
 def _category_sets(tree: dict[str, str]) -> list[Array]:
+    """List the codes that go left at each of a tree's categorical splits."""
     if "cat_threshold" not in tree:
         return []
     words = np.array(tree["cat_threshold"].split(), "<u4")

@@ -65,7 +65,7 @@ def _scores(
     """Score each class against the first, which with two classes gives the log-odds."""
     if not np.isfinite(start).all():
         raise UnreadableError("it rules some class out altogether")
-    first = int(len(start) == 2)
+    first = 1 if len(start) == 2 else 0  # the first class whose score is kept
 
     def relative(scores: Floats) -> Floats:
         return scores - scores[..., :1]
@@ -81,3 +81,12 @@ def _scores(
         matters=np.ones(model.n_features_in_, dtype=bool),
         is_linear=is_linear,
     )
+
+
+READERS = {
+    "sklearn.BernoulliNB": read_bernoulli,
+    "sklearn.CategoricalNB": read_categorical,
+    "sklearn.ComplementNB": read_counts,
+    "sklearn.MultinomialNB": read_counts,
+    "sklearn.GaussianNB": read_gaussian,
+}

@@ -24,3 +24,15 @@ def read_linear(model: Any, cut_off: CutOff | None) -> AdditiveScores:
         matters=np.ptp(coefficients, axis=1) > 0,
         is_linear=True,
     )
+
+
+READERS = {
+    "sklearn.LogisticRegression": read_linear,
+    "sklearn.LogisticRegressionCV": read_linear,
+    "sklearn.LinearDiscriminantAnalysis": read_linear,
+    "sklearn.LinearSVC": read_linear,
+    "sklearn.Perceptron": read_linear,
+    "sklearn.RidgeClassifier": read_linear,
+    "sklearn.RidgeClassifierCV": read_linear,
+    "sklearn.SGDClassifier": read_linear,
+}

@@ -102,6 +102,8 @@ def read_histogram_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
 
 
 def _join(trees: Sequence[Any], values: Floats, decision: Decision) -> TreeEnsemble:
+    """Put scikit-learn's trees into one set of flat arrays."""
+
     def joined(attribute: str) -> Array:
         return np.concatenate([getattr(tree, attribute) for tree in trees])
 
@@ -124,7 +126,7 @@ def _join(trees: Sequence[Any], values: Floats, decision: Decision) -> TreeEnsem
 
 
 def _category_splits(trees: Sequence[Any]) -> tuple[Ints, Bools]:
-    """Return each node's line of category flags, or -1, and the lines: which codes go left."""
+    """Return each node's row of category flags, or -1, and the rows: which codes go left."""
     count = int(getattr(trees[0], "_n_categories", np.zeros(1)).max())
     if count <= 0:
         nodes = sum(tree.node_count for tree in trees)
@@ -139,10 +141,10 @@ def _category_splits(trees: Sequence[Any]) -> tuple[Ints, Bools]:
     for code in range(count):
         listed = words[:, code % CATEGORY_CODES // 32] >> np.uint32(code % 32)
         goes_left[:, code] = np.where(is_hashed, _hash(words[:, 0] ^ np.uint32(code)), listed) & 1
-    lines, line_of = np.unique(goes_left, axis=0, return_inverse=True)
+    sets, set_of_split = np.unique(goes_left, axis=0, return_inverse=True)
     category_set = np.full(len(kinds), -1)
-    category_set[splits] = line_of.ravel()
-    return category_set, lines
+    category_set[splits] = set_of_split.ravel()
+    return category_set, sets
 
 
 def _hash(words: Array) -> Array:
@@ -150,3 +152,14 @@ def _hash(words: Array) -> Array:
     for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
         words = (words ^ (words >> np.uint32(shift))) * np.uint32(factor)
     return words
+
+
+READERS = {
+    "sklearn.DecisionTreeClassifier": read_forest,
+    "sklearn.ExtraTreeClassifier": read_forest,
+    "sklearn.RandomForestClassifier": read_forest,
+    "sklearn.ExtraTreesClassifier": read_forest,
+    "sklearn.GradientBoostingClassifier": read_gradient_boosting,
+    "sklearn.HistGradientBoostingClassifier": read_histogram_boosting,
+    "sklearn.IsolationForest": read_isolation_forest,
+}

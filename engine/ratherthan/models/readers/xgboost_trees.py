@@ -7,6 +7,7 @@ import numpy as np
 
 from ratherthan.arrays import Array, Floats
 from ratherthan.models.adapters import XGBoostModel
+from ratherthan.models.adapters.xgboost_model import category_splits
 from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision
 from ratherthan.models.forms import (
     TreeEnsemble,
@@ -20,8 +21,8 @@ from ratherthan.models.sparse_rows import STORED_ZERO
 OBJECTIVES = ("binary:logistic", "multi:softprob", "multi:softmax")
 
 
-def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> TreeEnsemble:
-    """Read a booster. `sample` is some of its input: in a sparse one, absent cells are empty."""
+def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, *, is_sparse: bool) -> TreeEnsemble:
+    """Read a booster. If its input is sparse, absent cells are empty."""
     learner = json.loads(model.booster.save_raw("json"))["learner"]
     kind = learner["gradient_booster"]["name"]
     if kind != "gbtree" or model.objective not in OBJECTIVES:
@@ -33,7 +34,7 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> Tr
     if not trees or int(trees[0]["tree_param"]["size_leaf_vector"]) > 1:
         raise UnreadableError("its trees do not each score one class")
     missing = model.missing
-    if hasattr(sample, "toarray"):
+    if is_sparse:
         if np.nan_to_num(missing) != 0:
             raise UnreadableError(f"it takes both 0 and {missing} to mean empty")
         missing = 0.0
@@ -44,18 +45,14 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, sample: Any) -> Tr
     sizes = [len(tree["left_children"]) for tree in trees]
     first_node = np.repeat(starts(sizes), sizes)
     left, numbers = joined("left_children", np.int64), joined("split_conditions", np.float32)
-    if (
-        hasattr(sample, "toarray")
-        and ((left >= 0) & (numbers > 0) & (numbers <= STORED_ZERO)).any()
-    ):
+    if is_sparse and ((left >= 0) & (numbers > 0) & (numbers <= STORED_ZERO)).any():
         raise UnreadableError("it splits sparse input too near to 0")
     category_set = np.full(len(left), -1)
     going_right: list[list[int]] = []
     for root, tree in zip(starts(sizes), trees, strict=True):
-        fields = (tree[f"categories_{field}"] for field in ("nodes", "segments", "sizes"))
-        for node, first, count in zip(*fields, strict=True):
+        for node, codes in category_splits(tree):
             category_set[root + node] = len(going_right)
-            going_right.append(tree["categories"][first : first + count])
+            going_right.append(codes)
 
     def scorer(rows: Any) -> Floats:
         encoded = rows.tocsr() if hasattr(rows, "toarray") else model.encode(rows)

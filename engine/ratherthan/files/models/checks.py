@@ -1,11 +1,22 @@
-"""Index checks for one tree, whichever library grew it."""
+"""Checks for a damaged model that all formats share, such as that of a tree's links."""
 
 from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Array, Bools
-from ratherthan.files.models.limits import require
+from ratherthan.errors import ModelError
+
+
+def damaged(reason: str) -> ModelError:
+    """Return the refusal of a damaged file."""
+    return ModelError(f"The model file is damaged: {reason.rstrip('.')}. Save it again.")
+
+
+def require(condition: Any, fault: str) -> None:
+    """Refuse the file, naming `fault`, unless `condition` holds."""
+    if not condition:
+        raise damaged(fault)
 
 
 def within(indices: Any, size: int) -> bool:

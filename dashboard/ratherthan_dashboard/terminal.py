@@ -31,7 +31,8 @@ def literal(value: Any) -> Any:
 
 def say(message: str) -> None:
     """Put one lasting line on standard error."""
-    click.echo(CLEAR_LINE * sys.stderr.isatty() + literal(message), err=True)
+    clear = CLEAR_LINE if sys.stderr.isatty() else ""
+    click.echo(clear + literal(message), err=True)
 
 
 def status(step: str) -> None:
@@ -40,16 +41,19 @@ def status(step: str) -> None:
         click.echo(CLEAR_LINE + step, err=True, nl=False)
 
 
-def report(step: str) -> None:
+def show_step(step: str) -> None:
     """Show a step on standard error: in a terminal over the last one, in a log below it."""
-    (status if sys.stderr.isatty() else say)(step)
+    if sys.stderr.isatty():
+        status(step)
+    else:
+        say(step)
 
 
 @contextmanager
 def progress() -> Iterator[None]:
     """Report any compiling as a step too, and clear the last step at the end."""
     try:
-        with watching(lambda _, step: report(step)):
+        with watching(lambda _, step: show_step(step)):
             yield
     finally:
         status("")

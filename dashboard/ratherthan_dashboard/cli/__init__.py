@@ -6,7 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -15,13 +15,13 @@ from ratherthan_dashboard.cli.commands.advise import advise
 from ratherthan_dashboard.cli.commands.ask import ask
 from ratherthan_dashboard.cli.commands.audit import audit
 from ratherthan_dashboard.cli.commands.compare import compare
-from ratherthan_dashboard.cli.commands.file_options import file_options, refusals
-from ratherthan_dashboard.cli.commands.options import typed
 from ratherthan_dashboard.cli.commands.program import program
 from ratherthan_dashboard.cli.commands.query import query
-from ratherthan_dashboard.cli.commands.scores import groups, shap
-from ratherthan_dashboard.cli.commands.subject import example_option, preload
-from ratherthan_dashboard.cli.commands.why import why
+from ratherthan_dashboard.cli.commands.why import groups, shap, why
+from ratherthan_dashboard.cli.inputs import INPUT_NAMES, Inputs, dashboard_input_options
+from ratherthan_dashboard.cli.loading import preload
+from ratherthan_dashboard.cli.options import typed
+from ratherthan_dashboard.cli.refusals import refusals
 from ratherthan_dashboard.server import launch
 from ratherthan_datasets import EXAMPLES
 
@@ -36,8 +36,7 @@ REFUSED, INTERRUPTED = 2, 130
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@example_option
-@file_options
+@dashboard_input_options
 @click.option(
     "--host",
     metavar="ADDRESS",
@@ -54,24 +53,24 @@ REFUSED, INTERRUPTED = 2, 130
 @click.version_option(package_name="ratherthan", message="ratherthan %(version)s")
 @click.pass_context
 def command(
-    context: click.Context, /, host: str | None, port: int | None, no_browser: bool, **files: Any
+    context: click.Context, inputs: Inputs, host: str | None, port: int | None, no_browser: bool
 ) -> None:
     """Ask why a classifier said one thing rather than another.
 
     With no command, open the dashboard.
     """
     if context.invoked_subcommand is not None:
-        if flags := typed(*files):
+        if flags := typed(*INPUT_NAMES):
             raise click.UsageError(f"Put {flags} after {context.invoked_subcommand}.")
         if flags := typed("host", "port", "no_browser"):
             raise click.UsageError(f"Only the dashboard takes {flags}; give no command.")
         return
-    place = launch.reserve(host, port)
+    endpoint = launch.reserve(host, port)
     given = None
-    if typed(*files):
+    if typed(*INPUT_NAMES):
         with terminal.progress(), refusals():
-            given = preload(**files)
-    launch.serve(place, given, partial(_announce, place.url), open_browser=not no_browser)
+            given = preload(inputs)
+    launch.serve(endpoint, given, partial(_announce, endpoint.url), open_browser=not no_browser)
 
 
 def _announce(url: str, access: Access | None) -> None:

@@ -18,6 +18,7 @@ class Access:
         return _same(given.strip(), self.token)
 
     def admits(self, cookies: Mapping[str, str]) -> bool:
+        """Say whether a visitor has the cookie that the token earns."""
         return _same(cookies.get(self.cookie_name, ""), self.cookie_value)
 
 

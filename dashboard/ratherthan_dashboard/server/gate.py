@@ -1,4 +1,4 @@
-"""Stands before every route of the server, media and downloads included."""
+"""Check every request's host, origin and access token, on media and downloads too."""
 
 import ipaddress
 import socket
@@ -43,6 +43,7 @@ class Gate:
         await answer(scope, receive, send)
 
     async def _choose(self, scope: Scope, receive: Receive) -> ASGIApp:
+        """Return the app if the request is admitted, or else the response that refuses it."""
         connection = HTTPConnection(scope)
         host = connection.headers.get("host", "")
         # Streamlit would ask an outside service for our public address to judge another origin.
@@ -57,7 +58,10 @@ class Gate:
         return PlainTextResponse("Open the dashboard at the address that it printed.", 403)
 
     def _is_own_name(self, host: str) -> bool:
-        """Any other name could be a stranger's site, pointed at this computer."""
+        """Say whether a Host header names this server.
+
+        Any other name could be a stranger's site, pointed at this computer (DNS rebinding).
+        """
         try:
             name = (urlsplit(f"//{host}").hostname or "").rstrip(".")
             return name in self._names or (self._any_address and bool(ipaddress.ip_address(name)))
@@ -66,7 +70,10 @@ class Gate:
 
 
 async def _sign_in(request: Request, access: Access) -> Response:
-    """The form posts to the page that was asked for, so the token is never in an address."""
+    """Show the token form, or check a posted token and set the cookie.
+
+    The form posts to the page that was asked for, so the token is never in an address.
+    """
     if request.method != "POST":
         return _form("")
     if not access.is_token(await _posted_token(request)):

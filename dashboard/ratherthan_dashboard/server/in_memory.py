@@ -28,7 +28,7 @@ class Dashboard:
     def __init__(self, url: str, process: subprocess.Popen[bytes]) -> None:
         self.url = url
         self._process = process
-        atexit.register(self._outlast_the_script)
+        atexit.register(self._at_exit)
 
     def wait(self) -> None:
         """Keep the dashboard open until Ctrl+C, then close it."""
@@ -39,10 +39,10 @@ class Dashboard:
 
     def close(self) -> None:
         """Stop the dashboard and free its port."""
-        atexit.unregister(self._outlast_the_script)
+        atexit.unregister(self._at_exit)
         _stop(self._process)
 
-    def _outlast_the_script(self) -> None:
+    def _at_exit(self) -> None:
         # A prompt or a notebook that is being left, or a script that failed, should just end.
         if hasattr(sys, "ps1") or hasattr(sys, "last_value"):
             self.close()
@@ -79,6 +79,8 @@ def show(
     ----------
     model
         Anything with `predict`, a function from a DataFrame to labels, or None to train one.
+    data
+        The table.
     rules, features, threshold
         As for `Explainer`. Each visitor starts from these rules, and may edit their own copy.
     labels
@@ -87,26 +89,42 @@ def show(
         As for `match_table`.
     port
         The default is the first free one from 8501.
+    open_browser
+        Whether to open the dashboard in the default browser.
+
+    Returns
+    -------
+    Dashboard
+        Its `url`, with `wait` and `close`. Leaving a `with` block closes it.
 
     Raises
     ------
     RatherThanError
         If the model cannot be copied or does not fit the table, or the port is busy.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"income": [10, 90], "approved": ["no", "yes"]})
+    >>> with show(None, table, open_browser=False) as dashboard:
+    ...     dashboard.url.startswith("http://127.0.0.1:")
+    True
     """
     import pandas as pd
 
-    from ratherthan import Rules, errors
+    import ratherthan
+    from ratherthan import DataError, RatherThanError, Rules
     from ratherthan.files import as_value_map
     from ratherthan_dashboard.work.rules_link import labelled
 
     if not isinstance(data, pd.DataFrame):
-        raise errors.DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
+        raise DataError(f"data must be a DataFrame, not a {type(data).__name__}.")
     if isinstance(features, str):
-        raise errors.DataError(f"features is a list of columns; write [{features!r}].")
+        raise DataError(f"features is a list of columns; write [{features!r}].")
     if not isinstance(rules, Rules | None):
-        raise errors.DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
+        raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
     if port is not None and not (isinstance(port, int) and 0 < port < 2**16):
-        raise errors.RatherThanError(f"port must be a whole number from 1 to 65535, not {port!r}.")
+        raise RatherThanError(f"port must be a whole number from 1 to 65535, not {port!r}.")
     given = Preloaded(
         frame=data,
         model=model,
@@ -115,12 +133,12 @@ def show(
         rules=labelled(rules or Rules(), Rules(labels=labels or {}).labels),
         read_options={} if mapping is None else {"mapping": as_value_map(mapping)},
     )
-    parcel = _pack((given, port, open_browser))
+    payload = _serialise((given, port, open_browser))
     process = _start()
     try:
-        reply = _hand_over(process, parcel)
+        reply = _send(process, payload)
         if "error" in reply:
-            raise getattr(errors, reply["error"])(reply["message"])
+            raise getattr(ratherthan, reply["error"])(reply["message"])
     except BaseException:
         _stop(process)
         raise
@@ -128,7 +146,7 @@ def show(
     return Dashboard(reply["url"], process)
 
 
-def _pack(contents: object) -> bytes:
+def _serialise(contents: object) -> bytes:
     # Unlike pickle, this copies the functions and classes of a script or notebook.
     import cloudpickle  # type: ignore[import-untyped]
 
@@ -155,21 +173,21 @@ def _start() -> subprocess.Popen[bytes]:
     )
 
 
-def _hand_over(process: subprocess.Popen[bytes], parcel: bytes) -> dict[str, str]:
-    """Send the parcel, relay progress, and return the last word: an address or an error."""
+def _send(process: subprocess.Popen[bytes], payload: bytes) -> dict[str, str]:
+    """Send the payload, relay progress, and return the final reply: an address or an error."""
     from ratherthan_dashboard import terminal
 
     assert process.stdin
     assert process.stdout
     with suppress(BrokenPipeError):  # it stopped reading, and its reply says why
-        process.stdin.write(parcel)
+        process.stdin.write(payload)
         process.stdin.flush()
     with terminal.progress():
         for line in process.stdout:
             reply: dict[str, str] = json.loads(line)
             if "step" not in reply:
                 return reply
-            terminal.report(reply["step"])
+            terminal.show_step(reply["step"])
     message = f"The dashboard stopped while starting, with status {process.wait()}."
     return {"error": "RatherThanError", "message": message}
 

@@ -42,8 +42,16 @@ SETTINGS = {
 }
 
 
+class PortError(click.ClickException):
+    """No port could be opened. `problem` says why, without naming the command's option."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem} Choose another with --port.")
+        self.problem = problem
+
+
 @dataclass(frozen=True, slots=True)
-class Place:
+class Endpoint:
     """Where to listen. `host` is as the user wrote it, and None without `--host`."""
 
     host: str | None
@@ -58,7 +66,7 @@ class Place:
         return f"http://{f'[{name}]' if ':' in name else name}:{self.port}"
 
 
-def reserve(host: str | None, wanted: int | None) -> Place:
+def reserve(host: str | None, wanted: int | None) -> Endpoint:
     """Find the address, and check that `wanted` is free or take the first free default port."""
     family, address = (socket.AF_INET, ADDRESS) if host is None else _resolve(host)
     for port in DEFAULT_PORTS if wanted is None else [wanted]:
@@ -73,17 +81,18 @@ def reserve(host: str | None, wanted: int | None) -> Place:
             else:
                 problem = f"cannot be opened ({os.strerror(error.errno or errno.EINVAL)})"
         else:
-            return Place(host, address, port)
-    raise click.ClickException(f"Port {port} {problem}. Choose another with --port.")
+            return Endpoint(host, address, port)
+    raise PortError(f"Port {port} {problem}.")
 
 
 def _resolve(host: str) -> tuple[socket.AddressFamily, str]:
+    """Find a host's numeric address, IPv4 if it has one."""
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise _not_this_computer(host) from None
-    family, *_, where = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-    return family, str(where[0])
+    family, *_, socket_address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return family, str(socket_address[0])
 
 
 def _not_this_computer(host: str) -> click.ClickException:
@@ -94,7 +103,7 @@ def _not_this_computer(host: str) -> click.ClickException:
 
 
 def serve(
-    place: Place,
+    endpoint: Endpoint,
     given: launched.Preloaded | None,
     announce: Callable[[Access | None], None],
     *,
@@ -106,21 +115,21 @@ def serve(
 
     from ratherthan_dashboard.server.gate import Gate
 
-    access = None if place.host is None else Access(place.port)
+    access = None if endpoint.host is None else Access(endpoint.port)
     launched.record(given, access)
 
     @asynccontextmanager
     async def started(_app: object) -> AsyncIterator[None]:
         announce(access)
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=[place.url], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[endpoint.url], daemon=True).start()
         with libraries.loading_for_pages():
             yield
 
     runtime.use_theme_beside(APP)
     # The server shuts down, then raises the signal again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gate = Middleware(Gate, place.host or place.address, place.address, access)
-    settings = {"server.address": place.address, "server.port": place.port}
+    gate = Middleware(Gate, endpoint.host or endpoint.address, endpoint.address, access)
+    settings = {"server.address": endpoint.address, "server.port": endpoint.port}
     with suppress(KeyboardInterrupt):
         st.App(APP, lifespan=started, middleware=[gate]).run(config=SETTINGS | settings)

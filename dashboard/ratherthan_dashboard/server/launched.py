@@ -57,7 +57,7 @@ def model_uploads_allowed() -> bool:
 
 
 def admit() -> None:
-    """Stop the page unless its visitor gave the token: a second lock behind the server's gate."""
+    """Stop the page unless its visitor gave the token. This repeats the check in `gate`."""
     import streamlit as st
 
     if _access is not None and not _access.admits(st.context.cookies):

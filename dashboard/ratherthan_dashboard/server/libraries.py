@@ -21,7 +21,7 @@ _loading: list[Future[None]] = []
 
 
 def load(*modules: str) -> None:
-    """Import modules unseen by the garbage collector, which would walk them again and again."""
+    """Import modules with the garbage collector paused, as it would walk them again and again."""
     if all(module in sys.modules for module in modules):
         return
     gc.disable()

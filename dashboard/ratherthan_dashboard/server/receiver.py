@@ -8,11 +8,14 @@ import threading
 
 import click
 
-from ratherthan import Explainer, ModelError, RatherThanError, errors
+from ratherthan import DataError, Explainer, ModelError, QuestionError, RatherThanError
 from ratherthan.files import match_table
 from ratherthan.search import watching
 from ratherthan_dashboard.server import launch
 from ratherthan_dashboard.server.launched import Preloaded
+
+# The classes of error that `show` raises again in the caller's process, the most specific first.
+ERRORS = (DataError, ModelError, QuestionError, RatherThanError)
 
 
 def main() -> None:
@@ -24,17 +27,19 @@ def main() -> None:
 
     try:
         given, port, open_browser = _receive()
-        threading.Thread(target=_end_with_the_caller, daemon=True).start()
-        place = launch.reserve(None, port)
+        threading.Thread(target=_exit_with_caller, daemon=True).start()
+        endpoint = launch.reserve(None, port)
         with watching(lambda _, step: reply(step=step)):
             _check(given)
     except RatherThanError as error:
-        kind = next(c.__name__ for c in type(error).__mro__ if c.__module__ == errors.__name__)
-        reply(error=kind, message=str(error))
+        kind = next(each for each in ERRORS if isinstance(error, each))
+        reply(error=kind.__name__, message=str(error))
+    except launch.PortError as error:
+        reply(error="RatherThanError", message=f"{error.problem} Choose another with port=.")
     except click.ClickException as error:
-        reply(error="RatherThanError", message=error.message.replace("--port", "port="))
+        reply(error="RatherThanError", message=error.message)
     else:
-        launch.serve(place, given, lambda _: reply(url=place.url), open_browser=open_browser)
+        launch.serve(endpoint, given, lambda _: reply(url=endpoint.url), open_browser=open_browser)
 
 
 def _receive() -> tuple[Preloaded, int | None, bool]:
@@ -49,18 +54,24 @@ def _receive() -> tuple[Preloaded, int | None, bool]:
 
 
 def _check(given: Preloaded) -> None:
-    """Refuse in the caller's terms what would otherwise fail on the page."""
+    """Raise any error in the model or the table now, so that `show` reports it and not the page."""
     assert given.frame is not None
     if given.model is None:
         return
     match = match_table(given.frame, given.model, features=given.features, **given.read_options)
-    settings = given.rules, given.threshold, match.features or None
-    explainer = Explainer(given.model, match.data, *settings, shared_rules=True)
+    explainer = Explainer(
+        given.model,
+        match.data,
+        given.rules,
+        given.threshold,
+        match.features or None,
+        shared_rules=True,
+    )
     explainer.verdict(explainer.inputs.iloc[0])
 
 
-def _end_with_the_caller() -> None:
-    """The pipe closes however the caller ends, even if it is killed."""
+def _exit_with_caller() -> None:
+    """Exit when standard input closes, which it does even if the caller is killed."""
     os.read(0, 1)
     os._exit(0)
 

@@ -24,7 +24,7 @@ from ratherthan.audit import Summary
 from ratherthan.files.writing import csv_bytes
 from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard import reports
-from ratherthan_dashboard.cli.commands import subject
+from ratherthan_dashboard.cli import loading
 from ratherthan_dashboard.features.audit import audit_setup
 from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.reports import Basis, document, tables
@@ -292,7 +292,7 @@ def test_a_command_writes_a_report_beside_its_output(arguments, shown, tmp_path,
 )
 def test_a_bad_path_is_refused_before_any_work(name, cause, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(subject, "_open_example", lambda *_: pytest.fail("It began."))
+    monkeypatch.setattr(loading, "_open_example", lambda *_: pytest.fail("It began."))
     for command in (("why", "--row", 0), ("compare", "--row", 0), ("audit", "--out", "a.csv")):
         status, out, err = run(*command, *TENNIS, "--report", name)
         assert (status, out, len(err.splitlines())) == (2, "", 1)

@@ -1,1 +1,1 @@
-"""The sub-commands of `ratherthan`, and the options that they share."""
+"""The sub-commands of `ratherthan`."""

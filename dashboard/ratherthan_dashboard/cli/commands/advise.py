@@ -1,17 +1,16 @@
-"""`ratherthan advise`."""
-
-from typing import Any
+"""`ratherthan advise`: the easiest plans that would alter one row's decision."""
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.commands import options
-from ratherthan_dashboard.cli.commands.file_options import refusals
-from ratherthan_dashboard.cli.commands.subject import open_subject, subject_options
+from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli.inputs import Inputs, input_options
+from ratherthan_dashboard.cli.loading import open_explainer
+from ratherthan_dashboard.cli.refusals import refusals
 
 
 @click.command()
-@subject_options
+@input_options
 @options.row
 @options.rather_than
 @click.option(
@@ -31,17 +30,17 @@ from ratherthan_dashboard.cli.commands.subject import open_subject, subject_opti
 @options.budget
 @options.as_json
 def advise(
+    inputs: Inputs,
     row: int,
     rather_than: str | None,
     plans: int,
     margin: float,
     budget: float,
     as_json: bool,
-    **subject: Any,
 ) -> None:
     """Find the easiest plans that would alter one row's decision."""
     with terminal.progress(), refusals():
-        explainer, foil = open_subject(subject, [row], rather_than)
-        terminal.report("Searching")
+        explainer, foil = open_explainer(inputs, [row], rather_than)
+        terminal.show_step("Searching")
         advice = explainer.advise(row, foil, budget, plans=plans, margin=margin)
-    options.show(advice, as_json=as_json)
+    options.print_result(advice, as_json=as_json)

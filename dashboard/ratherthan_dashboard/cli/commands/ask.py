@@ -1,4 +1,4 @@
-"""`ratherthan ask`."""
+"""`ratherthan ask`: answer the questions about causal models in a JSON file."""
 
 import json
 from pathlib import Path
@@ -7,14 +7,17 @@ from typing import Any
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.commands import options
-from ratherthan_dashboard.cli.commands.file_options import FILE, load_rules, refusals
+from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli.loading import load_rules
+from ratherthan_dashboard.cli.refusals import refusals
 from ratherthan_dashboard.server import libraries
 
 
 @click.command()
 @click.argument("file", metavar="CASE.json", type=click.Path(path_type=Path))
-@click.option("--rules", type=FILE, help="Rules on the inputs, for classifier_scores questions.")
+@click.option(
+    "--rules", type=options.FILE, help="Rules on the inputs, for classifier_scores questions."
+)
 @options.budget
 @click.option("--words", is_flag=True, help="Answer in sentences instead of JSON.")
 def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
@@ -28,11 +31,11 @@ def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
 
     in_force = load_rules(rules)
 
-    def reply(case: Any, place: str) -> Any:
+    def reply(case: Any, prefix: str) -> Any:
         try:
             return (answer if words else ask)(case, budget, in_force)
         except RatherThanError as error:
-            raise RatherThanError(f"{place}{error}") from None
+            raise RatherThanError(f"{prefix}{error}") from None
 
     with refusals():
         content = read_json(read_bytes(file))

@@ -1,4 +1,4 @@
-"""`ratherthan audit`."""
+"""`ratherthan audit`: explain many rows, write them as a table, and resume if interrupted."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.commands import options, report
-from ratherthan_dashboard.cli.commands.file_options import refusals
-from ratherthan_dashboard.cli.commands.second import open_both, second_options, take_second
-from ratherthan_dashboard.cli.commands.subject import find_label, open_subject, subject_options
+from ratherthan_dashboard.cli import options, report
+from ratherthan_dashboard.cli.inputs import Inputs, input_options, second_model_options
+from ratherthan_dashboard.cli.loading import find_label, open_both, open_explainer
+from ratherthan_dashboard.cli.refusals import refusals
 
 if TYPE_CHECKING:
     from ratherthan import Explainer
@@ -27,12 +27,12 @@ ERRORS_SHOWN = 5
 
 
 @click.command()
-@subject_options
-@second_options
+@input_options
+@second_model_options
 @click.option(
     "--out",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.OUTPUT_FILE,
     help="The table to write: .csv, .parquet or .xlsx. Run the command again to resume it.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
@@ -54,6 +54,8 @@ ERRORS_SHOWN = 5
 @report.option
 @options.as_json
 def audit(
+    inputs: Inputs,
+    second: Inputs | None,
     out: Path,
     overwrite: bool,
     where: str | None,
@@ -69,7 +71,6 @@ def audit(
     scheduler: str | None,
     report_path: Path | None,
     as_json: bool,
-    **subject: Any,
 ) -> None:
     """Explain every row, and sum up the answers."""
     from ratherthan.audit import choose_rows
@@ -77,12 +78,11 @@ def audit(
 
     if jobs is not None and scheduler is not None:
         raise click.UsageError("A cluster has its own cores; leave out --jobs.")
-    inputs = list(subject.values())
-    second = take_second(subject)
+    read = [*inputs.paths, *(second.paths if second else ())]
     with terminal.progress(), refusals(), ExitStack() as held:
         check_output(out)
-        _check_not_lost(out, overwrite, inputs)
-        models = open_both(subject, second, ()) if second else open_subject(subject)[:1]
+        _check_overwrite(out, overwrite, read)
+        models = list(open_both(inputs, second, ())) if second else [open_explainer(inputs)[0]]
         label = _label(outcome, models[0])
         rows = choose_rows(models[0], where=where, outcome=label, sample=sample, seed=seed)
         if rows.empty:
@@ -94,33 +94,36 @@ def audit(
             for model in models
         ]
         check_output(out, len(rows), next(runs[0].export(keep, *runs[1:])).shape[1])
-        journals = [
-            Path(f"{out}{ending}") for ending in (".partial", ".other.partial")[: len(runs)]
-        ]
+        journals = [Path(f"{out}.partial"), Path(f"{out}.other.partial")][: len(runs)]
         for run, journal in zip(runs, journals, strict=True):
             held.enter_context(closing(run.keep_in(journal)))
         for run, title in zip(runs, ("", "Second model: "), strict=False):
-            _work(run, jobs or -1, scheduler, title)
+            _run_with_progress(run, jobs or -1, scheduler, title)
         terminal.status("Writing the table")
-        _check_not_lost(out, overwrite, inputs)
+        _check_overwrite(out, overwrite, read)
         write_table(runs[0].export(keep, *runs[1:]), out)
         summaries = [run.summary() for run in runs]
         if report_path:
-            chosen = where, label, sample, seed
-            report.audit(report_path, subject, second, runs[0], summaries, *chosen)
+            from ratherthan_dashboard.reports.audit import audit_report, scope_of
+
+            bases = [report.basis(inputs, models[0])]
+            if second:
+                bases.append(report.basis(second, models[1]))
+            scope = scope_of(runs[0], where, label, sample, seed)
+            report.save(audit_report(*summaries, bases=bases, scope=scope), report_path)
     for journal in journals:
         journal.unlink()
     for summary in summaries:
-        _report_errors(summary)
+        _print_errors(summary)
     terminal.say(f"Wrote {len(rows):,} of the table's rows to {out}.")
-    _show(*summaries, as_json=as_json)
+    _print_summaries(*summaries, as_json=as_json)
 
 
 def _label(written: str | None, model: Explainer) -> Any:
     return None if written is None else find_label(written, model.classes)
 
 
-def _show(summary: Summary, other: Summary | None = None, *, as_json: bool) -> None:
+def _print_summaries(summary: Summary, other: Summary | None = None, *, as_json: bool) -> None:
     described, lines = summary.to_dict(), summary.lines()
     if other is not None:
         differing = summary.differing(other).tolist()
@@ -133,17 +136,18 @@ def _show(summary: Summary, other: Summary | None = None, *, as_json: bool) -> N
     click.echo(json.dumps(described, indent=2) if as_json else "\n".join(terminal.literal(lines)))
 
 
-def _check_not_lost(out: Path, overwrite: bool, inputs: Sequence[Any]) -> None:
+def _check_overwrite(out: Path, overwrite: bool, read: Sequence[Path]) -> None:
+    """Refuse to write over a file that the audit reads, or over any other unasked."""
     if not out.exists():
         return
-    if any(isinstance(given, Path) and out.samefile(given) for given in inputs):
+    if any(out.samefile(path) for path in read):
         raise click.UsageError(f"{out} is one of the audit's inputs. Write to another file.")
     if not overwrite:
         raise click.UsageError(f"{out} exists. Write to another file, or give --overwrite.")
 
 
-def _work(run: AuditRun, jobs: int, scheduler: str | None, title: str) -> None:
-    """Show progress: in a terminal at each step, in a log now and then."""
+def _run_with_progress(run: AuditRun, jobs: int, scheduler: str | None, title: str) -> None:
+    """Run an audit. Progress is shown in a terminal at each step, and in a log now and then."""
     if run.progress.done:
         terminal.say(f"{title}Resuming after {run.progress}.")
     due = 0.0
@@ -151,14 +155,14 @@ def _work(run: AuditRun, jobs: int, scheduler: str | None, title: str) -> None:
         with closing(run.steps(jobs, scheduler)) as steps:
             for progress in steps:
                 if sys.stderr.isatty() or time.monotonic() >= due:
-                    terminal.report(f"{title}{progress}")
+                    terminal.show_step(f"{title}{progress}")
                     due = time.monotonic() + LOG_SECONDS
     except KeyboardInterrupt:
         terminal.say("Stopped. What is done is kept, and the same command resumes it.")
         raise
 
 
-def _report_errors(summary: Summary) -> None:
+def _print_errors(summary: Summary) -> None:
     errors = summary.frame["error"].dropna()
     for row, error in errors.head(ERRORS_SHOWN).items():
         terminal.say(f"Row {row} could not be explained: {error}")

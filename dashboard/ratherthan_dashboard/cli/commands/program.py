@@ -1,26 +1,24 @@
-"""`ratherthan program`."""
+"""`ratherthan program`: print, save or solve one row's question as a clingo program."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.commands import options
-from ratherthan_dashboard.cli.commands.file_options import refusals
-from ratherthan_dashboard.cli.commands.subject import open_subject, subject_options
+from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli.inputs import Inputs, input_options
+from ratherthan_dashboard.cli.loading import open_explainer
+from ratherthan_dashboard.cli.refusals import refusals
 
 
 @click.command()
-@subject_options
+@input_options
 @options.row
 @options.rather_than
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Save it here, not print it."
-)
+@click.option("--out", type=options.OUTPUT_FILE, help="Save it here, not print it.")
 @click.option(
     "--solve",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=options.FILE,
     help="Run this copy of the program, edited or not, rather than print one.",
 )
 @click.option("--all", "every", is_flag=True, help="List answers of any number of changes.")
@@ -35,6 +33,7 @@ from ratherthan_dashboard.cli.commands.subject import open_subject, subject_opti
 @options.budget
 @options.as_json
 def program(
+    inputs: Inputs,
     row: int,
     rather_than: str | None,
     out: Path | None,
@@ -43,7 +42,6 @@ def program(
     limit: int,
     budget: float,
     as_json: bool,
-    **subject: Any,
 ) -> None:
     """Print one row's question as an answer-set program for clingo."""
     if solve is None and (flags := options.typed("every", "limit", "budget", "as_json")):
@@ -55,7 +53,7 @@ def program(
     except UnicodeDecodeError:
         raise click.UsageError(f"Save {solve} as UTF-8, which clingo reads.") from None
     with terminal.progress(), refusals():
-        explainer, foil = open_subject(subject, [row], rather_than)
+        explainer, foil = open_explainer(inputs, [row], rather_than)
         written = explainer.program(row, foil)
         if out is not None:
             written.save(out)
@@ -63,4 +61,4 @@ def program(
             click.echo(written.text, nl=False)
         else:
             answers = written.solve(text, minimum=not every, limit=limit, budget=budget)
-            options.show(answers, as_json=as_json)
+            options.print_result(answers, as_json=as_json)

@@ -1,25 +1,27 @@
-"""`ratherthan query`."""
+"""`ratherthan query`: conditions on, and lists of, one row's counterfactuals."""
 
-from typing import Any
+from typing import Literal
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.commands import options
-from ratherthan_dashboard.cli.commands.file_options import refusals
-from ratherthan_dashboard.cli.commands.subject import open_subject, subject_options
+from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli.inputs import Inputs, input_options
+from ratherthan_dashboard.cli.loading import open_explainer
+from ratherthan_dashboard.cli.refusals import refusals
 
-# Each kind of question, and the options that mean nothing to it.
+# The option that asks each kind of question, and those that mean nothing to it.
 UNUSED = {
     "twins": ("condition", "mode", "count", "one_per_set", "contingencies", "max_changes"),
     "contingencies": ("condition", "mode", "among", "count", "one_per_set"),
     "count": ("mode", "max_changes"),
     "condition": ("one_per_set", "max_changes"),
+    "fixed": ("one_per_set", "max_changes"),
 }
 
 
 @click.command()
-@subject_options
+@input_options
 @options.row
 @options.rather_than
 @click.option(
@@ -51,30 +53,56 @@ UNUSED = {
 @options.max_changes
 @options.budget
 @options.as_json
-def query(row: int, rather_than: str | None, budget: float, as_json: bool, **given: Any) -> None:
+def query(
+    inputs: Inputs,
+    row: int,
+    rather_than: str | None,
+    condition: str | None,
+    mode: Literal["some", "every"],
+    among: Literal["all", "minimal", "minimum"],
+    fixed: tuple[str, ...],
+    count: int | None,
+    one_per_set: bool,
+    twins: str | None,
+    contingencies: str | None,
+    max_changes: int,
+    budget: float,
+    as_json: bool,
+) -> None:
     """Ask about the counterfactuals of one row."""
-    names = {"among", "fixed", *UNUSED, *(name for each in UNUSED.values() for name in each)}
-    asked = {name: given.pop(name) for name in names}
-    kind = next((name for name in UNUSED if asked[name] is not None), None)
-    if kind is None and not asked["fixed"]:
+    if twins is not None:
+        _check_options("twins")
+    elif contingencies is not None:
+        _check_options("contingencies")
+    elif count is not None:
+        _check_options("count")
+    elif condition is not None:
+        _check_options("condition")
+    elif fixed:
+        _check_options("fixed")
+    else:
         raise click.UsageError("Give --condition, --fixed, --list, --twins or --contingencies.")
-    if flags := options.typed(*UNUSED[kind or "condition"]):
-        raise click.UsageError(f"With {options.typed(kind or 'fixed')}, leave out {flags}.")
     with terminal.progress(), refusals():
-        explainer, foil = open_subject(given, [row], rather_than)
+        explainer, foil = open_explainer(inputs, [row], rather_than)
         terminal.status("Searching")
-        shared: dict[str, Any] = {"rather_than": foil, "budget": budget, "fixed": asked["fixed"]}
-        condition, among = asked["condition"], asked["among"]
         result: object
-        if kind == "twins":
-            result = explainer.twins(row, asked[kind], among, **shared)
-        elif kind == "contingencies":
-            depth = asked["max_changes"]
-            result = explainer.contingencies(row, asked[kind], max_changes=depth, **shared)
-        elif kind == "count":
-            shared["one_per_set"] = asked["one_per_set"]
-            result = explainer.counterfactuals(row, condition, among, **shared).first(asked[kind])
+        if twins is not None:
+            result = explainer.twins(row, twins, among, foil, budget, fixed=fixed)
+        elif contingencies is not None:
+            result = explainer.contingencies(
+                row, contingencies, foil, max_changes, budget, fixed=fixed
+            )
+        elif count is not None:
+            listing = explainer.counterfactuals(
+                row, condition, among, foil, budget, fixed=fixed, one_per_set=one_per_set
+            )
+            result = listing.first(count)
         else:
             condition = "True" if condition is None else condition
-            result = explainer.query(row, condition, asked["mode"], among, **shared)
-    options.show(result, as_json=as_json)
+            result = explainer.query(row, condition, mode, among, foil, budget, fixed=fixed)
+    options.print_result(result, as_json=as_json)
+
+
+def _check_options(question: str) -> None:
+    if flags := options.typed(*UNUSED[question]):
+        raise click.UsageError(f"With {options.typed(question)}, leave out {flags}.")

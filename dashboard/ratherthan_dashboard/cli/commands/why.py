@@ -1,18 +1,18 @@
-"""`ratherthan why`."""
+"""`ratherthan why`, `groups` and `shap`: what accounts for the decision on one row."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.commands import options, report
-from ratherthan_dashboard.cli.commands.file_options import refusals
-from ratherthan_dashboard.cli.commands.subject import open_subject, subject_options
+from ratherthan_dashboard.cli import options, report
+from ratherthan_dashboard.cli.inputs import Inputs, input_options
+from ratherthan_dashboard.cli.loading import open_explainer
+from ratherthan_dashboard.cli.refusals import refusals
 
 
 @click.command()
-@subject_options
+@input_options
 @options.row
 @options.rather_than
 @options.max_changes
@@ -20,19 +20,52 @@ from ratherthan_dashboard.cli.commands.subject import open_subject, subject_opti
 @report.option
 @options.as_json
 def why(
+    inputs: Inputs,
     row: int,
     rather_than: str | None,
     max_changes: int,
     budget: float,
     report_path: Path | None,
     as_json: bool,
-    **subject: Any,
 ) -> None:
     """Explain the decision on one row."""
     with terminal.progress(), refusals():
-        explainer, foil = open_subject(subject, [row], rather_than)
-        terminal.report("Searching")
+        explainer, foil = open_explainer(inputs, [row], rather_than)
+        terminal.show_step("Searching")
         answer = explainer.why(row, foil, max_changes=max_changes, budget=budget)
     if report_path:
-        report.why(report_path, subject, explainer, row, answer)
-    options.show(answer, as_json=as_json)
+        report.save_why(report_path, report.basis(inputs, explainer), row, answer)
+    options.print_result(answer, as_json=as_json)
+
+
+def _score_command(name: str, method: str, summary: str) -> click.Command:
+    """Make a command of an explainer's method that takes the same arguments as `why`."""
+
+    @click.command(name, help=summary)
+    @input_options
+    @options.row
+    @options.rather_than
+    @options.max_changes
+    @options.budget
+    @options.as_json
+    def command(
+        inputs: Inputs,
+        row: int,
+        rather_than: str | None,
+        max_changes: int,
+        budget: float,
+        as_json: bool,
+    ) -> None:
+        with terminal.progress(), refusals():
+            explainer, foil = open_explainer(inputs, [row], rather_than)
+            terminal.show_step("Searching")
+            result = getattr(explainer, method)(row, foil, max_changes, budget)
+        options.print_result(result, as_json=as_json)
+
+    return command
+
+
+groups = _score_command("groups", "group_scores", "Score each of the rules' groups as one cause.")
+shap = _score_command(
+    "shap", "beside_shap", "Set SHAP values beside one row's responsibility scores."
+)

@@ -1,8 +1,8 @@
-"""Options that several questions take, and the printing of their results."""
+"""Options that several commands take, and the printing of their results."""
 
 import json
 from collections.abc import Callable
-from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +11,9 @@ from click.core import ParameterSource
 from ratherthan_dashboard import terminal
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
@@ -46,7 +49,13 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole 
 
 def together(*options: Decorator) -> Decorator:
     """Make one decorator of several options, which help lists in this order."""
-    return lambda function: reduce(lambda inner, option: option(inner), reversed(options), function)
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def typed(*names: str) -> str:
@@ -60,6 +69,6 @@ def typed(*names: str) -> str:
     )
 
 
-def show(result: Any, *, as_json: bool) -> None:
+def print_result(result: Any, *, as_json: bool) -> None:
     """Print a result on standard output."""
     click.echo(json.dumps(result.to_dict(), indent=2) if as_json else terminal.literal(result))

@@ -1,0 +1,206 @@
+"""The options that name a table and a model. A command receives them as one `Inputs`."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ratherthan_dashboard.cli.options import FILE, Decorator, together, typed
+from ratherthan_datasets import EXAMPLES
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """An example, or a table and a model with how to read them. Nothing is loaded yet."""
+
+    example: str | None = None
+    example_model: str | None = None
+    rules: Path | None = None
+    data: Path | None = None
+    model: Path | None = None
+    steps: tuple[Path, ...] = ()
+    mapping: Path | None = None
+    keep_unknown: tuple[str, ...] = ()
+    percent: dict[str, Any] | None = None
+    threshold: float | None = None
+    features: tuple[str, ...] | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    day_first: bool | None = None
+    kinds: dict[str, Any] | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that the options name."""
+        named = (self.data, self.model, self.rules, self.mapping, *self.steps)
+        return [path for path in named if path is not None]
+
+
+INPUT_NAMES = tuple(field.name for field in fields(Inputs))
+
+
+def _split_names(_context: click.Context, _option: click.Parameter, given: str | None) -> Any:
+    if given is None:
+        return None
+    lines = csv.reader(given.splitlines(), skipinitialspace=True)
+    names = tuple(name.strip() for line in lines for name in line)
+    if not names or not all(names):
+        raise click.BadParameter("write column names with commas between them.")
+    return names
+
+
+def _by_column(example: str, _context: click.Context, option: click.Option, given: Any) -> Any:
+    """Read repeated COLUMN=SETTING options as a dict."""
+    pairs = [entry.rpartition("=") for entry in given]
+    if not all(column for column, _, _ in pairs):
+        raise click.BadParameter(f"write {option.metavar}, as in {example}.")
+    return {column: setting for column, _, setting in pairs} or None
+
+
+_example = click.option("--example", type=click.Choice(list(EXAMPLES)))
+_example_model = click.option(
+    "--example-model", metavar="KEY", help="One of the models that `examples` lists."
+)
+_files = together(
+    click.option("--data", type=FILE, help="Your table: CSV, TSV, Excel or Parquet."),
+    click.option(
+        "--model",
+        type=FILE,
+        help="Your classifier: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
+        "which run any code in them.",
+    ),
+    click.option(
+        "--step",
+        "steps",
+        type=FILE,
+        multiple=True,
+        help="A scaler or encoder that was saved apart from the model: skops, pickle or joblib. "
+        "Repeat it in the order in which they are applied.",
+    ),
+    click.option("--mapping", type=FILE, help="A TOML file of the model's values for the table's."),
+    click.option(
+        "--keep-unknown",
+        multiple=True,
+        metavar="COLUMN",
+        help="Go on although the model does not know some of its values. May be repeated.",
+    ),
+    click.option(
+        "--percent",
+        multiple=True,
+        callback=partial(_by_column, "rate=fraction"),
+        metavar="COLUMN=SCALE",
+        help="Read 39% as points (39) or as a fraction (0.39). May be repeated.",
+    ),
+    click.option("--rules", type=FILE, help="A TOML file of what may change, and how."),
+    click.option(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="Give the second of two classes from this probability up.",
+    ),
+    click.option(
+        "--features",
+        callback=_split_names,
+        metavar="A,B,C",
+        help="The columns, in order, of a model that names none.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The Excel sheet."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),
+    click.option("--separator", metavar="CHAR", help=r"What parts the values; '\t' for a tab."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option(
+        "--header-row",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="The line of column names, counted from 1; 0 if there is none.",
+    ),
+    click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024."),
+    click.option(
+        "--kind",
+        "kinds",
+        multiple=True,
+        callback=partial(_by_column, "zip=category"),
+        metavar="COLUMN=KIND",
+        help="Read a column as number, category, date, id or text. May be repeated.",
+    ),
+)
+_second_model = together(
+    click.option("--other-model", type=FILE, help="A second classifier, for the same table."),
+    click.option("--other-example-model", metavar="KEY", help="A second of the example's models."),
+    click.option(
+        "--other-threshold", type=float, metavar="P", help="--threshold for --other-model."
+    ),
+    click.option(
+        "--other-step", "other_steps", type=FILE, multiple=True, help="--step for --other-model."
+    ),
+    click.option("--other-mapping", type=FILE, help="--mapping for --other-model."),
+    click.option(
+        "--other-features",
+        callback=_split_names,
+        metavar="A,B,C",
+        help="--features for --other-model.",
+    ),
+)
+
+
+def _as_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass a command one `inputs` in place of the options that make it up."""
+
+    @wraps(command)
+    def run(*arguments: Any, **values: Any) -> None:
+        inputs = Inputs(**{name: values[name] for name in values if name in INPUT_NAMES})
+        rest = {name: values[name] for name in values if name not in INPUT_NAMES}
+        command(*arguments, inputs=inputs, **rest)
+
+    return run
+
+
+def _as_second_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass a command `second`: its `inputs` with the other model, or None if there is none."""
+
+    @wraps(command)
+    def run(
+        inputs: Inputs,
+        other_model: Path | None,
+        other_example_model: str | None,
+        other_threshold: float | None,
+        other_steps: tuple[Path, ...],
+        other_mapping: Path | None,
+        other_features: tuple[str, ...] | None,
+        **rest: Any,
+    ) -> None:
+        if other_example_model is not None and (other_model or not inputs.example):
+            raise click.UsageError(
+                "--other-example-model goes with --example, and not --other-model."
+            )
+        flags = typed("other_threshold", "other_features", "other_steps", "other_mapping")
+        if flags and not other_model:
+            raise click.UsageError(f"Give --other-model FILE, or leave out {flags}.")
+        second = None
+        if other_model or other_example_model:
+            second = replace(
+                inputs,
+                model=other_model,
+                example_model=other_example_model,
+                threshold=other_threshold,
+                steps=other_steps,
+                mapping=other_mapping,
+                features=other_features,
+            )
+        command(inputs=inputs, second=second, **rest)
+
+    return run
+
+
+# Each gives a command the argument `inputs`. The dashboard has its own choice of example model.
+input_options: Decorator = together(_example, _example_model, _files, _as_inputs)
+dashboard_input_options: Decorator = together(_example, _files, _as_inputs)
+# Gives a command the argument `second`. It goes below `input_options`.
+second_model_options: Decorator = together(_second_model, _as_second_inputs)

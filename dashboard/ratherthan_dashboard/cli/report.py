@@ -1,0 +1,81 @@
+"""`--report`: a command's answer as one HTML file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ratherthan_dashboard import terminal
+from ratherthan_dashboard.cli.inputs import Inputs
+from ratherthan_dashboard.cli.options import OUTPUT_FILE
+from ratherthan_dashboard.cli.refusals import refusals
+from ratherthan_datasets import EXAMPLES
+
+if TYPE_CHECKING:
+    from ratherthan import Answer, Comparison, Explainer, ModelComparison
+    from ratherthan_dashboard.reports import Basis, Report
+
+
+def _checked(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path is not None:
+        from ratherthan_dashboard.report_path import check_report_path
+
+        with refusals():
+            check_report_path(path)
+    return path
+
+
+option = click.option(
+    "--report",
+    "report_path",
+    type=OUTPUT_FILE,
+    callback=_checked,
+    metavar="FILE.html",
+    help="Also write a report: one file that opens offline and prints.",
+)
+
+
+def basis(inputs: Inputs, explainer: Explainer) -> Basis:
+    """Name the table and the model that a report rests on."""
+    from ratherthan_dashboard.reports import Basis
+
+    if inputs.example is None:
+        assert inputs.data is not None
+        assert inputs.model is not None
+        return Basis(explainer, inputs.data.name, inputs.model.name)
+    example = EXAMPLES[inputs.example]
+    title = example.models[inputs.example_model or next(iter(example.models))]
+    notes = {example.title: example.description, "Credit": example.credit}
+    return Basis(explainer, example.title, inputs.model.name if inputs.model else title, notes)
+
+
+def save_why(path: Path, basis: Basis, row: int, answer: Answer) -> None:
+    from ratherthan_dashboard.reports import why_report
+
+    save(why_report(basis, row, answer), path)
+
+
+def save_row_comparison(path: Path, basis: Basis, names: tuple[str, str], both: Comparison) -> None:
+    from ratherthan_dashboard.reports import compare_report
+
+    save(compare_report(basis, both, names=names), path)
+
+
+def save_model_comparison(
+    path: Path, bases: tuple[Basis, Basis], rows: Sequence[int], both: ModelComparison
+) -> None:
+    from ratherthan_dashboard.reports import compare_report
+
+    first, other = bases
+    titles = (first.model, other.model) if first.model != other.model else None
+    about = " and ".join(f"row {row}" for row in dict.fromkeys(rows))
+    save(compare_report(first, both, other, names=titles, rows=about), path)
+
+
+def save(report: Report, path: Path) -> None:
+    with refusals():
+        report.save(path)
+    terminal.say(f"Wrote the report to {path}.")

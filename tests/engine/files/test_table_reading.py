@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ratherthan.errors import DataError
-from ratherthan.files import ValueMap, limits, read_table
+from ratherthan.files import OptionError, ValueMap, limits, read_table
 
 CLEAN = (
     "id,city,income,joined,plan,label\n"
@@ -280,3 +280,20 @@ def test_size_limits(monkeypatch):
 
 def test_categories_that_differ_only_in_case_stay_apart_with_a_note():
     assert read("a\ngood\nGood\n").notes == ("'a' has both 'good' and 'Good', which stay apart.",)
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (b"a;b\n1.500;1\n6.500;2\n", ("decimal",)),
+        (b"day,n\n01/02/2024,1\n03/04/2024,2\n", ("day_first",)),
+        (b"n,m\n" + b"1,1\n" * 9 + b"x,1\n", ("kinds",)),
+        (b"1,2\n3,4\n", ("header_row",)),
+        (b"a,b\n1,2\n1,2,3\n4,5\n", ("separator", "header_row")),
+        (b"a,b\n1,\x002\n", ("encoding",)),
+    ],
+)
+def test_a_refusal_lists_the_options_that_may_fix_it(content, options):
+    with pytest.raises(OptionError) as refused:
+        read_table(content)
+    assert refused.value.options == options

@@ -64,6 +64,7 @@ def test_each_format_holds_the_chosen_rows_with_their_ids(files, tmp_path, name,
     assert {file.name for file in tmp_path.iterdir()} == {"t.csv", "m.joblib", name}
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_only_as_it_began(files, tmp_path, monkeypatch):
     command = *files, "--out", "o.csv", "--jobs", "1"
     script = "from ratherthan.files.models import trial; trial.run = lambda *_: None" + KILLED

@@ -311,6 +311,7 @@ def test_a_step_is_not_a_model():
         load_upload(skops.io.dumps(steps), "model.skops")
 
 
+@pytest.mark.slow
 def test_a_path_may_be_a_pickled_step(tmp_path, isolated):
     joblib.dump(scaler := StandardScaler().fit(NUMBERS), tmp_path / "scaler.pkl")
     assert np.array_equal(load_step_path(tmp_path / "scaler.pkl").mean_, scaler.mean_)

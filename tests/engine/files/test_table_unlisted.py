@@ -96,7 +96,7 @@ def test_catboost_gets_the_text_that_it_hashed(spelling):
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_an_onnx_graph_gets_the_text_that_it_lists(spelling):
     runtime = pytest.importorskip("onnxruntime")
-    export = pytest.importorskip("files.to_onnx")
+    export = pytest.importorskip("engine.files.to_onnx")
     text, labels = file_of(SPELLINGS[spelling])
     model = make_pipeline(one_hot(), DecisionTreeClassifier(random_state=0))
     model.fit(pd.read_csv(io.StringIO(text), **TRAINED_ON["text"]), labels)

@@ -223,6 +223,7 @@ def test_xgboosts_booster_and_classifier_each_predict_in_their_own_way(objective
         assert ((chances > explainer.cut_off) == model.predict(data)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "step",
     [

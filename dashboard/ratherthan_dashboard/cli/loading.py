@@ -97,7 +97,7 @@ def load_rules(file: Path | None) -> Rules | None:
 
 
 def find_label(written: str | None, labels: Sequence[Any]) -> Any:
-    """Find the label that was typed. Only numbers and truths may be spelled another way."""
+    """Find the label that was typed. Only numbers and booleans may be spelled another way."""
     from ratherthan.files import fold
 
     if written is None:
@@ -188,7 +188,9 @@ class _LoadedFiles:
 
 
 @dataclass(frozen=True, slots=True)
-class _LoadedModel:
+class _ModelFiles:
+    """A model file, the steps saved beside it, and the pipeline that joins them."""
+
     model: Any = None
     steps: tuple[tuple[str, Any], ...] = ()  # each with its file's name
     with_steps: Any = None
@@ -209,7 +211,7 @@ def _load_files(inputs: Inputs) -> _LoadedFiles:
     from ratherthan.files import read_table
 
     rules, read_options = load_rules(inputs.rules), _read_options(inputs)
-    loaded = _load_model(inputs.model, inputs.steps) if inputs.model else _LoadedModel()
+    loaded = _load_model(inputs.model, inputs.steps) if inputs.model else _ModelFiles()
     terminal.status("Reading the table")
     with refusals(inputs.data):
         table = read_table(
@@ -242,7 +244,7 @@ def _read_options(inputs: Inputs) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _load_model(file: Path, step_files: Sequence[Path]) -> _LoadedModel:
+def _load_model(file: Path, step_files: Sequence[Path]) -> _ModelFiles:
     from ratherthan.files.models import load_path, load_step_path, with_steps
 
     terminal.status("Checking the model file")
@@ -254,4 +256,4 @@ def _load_model(file: Path, step_files: Sequence[Path]) -> _LoadedModel:
             steps.append((path.name, load_step_path(path)))
     with refusals(file):
         joined = with_steps([step for _, step in steps], model) if steps else model
-    return _LoadedModel(model, tuple(steps), joined)
+    return _ModelFiles(model, tuple(steps), joined)

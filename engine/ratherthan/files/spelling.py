@@ -25,7 +25,7 @@ TRUE_AND_FALSE = (
     ("ИСТИНА", "ЛОЖЬ"),
     ("ΑΛΗΘΕΣ", "ΨΕΥΔΕΣ"),
 )
-_TRUTHS = {
+_BOOLEAN_DIGITS = {
     word.casefold(): digit
     for pair in (*TRUE_AND_FALSE, ("yes", "no"))
     for word, digit in zip(pair, "10", strict=True)
@@ -48,9 +48,9 @@ def fold(value: Any) -> str:
     text = text.removesuffix(" 00:00:00")
     if whole := re.fullmatch(r"(-?)0*(\d+)(?:\.0*)?", text):
         return whole[1] + whole[2]
-    return _TRUTHS.get(text, text)
+    return _BOOLEAN_DIGITS.get(text, text)
 
 
 def fold_name(name: Hashable) -> str:
-    """Drop case, spaces, and underscores with the punctuation that exporters turn into them."""
+    """Reduce a column's name to what exporters keep: drop case, spaces, _ and punctuation."""
     return re.sub(r"[ _./()]|(?<=\w)-(?=\w)", "", fold_text(str(name)))

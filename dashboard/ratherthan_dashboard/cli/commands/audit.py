@@ -79,10 +79,14 @@ def audit(
     if jobs is not None and scheduler is not None:
         raise click.UsageError("A cluster has its own cores; leave out --jobs.")
     read = [*inputs.paths, *(second.paths if second else ())]
-    with terminal.progress(), refusals(), ExitStack() as held:
+    with terminal.progress(), refusals(), ExitStack() as open_journals:
         check_output(out)
         _check_overwrite(out, overwrite, read)
-        models = list(open_both(inputs, second, ())) if second else [open_explainer(inputs)[0]]
+        if second:
+            models = list(open_both(inputs, second, ()))
+        else:
+            explainer, _ = open_explainer(inputs)
+            models = [explainer]
         label = _label(outcome, models[0])
         rows = choose_rows(models[0], where=where, outcome=label, sample=sample, seed=seed)
         if rows.empty:
@@ -96,7 +100,7 @@ def audit(
         check_output(out, len(rows), next(runs[0].export(keep, *runs[1:])).shape[1])
         journals = [Path(f"{out}.partial"), Path(f"{out}.other.partial")][: len(runs)]
         for run, journal in zip(runs, journals, strict=True):
-            held.enter_context(closing(run.keep_in(journal)))
+            open_journals.enter_context(closing(run.keep_in(journal)))
         for run, title in zip(runs, ("", "Second model: "), strict=False):
             _run_with_progress(run, jobs or -1, scheduler, title)
         terminal.status("Writing the table")

@@ -184,8 +184,8 @@ class Conversion:
             return column.astype("Float64").astype(float)
         cells = Cells(column, lambda label: f"row {plain(label)!r}")
         self._notes += cells.notes_on_empty()
-        if (truths := cells.as_booleans()) is not None:
-            return truths if truths.dtype == bool else truths.astype(float)
+        if (booleans := cells.as_booleans()) is not None:
+            return booleans if booleans.dtype == bool else booleans.astype(float)
         numerals = NumberParser(cells)
         if numerals.unit == "%":
             self._in_percent.append(column.name)

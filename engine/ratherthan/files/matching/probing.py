@@ -130,7 +130,10 @@ def _as_pandas_reads(cells: Cells) -> "pd.Series[Any]":
 
 
 class ReadingTrial:
-    """Runs a model on a sample of a table, with one column or another replaced."""
+    """Runs a model on a sample of a table, with one column or another replaced.
+
+    `features` are the model's columns, and `hashed` those that are CatBoost's categories.
+    """
 
     def __init__(
         self,
@@ -151,8 +154,10 @@ class ReadingTrial:
             self._chosen = start
             with suppress(RatherThanError):  # the explainer reports a model that cannot be used
                 # A classifier learns from the rows that it is made with, so each start has its own.
-                few = self._sample({}, self._rows)
-                self._classifier = Classifier(model, list(few), features or None, None, data=few)
+                sample = self._sample({}, self._rows)
+                self._classifier = Classifier(
+                    model, list(sample), features or None, None, data=sample
+                )
             if self._outputs({}) is not None:
                 break
             self._classifier = None

@@ -125,11 +125,11 @@ class _TableParser:
         if parser is None:
             return self._grid.cells[name]
         if isinstance(parser, Cells):
-            truths = parser.as_booleans() if self._kinds.get(name) in (None, "number") else None
-            if truths is None:
+            booleans = parser.as_booleans() if self._kinds.get(name) in (None, "number") else None
+            if booleans is None:
                 return parser.text()
             self.notes[name] += parser.notes_on_empty()
-            return truths
+            return booleans
         decimal, day_first = self._options.decimal, self._options.day_first
         if isinstance(parser, DateParser):
             column = parser.read(day_first if parser.orders else self.day_first)

@@ -74,7 +74,7 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, *, is_sparse: bool
         empty_goes_left=joined("default_left", bool),
         left=first_node + left,
         right=first_node + joined("right_children", np.int64),
-        values=class_values(numbers * (left < 0), sizes, len(start), forest["tree_info"]),
+        values=class_values(np.where(left < 0, numbers, 0), sizes, len(start), forest["tree_info"]),
         compared_as=np.float32,
         category_set=category_set,
         category_sets=~category_table(going_right),

@@ -5,8 +5,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.server import launched
-from ratherthan_dashboard.ui import start
-from ratherthan_dashboard.ui.components import ASSETS
+from ratherthan_dashboard.ui import components, start
 
 # Each script under app_pages/, with its title. The first is the default.
 PAGES = {
@@ -19,9 +18,9 @@ PAGES = {
     "data": "Data and model",
 }
 
-st.set_page_config(page_title="ratherthan", page_icon=ASSETS / "icon.svg", layout="wide")
+st.set_page_config(page_title="ratherthan", page_icon=components.ASSETS / "icon.svg", layout="wide")
 launched.admit()
-st.html(ASSETS / "style.css")
+components.style("style")
 start.await_libraries()
 
 # These import the engine, which the launcher may still have been importing until now.

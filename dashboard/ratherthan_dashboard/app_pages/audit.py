@@ -6,11 +6,11 @@ from ratherthan_dashboard.features.audit import audit_results, audit_rows, audit
 from ratherthan_dashboard.features.compare import second_model
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections.audit import QUESTION
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components
 
-st.html(components.ASSETS / "audit.css")
+components.style("audit")
 with st.container(key="notices"):
     question, bench = address.open_question()
     second = second_model.current(question) if audit_setup.wants_second() else None
@@ -19,7 +19,7 @@ with st.container(key="notices"):
 with header.source(question, bench):
     second_model.control(question, second)
 with header.line():
-    header.words(headings.AUDIT)
+    header.words(QUESTION)
 with st.container(key="audit_setup"):
     audit_setup.choices(plan)
 if second is None and audit_setup.wants_second():

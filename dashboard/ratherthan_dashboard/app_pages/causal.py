@@ -13,7 +13,7 @@ from ratherthan_dashboard.features.causal import (
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components, controls, searching
 
-st.html(components.ASSETS / "causal.css")
+components.style("causal")
 
 # The search comes first, so that a new question never stands over an old answer.
 refusal = None

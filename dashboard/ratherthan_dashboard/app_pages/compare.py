@@ -19,7 +19,7 @@ from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, searching
 
-st.html(components.ASSETS / "compare.css")
+components.style("compare")
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None

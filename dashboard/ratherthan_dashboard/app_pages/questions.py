@@ -10,7 +10,7 @@ from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components
 
-st.html(components.ASSETS / "questions.css")
+components.style("questions")
 
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None

@@ -8,7 +8,7 @@ from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components
 
-st.html(components.ASSETS / "rules.css")
+components.style("rules")
 with st.container(key="notices"):
     editor = RulesEditor(*address.open_question())
 

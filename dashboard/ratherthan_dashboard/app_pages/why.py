@@ -18,7 +18,7 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, searching
 from ratherthan_dashboard.work import answers
 
-st.html(components.ASSETS / "advice.css")
+components.style("advice")
 
 address.send_newcomer_to_data(top_bar.DATA)
 

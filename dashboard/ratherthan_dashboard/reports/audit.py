@@ -9,37 +9,20 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import Explainer, QuestionError
-from ratherthan.audit import NOT_PROVED, PROXIES, TIERS, AuditRun, Summary
+from ratherthan.audit import NOT_PROVED, TIERS, AuditRun, Summary
 from ratherthan.wording import listed, share_text, value_text
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts import audit as charts
-from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
 from ratherthan_dashboard.reports.basis import described
-from ratherthan_dashboard.reports.document import (
-    Conclusion,
-    Panel,
-    Part,
-    Report,
-    Section,
-    Table,
-    styled,
-)
+from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import reason
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import audit as sections
+from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, Table, styled
 from ratherthan_dashboard.work.table_and_model import Basis
 
 # Each model's figures, by its name.
 Drawn = Mapping[str, Mapping[str, go.Figure]]
 
 MOST_BARS = 10
-# Each tally's title and note.
-CHARTS = {
-    "protected": (headings.PROTECTED, PROXIES),
-    "columns": headings.COLUMNS,
-    "groups": ("Which groups of columns carry it?", headings.COLUMNS.note),
-    "distances": headings.DISTANCES,
-    "contrasts": headings.CONTRASTS,
-}
 
 
 def audit_report(
@@ -69,7 +52,7 @@ def audit_report(
     )
     return Report(
         kind="An audit",
-        question=headings.AUDIT,
+        question=sections.QUESTION,
         findings=[_finding(name, each, planned) for name, each in sides.items()],
         reasons=_reasons(sides),
         sections=[_standing(sides, scope or {}), *_tallies(sides, drawn), *_costs(sides, drawn)],
@@ -83,8 +66,9 @@ def scope_of(
 ) -> dict[str, str]:
     """Say which rows an audit chose, and what it asked of each."""
     solver = run.solver
-    tests = [f"the model says {value_text(outcome)}"] * (outcome is not None)
-    tests += [where] if where else []
+    tests = [] if outcome is None else [f"the model says {value_text(outcome)}"]
+    if where:
+        tests.append(where)
     chosen = f"rows where {listed(tests)}" if tests else "the table's rows"
     is_sample = sample == run.progress.total
     foil = "anything else" if solver.foil is None else value_text(solver.foil)
@@ -99,23 +83,18 @@ def scope_of(
 def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str, go.Figure]:
     """Draw each tally that has rows, and `cost:<column>:<outcome>`, to the scales of `beside`."""
     sums, drawn = [summary, *beside], {}
-    for table in CHARTS:
+    for table in sections.TALLIES:
         tally = getattr(summary, table)
         is_wanted = table != "groups" or summary.explainer.rules.groups
         if is_wanted and len(tally) and (summary.proved or summary.unproved):
-            longest = max(_longest(each, table) for each in sums)
-            colours = _colours(table, sums)
-            drawn[table] = charts.tally_bars(tally, summary.proved, colours, MOST_BARS, longest)
+            drawn[table] = sections.tally_figure(summary, table, sums, MOST_BARS)
     for column, fact in _compared([summary]):
-        full = scale_of(pd.concat(_costs_of(each, column, fact) for each in sums))
-        drawn[f"cost:{column}:{fact}"] = cost_intervals(_costs_of(summary, column, fact), full)
+        drawn[f"cost:{column}:{fact}"] = sections.cost_figure(summary, column, fact, sums)
     return drawn
 
 
 def _finding(name: str, summary: Summary, planned: int) -> Conclusion:
-    found = Conclusion(
-        summary.headline(), summary.assurance(), summary.is_proved, bool(summary.proved), of=name
-    )
+    found = replace(sections.conclusion(summary), of=name)
     if (done := len(summary.frame)) >= planned:
         return found
     unfinished = (
@@ -139,7 +118,9 @@ def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
             f"Needed in {needed:,} of {text.count(proved, 'proved decision')} "
             f"({share_text(needed / max(proved, 1))}), and decides {alone:,} alone."
         )
-        return f"{side}: " * bool(side) + (words if len(lines) else "Not read.")
+        if lines.empty:
+            words = "Not read."
+        return f"{side}: {words}" if side else words
 
     label = next(iter(sides.values())).label
     return [
@@ -148,7 +129,7 @@ def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
     ]
 
 
-def _standing(sides: Mapping[str, Summary], scope: Mapping[str, str]) -> Section:
+def _standing(sides: Mapping[str, Summary], scope: Mapping[str, str]) -> Section[Part]:
     counts = [each.standing.set_index("label")["count"] for each in sides.values()]
     table = pd.concat(counts, axis="columns").fillna(0)
     lines = [(str(label), *(f"{int(n):,}" for n in line)) for label, line in table.iterrows()]
@@ -162,24 +143,23 @@ def _standing(sides: Mapping[str, Summary], scope: Mapping[str, str]) -> Section
     return Section("Which rows were audited?", note, parts)
 
 
-def _tallies(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
+def _tallies(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section[Part]]:
     sums = [*sides.values()]
-    for table, (title, note) in CHARTS.items():
-        tallies = [getattr(each, table) for each in sums]
-        legend = Markup(charts.legend(tallies, _colours(table, sums)))
+    for table, (title, note) in sections.TALLIES.items():
+        legend = sections.legend(table, sums)
         panels = []
         for name, each in sides.items():
-            told = [s for s in each.fairness() if s != PROXIES] if table == "protected" else []
+            told = sections.fairness_sentences(each) if table == "protected" else []
             chart = [legend, drawn[name][table]] if table in drawn[name] else []
             if told or chart:
                 panels.append(Panel([*_title(name), *told, *chart]))
         if panels:
-            total = max(tally["name"].nunique() for tally in tallies)
-            rest = f" The first {MOST_BARS} are shown." * (total > MOST_BARS)
+            is_cut = sections.bar_count(table, sums) > MOST_BARS
+            rest = f" The first {MOST_BARS} are shown." if is_cut else ""
             yield Section(title, note + rest, panels)
 
 
-def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
+def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section[Part]]:
     sums = [*sides.values()]
     panels = [
         Panel([*_title(name), each.cost_gap(column, fact), drawn[name][key]])
@@ -188,7 +168,7 @@ def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section]:
         if (key := f"cost:{column}:{fact}") in drawn[name]
     ]
     if panels:
-        yield Section(*headings.COSTS, panels)
+        yield Section(*sections.COSTS, panels)
 
 
 def _title(name: str) -> list[Part]:
@@ -198,21 +178,3 @@ def _title(name: str) -> list[Part]:
 def _compared(sums: Sequence[Summary]) -> list[tuple[str, Any]]:
     pairs = (pair for s in sums for pair in zip(s.costs["name"], s.costs["fact"], strict=True))
     return [*dict.fromkeys(pairs)]
-
-
-def _costs_of(summary: Summary, column: str, fact: Any) -> pd.DataFrame:
-    costs = summary.costs
-    own: pd.DataFrame = costs[(costs["name"] == column) & (costs["fact"] == fact)]
-    return own
-
-
-def _colours(table: str, sums: Sequence[Summary]) -> Mapping[str, str]:
-    if table not in ("distances", "contrasts"):
-        return charts.TIER_COLOURS
-    return charts.outcome_colours([*dict.fromkeys(c for s in sums for c in s.explainer.classes)])
-
-
-def _longest(summary: Summary, table: str) -> float:
-    """Return the share that fills a chart: all rows, but for changes the commonest one's."""
-    totals = getattr(summary, table).groupby("name")["count"].sum()
-    return max([float(table != "contrasts"), *(totals / max(summary.proved, 1))])

@@ -11,7 +11,7 @@ from ratherthan.fingerprints import Fingerprints
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup, rule_words
-from ratherthan_dashboard.reports.document import Part, Section, Table, styled
+from ratherthan_dashboard.sections.section import Part, Section, Table, styled
 from ratherthan_dashboard.work.table_and_model import Basis
 
 READING = "These are causes of the model's output, not of what happens in the world."

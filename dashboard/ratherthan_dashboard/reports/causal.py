@@ -1,6 +1,7 @@
 """A report on a question about a causal model."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import plotly.graph_objects as go
@@ -10,21 +11,14 @@ from ratherthan import language
 from ratherthan.causal import CausalAnswer, Responsibility, Situation, Structure, statement
 from ratherthan.fingerprints import SHOWN_DIGITS, digest
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts.worlds import degree_bars, layouts, world_figure
+from ratherthan_dashboard.charts.worlds import layouts, world_figure
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.rendering.causal_markup import finding_list, key
-from ratherthan_dashboard.reports.document import (
-    Conclusion,
-    Panel,
-    Part,
-    Report,
-    Section,
-    Table,
-    left_out,
-    styled,
-)
+from ratherthan_dashboard.rendering.causal_markup import key
+from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import MOST_BARS, MOST_WAYS
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import causal as sections
+from ratherthan_dashboard.sections.section import Part, Section, Table, left_out, styled
+from ratherthan_dashboard.sections.why import BARS_TITLE, GRAPH_TITLE
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
 from ratherthan_dashboard.work.causal.world_views import WorldView, findings, scenes
 from ratherthan_dashboard.work.focus import best_few
@@ -42,30 +36,23 @@ def causal_report(
     notes: Mapping[str, str] | None = None,
 ) -> Report:
     """Report on an answer, with any `responsibility` for its fact. `titles`: here, and there."""
-    asked, headline = answer.question, answer.headline()
+    asked, conclusion = answer.question, sections.conclusion(answer, printed=True)
     situations = [each for each in (asked.situation, asked.other) if each]
     places = [" here", " there"] if asked.other else [""]
-    remarks = [note for note in answer.notes() if note != headline]
-    if len(answer.answers) > 1:
-        remarks.insert(0, f"That is the first of {len(answer.answers):,} answers.")
+    remarks = [*conclusion.remarks]
     for place, situation, knows in zip(
         places, situations, (asked.knows, asked.other_knows), strict=False
     ):
         if knows is not None and language.names(knows):
             known = statement(knows, situation.model.labels)
             remarks.append(f"The listener knows that{place} {known}.")
-    is_proved = answer.exact and answer.was_searched
     columns = [_record(*each) for each in zip(titles, situations, strict=False)]
     degrees = answer if asked.kind == "responsibility" else responsibility
     return Report(
         kind="A causal model",
         question=str(asked),
         about=" against ".join(dict.fromkeys(titles[: len(situations)])),
-        findings=[
-            Conclusion(
-                headline, answer.assurance(), is_proved, answer.status != "undecided", remarks
-            )
-        ],
+        findings=[replace(conclusion, remarks=remarks)],
         reasons=[answer.sentence(item) for item in answer.answers[:MOST_WAYS]],
         sections=[*_findings(answer), _worlds(answer), *_degrees(degrees)],
         record=[
@@ -75,7 +62,7 @@ def causal_report(
             )
         ],
         rules=[_equations(answer, *each) for each in zip(places, situations, strict=True)],
-        notes={"Reading this": headings.BY_THE_EQUATIONS, **(notes or {})},
+        notes={"Reading this": sections.BY_THE_EQUATIONS, **(notes or {})},
         style="causal",
     )
 
@@ -86,8 +73,8 @@ def causal_figures(answer: CausalAnswer[Any]) -> dict[str, go.Figure]:
     drawn = dict(
         zip(("world", "other world"), map(world_figure, shown, layouts(shown)), strict=False)
     )
-    if answer.question.kind == "responsibility" and (scores := _scores(answer)):
-        drawn["bars"] = degree_bars(answer.question.situation.model, scores[:MOST_BARS], ())
+    if answer.question.kind == "responsibility" and (scores := sections.responsible(answer)):
+        drawn["bars"] = sections.bars_figure(answer, [*scores][:MOST_BARS])
     return drawn
 
 
@@ -101,38 +88,32 @@ def _scenes(answer: CausalAnswer[Any]) -> list[WorldView]:
     return scenes(answer, next(iter(findings(answer)), None))
 
 
-def _scores(degrees: CausalAnswer[Responsibility]) -> list[Responsibility]:
-    return [score for score in degrees.answers if score.at_most]
-
-
-def _findings(answer: CausalAnswer[Any]) -> Iterator[Section]:
+def _findings(answer: CausalAnswer[Any]) -> Iterator[Section[Part]]:
     if (items := findings(answer)) and answer.question.kind != "responsibility":
         places = range(min(len(items), MOST_WAYS))
         note = "The values at one number belong together."
         if answer.status == "nothing_new":
-            note += " The listener can work all of these out already."
-        listed = Markup(finding_list(answer.question, items, places, None))
+            note += f" {sections.ALL_KNOWN}"
         note += left_out(MOST_WAYS, len(items), "answers")
-        yield Section(headings.WAYS.title, note, [listed])
+        yield sections.findings_list(answer, places, note)
 
 
-def _worlds(answer: CausalAnswer[Any]) -> Section:
-    shown, drawn = _scenes(answer), causal_figures(answer).values()
+def _worlds(answer: CausalAnswer[Any]) -> Section[Part]:
+    shown = _scenes(answer)
     laid_out = layouts(shown)
     half = len(shown) > 1 and all(layout.layers <= NARROW_LAYERS for layout in laid_out)
-    parts: list[Part] = [
-        Panel([styled(f"world rt-{role}", scene.title), figure], half)
-        for role, scene, figure in zip(("fact", "foil"), shown, drawn, strict=False)
-    ]
-    note = headings.WORLDS.note
-    note += " The first answer is marked." * bool(findings(answer))
-    named = {name for layout in laid_out for name in layout.names}
-    note += left_out(len(named), len({name for s in shown for name in s.world}), "variables")
-    return Section(headings.WORLDS.title, note, [*parts, Markup(key(shown))])
+    note = sections.WORLDS_NOTE
+    if findings(answer):
+        note += " The first answer is marked."
+    drawn, total = sections.variable_counts(shown, laid_out)
+    note += left_out(drawn, total, "variables")
+    return Section(
+        GRAPH_TITLE, note, [*sections.world_panels(shown, laid_out, half), Markup(key(shown))]
+    )
 
 
-def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
-    if degrees is None or not (scores := _scores(degrees)):
+def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section[Part]]:
+    if degrees is None or not (scores := sections.responsible(degrees)):
         return
     asked = degrees.question
     note = (
@@ -141,7 +122,7 @@ def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section]:
     )
     sure = Markup(markup.assurance(degrees.assurance(), degrees.exact))
     note += left_out(MOST_BARS, len(scores), "values")
-    yield Section(headings.BARS.title, note, [causal_figures(degrees)["bars"], sure])
+    yield Section(BARS_TITLE, note, [sections.bars_figure(degrees, [*scores][:MOST_BARS]), sure])
 
 
 def _record(title: str, situation: Situation) -> dict[str, str]:
@@ -154,7 +135,7 @@ def _record(title: str, situation: Situation) -> dict[str, str]:
     }
 
 
-def _equations(answer: CausalAnswer[Any], place: str, situation: Situation) -> Section:
+def _equations(answer: CausalAnswer[Any], place: str, situation: Situation) -> Section[Part]:
     """List the variables, parents first. Of a large model, those in the charts stay."""
     model = situation.model
     drawn = [name for layout in layouts(_scenes(answer)) for name in layout.names]

@@ -1,7 +1,7 @@
 """A report on two rows, or on two models."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
 
 import plotly.graph_objects as go
 from markupsafe import Markup
@@ -17,36 +17,20 @@ from ratherthan import (
 )
 from ratherthan.wording import listed
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
-from ratherthan_dashboard.charts.graph import LINKS_NOTE, Links, links_in
-from ratherthan_dashboard.charts.mirrored import difference_bars, model_bars, needed_by_either
-from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
-from ratherthan_dashboard.rendering import compare_markup, markup
+from ratherthan_dashboard.charts.curves import curves_figure
+from ratherthan_dashboard.charts.graph import Links
+from ratherthan_dashboard.rendering import compare_markup
 from ratherthan_dashboard.rendering.compare_markup import name_of, texts_of
 from ratherthan_dashboard.reports.basis import described
-from ratherthan_dashboard.reports.document import (
-    Conclusion,
-    Panel,
-    Part,
-    Report,
-    Section,
-    Table,
-    left_out,
-    styled,
-)
-from ratherthan_dashboard.reports.why import BARS, MOST_BARS, halves, reason
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.reports.document import Report
+from ratherthan_dashboard.reports.why import MOST_BARS, halves, reason
+from ratherthan_dashboard.sections import compare as sections
+from ratherthan_dashboard.sections.compare import Both
+from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, Table, left_out
 from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_SETS = 6
 MOST_CAUSES = 6
-
-Both = Comparison | ModelComparison
-
-
-class _Colours(NamedTuple):
-    fact: Any
-    foil: Any
 
 
 def compare_report(
@@ -65,7 +49,7 @@ def compare_report(
         If the comparison is not from this explainer, and for two models from `other`.
     """
     bases = [Basis.of(each) for each in (explainer, other) if each is not None]
-    if len(bases) != 1 + isinstance(both, ModelComparison):
+    if len(bases) != (2 if isinstance(both, ModelComparison) else 1):
         raise QuestionError("Give the second explainer for two models, and none for two rows.")
     sides = both.this, both.other
     for basis, side in zip((bases[0], bases[-1]), sides, strict=True):
@@ -73,50 +57,40 @@ def compare_report(
             raise QuestionError("That comparison is from another model.")
     names = names or _names(both)
     links = bases[0].explainer.links | bases[-1].explainer.links
-    drawn, colours = compare_figures(both, names, links), _colours(both)
     if isinstance(both, Comparison):
-        reasons, sections = _row_reasons(both, names), _row_sections(both, names, drawn)
+        reasons, leading = _row_reasons(both, names), _row_sections(both, names)
     else:
-        reasons, sections = _model_reasons(both, names), _model_sections(both, names, drawn)
-    found = both.status != "undecided"
+        reasons, leading = _model_reasons(both, names), _model_sections(both, names)
+    question = both.question(names).removesuffix("?")
     return Report(
         kind="Two rows" if isinstance(both, Comparison) else "Two models",
-        question=both.question(names).removesuffix("?") + f" for {rows}" * bool(rows) + "?",
-        findings=[Conclusion(both.headline(names), both.assurance(), both.proved, found)],
-        verdicts=[
-            Markup(markup.gauge(side.verdict, colours, name))
-            for side, name in zip(sides, names, strict=True)
-        ],
+        question=f"{question} for {rows}?" if rows else f"{question}?",
+        findings=[sections.conclusion(both, names)],
+        verdicts=sections.gauges(both, names),
         reasons=reasons,
-        sections=[*sections, *_causes(both, names, drawn, links), *_values(both, names)],
+        sections=[*leading, *_causes(both, names, links), *_values(both, names)],
         style="compare",
         **described(bases, [side.method for side in sides[: len(bases)]]),
     )
 
 
-def compare_figures(
-    both: Both, names: Names | None = None, links: Links | None = None
-) -> dict[str, go.Figure]:
+def compare_figures(both: Both) -> dict[str, go.Figure]:
     """Draw the `bars`, the `graph`, and for two models a `curve:<column>` for each that matters."""
-    names, drawn = names or _names(both), {}
+    names, drawn = _names(both), {}
     if isinstance(both, ModelComparison):
-        if needed := needed_by_either(both):
-            drawn["bars"] = model_bars(both, needed[:MOST_BARS], names)
+        if figures := sections.model_bars(both, names, MOST_BARS).parts:
+            (drawn["bars"],) = figures
         for pair in both.curves:
             drawn[f"curve:{pair.column}"] = curves_figure(pair, names, both.same_outcome)
-    elif decisive := [each.column for each in both.decisive]:
-        drawn["bars"] = difference_bars(both, decisive[:MOST_BARS], names)
+    elif both.decisive:
+        (drawn["bars"],) = sections.row_bars(both, names, MOST_BARS).parts
     if both.this.causes or both.other.causes:
-        drawn["graph"] = twin_figure(twin_graph(both, links), both, names)
+        (drawn["graph"],) = sections.graphs(both, names, None).parts
     return drawn
 
 
 def _names(both: Both) -> Names:
     return ROW_NAMES if isinstance(both, Comparison) else MODEL_NAMES
-
-
-def _colours(both: Both) -> _Colours:
-    return _Colours(both.fact, None if both.same_outcome else both.surrogate)
 
 
 def _row_reasons(both: Comparison, names: Names) -> list[Markup]:
@@ -143,66 +117,48 @@ def _model_reasons(both: ModelComparison, names: Names) -> list[Markup]:
     ]
 
 
-def _row_sections(both: Comparison, names: Names, drawn: dict[str, go.Figure]) -> Iterator[Section]:
-    if "bars" not in drawn:
+def _row_sections(both: Comparison, names: Names) -> Iterator[Section[Part]]:
+    if not both.decisive:
         return
     ways = []
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
-        outcome = Markup(markup.outcome(both.fact if reverse else both.surrogate, _colours(both)))
-        title = Markup("<span>{} gets {} with</span>").format(names[reverse], outcome)
-        counted = _counted(len(sets), MOST_SETS, "way") + " found" * (not both.exact)
-        places = range(min(len(sets), MOST_SETS))
-        shown = Markup(compare_markup.decisive_sets(both, reverse, places, (), ()))
-        ways.append(Panel([_line(title, counted), shown]))
-    yield Section(*headings.SETS, ways)
-    idle = {headings.idle(both.exact): both.no_part, headings.HELD: both.held}
+        heading = sections.sets_heading(both, names, reverse, _counted(len(sets), MOST_SETS, "way"))
+        indices = range(min(len(sets), MOST_SETS))
+        ways.append(
+            Panel([heading, Markup(compare_markup.decisive_sets(both, reverse, indices, (), ()))])
+        )
+    yield Section(sections.SETS_TITLE, sections.SETS_NOTE, ways)
+
+    others = {sections.no_part_title(both): both.no_part, sections.HELD: both.held}
     rest = [
-        Panel([styled("stage", title), Markup(markup.settings(name_of(both, c) for c in columns))])
-        for title, columns in idle.items()
+        Panel(sections.named_columns(both, title, columns))
+        for title, columns in others.items()
         if columns
     ]
-    note = headings.DIFFERENCE_BARS.note + " Hatched: not ruled out."
-    note += left_out(MOST_BARS, len(both.decisive), "decisive differences")
-    yield Section(headings.DIFFERENCE_BARS.title, note, [drawn["bars"], *rest])
+    bars = sections.row_bars(both, names, MOST_BARS, printed=True)
+    yield replace(bars, parts=[*bars.parts, *rest])
 
 
-def _model_sections(
-    both: ModelComparison, names: Names, drawn: dict[str, go.Figure]
-) -> Iterator[Section]:
-    titles = [Markup(compare_markup.side_title(both, s, names[s])) for s in (False, True)]
+def _model_sections(both: ModelComparison, names: Names) -> Iterator[Section[Part]]:
+    titles = sections.side_titles(both, names)
     if both.curves:
-        curves: list[Part] = [Markup('<div class="rt-sides">{}{}</div>').format(*titles)]
-        for pair in both.curves:
-            hidden = hidden_categories(pair)
-            rest = f" Not drawn: {text.count(hidden, 'other value')}." * bool(hidden)
-            title, told = (
-                styled("subtitle", pair.label),
-                styled("note", pair.sentence(names) + rest),
-            )
-            curves.append(Panel([title, drawn[f"curve:{pair.column}"], told], half=True))
-        yield Section(*headings.curves(both), curves)
+        curves = sections.curves(both, names)
+        legend = Markup('<div class="rt-sides">{}{}</div>').format(*titles)
+        yield Section(curves.title, curves.note, [legend, *curves.parts])
     if both.status == "entity_forbidden":
         return
-    answers, rules = (both.answer, both.other_answer), (both.rule, both.other_rule)
-    own = [
+    answers = [
         Panel([title, answer.headline(), Conclusion.about(answer).mark], half=True)
-        for title, answer in zip(titles, answers, strict=True)
+        for title, answer in zip(titles, (both.answer, both.other_answer), strict=True)
     ]
-    yield Section("What would change each model's mind?", "", own)
-    if "bars" in drawn:
-        note = BARS + left_out(MOST_BARS, len(needed_by_either(both)), "needed values")
-        yield Section(headings.BARS.title, note, [drawn["bars"]])
-    settled = []
-    for title, rule, other in zip(titles, rules, rules[::-1], strict=True):
-        marked = set(rule.conditions) - set(other.conditions)
-        settled.append(Panel([title, Markup(markup.rule(rule, _colours(both), marked))], half=True))
-    yield Section(*headings.RULE, settled)
+    yield Section("What would change each model's mind?", "", answers)
+    if (bars := sections.model_bars(both, names, MOST_BARS, printed=True)).parts:
+        yield bars
+    yield sections.deciding_rules(both, names)
 
 
-def _causes(
-    both: Both, names: Names, drawn: dict[str, go.Figure], links: Links
-) -> Iterator[Section]:
-    if "graph" not in drawn:
+def _causes(both: Both, names: Names, links: Links) -> Iterator[Section[Part]]:
+    if not (both.this.causes or both.other.causes):
         return
     if both.causes:
         paired = [
@@ -212,34 +168,21 @@ def _causes(
             )
             for pair in both.causes[:MOST_CAUSES]
         ]
-        note = headings.PAIRS.note
-        note += left_out(MOST_CAUSES, len(both.causes), "pairs")
-        note += " Causes of over three values may alter this list." * (not both.causes_exact)
-        yield Section(headings.PAIRS.title, note, [Table(("", *names), paired)])
+        note = sections.PAIRS_NOTE + left_out(MOST_CAUSES, len(both.causes), "pairs")
+        if not both.causes_exact:
+            note += " Causes of over three values may alter this list."
+        yield Section(sections.PAIRS_TITLE, note, [Table(("", *names), paired)])
     if both.same_outcome or isinstance(both, ModelComparison):
-        kinds = (
-            ("Shared by both", both.shared_causes, (False, True)),
-            (f"Only for {names[0]}", both.only_this, (False,)),
-            (f"Only for {names[1]}", both.only_other, (True,)),
-        )
-        lists = [
-            Panel(
-                [
-                    _line(title, _counted(len(causes), MOST_CAUSES, "cause") + " found"),
-                    Markup(compare_markup.causes(both, causes[:MOST_CAUSES], sides)),
-                ]
-            )
-            for title, causes, sides in kinds
-        ]
-        yield Section(*headings.CAUSES, lists)
-    network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
-    note = headings.TWIN_GRAPH.note + " What sets the two sides apart is lit."
-    note += LINKS_NOTE * bool(links_in(network))
-    note += left_out(len(causes_in(network)), total, "causes")
-    yield Section(headings.TWIN_GRAPH.title, note, [drawn["graph"]])
+        panels = []
+        for title, causes, sides in sections.cause_lists(both, names):
+            count = _counted(len(causes), MOST_CAUSES, "cause")
+            shown = Markup(compare_markup.causes(both, causes[:MOST_CAUSES], sides))
+            panels.append(Panel([sections.list_heading(title, f"{count} found"), shown]))
+        yield Section(sections.CAUSES_TITLE, sections.CAUSES_NOTE, panels)
+    yield sections.graphs(both, names, links)
 
 
-def _values(both: Both, names: Names) -> Iterator[Section]:
+def _values(both: Both, names: Names) -> Iterator[Section[Part]]:
     lines = {
         c: (name_of(both, c), *texts_of(both, c)) for c in {**both.this.values, **both.other.values}
     }
@@ -256,8 +199,5 @@ def _texts(both: Both, columns: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 
 def _counted(total: int, most: int, noun: str) -> str:
-    return f"{most} of " * (total > most) + text.count(total, noun)
-
-
-def _line(title: str, note: str) -> Markup:
-    return Markup('<div class="rt-way">{}{}</div>').format(title, styled("note", note))
+    count = text.count(total, noun)
+    return f"{most} of {count}" if total > most else count

@@ -9,17 +9,18 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any
 
 import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from ratherthan import MOST_REASONS, Answer
+from ratherthan import MOST_REASONS
 from ratherthan.saving import write_whole
-from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.report_path import SIGNATURE, check_report_path
+from ratherthan_dashboard.sections.section import Conclusion, Part, Section, Table
+from ratherthan_dashboard.streamlit_internals import styles
 
 ASSETS = Path(__file__).parents[1] / "assets"
 # A printed chart cannot be hovered over or clicked, so these would be data that nobody sees.
@@ -34,56 +35,6 @@ _templates = Environment(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
-    """Lines of text, each headed by its first cell."""
-
-    headings: Sequence[str]
-    lines: Sequence[Sequence[str]]
-
-
-@dataclass(frozen=True, slots=True)
-class Panel:
-    """Parts that stay together on a page. Two `half` ones stand side by side."""
-
-    parts: Sequence["Part"]
-    half: bool = False
-
-
-# Text is a sentence, and is escaped unless it is `Markup`. Empty text is left out.
-Part: TypeAlias = str | Table | Panel | go.Figure
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    title: str
-    note: str
-    parts: Sequence[Part]
-
-
-@dataclass(frozen=True, slots=True)
-class Conclusion:
-    """An answer in words, and how far it is proved. `of` names one of two models."""
-
-    headline: str
-    assurance: str
-    proved: bool
-    found: bool = True
-    remarks: Sequence[str] = ()
-    of: str = ""
-
-    @classmethod
-    def about(cls, answer: Answer, remarks: Sequence[str] = ()) -> Self:
-        """A row that breaks a rule was not searched, so nothing is marked as proved of it."""
-        proved = answer.certainty == "proved" and answer.status != "entity_forbidden"
-        found = answer.status != "undecided"
-        return cls(answer.headline(), answer.assurance(), proved, found, remarks)
-
-    @property
-    def mark(self) -> Markup:
-        return Markup(markup.assurance(self.assurance, self.proved, self.found))
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Report:
     """A question with its answer, ready to `save`. `record` says what the answer rests on."""
@@ -94,9 +45,9 @@ class Report:
     findings: Sequence[Conclusion]
     verdicts: Sequence[Markup] = ()
     reasons: Sequence[str]
-    sections: Sequence[Section]
+    sections: Sequence[Section[Part]]
     record: Sequence[Table]
-    rules: Sequence[Section] = ()
+    rules: Sequence[Section[Part]] = ()
     notes: Mapping[str, str] = field(default_factory=dict)
     style: str = ""  # the page's own style sheet
 
@@ -110,7 +61,7 @@ class Report:
             signature=Markup(SIGNATURE),
             version=metadata.version("ratherthan"),
             made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-            css=Markup("\n".join(_asset(f"{name}.css") for name in sheets)),
+            css=Markup("\n".join(styles.read_sheet(ASSETS / f"{name}.css") for name in sheets)),
             scripts=map(Markup, scripts),
             allowed=Markup(" ".join(map(_allowance, scripts))),
             drawing=_drawing,
@@ -129,16 +80,6 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report {self.question}>"
-
-
-def styled(style: str, words: object) -> Markup:
-    """Set text as the pages' `rt-<style>`."""
-    return Markup(markup.element(style, words))
-
-
-def left_out(shown: int, total: int, noun: str) -> str:
-    """Say, after a note, that a list was cut short, if it was."""
-    return f" {shown:,} of {total:,} {noun} are shown." * (shown < total)
 
 
 def _asset(name: str) -> str:

@@ -1,6 +1,6 @@
 """A report on one decision."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import plotly.graph_objects as go
@@ -9,32 +9,19 @@ from markupsafe import Markup
 from ratherthan import Answer, Explainer, QuestionError
 from ratherthan.tables import RowLike
 from ratherthan.wording import column_name, value_text
-from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (
-    LINKS_NOTE,
     Links,
-    causal_graph,
-    graph_figure,
-    layer,
-    links_in,
 )
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.reports.basis import described
-from ratherthan_dashboard.reports.document import (
-    Conclusion,
-    Panel,
-    Report,
-    Section,
-    Table,
-    left_out,
-)
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.reports.document import Report
+from ratherthan_dashboard.sections import why as sections
+from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, Table
 from ratherthan_dashboard.work.focus import best_few, focus_on
 from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_WAYS = 12
 MOST_BARS = 15
-BARS = headings.BARS.note + headings.NOT_RULED_OUT
 
 
 def why_report(
@@ -74,16 +61,15 @@ def why_report(
     )
 
 
-def why_figures(answer: Answer, links: Links | None = None) -> dict[str, go.Figure]:
+def why_figures(answer: Answer) -> dict[str, go.Figure]:
     """Draw the responsibility `bars` and the causal `graph`, as far as the answer has them."""
     if not answer.contrasts:
         return {}
-    focus = focus_on(answer, None)
-    needed = {score.column: score for score in answer.needed}
-    kept = best_few([*needed], [score.column for score in answer.reasons], MOST_BARS)
-    shown = [needed[column] for column in kept]
-    bars = {"bars": responsibility_bars(shown, focus.columns)} if shown else {}
-    return bars | {"graph": graph_figure(causal_graph(answer, focus, links), answer, focus)}
+    focus, drawn = focus_on(answer, None), {}
+    if answer.needed:
+        (drawn["bars"],) = sections.bars(answer, MOST_BARS, focus).parts
+    (drawn["graph"],) = sections.graph(answer, focus, None).parts
+    return drawn
 
 
 def reason(lead: str, tier: str, words: str) -> Markup:
@@ -96,25 +82,19 @@ def _asked(explainer: Explainer, row: RowLike, fact: Any) -> Answer:
     return explainer.why(row, foils[0] if len(foils) == 1 else None)
 
 
-def _sections(answer: Answer, links: Links) -> Iterator[Section]:
+def _sections(answer: Answer, links: Links) -> list[Section[Part]]:
     if not answer.contrasts:
-        return
-    drawn, focus, total = why_figures(answer, links), focus_on(answer, None), len(answer.contrasts)
-    places = best_few(range(total), focus.contrasts, MOST_WAYS)
-    note = headings.WAYS.note
-    ways = Markup(markup.contrast_list(answer, places, focus))
-    if any(answer.contrasts[place].unusual for place in places):
-        note += " Unusual: no real row resembles the changed one."
-    yield Section(headings.WAYS.title, note + left_out(len(places), total, "ways"), [ways])
-    note = BARS + left_out(max(MOST_BARS, len(answer.reasons)), len(answer.needed), "needed values")
-    yield Section(headings.BARS.title, note, [drawn["bars"]])
-    network = causal_graph(answer, focus, links)
-    note = headings.GRAPH.note + LINKS_NOTE * bool(links_in(network))
-    note += left_out(len(layer(network, 1)), total, "ways")
-    yield Section(headings.GRAPH.title, note, [drawn["graph"]])
+        return []
+    focus = focus_on(answer, None)
+    indices = best_few(range(len(answer.contrasts)), focus.contrasts, MOST_WAYS)
+    return [
+        sections.ways(answer, indices, focus, printed=True),
+        sections.bars(answer, MOST_BARS, focus, printed=True),
+        sections.graph(answer, focus, links),
+    ]
 
 
-def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> Section:
+def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> Section[Part]:
     lines = [(column_name(labels[c], v), value_text(v, labels[c])) for c, v in values.items()]
     return Section(
         "What did the model see?", f"Every value of {name} that it reads.", halves(lines)

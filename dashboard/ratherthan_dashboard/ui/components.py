@@ -7,9 +7,15 @@ from typing import Any
 
 import streamlit as st
 
+from ratherthan_dashboard.streamlit_internals import styles
 from ratherthan_dashboard.ui import tab
 
 ASSETS = Path(__file__).parents[1] / "assets"
+
+
+def style(name: str) -> None:
+    """Apply one of the style sheets under assets/ to the page."""
+    st.html(f"<style>{styles.read_sheet(ASSETS / f'{name}.css')}</style>")
 
 
 def pick_list(markup: str, *, key: str, on_pick: Callable[[int], None]) -> None:

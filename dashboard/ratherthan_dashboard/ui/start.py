@@ -11,7 +11,7 @@ import streamlit as st
 from ratherthan.search import watching
 from ratherthan_dashboard.server import libraries
 from ratherthan_dashboard.streamlit_internals import runtime
-from ratherthan_dashboard.ui.components import ASSETS
+from ratherthan_dashboard.ui import components
 
 NOTE = "This happens once on each computer. Later runs reuse the result."
 
@@ -22,7 +22,7 @@ def await_libraries() -> None:
     slot = st.empty()
     if pending := libraries.pending():
         with slot.container(key="starting"), st.spinner("Starting"):
-            st.html(ASSETS / "start.css")
+            components.style("start")
             st.html(runtime.chart_library_script(), unsafe_allow_javascript=True)
             futures.wait(pending)
         slot.empty()
@@ -36,7 +36,7 @@ def compiling() -> Iterator[None]:
     def draw() -> None:
         if first := steps.get():
             with slot.container(key="card_start"):
-                st.html(ASSETS / "start.css")
+                components.style("start")
                 bar = st.progress(*first)
                 st.caption(NOTE)
             while step := steps.get():

@@ -5,15 +5,14 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from ratherthan.audit import PROXIES, Summary
-from ratherthan_dashboard.charts import audit as charts
-from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
+from ratherthan.audit import Summary
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.row_finder import ExtraColumns
@@ -31,15 +30,16 @@ def show(sides: Sequence[ModelResults], outcome: Any) -> None:
 
 
 def _protected(sides: Sequence[ModelResults]) -> None:
+    title, note = sections.TALLIES["protected"]
     if not sides[0].summary.explainer.rules.protected:
-        st.html(markup.heading(headings.PROTECTED, sides[0].summary.fairness()[0]))
+        st.html(markup.heading(title, sides[0].summary.fairness()[0]))
         st.page_link(top_bar.RULES, label="Mark one on the Rules page")
         return
-    st.html(markup.heading(headings.PROTECTED, PROXIES))
+    st.html(markup.heading(title, note))
     for side in each(sides):
         summary = side.summary
         words, bars = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
-        told = [sentence for sentence in summary.fairness() if sentence != PROXIES]
+        told = sections.fairness_sentences(summary)
         words.html("".join(markup.element("sentence", sentence) for sentence in told))
         labels = dict(zip(summary.protected["name"], summary.protected["label"], strict=True))
         with words.container(horizontal=True):
@@ -50,8 +50,9 @@ def _protected(sides: Sequence[ModelResults]) -> None:
                     side.list_rows(label, rows, _witnesses(summary, name))
         if len(summary.flagged):
             with bars:
-                st.html(charts.legend([summary.protected], charts.TIER_COLOURS))
-                chart(side, "protected", charts.TIER_COLOURS, columns=partial(_witnesses, summary))
+                st.html(str(sections.legend("protected", [summary])))
+                figure = sections.tally_figure(summary, "protected", [summary], None)
+                chart(side, "protected", figure, partial(_witnesses, summary))
 
 
 def _witnesses(summary: Summary, name: str) -> ExtraColumns:
@@ -63,7 +64,7 @@ def _witnesses(summary: Summary, name: str) -> ExtraColumns:
 
 def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
     view, costs = current_session().audit_view, pd.concat(side.summary.costs for side in sides)
-    st.html(markup.heading(*headings.COSTS))
+    st.html(markup.heading(*sections.COSTS))
     columns: dict[Any, str] = dict(zip(costs["name"], costs["label"], strict=True))
     facts = {fact: str(fact) for fact in costs["fact"].dropna()}
     column: Any = next(name for name in (view.cost_column, *columns) if name in columns)
@@ -73,17 +74,16 @@ def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
         by, says = (partial(setattr, view, field) for field in ("cost_column", "cost_fact"))
         controls.choose("Groups of", "cost_column", columns, column, by, width=220)
         controls.choose("Where the model says", "cost_fact", facts, fact, says, width=220)
-    shown = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+    every = [side.summary for side in sides]
     with plot:
         for side in each(sides):
             sentence = markup.element("sentence", side.summary.cost_gap(column, fact))
             (words if len(sides) == 1 else st).html(sentence)
-            _intervals(side, column, fact, scale_of(shown))
+            _intervals(side, column, fact, sections.cost_figure(side.summary, column, fact, every))
 
 
-def _intervals(side: ModelResults, column: str, fact: Any, full: float) -> None:
-    costs, frame = side.summary.costs, side.summary.frame
-    costs = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+def _intervals(side: ModelResults, column: str, fact: Any, figure: go.Figure) -> None:
+    costs, frame = sections.costs_of(side.summary, column, fact), side.summary.frame
 
     def picked(group: str) -> None:
         advice = frame["advice"].fillna(frame["advice_status"].map(ADVICE_WORDS))
@@ -98,4 +98,4 @@ def _intervals(side: ModelResults, column: str, fact: Any, full: float) -> None:
 
     with st.container(key=f"costs_chart_{side.place}"):
         key = f"costs_{side.place}_{current_session().audit_view.turn}"
-        controls.chart(cost_intervals(costs, full), key, "The cost of advice by group", picked)
+        controls.chart(figure, key, "The cost of advice by group", picked)

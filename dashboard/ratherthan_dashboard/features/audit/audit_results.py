@@ -1,18 +1,17 @@
 """What an audit has found so far. With two models, each card shows them side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
 from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import Listing
 from ratherthan_dashboard.ui import controls
@@ -39,7 +38,7 @@ def show(audit: Audit) -> None:
 def _cards(audit: Audit) -> None:
     benches = audit.plan.benches
     sides = [
-        ModelResults(summary, bench.model * (len(benches) > 1), place)
+        ModelResults(summary, bench.model if len(benches) > 1 else "", place)
         for place, (summary, bench) in enumerate(zip(audit.summaries(), benches, strict=True))
     ]
     with st.container(key="card_audit_answer"):
@@ -49,17 +48,17 @@ def _cards(audit: Audit) -> None:
             _answer(audit, sides)
     if not any(side.summary.proved or side.summary.unproved for side in sides):
         return
-    classes = dict.fromkeys(label for bench in benches for label in bench.explainer.classes)
-    colours = charts.outcome_colours(list(classes), audit.plan.scope.outcome)
+    outcome = audit.plan.scope.outcome
     with st.container(key="upper" if len(sides) == 1 else "paired"):
         left, right = st.columns(2) if len(sides) == 1 else (st.container(), st.container())
     with left.container(key="card_audit_columns", height="stretch"):
         _columns(sides)
     with right.container(key="card_audit_distances"):
-        st.html(markup.heading(*headings.DISTANCES))
-        _charts(sides, "distances", colours)
+        st.html(markup.heading(*sections.TALLIES["distances"]))
+        _charts(sides, "distances", None, outcome)
     with right.container(key="card_audit_contrasts", height="stretch"):
-        _contrasts(sides, colours)
+        st.html(markup.heading(*sections.TALLIES["contrasts"]))
+        _folded(sides, "contrasts", "all_contrasts", FIRST_CONTRASTS, outcome)
     audit_fairness.show(sides, _outcome_in_view(audit))
 
 
@@ -78,10 +77,7 @@ def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
         if summary.frame.empty:
             controls.note("No row is done yet.")
             continue
-        st.html(
-            markup.headline(summary.headline())
-            + markup.assurance(summary.assurance(), summary.is_proved, bool(summary.proved))
-        )
+        st.html(sections.conclusion(summary).page_markup())
         if len(sides) > 1:
             with st.container(horizontal=True):
                 _standing(side)
@@ -111,50 +107,33 @@ def _differing(first: ModelResults, second: ModelResults) -> None:
 
 def _columns(sides: Sequence[ModelResults]) -> None:
     view = current_session().audit_view
-    st.html(markup.heading(*headings.COLUMNS))
+    st.html(markup.heading(*sections.TALLIES["columns"]))
     has_groups = bool(sides[0].summary.explainer.rules.groups)
     if has_groups:
         grouped = controls.bound("grouped", view.grouped, lambda on: setattr(view, "grouped", on))
         st.toggle("By group of columns", **grouped)
     table = "groups" if has_groups and view.grouped else "columns"
-    _folded(sides, table, charts.TIER_COLOURS, "all_columns", FIRST_COLUMNS)
-
-
-def _contrasts(sides: Sequence[ModelResults], colours: Mapping[str, str]) -> None:
-    st.html(markup.heading(*headings.CONTRASTS))
-    _folded(sides, "contrasts", colours, "all_contrasts", FIRST_CONTRASTS, longest=0)
+    _folded(sides, table, "all_columns", FIRST_COLUMNS)
 
 
 def _folded(
-    sides: Sequence[ModelResults],
-    table: str,
-    colours: Mapping[str, str],
-    field: str,
-    first: int,
-    longest: float = 1.0,
+    sides: Sequence[ModelResults], tally: str, field: str, first: int, outcome: Any = None
 ) -> None:
-    """Draw the first bars of a long tally, and the way to the rest."""
+    """Draw a tally's first bars, and the way to the rest, which sets the view's `field`."""
     view = current_session().audit_view
-    total = max(getattr(side.summary, table)["name"].nunique() for side in sides)
-    is_open = getattr(view, field)
-    _charts(sides, table, colours, None if is_open else first, longest)
+    total, is_open = (
+        sections.bar_count(tally, [side.summary for side in sides]),
+        getattr(view, field),
+    )
+    _charts(sides, tally, None if is_open else first, outcome)
     if total > first:
         label = "Fewer" if is_open else f"{total - first:,} more"
         controls.fold(label, field, view, field, not is_open, up=is_open)
 
 
-def _charts(
-    sides: Sequence[ModelResults],
-    table: str,
-    colours: Mapping[str, str],
-    most: int | None = None,
-    longest: float = 1.0,
-) -> None:
-    """Draw each model's tally to one scale, which is at least `longest`."""
-    tallies = [getattr(side.summary, table) for side in sides]
-    st.html(charts.legend(tallies, colours))
-    for side, tally in zip(sides, tallies, strict=True):
-        if side.summary.proved and len(tally):
-            longest = max(longest, tally.groupby("name")["count"].sum().max() / side.summary.proved)
+def _charts(sides: Sequence[ModelResults], tally: str, most: int | None, outcome: Any) -> None:
+    """Draw each model's tally, under one legend."""
+    every = [side.summary for side in sides]
+    st.html(str(sections.legend(tally, every, outcome)))
     for side in each(sides):
-        chart(side, table, colours, most, longest)
+        chart(side, tally, sections.tally_figure(side.summary, tally, every, most, outcome))

@@ -1,10 +1,11 @@
 """What the audit's cards share: a column for each model, and charts that lead to rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from ratherthan.audit import Summary
@@ -37,26 +38,22 @@ class ModelResults:
 
 def chart(
     side: ModelResults,
-    table: str,
-    colours: Mapping[str, str],
-    most: int | None = None,
-    longest: float = 1.0,
+    tally: str,
+    figure: go.Figure,
     columns: Callable[[str], ExtraColumns] | None = None,
 ) -> None:
-    """Draw one of a model's tallies. `columns` gives those to list a bar's rows with."""
+    """Draw a figure of a model's tally. `columns` gives those to list a bar's rows with."""
     summary = side.summary
-    tally = getattr(summary, table)
 
     def picked(key: str) -> None:
-        title, rows = charts.picked(tally, key)
+        title, rows = charts.picked(getattr(summary, tally), key)
         if len(rows):
             side.list_rows(title, rows, columns(charts.name_in(key)) if columns else None)
 
     if summary.proved or summary.unproved:
-        figure = charts.tally_bars(tally, summary.proved, colours, most, longest)
-        with st.container(key=f"{table}_chart_{side.place}"):
-            key = f"{table}_{side.place}_{current_session().audit_view.turn}"
-            controls.chart(figure, key, f"The audit's {table}", picked)
+        with st.container(key=f"{tally}_chart_{side.place}"):
+            key = f"{tally}_{side.place}_{current_session().audit_view.turn}"
+            controls.chart(figure, key, f"The audit's {tally}", picked)
 
 
 def each(sides: Sequence[ModelResults]) -> Iterator[ModelResults]:

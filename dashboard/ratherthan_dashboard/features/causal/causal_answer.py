@@ -8,11 +8,10 @@ import streamlit as st
 
 from ratherthan.causal import CausalAnswer, some
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts.worlds import degree_bars
-from ratherthan_dashboard.features.shared import downloads, known
+from ratherthan_dashboard.features.shared import cards, downloads, known
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.rendering.causal_markup import finding_list
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import causal as sections
+from ratherthan_dashboard.sections.why import BARS_TITLE
 from ratherthan_dashboard.ui import components, controls, searching
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.inquiry import BUT, KINDS, RATHER, WHY, InquirySide
@@ -42,22 +41,9 @@ def chosen(work: CausalWork, answer: CausalAnswer[Any]) -> Item | None:
 
 def summary(work: CausalWork, answer: CausalAnswer[Any]) -> None:
     """Draw the sentence beside the model's story."""
-    headline = answer.headline()
-    # The causes that a listener knows already are listed below, not among the notes.
-    notes = [note for note in replace(answer, status="ok").notes() if note != headline]
-    if len(answer.answers) > 1:
-        notes.insert(0, f"That is the first of {len(answer.answers):,} answers, listed below.")
     with st.container(key="card_answer"):
         words, about = st.columns([2.1, 1], gap="medium", vertical_alignment="center")
-        words.html(
-            markup.headline(headline)
-            + "".join(markup.element("sentence", note) for note in notes)
-            + markup.assurance(
-                answer.assurance(),
-                answer.exact and answer.was_searched,
-                answer.status != "undecided",
-            )
-        )
+        words.html(sections.conclusion(answer).page_markup())
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if answer.status in ("fact_false", "surrogate_false"):
                 label = "Ask about what did happen"
@@ -110,20 +96,21 @@ def causes(work: CausalWork, answer: CausalAnswer[Any]) -> None:
     asked, view, items = work.asked, work.view, findings(answer)
     note = NOTES[asked.form]
     if items and answer.status == "nothing_new":
-        note = "The listener can work all of these out already."
+        note = sections.ALL_KNOWN
     elif items and asked.listener:
         note = "Only the part of each cause that is news."
     elif not items and answer.status == "ok":
         note = "No value did. The answer lies in the equations, as told above."
     elif not items:
         note = "There is nothing to list, for the reason above."
+    lit = [view.choice] if items and isinstance(view.choice, int) else []
+    places = best_few(range(len(items)), lit, FIRST_FINDINGS + view.more_answers)
+    section = sections.findings_list(answer, places, note, view.choice)
     with st.container(key="card_pairs"):
-        st.html(markup.heading(headings.WAYS.title, note))
+        cards.heading(section)
         if items:
-            lit = [view.choice] if isinstance(view.choice, int) else []
-            places = best_few(range(len(items)), lit, FIRST_FINDINGS + view.more_answers)
             components.pick_list(
-                finding_list(answer.question, items, places, view.choice),
+                "".join(section.parts),
                 key="findings",
                 on_pick=partial(setattr, view, "choice"),
             )
@@ -157,7 +144,7 @@ def listener(work: CausalWork) -> None:
             **controls.bound("listener", asked.listener, lambda on: work.change(listener=on)),
         )
         for side, setting in sides.items():
-            model, where = work.model(setting.model), f" {side}" * (len(sides) > 1)
+            model, where = work.model(setting.model), f" {side}" if asked.there else ""
             titles = titles_of(model, model.variables)
             ticked = setting.known if asked.listener else ()
             label = f"Already known{where}"
@@ -175,16 +162,16 @@ def bars(work: CausalWork, item: Item | None) -> None:
     """Search for the degrees of responsibility, and draw them."""
     view = work.view
     note = "For the fact in this case. 1 decides alone; 1/2 needs one more value changed or held."
-    st.html(markup.heading(headings.BARS.title, note))
+    st.html(markup.heading(BARS_TITLE, note))
     with st.spinner("Weighing the causes"):
         answer = searching.run(work.responsibility)
-    scores = {score.variable: score for score in answer.answers if score.at_most}
+    scores = sections.responsible(answer)
     lit = item.names if item else ()
     shown = best_few([*scores], lit[:FIRST_BARS], FIRST_BARS + view.more_bars)
     if answer.status != "ok":
         st.html(markup.element("sentence", answer.headline()))
     elif shown:
-        figure = degree_bars(work.model(), [scores[name] for name in shown], lit)
+        figure = sections.bars_figure(answer, shown, lit)
         controls.chart(
             figure,
             "bars_chart",
@@ -202,7 +189,7 @@ def bars(work: CausalWork, item: Item | None) -> None:
 def footer() -> None:
     """Say what the answers rest on."""
     notes = {
-        "Reading this": headings.BY_THE_EQUATIONS,
+        "Reading this": sections.BY_THE_EQUATIONS,
         "Definitions": "Miller, Contrastive explanation: a structural-model approach, on Halpern "
         "and Pearl's modified actual causes. Variables that the question names are never cited.",
         "Responsibility": "Halpern's degree, which counts held variables too. It is not the x-Resp "

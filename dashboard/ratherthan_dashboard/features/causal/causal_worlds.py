@@ -11,10 +11,12 @@ import streamlit as st
 
 from ratherthan.causal import CausalAnswer, Cause, Difference, Responsibility
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts.worlds import layouts, world_figure
+from ratherthan_dashboard.charts.worlds import layouts
+from ratherthan_dashboard.features.shared import cards
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.causal_markup import key
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import causal as sections
+from ratherthan_dashboard.sections.why import GRAPH_TITLE
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
@@ -44,21 +46,21 @@ def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None
     shown = scenes(answer, item, work.view.tested)
     laid_out = layouts(shown)
     with st.container(key="card_worlds", height="stretch"):
-        st.html(markup.heading(headings.WORLDS.title, _sentence(answer, item, work.view.tested)))
+        st.html(markup.heading(GRAPH_TITLE, _sentence(answer, item, work.view.tested)))
         if isinstance(item, Difference):
             _views(work, item)
         with st.container(key="deep_worlds" if is_deep(work) else "worlds"):
             columns = st.columns(len(shown), gap="medium")
-        for at, (column, scene, layout) in enumerate(zip(columns, shown, laid_out, strict=True)):
+        panels = sections.world_panels(shown, laid_out)
+        for at, (column, scene, panel) in enumerate(zip(columns, shown, panels, strict=True)):
             with column:
-                st.html(markup.element(f"world rt-{'foil' if at else 'fact'}", scene.title))
-                controls.chart(world_figure(scene, layout), f"world_chart_{at}", scene.title)
+                cards.parts(panel.parts, f"world_chart_{at}", scene.title)
                 controls.notes(_equations(scene))
         if any(scene.roles for scene in shown):
             st.html(key(shown))
-        drawn = {name for layout in laid_out for name in layout.names}
-        if len(drawn) < len({name for scene in shown for name in scene.world}):
-            _table(work, shown, len(drawn))
+        drawn, total = sections.variable_counts(shown, laid_out)
+        if drawn < total:
+            _table(work, shown, drawn)
 
 
 def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) -> str:
@@ -68,7 +70,7 @@ def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) 
         flip = {HERE: item.witness, THERE: item.other_witness}.get(tested or "")
         item = Cause(flip.actual, flip) if flip else None
     if item is None:
-        return headings.WORLDS.note
+        return sections.WORLDS_NOTE
     if isinstance(item, Responsibility):
         # A degree is of the fact alone, so its witness need not reach the foil.
         answer = replace(answer, question=replace(question, foil=None))
@@ -82,7 +84,8 @@ def _equations(scene: WorldView) -> list[str]:
 
 
 def _views(work: CausalWork, item: Difference) -> None:
-    offered = ["", *[HERE] * bool(item.witness), *[THERE] * bool(item.other_witness)]
+    witnesses = {HERE: item.witness, THERE: item.other_witness}
+    offered = ["", *(where for where, witness in witnesses.items() if witness)]
     tested = work.view.tested if work.view.tested in offered else ""
     st.segmented_control(
         "Worlds to show",

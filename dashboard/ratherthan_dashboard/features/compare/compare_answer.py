@@ -1,5 +1,7 @@
 """A comparison as a sentence, how sure it is, and both verdicts."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from ratherthan import Comparison, ModelComparison
@@ -8,6 +10,7 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.features.compare import compare_rows
 from ratherthan_dashboard.features.shared import downloads, header, rules_notice
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import compare as sections
 from ratherthan_dashboard.ui import components
 from ratherthan_dashboard.work.pairing import AnsweredPairing
 
@@ -17,11 +20,11 @@ def show(compared: AnsweredPairing[Comparison | ModelComparison]) -> None:
     pairing, both = compared.pairing, compared.result
     with st.container(key="card_answer"):
         words, *verdicts = st.columns([2.1, 1, 1], gap="medium", vertical_alignment="center")
-        proved = both.proved and both.status != "entity_forbidden"
-        words.html(
-            markup.headline(_breaches(compared) or both.headline(pairing.names))
-            + markup.assurance(both.assurance(), proved, both.status != "undecided")
-        )
+        conclusion = sections.conclusion(both, pairing.names)
+        if breaches := _breaches(compared):
+            proved = conclusion.proved and both.status != "entity_forbidden"
+            conclusion = replace(conclusion, headline=breaches, proved=proved)
+        words.html(conclusion.page_markup())
         answers = (both.answer, both.other_answer) if isinstance(both, ModelComparison) else ()
         relax = (way for answer in answers for way in answer.relax)
         with words:
@@ -33,10 +36,9 @@ def show(compared: AnsweredPairing[Comparison | ModelComparison]) -> None:
             downloads.compare(compared)
             if both.out_of_time or (isinstance(both, Comparison) and not both.exact):
                 header.search_longer(pairing.this.question)
-        for column, side, name in zip(
-            verdicts, (both.this, both.other), pairing.names, strict=True
-        ):
-            column.html(markup.gauge(side.verdict, compared, text.shorten(name, 28)))
+        first, second = (text.shorten(name, 28) for name in pairing.names)
+        for column, gauge in zip(verdicts, sections.gauges(both, (first, second)), strict=True):
+            column.html(str(gauge))
 
 
 def _breaches(compared: AnsweredPairing[Comparison | ModelComparison]) -> str:

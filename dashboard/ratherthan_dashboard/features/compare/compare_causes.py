@@ -3,13 +3,12 @@
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts.graph import LINKS_NOTE, links_in
-from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
-from ratherthan_dashboard.features.shared import known
+from ratherthan_dashboard.features.shared import cards, known
 from ratherthan_dashboard.rendering import compare_markup, markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import compare as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import AnsweredPairing
@@ -24,14 +23,16 @@ def by_side(compared: AnsweredPairing[Any]) -> None:
     pairing, both = compared.pairing, compared.result
     view = current_session().comparison_view_of(pairing)
     count = FIRST_CAUSES + view.more_causes
-    title = headings.CAUSES.title if pairing.of_models else "Why the same, despite the differences?"
-    st.html(markup.heading(title, headings.CAUSES.note))
+    title = sections.CAUSES_TITLE if pairing.of_models else "Why the same, despite the differences?"
+    st.html(markup.heading(title, sections.CAUSES_NOTE))
     table, hidden = pairing.this.question.table_key, 0
-    sections = [(markup.element("side", "Shared by both"), both.shared_causes, [False, True])]
-    for second, only in ((False, both.only_this), (True, both.only_other)):
-        head = compare_markup.side_title(both, second, f"Only for {pairing.names[second]}")
-        sections.append((head, only, [second]))
-    for head, causes, sides in sections:
+    for title, causes, sides in sections.cause_lists(both, pairing.names):
+        is_shared = len(sides) > 1
+        head = (
+            markup.element("side", title)
+            if is_shared
+            else compare_markup.side_title(both, sides[0], title)
+        )
         told = known.told(table, causes)
         left = told.left_of(causes)
         _section(head, len(left), compare_markup.causes(both, left[:count], sides))
@@ -61,10 +62,10 @@ def pairs_and_graph(compared: AnsweredPairing[Any]) -> None:
 def _pairs(compared: AnsweredPairing[Any]) -> None:
     both, view = compared.result, current_session().comparison_view_of(compared.pairing)
     count = FIRST_PAIRS + view.more_pairs
-    note = headings.PAIRS.note
+    note = sections.PAIRS_NOTE
     if compared.pairing.of_models:
         note = "Values in a cause on each side that differ, or that only one model reads."
-    st.html(markup.heading(headings.PAIRS.title, note))
+    st.html(markup.heading(sections.PAIRS_TITLE, note))
     causes = [pair.columns for pair in both.causes]
     told = known.told(compared.pairing.this.question.table_key, causes)
     known.remark(told)
@@ -81,22 +82,15 @@ def _pairs(compared: AnsweredPairing[Any]) -> None:
 
 
 def _section(head: str, total: int, listed: str) -> None:
-    number = markup.element("note", text.count(total, "cause") if total else "none found")
-    st.html(f'<div class="rt-way">{head}{number}</div><div class="rt-causes">{listed}</div>')
+    heading = sections.list_heading(
+        Markup(head), text.count(total, "cause") if total else "none found"
+    )
+    st.html(f'{heading}<div class="rt-causes">{listed}</div>')
 
 
 def _graph(compared: AnsweredPairing[Any]) -> None:
-    both = compared.result
-    links = (
-        compared.pairing.this.bench.explainer.links | compared.pairing.other.bench.explainer.links
+    pairing = compared.pairing
+    links = pairing.this.bench.explainer.links | pairing.other.bench.explainer.links
+    cards.chart(
+        sections.graphs(compared.result, pairing.names, links), "graph_chart", "Both causal graphs"
     )
-    network, total = twin_graph(both, links), len(both.this.causes) + len(both.other.causes)
-    lit = ["the differences"] * bool(both.differences)
-    lit += ["causes that the other model lacks"] * compared.pairing.of_models
-    note = headings.TWIN_GRAPH.note + f" Lit: {', and '.join(lit)}." * bool(lit)
-    if (drawn := len(causes_in(network))) < total:
-        note += f" {drawn} of {total:,} causes are drawn."
-    note += LINKS_NOTE * bool(links_in(network))
-    st.html(markup.heading(headings.TWIN_GRAPH.title, note))
-    figure = twin_figure(network, both, compared.pairing.names)
-    controls.chart(figure, "graph_chart", "Both causal graphs")

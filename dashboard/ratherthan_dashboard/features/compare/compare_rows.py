@@ -9,16 +9,14 @@ import streamlit as st
 
 from ratherthan import Comparison
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts.mirrored import difference_bars
 from ratherthan_dashboard.features.compare import compare_causes
-from ratherthan_dashboard.features.shared import known
+from ratherthan_dashboard.features.shared import cards, known
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.features.why.reasons import FIRST_BARS, MORE_CONTRASTS
 from ratherthan_dashboard.rendering import compare_markup, markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import compare as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
-from ratherthan_dashboard.work.focus import best_few
 from ratherthan_dashboard.work.pairing import AnsweredPairing, Pairing
 
 # Of each direction's sets, at first.
@@ -81,18 +79,17 @@ def _differences(compared: AnsweredPairing[Comparison]) -> None:
     held = [column for column in both.held if column not in links]
     linked = [column for column in both.held if column in links]
     switches = partial(compare_markup.switches, both, on=view.copied, reverse=view.reverse)
-    divider = markup.element("stage", headings.idle(both.exact)) if decisive and rest else ""
+    parts = [compare_markup.aligned_head(compared, pairing.names), switches(decisive)]
+    if decisive and rest:
+        parts.append(markup.element("stage", sections.no_part_title(both)))
+    parts.append(switches(rest))
+    if held:
+        parts += [markup.element("stage", sections.HELD), switches(held)]
+    if linked:
+        parts.append(markup.element("stage", "Follow from other values, by your links"))
+        parts.append(compare_markup.aligned(both, linked))
     components.pick_list(
-        compare_markup.aligned_head(compared, pairing.names)
-        + switches(decisive)
-        + divider
-        + switches(rest)
-        + markup.element("stage", headings.HELD) * bool(held)
-        + switches(held)
-        + markup.element("stage", "Follow from other values, by your links") * bool(linked)
-        + compare_markup.aligned(both, linked),
-        key="differences",
-        on_pick=lambda place: _switch(pairing, order[place]),
+        "".join(parts), key="differences", on_pick=lambda place: _switch(pairing, order[place])
     )
     equal_values(compared)
     if order:
@@ -128,14 +125,17 @@ def _mixture(compared: AnsweredPairing[Comparison]) -> None:
 def _sets(compared: AnsweredPairing[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
     view = current_session().comparison_view_of(pairing)
-    st.html(markup.heading(headings.SETS.title, f"{headings.SETS.note} Click one to try it."))
+    st.html(markup.heading(sections.SETS_TITLE, f"{sections.SETS_NOTE} Click one to try it."))
     hidden, table = 0, pairing.this.question.table_key
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
-        outcome = markup.outcome(both.fact if reverse else both.surrogate, compared)
         told = known.told(table, sets)
-        number = text.count(len(told.places), "way") + " found" * (not both.exact)
-        title = f"{text.html(pairing.names[reverse])} gets {outcome} with"
-        st.html(f'<div class="rt-way"><span>{title}</span>{markup.element("note", number)}</div>')
+        st.html(
+            str(
+                sections.sets_heading(
+                    both, pairing.names, reverse, text.count(len(told.places), "way")
+                )
+            )
+        )
         known.remark(told)
         lines = accumulate(len(sets[place]) for place in told.places[:FIRST_SETS])
         count = max(sum(line <= FIRST_LINES for line in lines), 1) + view.more_sets
@@ -152,22 +152,16 @@ def _sets(compared: AnsweredPairing[Comparison]) -> None:
 
 def _bars(compared: AnsweredPairing[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
-    view, decisive = (
-        current_session().comparison_view_of(pairing),
-        [each.column for each in both.decisive],
+    view, total = current_session().comparison_view_of(pairing), len(both.decisive)
+    section = sections.row_bars(
+        both, pairing.names, total if view.all_bars else FIRST_BARS, view.copied
     )
-    shown = decisive if view.all_bars else best_few(decisive, list(view.copied), FIRST_BARS)
-    note = headings.DIFFERENCE_BARS.note
-    ways = [way for each in both.decisive for way in (each.to_surrogate, each.to_fact)]
-    if any(way.x_resp < way.x_resp_at_most for way in ways):
-        note += " Hatched: not ruled out."
-    st.html(markup.heading(headings.DIFFERENCE_BARS.title, note))
-    figure = difference_bars(both, shown, pairing.names, view.copied)
-    description = "Responsibility of each difference"
-    controls.chart(figure, "bars_chart", description, partial(_switch, pairing))
-    controls.all_or_few(len(decisive), FIRST_BARS, "difference", view, "all_bars")
-    if idle := [compare_markup.name_of(both, column) for column in both.no_part]:
-        st.html(markup.element("stage", headings.idle(both.exact)) + markup.settings(idle))
+    cards.chart(
+        section, "bars_chart", "Responsibility of each difference", partial(_switch, pairing)
+    )
+    controls.all_or_few(total, FIRST_BARS, "difference", view, "all_bars")
+    if both.no_part:
+        cards.parts(sections.named_columns(both, sections.no_part_title(both), both.no_part))
 
 
 def _switch(pairing: Pairing, column: str) -> None:

@@ -16,7 +16,7 @@ from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.reports import Report, tables
 from ratherthan_dashboard.reports.audit import scope_of
-from ratherthan_dashboard.reports.document import Table
+from ratherthan_dashboard.sections.section import Table
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.causal.causal_work import CausalWork

@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ratherthan import DecidingRule
 from ratherthan_dashboard.features.why.extras import when_found
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections.why import RULE_TITLE
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 
@@ -14,7 +14,7 @@ from ratherthan_dashboard.work.answers import AnsweredQuestion
 def card() -> DeltaGenerator:
     """Draw the card under its title, to `show` the rule in later."""
     place = st.container(key="card_rule")
-    place.html(markup.element("title", headings.RULE.title, "h2"))
+    place.html(markup.element("title", RULE_TITLE, "h2"))
     return place
 
 

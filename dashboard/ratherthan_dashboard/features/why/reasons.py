@@ -1,26 +1,19 @@
 """The pairs, the bars and the graph. A choice in any of them lights the other two."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from ratherthan import Score
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
-from ratherthan_dashboard.charts.graph import (
-    LINKS_NOTE,
-    causal_graph,
-    graph_figure,
-    layer,
-    links_in,
-)
-from ratherthan_dashboard.features.shared import known
+from ratherthan_dashboard.features.shared import cards, known
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.sections import headings
+from ratherthan_dashboard.sections import why as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.answers import AnsweredQuestion
@@ -49,29 +42,20 @@ def pairs_and_bars(case: AnsweredQuestion) -> None:
 @st.fragment(key="graph")
 def graph(case: AnsweredQuestion) -> None:
     """Draw the causal graph."""
-    focus, total = _focus(case), len(case.answer.contrasts)
-    network = causal_graph(case.answer, focus, case.bench.explainer.links)
-    drawn = len(layer(network, 1))
-    note = headings.GRAPH.note + LINKS_NOTE * bool(links_in(network))
-    if drawn < total:
-        note += f" {drawn} of {total:,} ways are drawn."
+    section = sections.graph(case.answer, _focus(case), case.bench.explainer.links)
     with st.container(key="card_graph", height="stretch"):
-        st.html(markup.heading(headings.GRAPH.title, note))
-        _chart(case, graph_figure(network, case.answer, focus), "graph_chart", "Causal graph")
+        cards.chart(section, "graph_chart", "Causal graph", partial(_choose, case))
 
 
 def _pairs(case: AnsweredQuestion, focus: Focus) -> None:
     view, told = current_session().view_of(case.question), _told(case)
-    st.html(markup.heading(*headings.WAYS))
-    known.remark(told)
     lines = accumulate(len(case.answer.contrasts[at].pairs) for at in told.places[:FIRST_CONTRASTS])
     first = max(sum(line <= FIRST_LINES for line in lines), 2)
     places = best_few(told.places, focus.contrasts[:2], first + view.more_contrasts)
-    components.pick_list(
-        markup.contrast_list(case.answer, places, focus, told.hidden),
-        key="pairs",
-        on_pick=lambda place: _choose(case, place),
-    )
+    section = sections.ways(case.answer, places, focus, told.hidden)
+    cards.heading(section)
+    known.remark(told)
+    components.pick_list("".join(section.parts), key="pairs", on_pick=partial(_choose, case))
     controls.more(len(told.places) - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
 
 
@@ -93,34 +77,29 @@ def _witness(case: AnsweredQuestion, focus: Focus) -> None:
             if witness.contingency:
                 stages["First"] = witness.contingency
             stages["Then" if stages else "Change"] = {score.column: witness.value}
-    so_far: dict[str, Any] = {}
+    steps = case.replay(stages)
     rows = [("Start", markup.element("note", "The row as it stands"), case.verdict)]
-    for name, changes in stages.items():
-        so_far |= changes
-        follows = case.bench.trial(case.question.row, case.question.edits, so_far).follows
-        listed = markup.changes({**changes, **follows}, case.values, labels, follows)
-        rows.append((name, listed, case.verdict_after(so_far)))
+    for step in steps:
+        listed = markup.changes({**step.changes, **step.follows}, case.values, labels, step.follows)
+        rows.append((step.name, listed, step.verdict))
     with st.container(key="witness", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(markup.element("subtitle", title))
-            if so_far:
-                what_if.try_button(case, so_far, "try_chosen")
-        replay = markup.steps(rows, case.answer) if so_far else ""
+            if steps:
+                what_if.try_button(case, steps[-1].so_far, "try_chosen")
+        replay = markup.steps(rows, case.answer) if steps else ""
         st.html(markup.element("sentence", sentence) + replay)
 
 
 def _bars(case: AnsweredQuestion, focus: Focus) -> None:
-    view, scores = current_session().view_of(case.question), _scores(case)
-    needed = [score.column for score in case.answer.needed]
-    kept = [*focus.columns, *(score.column for score in case.answer.reasons)]
-    shown = needed if view.all_bars else best_few(needed, kept, FIRST_BARS)
-    note = headings.BARS.note
-    if any(scores[column].resp_at_most > scores[column].resp + 1e-9 for column in shown):
-        note += headings.NOT_RULED_OUT
-    st.html(markup.heading(headings.BARS.title, note))
-    figure = responsibility_bars([scores[column] for column in shown], focus.columns)
-    _chart(case, figure, "bars_chart", "Responsibility of the needed values")
-    controls.all_or_few(len(needed), FIRST_BARS, "value", view, "all_bars")
+    view, needed = current_session().view_of(case.question), len(case.answer.needed)
+    section = sections.bars(
+        case.answer, needed if view.all_bars else FIRST_BARS, focus, focus.columns
+    )
+    cards.chart(
+        section, "bars_chart", "Responsibility of the needed values", partial(_choose, case)
+    )
+    controls.all_or_few(needed, FIRST_BARS, "value", view, "all_bars")
     if others := not_needed(case.answer):
         label = f"{text.count(len(others), 'other value')}, not needed in any of these ways"
         controls.fold(label, "other_bars", view, "other_bars", not view.other_bars, view.other_bars)
@@ -133,11 +112,9 @@ def _bars(case: AnsweredQuestion, focus: Focus) -> None:
                 )
             st.html(markup.element("note", note))
             figure = responsibility_bars(others, focus.columns)
-            _chart(case, figure, "others_chart", "Responsibility of the other values")
-
-
-def _chart(case: AnsweredQuestion, figure: go.Figure, key: str, description: str) -> None:
-    controls.chart(figure, key, description, lambda choice: _choose(case, choice))
+            controls.chart(
+                figure, "others_chart", "Responsibility of the other values", partial(_choose, case)
+            )
 
 
 def _choose(case: AnsweredQuestion, choice: Choice) -> None:

@@ -1,5 +1,7 @@
 """The answer as a sentence, how sure it is, and where it came from."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from ratherthan import Answer
@@ -7,6 +9,7 @@ from ratherthan.wording import counted
 from ratherthan_dashboard.features.shared import downloads, header, rules_notice, top_bar
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections.section import Conclusion
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components
 from ratherthan_dashboard.work.answers import AnsweredQuestion
@@ -20,14 +23,12 @@ def show(case: AnsweredQuestion) -> None:
     answer = case.answer
     with st.container(key="card_answer"):
         words, verdict = st.columns([2.1, 1], gap="medium", vertical_alignment="center")
-        proved = answer.certainty == "proved" and not answer.broken
-        # The notice below names them, and without their syntax.
-        breaks = f"This row itself breaks {counted(len(answer.broken), 'rule')}."
-        words.html(
-            markup.headline(breaks if answer.broken else answer.headline())
-            + markup.element("sentence", answer.reasons_sentence())
-            + markup.assurance(answer.assurance(), proved, bool(answer.contrasts or answer.broken))
-        )
+        conclusion = Conclusion.about(answer, [answer.reasons_sentence()])
+        if answer.broken:
+            # The notice below names them, and without their syntax.
+            breaks = f"This row itself breaks {counted(len(answer.broken), 'rule')}."
+            conclusion = replace(conclusion, headline=breaks)
+        words.html(conclusion.page_markup())
         with words:
             rules_notice.show(case.question, [answer.broken, *answer.relax])
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

@@ -1,0 +1,98 @@
+"""The sections about an audit: its tallies, the protected columns and the cost of advice.
+
+A *tally* is one of a `Summary`'s tables of counts, called here by its attribute's name. The audits
+of two models are drawn to one scale, so each function takes `every` summary that is shown.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+
+from ratherthan.audit import PROXIES, Summary
+from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
+from ratherthan_dashboard.sections.section import Conclusion
+
+QUESTION = "Does this happen to everyone?"
+_COLUMNS_NOTE = (
+    "The decisions in which each is needed, by how many other changes it takes to tip them."
+)
+
+# Each tally's title and note.
+TALLIES = {
+    "protected": ("Do protected columns decide?", PROXIES),
+    "columns": ("Which columns carry the responsibility?", _COLUMNS_NOTE),
+    "groups": ("Which groups of columns carry it?", _COLUMNS_NOTE),
+    "distances": (
+        "How far is the other outcome?",
+        "Decisions by the fewest values that would have to change, and by their outcome.",
+    ),
+    "contrasts": (
+        "Which changes come up most?",
+        "Each decision counts once, under the change that heads its own answer.",
+    ),
+}
+COSTS = (
+    "Does advice cost some groups more?",
+    "The cheapest change that leaves protected columns alone. Moving a number past every other "
+    "row costs 1, times the column's cost in the rules. Points are means, with 95% intervals.",
+)
+
+
+def conclusion(summary: Summary) -> Conclusion:
+    """State what the audit has found so far."""
+    return Conclusion(
+        summary.headline(), summary.assurance(), summary.is_proved, bool(summary.proved)
+    )
+
+
+def fairness_sentences(summary: Summary) -> list[str]:
+    """Say whether protected columns decide, less the caution that heads the section."""
+    return [sentence for sentence in summary.fairness() if sentence != PROXIES]
+
+
+def bar_count(tally: str, every: Sequence[Summary]) -> int:
+    """Count the bars of the longest of these tallies."""
+    return int(max(getattr(summary, tally)["name"].nunique() for summary in every))
+
+
+def legend(tally: str, every: Sequence[Summary], outcome: Any = None) -> Markup:
+    """Name the colours that a tally uses. `outcome` is the one that the audit is about."""
+    tables = [getattr(summary, tally) for summary in every]
+    return Markup(charts.legend(tables, _colours(tally, every, outcome)))
+
+
+def tally_figure(
+    summary: Summary, tally: str, every: Sequence[Summary], most: int | None, outcome: Any = None
+) -> go.Figure:
+    """Draw the first `most` bars of one model's tally."""
+    # A full bar stands for all rows, but among the changes for the commonest one.
+    longest = 0.0 if tally == "contrasts" else 1.0
+    for each in every:
+        totals = getattr(each, tally).groupby("name")["count"].sum()
+        longest = max([longest, *(totals / max(each.proved, 1))])
+    colours = _colours(tally, every, outcome)
+    return charts.tally_bars(getattr(summary, tally), summary.proved, colours, most, longest)
+
+
+def costs_of(summary: Summary, column: str, fact: Any) -> pd.DataFrame:
+    """Return the costs of advice for a column's groups, among the rows with one outcome."""
+    costs = summary.costs
+    own: pd.DataFrame = costs[(costs["name"] == column) & (costs["fact"] == fact)]
+    return own
+
+
+def cost_figure(summary: Summary, column: str, fact: Any, every: Sequence[Summary]) -> go.Figure:
+    """Draw one model's `costs_of`."""
+    full = scale_of(pd.concat(costs_of(each, column, fact) for each in every))
+    return cost_intervals(costs_of(summary, column, fact), full)
+
+
+def _colours(tally: str, every: Sequence[Summary], outcome: Any) -> Mapping[str, str]:
+    if tally not in ("distances", "contrasts"):
+        return charts.TIER_COLOURS
+    classes = dict.fromkeys(label for summary in every for label in summary.explainer.classes)
+    return charts.outcome_colours(list(classes), outcome)

@@ -25,7 +25,7 @@ def test_sentence_pairs_and_bars_follow_the_row_and_the_foil(screen):
     screen.expect_answer(why(0, "Gentoo"))
 
     screen.press("row")
-    screen.page.get_by_role("textbox", name="BackgroundSearch").fill("300")
+    screen.page.get_by_role("textbox", name="Search").fill("300")
     expect(screen.page.get_by_role("dialog")).to_contain_text("1 of 344 rows")
     screen.settle()
     screen.page.get_by_test_id("stDataFrame").click(position={"x": 300, "y": 50})

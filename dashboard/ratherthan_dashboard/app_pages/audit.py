@@ -12,11 +12,11 @@ from ratherthan_dashboard.ui import components
 
 components.style("audit")
 with st.container(key="notices"):
-    question, bench = address.open_question()
+    question, loaded = address.open_question()
     second = second_model.current(question) if audit_setup.wants_second() else None
-    plan = audit_setup.plan(question, bench, second)
+    plan = audit_setup.plan(question, loaded, second)
 
-with header.source(question, bench):
+with header.source(question, loaded):
     second_model.control(question, second)
 with header.line():
     header.words(QUESTION)
@@ -30,5 +30,5 @@ elif audit := audit_setup.audit_of(plan):
 else:
     audit_rows.close()
     audit_setup.waiting(question)
-st.html(markup.table_footer(bench.explainer.method.describe(), bench))
+st.html(markup.table_footer(loaded.explainer.method.describe(), loaded))
 components.tap_charts()

@@ -24,13 +24,13 @@ components.style("compare")
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None
 with st.container(key="notices"):
-    question, bench = address.open_question()
+    question, loaded = address.open_question()
     of_models = compare_state.wants_models()
     second = second_model.current(question) if of_models else None
     awaits_model = of_models and second is None
     if not awaits_model:
         with st.spinner("Comparing the two"):
-            pairing = compare_state.current_pairing(question, bench, second)
+            pairing = compare_state.current_pairing(question, loaded, second)
             current_session().open_comparison(pairing)
             budget = current_session().budget(question)
             try:
@@ -38,10 +38,10 @@ with st.container(key="notices"):
             except RatherThanError as error:
                 refusal = str(error)
 
-with header.source(question, bench, kept=compare_state.mode(of_models)):
+with header.source(question, loaded, kept=compare_state.mode(of_models)):
     second_model.control(question, second)
 if awaits_model:
-    compare_question.awaiting(question, bench)
+    compare_question.awaiting(question, loaded)
     second_model.card()
     st.stop()
 if refusal is not None:

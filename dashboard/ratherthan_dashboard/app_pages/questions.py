@@ -15,17 +15,17 @@ components.style("questions")
 # Everything slow comes first, so that a new question never stands over an old answer.
 refusal = None
 with st.container(key="notices"):
-    question, bench = address.open_question()
+    question, loaded = address.open_question()
     current_session().open_query(question)
     try:
         with st.spinner("Searching through the ways"):
-            asked = query_state.open_query(question, bench)
+            asked = query_state.open_query(question, loaded)
     except RatherThanError as error:
         refusal = str(error)
 
-header.source(question, bench)
+header.source(question, loaded)
 if refusal is not None:
-    header.unanswered(question, bench)
+    header.unanswered(question, loaded)
     st.error(text.markdown(refusal))
     st.stop()
 

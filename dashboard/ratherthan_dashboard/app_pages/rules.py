@@ -12,7 +12,7 @@ components.style("rules")
 with st.container(key="notices"):
     editor = RulesEditor(*address.open_question())
 
-header.source(editor.question, editor.bench)
+header.source(editor.question, editor.loaded)
 rules_list.title(editor)
 with st.container(key="rules_cards"):
     left, right = st.columns([1.7, 1])

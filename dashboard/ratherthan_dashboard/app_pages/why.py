@@ -25,33 +25,35 @@ address.send_newcomer_to_data(top_bar.DATA)
 # A new question never stands over an old answer: it waits for its own, or for a first contrast.
 notices = st.container(key="notices")
 with notices:
-    question, bench = address.open_question()
+    question, loaded = address.open_question()
 budget = current_session().budget(question)
-with searching.BackgroundSearch(lambda: answers.answer_question(question, bench, budget)) as search:
+with searching.BackgroundSearch(
+    lambda: answers.answer_question(question, loaded, budget)
+) as search:
     try:
         with notices, st.spinner("Searching for the changes that matter"):
-            interim = search.meanwhile(lambda: answers.first_answer(question, bench))
+            interim = search.meanwhile(lambda: answers.first_answer(question, loaded))
             case = interim or search.result()
     except RatherThanError as error:
         # The model may refuse one row, say for an empty cell, and take the next.
-        header.source(question, bench, bench.explainer.method)
-        header.unanswered(question, bench)
+        header.source(question, loaded, loaded.explainer.method)
+        header.unanswered(question, loaded)
         st.error(text.markdown(error))
         st.stop()
-    header.source(case.question, bench, case.answer.method)
+    header.source(case.question, loaded, case.answer.method)
     header.question(case)
     # The card takes the place of the whole old answer. A quick answer only rewrites what differs.
-    place = st.empty() if interim else None
-    if place:
-        place.html(summary.first(case))
+    container = st.empty() if interim else None
+    if container:
+        container.html(summary.first(case))
         try:
             case = search.result()
         except RatherThanError as error:
-            place.error(text.markdown(error))
+            container.error(text.markdown(error))
             st.stop()
 
 current_session().open_answer(case.question)
-with (place or st).container(key="answer"):
+with (container or st).container(key="answer"):
     summary.show(case)
     if case.answer.contrasts:
         reasons.pairs_and_bars(case)
@@ -65,10 +67,10 @@ with (place or st).container(key="answer"):
             right = st.container()
         with right:
             what_if.show(case)
-    rule_card = deciding_rule.card()
+    rule_card = extras.rule_card()
     if case.answer.scores:
         with st.container(key="card_scores"):
-            other_scores.show(case)
+            extras.show_scores(case)
     summary.footer(case)
 components.tap_charts()
 components.scroll_if_requested()
@@ -77,4 +79,4 @@ if advice_card is not None:
     with advice_card:
         advice.show(case)
 with rule_card:
-    deciding_rule.show(case)
+    extras.show_rule(case)

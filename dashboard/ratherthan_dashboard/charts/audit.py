@@ -45,26 +45,56 @@ def tally_bars(
     most: int | None = None,
     longest: float = 1.0,
 ) -> go.Figure:
-    """Draw a tally's first `most` bars as shares of the `proved` rows, on a scale to `longest`."""
+    """Draw one of an audit's tallies as stacked bars.
+
+    Parameters
+    ----------
+    tally
+        A table of counts of a `Summary`, such as its `columns`.
+    proved
+        The number of rows that the bars are shares of.
+    colours
+        The colour of each part of a bar.
+    most
+        How many bars to draw. None draws them all.
+    longest
+        The share that fills the chart, unless a bar is longer.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> from ratherthan_datasets import EXAMPLES
+    >>> tennis = EXAMPLES["tennis"]
+    >>> explainer = tennis.explainer(tennis.train())
+    >>> from ratherthan.audit import Summary
+    >>> summary = Summary(explainer, explainer.audit(range(3), n_jobs=1))
+    >>> tally_bars(summary.columns, summary.proved, TIER_COLOURS, most=2).layout.height
+    84
+    """
     bars: dict[tuple[str, str], dict[str, int]] = {}
     for name, label, part, count in tally.drop(columns="rows").to_numpy().tolist():
         bars.setdefault((name, label), {})[part] = count
     shown = list(bars.items())[:most]
     full = max([proved * longest, 1, *(sum(counts.values()) for _, counts in shown)])
-    tips, titles, figures = {}, [], []
+    tooltips, titles, figures = {}, [], []
     pieces: dict[str, list[Piece]] = {}
-    for place, ((name, label), counts) in enumerate(shown):
-        top, end = place * ROW, 0.0
+    for index, ((name, label), counts) in enumerate(shown):
+        top, end = index * ROW, 0.0
         for part, count in counts.items():
             if count:
-                tip = f"{text.plotly(label)}<br>{text.plotly(part)}: {count:,}"
+                tooltip = f"{text.plotly(label)}<br>{text.plotly(part)}: {count:,}"
                 start, end = end, end + count / full
-                pieces.setdefault(part, []).append(((start, end), top + 29, _key(name, part), tip))
-        tips[_key(name)] = f"{text.plotly(label)}<br>Click for its rows"
+                pieces.setdefault(part, []).append(
+                    ((start, end), top + 29, _key(name, part), tooltip)
+                )
+        tooltips[_key(name)] = f"{text.plotly(label)}<br>Click for its rows"
         titles.append((0.0, top + 11.0, text.plotly(text.shorten(label, LABEL_CHARACTERS))))
         figures.append((1.0, top + 11.0, _figures(counts, proved)))
     traces = [
-        base.rows(tips, SPAN, [y for _, y, _ in titles], ROW - BAR - 5, ()),
+        base.rows(tooltips, SPAN, [y for _, y, _ in titles], ROW - BAR - 5, ()),
         base.bars("scale", [(0, 1)] * len(shown), [y + 18 for _, y, _ in titles], color=TRACK)
         | {"width": BAR},
         *(_part(part, each, colours) for part, each in pieces.items()),
@@ -77,11 +107,11 @@ def tally_bars(
 def picked(tally: pd.DataFrame, key: str) -> tuple[str, "pd.Index[Any]"]:
     """Name the bar, or the part of one, that was clicked, and return its rows, part by part."""
     name, part = json.loads(key)
-    lines = tally[(tally["name"] == name) & ((tally["part"] == part) | (part is None))]
-    if lines.empty:
+    records = tally[(tally["name"] == name) & ((tally["part"] == part) | (part is None))]
+    if records.empty:
         return "", pd.Index([], dtype=int)
-    first, *rest = lines["rows"]
-    return lines["label"].iloc[0] + (f" · {part}" if part else ""), first.append(rest)
+    first, *rest = records["rows"]
+    return records["label"].iloc[0] + (f" · {part}" if part else ""), first.append(rest)
 
 
 def name_in(key: str) -> str:
@@ -101,7 +131,7 @@ def legend(tallies: Sequence[pd.DataFrame], colours: Mapping[str, str]) -> str:
 
 
 def _part(part: str, pieces: list[Piece], colours: Mapping[str, str]) -> base.Trace:
-    spans, middles, keys, tips = zip(*pieces, strict=True)
+    spans, middles, keys, tooltips = zip(*pieces, strict=True)
     marker: dict[str, Any] = {"color": colours.get(part, base.MUTED)}
     if part == NOT_PROVED:
         marker = {"pattern": base.HATCHED}
@@ -109,7 +139,7 @@ def _part(part: str, pieces: list[Piece], colours: Mapping[str, str]) -> base.Tr
         **base.bars(text.plotly(part), spans, middles, **marker),
         "width": BAR,
         "customdata": [[key] for key in keys],
-        "hovertext": list(tips),
+        "hovertext": list(tooltips),
         "hoverinfo": "text",
     }
 
@@ -122,6 +152,7 @@ def _figures(counts: Mapping[str, int], proved: int) -> str:
     apart = counts.get(NOT_PROVED, 0)
     total = sum(counts.values()) - apart
     if not total:
-        return f"{apart:,}" + f" {NOT_PROVED}" * (apart > 0 and len(counts) > 1)
+        return f"{apart:,} {NOT_PROVED}" if apart and len(counts) > 1 else f"{apart:,}"
     alone = f"{counts[TIERS[0]]:,} alone, of " if TIERS[0] in counts else ""
-    return f"{alone}{total:,} ({share_text(total / proved)})" + f" + {apart:,}" * (apart > 0)
+    figures = f"{alone}{total:,} ({share_text(total / proved)})"
+    return f"{figures} + {apart:,}" if apart else figures

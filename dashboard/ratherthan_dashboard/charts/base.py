@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from ratherthan_dashboard import text
 
 Trace = dict[str, Any]
-Places = Mapping[Any, tuple[float, float]]
+Coordinates = Mapping[Any, tuple[float, float]]
 
 # Orange and blue stay apart without colour vision. assets/style.css uses the same two.
 FACT = "#dd7a22"
@@ -58,20 +58,20 @@ def bars(
 
 
 def rows(
-    tips: Mapping[str, str],
+    tooltips: Mapping[str, str],
     span: tuple[float, float],
     at: Sequence[float],
     height: int,
     lit: Collection[str],
     unlit: str = CLEAR,
 ) -> Trace:
-    """Return a band for each column, to hover, click and light. `tips` are escaped already."""
-    colours = [LIT if column in lit else unlit for column in tips]
+    """Return a band for each column, to hover, click and light. `tooltips` are escaped already."""
+    colours = [LIT if column in lit else unlit for column in tooltips]
     return {
-        **bars("rows", [span] * len(tips), at, color=colours, cornerradius=6),
+        **bars("rows", [span] * len(tooltips), at, color=colours, cornerradius=6),
         "width": height - 1,
-        "customdata": [[column] for column in tips],
-        "hovertext": list(tips.values()),
+        "customdata": [[column] for column in tooltips],
+        "hovertext": list(tooltips.values()),
         "hoverinfo": "text",
     }
 
@@ -94,36 +94,40 @@ def labels(points: list[tuple[float, float, str]], name: str, position: str, **f
 
 def lay_out(
     graph: "nx.DiGraph[Any]", layers: Mapping[float, Sequence[Any]], top: int, bottom: int
-) -> Places:
+) -> Coordinates:
     """Spread each layer's nodes, in their order, down the line at its x."""
     filled = {x: members for x, members in layers.items() if members}
     spots = nx.multipartite_layout(graph, subset_key=filled)
-    places = {}
+    coordinates = {}
     for x, members in filled.items():
         step = (bottom - top) / len(members)
         for rank, node in enumerate(sorted(members, key=lambda node: spots[node][1])):
-            places[node] = (x, top + step * (rank + 0.5))
-    return places
+            coordinates[node] = (x, top + step * (rank + 0.5))
+    return coordinates
 
 
-def nodes(places: Places, name: str, members: list[Any], tips: list[str], **marker: Any) -> Trace:
+def nodes(
+    coordinates: Coordinates, name: str, members: list[Any], tooltips: list[str], **marker: Any
+) -> Trace:
     """Return a trace of a graph's nodes, each with itself as `customdata` and a plain tooltip."""
     return {
         "type": "scatter",
         "mode": "markers",
         "name": name,
-        "x": [places[node][0] for node in members],
-        "y": [places[node][1] for node in members],
+        "x": [coordinates[node][0] for node in members],
+        "y": [coordinates[node][1] for node in members],
         "marker": {"opacity": 1, "line": {"width": 0}, **marker},
         "customdata": [[node] for node in members],
-        "hovertext": ["<br>".join(map(text.plotly, textwrap.wrap(tip, 50))) for tip in tips],
+        "hovertext": [
+            "<br>".join(map(text.plotly, textwrap.wrap(tooltip, 50))) for tooltip in tooltips
+        ],
         "hoverinfo": "text",
         **UNDIMMED,
     }
 
 
 def edges(
-    name: str, ends: Iterable[tuple[Any, Any]], places: Places, colour: str, width: float
+    name: str, ends: Iterable[tuple[Any, Any]], coordinates: Coordinates, colour: str, width: float
 ) -> Trace:
     """Return a trace of curves between nodes."""
     along = np.linspace(0, 1, 9)
@@ -131,20 +135,22 @@ def edges(
     xs: list[float | None] = []
     ys: list[float | None] = []
     for source, target in ends:
-        (x0, y0), (x1, y1) = places[source], places[target]
+        (x0, y0), (x1, y1) = coordinates[source], coordinates[target]
         xs += [*(x0 + (x1 - x0) * along).round(4).tolist(), None]
         ys += [*(y0 + (y1 - y0) * eased).round(1).tolist(), None]
     return line(name, xs, ys, color=colour, width=width, shape="spline", simplify=False)
 
 
-def links(name: str, ends: Iterable[tuple[Any, Any]], places: Places, bulge: float) -> list[Trace]:
+def links(
+    name: str, ends: Iterable[tuple[Any, Any]], coordinates: Coordinates, bulge: float
+) -> list[Trace]:
     """Return dashed arrows for the user's links, which bow out between nodes of one layer."""
     angles = np.linspace(0, np.pi, 17)
     xs: list[float | None] = []
     ys: list[float | None] = []
     heads = []
     for source, target in ends:
-        (x, y0), (_, y1) = places[source], places[target]
+        (x, y0), (_, y1) = coordinates[source], coordinates[target]
         width = bulge * min(0.6 + abs(y1 - y0) / 120, 1.8)
         xs += [*(x + width * np.sin(angles)).round(4).tolist(), None]
         ys += [*(y0 + (y1 - y0) * (1 - np.cos(angles)) / 2).round(1).tolist(), None]
@@ -152,8 +158,8 @@ def links(name: str, ends: Iterable[tuple[Any, Any]], places: Places, bulge: flo
     if not heads:
         return []
     arrow = {"symbol": f"triangle-{'left' if bulge > 0 else 'right'}", "size": 9, "color": LINK}
-    tips = line(f"{name} heads", *zip(*heads, strict=True)) | {"mode": "markers", "marker": arrow}
-    return [line(name, xs, ys, color=LINK, width=1.6, dash="3px,3px"), tips | UNDIMMED]
+    arrows = line(f"{name} heads", *zip(*heads, strict=True)) | {"mode": "markers", "marker": arrow}
+    return [line(name, xs, ys, color=LINK, width=1.6, dash="3px,3px"), arrows | UNDIMMED]
 
 
 def line(name: str, xs: Sequence[float | None], ys: Sequence[float | None], **style: Any) -> Trace:

@@ -20,24 +20,29 @@ def scale_of(costs: pd.DataFrame) -> float:
 
 def cost_intervals(costs: pd.DataFrame, full: float | None = None) -> go.Figure:
     """Draw one column's and one outcome's lines of `Summary.costs`. A click gives the group."""
-    lines, full = costs.to_dict("records"), full or scale_of(costs)
-    tops = [place * ROW for place in range(len(lines))]
-    tips, titles, figures, spans = {}, [], [], []
-    for line, top in zip(lines, tops, strict=True):
-        group = text.plotly(text.shorten(line["group"], LABEL_CHARACTERS))
-        counts = [text.count(line["costed"], "row")]
-        counts += [f"{line['no_way_out']:,} more with no way out"] * bool(line["no_way_out"])
-        counts += [f"{line['not_proved']:,} more not proved"] * bool(line["not_proved"])
-        figure = f"{line['mean']:.2f}" if line["costed"] else ""
-        figure += f" ({line['low']:.2f} to {line['high']:.2f})" * (line["costed"] > 1)
-        tips[line["group"]] = f"{text.plotly(line['group'])}<br>Click for its rows"
+    records, full = costs.to_dict("records"), full or scale_of(costs)
+    tops = [index * ROW for index in range(len(records))]
+    tooltips, titles, figures, spans = {}, [], [], []
+    for record, top in zip(records, tops, strict=True):
+        group = text.plotly(text.shorten(record["group"], LABEL_CHARACTERS))
+        counts = [text.count(record["costed"], "row")]
+        if record["no_way_out"]:
+            counts.append(f"{record['no_way_out']:,} more with no way out")
+        if record["not_proved"]:
+            counts.append(f"{record['not_proved']:,} more not proved")
+        figure = f"{record['mean']:.2f}" if record["costed"] else ""
+        if record["costed"] > 1:
+            figure += f" ({record['low']:.2f} to {record['high']:.2f})"
+        tooltips[record["group"]] = f"{text.plotly(record['group'])}<br>Click for its rows"
         titles.append((0.0, top + 12.0, f"<b>{group}</b>: {', '.join(counts)}"))
         figures.append((1.0, top + 12.0, figure))
-        ends = np.nan_to_num([line["low"], line["high"]]) / full
+        ends = np.nan_to_num([record["low"], record["high"]]) / full
         spans.append((float(ends[0]), min(float(ends[1]), 1.0)))
     middles = [top + 30 for top in tops]
     means = [
-        (line["mean"] / full, y) for line, y in zip(lines, middles, strict=True) if line["costed"]
+        (record["mean"] / full, y)
+        for record, y in zip(records, middles, strict=True)
+        if record["costed"]
     ]
     points = {
         "type": "scatter",
@@ -50,11 +55,11 @@ def cost_intervals(costs: pd.DataFrame, full: float | None = None) -> go.Figure:
         **base.UNDIMMED,
     }
     traces = [
-        base.rows(tips, SPAN, [top + ROW / 2 for top in tops], ROW, ()),
-        base.bars("scale", [(0, 1)] * len(lines), middles, color=base.FAINT) | {"width": 1},
+        base.rows(tooltips, SPAN, [top + ROW / 2 for top in tops], ROW, ()),
+        base.bars("scale", [(0, 1)] * len(records), middles, color=base.FAINT) | {"width": 1},
         base.bars("interval", spans, middles, color=base.FACT_FAINT),
         points,
         base.labels(titles, "labels", "middle right"),
         base.labels(figures, "figures", "middle left", size=12, color=base.MUTED),
     ]
-    return base.figure(traces, SPAN, max(len(lines) * ROW, 10))
+    return base.figure(traces, SPAN, max(len(records) * ROW, 10))

@@ -46,10 +46,10 @@ def curves_figure(pair: CurvePair, names: tuple[str, str], same_outcome: bool) -
         ("circle", "diamond"),
         strict=True,
     )
-    lines = [ModelCurve(key, name, curve, *style) for key, name, curve, *style in sides if curve]
-    if all(line.curve.is_numeric for line in lines):
-        return _along_a_number(pair, lines)
-    return _by_category(pair, lines)
+    models = [ModelCurve(key, name, curve, *style) for key, name, curve, *style in sides if curve]
+    if all(model.curve.is_numeric for model in models):
+        return _along_a_number(pair, models)
+    return _by_category(pair, models)
 
 
 def hidden_categories(pair: CurvePair) -> int:
@@ -60,26 +60,26 @@ def hidden_categories(pair: CurvePair) -> int:
     return max(len({value for curve in curves for value in curve.values}) - MOST_CATEGORIES, 0)
 
 
-def _along_a_number(pair: CurvePair, lines: list[ModelCurve]) -> go.Figure:
-    every = [value for line in lines for value in line.curve.values]
-    places = [place for place in map(_place, every) if math.isfinite(place)]
-    low, high = min(places), max(places)
-    bottom, top = _span(lines)
-    traces = [_rule(f"{key} cut-off", [low, high], [at, at], c) for key, at, c in _cut_offs(lines)]
-    for own in dict.fromkeys(line.curve.actual for line in lines):
-        if not math.isfinite(at := _place(own)):
+def _along_a_number(pair: CurvePair, models: list[ModelCurve]) -> go.Figure:
+    every = [value for model in models for value in model.curve.values]
+    xs = [x for x in map(_x_of, every) if math.isfinite(x)]
+    low, high = min(xs), max(xs)
+    bottom, top = _span(models)
+    traces = [_rule(f"{key} cut-off", [low, high], [at, at], c) for key, at, c in _cut_offs(models)]
+    for own in dict.fromkeys(model.curve.actual for model in models):
+        if not math.isfinite(at := _x_of(own)):
             continue
         traces.append(base.line("actual", [at, at], [bottom, top], color=base.FAINT))
         mark = [(at, top, text.plotly(f"now {short_value_text(own, pair.label)}"))]
         traces.append(base.labels(mark, "actual label", "top center", size=11, color=base.MUTED))
     # The curve that crosses higher up has its numbers above it, and the other below.
-    upper = max(lines, key=lambda line: sum(line.turns) / max(len(line.turns), 1))
-    for line in lines:
-        values, scores = list(line.curve.values), list(line.scores)
-        drawn = {"mode": "lines", "x": [*map(_place, values)], "y": scores}
-        style = {"color": line.colour, "width": 2.2}
-        traces.append({**_points(line, pair, values, scores), **drawn, "line": style})
-        traces += _crossings(line, pair, line is upper)
+    upper = max(models, key=lambda model: sum(model.turns) / max(len(model.turns), 1))
+    for model in models:
+        values, scores = list(model.curve.values), list(model.scores)
+        drawn = {"mode": "lines", "x": [*map(_x_of, values)], "y": scores}
+        style = {"color": model.colour, "width": 2.2}
+        traces.append({**_points(model, pair, values, scores), **drawn, "line": style})
+        traces += _crossings(model, pair, model is upper)
     pad = (high - low) * 0.03 or 1
     kind = {"type": "date"} if is_date(every[0]) else {}
     return base.figure(
@@ -92,49 +92,49 @@ def _along_a_number(pair: CurvePair, lines: list[ModelCurve]) -> go.Figure:
     )
 
 
-def _place(value: Any) -> float:
+def _x_of(value: Any) -> float:
     """Place a value on the axis, which counts dates in milliseconds. NaN is not drawn."""
     if is_date(value):
         return day_number(value) * 86_400_000
     return value if is_number(value) and math.isfinite(value) else math.nan
 
 
-def _crossings(line: ModelCurve, pair: CurvePair, above: bool) -> list[base.Trace]:
-    places, turns = line.curve.crossings, line.turns
-    marks = {**_points(line, pair, places, turns), "x": [*map(_place, places)], "y": turns}
+def _crossings(model: ModelCurve, pair: CurvePair, above: bool) -> list[base.Trace]:
+    xs, turns = model.curve.crossings, model.turns
+    marks = {**_points(model, pair, xs, turns), "x": [*map(_x_of, xs)], "y": turns}
     words = [
-        (_place(at), y, f"&nbsp; <b>{text.plotly(short_value_text(at, pair.label))}</b> &nbsp;")
-        for at, y in zip(places, turns, strict=True)
+        (_x_of(at), y, f"&nbsp; <b>{text.plotly(short_value_text(at, pair.label))}</b> &nbsp;")
+        for at, y in zip(xs, turns, strict=True)
         # The numbers of two crossings could overlap, and the sentence below names them all.
-        if len(places) == 1
+        if len(xs) == 1
     ]
-    rises = line.scores[-1] > line.scores[0]
+    rises = model.scores[-1] > model.scores[0]
     position = f"{'top' if above else 'bottom'} {'left' if above == rises else 'right'}"
     return [
-        {**marks, "name": f"{line.key} crossings"},
-        base.labels(words, f"{line.key} labels", position, size=12),
+        {**marks, "name": f"{model.key} crossings"},
+        base.labels(words, f"{model.key} labels", position, size=12),
     ]
 
 
-def _by_category(pair: CurvePair, lines: list[ModelCurve]) -> go.Figure:
-    given = [dict(zip(line.curve.values, line.curve.gives, strict=True)) for line in lines]
-    own = [line.curve.actual for line in lines]
+def _by_category(pair: CurvePair, models: list[ModelCurve]) -> go.Figure:
+    given = [dict(zip(model.curve.values, model.curve.gives, strict=True)) for model in models]
+    own = [model.curve.actual for model in models]
     every = list(dict.fromkeys(value for each in given for value in each))
     # The row's own category stays, and then those on which the models disagree.
     ranked = sorted(every, key=lambda v: (v not in own, len({each.get(v) for each in given}) == 1))
     shown = [value for value in every if value in ranked[:MOST_CATEGORIES]]
     height = HEIGHT - 24
     levels = {value: height * (at + 0.5) / len(shown) + 7 for at, value in enumerate(shown)}
-    low, high = _span(lines)
+    low, high = _span(models)
     traces = [base.bars("tracks", [(low, high)] * len(shown), [*levels.values()], color=base.TRACK)]
     ticks = [end for y in levels.values() for end in (y - 7, y + 11, None)]
-    traces += [_rule(f"{k} cut-off", [at] * len(ticks), ticks, c) for k, at, c in _cut_offs(lines)]
-    for line in lines:
-        scores = dict(zip(line.curve.values, line.scores, strict=True))
+    traces += [_rule(f"{k} cut-off", [at] * len(ticks), ticks, c) for k, at, c in _cut_offs(models)]
+    for model in models:
+        scores = dict(zip(model.curve.values, model.scores, strict=True))
         values = [value for value in shown if value in scores]
         at = [scores[value] for value in values]
         traces.append(
-            {**_points(line, pair, values, at), "x": at, "y": [levels[v] for v in values]}
+            {**_points(model, pair, values, at), "x": at, "y": [levels[v] for v in values]}
         )
     names = {v: text.plotly(text.shorten(value_text(v, pair.label), 34)) for v in shown}
     words = [
@@ -151,35 +151,35 @@ def _by_category(pair: CurvePair, lines: list[ModelCurve]) -> go.Figure:
     )
 
 
-def _span(lines: list[ModelCurve]) -> tuple[float, float]:
+def _span(models: list[ModelCurve]) -> tuple[float, float]:
     """Return the range of the scores and cut-offs, with room for marks at its ends."""
-    seen = [*(at for _, at, _ in _cut_offs(lines)), *(s for line in lines for s in line.scores)]
+    seen = [*(at for _, at, _ in _cut_offs(models)), *(s for model in models for s in model.scores)]
     pad = max((max(seen) - min(seen)) * 0.12, 0.02)
     return min(seen) - pad, max(seen) + pad
 
 
-def _cut_offs(lines: list[ModelCurve]) -> list[tuple[str, float, str]]:
+def _cut_offs(models: list[ModelCurve]) -> list[tuple[str, float, str]]:
     """List each model's cut-off in its colour, or in grey the one that both have."""
-    own = [(e.key, e.curve.cut_off, e.colour) for e in lines if e.curve.cut_off is not None]
+    own = [(e.key, e.curve.cut_off, e.colour) for e in models if e.curve.cut_off is not None]
     return [("both", own[0][1], base.MUTED)] if len(own) == 2 and own[0][1] == own[1][1] else own
 
 
 def _points(
-    line: ModelCurve, pair: CurvePair, values: Sequence[Any], scores: Sequence[float]
+    model: ModelCurve, pair: CurvePair, values: Sequence[Any], scores: Sequence[float]
 ) -> base.Trace:
     def reading(score: float) -> str:
-        if line.curve.probabilities is None:
+        if model.curve.probabilities is None:
             return f"{'' if score else 'not '}{pair.outcome}"
-        return f"{pair.outcome} {text.percent(score, line.curve.cut_off)}"
+        return f"{pair.outcome} {text.percent(score, model.curve.cut_off)}"
 
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": line.key,
-        "marker": {"color": line.colour, "size": 11, "symbol": line.symbol},
+        "name": model.key,
+        "marker": {"color": model.colour, "size": 11, "symbol": model.symbol},
         "cliponaxis": False,
         "hovertext": [
-            text.plotly(f"{line.name}, at {value_text(value, pair.label)}: {reading(score)}")
+            text.plotly(f"{model.name}, at {value_text(value, pair.label)}: {reading(score)}")
             for value, score in zip(values, scores, strict=True)
         ],
         "hoverinfo": "text",

@@ -14,7 +14,7 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.work.focus import Choice, Focus
 
-# Values are named by their column and contrasts by their place, as a `Choice` is.
+# Values are named by their column and contrasts by their index, as a `Choice` is.
 OUTCOME = ("outcome",)
 Node = Choice | tuple[str]
 # Each linked column, with those that set it off.
@@ -44,21 +44,21 @@ def causal_graph(answer: Answer, focus: Focus, links: Links | None = None) -> "n
     drawn: set[int] = set()
     values: set[str] = set()
     lit = focus.contrasts[:MOST_LIT]
-    for place in (*lit, *range(min(len(answer.contrasts), MOST_CONTRASTS))):
-        wider = values | set(answer.contrasts[place].applied)
-        edges = sum(len(answer.contrasts[other].applied) for other in drawn | {place})
+    for index in (*lit, *range(min(len(answer.contrasts), MOST_CONTRASTS))):
+        wider = values | set(answer.contrasts[index].applied)
+        edges = sum(len(answer.contrasts[other].applied) for other in drawn | {index})
         fits = len(wider) <= MOST_VALUES and len(drawn) < MOST_CONTRASTS and edges <= MOST_LINKS
         if fits or not drawn:
-            drawn.add(place)
+            drawn.add(index)
             values = wider
-    for place in sorted(drawn):
-        graph.add_node(place, layer=1)
-        graph.add_edge(place, OUTCOME)
-        way = answer.contrasts[place]
+    for index in sorted(drawn):
+        graph.add_node(index, layer=1)
+        graph.add_edge(index, OUTCOME)
+        way = answer.contrasts[index]
         changed: list[Pair | Linked] = [*way.pairs, *way.follows]
         for pair in changed:
             graph.add_node(pair.column, layer=0, label=pair.name, value=pair.actual_text)
-            graph.add_edge(pair.column, place)
+            graph.add_edge(pair.column, index)
     graph.add_edges_from(links_among(values, links or {}), link=True)
     return graph
 
@@ -84,7 +84,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
     """Draw a causal graph. A click on a value or contrast gives its choice as `customdata`."""
     values, contrasts = layer(graph, 0), layer(graph, 1)
     height = TOP + ROW * max(len(values), len(contrasts), LEAST_ROWS)
-    places = _lay_out(graph, height)
+    coordinates = _lay_out(graph, height)
     assumed = links_in(graph)
     linked = {target for _, target in assumed}
     lit = {*focus.columns, *(target for source, target in assumed if source in focus.columns)}
@@ -95,9 +95,9 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
         if (source in lit and target in focus.contrasts) or source in focus.contrasts
     ]
 
-    nodes = partial(base.nodes, places)
+    nodes = partial(base.nodes, coordinates)
     named = [graph.nodes[node] for node in values]
-    x, y = places[OUTCOME]
+    x, y = coordinates[OUTCOME]
     titles = [(LAYER_X[0] - 0.05, "VALUES"), (LAYER_X[1], "WAYS TO CHANGE IT"), (x, "OUTCOME")]
     # Unseen markers under a value's label let the whole label be clicked.
     reach = [(node, LAYER_X[0] - back) for node in values for back in (0.06, 0.12, 0.18)]
@@ -107,9 +107,9 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
             "x": [at for _, at in reach],
             "hoverinfo": "none",
         },
-        base.edges("edges", [e for e in edges if e not in lit_edges], places, base.FAINT, 1.2),
-        base.edges("lit edges", lit_edges, places, base.FOIL, 2.4),
-        *base.links("links", assumed, places, 0.045),
+        base.edges("edges", [e for e in edges if e not in lit_edges], coordinates, base.FAINT, 1.2),
+        base.edges("lit edges", lit_edges, coordinates, base.FOIL, 2.4),
+        *base.links("links", assumed, coordinates, 0.045),
         nodes(
             "values",
             values,
@@ -120,7 +120,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
         nodes(
             "contrasts",
             contrasts,
-            [answer.contrasts[place].sentence() for place in contrasts],
+            [answer.contrasts[index].sentence() for index in contrasts],
             size=25,
             color=[
                 base.DEEP_FOIL if at in focus.contrasts else base.DEEP_MUTED for at in contrasts
@@ -132,7 +132,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
             "hoverinfo": "skip",
         },
         base.labels(
-            [(*places[place], str(place + 1)) for place in contrasts],
+            [(*coordinates[index], str(index + 1)) for index in contrasts],
             "numbers",
             "middle center",
             size=12,
@@ -141,7 +141,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
         ),
         base.labels(
             [
-                (LAYER_X[0] - 0.022, places[node][1] - 1, _value_label(**graph.nodes[node]))
+                (LAYER_X[0] - 0.022, coordinates[node][1] - 1, _value_label(**graph.nodes[node]))
                 for node in values
             ],
             "labels",
@@ -161,7 +161,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
     return base.figure(traces, (0, 1), height)
 
 
-def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> base.Places:
+def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> base.Coordinates:
     """Keep contrasts in the list's order, and set each value level with those that it joins."""
     contrasts = layer(graph, 1)
     level = {
@@ -170,7 +170,7 @@ def _lay_out(graph: "nx.DiGraph[Node]", height: int) -> base.Places:
     }
     # A linked value stands under the first value that it follows.
     leader = {target: source for source, target in reversed(links_in(graph))}
-    rank = {node: place for place, node in enumerate(sorted(level, key=level.__getitem__))}
+    rank = {node: index for index, node in enumerate(sorted(level, key=level.__getitem__))}
     values = sorted(rank, key=lambda node: (rank[leader.get(node, node)], node in leader))
     return base.lay_out(
         graph, dict(zip(LAYER_X, (values, contrasts, [OUTCOME]), strict=True)), TOP, height

@@ -1,4 +1,4 @@
-"""Lays a causal model out in layers, left to right. Of a large one it picks the telling part."""
+"""Lays a causal model out in layers, left to right. Of a large one it picks what matters."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -26,14 +26,14 @@ SWEEPS = 3
 class GraphLayout:
     """Each node's layer and its way down, from 0 to 1; each edge's route; the height in rows."""
 
-    places: dict[Node, tuple[int, float]]
+    positions: dict[Node, tuple[int, float]]
     routes: dict[tuple[str, str], list[Node]]
     layers: int
     rows: float
 
     @property
     def names(self) -> list[str]:
-        return [node for node in self.places if isinstance(node, str)]
+        return [node for node in self.positions if isinstance(node, str)]
 
 
 def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> GraphLayout:
@@ -42,17 +42,15 @@ def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> Gr
     An edge that the model lacks stands for a path through variables that were left out.
     """
     bearing = set(model.upstream(asked))
-    telling = dict.fromkeys([*asked, *sorted(marked, key=lambda name: name not in bearing)])
-    rings = nx.bfs_layers(model.graph.reverse(copy=False), [*telling])
+    wanted = dict.fromkeys([*asked, *sorted(marked, key=lambda name: name not in bearing)])
+    rings = nx.bfs_layers(model.graph.reverse(copy=False), [*wanted])
     nearest = (name for ring in rings for name in sorted(ring, key=model.places.__getitem__))
-    reach = _reach(
-        model, [*dict.fromkeys(islice(chain(telling, nearest, model.ranks), MOST_TRIED))]
-    )
+    reach = _reach(model, [*dict.fromkeys(islice(chain(wanted, nearest, model.ranks), MOST_TRIED))])
     is_small, kept = len(model.variables) <= MOST_DRAWN, list[str]()
     for name in reach:
-        # Of a large model, only a little of what feeds the telling part is added to it.
+        # Of a large model, only a little of what feeds the part that matters is added to it.
         feeds = len(kept) < MOST_AROUND and not model.graph[name].keys().isdisjoint(kept)
-        if not (is_small or name in telling or feeds):
+        if not (is_small or name in wanted or feeds):
             continue
         layers = _layers(reach.subgraph([*kept, name]))
         if len(layers) <= MOST_LAYERS and max(map(len, layers)) <= MOST_ABREAST:
@@ -103,8 +101,10 @@ def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> GraphLayout
             for layer in sweep:
                 layer.sort(key=lambda n: fmean(map(down.__getitem__, neighbours[n] or [n])))
                 down |= _spread(layer)
-    places = {node: (at, down[node]) for at, layer in enumerate(layers) for node in layer}
-    return GraphLayout(places, routes, len(layers), max(sum(map(_height, each)) for each in layers))
+    positions = {node: (at, down[node]) for at, layer in enumerate(layers) for node in layer}
+    return GraphLayout(
+        positions, routes, len(layers), max(sum(map(_height, each)) for each in layers)
+    )
 
 
 def _height(node: Node) -> float:

@@ -19,7 +19,7 @@ class Bar(NamedTuple):
     """A filled part within an outline, and how far each could reach, all from 0 to 1."""
 
     words: str
-    tip: str = ""
+    tooltip: str = ""
     outline: float = 0.0
     outline_at_most: float = 0.0
     fill: float = 0.0
@@ -56,8 +56,8 @@ def model_bars(
 
 def _bounds(score: Bounds | Score) -> Bar:
     least, most = score.x_resp, score.x_resp_at_most
-    tip = f"x-Resp {least:.2f}" + f" to {most:.2f}" * (least < most)
-    return Bar(score.tier_text.replace("other change", "other"), tip, least, most, least, least)
+    tooltip = f"x-Resp {least:.2f} to {most:.2f}" if least < most else f"x-Resp {least:.2f}"
+    return Bar(score.tier_text.replace("other change", "other"), tooltip, least, most, least, least)
 
 
 def _score(score: Score | None) -> Bar:
@@ -67,7 +67,7 @@ def _score(score: Score | None) -> Bar:
         return Bar("in no listed way")
     bar = _bounds(score)
     return bar._replace(
-        tip=f"{bar.tip}, Resp {score.resp_text}",
+        tooltip=f"{bar.tooltip}, Resp {score.resp_text}",
         fill=score.resp,
         fill_at_most=max(score.resp, min(score.resp_at_most, score.x_resp)),
     )
@@ -80,17 +80,17 @@ def _figure(
     titles: Sequence[str],
     lit: Collection[str],
 ) -> go.Figure:
-    middles = [HEADING + ROW * (place + 0.5) for place in range(len(columns))]
+    middles = [HEADING + ROW * (index + 0.5) for index in range(len(columns))]
     edge = 1 + GAP + 0.025
-    tips = {
+    tooltips = {
         column: f"<b>{text.plotly(name_of(both, column))}</b>"
         + "".join(
-            f"<br>{text.plotly(f'{title} ({value}): {bars[place].tip or bars[place].words}')}"
+            f"<br>{text.plotly(f'{title} ({value}): {bars[index].tooltip or bars[index].words}')}"
             for title, value, bars in zip(titles, texts_of(both, column), sides, strict=True)
         )
-        for place, column in enumerate(columns)
+        for index, column in enumerate(columns)
     }
-    traces = [base.rows(tips, (-edge, edge), middles, ROW, lit)]
+    traces = [base.rows(tooltips, (-edge, edge), middles, ROW, lit)]
     colours = base.side_colours(both.same_outcome)
     for sign, bars, title, colour in zip((-1, 1), sides, titles, colours, strict=True):
         traces += _side(sign, bars, middles, title, colour)

@@ -61,7 +61,8 @@ def causes_in(graph: "nx.DiGraph[Any]") -> list[Any]:
 
 def _ranked(both: SideBySide, side: int) -> list[tuple[tuple[str, ...], bool]]:
     """Small causes come first, and lit ones first among those of a size."""
-    lacking = set((both.only_this, both.only_other)[side] * isinstance(both, ModelComparison))
+    only_here = (both.only_this, both.only_other)[side]
+    lacking = set(only_here) if isinstance(both, ModelComparison) else set()
     causes = (both.this, both.other)[side].causes
     marked = [(c, c in lacking or not both.differences.keys().isdisjoint(c)) for c in causes]
     return sorted(marked, key=lambda each: (len(each[0]), not each[1]))[: 20 * MOST_CAUSES]
@@ -76,18 +77,20 @@ def twin_figure(graph: "nx.DiGraph[Any]", both: SideBySide, names: tuple[str, st
     )
     causes = [[node for node in causes_in(graph) if node[0] == side] for side in (0, 1)]
     height = TOP + (ROW + 3) * max(len(columns), *map(len, causes), LEAST_ROWS)
-    places = _lay_out(graph, columns, causes, height)
-    middles = [places[0, VALUE, column][1] for column in columns]
+    coordinates = _lay_out(graph, columns, causes, height)
+    middles = [coordinates[0, VALUE, column][1] for column in columns]
     texts = {column: texts_of(both, column) for column in columns}
-    tips = {
+    tooltips = {
         c: text.plotly(f"{name_of(both, c)}: {' / '.join(dict.fromkeys(texts[c]))}")
         for c in columns
     }
     differing = [column for column, (first, second) in texts.items() if first != second]
     reach = FROM_THE_MIDDLE[VALUE] + 0.014
-    traces = [base.rows(tips, (0.5 - reach, 0.5 + reach), middles, ROW + 1, differing, base.TRACK)]
+    traces = [
+        base.rows(tooltips, (0.5 - reach, 0.5 + reach), middles, ROW + 1, differing, base.TRACK)
+    ]
     for side in (0, 1):
-        traces += _side(graph, both, side, causes[side], places, names[side])
+        traces += _side(graph, both, side, causes[side], coordinates, names[side])
     labels = [
         (0.5, y - 1, _label(name_of(both, c), texts[c]))
         for c, y in zip(columns, middles, strict=True)
@@ -98,7 +101,7 @@ def twin_figure(graph: "nx.DiGraph[Any]", both: SideBySide, names: tuple[str, st
 
 def _lay_out(
     graph: "nx.DiGraph[Any]", columns: list[str], causes: Sequence[list[Any]], height: int
-) -> base.Places:
+) -> base.Coordinates:
     """Give a column one level on both sides, and set each cause level with its values."""
     whole = graph.copy()
     layers: dict[float, Sequence[Any]] = {}
@@ -118,7 +121,7 @@ def _side(
     both: SideBySide,
     side: int,
     causes: list[Any],
-    places: base.Places,
+    coordinates: base.Coordinates,
     name: str,
 ) -> list[base.Trace]:
     colour, key = base.side_colours(both.same_outcome)[side], ("left", "right")[side]
@@ -132,26 +135,31 @@ def _side(
     values = [node for node in graph if node[:2] == (side, VALUE)]
     colours = [base.LINK if graph.in_degree(node) else colour for node in values]
     outcome = (side, OUTCOME, None)
-    x, y = places[outcome]
+    x, y = coordinates[outcome]
     lines = textwrap.wrap(str((both.fact, both.surrogate)[side]), 10, max_lines=4, placeholder="…")
     label = "<br>".join(map(text.plotly, lines))
 
-    def tip(columns: Collection[str]) -> str:
+    def tooltip(columns: Collection[str]) -> str:
         return " and ".join(f"{name_of(both, c)} = {texts_of(both, c)[side]}" for c in columns)
 
-    def nodes(layer: str, members: list[Any], tips: list[str], **marker: Any) -> base.Trace:
-        return {**base.nodes(places, f"{key} {layer}", members, tips, **marker), "customdata": None}
+    def nodes(layer: str, members: list[Any], tooltips: list[str], **marker: Any) -> base.Trace:
+        return {
+            **base.nodes(coordinates, f"{key} {layer}", members, tooltips, **marker),
+            "customdata": None,
+        }
 
     heading = [(0.5 + (x - 0.5) * 0.8, 10.0, text.plotly(text.shorten(name, 26)))]
     return [
-        base.edges(f"{key} edges", [e for e in edges if e not in bright], places, base.FAINT, 1.2),
-        base.edges(f"{key} lit edges", bright, places, colour, 2),
-        *base.links(f"{key} links", assumed, places, (-0.03, 0.03)[side]),
-        nodes("values", values, [tip([node[2]]) for node in values], size=11, color=colours),
+        base.edges(
+            f"{key} edges", [e for e in edges if e not in bright], coordinates, base.FAINT, 1.2
+        ),
+        base.edges(f"{key} lit edges", bright, coordinates, colour, 2),
+        *base.links(f"{key} links", assumed, coordinates, (-0.03, 0.03)[side]),
+        nodes("values", values, [tooltip([node[2]]) for node in values], size=11, color=colours),
         nodes(
             "causes",
             causes,
-            [tip(node[2]) for node in causes],
+            [tooltip(node[2]) for node in causes],
             size=17,
             color=[colour if node in lit else base.MUTED for node in causes],
         ),

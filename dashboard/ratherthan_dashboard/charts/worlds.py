@@ -48,27 +48,29 @@ LEAST_HEIGHT = 190
 def layouts(shown: Sequence[WorldView]) -> list[GraphLayout]:
     """Lay out each world. Worlds of one model are laid out alike."""
     by_model = {}
-    for model in dict.fromkeys(scene.model for scene in shown):
-        own = [scene for scene in shown if scene.model is model]
-        marked = [name for scene in own for name in scene.roles]
-        by_model[model] = arrange(model, [name for scene in own for name in scene.asked], marked)
-    return [by_model[scene.model] for scene in shown]
+    for model in dict.fromkeys(world_view.model for world_view in shown):
+        own = [world_view for world_view in shown if world_view.model is model]
+        marked = [name for world_view in own for name in world_view.roles]
+        by_model[model] = arrange(
+            model, [name for world_view in own for name in world_view.asked], marked
+        )
+    return [by_model[world_view.model] for world_view in shown]
 
 
-def world_figure(scene: WorldView, layout: GraphLayout) -> go.Figure:
+def world_figure(world_view: WorldView, layout: GraphLayout) -> go.Figure:
     """Draw a world. Edges into a changed or held variable are dotted, as they are cut."""
     width = {1: 24, 2: 24, 3: 16}.get(layout.layers, 12)
-    labels = {name: _wrapped(name_of(scene.model, name), width) for name in layout.names}
+    labels = {name: _wrapped(name_of(world_view.model, name), width) for name in layout.names}
     box = LINE * (max(map(len, labels.values())) + 1) + 8
     height = max(round(layout.rows * (box + ABOVE)), LEAST_HEIGHT) + ABOVE // 2
     at = {
         node: (layer, ABOVE // 2 + down * (height - ABOVE // 2 - 2))
-        for node, (layer, down) in layout.places.items()
+        for node, (layer, down) in layout.positions.items()
     }
-    roles = {name: scene.roles.get(name, "") for name in labels}
+    roles = {name: world_view.roles.get(name, "") for name in labels}
     words = {
         name: "<br>".join(map(text.plotly, lines))
-        + f"<br><b>{text.plotly(text.shorten(_value(scene, name), width))}</b>"
+        + f"<br><b>{text.plotly(text.shorten(_value(world_view, name), width))}</b>"
         for name, lines in labels.items()
     }
     boxes = base.bars(
@@ -79,14 +81,14 @@ def world_figure(scene: WorldView, layout: GraphLayout) -> go.Figure:
         cornerradius=7,
         line={
             "color": [
-                base.MUTED if not role and name in scene.asked else LOOKS[role][1]
+                base.MUTED if not role and name in world_view.asked else LOOKS[role][1]
                 for name, role in roles.items()
             ],
-            "width": [2 if role or name in scene.asked else 1 for name, role in roles.items()],
+            "width": [2 if role or name in world_view.asked else 1 for name, role in roles.items()],
         },
     )
-    tips = [_tooltip(scene, name) for name in labels]
-    boxes |= {"width": box, "hovertext": tips, "hoverinfo": "text"}
+    tooltips = [_tooltip(world_view, name) for name in labels]
+    boxes |= {"width": box, "hovertext": tooltips, "hoverinfo": "text"}
     inside = partial(base.labels, position="middle center", size=12)
     tags = [
         (at[name][0], at[name][1] - box / 2 - 7, CAUSE if role == OTHER else role)
@@ -95,7 +97,7 @@ def world_figure(scene: WorldView, layout: GraphLayout) -> go.Figure:
     ]
     traces = [
         boxes,
-        *_edges(scene, layout, at),
+        *_edges(world_view, layout, at),
         inside([(*at[name], words[name]) for name in labels if roles[name] != CHANGED], "labels"),
         inside(
             [(*at[name], words[name]) for name in labels if roles[name] == CHANGED],
@@ -110,21 +112,24 @@ def world_figure(scene: WorldView, layout: GraphLayout) -> go.Figure:
             weight=600,
         ),
     ]
-    margin = BOX / 2 + 0.02 + 0.5 * (layout.layers == 1)
+    margin = BOX / 2 + 0.02
+    if layout.layers == 1:
+        margin += 0.5  # or the boxes would fill the whole width
     return base.figure(traces, (-margin, layout.layers - 1 + margin), height)
 
 
-def _edges(scene: WorldView, layout: GraphLayout, at: base.Places) -> list[base.Trace]:
+def _edges(world_view: WorldView, layout: GraphLayout, at: base.Coordinates) -> list[base.Trace]:
     ports = {(n, side): (x + side * BOX / 2, y) for n, (x, y) in at.items() for side in (-1, 1)}
     groups: dict[str, dict[tuple[Any, Any], None]] = defaultdict(dict)
     for (source, target), route in layout.routes.items():
         is_lit = (
-            scene.roles.get(source) in (CHANGED, FOLLOWS) and scene.roles.get(target) == FOLLOWS
+            world_view.roles.get(source) in (CHANGED, FOLLOWS)
+            and world_view.roles.get(target) == FOLLOWS
         )
         group = "lit" if is_lit else "plain"
-        if scene.roles.get(target) in (CHANGED, HELD):
+        if world_view.roles.get(target) in (CHANGED, HELD):
             group = "cut"
-        elif not scene.model.graph.has_edge(source, target):
+        elif not world_view.model.graph.has_edge(source, target):
             group += " indirect"
         groups[group] |= dict.fromkeys(((a, 1), (b, -1)) for a, b in pairwise(route))
         groups[group] |= dict.fromkeys(((gap, -1), (gap, 1)) for gap in route[1:-1])
@@ -137,8 +142,8 @@ def _edges(scene: WorldView, layout: GraphLayout, at: base.Places) -> list[base.
     return traces
 
 
-def _value(scene: WorldView, name: str) -> str:
-    return value_of(scene.model, name, scene.world[name])
+def _value(world_view: WorldView, name: str) -> str:
+    return value_of(world_view.model, name, world_view.world[name])
 
 
 def _wrapped(label: str, width: int) -> list[str]:
@@ -146,10 +151,12 @@ def _wrapped(label: str, width: int) -> list[str]:
     return lines if len(lines) <= 3 else [*lines[:2], text.shorten(" ".join(lines[2:]), width)]
 
 
-def _tooltip(scene: WorldView, name: str) -> str:
-    equation = scene.model.variables[name].equation
+def _tooltip(world_view: WorldView, name: str) -> str:
+    equation = world_view.model.variables[name].equation
     how = f"{name} = {equation}" if equation else f"{name} is an input."
-    lines = textwrap.wrap(f"{name_of(scene.model, name)}: {_value(scene, name)}", 50, max_lines=3)
+    lines = textwrap.wrap(
+        f"{name_of(world_view.model, name)}: {_value(world_view, name)}", 50, max_lines=3
+    )
     return "<br>".join(map(text.plotly, lines + textwrap.wrap(how[:600], 50, max_lines=8)))
 
 
@@ -168,7 +175,11 @@ def degree_bars(
         )
 
     def degree(score: Responsibility) -> str:
-        return f"{score.degree}" + f" to {score.at_most}" * (score.degree < score.at_most)
+        return (
+            f"{score.degree} to {score.at_most}"
+            if score.degree < score.at_most
+            else str(score.degree)
+        )
 
     traces = [
         base.rows(

@@ -12,18 +12,18 @@ EFFORT = (
 )
 
 
-def plan_title(advice: Advice, place: int) -> str:
+def plan_title(advice: Advice, index: int) -> str:
     """Name a plan, with its effort."""
-    plan = advice.contrasts[place]
+    plan = advice.contrasts[index]
     first = "Easiest" if advice.exact else "Easiest found"
     effort = f'<span class="rt-note" title="{html(EFFORT)}">effort {plan.effort_text}</span>'
-    title = element("subtitle", f"Alternative {place}" if place else first, "span")
+    title = element("subtitle", f"Alternative {index}" if index else first, "span")
     return f'<div class="rt-plan-title">{title}{effort}{markup.tags(plan, advice)}</div>'
 
 
-def plan_steps(advice: Advice, place: int) -> str:
+def plan_steps(advice: Advice, index: int) -> str:
     """List a plan's changes, and what follows from them."""
-    return f'<div class="rt-changes">{markup.pairs(advice.contrasts[place])}</div>'
+    return f'<div class="rt-changes">{markup.pairs(advice.contrasts[index])}</div>'
 
 
 def group(score: GroupScore) -> str:
@@ -46,7 +46,8 @@ def beside_shap(both: BesideShap) -> str:
         f"{element('stage', 'Responsibility')}</div>"
     ]
     for score in scores:
-        value, mark = both.values[score.column], " rt-disputed" * (score.column in disputed)
+        value = both.values[score.column]
+        style = markup.classes("versus", disputed=score.column in disputed)
         length, side = abs(value) / widest / 2, "fact" if value > 0 else "foil"
         begin = 0.5 if value > 0 else 0.5 - length
         push = f'<i class="rt-{side}" style="left:{begin:.1%};width:{length:.1%}"></i>'
@@ -55,7 +56,7 @@ def beside_shap(both: BesideShap) -> str:
             ends = score.resp, score.resp_at_most, score.x_resp
             bar = _resp_bar(score.tier_text, score.resp_text, *ends)
         lines.append(
-            f'<div class="rt-versus{mark}">'
+            f'<div class="{style}">'
             f"<span>{html(score.name)} = <b>{html(score.actual_text)}</b></span>"
             f'<div class="rt-push">{push}</div>{element("chance", f"{value:+.3f}")}{bar}</div>'
         )
@@ -69,5 +70,5 @@ def _resp_bar(tier: str, figure: str, resp: float, at_most: float, x_resp: float
     )
     return (
         f'<div class="rt-resp">{element("note", tier, "span")}{element("chance", figure, "span")}'
-        f'<i style="{widths}" class="{"rt-scored" * bool(x_resp)}"></i></div>'
+        f'<i style="{widths}" class="{markup.classes(scored=x_resp > 0)}"></i></div>'
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ratherthan.causal import CausalContrast, CausalQuestion, ClaimCheck, Difference
 from ratherthan_dashboard import text
-from ratherthan_dashboard.rendering.markup import assurance, change, element
+from ratherthan_dashboard.rendering.markup import assurance, change, element, pick_button
 from ratherthan_dashboard.work.causal import world_views
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
 from ratherthan_dashboard.work.causal.world_views import Item, WorldView
@@ -23,14 +23,14 @@ _MARKS = {True: ("proved", "✓"), False: ("failed", "✕"), None: ("unproved", 
 
 
 def finding_list(
-    question: CausalQuestion, items: Sequence[Item], places: Iterable[int], chosen: object
+    question: CausalQuestion, items: Sequence[Item], indices: Iterable[int], chosen: object
 ) -> str:
-    """List findings as buttons that carry their place in the answer."""
+    """List findings as buttons that carry their index in the answer."""
     return "".join(
-        f'<button class="rt-contrast{" rt-lit" * (place == chosen)}" data-pick="{place}" '
-        f'aria-pressed="{str(place == chosen).lower()}">{element("number", place + 1, "span")}'
-        f'<span class="rt-changes">{_lines(question, items[place])}</span></button>'
-        for place in places
+        pick_button(
+            index, _lines(question, items[index]), pressed=index == chosen, lit=index == chosen
+        )
+        for index in indices
     )
 
 
@@ -43,7 +43,7 @@ def _lines(question: CausalQuestion, item: Item) -> str:
                 value_of(m, name, e[name]) if name in e else "absent" for m, e in sides
             )
             label = name_of(model if name in item.actual else question.other.model, name)
-            lines.append(change(label, first, second).replace(">→<", ">but<"))
+            lines.append(change(label, first, second, joint="but"))
             continue
         label, actual = name_of(model, name), value_of(model, name, question.situation.world[name])
         if isinstance(item, CausalContrast):
@@ -58,7 +58,7 @@ def _lines(question: CausalQuestion, item: Item) -> str:
 
 def key(shown: Iterable[WorldView]) -> str:
     """Explain the marks that these worlds use."""
-    used = {role for scene in shown for role in scene.roles.values()}
+    used = {role for world_view in shown for role in world_view.roles.values()}
     entries = "".join(
         f'<span><i class="rt-{role.replace(" ", "-")}-mark"></i>{words}</span>'
         for role, words in KEY.items()

@@ -5,7 +5,14 @@ from typing import Any
 
 from ratherthan import Comparison, SideBySide
 from ratherthan.wording import column_name, value_text
-from ratherthan_dashboard.rendering.markup import change, element, news, outcome
+from ratherthan_dashboard.rendering.markup import (
+    change,
+    classes,
+    element,
+    news,
+    outcome,
+    pick_button,
+)
 from ratherthan_dashboard.text import html
 from ratherthan_dashboard.work.pairing import AnsweredPairing
 
@@ -52,12 +59,12 @@ def aligned(both: SideBySide, columns: Iterable[str]) -> str:
 
 
 def switches(both: Comparison, columns: Iterable[str], on: Collection[str], reverse: bool) -> str:
-    """Align differences as switches that carry their place among all the differences."""
-    places = {column: place for place, column in enumerate(both.differences)}
-    into = "rt-into-other" if reverse else "rt-into-this"
+    """Align differences as switches that carry their index among all the differences."""
+    indices = {column: index for index, column in enumerate(both.differences)}
+    into = "into-other" if reverse else "into-this"
     return "".join(
-        f'<button class="rt-contrast rt-aligned {into}{" rt-lit" * (column in on)}" role="switch" '
-        f'aria-checked="{str(column in on).lower()}" data-pick="{places[column]}">'
+        f'<button class="{classes("contrast", "aligned", into, lit=column in on)}" role="switch" '
+        f'aria-checked="{str(column in on).lower()}" data-pick="{indices[column]}">'
         f"{_cells(both, column)}</button>"
         for column in columns
     )
@@ -75,30 +82,25 @@ def _cells(both: SideBySide, column: str) -> str:
 def decisive_sets(
     both: Comparison,
     reverse: bool,
-    places: Iterable[int],
+    indices: Iterable[int],
     chosen: Collection[str],
     hidden: Collection[str],
 ) -> str:
-    """List some of one direction's decisive sets, as buttons that carry their place."""
+    """List some of one direction's decisive sets, as buttons that carry their index."""
     sets = both.to_fact if reverse else both.to_surrogate
     proved_to = both.to_fact_proved_to if reverse else both.to_surrogate_proved_to
-    tip = "The search could not prove that every one of these differences is needed."
-    unproved = (
-        f'<span class="rt-tags"><span class="rt-tag" title="{tip}">not proved minimal</span></span>'
-    )
+    tooltip = "The search could not prove that every one of these differences is needed."
+    unproved = f'<span class="rt-tags"><span class="rt-tag" title="{tooltip}">'
+ "not proved minimal</span></span>"
     buttons = []
-    for place in places:
-        columns = sets[place]
+    for index in indices:
+        columns = sets[index]
         lit, step = set(columns) == set(chosen), -1 if reverse else 1
         changes = news(
             {c: change(name_of(both, c), *texts_of(both, c)[::step]) for c in columns}, hidden
         )
-        buttons.append(
-            f'<button class="rt-contrast{" rt-lit" * lit}{" rt-reverse" * reverse}" '
-            f'data-pick="{place}" aria-pressed="{str(lit).lower()}">'
-            f'{element("number", place + 1, "span")}<span class="rt-changes">{changes}</span>'
-            f"{unproved * (len(columns) > proved_to + 1)}</button>"
-        )
+        tags = unproved if len(columns) > proved_to + 1 else ""
+        buttons.append(pick_button(index, changes, tags, pressed=lit, lit=lit, reverse=reverse))
     return "".join(buttons)
 
 

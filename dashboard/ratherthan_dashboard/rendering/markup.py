@@ -30,6 +30,21 @@ def element(style: str, words: object, tag: str = "div") -> str:
     return f'<{tag} class="rt-{style}">{html(words)}</{tag}>'
 
 
+def classes(*always: str, **optional: bool) -> str:
+    """Write a `class` attribute's value, with those of the `optional` styles that are true."""
+    styles = [*always, *(style for style, is_on in optional.items() if is_on)]
+    return " ".join(f"rt-{style}" for style in styles)
+
+
+def pick_button(index: int, changes: str, tags: str = "", *, pressed: bool, **styles: bool) -> str:
+    """Set one numbered entry of a `pick_list`. `changes` and `tags` are markup."""
+    return (
+        f'<button class="{classes("contrast", **styles)}" data-pick="{index}" '
+        f'aria-pressed="{str(pressed).lower()}">{element("number", index + 1, "span")}'
+        f'<span class="rt-changes">{changes}</span>{tags}</button>'
+    )
+
+
 def heading(title: str, note: str = "") -> str:
     """Head a card."""
     return element("title", title, "h2") + element("note", note)
@@ -37,7 +52,7 @@ def heading(title: str, note: str = "") -> str:
 
 def headline(words: str) -> str:
     """Set an answer's one sentence."""
-    return element("headline" + " rt-long" * (len(words) > LONG), words, "h1")
+    return element("headline rt-long" if len(words) > LONG else "headline", words, "h1")
 
 
 def assurance(words: str, proved: bool, found: bool = True) -> str:
@@ -47,10 +62,10 @@ def assurance(words: str, proved: bool, found: bool = True) -> str:
     return f'<div class="rt-assurance">{mark}{element("how-sure", words, "span")}</div>'
 
 
-def table_footer(search: str, bench: TableAndModel) -> str:
+def table_footer(search: str, loaded: TableAndModel) -> str:
     """Close a page about a table, and say what becomes of an upload."""
-    notes = dict(bench.notes)
-    if bench.is_uploaded:
+    notes = dict(loaded.notes)
+    if loaded.is_uploaded:
         notes["Your files"] = (
             "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
             "after the same files are loaded there."
@@ -73,13 +88,15 @@ def outcome(label: Any, answer: Outcomes) -> str:
     return f'<span class="rt-chip rt-{_role(label, answer)}">{html(label)}</span>'
 
 
-def change(label: str, actual: str, instead: str, *, follows: bool = False) -> str:
+def change(
+    label: str, actual: str, instead: str, *, follows: bool = False, joint: str = "→"
+) -> str:
     """Show one of Miller's pairs, or a value that `follows` from one by a link."""
-    tip = ' title="Follows from the change, by a link in your rules"' * follows
+    tooltip = ' title="Follows from the change, by a link in your rules"' if follows else ""
     return (
-        f'<span class="rt-change{" rt-follows" * follows}"{tip}>'
+        f'<span class="{classes("change", follows=follows)}"{tooltip}>'
         f"{element('column', label, 'span')}<span>"
-        f'{element("actual", actual, "span")} <span class="rt-arrow">→</span> '
+        f'{element("actual", actual, "span")} <span class="rt-arrow">{joint}</span> '
         f"{element('instead', instead, 'span')}</span></span>"
     )
 
@@ -104,7 +121,7 @@ def changes(
 
 def followed(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str, str]) -> str:
     """Show the values that links recomputed, if there are any."""
-    return f'<div class="rt-followed">{changes(new, old, labels, new)}</div>' * bool(new)
+    return f'<div class="rt-followed">{changes(new, old, labels, new)}</div>' if new else ""
 
 
 def forbidden(broken: Sequence[Rule], rules: Rules) -> str:
@@ -117,7 +134,10 @@ def forbidden(broken: Sequence[Rule], rules: Rules) -> str:
 
 def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:
     """Set short texts as a run of tags."""
-    tags = (element("setting" + " rt-marked" * (item in marked), item, "span") for item in items)
+    tags = (
+        element("setting rt-marked" if item in marked else "setting", item, "span")
+        for item in items
+    )
     return f'<div class="rt-settings">{"".join(tags)}</div>'
 
 
@@ -133,16 +153,18 @@ def rule(deciding: DecidingRule, answer: Outcomes, marked: Collection[str] = ())
 
 
 def contrast_list(
-    answer: Answer, places: Iterable[int], focus: Focus, hidden: Collection[str] = ()
+    answer: Answer, indices: Iterable[int], focus: Focus, hidden: Collection[str] = ()
 ) -> str:
-    """List contrasts, less `hidden` columns, as buttons that carry their place in the answer."""
+    """List contrasts, less `hidden` columns, as buttons that carry their index in the answer."""
     return "".join(
-        f'<button class="rt-contrast{" rt-lit" * (place in focus.contrasts)}" data-pick="{place}" '
-        f'aria-pressed="{str(place == focus.choice).lower()}">'
-        f"{element('number', place + 1, 'span')}"
-        f'<span class="rt-changes">{pairs(answer.contrasts[place], hidden)}</span>'
-        f"{tags(answer.contrasts[place], answer)}</button>"
-        for place in places
+        pick_button(
+            index,
+            pairs(answer.contrasts[index], hidden),
+            tags(answer.contrasts[index], answer),
+            pressed=index == focus.choice,
+            lit=index in focus.contrasts,
+        )
+        for index in indices
     )
 
 
@@ -168,15 +190,15 @@ def tags(contrast: Contrast, answer: Answer) -> str:
         # Values further into the ranges may give yet another label.
         marks.append(f'<span class="rt-note">nearest: {outcome(contrast.outcome, answer)}</span>')
     if any(pair.protected for pair in contrast.pairs):
-        tip = "It changes a protected column, so it is a cause but never advice."
-        marks.append(f'<span class="rt-tag rt-protected" title="{tip}">protected</span>')
+        tooltip = "It changes a protected column, so it is a cause but never advice."
+        marks.append(f'<span class="rt-tag rt-protected" title="{tooltip}">protected</span>')
     if contrast.unlike:
-        tip = "No real row resembles the changed one."
-        marks.append(f'<span class="rt-tag" title="{tip}">unusual</span>')
+        tooltip = "No real row resembles the changed one."
+        marks.append(f'<span class="rt-tag" title="{tooltip}">unusual</span>')
     # A plan is of the least effort, for which it need not have the fewest changes.
     if not contrast.minimal and not isinstance(answer, Advice):
-        tip = "The search could not prove that every one of these changes is needed."
-        marks.append(f'<span class="rt-tag" title="{tip}">not proved minimal</span>')
+        tooltip = "The search could not prove that every one of these changes is needed."
+        marks.append(f'<span class="rt-tag" title="{tooltip}">not proved minimal</span>')
     return f'<span class="rt-tags">{"".join(marks)}</span>' if marks else ""
 
 

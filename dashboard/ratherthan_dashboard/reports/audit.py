@@ -33,9 +33,31 @@ def audit_report(
     scope: Mapping[str, str] | None = None,
     planned: int = 0,
 ) -> Report:
-    """Report on an audit, or on two models' audits. `bases` name their tables and models.
+    """Report on an audit, or on two models' audits.
 
-    `scope` says what was asked, and an audit of fewer rows than were `planned` is unfinished.
+    Parameters
+    ----------
+    summary, other
+        The audit's `Summary`, and any second model's.
+    bases
+        A `Basis` for each, to name its table and model.
+    scope
+        `{heading: words}` on how the rows were chosen.
+    planned
+        How many rows were to be audited. With fewer, the report says that it is unfinished.
+
+    Returns
+    -------
+    Report
+        Ready to `save`.
+
+    Examples
+    --------
+    >>> from ratherthan_datasets import EXAMPLES
+    >>> tennis = EXAMPLES["tennis"]
+    >>> explainer = tennis.explainer(tennis.train())
+    >>> audit_report(Summary(explainer, explainer.audit(range(3), n_jobs=1)))
+    <Report Does this happen to everyone?>
     """
     sums = [each for each in (summary, other) if each is not None]
     if any(each.frame.empty for each in sums):
@@ -109,9 +131,9 @@ def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
         name: each.columns[each.columns["part"] != NOT_PROVED] for name, each in sides.items()
     }
     ranked = [tally.loc[tally["count"] > 0, "name"].unique() for tally in tallies.values()]
-    in_turns = sorted((place, name) for names in ranked for place, name in enumerate(names))
+    in_turns = sorted((index, name) for names in ranked for index, name in enumerate(names))
 
-    def told(side: str, column: str) -> str:
+    def describe(side: str, column: str) -> str:
         lines, proved = tallies[side][tallies[side]["name"] == column], sides[side].proved
         needed, alone = lines["count"].sum(), lines.loc[lines["part"] == TIERS[0], "count"].sum()
         words = (
@@ -124,7 +146,7 @@ def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
 
     label = next(iter(sides.values())).label
     return [
-        reason(label(column), "", Markup("<br>").join(told(side, column) for side in sides))
+        reason(label(column), "", Markup("<br>").join(describe(side, column) for side in sides))
         for column in dict.fromkeys(name for _, name in in_turns[:MOST_BARS])
     ]
 
@@ -149,10 +171,10 @@ def _tallies(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section[Par
         legend = sections.legend(table, sums)
         panels = []
         for name, each in sides.items():
-            told = sections.fairness_sentences(each) if table == "protected" else []
+            sentences = sections.fairness_sentences(each) if table == "protected" else []
             chart = [legend, drawn[name][table]] if table in drawn[name] else []
-            if told or chart:
-                panels.append(Panel([*_title(name), *told, *chart]))
+            if sentences or chart:
+                panels.append(Panel([*_title(name), *sentences, *chart]))
         if panels:
             is_cut = sections.bar_count(table, sums) > MOST_BARS
             rest = f" The first {MOST_BARS} are shown." if is_cut else ""

@@ -48,8 +48,8 @@ def _record(basis: Basis, method: Method) -> dict[str, str]:
         "Table's fingerprint": styled("print", prints.table),
         "Rules' fingerprint": styled("print", prints.rules),
         "Weights of values": "Their shares of the table"
-        + f", but given for {weights}" * bool(weights),
-        "BackgroundSearch": method.describe(),
+        + (f", but given for {weights}" if weights else ""),
+        "Search": method.describe(),
     }
 
 
@@ -77,5 +77,11 @@ def _rules(rules: Rules) -> list[Part]:
         "Groups": [f"{group}: {', '.join(map(name, of))}" for group, of in rules.groups.items()],
     }
     lines = [(kind, Markup(markup.settings(stated))) for kind, stated in kinds.items() if stated]
-    free = "No rule limits the changes: a column may take any value within the table's range."
-    return [free * (not rules.limiting), *[Table((), lines)] * bool(lines)]
+    parts: list[Part] = []
+    if not rules.limiting:
+        parts.append(
+            "No rule limits the changes: a column may take any value within the table's range."
+        )
+    if lines:
+        parts.append(Table((), lines))
+    return parts

@@ -19,8 +19,9 @@ from ratherthan_dashboard.reports.why import MOST_BARS, MOST_WAYS
 from ratherthan_dashboard.sections import causal as sections
 from ratherthan_dashboard.sections.section import Part, Section, Table, left_out, styled
 from ratherthan_dashboard.sections.why import BARS_TITLE, GRAPH_TITLE
+from ratherthan_dashboard.work.causal import world_views
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
-from ratherthan_dashboard.work.causal.world_views import WorldView, findings, scenes
+from ratherthan_dashboard.work.causal.world_views import WorldView, findings
 from ratherthan_dashboard.work.focus import best_few
 
 MOST_VARIABLES = 60
@@ -35,17 +36,43 @@ def causal_report(
     titles: tuple[str, str] = ("Causal model", "Causal model"),
     notes: Mapping[str, str] | None = None,
 ) -> Report:
-    """Report on an answer, with any `responsibility` for its fact. `titles`: here, and there."""
+    """Report on the answer to a question about a causal model.
+
+    Parameters
+    ----------
+    answer
+        What one of `CausalModel`'s questions returned.
+    responsibility
+        The result of `responsibility` for the same fact, to draw as bars.
+    titles
+        What to call the model, and the second case's.
+    notes
+        `{heading: words}`, to close the report.
+
+    Returns
+    -------
+    Report
+        Ready to `save`.
+
+    Examples
+    --------
+    >>> from ratherthan import CausalModel
+    >>> switch = {"values": [False, True]}
+    >>> variables = {"switch": switch, "lamp": switch | {"equation": "switch"}}
+    >>> model = CausalModel.from_dict({"variables": variables})
+    >>> causal_report(model.actual_causes({"switch": True}, "lamp")).kind
+    'A causal model'
+    """
     asked, conclusion = answer.question, sections.conclusion(answer, printed=True)
     situations = [each for each in (asked.situation, asked.other) if each]
-    places = [" here", " there"] if asked.other else [""]
+    wheres = [" here", " there"] if asked.other else [""]
     remarks = [*conclusion.remarks]
-    for place, situation, knows in zip(
-        places, situations, (asked.knows, asked.other_knows), strict=False
+    for where, situation, knows in zip(
+        wheres, situations, (asked.knows, asked.other_knows), strict=False
     ):
         if knows is not None and language.names(knows):
             known = statement(knows, situation.model.labels)
-            remarks.append(f"The listener knows that{place} {known}.")
+            remarks.append(f"The listener knows that{where} {known}.")
     columns = [_record(*each) for each in zip(titles, situations, strict=False)]
     degrees = answer if asked.kind == "responsibility" else responsibility
     return Report(
@@ -61,7 +88,7 @@ def causal_report(
                 [(name, *(column[name] for column in columns)) for name in columns[0]],
             )
         ],
-        rules=[_equations(answer, *each) for each in zip(places, situations, strict=True)],
+        rules=[_equations(answer, *each) for each in zip(wheres, situations, strict=True)],
         notes={"Reading this": sections.BY_THE_EQUATIONS, **(notes or {})},
         style="causal",
     )
@@ -69,7 +96,7 @@ def causal_report(
 
 def causal_figures(answer: CausalAnswer[Any]) -> dict[str, go.Figure]:
     """Draw the first finding's `world` and `other world`, and a responsibility's `bars`."""
-    shown = _scenes(answer)
+    shown = _first_worlds(answer)
     drawn = dict(
         zip(("world", "other world"), map(world_figure, shown, layouts(shown)), strict=False)
     )
@@ -84,22 +111,22 @@ def fingerprint(model: Structure) -> str:
     return digest(stated)[:SHOWN_DIGITS]
 
 
-def _scenes(answer: CausalAnswer[Any]) -> list[WorldView]:
-    return scenes(answer, next(iter(findings(answer)), None))
+def _first_worlds(answer: CausalAnswer[Any]) -> list[WorldView]:
+    return worlds_to_show(answer, next(iter(findings(answer)), None))
 
 
 def _findings(answer: CausalAnswer[Any]) -> Iterator[Section[Part]]:
     if (items := findings(answer)) and answer.question.kind != "responsibility":
-        places = range(min(len(items), MOST_WAYS))
+        indices = range(min(len(items), MOST_WAYS))
         note = "The values at one number belong together."
         if answer.status == "nothing_new":
             note += f" {sections.ALL_KNOWN}"
         note += left_out(MOST_WAYS, len(items), "answers")
-        yield sections.findings_list(answer, places, note)
+        yield sections.findings_list(answer, indices, note)
 
 
 def _worlds(answer: CausalAnswer[Any]) -> Section[Part]:
-    shown = _scenes(answer)
+    shown = _first_worlds(answer)
     laid_out = layouts(shown)
     half = len(shown) > 1 and all(layout.layers <= NARROW_LAYERS for layout in laid_out)
     note = sections.WORLDS_NOTE
@@ -135,10 +162,10 @@ def _record(title: str, situation: Situation) -> dict[str, str]:
     }
 
 
-def _equations(answer: CausalAnswer[Any], place: str, situation: Situation) -> Section[Part]:
+def _equations(answer: CausalAnswer[Any], where: str, situation: Situation) -> Section[Part]:
     """List the variables, parents first. Of a large model, those in the charts stay."""
     model = situation.model
-    drawn = [name for layout in layouts(_scenes(answer)) for name in layout.names]
+    drawn = [name for layout in layouts(_first_worlds(answer)) for name in layout.names]
     lines = [
         (
             name_of(model, name),
@@ -151,4 +178,4 @@ def _equations(answer: CausalAnswer[Any], place: str, situation: Situation) -> S
         for equation in [model.variables[name].equation]
     ]
     note = left_out(len(lines), len(model.variables), "variables").strip()
-    return Section(f"The equations{place}", note, [Table(("Variable", "Value", "Equation"), lines)])
+    return Section(f"The equations{where}", note, [Table(("Variable", "Value", "Equation"), lines)])

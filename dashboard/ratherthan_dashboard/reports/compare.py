@@ -41,12 +41,38 @@ def compare_report(
     names: Names | None = None,
     rows: str = "",
 ) -> Report:
-    """Report on what `compare` said. `names` are the sides'; `rows` says what two models saw.
+    """Report on two rows, or on two models.
+
+    Parameters
+    ----------
+    explainer
+        The explainer, or a `Basis` that names its table and model.
+    both
+        What its `compare` returned.
+    other
+        For two models, the second one's explainer or `Basis`.
+    names
+        What to call the two sides.
+    rows
+        For two models, what to call the rows that they saw.
+
+    Returns
+    -------
+    Report
+        Ready to `save`.
 
     Raises
     ------
     RatherThanError
         If the comparison is not from this explainer, and for two models from `other`.
+
+    Examples
+    --------
+    >>> from ratherthan_datasets import EXAMPLES
+    >>> tennis = EXAMPLES["tennis"]
+    >>> explainer = tennis.explainer(tennis.train())
+    >>> compare_report(explainer, explainer.compare(3, 0)).kind
+    'Two rows'
     """
     bases = [Basis.of(each) for each in (explainer, other) if each is not None]
     if len(bases) != (2 if isinstance(both, ModelComparison) else 1):

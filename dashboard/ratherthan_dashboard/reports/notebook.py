@@ -16,7 +16,26 @@ from ratherthan_dashboard.reports.why import why_figures
 def figures(
     result: Answer | Comparison | ModelComparison | CausalAnswer[Any] | Summary,
 ) -> dict[str, go.Figure]:
-    """Return a result's Plotly figures by name. One with nothing to show is left out."""
+    """Draw a result as the pages do.
+
+    Parameters
+    ----------
+    result
+        What `why`, `compare` or a causal question returned, or an audit's `Summary`.
+
+    Returns
+    -------
+    dict
+        Plotly figures by name. One with nothing to show is left out.
+
+    Examples
+    --------
+    >>> from ratherthan_datasets import EXAMPLES
+    >>> tennis = EXAMPLES["tennis"]
+    >>> explainer = tennis.explainer(tennis.train())
+    >>> list(figures(explainer.why(3)))
+    ['bars', 'graph']
+    """
     match result:
         case Answer():
             drawn = why_figures(result)

@@ -13,6 +13,7 @@ Offered = dict[str, Callable[[], pd.DataFrame]]
 
 
 def of_answer(answer: Answer) -> Offered:
+    """Offer one decision's ways and scores."""
     def ways() -> pd.DataFrame:
         return _from_one(answer.to_frame(), "contrast").assign(exact=answer.exact)
 
@@ -20,6 +21,7 @@ def of_answer(answer: Answer) -> Offered:
 
 
 def of_comparison(both: Comparison | ModelComparison) -> Offered:
+    """Offer a comparison's scores, causes and, for two rows, decisive sets."""
     lists = {"this": both.this.causes, "other": both.other.causes}
     depths = both.this.causes_proved_to, both.other.causes_proved_to
     causes = {"Causes": partial(_sets, both, "side", lists, depths)}
@@ -35,6 +37,7 @@ def of_comparison(both: Comparison | ModelComparison) -> Offered:
 
 
 def of_causes(answer: CausalAnswer[Any]) -> Offered:
+    """Offer a causal answer's findings, and the value of every variable."""
     def values() -> pd.DataFrame:
         worlds = {"label": answer.labels, "value": answer.world, "other": answer.other_world}
         columns = {name: pd.Series(world, dtype=object) for name, world in worlds.items() if world}
@@ -44,6 +47,7 @@ def of_causes(answer: CausalAnswer[Any]) -> Offered:
 
 
 def of_findings(answer: CausalAnswer[Any]) -> pd.DataFrame:
+    """Tabulate a causal answer's findings."""
     return _from_one(answer.to_frame(), "answer").assign(exact=answer.exact)
 
 

@@ -27,12 +27,36 @@ MOST_BARS = 15
 def why_report(
     explainer: Explainer | Basis, row: RowLike, answer: Answer | None = None, *, name: str = ""
 ) -> Report:
-    """Report on a row. `answer` is what `why` said of it, and is searched for if not given.
+    """Report on one decision.
+
+    Parameters
+    ----------
+    explainer
+        The explainer, or a `Basis` that names its table and model.
+    row
+        As for `Explainer.why`.
+    answer
+        What `why` said of the row. It is searched for if not given.
+    name
+        What to call the row.
+
+    Returns
+    -------
+    Report
+        Ready to `save`.
 
     Raises
     ------
     RatherThanError
         If the row is refused, or the answer is not `why`'s about it.
+
+    Examples
+    --------
+    >>> from ratherthan_datasets import EXAMPLES
+    >>> tennis = EXAMPLES["tennis"]
+    >>> explainer = tennis.explainer(tennis.train())
+    >>> why_report(explainer, 3, name="day 3")
+    <Report Why Yes rather than No for day 3?>
     """
     basis = Basis.of(explainer)
     explainer, labels = basis.explainer, basis.explainer.labels

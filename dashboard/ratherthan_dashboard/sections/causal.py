@@ -49,15 +49,17 @@ def world_panels(
 ) -> list[Panel]:
     """Draw one world or two, each under its title."""
     return [
-        Panel([styled(f"world rt-{role}", scene.title), world_figure(scene, layout)], half)
-        for role, scene, layout in zip(("fact", "foil"), shown, laid_out, strict=False)
+        Panel(
+            [styled(f"world rt-{role}", world_view.title), world_figure(world_view, layout)], half
+        )
+        for role, world_view, layout in zip(("fact", "foil"), shown, laid_out, strict=False)
     ]
 
 
 def variable_counts(shown: Sequence[WorldView], laid_out: Sequence[GraphLayout]) -> tuple[int, int]:
     """Count the variables that are drawn, and all that the worlds have."""
     drawn = {name for layout in laid_out for name in layout.names}
-    return len(drawn), len({name for scene in shown for name in scene.world})
+    return len(drawn), len({name for world_view in shown for name in world_view.world})
 
 
 def responsible(degrees: CausalAnswer[Responsibility]) -> dict[str, Responsibility]:

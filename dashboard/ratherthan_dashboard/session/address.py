@@ -43,7 +43,7 @@ def open_question() -> tuple[Question, TableAndModel]:
         if link.get("example") != OWN:
             question = session.example_question(link.get("example"))
             question = session.example_question(question.example, link.get("model"))
-        elif session.uploads.bench is not None and link.get("model") == session.uploads.name:
+        elif session.uploads.loaded is not None and link.get("model") == session.uploads.name:
             question = session.uploads.first_question()
         else:
             session.awaited_link = link
@@ -66,7 +66,7 @@ def resume_question() -> Question:
     session, given = current_session(), launched.preloaded()
     last = session.question or session.example_question(given.example if given else None)
     are_new = session.seen_uploads != session.uploads.name
-    if session.uploads.bench and (are_new or last.example == OWN):
+    if session.uploads.loaded and (are_new or last.example == OWN):
         return resume_own_question()
     return last
 
@@ -75,7 +75,7 @@ def resume_own_question() -> Question:
     """Take up a link that was waiting for the visitor's files, or the last question about them."""
     session = current_session()
     link = session.awaited_link
-    if session.uploads.bench is not None and link.get("model") == session.uploads.name:
+    if session.uploads.loaded is not None and link.get("model") == session.uploads.name:
         session.awaited_link = {}
         with suppress(RatherThanError):
             linked = settings_in(link, session.uploads.first_question())
@@ -108,7 +108,7 @@ def send_newcomer_to_data(data_page: str) -> None:
     if given is None or given.example or st.query_params or session.has_arrived:
         return
     session.has_arrived = True
-    if session.uploads.bench is None:
+    if session.uploads.loaded is None:
         st.switch_page(data_page)
 
 

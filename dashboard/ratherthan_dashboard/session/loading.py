@@ -121,8 +121,8 @@ def _launch_uploads(identity: int, _given: launched.Preloaded) -> UploadState:
         model = GivenModel(name, digest("launch", name), _given.model)
     reading = ReadOptions(**_given.read_options)
     steps = tuple(
-        GivenModel(name, digest("launch", place, name), step)
-        for place, (name, step) in enumerate(_given.steps)
+        GivenModel(name, digest("launch", index, name), step)
+        for index, (name, step) in enumerate(_given.steps)
     )
     rules = _given.rules or Rules()
     setup = UploadChoices(

@@ -26,13 +26,13 @@ def choose(
     changed: Callable[[Any], object],
     **options: Any,
 ) -> None:
-    """Draw a select box over any values. It holds places, since it takes None for no choice."""
+    """Draw a select box over any values. It holds indices, since it takes None for no choice."""
     values, names = list(titles), list(titles.values())
     st.selectbox(
         label,
         range(len(values)),
         format_func=names.__getitem__,
-        **bound(key, values.index(chosen), lambda place: changed(values[place])),
+        **bound(key, values.index(chosen), lambda index: changed(values[index])),
         **options,
     )
 
@@ -82,10 +82,10 @@ def icon(label: str, key: str, name: str, clicked: Callable[[], Any]) -> None:
 
 def pill(name: str, detail: str, key: str, chosen: bool, picked: Callable[[], None]) -> None:
     """Draw a small button that suggests a row."""
-    label = text.markdown(text.shorten(name, 24)) + f" :gray[· {text.markdown(detail)}]" * bool(
-        detail
-    )
-    st.button(label, key=key + "_chosen" * chosen, on_click=picked)
+    label = text.markdown(text.shorten(name, 24))
+    if detail:
+        label += f" :gray[· {text.markdown(detail)}]"
+    st.button(label, key=f"{key}_chosen" if chosen else key, on_click=picked)
 
 
 def more(hidden: int, noun: str, view: object, field: str, step: int) -> None:
@@ -190,7 +190,7 @@ def step(number: int, title: str, note: str, done: bool) -> None:
     )
 
 
-def loaded(name: str, detail: str) -> None:
+def file_label(name: str, detail: str) -> None:
     """Name the file or model that a card is about."""
     lines = markup.element("subtitle", name) + markup.element("note", detail)
     st.html(f'<div class="rt-loaded">{lines}</div>')

@@ -19,29 +19,29 @@ NOTE = "This happens once on each computer. Later runs reuse the result."
 def await_libraries() -> None:
     """Wait for the launcher's imports, and have the browser load its chart library meanwhile."""
     # Always taken, so that what follows keeps its place on the page.
-    slot = st.empty()
+    container = st.empty()
     if pending := libraries.pending():
-        with slot.container(key="starting"), st.spinner("Starting"):
+        with container.container(key="starting"), st.spinner("Starting"):
             components.style("start")
             st.html(runtime.chart_library_script(), unsafe_allow_javascript=True)
             futures.wait(pending)
-        slot.empty()
+        container.empty()
 
 
 @contextmanager
 def compiling() -> Iterator[None]:
     """Show a bar while anything within has to be compiled."""
-    slot, steps = st.empty(), SimpleQueue[tuple[float, str] | None]()
+    container, steps = st.empty(), SimpleQueue[tuple[float, str] | None]()
 
     def draw() -> None:
         if first := steps.get():
-            with slot.container(key="card_start"):
+            with container.container(key="card_start"):
                 components.style("start")
                 bar = st.progress(*first)
                 st.caption(NOTE)
             while step := steps.get():
                 bar.progress(*step)
-            slot.empty()
+            container.empty()
 
     # In the thread that compiles, drawing would be recorded by a cache or cut short by a rerun.
     drawing = runtime.allow_drawing(Thread(target=draw, daemon=True))

@@ -17,6 +17,7 @@ EXACT = "%g"
 
 
 def is_infinite(value: Any) -> bool:
+    """Say whether a value of any type is plus or minus infinity."""
     return isinstance(value, float) and math.isinf(value)
 
 

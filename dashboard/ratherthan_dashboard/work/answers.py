@@ -26,7 +26,7 @@ class AnsweredQuestion:
     """A question with its answer, and what is needed to draw them."""
 
     question: Question
-    bench: TableAndModel
+    loaded: TableAndModel
     values: Mapping[str, Any]
     verdict: Verdict
     answer: Answer
@@ -34,11 +34,11 @@ class AnsweredQuestion:
     @property
     def whole_row(self) -> dict[str, Any]:
         """The edited row, to hand to the explainer."""
-        return self.bench.whole_row(self.question.row, self.question.edits)
+        return self.loaded.whole_row(self.question.row, self.question.edits)
 
     def edits(self, changes: Mapping[str, Any]) -> Edits:
         """Return how this case, after `changes`, differs from the table's row."""
-        return self.bench.edits(self.question.row, self.question.edits, changes)
+        return self.loaded.edits(self.question.row, self.question.edits, changes)
 
     def replay(self, stages: Mapping[str, Mapping[str, Any]]) -> list[ReplayStep]:
         """Apply each named set of changes on top of those before, and run the model each time."""
@@ -46,44 +46,44 @@ class AnsweredQuestion:
         so_far: dict[str, Any] = {}
         for name, changes in stages.items():
             so_far = {**so_far, **changes}
-            follows = self.bench.trial(self.question.row, self.question.edits, so_far).follows
+            follows = self.loaded.trial(self.question.row, self.question.edits, so_far).follows
             steps.append(ReplayStep(name, changes, follows, so_far, self.verdict_after(so_far)))
         return steps
 
     def verdict_after(self, changes: Mapping[str, Any]) -> Verdict:
         """Score this case with some values changed."""
-        return self.bench.verdict(self.question.row, self.edits(changes))
+        return self.loaded.verdict(self.question.row, self.edits(changes))
 
 
-def answer_question(question: Question, bench: TableAndModel, budget: float) -> AnsweredQuestion:
+def answer_question(question: Question, loaded: TableAndModel, budget: float) -> AnsweredQuestion:
     """Answer a question. A foil that the model already gives is dropped."""
     return _answered(
-        question, bench, lambda to: bench.answer(question.row, question.edits, to, budget)
+        question, loaded, lambda to: loaded.answer(question.row, question.edits, to, budget)
     )
 
 
-def first_answer(question: Question, bench: TableAndModel) -> AnsweredQuestion:
+def first_answer(question: Question, loaded: TableAndModel) -> AnsweredQuestion:
     """Find one contrast to show while `answer_question` is at work. It is never kept."""
-    row = bench.whole_row(question.row, question.edits)
+    row = loaded.whole_row(question.row, question.edits)
     return _answered(
-        question, bench, lambda to: bench.explainer.smallest_change(row, to, FIRST_BUDGET)
+        question, loaded, lambda to: loaded.explainer.smallest_change(row, to, FIRST_BUDGET)
     )
 
 
 def _answered(
-    question: Question, bench: TableAndModel, ask: Callable[[Any], Answer]
+    question: Question, loaded: TableAndModel, ask: Callable[[Any], Answer]
 ) -> AnsweredQuestion:
     row, edits, foil = question.row, question.edits, question.foil
-    classes = bench.explainer.classes
+    classes = loaded.explainer.classes
     if len(classes) == 2:
         foil = None
         # The engine names the other class itself, unless the model is a plain function.
-        if not bench.explainer.lists_classes:
-            foils = [label for label in classes if label != bench.verdict(row, edits).label]
+        if not loaded.explainer.lists_classes:
+            foils = [label for label in classes if label != loaded.verdict(row, edits).label]
             foil = foils[0] if len(foils) == 1 else question.foil
     if (answer := ask(foil)).fact == foil:
         answer = ask(None)
     if question.foil == answer.fact:
         question = replace(question, foil=None)
-    verdict = bench.verdict_in(answer, row, edits)
-    return AnsweredQuestion(question, bench, bench.values(row, edits), verdict, answer)
+    verdict = loaded.verdict_in(answer, row, edits)
+    return AnsweredQuestion(question, loaded, loaded.values(row, edits), verdict, answer)

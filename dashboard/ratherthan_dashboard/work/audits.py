@@ -59,8 +59,8 @@ class AuditPlan:
     question: Question
     link: Mapping[str, str]
     scope: AuditScope
-    benches: tuple[TableAndModel, ...]
-    keys: tuple[object, ...]  # equal for benches that give equal answers
+    loaded_models: tuple[TableAndModel, ...]
+    keys: tuple[object, ...]  # equal for models that give equal answers
 
     def is_like(self, other: "AuditPlan") -> bool:
         return (self.scope, self.keys) == (other.scope, other.keys)
@@ -78,11 +78,16 @@ class Audit:
     def __init__(self, plan: AuditPlan, earlier: "Audit | None" = None) -> None:
         self.plan, scope = plan, plan.scope
         rows = choose_rows(
-            plan.benches[0].explainer, where=scope.where, outcome=scope.outcome, sample=scope.sample
+            plan.loaded_models[0].explainer,
+            where=scope.where,
+            outcome=scope.outcome,
+            sample=scope.sample,
         )
         if rows.empty:
             raise QuestionError("No row passes the filters.")
-        self.runs = [bench.explainer.start_audit(rows, scope.foil) for bench in plan.benches]
+        self.runs = [
+            loaded.explainer.start_audit(rows, scope.foil) for loaded in plan.loaded_models
+        ]
         self._thread: _AuditThread | None = None
         if earlier and (earlier.plan.scope, earlier.plan.keys[0]) == (scope, plan.keys[0]):
             # Adding or changing the second model keeps the first one's rows.
@@ -130,7 +135,7 @@ class Audit:
         """Return the rows so far, after their ids, and beside any second model's."""
         frame, *others = (run.frame() for run in self.runs)
         lead: dict[str, Any] = {"row": frame.index}
-        if (ids := self.plan.benches[0].ids) is not None:
+        if (ids := self.plan.loaded_models[0].ids) is not None:
             lead["id"] = ids.loc[frame.index]
         beside = [other.add_prefix(OTHER) for other in others]
         return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))
@@ -163,7 +168,7 @@ class _Summaries:
 
 
 class _AuditThread(threading.Thread):
-    """One spell of work. It holds no `Audit`, so a session that ends can take that with it."""
+    """Solves rows until stopped. It holds no `Audit`, so dropping that can stop it."""
 
     def __init__(
         self, sums: _Summaries, gone: threading.Event, after: "_AuditThread | None"

@@ -8,7 +8,7 @@ from ratherthan import Answer
 
 Item = TypeVar("Item")
 
-# A contrast by its place in the answer, or a column by its name.
+# A contrast by its index in the answer, or a column by its name.
 Choice = int | str
 
 
@@ -26,16 +26,16 @@ def focus_on(answer: Answer, choice: Choice | None) -> Focus:
     choice = answer.best if choice is None else choice
     if isinstance(choice, int):
         # A search that ran out of time may find fewer contrasts when it is repeated.
-        place = min(choice, len(answer.contrasts) - 1)
-        return Focus(place, (place,), tuple(answer.contrasts[place].instead))
+        index = min(choice, len(answer.contrasts) - 1)
+        return Focus(index, (index,), tuple(answer.contrasts[index].instead))
     holding = [
-        place for place, contrast in enumerate(answer.contrasts) if choice in contrast.applied
+        index for index, contrast in enumerate(answer.contrasts) if choice in contrast.applied
     ]
     return Focus(choice, tuple(holding), (choice,))
 
 
 def best_few(ranked: Sequence[Item], lit: Sequence[Item], limit: int) -> list[Item]:
-    """Keep the first `limit` items, in order, giving the last places to lit ones further down."""
+    """Keep the first `limit` items, in order, swapping in lit ones from further down."""
     kept = {item for item in lit if item in ranked}
     for item in ranked:
         if len(kept) >= limit:

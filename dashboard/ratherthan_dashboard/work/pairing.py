@@ -23,11 +23,11 @@ class SecondModel:
     """A second model on the question's table. Its columns and classes may be others."""
 
     key: str
-    bench: TableAndModel
+    loaded: TableAndModel
 
     def link(self) -> dict[str, str]:
         """Return the query parameters that, beside the question's, reopen this model."""
-        threshold = self.bench.threshold
+        threshold = self.loaded.threshold
         return {MODEL: self.key} | ({} if threshold is None else {THRESHOLD: str(threshold)})
 
 
@@ -36,24 +36,24 @@ class ComparisonSide:
     """One side: a row as one model sees it."""
 
     question: Question
-    bench: TableAndModel
+    loaded: TableAndModel
 
     @property
     def values(self) -> dict[str, Any]:
-        return self.bench.values(self.question.row, self.question.edits)
+        return self.loaded.values(self.question.row, self.question.edits)
 
     def nearest(self) -> tuple[Neighbour, ...]:
         """Return the nearest real rows with the question's foil, or else with any other outcome."""
         row, edits, foil = self.question.row, self.question.edits, self.question.foil
         try:
-            is_fact = foil == self.bench.verdict(row, edits).label
-            return self.bench.nearest(row, edits, None if is_fact else foil)
+            is_fact = foil == self.loaded.verdict(row, edits).label
+            return self.loaded.nearest(row, edits, None if is_fact else foil)
         except RatherThanError:
             return ()  # a row that the model refuses says why when it is compared
 
     @property
     def row_name(self) -> str:
-        return self.bench.row_name(self.question.row, self.question.edits)
+        return self.loaded.row_name(self.question.row, self.question.edits)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ class Pairing:
         """What to call the sides in a sentence."""
         if not self.of_models:
             return self.row_names
-        first, second = (party.bench.model for party in (self.this, self.other))
+        first, second = (side.loaded.model for side in (self.this, self.other))
         return _told_apart(first, second, "model")
 
     @property
@@ -84,12 +84,12 @@ class Pairing:
     def answer(self, budget: float) -> "AnsweredPairing[Any]":
         """Compare the two rows, or the two models."""
         first, second = ((question.row, question.edits) for question in self.questions)
-        result = self.other.bench.compared_with(self.this.bench, first, second, budget)
+        result = self.other.loaded.compared_with(self.this.loaded, first, second, budget)
         return AnsweredPairing(self, result)
 
     def disagreements(self) -> pd.DataFrame:
         """Return both labels of each row on which the two models disagree."""
-        return self.other.bench.disagreements_with(self.this.bench)
+        return self.other.loaded.disagreements_with(self.this.loaded)
 
     def link(self) -> dict[str, str]:
         """Return the query parameters that reopen this comparison."""

@@ -123,12 +123,12 @@ class Query:
         return replace(turned, column=column, values=values, fixed=(column,))
 
 
-def opening(explainer: Explainer) -> Query:
+def first_query(explainer: Explainer) -> Query:
     """Return the question that the page opens on."""
     return Query(next(iter(explainer.columns)))
 
 
-def follow(link: Mapping[str, str], explainer: Explainer) -> Query:
+def query_in(link: Mapping[str, str], explainer: Explainer) -> Query:
     """Read the page's own parameters.
 
     Raises
@@ -136,7 +136,10 @@ def follow(link: Mapping[str, str], explainer: Explainer) -> Query:
     RatherThanError
         If they name something that the page or the table lacks.
     """
-    start, columns = opening(explainer), {each.name: each for each in explainer.columns.values()}
+    start, columns = (
+        first_query(explainer),
+        {each.name: each for each in explainer.columns.values()},
+    )
     kind = match(link.get("ask", start.kind), KINDS, "question")
     values = []
     for entry in _list(link, "values"):

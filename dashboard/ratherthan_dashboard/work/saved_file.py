@@ -75,6 +75,8 @@ class SavedCausalWork:
 
 @dataclass(frozen=True, slots=True)
 class SavedWork:
+    """The whole file: the page to open, and the work on a table and on causal models."""
+
     page: str
     table_work: SavedTableWork | None = None
     causal_work: SavedCausalWork | None = None
@@ -94,38 +96,39 @@ class SavedWork:
             )
         version = parts.pop("version", None)
         if _read(int, version, "version") != VERSION:
+            advice = " Upgrade ratherthan to open it." if version > VERSION else ""
             raise DataError(
                 f"It has version {brief(version)}, and this release reads version {VERSION}."
-                + " Upgrade ratherthan to open it." * (version > VERSION)
+                f"{advice}"
             )
         saved: Self = _read(cls, parts, "")
         return saved
 
 
-def _read(form: Any, value: Any, place: str) -> Any:
+def _read(form: Any, value: Any, path: str) -> Any:
     """Check JSON against an annotation above, and build the dataclasses in it."""
     kind, inner = get_origin(form) or form, get_args(form)
     if kind is Any or (kind is Literal and value in inner):
         return value
     if kind in (UnionType, Union):
-        return _read(type(value) if type(value) in inner else inner[0], value, place)
+        return _read(type(value) if type(value) in inner else inner[0], value, path)
     if is_dataclass(kind) and isinstance(value, dict):
-        return _built(kind, value, place)
+        return _built(kind, value, path)
     if kind is Mapping and isinstance(value, dict):
-        return {key: _read(inner[1], item, f"{place}{key}.") for key, item in value.items()}
+        return {key: _read(inner[1], item, f"{path}{key}.") for key, item in value.items()}
     if kind is list and isinstance(value, list):
-        return [_read(inner[0], item, place) for item in value]
+        return [_read(inner[0], item, path) for item in value]
     if kind in (str, int, float, bool, NoneType) and type(value) is kind:
         return value
     wanted = f"one of {', '.join(inner)}" if kind is Literal else _WORDS.get(kind, "an object")
-    raise DataError(f"Its {brief(place.rstrip('.'))} must be {wanted}, not {brief(value)}.")
+    raise DataError(f"Its {brief(path.rstrip('.'))} must be {wanted}, not {brief(value)}.")
 
 
-def _built(kind: Any, given: dict[str, Any], place: str) -> Any:
+def _built(kind: Any, given: dict[str, Any], path: str) -> Any:
     known = {each.name: each for each in fields(kind)}
     if unknown := [key for key in given if key not in known]:
-        raise DataError(f"It has an unknown key, {brief(place + unknown[0])}.")
+        raise DataError(f"It has an unknown key, {brief(path + unknown[0])}.")
     for name, each in known.items():
         if name not in given and each.default is each.default_factory:  # both are MISSING
-            raise DataError(f"It lacks {brief(place + name)}.")
-    return kind(**{k: _read(known[k].type, v, f"{place}{k}.") for k, v in given.items()})
+            raise DataError(f"It lacks {brief(path + name)}.")
+    return kind(**{k: _read(known[k].type, v, f"{path}{k}.") for k, v in given.items()})

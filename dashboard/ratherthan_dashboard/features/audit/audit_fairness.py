@@ -39,13 +39,13 @@ def _protected(sides: Sequence[ModelResults]) -> None:
     for side in each(sides):
         summary = side.summary
         words, bars = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
-        told = sections.fairness_sentences(summary)
-        words.html("".join(markup.element("sentence", sentence) for sentence in told))
+        sentences = sections.fairness_sentences(summary)
+        words.html("".join(markup.element("sentence", sentence) for sentence in sentences))
         labels = dict(zip(summary.protected["name"], summary.protected["label"], strict=True))
         with words.container(horizontal=True):
-            for place, (name, label) in enumerate(labels.items()):
+            for index, (name, label) in enumerate(labels.items()):
                 rows = summary.flagged.index[summary.flagged["column"] == name]
-                key = f"list_protected_{place}_{side.place}"
+                key = f"list_protected_{index}_{side.index}"
                 if len(rows) and link(f"{label}: list the decisions", key):
                     side.list_rows(label, rows, _witnesses(summary, name))
         if len(summary.flagged):
@@ -93,9 +93,9 @@ def _intervals(side: ModelResults, column: str, fact: Any, figure: go.Figure) ->
             "Proved": frame["advice_exact"].map({True: "yes", False: "no"}),
             "Advice": advice,
         }
-        for line in costs[costs["group"] == group].to_dict("records"):
-            side.list_rows(f"{line['label']}: {group}", line["rows"], list(listed.items()))
+        for record in costs[costs["group"] == group].to_dict("records"):
+            side.list_rows(f"{record['label']}: {group}", record["rows"], list(listed.items()))
 
-    with st.container(key=f"costs_chart_{side.place}"):
-        key = f"costs_{side.place}_{current_session().audit_view.turn}"
+    with st.container(key=f"costs_chart_{side.index}"):
+        key = f"costs_{side.index}_{current_session().audit_view.turn}"
         controls.chart(figure, key, "The cost of advice by group", picked)

@@ -36,10 +36,12 @@ def show(audit: Audit) -> None:
 
 
 def _cards(audit: Audit) -> None:
-    benches = audit.plan.benches
+    loaded_models = audit.plan.loaded_models
     sides = [
-        ModelResults(summary, bench.model if len(benches) > 1 else "", place)
-        for place, (summary, bench) in enumerate(zip(audit.summaries(), benches, strict=True))
+        ModelResults(summary, loaded.model if len(loaded_models) > 1 else "", index)
+        for index, (summary, loaded) in enumerate(
+            zip(audit.summaries(), loaded_models, strict=True)
+        )
     ]
     with st.container(key="card_audit_answer"):
         with st.container(key="audit_status"):
@@ -67,7 +69,7 @@ def _outcome_in_view(audit: Audit) -> Any:
     plan = audit.plan
     with suppress(RatherThanError):
         if plan.scope.outcome is None:
-            return plan.benches[0].verdict(plan.question.row, ()).label
+            return plan.loaded_models[0].verdict(plan.question.row, ()).label
     return plan.scope.outcome
 
 
@@ -93,9 +95,9 @@ def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
 
 
 def _standing(side: ModelResults) -> None:
-    for line in side.summary.standing.to_dict("records"):
-        if link(f"{line['label']}: {line['count']:,}", f"list_{line['name']}_{side.place}"):
-            side.list_rows(line["label"], line["rows"])
+    for record in side.summary.standing.to_dict("records"):
+        if link(f"{record['label']}: {record['count']:,}", f"list_{record['name']}_{side.index}"):
+            side.list_rows(record["label"], record["rows"])
 
 
 def _differing(first: ModelResults, second: ModelResults) -> None:

@@ -23,11 +23,11 @@ def open_listing(listing: Listing) -> None:
 
 def details(frame: pd.DataFrame, rows: "pd.Index[Any]") -> ExtraColumns:
     """Choose the audit's columns that say something about these rows."""
-    lines = frame.loc[rows]
-    columns = [("Model says", lines["fact"]), ("Way out", lines["contrast"])]
-    if not lines["exact"].all():
-        columns.insert(1, ("Proved", lines["exact"].map({True: "yes", False: "no"})))
-    columns.append(("Problem", lines["error"]))
+    records = frame.loc[rows]
+    columns = [("Model says", records["fact"]), ("Way out", records["contrast"])]
+    if not records["exact"].all():
+        columns.insert(1, ("Proved", records["exact"].map({True: "yes", False: "no"})))
+    columns.append(("Problem", records["error"]))
     return [(title, cells) for title, cells in columns if cells.notna().any()]
 
 
@@ -46,8 +46,8 @@ def close() -> None:
 
 def _rows(audit: Audit, listing: Listing) -> None:
     plan = audit.plan
-    bench = plan.benches[listing.of_second]
-    row = row_picker.choose(bench, listing.rows, "audit_rows", listing.columns)
+    loaded = plan.loaded_models[listing.of_second]
+    row = row_picker.choose(loaded, listing.rows, "audit_rows", listing.columns)
     if row is None:
         return
     close()

@@ -27,15 +27,15 @@ def wants_second() -> bool:
     return current_session().parameters().get("models") == "2"
 
 
-def plan(asked: Question, bench: TableAndModel, second: SecondModel | None) -> AuditPlan:
+def plan(asked: Question, loaded: TableAndModel, second: SecondModel | None) -> AuditPlan:
     """Read what the page's link asks for."""
     link = dict(current_session().parameters())
     try:
-        scope = AuditScope.linked(link, bench.explainer.classes)
+        scope = AuditScope.linked(link, loaded.explainer.classes)
     except RatherThanError as error:
         address.warn_of_link(error)
         scope = AuditScope()
-    models = [(asked.model, bench), *([(second.key, second.bench)] if second else [])]
+    models = [(asked.model, loaded), *([(second.key, second.loaded)] if second else [])]
     keys = [(asked.table_key, key, each.threshold, each.explainer.rules) for key, each in models]
     link |= second.link() if second else {}
     return AuditPlan(asked, link, scope, tuple(each for _, each in models), tuple(keys))
@@ -49,8 +49,8 @@ def audit_of(wanted: AuditPlan) -> Audit | None:
 
 def choices(wanted: AuditPlan) -> None:
     """Draw the choice of rows, and the button that starts the audit."""
-    bench, scope = wanted.benches[0], wanted.scope
-    classes = bench.explainer.classes
+    loaded, scope = wanted.loaded_models[0], wanted.scope
+    classes = loaded.explainer.classes
 
     def sets(key: str) -> Callable[[Any], None]:
         return lambda new: address.ask(
@@ -65,13 +65,13 @@ def choices(wanted: AuditPlan) -> None:
             controls.choose(
                 "Rather than", "other", foils, scope.foil, sets("rather_than"), width=160
             )
-        sizes: dict[Any, str] = {n: f"A sample of {n:,}" for n in SAMPLES if n < len(bench)}
+        sizes: dict[Any, str] = {n: f"A sample of {n:,}" for n in SAMPLES if n < len(loaded)}
         size = scope.sample if scope.sample in sizes else ALL
         controls.choose("Rows", "sample", sizes | {ALL: "All"}, size, sets("sample"), width=180)
-        names = ", ".join(map(quote_name, bench.explainer.labels))
+        names = ", ".join(map(quote_name, loaded.explainer.labels))
         st.text_input(
             "Only where",
-            placeholder=f"A condition, such as {_sample_condition(bench)}",
+            placeholder=f"A condition, such as {_sample_condition(loaded)}",
             help=text.markdown(
                 f"Join tests with and, or, not. Columns: {text.shorten(names, 600)}"
             ),
@@ -85,7 +85,7 @@ def choices(wanted: AuditPlan) -> None:
             key="run_audit",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=wants_second() and len(wanted.benches) == 1,
+            disabled=wants_second() and len(wanted.loaded_models) == 1,
         )
     if is_asked:
         _replace_audit(wanted)
@@ -96,10 +96,10 @@ def progress(audit: Audit) -> None:
     if audit.is_done:
         return
     with st.container(horizontal=True, vertical_alignment="center", key="audit_progress"):
-        for bench, run in zip(audit.plan.benches, audit.runs, strict=True):
+        for loaded, run in zip(audit.plan.loaded_models, audit.runs, strict=True):
             made = run.progress
             words = str(made) if audit.is_running else f"Stopped at {made.done:,} of {made.total:,}"
-            title = f"{text.shorten(bench.model, 30)}: " * (len(audit.runs) > 1)
+            title = f"{text.shorten(loaded.model, 30)}: " if len(audit.runs) > 1 else ""
             st.progress(made.done / made.total, text.markdown(title + words))
         if audit.is_running:
             st.button("Cancel", key="cancel_audit", icon=":material/stop:", on_click=audit.cancel)
@@ -121,10 +121,10 @@ def waiting(asked: Question) -> None:
         st.html(markup.heading("Choose the rows, then run the audit", note))
         if audit is None:
             return
-        audited, question = audit.plan.benches[0], audit.plan.question
+        audited, question = audit.plan.loaded_models[0], audit.plan.question
         standing = "is still running" if audit.is_running else "is kept until you run another"
         with st.container(horizontal=True, vertical_alignment="center"):
-            under = " under other rules" * (question.rules != asked.rules)
+            under = " under other rules" if question.rules != asked.rules else ""
             words = f"Your audit of {audited.table} with {audited.model}{under} {standing}."
             st.html(markup.element("sentence", words), width="content")
             link = dict.fromkeys(current_session().parameters()) | dict(audit.plan.link)
@@ -157,7 +157,7 @@ def _gone() -> threading.Event:
     return threading.Event()
 
 
-def _sample_condition(bench: TableAndModel) -> str:
-    filled = ((name, value) for name, value in bench.values(0).items() if value is not None)
+def _sample_condition(loaded: TableAndModel) -> str:
+    filled = ((name, value) for name, value in loaded.values(0).items() if value is not None)
     tests = (f"{quote_name(name)} == {value!r}" for name, value in filled)
     return text.shorten(min(tests, key=len, default="age > 30"), 50)

@@ -25,7 +25,7 @@ class ModelResults:
 
     summary: Summary
     title: str
-    place: int
+    index: int
 
     def list_rows(
         self, title: str, rows: "pd.Index[Any]", columns: ExtraColumns | None = None
@@ -33,7 +33,7 @@ class ModelResults:
         """Open a list of rows, by default with their outcomes and ways out."""
         columns = columns or audit_rows.details(self.summary.frame, rows)
         title = f"{self.title}: {title}" if self.title else title
-        audit_rows.open_listing(Listing(title, rows, columns, of_second=bool(self.place)))
+        audit_rows.open_listing(Listing(title, rows, columns, of_second=bool(self.index)))
 
 
 def chart(
@@ -51,8 +51,8 @@ def chart(
             side.list_rows(title, rows, columns(charts.name_in(key)) if columns else None)
 
     if summary.proved or summary.unproved:
-        with st.container(key=f"{tally}_chart_{side.place}"):
-            key = f"{tally}_{side.place}_{current_session().audit_view.turn}"
+        with st.container(key=f"{tally}_chart_{side.index}"):
+            key = f"{tally}_{side.index}_{current_session().audit_view.turn}"
             controls.chart(figure, key, f"The audit's {tally}", picked)
 
 

@@ -66,10 +66,12 @@ def _story(work: CausalWork) -> str:
         else f"{text.count(len(model.variables), 'variable')}, {len(model.inputs):,} of them "
         "inputs. It lives in this browser tab alone: save it below to keep it."
     )
-    told = markup.element("stage", work.titles()[key]) + markup.element("note", story)
+    sentences = markup.element("stage", work.titles()[key]) + markup.element("note", story)
     if (opened := work.opened) and opened.note:
-        told += markup.element("stage", "Against the paper") + markup.element("note", opened.note)
-    return told
+        sentences += markup.element("stage", "Against the paper") + markup.element(
+            "note", opened.note
+        )
+    return sentences
 
 
 def _ask_actual(work: CausalWork) -> None:
@@ -82,7 +84,7 @@ def _ask_actual(work: CausalWork) -> None:
     here, foil, there = work.asked.here, work.asked.foil, work.asked.there
     if foil and foil.holds(work.model().solve(here.context)):
         foil = here.statement
-    work.change(here=actual(here), foil=foil, there=there and actual(there))
+    work.change(here=actual(here), foil=foil, there=actual(there) if there else None)
 
 
 def _search_longer(work: CausalWork, key: str) -> None:
@@ -104,8 +106,8 @@ def causes(work: CausalWork, answer: CausalAnswer[Any]) -> None:
     elif not items:
         note = "There is nothing to list, for the reason above."
     lit = [view.choice] if items and isinstance(view.choice, int) else []
-    places = best_few(range(len(items)), lit, FIRST_FINDINGS + view.more_answers)
-    section = sections.findings_list(answer, places, note, view.choice)
+    indices = best_few(range(len(items)), lit, FIRST_FINDINGS + view.more_answers)
+    section = sections.findings_list(answer, indices, note, view.choice)
     with st.container(key="card_pairs"):
         cards.heading(section)
         if items:
@@ -114,7 +116,7 @@ def causes(work: CausalWork, answer: CausalAnswer[Any]) -> None:
                 key="findings",
                 on_pick=partial(setattr, view, "choice"),
             )
-            controls.more(len(items) - len(places), "answer", view, "more_answers", MORE)
+            controls.more(len(items) - len(indices), "answer", view, "more_answers", MORE)
         if len(kinds := KINDS[asked.form]) > 1 and items and not asked.listener:
             controls.choose_renewed(
                 "What to list",

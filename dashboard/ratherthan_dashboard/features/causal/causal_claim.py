@@ -98,7 +98,7 @@ def _filled(
 ) -> Halves:
     """Give these variables the values that they had in the claim, or else the likeliest."""
     first = {
-        n: old[0].get(n, answer.world[n]) for n in filter({*names}.__contains__, _citable(answer))
+        name: old[0].get(name, answer.world[name]) for name in _citable(answer) if name in names
     }
     if work.asked.form == inquiry.WHY:
         return first, {}
@@ -131,16 +131,16 @@ def _fields(work: CausalWork, answer: CausalAnswer[Any], halves: Halves) -> None
         **controls.bound("claimed", [*halves[0]], cite),
     )
     for name in [*halves[0]][:MOST_FIELDS]:
-        place, title = model.places[name], text.markdown(text.shorten(titles[name], 28))
-        with st.container(horizontal=True, gap="xsmall", key=f"claim_line_{place}"):
+        index, title = model.places[name], text.markdown(text.shorten(titles[name], 28))
+        with st.container(horizontal=True, gap="xsmall", key=f"claim_line_{index}"):
             values = values_of(model, name)
             controls.choose_renewed(
-                title, f"claim_{place}", values, halves[0][name], partial(put, 0, name)
+                title, f"claim_{index}", values, halves[0][name], partial(put, 0, name)
             )
             if halves[1]:
                 values = values_of(work.model(there.model), name) if there else values
                 label = "but there" if there else "rather than"
                 changed = partial(put, 1, name)
-                controls.choose_renewed(label, f"instead_{place}", values, halves[1][name], changed)
+                controls.choose_renewed(label, f"instead_{index}", values, halves[1][name], changed)
     if hidden := len(halves[0]) - min(len(halves[0]), MOST_FIELDS):
         controls.note(f"And {text.count(hidden, 'more variable')}, as in this case.")

@@ -29,8 +29,8 @@ def show(work: CausalWork) -> None:
         "values": column("Values", help="Parted by commas", default=YES_OR_NO, width=200),
         "equation": column("Equation", width=330 if problem else 720),
     }
-    if problem and problem.place is not None:
-        frame["problem"] = [f"⚠ {problem.words}" * (at == problem.place) for at in frame.index]
+    if problem and problem.row is not None:
+        frame["problem"] = [f"⚠ {problem.words}" if at == problem.row else "" for at in frame.index]
         columns["problem"] = column("Problem", disabled=True, width=400)
     with st.container(key="card_editor"):
         st.html(markup.heading("What are the variables and equations?", NOTE))
@@ -43,7 +43,7 @@ def show(work: CausalWork) -> None:
             placeholder="",
         )
         if problem:
-            row = "" if problem.place is None else f"Row {problem.place + 1}: "
+            row = "" if problem.row is None else f"Row {problem.row + 1}: "
             kept = "The answer and Save still use the last model that had no problem."
             controls.problem(f"{row}{problem.words} {kept}")
         with st.container(horizontal=True, vertical_alignment="center", key="files"):

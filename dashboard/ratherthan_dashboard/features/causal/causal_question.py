@@ -55,9 +55,10 @@ def source(work: CausalWork) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="paper"):
             st.html(markup.element("stage", "Miller's examples"), width="content")
             for number, model in EXAMPLES.items():
+                is_chosen = opened is not None and opened.startswith(number)
                 st.button(
                     number,
-                    key=f"example_{number}" + "_chosen" * (opened or "").startswith(number),
+                    key=f"example_{number}_chosen" if is_chosen else f"example_{number}",
                     help=GALLERY[model][number].title,
                     on_click=work.open,
                     args=(model, number),
@@ -184,14 +185,14 @@ def _statement(
     """Draw a statement, which opens into a line for each of its tests."""
     tests, titles = statement.tests, titles_of(model, model.variables)
 
-    def put(place: int, *new: VariableTest) -> None:
-        changed(replace(statement, tests=(*tests[:place], *new, *tests[place + 1 :])))
+    def put(index: int, *new: VariableTest) -> None:
+        changed(replace(statement, tests=(*tests[:index], *new, *tests[index + 1 :])))
 
-    def name_at(place: int, name: str) -> None:
-        put(place, VariableTest(name, "==", world[name]))
+    def name_at(index: int, name: str) -> None:
+        put(index, VariableTest(name, "==", world[name]))
 
-    def part_at(place: int, part: str, value: Any) -> None:
-        put(place, tests[place]._replace(**{part: value}))
+    def part_at(index: int, part: str, value: Any) -> None:
+        put(index, tests[index]._replace(**{part: value}))
 
     label = text.markdown(text.shorten(statement.words(model), STATEMENT_CHARACTERS))
     with st.popover(label, key=key):
@@ -202,7 +203,7 @@ def _statement(
                 )
                 signs, values = signs_of(model.variables[name]), values_of(model, name)
                 _choose(
-                    "VariableTest",
+                    "Test",
                     f"{key}_sign_{at}",
                     signs,
                     sign,

@@ -18,16 +18,10 @@ from ratherthan_dashboard.rendering.causal_markup import key
 from ratherthan_dashboard.sections import causal as sections
 from ratherthan_dashboard.sections.why import GRAPH_TITLE
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.causal import world_views
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
-from ratherthan_dashboard.work.causal.world_views import (
-    EQUATION,
-    HERE,
-    THERE,
-    Item,
-    WorldView,
-    scenes,
-)
+from ratherthan_dashboard.work.causal.world_views import EQUATION, HERE, THERE, Item, WorldView
 
 VIEWS = {"": "Both cases", HERE: "Undo it here", THERE: "Undo it there"}
 NARROW_LAYERS = 4
@@ -43,7 +37,7 @@ def is_deep(work: CausalWork) -> bool:
 
 def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None:
     """Draw the chosen finding's worlds; with none, what happened."""
-    shown = scenes(answer, item, work.view.tested)
+    shown = worlds_to_show(answer, item, work.view.tested)
     laid_out = layouts(shown)
     with st.container(key="card_worlds", height="stretch"):
         st.html(markup.heading(GRAPH_TITLE, _sentence(answer, item, work.view.tested)))
@@ -52,11 +46,11 @@ def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None
         with st.container(key="deep_worlds" if is_deep(work) else "worlds"):
             columns = st.columns(len(shown), gap="medium")
         panels = sections.world_panels(shown, laid_out)
-        for at, (column, scene, panel) in enumerate(zip(columns, shown, panels, strict=True)):
+        for at, (column, world_view, panel) in enumerate(zip(columns, shown, panels, strict=True)):
             with column:
-                cards.parts(panel.parts, f"world_chart_{at}", scene.title)
-                controls.notes(_equations(scene))
-        if any(scene.roles for scene in shown):
+                cards.parts(panel.parts, f"world_chart_{at}", world_view.title)
+                controls.notes(_equations(world_view))
+        if any(world_view.roles for world_view in shown):
             st.html(key(shown))
         drawn, total = sections.variable_counts(shown, laid_out)
         if drawn < total:
@@ -77,10 +71,12 @@ def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) 
     return answer.sentence(item).removeprefix(str(item)).strip()
 
 
-def _equations(scene: WorldView) -> list[str]:
+def _equations(world_view: WorldView) -> list[str]:
     """Write out the equations that the other model does not share."""
-    names = [name for name, role in scene.roles.items() if role == EQUATION][:MOST_EQUATIONS]
-    return [text.shorten(f"{name} = {scene.model.variables[name].equation}", 110) for name in names]
+    names = [name for name, role in world_view.roles.items() if role == EQUATION][:MOST_EQUATIONS]
+    return [
+        text.shorten(f"{name} = {world_view.model.variables[name].equation}", 110) for name in names
+    ]
 
 
 def _views(work: CausalWork, item: Difference) -> None:
@@ -99,8 +95,8 @@ def _views(work: CausalWork, item: Difference) -> None:
 
 def _table(work: CausalWork, shown: Sequence[WorldView], drawn: int) -> None:
     """List every variable, the marked ones first."""
-    roles = {name: role for scene in shown for name, role in scene.roles.items()}
-    models = {name: scene.model for scene in reversed(shown) for name in scene.world}
+    roles = {name: role for world_view in shown for name, role in world_view.roles.items()}
+    models = {name: world_view.model for world_view in reversed(shown) for name in world_view.world}
     controls.note(
         f"The {drawn} most telling of {len(models):,} variables are drawn. "
         "A dashed line runs through others."
@@ -110,11 +106,13 @@ def _table(work: CausalWork, shown: Sequence[WorldView], drawn: int) -> None:
     if is_open:
         names = [*dict.fromkeys([*roles, *models])]
         values = {
-            scene.title: [
-                value_of(scene.model, name, scene.world[name]) if name in scene.world else ""
+            world_view.title: [
+                value_of(world_view.model, name, world_view.world[name])
+                if name in world_view.world
+                else ""
                 for name in names
             ]
-            for scene in shown
+            for world_view in shown
         }
         labels, parts = [name_of(models[n], n) for n in names], [roles.get(n, "") for n in names]
         st.dataframe(pd.DataFrame({"Variable": labels, **values, "Part": parts}), hide_index=True)

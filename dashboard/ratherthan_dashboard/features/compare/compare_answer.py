@@ -57,4 +57,4 @@ def footer(compared: AnsweredPairing[Comparison | ModelComparison]) -> None:
     """Say what the answer is not, which searches gave it, and whose the data is."""
     both = compared.result
     searches = dict.fromkeys(side.method.describe() for side in (both.this, both.other))
-    st.html(markup.table_footer(". ".join(searches), compared.pairing.this.bench))
+    st.html(markup.table_footer(". ".join(searches), compared.pairing.this.loaded))

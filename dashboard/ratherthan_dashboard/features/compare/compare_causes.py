@@ -33,10 +33,10 @@ def by_side(compared: AnsweredPairing[Any]) -> None:
             if is_shared
             else compare_markup.side_title(both, sides[0], title)
         )
-        told = known.told(table, causes)
-        left = told.left_of(causes)
+        trimmed = known.trim(table, causes)
+        left = trimmed.left_of(causes)
         _section(head, len(left), compare_markup.causes(both, left[:count], sides))
-        known.remark(told)
+        known.remark(trimmed)
         hidden += len(left[count:])
     controls.more(hidden, "cause", view, "more_causes", MORE)
     known.column_control(table, both.labels)
@@ -67,16 +67,16 @@ def _pairs(compared: AnsweredPairing[Any]) -> None:
         note = "Values in a cause on each side that differ, or that only one model reads."
     st.html(markup.heading(sections.PAIRS_TITLE, note))
     causes = [pair.columns for pair in both.causes]
-    told = known.told(compared.pairing.this.question.table_key, causes)
-    known.remark(told)
-    listed = compare_markup.pairs(both, told.left_of(causes)[:count])
+    trimmed = known.trim(compared.pairing.this.question.table_key, causes)
+    known.remark(trimmed)
+    listed = compare_markup.pairs(both, trimmed.left_of(causes)[:count])
     head = compare_markup.aligned_head(compared, compared.pairing.names)
     st.html(
         f'<div class="rt-causes rt-pairs">{head}{listed}</div>'
         if listed
         else markup.element("sentence", "None was found.")
     )
-    controls.more(len(told.places[count:]), "pair", view, "more_pairs", MORE)
+    controls.more(len(trimmed.indices[count:]), "pair", view, "more_pairs", MORE)
     if not both.causes_exact:
         controls.note("From causes of up to three values. Larger ones may alter this list.")
 
@@ -90,7 +90,7 @@ def _section(head: str, total: int, listed: str) -> None:
 
 def _graph(compared: AnsweredPairing[Any]) -> None:
     pairing = compared.pairing
-    links = pairing.this.bench.explainer.links | pairing.other.bench.explainer.links
+    links = pairing.this.loaded.explainer.links | pairing.other.loaded.explainer.links
     cards.chart(
         sections.graphs(compared.result, pairing.names, links), "graph_chart", "Both causal graphs"
     )

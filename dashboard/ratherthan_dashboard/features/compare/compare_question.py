@@ -38,7 +38,7 @@ def show(compared: AnsweredPairing[Any]) -> DeltaGenerator:
         else:
             _rows(pairing, f"Why {fact} for", f"but {surrogate} for")
         header.words("?")
-        _steps(pairing.this.question, pairing.this.bench)
+        _steps(pairing.this.question, pairing.this.loaded)
     _edits(pairing)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="suggested"):
         suggested = st.container(
@@ -58,35 +58,35 @@ def unanswered(pairing: Pairing) -> None:
     """Draw the way to other rows, when these have no answer."""
     with header.line():
         _rows(pairing, "No answer for", "and")
-        _steps(pairing.this.question, pairing.this.bench)
+        _steps(pairing.this.question, pairing.this.loaded)
     _edits(pairing)
 
 
-def awaiting(asked: Question, bench: TableAndModel) -> None:
+def awaiting(asked: Question, loaded: TableAndModel) -> None:
     """Head the page while there is no second model."""
     with header.line():
         header.words("Load or train a second model, to compare on")
-        header.row(asked, bench)
-        _steps(asked, bench)
+        header.row(asked, loaded)
+        _steps(asked, loaded)
 
 
 def _rows(pairing: Pairing, opening: str, joint: str) -> None:
     this, other = pairing.this, pairing.other
     header.words(opening)
-    header.row(this.question, this.bench)
+    header.row(this.question, this.loaded)
     if not pairing.one_row:
         header.words(joint)
-        header.row(other.question, other.bench, "other_row", _ask_other(pairing))
+        header.row(other.question, other.loaded, "other_row", _ask_other(pairing))
 
 
 def _edits(pairing: Pairing) -> None:
-    header.edits(pairing.this.question, pairing.this.bench)
+    header.edits(pairing.this.question, pairing.this.loaded)
     if not pairing.one_row:
         other = pairing.other
-        header.edits(other.question, other.bench, "other_unedit", _ask_other(pairing))
+        header.edits(other.question, other.loaded, "other_unedit", _ask_other(pairing))
 
 
-def _steps(asked: Question, bench: TableAndModel) -> None:
+def _steps(asked: Question, loaded: TableAndModel) -> None:
     with st.container(
         horizontal=True,
         horizontal_alignment="right",
@@ -104,7 +104,7 @@ def _steps(asked: Question, bench: TableAndModel) -> None:
                 "mode", compare_state.wants_models(), partial(compare_state.ask_about_models, asked)
             ),
         )
-        header.steps(asked, bench)
+        header.steps(asked, loaded)
 
 
 def _suggestions(pairing: Pairing) -> None:
@@ -114,12 +114,12 @@ def _suggestions(pairing: Pairing) -> None:
     title = f"Nearest {text.shorten(min(outcomes), 24)}" if len(outcomes) == 1 else "Nearest others"
     title = title if neighbours else "No row with another outcome was found"
     st.html(markup.element("stage", title), width="content")
-    for place, neighbour in enumerate(neighbours):
+    for index, neighbour in enumerate(neighbours):
         other = pairing.other.question.about(neighbour.number)
         controls.pill(
-            this.bench.row_name(neighbour.number),
+            this.loaded.row_name(neighbour.number),
             text.count(neighbour.differences, "difference"),
-            f"nearest_{place}",
+            f"nearest_{index}",
             other == pairing.other.question,
             partial(_ask_other(pairing), other),
         )
@@ -129,7 +129,7 @@ def _second_row(pairing: Pairing) -> None:
     """Let the second model have a row of its own, as for one case at two dates."""
     if pairing.one_row:
         other, offer = pairing.other, "Another row for the second model"
-        header.row(other.question, other.bench, "own_row", _ask_other(pairing), offer)
+        header.row(other.question, other.loaded, "own_row", _ask_other(pairing), offer)
     else:
         st.button(
             "The same row for both",
@@ -145,27 +145,27 @@ def _second_row(pairing: Pairing) -> None:
 def _typed(compared: AnsweredPairing[Any]) -> None:
     pairing = compared.pairing
     this, other = pairing.this.question, pairing.other
-    edits = other.bench.edits(this.row, this.edits, {})
+    edits = other.loaded.edits(this.row, this.edits, {})
     starts = [
-        ComparisonSide(replace(other.question, row=this.row, edits=edits), other.bench),
+        ComparisonSide(replace(other.question, row=this.row, edits=edits), other.loaded),
         other,
     ]
-    place = 0
+    index = 0
     if starts[0] != other:
         names = [text.markdown(text.shorten(name, 44)) for name in pairing.row_names]
-        place = st.radio(
+        index = st.radio(
             "Start from", (0, 1), format_func=names.__getitem__, horizontal=True, key="start"
         )
     controls.note("For the same case at another date, change the values that have moved since.")
-    start, bench = starts[place].question, other.bench
+    start, loaded = starts[index].question, other.loaded
     draft = current_session().comparison_view_of(pairing).drafts.setdefault(start, {})
     with st.container(key="typed_draft"):
-        scored = what_if.verdict(start, bench, draft, compared)
-    what_if.fields(start, bench, draft, other.values)
+        scored = what_if.verdict(start, loaded, draft, compared)
+    what_if.fields(start, loaded, draft, other.values)
     if st.button(
         "Compare with this row", key="typed", type="primary", disabled=not (scored and draft)
     ):
-        _ask_other(pairing)(replace(start, edits=bench.edits(start.row, start.edits, draft)))
+        _ask_other(pairing)(replace(start, edits=loaded.edits(start.row, start.edits, draft)))
         st.rerun()
 
 

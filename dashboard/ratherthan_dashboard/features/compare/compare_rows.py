@@ -74,7 +74,7 @@ def _differences(compared: AnsweredPairing[Comparison]) -> None:
     note = "Switch on any differences to copy them across, and see what the model says."
     st.html(markup.heading("How do the two differ?", note if order else "In nothing."))
     decisive = [each.column for each in both.decisive]
-    links = pairing.this.bench.explainer.links
+    links = pairing.this.loaded.explainer.links
     rest = [column for column in order if column not in decisive and column not in both.held]
     held = [column for column in both.held if column not in links]
     linked = [column for column in both.held if column in links]
@@ -89,7 +89,7 @@ def _differences(compared: AnsweredPairing[Comparison]) -> None:
         parts.append(markup.element("stage", "Follow from other values, by your links"))
         parts.append(compare_markup.aligned(both, linked))
     components.pick_list(
-        "".join(parts), key="differences", on_pick=lambda place: _switch(pairing, order[place])
+        "".join(parts), key="differences", on_pick=lambda index: _switch(pairing, order[index])
     )
     equal_values(compared)
     if order:
@@ -119,7 +119,7 @@ def _mixture(compared: AnsweredPairing[Comparison]) -> None:
         )
     into = pairing.other if view.reverse else pairing.this
     mixture = compared.result.mixture(view.copied, view.reverse)
-    what_if.verdict(into.question, into.bench, {c: mixture[c] for c in view.copied}, compared)
+    what_if.verdict(into.question, into.loaded, {c: mixture[c] for c in view.copied}, compared)
 
 
 def _sets(compared: AnsweredPairing[Comparison]) -> None:
@@ -128,24 +128,26 @@ def _sets(compared: AnsweredPairing[Comparison]) -> None:
     st.html(markup.heading(sections.SETS_TITLE, f"{sections.SETS_NOTE} Click one to try it."))
     hidden, table = 0, pairing.this.question.table_key
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
-        told = known.told(table, sets)
+        trimmed = known.trim(table, sets)
         st.html(
             str(
                 sections.sets_heading(
-                    both, pairing.names, reverse, text.count(len(told.places), "way")
+                    both, pairing.names, reverse, text.count(len(trimmed.indices), "way")
                 )
             )
         )
-        known.remark(told)
-        lines = accumulate(len(sets[place]) for place in told.places[:FIRST_SETS])
+        known.remark(trimmed)
+        lines = accumulate(len(sets[index]) for index in trimmed.indices[:FIRST_SETS])
         count = max(sum(line <= FIRST_LINES for line in lines), 1) + view.more_sets
         chosen = view.copied if view.reverse == reverse else ()
         components.pick_list(
-            compare_markup.decisive_sets(both, reverse, told.places[:count], chosen, told.hidden),
+            compare_markup.decisive_sets(
+                both, reverse, trimmed.indices[:count], chosen, trimmed.hidden
+            ),
             key="to_fact" if reverse else "to_surrogate",
             on_pick=partial(_copy_set, compared, reverse),
         )
-        hidden += len(told.places[count:])
+        hidden += len(trimmed.indices[count:])
     controls.more(hidden, "way", view, "more_sets", MORE_CONTRASTS)
     known.column_control(table, {column: both.labels[column] for column in both.differences})
 
@@ -168,9 +170,9 @@ def _switch(pairing: Pairing, column: str) -> None:
     current_session().comparison_view_of(pairing).copied ^= {column}
 
 
-def _copy_set(compared: AnsweredPairing[Comparison], reverse: bool, place: int) -> None:
+def _copy_set(compared: AnsweredPairing[Comparison], reverse: bool, index: int) -> None:
     both = compared.result
-    _copy(compared.pairing, (both.to_fact if reverse else both.to_surrogate)[place], reverse)
+    _copy(compared.pairing, (both.to_fact if reverse else both.to_surrogate)[index], reverse)
 
 
 def _copy(pairing: Pairing, columns: Iterable[str], reverse: bool) -> None:

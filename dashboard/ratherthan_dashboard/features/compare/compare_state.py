@@ -28,31 +28,31 @@ def wants_models() -> bool:
     return current_session().parameters().get(MODE) == MODELS
 
 
-def current_pairing(asked: Question, bench: TableAndModel, second: SecondModel | None) -> Pairing:
+def current_pairing(asked: Question, loaded: TableAndModel, second: SecondModel | None) -> Pairing:
     """Read the second row from the URL.
 
     Without one, a second model gets the first's row, and a single model the nearest row with
     another outcome.
     """
-    start, other_bench = replace(asked, foil=None), bench
+    start, other_loaded = replace(asked, foil=None), loaded
     if second is not None:
-        other_bench = second.bench
-        start = replace(start, model=second.key, threshold=other_bench.threshold)
-    this, of_models = ComparisonSide(asked, bench), second is not None
+        other_loaded = second.loaded
+        start = replace(start, model=second.key, threshold=other_loaded.threshold)
+    this, of_models = ComparisonSide(asked, loaded), second is not None
     if link := {
         k.removeprefix(OTHER): v for k, v in row_part(current_session().parameters()).items()
     }:
         try:
-            linked = follow(link, start, other_bench.explainer)
-            return Pairing(this, ComparisonSide(linked, other_bench), of_models)
+            linked = follow(link, start, other_loaded.explainer)
+            return Pairing(this, ComparisonSide(linked, other_loaded), of_models)
         except RatherThanError as error:
             address.warn_of_link(error)
     if of_models:
-        same = replace(start, edits=other_bench.edits(asked.row, asked.edits, {}))
-        return Pairing(this, ComparisonSide(same, other_bench), of_models, one_row=True)
+        same = replace(start, edits=other_loaded.edits(asked.row, asked.edits, {}))
+        return Pairing(this, ComparisonSide(same, other_loaded), of_models, one_row=True)
     numbers = (neighbour.number for neighbour in this.nearest())
     return Pairing(
-        this, ComparisonSide(start.about(next(numbers, (asked.row + 1) % len(bench))), bench)
+        this, ComparisonSide(start.about(next(numbers, (asked.row + 1) % len(loaded))), loaded)
     )
 
 

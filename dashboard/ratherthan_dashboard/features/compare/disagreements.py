@@ -24,7 +24,7 @@ UNASKED_ROWS = 100_000
 
 def show(pairing: Pairing, suggested: DeltaGenerator) -> None:
     """Draw the card, and put the next few rows among the `suggested`."""
-    rows = text.count(len(pairing.this.bench), "row")
+    rows = text.count(len(pairing.this.loaded), "row")
     with st.container(key="card_disagreements"):
         if not _is_wanted(pairing):
             st.html(markup.heading(TITLE, f"Both models have to be run on all {rows}."))
@@ -39,7 +39,7 @@ def show(pairing: Pairing, suggested: DeltaGenerator) -> None:
         if found.empty:
             st.html(markup.heading(TITLE, f"On none of the {rows}."))
             return
-        share = share_text(len(found) / len(pairing.this.bench))
+        share = share_text(len(found) / len(pairing.this.loaded))
         st.html(markup.heading(TITLE, f"On {share} of the table."))
         _listing(pairing, found)
     with suggested:
@@ -50,7 +50,7 @@ def show(pairing: Pairing, suggested: DeltaGenerator) -> None:
 def _listing(pairing: Pairing, found: pd.DataFrame) -> None:
     verdicts = list(zip(pairing.names, (found["fact"], found["surrogate"]), strict=True))
     height = 38 + 35 * min(len(found), 8)
-    number = row_picker.choose(pairing.this.bench, found.index, "disagreements", verdicts, height)
+    number = row_picker.choose(pairing.this.loaded, found.index, "disagreements", verdicts, height)
     if number is not None:
         _open(pairing, number)
         components.request_scroll()
@@ -62,10 +62,10 @@ def _suggest(pairing: Pairing, found: pd.DataFrame) -> None:
     asked = pairing.this.question
     first = max(min(int(found.index.searchsorted(asked.row)) - 1, len(found) - SUGGESTIONS), 0)
     st.html(markup.element("stage", f"They disagree on {len(found):,}"), width="content")
-    for place, number in enumerate(found.index[first : first + SUGGESTIONS].tolist()):
+    for index, number in enumerate(found.index[first : first + SUGGESTIONS].tolist()):
         chosen = pairing.one_row and asked == asked.about(number)
-        name, opened = pairing.this.bench.row_name(number), partial(_open, pairing, number)
-        controls.pill(name, "", f"disagreement_{place}", chosen, opened)
+        name, opened = pairing.this.loaded.row_name(number), partial(_open, pairing, number)
+        controls.pill(name, "", f"disagreement_{index}", chosen, opened)
 
 
 def _open(pairing: Pairing, number: int) -> None:
@@ -75,7 +75,7 @@ def _open(pairing: Pairing, number: int) -> None:
 
 
 def _is_wanted(pairing: Pairing) -> bool:
-    is_small = len(pairing.this.bench) <= UNASKED_ROWS
+    is_small = len(pairing.this.loaded) <= UNASKED_ROWS
     return is_small or current_session().scanned_models == _models(pairing)
 
 

@@ -41,7 +41,7 @@ def control(asked: Question, second: SecondModel | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.html(markup.element("subtitle", "against"), width="content")
         if asked.example == OWN:
-            title = text.markdown(text.shorten(second.bench.model, 28))
+            title = text.markdown(text.shorten(second.loaded.model, 28))
             with st.popover(title, key="second_model"), st.container(width=420, gap="xsmall"):
                 _loader()
         else:
@@ -56,11 +56,11 @@ def control(asked: Question, second: SecondModel | None) -> None:
                 width=180,
             )
         decision.cut_off(
-            second.bench,
+            second.loaded,
             lambda new: ask(other_threshold=None if new is None else str(new)),
             key=THRESHOLD,
         )
-    st.html(markup.element("accuracy", decision.standing(second.bench)))
+    st.html(markup.element("accuracy", decision.standing(second.loaded)))
 
 
 def card() -> None:
@@ -70,30 +70,30 @@ def card() -> None:
 
 
 def _loader() -> None:
-    desk = current_session().uploads.second()
-    model_card.show(desk, TITLE)
-    controls.problem(desk.problems.get("search"))
-    mapping_card.show(desk)
+    uploads = current_session().uploads.second()
+    model_card.show(uploads, TITLE)
+    controls.problem(uploads.problems.get("search"))
+    mapping_card.show(uploads)
 
 
 def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
     if asked.example == OWN:
-        desk = current_session().uploads.second()
-        if link.get(MODEL, desk.name) != desk.name:
+        uploads = current_session().uploads.second()
+        if link.get(MODEL, uploads.name) != uploads.name:
             raise QuestionError(NOT_HERE)
-        bench = desk.at(threshold_in(link, THRESHOLD))
-        return None if bench is None else SecondModel(desk.name, bench)
+        loaded = uploads.at(threshold_in(link, THRESHOLD))
+        return None if loaded is None else SecondModel(uploads.name, loaded)
     others = _others(asked)
     key = link.get(MODEL, current_session().second_models.get(asked.example))
     if key is None or key == asked.model:
         # Choosing the second model as the first leaves its place to another, at its own cut-off.
         key, link = next(iter(others)), {}
     key = opening(asked.example, key).model
-    bench = loading.prepare_example(
+    loaded = loading.prepare_example(
         replace(asked, model=key, threshold=threshold_in(link, THRESHOLD))
     )
     current_session().second_models[asked.example] = key
-    return SecondModel(key, bench)
+    return SecondModel(key, loaded)
 
 
 def _others(asked: Question) -> dict[str, str]:
@@ -102,9 +102,9 @@ def _others(asked: Question) -> dict[str, str]:
 
 def _refresh_own(asked: Question) -> None:
     """Prepare what the visitor loaded or trained, and point the URL at it if it is new."""
-    desk = current_session().uploads.second()
-    before = desk.name
+    uploads = current_session().uploads.second()
+    before = uploads.name
     with st.spinner("Preparing the second model"):
-        desk.refresh()
-    if desk.name not in (before, current_session().parameters().get(MODEL)):
-        address.ask(asked, {MODEL: desk.name, THRESHOLD: None})
+        uploads.refresh()
+    if uploads.name not in (before, current_session().parameters().get(MODEL)):
+        address.ask(asked, {MODEL: uploads.name, THRESHOLD: None})

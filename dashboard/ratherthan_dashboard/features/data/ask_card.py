@@ -21,58 +21,60 @@ PROMISES = {
 }
 
 
-def show(desk: UploadState) -> None:
+def show(uploads: UploadState) -> None:
     """Draw the card."""
-    bench = desk.bench if desk.is_ready else None
+    loaded = uploads.loaded if uploads.is_ready else None
     note = "Why did the model say this rather than that?"
-    controls.step(3, "Ask", note if bench else "Opens once a table and a model fit.", False)
+    controls.step(3, "Ask", note if loaded else "Opens once a table and a model fit.", False)
     asked = st.button(
         "Explain a row",
         key="go",
         type="primary",
         icon=":material/arrow_forward:",
         icon_position="right",
-        disabled=bench is None,
+        disabled=loaded is None,
         width="stretch",
     )
-    if asked and bench is not None:
+    if asked and loaded is not None:
         st.switch_page(top_bar.WHY, query_params=address.resume_own_question().link())
-    controls.problem(desk.problems.get("search"))
-    if bench is not None:
-        _decision(desk, bench)
-    elif "search" in desk.problems:
-        _ways_out(desk)
+    controls.problem(uploads.problems.get("search"))
+    if loaded is not None:
+        _decision(uploads, loaded)
+    elif "search" in uploads.problems:
+        _ways_out(uploads)
     else:
         controls.note(
             "You get the fewest changes that would alter the model's decision on a row, and how "
             "responsible each value is. Every change is checked on the model itself."
         )
-    regrouped = "search" in desk.problems and desk.setup.one_hot is not None
-    if desk.table is not None and (bench is not None or regrouped):
-        one_hot_groups.show(desk, desk.table)
+    regrouped = "search" in uploads.problems and uploads.setup.one_hot is not None
+    if uploads.table is not None and (loaded is not None or regrouped):
+        one_hot_groups.show(uploads, uploads.table)
 
 
-def way_back(desk: UploadState) -> None:
+def way_back(uploads: UploadState) -> None:
     """After a failure, say that the earlier work stands, and offer to return to it."""
-    sound = desk.sound
-    if sound is None or sound.table is None or sound == desk.setup:
+    last_working = uploads.last_working
+    if last_working is None or last_working.table is None or last_working == uploads.setup:
         return
-    kept = sound.table.name + (f" with {sound.model.name}" if sound.model else "")
+    kept = last_working.table.name + (
+        f" with {last_working.model.name}" if last_working.model else ""
+    )
     with st.container(horizontal=True, vertical_alignment="center", key="way_back"):
-        still = " The Why page still uses it." * (sound.model is not None)
+        still = " The Why page still uses it." if last_working.model else ""
         st.html(markup.element("sentence", f"Your earlier work is kept: {kept}.{still}"))
-        st.button("Go back to it", key="go_back", icon=":material/undo:", on_click=desk.go_back)
+        st.button("Go back to it", key="go_back", icon=":material/undo:", on_click=uploads.go_back)
 
 
-def title(desk: UploadState) -> None:
+def title(uploads: UploadState) -> None:
     """Head the page, with a way to drop everything."""
-    top_bar.in_force(desk.setup.rules)
+    top_bar.in_force(uploads.setup.rules)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(
             markup.element("question", "Explain your own model", "h1")
             + markup.element("note", "Uploads stay in this tab's session. Reloading drops them.")
         )
-        if desk.setup.table or desk.setup.model:
+        if uploads.setup.table or uploads.setup.model:
             st.button(
                 "Start over",
                 key="forget",
@@ -82,28 +84,28 @@ def title(desk: UploadState) -> None:
             )
 
 
-def _ways_out(desk: UploadState) -> None:
+def _ways_out(uploads: UploadState) -> None:
     """Offer to drop the settings that a new table or model may not take."""
-    if desk.threshold is not None:
-        st.button("Clear the cut-off", on_click=setattr, args=(desk, "threshold", None))
-    if desk.setup.rules != Rules():
+    if uploads.threshold is not None:
+        st.button("Clear the cut-off", on_click=setattr, args=(uploads, "threshold", None))
+    if uploads.setup.rules != Rules():
         with st.container(horizontal=True, gap="xsmall"):
             st.button(
                 "Go on without rules",
                 key="drop_rules",
-                on_click=partial(desk.change, rules=Rules()),
+                on_click=partial(uploads.change, rules=Rules()),
             )
-            controls.save_rules(desk.setup.rules, "Save them first")
+            controls.save_rules(uploads.setup.rules, "Save them first")
 
 
-def _decision(desk: UploadState, bench: TableAndModel) -> None:
-    method = bench.explainer.method
+def _decision(uploads: UploadState, loaded: TableAndModel) -> None:
+    method = loaded.explainer.method
     st.html(markup.element("sentence", f"{method.describe()}. {PROMISES[method.name]}"))
-    if bench.takes_threshold:
-        decision.threshold(bench, lambda new: setattr(desk, "threshold", new))
-    if bench.confusion is not None:
-        st.html(markup.element("subtitle", decision.accuracy(bench)))
-        decision.confusion(bench.confusion)
-    elif bench.recorded is not None and bench.outcomes is None:
-        classes = ", ".join(map(str, bench.explainer.classes[:8]))
+    if loaded.takes_threshold:
+        decision.threshold(loaded, lambda new: setattr(uploads, "threshold", new))
+    if loaded.confusion is not None:
+        st.html(markup.element("subtitle", decision.accuracy(loaded)))
+        decision.confusion(loaded.confusion)
+    elif loaded.recorded is not None and loaded.outcomes is None:
+        classes = ", ".join(map(str, loaded.explainer.classes[:8]))
         controls.note(f"No accuracy: the target holds other values than the model's {classes}.")

@@ -26,18 +26,20 @@ WIDTHS = {"Column": 190, "Kind": 72, "Role": 56, "Empty": 56, "Values": 230}
 LONG_NAME = 28
 
 
-def show(desk: UploadState, outline: TablePreview) -> None:
+def show(uploads: UploadState, outline: TablePreview) -> None:
     """Draw the columns beside the first rows."""
     names = [str(key) for key in outline.head.columns]
     left, right = st.columns(2)
     with left.container(key="card_columns", height="stretch"):
         note = "A suggested change stays within a column's values."
-        st.html(markup.heading("Columns", note if desk.table else "Set a kind that is unclear."))
-        _correct(desk, names)
-        if desk.table is not None:
-            _overview(desk, desk.table)
+        st.html(markup.heading("Columns", note if uploads.table else "Set a kind that is unclear."))
+        _correct(uploads, names)
+        if uploads.table is not None:
+            _overview(uploads, uploads.table)
     with right.container(key="card_preview", height="stretch"):
-        note = "As they were read." if desk.table else "As text, since the kinds are not settled."
+        note = (
+            "As they were read." if uploads.table else "As text, since the kinds are not settled."
+        )
         st.html(markup.heading("First rows", note))
         head = outline.head.set_axis(names, axis="columns")
         st.dataframe(
@@ -53,11 +55,11 @@ def show(desk: UploadState, outline: TablePreview) -> None:
         )
 
 
-def _overview(desk: UploadState, table: TableFile) -> None:
-    target, id_column = reading.roles(desk.setup, table)
-    used = reading.features(desk.setup, table) if desk.is_ready else []
+def _overview(uploads: UploadState, table: TableFile) -> None:
+    target, id_column = reading.roles(uploads.setup, table)
+    used = reading.features(uploads.setup, table) if uploads.is_ready else []
     roles = {id_column: "id", target: "target"} | dict.fromkeys(used, "input")
-    ranges = desk.setup.rules.ranges
+    ranges = uploads.setup.rules.ranges
     lines = [
         (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(c, ranges.get(c.name)))
         for c in table.columns
@@ -79,8 +81,8 @@ def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
     return f"{joint.join(str(value).removesuffix('.0') for value in limits)} (set)"
 
 
-def _correct(desk: UploadState, names: list[str]) -> None:
-    table, setup = desk.table, desk.setup
+def _correct(uploads: UploadState, names: list[str]) -> None:
+    table, setup = uploads.table, uploads.setup
     with st.container(key="grid_correct"):
         name = st.selectbox("Correct a column", names, key="column")
         found = {column.name: column for column in table.columns}[name] if table else None
@@ -90,8 +92,8 @@ def _correct(desk: UploadState, names: list[str]) -> None:
         chosen = setup.reading.kinds.get(own)
 
         def set_kind(kind: str | None) -> None:
-            desk.read_with(kinds=others | ({own: kind} if kind else {}))
-            _set_range(desk, name, None)
+            uploads.read_with(kinds=others | ({own: kind} if kind else {}))
+            _set_range(uploads, name, None)
 
         automatic = f"{found.kind} (detected)" if found and chosen is None else "Detect"
         controls.choose(
@@ -104,16 +106,16 @@ def _correct(desk: UploadState, names: list[str]) -> None:
         )
         # Only what the search may change has a domain to set: not the target, or a grouped flag.
         if (
-            desk.bench
-            and desk.is_ready
-            and name not in {*desk.bench.explainer.labels, *setup.rules.ranges}
+            uploads.loaded
+            and uploads.is_ready
+            and name not in {*uploads.loaded.explainer.labels, *setup.rules.ranges}
         ):
             return
         if table and found and found.low is not None:
-            column = _as_searched(desk, table.data[reading.keys(table)[name]])
+            column = _as_searched(uploads, table.data[reading.keys(table)[name]])
             if column.is_numeric:
                 limits = setup.rules.ranges.get(name)
-                value_fields.ends(column, limits, partial(_set_range, desk, name))
+                value_fields.ends(column, limits, partial(_set_range, uploads, name))
     if table and found and found.kind == "category" and found.distinct <= MOST_CATEGORIES:
         cells = table.data[reading.keys(table)[name]]
         st.multiselect(
@@ -123,17 +125,17 @@ def _correct(desk: UploadState, names: list[str]) -> None:
             **controls.bound(
                 "allowed",
                 list(setup.rules.ranges.get(name, ())),
-                lambda values: _set_range(desk, name, values),
+                lambda values: _set_range(uploads, name, values),
             ),
         )
 
 
-def _as_searched(desk: UploadState, cells: "pd.Series[Any]") -> Column:
-    bench, name = desk.bench, str(cells.name)
-    if bench is not None and desk.is_ready and name in bench.explainer.labels:
-        return bench.domain(name)
+def _as_searched(uploads: UploadState, cells: "pd.Series[Any]") -> Column:
+    loaded, name = uploads.loaded, str(cells.name)
+    if loaded is not None and uploads.is_ready and name in loaded.explainer.labels:
+        return loaded.domain(name)
     return column_of(cells)
 
 
-def _set_range(desk: UploadState, name: str, limits: Sequence[Any] | None) -> None:
-    desk.change(rules=rule_edits.setting(desk.setup.rules, "ranges", name, limits))
+def _set_range(uploads: UploadState, name: str, limits: Sequence[Any] | None) -> None:
+    uploads.change(rules=rule_edits.setting(uploads.setup.rules, "ranges", name, limits))

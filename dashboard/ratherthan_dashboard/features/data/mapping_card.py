@@ -26,24 +26,28 @@ HINTS = {
 }
 
 
-def show(desk: UploadState) -> None:
+def show(uploads: UploadState) -> None:
     """Draw the open question about a column, and the map so far. With neither, draw nothing."""
-    misfit, mapping = desk.misfit, desk.setup.reading.mapping
-    if desk.setup.model is None or desk.setup.lesson or (misfit is None and mapping is None):
+    misfit, mapping = uploads.misfit, uploads.setup.reading.mapping
+    if (
+        uploads.setup.model is None
+        or uploads.setup.training
+        or (misfit is None and mapping is None)
+    ):
         return
     with st.container(key="card_mapping"):
         if isinstance(misfit, UnknownValuesError):
-            _values(desk, misfit)
+            _values(uploads, misfit)
         elif isinstance(misfit, PercentScaleError):
-            _scale(desk, misfit)
+            _scale(uploads, misfit)
         else:
             st.html(markup.heading("Mapped values", "How the table is read for this model."))
         if mapping is not None:
             controls.notes(_described(mapping))
-        _files(desk, mapping)
+        _files(uploads, mapping)
 
 
-def _values(desk: UploadState, misfit: UnknownValuesError) -> None:
+def _values(uploads: UploadState, misfit: UnknownValuesError) -> None:
     column, shown = misfit.column, misfit.unknown[:MOST_FIELDS]
     hint = HINTS.get(misfit.cause) if misfit.suggested or misfit.cause == "encoding" else None
     title = f"What does the model call these values of {column}?"
@@ -59,12 +63,12 @@ def _values(desk: UploadState, misfit: UnknownValuesError) -> None:
 
         def apply() -> None:
             chosen = {value: read() for value, read in zip(shown, fields, strict=True)}
-            desk.map_values(ValueMap({column: misfit.suggested | chosen}))
+            uploads.map_values(ValueMap({column: misfit.suggested | chosen}))
 
         with st.container(horizontal=True, gap="xsmall"):
             st.form_submit_button("Use these values", key="map", type="primary", on_click=apply)
             if misfit.cause == "other values":
-                keep = partial(desk.map_values, ValueMap(keep_unknown=[column]))
+                keep = partial(uploads.map_values, ValueMap(keep_unknown=[column]))
                 st.form_submit_button("Keep all as unknown", key="keep_unknown", on_click=keep)
 
 
@@ -80,8 +84,8 @@ def _field(misfit: UnknownValuesError, value: Any, key: str) -> Callable[[], Any
         return lambda: _typed(tab.widget_value(key))
     known = [*dict.fromkeys([*misfit.absent, *misfit.known])]
     values, titles = [value, None, *known], ["Keep as unknown", "Empty", *map(key_of, known)]
-    place = 0 if suggested is None else 2 + known.index(suggested)
-    st.selectbox(label, range(len(values)), place, titles.__getitem__, key=key)
+    index = 0 if suggested is None else 2 + known.index(suggested)
+    st.selectbox(label, range(len(values)), index, titles.__getitem__, key=key)
     return lambda: values[tab.widget_value(key)]
 
 
@@ -89,13 +93,13 @@ def _typed(written: str) -> str | int:
     return int(written) if re.fullmatch(r"0|-?[1-9]\d{0,14}", written) else written
 
 
-def _scale(desk: UploadState, misfit: PercentScaleError) -> None:
+def _scale(uploads: UploadState, misfit: PercentScaleError) -> None:
     title = f"How was {misfit.column} written for training?"
     st.html(markup.heading(title, "The table has percentages, and the model takes numbers."))
     with st.container(horizontal=True, gap="xsmall"):
         for scale, label in SCALES.items():
             percent: Any = {misfit.column: scale}
-            choose = partial(desk.map_values, ValueMap(percent=percent))
+            choose = partial(uploads.map_values, ValueMap(percent=percent))
             st.button(label, key=f"percent_{scale}", on_click=choose)
 
 
@@ -112,7 +116,7 @@ def _described(mapping: ValueMap) -> list[str]:
     return lines + [f"{column}: {SCALES[scale]}" for column, scale in mapping.percent.items()]
 
 
-def _files(desk: UploadState, mapping: ValueMap | None) -> None:
+def _files(uploads: UploadState, mapping: ValueMap | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if mapping is not None:
             st.download_button(
@@ -130,8 +134,8 @@ def _files(desk: UploadState, mapping: ValueMap | None) -> None:
                 key="clear_mapping",
                 type="tertiary",
                 icon=":material/delete:",
-                on_click=partial(desk.read_with, mapping=None),
+                on_click=partial(uploads.read_with, mapping=None),
             )
         with st.popover("Load a mapping", type="tertiary", icon=":material/upload:"):
-            controls.upload("Mapping file", "mapping_file", "Reading it", desk.take_mapping, 10)
-    controls.problem(desk.problems.get("mapping"))
+            controls.upload("Mapping file", "mapping_file", "Reading it", uploads.take_mapping, 10)
+    controls.problem(uploads.problems.get("mapping"))

@@ -33,27 +33,27 @@ ENCODINGS = {
 HEADER_ROWS = {0: "No header"} | {row: f"Row {row}" for row in range(1, 101)}
 
 
-def show(desk: UploadState) -> None:
+def show(uploads: UploadState) -> None:
     """Draw the card."""
-    given, table = desk.setup.table, desk.table
+    given, table = uploads.setup.table, uploads.table
     controls.step(1, "Table", "CSV, TSV, Excel or Parquet, as you saved it.", table is not None)
-    controls.upload("Table file", "table_file", "Opening the file", desk.take_table)
+    controls.upload("Table file", "table_file", "Opening the file", uploads.take_table)
     if given is None:
         return
     detail = "Not read"
     if table is not None:
         rows, columns = table.data.shape
         detail = f"{text.count(rows, 'row')} · {text.count(columns, 'column')}"
-    controls.loaded(given.name, detail)
-    controls.problem(desk.problems.get("table"))
+    controls.file_label(given.name, detail)
+    controls.problem(uploads.problems.get("table"))
     if table is not None:
-        _roles(desk, table)
-    _options(desk, desk.outline.layout if desk.outline else None)
+        _roles(uploads, table)
+    _options(uploads, uploads.outline.layout if uploads.outline else None)
     controls.notes(table.notes if table else ())
 
 
-def _roles(desk: UploadState, table: TableFile) -> None:
-    target, id_column = reading.roles(desk.setup, table)
+def _roles(uploads: UploadState, table: TableFile) -> None:
+    target, id_column = reading.roles(uploads.setup, table)
     names = {name: name for name in reading.keys(table)}
     with st.container(key="grid_roles"):
         controls.choose(
@@ -61,7 +61,7 @@ def _roles(desk: UploadState, table: TableFile) -> None:
             "target",
             {None: "No target"} | names,
             target,
-            lambda name: desk.change(target=name),
+            lambda name: uploads.change(target=name),
             help="The recorded outcome. Only training and accuracy need it.",
         )
         controls.choose(
@@ -69,21 +69,21 @@ def _roles(desk: UploadState, table: TableFile) -> None:
             "id_column",
             {None: "No id column"} | names,
             id_column,
-            lambda name: desk.change(id_column=name),
+            lambda name: uploads.change(id_column=name),
             help="What to call each row: an id or a name.",
         )
 
 
-def _options(desk: UploadState, layout: Layout | None) -> None:
+def _options(uploads: UploadState, layout: Layout | None) -> None:
     """Draw the options that apply to the format; all of them while the format is unknown."""
-    chosen = desk.setup.reading
+    chosen = uploads.setup.reading
 
     def option(label: str, name: str, titles: dict[Any, str]) -> None:
         found, value = getattr(layout, name, None), getattr(chosen, name)
         is_detected = value is None and found is not None
         automatic = f"{titles.get(found, found)} (detected)" if is_detected else "Detect"
         titles = {None: automatic} | titles | ({} if value in (None, *titles) else {value: value})
-        controls.choose(label, name, titles, value, lambda new: desk.read_with(**{name: new}))
+        controls.choose(label, name, titles, value, lambda new: uploads.read_with(**{name: new}))
 
     kind = layout.format if layout else None
     with st.container(key="grid_options"):
@@ -96,7 +96,7 @@ def _options(desk: UploadState, layout: Layout | None) -> None:
             option("Header", "header_row", HEADER_ROWS)
         if (
             kind != "parquet"
-            or desk.table is None
+            or uploads.table is None
             or chosen.decimal
             or chosen.day_first is not None
         ):
@@ -107,6 +107,8 @@ def _options(desk: UploadState, layout: Layout | None) -> None:
                 "Sheet",
                 placeholder="Its name, in Excel",
                 **controls.bound(
-                    "sheet_name", chosen.sheet or "", lambda new: desk.read_with(sheet=new or None)
+                    "sheet_name",
+                    chosen.sheet or "",
+                    lambda new: uploads.read_with(sheet=new or None),
                 ),
             )

@@ -22,11 +22,11 @@ def show(asked: AnsweredQuery) -> None:
             st.html(markup.heading("Take it to clingo", note))
             if not st.button("Write the program", key="write_program"):
                 return
-        question, bench = asked.question, asked.bench
+        question, loaded = asked.question, asked.loaded
         try:
             with st.spinner("Writing the program"):
-                row = bench.whole_row(question.row, question.edits)
-                program = bench.explainer.program(row, asked.foil)
+                row = loaded.whole_row(question.row, question.edits)
+                program = loaded.explainer.program(row, asked.foil)
         except RatherThanError as error:
             controls.problem(str(error))
             return

@@ -31,7 +31,7 @@ def show(asked: AnsweredQuery) -> None:
         )
         with st.container(horizontal=True, gap="xsmall", width="content"):
             components.copy_link(asked.link())
-            downloads.csv(asked.bench.row_name(asked.question.row), {"Answer": result.to_frame})
+            downloads.csv(asked.loaded.row_name(asked.question.row), {"Answer": result.to_frame})
             if result.out_of_time:
                 header.search_longer(asked.question)
     if asked.versions:
@@ -41,9 +41,9 @@ def show(asked: AnsweredQuery) -> None:
 
 def footer(asked: AnsweredQuery) -> None:
     """Say what the answer is not, which search gave it, and whose the data is."""
-    result, bench = asked.result, asked.bench
-    method = bench.explainer.method if isinstance(result, str) else result.scope.method
-    st.html(markup.table_footer(method.describe(), bench))
+    result, loaded = asked.result, asked.loaded
+    method = loaded.explainer.method if isinstance(result, str) else result.scope.method
+    st.html(markup.table_footer(method.describe(), loaded))
 
 
 def _shown(asked: AnsweredQuery, result: QueryResult) -> None:
@@ -51,8 +51,8 @@ def _shown(asked: AnsweredQuery, result: QueryResult) -> None:
         _witness(asked, result)
     elif isinstance(result, Twins):
         st.html(markup.heading("The two ways", "Each is shown against the row as it stands."))
-        for place, version in enumerate(result.shown):
-            _line(asked, place, version, _changes(version))
+        for index, version in enumerate(result.shown):
+            _line(asked, index, version, _changes(version))
     elif isinstance(result, Versions):
         _listing(asked, result)
     elif isinstance(result, Contingencies):
@@ -60,9 +60,9 @@ def _shown(asked: AnsweredQuery, result: QueryResult) -> None:
 
 
 def _witness(asked: AnsweredQuery, finding: Finding) -> None:
-    (version,), bench, question = finding.shown, asked.bench, asked.question
-    applied, labels = version.contrast.applied, bench.explainer.labels
-    own = bench.values(question.row, question.edits)
+    (version,), loaded, question = finding.shown, asked.loaded, asked.question
+    applied, labels = version.contrast.applied, loaded.explainer.labels
+    own = loaded.values(question.row, question.edits)
     changes, verdict = st.columns([1.7, 1], gap="medium")
     changes.html(
         markup.heading(finding.role)
@@ -83,8 +83,8 @@ def _witness(asked: AnsweredQuery, finding: Finding) -> None:
 
 def _listing(asked: AnsweredQuery, listing: Versions) -> None:
     st.html(markup.heading("The ways", "Fewest changes first, each with the nearest values found."))
-    for place, version in enumerate(listing.versions):
-        _line(asked, place, version, _changes(version))
+    for index, version in enumerate(listing.versions):
+        _line(asked, index, version, _changes(version))
     if listing.cut_short and asked.query.listed < queries.MOST_LISTED:
         longer = min(asked.query.listed + MORE, queries.MOST_LISTED)
         st.button(
@@ -102,42 +102,45 @@ def _contingencies(asked: AnsweredQuery, found: Contingencies) -> None:
     is_alone = not found.minimal[0].first
     st.html(markup.heading("For example") if is_alone else markup.heading("What comes first", note))
     shown, fewest = found.minimal[: FIRST_SETS + view.more_sets], len(found.minimum)
-    for place, each in enumerate(shown):
+    for index, each in enumerate(shown):
         then = _pairs([each.then, *each.version.contrast.follows])
         body = "".join(
             f'<div class="rt-turn">{markup.element("stage", name)}'
             f'<div class="rt-changes">{pairs}</div></div>'
             for name, pairs in (("First", _pairs(each.first)), ("Then", then))
         )
-        tip = "A minimum contingency set: no other has fewer columns."
-        tag = f'<span class="rt-tag" title="{tip}">fewest</span>' * (place < fewest)
-        _line(asked, place, each.version, *([then] if is_alone else [body, tag]))
+        tooltip = "A minimum contingency set: no other has fewer columns."
+        tag = f'<span class="rt-tag" title="{tooltip}">fewest</span>' if index < fewest else ""
+        if is_alone:
+            _line(asked, index, each.version, then)
+        else:
+            _line(asked, index, each.version, body, tag)
     controls.more(len(found.minimal) - len(shown), "set", view, "more_sets", MORE)
 
 
-def _line(asked: AnsweredQuery, place: int, version: Version, changes: str, tag: str = "") -> None:
+def _line(asked: AnsweredQuery, index: int, version: Version, changes: str, tag: str = "") -> None:
     # With a foil, every way gives the outcome that the page's title names.
-    gives = markup.outcome(version.outcome, asked) * (asked.foil is None)
-    with st.container(horizontal=True, vertical_alignment="center", key=f"way_{place}"):
+    gives = markup.outcome(version.outcome, asked) if asked.foil is None else ""
+    with st.container(horizontal=True, vertical_alignment="center", key=f"way_{index}"):
         st.html(
-            f'<div class="rt-way">{markup.element("number", place + 1, "span")}'
+            f'<div class="rt-way">{markup.element("number", index + 1, "span")}'
             f'<div class="rt-changes">{changes}</div>{tag}{gives}</div>'
         )
-        _why_button(asked, place, version, "Open")
+        _why_button(asked, index, version, "Open")
 
 
 def _why_button(
-    asked: AnsweredQuery, place: int, version: Version, label: str, primary: bool = False
+    asked: AnsweredQuery, index: int, version: Version, label: str, primary: bool = False
 ) -> None:
     if st.button(
         label,
-        key=f"open_{place}",
+        key=f"open_{index}",
         type="primary" if primary else "tertiary",
         icon=":material/arrow_forward:",
         icon_position="right",
     ):
         question = asked.question
-        edits = asked.bench.edits(question.row, question.edits, version.contrast.applied)
+        edits = asked.loaded.edits(question.row, question.edits, version.contrast.applied)
         st.switch_page(top_bar.WHY, query_params=replace(question, edits=edits, foil=None).link())
 
 

@@ -31,8 +31,8 @@ LANGUAGE = (
 
 def subject(asked: AnsweredQuery) -> None:
     """Draw the row and the outcome that all the questions are about."""
-    question, bench = asked.question, asked.bench
-    foils = [label for label in bench.explainer.classes if label != asked.fact]
+    question, loaded = asked.question, asked.loaded
+    foils = [label for label in loaded.explainer.classes if label != asked.fact]
     with header.line():
         if len(foils) == 1:
             header.words(f"Ways to get {markup.outcome(asked.foil, asked)}")
@@ -40,9 +40,9 @@ def subject(asked: AnsweredQuery) -> None:
             header.words("Ways to get")
             header.foil(question, foils, asked.foil)
         header.words(f"rather than {markup.outcome(asked.fact, asked)} for")
-        header.row(question, bench)
-        header.steps(question, bench)
-    header.edits(question, bench)
+        header.row(question, loaded)
+        header.steps(question, loaded)
+    header.edits(question, loaded)
 
 
 def menu(asked: AnsweredQuery) -> None:
@@ -88,7 +88,7 @@ def sentence(asked: AnsweredQuery) -> None:
 
 
 def _few(asked: AnsweredQuery) -> None:
-    counts = {count: str(count) for count in queries.counts(asked.bench.explainer)}
+    counts = {count: str(count) for count in queries.counts(asked.loaded.explainer)}
     _words("Is there a way with fewer than")
     _blank("Below", counts, asked.query.below, lambda to: asked.fill(below=to), 90)
     _words("changes?")
@@ -98,7 +98,7 @@ def _about_a_column(before: str, after: str, asked: AnsweredQuery) -> None:
     _words(before)
     _blank(
         "Column",
-        asked.bench.explainer.labels,
+        asked.loaded.explainer.labels,
         asked.query.column,
         lambda to: asked.fill(column=to),
         280,
@@ -107,17 +107,17 @@ def _about_a_column(before: str, after: str, asked: AnsweredQuery) -> None:
 
 
 def _fixed(asked: AnsweredQuery) -> None:
-    labels = asked.bench.explainer.labels
+    labels = asked.loaded.explainer.labels
     names = list(labels)
 
-    def chosen(places: list[int]) -> None:
-        asked.fill(fixed=tuple(names[place] for place in places))
+    def chosen(indices: list[int]) -> None:
+        asked.fill(fixed=tuple(names[index] for index in indices))
 
     _words("Is there still a way if")
     st.multiselect(
         "Fixed columns",
         range(len(names)),
-        format_func=lambda place: labels[names[place]],
+        format_func=lambda index: labels[names[index]],
         placeholder="Choose columns",
         label_visibility="collapsed",
         **controls.bound(
@@ -141,35 +141,35 @@ def _condition(asked: AnsweredQuery) -> None:
     )
     controls.problem(asked.result if isinstance(asked.result, str) else None)
     controls.note(LANGUAGE)
-    st.html(markup.settings(map(quote_name, asked.bench.explainer.labels)))
+    st.html(markup.settings(map(quote_name, asked.loaded.explainer.labels)))
 
 
 def _values(asked: AnsweredQuery) -> None:
     """Draw a line for each value that is asked for, and a way to add one."""
-    values, explainer = asked.query.values, asked.bench.explainer
+    values, explainer = asked.query.values, asked.loaded.explainer
     columns = {column.name: column for column in explainer.columns.values() if column.size}
-    own = asked.bench.values(asked.question.row, asked.question.edits)
+    own = asked.loaded.values(asked.question.row, asked.question.edits)
 
-    def put(place: int, *new: ValueTest) -> None:
-        asked.fill(values=(*values[:place], *new, *values[place + 1 :]))
+    def put(index: int, *new: ValueTest) -> None:
+        asked.fill(values=(*values[:index], *new, *values[index + 1 :]))
 
-    def start(place: int, name: str) -> None:
-        put(place, ValueTest(name, "==", value_fields.starting_value(columns[name], own[name])))
+    def start(index: int, name: str) -> None:
+        put(index, ValueTest(name, "==", value_fields.starting_value(columns[name], own[name])))
 
     labels = {name: explainer.labels[name] for name in columns}
-    for place, value in enumerate(values):
-        with _line(f"value_line_{place}"):
+    for index, value in enumerate(values):
+        with _line(f"value_line_{index}"):
             titles = labels | {value.column: explainer.labels[value.column]}
-            _blank(f"Column {place + 1}", titles, value.column, partial(start, place), 260)
+            _blank(f"Column {index + 1}", titles, value.column, partial(start, index), 260)
             if value.column in columns:
-                _test(columns[value.column], value, place, partial(put, place))
+                _test(columns[value.column], value, index, partial(put, index))
             st.button(
                 "Remove",
-                key=f"remove_{place}",
+                key=f"remove_{index}",
                 type="tertiary",
                 icon=":material/close:",
                 on_click=put,
-                args=(place,),
+                args=(index,),
             )
     unused = [name for name in columns if all(name != value.column for value in values)]
     if unused and len(values) < MOST_VALUES:
@@ -183,18 +183,18 @@ def _values(asked: AnsweredQuery) -> None:
         )
 
 
-def _test(column: Column, value: ValueTest, place: int, put: Callable[[ValueTest], None]) -> None:
+def _test(column: Column, value: ValueTest, index: int, put: Callable[[ValueTest], None]) -> None:
     def valued(new: Any) -> None:
         put(value._replace(value=column.read(new)))
 
     usable = SIGNS if column.is_numeric else ("==", "!=", value.sign)
     signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
-    _blank(f"Sign {place + 1}", signs, value.sign, lambda to: put(value._replace(sign=to)), 120)
+    _blank(f"Sign {index + 1}", signs, value.sign, lambda to: put(value._replace(sign=to)), 120)
     if isinstance(column, Categories):
         titles = {each: value_text(each) for each in column.values}
-        _blank(f"Value {place + 1}", titles, value.value, valued, 240)
+        _blank(f"Value {index + 1}", titles, value.value, valued, 240)
     else:
-        label, key = f"Number {place + 1}", f"number_{place + 1}"
+        label, key = f"Number {index + 1}", f"number_{index + 1}"
         value_fields.in_condition(label, key, column, value.value, valued, width=240)
 
 

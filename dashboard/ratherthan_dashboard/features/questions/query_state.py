@@ -28,7 +28,7 @@ class AnsweredQuery:
     """A query about a row, with its result, or else the reason why it was refused."""
 
     question: Question
-    bench: TableAndModel
+    loaded: TableAndModel
     query: Query
     fact: Any
     foil: Any
@@ -46,7 +46,7 @@ class AnsweredQuery:
     def verdict_after(self, changes: Mapping[str, Any]) -> Verdict:
         """Return what the model says of the row after these changes."""
         row, edits = self.question.row, self.question.edits
-        return self.bench.verdict(row, self.bench.edits(row, edits, changes))
+        return self.loaded.verdict(row, self.loaded.edits(row, edits, changes))
 
     def link(self) -> dict[str, str]:
         """Return the query parameters that reopen it."""
@@ -61,7 +61,7 @@ class AnsweredQuery:
         address.ask(self.question, query.link())
 
 
-def open_query(question: Question, bench: TableAndModel) -> AnsweredQuery:
+def open_query(question: Question, loaded: TableAndModel) -> AnsweredQuery:
     """Answer the URL's query. A foil that the model already gives is dropped.
 
     Raises
@@ -69,18 +69,18 @@ def open_query(question: Question, bench: TableAndModel) -> AnsweredQuery:
     RatherThanError
         If the model refuses the row.
     """
-    explainer, fact = bench.explainer, bench.verdict(question.row, question.edits).label
+    explainer, fact = loaded.explainer, loaded.verdict(question.row, question.edits).label
     try:
-        query = queries.follow(current_session().parameters(), explainer)
+        query = queries.query_in(current_session().parameters(), explainer)
     except RatherThanError as error:
         address.warn_of_link(error)
-        query = queries.opening(explainer)
+        query = queries.first_query(explainer)
         address.ask(question, query.link())
     budget = current_session().budget(question)
     foils = [label for label in explainer.classes if label != fact]
     foil = foils[0] if len(foils) == 1 else question.foil if question.foil in foils else None
 
-    values = bench.whole_row(question.row, question.edits)
+    values = loaded.whole_row(question.row, question.edits)
 
     def search() -> QueryResult | str:
         try:
@@ -91,4 +91,4 @@ def open_query(question: Question, bench: TableAndModel) -> AnsweredQuery:
             return str(error)
 
     result = current_session().query_results.get((question, query, budget), search)
-    return AnsweredQuery(question, bench, query, fact, foil, result)
+    return AnsweredQuery(question, loaded, query, fact, foil, result)

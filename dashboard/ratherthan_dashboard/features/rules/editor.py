@@ -15,8 +15,8 @@ from ratherthan_dashboard.work.table_and_model import TableAndModel
 class RulesEditor:
     """Changes the rules in force. Edits that arrive in one run build on one another."""
 
-    def __init__(self, question: Question, bench: TableAndModel) -> None:
-        self.question, self.bench = question, bench
+    def __init__(self, question: Question, loaded: TableAndModel) -> None:
+        self.question, self.loaded = question, loaded
         self.view = current_session().rules_views.setdefault(question.table_key, RulesView())
 
     @property

@@ -33,8 +33,8 @@ def combination(editor: RulesEditor) -> None:
     if view.condition is not None:
         _typed(editor, "Condition", view.condition, partial(setattr, view, "condition"))
     else:
-        for place in range(len(view.tests)):
-            _test(editor, place)
+        for index in range(len(view.tests)):
+            _test(editor, index)
         title = "And another column…" if view.tests else "Choose a column…"
         start = partial(_start, editor, len(view.tests))
         _pick("Add a column", "add_test", {None: title, **_choosable(editor)}, None, start)
@@ -60,7 +60,7 @@ def combination(editor: RulesEditor) -> None:
 
 def link(editor: RulesEditor) -> None:
     """Draw the builder of a link."""
-    view, labels = editor.view, editor.bench.explainer.labels
+    view, labels = editor.view, editor.loaded.explainer.labels
     note = "Your assumption that one change brings another. It does not count as a change."
     st.html(markup.heading("Link a column to others", note))
     # A file may link a column that the model does not read.
@@ -69,7 +69,7 @@ def link(editor: RulesEditor) -> None:
     _pick("Linked column", "linked", titles, view.linked, partial(_choose_linked, editor))
     if view.linked is None:
         return
-    explainer = editor.bench.explainer
+    explainer = editor.loaded.explainer
     numbers = {
         n: label for n, label in labels.items() if n != view.linked and not explainer.holds_text(n)
     }
@@ -88,36 +88,36 @@ def link(editor: RulesEditor) -> None:
     st.button(label, key="link", type="primary", on_click=_link, args=(editor,))
 
 
-def _test(editor: RulesEditor, place: int) -> None:
+def _test(editor: RulesEditor, index: int) -> None:
     tests = editor.view.tests
-    test, column = tests[place], editor.bench.domain(tests[place].column)
+    test, column = tests[index], editor.loaded.domain(tests[index].column)
 
     def put(field: str, new: Any) -> None:
         changed: dict[str, Any] = {field: column.read(new) if field == "value" else new}
-        tests[place] = tests[place]._replace(**changed)
+        tests[index] = tests[index]._replace(**changed)
 
-    is_ordered = editor.bench.explainer.is_ordered(test.column)
+    is_ordered = editor.loaded.explainer.is_ordered(test.column)
     usable = SIGNS if is_ordered else ("==", "!=", test.sign)
     signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
-    with st.container(key=f"test_line_{place}"):
-        start = partial(_start, editor, place)
-        _pick("Column", f"test_column_{place}", _choosable(editor), test.column, start)
-        controls.icon("Remove", f"drop_test_{place}", "close", partial(tests.pop, place))
-        _pick("ColumnTest", f"test_sign_{place}", signs, test.sign, partial(put, "sign"))
+    with st.container(key=f"test_line_{index}"):
+        start = partial(_start, editor, index)
+        _pick("Column", f"test_column_{index}", _choosable(editor), test.column, start)
+        controls.icon("Remove", f"drop_test_{index}", "close", partial(tests.pop, index))
+        _pick("Test", f"test_sign_{index}", signs, test.sign, partial(put, "sign"))
         if isinstance(column, Categories):
             values = {value: value_text(value) for value in column.values}
-            _pick("Value", f"test_value_{place}", values, test.value, partial(put, "value"))
+            _pick("Value", f"test_value_{index}", values, test.value, partial(put, "value"))
         else:
-            key, valued = f"test_number_{place}", partial(put, "value")
+            key, valued = f"test_number_{index}", partial(put, "value")
             value_fields.in_condition("Value", key, column, test.value, valued)
 
 
-def _start(editor: RulesEditor, place: int, name: str | None) -> None:
+def _start(editor: RulesEditor, index: int, name: str | None) -> None:
     """Begin a test on a column, at the value of the row that was last asked about."""
     if name is not None:
-        column, own = editor.bench.domain(name), editor.bench.values(editor.question.row)[name]
+        column, own = editor.loaded.domain(name), editor.loaded.values(editor.question.row)[name]
         value = value_fields.starting_value(column, own)
-        editor.view.tests[place : place + 1] = [
+        editor.view.tests[index : index + 1] = [
             ColumnTest(name, ">" if column.is_numeric else "==", value)
         ]
 
@@ -159,12 +159,12 @@ def _link(editor: RulesEditor) -> None:
 
 
 def _choosable(editor: RulesEditor) -> dict[str, str]:
-    explainer = editor.bench.explainer
+    explainer = editor.loaded.explainer
     return {c.name: explainer.labels[c.name] for c in explainer.columns.values() if c.size}
 
 
 def _typed(editor: RulesEditor, title: str, written: str, changed: Callable[[str], None]) -> None:
-    names = [quote_name(name) for name in editor.bench.explainer.labels]
+    names = [quote_name(name) for name in editor.loaded.explainer.labels]
     st.text_area(
         title,
         height="content",

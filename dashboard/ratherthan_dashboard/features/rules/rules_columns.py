@@ -17,8 +17,8 @@ from ratherthan_dashboard.ui import controls, value_fields
 from ratherthan_dashboard.work.rule_edits import DIRECTIONS
 
 FIRST_LINES = 20
-# A longer list of categories is no use as chips.
 LONGEST_END = 10
+# A longer list of categories is no use as chips.
 MOST_CATEGORIES = 200
 HEADS = {
     "Column": "The name that sentences and charts use. A closing bracket holds the unit.",
@@ -35,7 +35,7 @@ Field = Callable[..., dict[str, Any]]
 
 def show(editor: RulesEditor) -> None:
     """Draw the first columns, or those that match a search."""
-    labels, view, words = editor.bench.explainer.labels, editor.view, ""
+    labels, view, words = editor.loaded.explainer.labels, editor.view, ""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.heading("Column by column", "A change is in force at once."))
         if len(labels) > FIRST_LINES:
@@ -48,24 +48,24 @@ def show(editor: RulesEditor) -> None:
                 width=220,
             ).casefold()
     found = [
-        (place, name)
-        for place, (name, label) in enumerate(labels.items())
+        (index, name)
+        for index, (name, label) in enumerate(labels.items())
         if words in f"{name} {label}".casefold()
     ]
-    heads = (f'<span title="{text.html(tip)}">{head}</span>' for head, tip in HEADS.items())
+    heads = (f'<span title="{text.html(tooltip)}">{head}</span>' for head, tooltip in HEADS.items())
     st.html(f'<div class="rt-stage rt-column-heads">{"".join(heads)}</div>')
     shown = found[: FIRST_LINES + view.more_columns]
     with st.container(gap="xxsmall"):
-        for place, name in shown:
+        for index, name in shown:
             with st.container(gap="xxsmall"):
-                _line(editor, name, f"{place}_{editor.question.table_key}")
+                _line(editor, name, f"{index}_{editor.question.table_key}")
     if not found:
         controls.note("No column has those words in its name or label.")
     controls.more(len(found) - len(shown), "column", view, "more_columns", FIRST_LINES)
 
 
 def _line(editor: RulesEditor, name: str, key: str) -> None:
-    own, column = editor.settings(name), editor.bench.domain(name)
+    own, column = editor.settings(name), editor.loaded.domain(name)
     problem = editor.view.problems.get(("column", name))
     needs_order = isinstance(problem, UnorderedError) and isinstance(column, Categories)
 
@@ -75,7 +75,7 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
 
     def titled(title: str) -> dict[str, Any]:
         # Only a screen reader meets these labels, and it would read Markdown's escapes aloud.
-        spoken = " ".join(re.findall(r"[^\W_]+", editor.bench.explainer.labels[name]))
+        spoken = " ".join(re.findall(r"[^\W_]+", editor.loaded.explainer.labels[name]))
         return {"label": f"{title} of {spoken}", "label_visibility": "collapsed"}
 
     with st.container(key=f"column_line_{key}"):
@@ -114,7 +114,7 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
             index=None,
             placeholder="None",
             accept_new_options=True,
-            **field("group", own["group"], lambda new: new and new.strip()),
+            **field("group", own["group"], lambda new: new.strip() if new else None),
         )
     if problem:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -135,7 +135,8 @@ def _domain(column: Column, own: Mapping[str, Any]) -> str:
         )
     else:
         words = f"{len(limits)} of {column.size:,}" if limits else f"All {column.size:,}"
-        words += ", ordered" * bool(own["orders"])
+        if own["orders"]:
+            words += ", ordered"
     return f":blue[**{text.markdown(words)}**]" if limits else text.markdown(words)
 
 

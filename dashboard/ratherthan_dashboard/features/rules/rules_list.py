@@ -65,43 +65,44 @@ def title(editor: RulesEditor) -> None:
 
 def show(editor: RulesEditor) -> None:
     """List the rules, each with the number of real rows that break it."""
-    rules, breaches = editor.rules, editor.bench.breaches()
+    rules, breaches = editor.rules, editor.loaded.breaches()
     note = "Every page answers under these. A rule that many rows break is suspect."
     if not rule_words.count(rules):
         note = "None yet, so any column may change to any value within its range."
     st.html(markup.heading("Rules in force", note))
-    controls.problem(" ".join(editor.bench.explainer.idle_rules()))
+    controls.problem(" ".join(editor.loaded.explainer.idle_rules()))
     is_long = len(rules.limiting) > MOST_LINES
     with st.container(key="rule_lines", gap=None, height=HEIGHT if is_long else "content"):
         # Those that rows can break come first.
-        for place, rule in enumerate(sorted(rules.limiting, key=lambda r: r not in breaches)):
-            _line(editor, place, rule, breaches.get(rule))
+        for index, rule in enumerate(sorted(rules.limiting, key=lambda r: r not in breaches)):
+            _line(editor, index, rule, breaches.get(rule))
         for words in rule_words.preferences(rules):
             st.html(markup.element("sentence rt-preference", words))
 
 
-def _line(editor: RulesEditor, place: int, rule: Rule, rows: "pd.Index[Any] | None") -> None:
+def _line(editor: RulesEditor, index: int, rule: Rule, rows: "pd.Index[Any] | None") -> None:
     words = rule_words.sentence(rule, editor.rules)
     formula = markup.element("formula", rule.setting, "code") if rule.kind == "links" else ""
-    with st.container(horizontal=True, gap="xxsmall", key=f"rule_line_{place}", wrap=False):
+    with st.container(horizontal=True, gap="xxsmall", key=f"rule_line_{index}", wrap=False):
         with st.container(gap=None):
             st.html(markup.element("sentence", words) + formula)
             if rows is not None and rows.empty:
                 controls.note("No real row breaks it")
             elif rows is not None:
-                label = f"{text.count(len(rows), 'real row')} break{'s' * (len(rows) == 1)} it"
-                if st.button(label, key=f"breaches_{place}", type="tertiary"):
+                verb = "breaks" if len(rows) == 1 else "break"
+                label = f"{text.count(len(rows), 'real row')} {verb} it"
+                if st.button(label, key=f"breaches_{index}", type="tertiary"):
                     _rows(editor, words, rows)
         if rule.kind in ("forbid", "links"):
-            controls.icon("Edit", f"edit_rule_{place}", "edit", partial(_edit, editor, rule))
+            controls.icon("Edit", f"edit_rule_{index}", "edit", partial(_edit, editor, rule))
         drop = partial(editor.change, "file", lambda rules: rules.without(rule))
-        controls.icon("Remove", f"drop_rule_{place}", "close", drop)
+        controls.icon("Remove", f"drop_rule_{index}", "close", drop)
 
 
 @st.dialog("Real rows that break the rule", width="large")
 def _rows(editor: RulesEditor, words: str, rows: "pd.Index[Any]") -> None:
     st.html(markup.element("subtitle", words))
-    if (number := row_picker.choose(editor.bench, rows, "breaking")) is not None:
+    if (number := row_picker.choose(editor.loaded, rows, "breaking")) is not None:
         st.switch_page(top_bar.WHY, query_params=editor.question.about(number).link())
 
 

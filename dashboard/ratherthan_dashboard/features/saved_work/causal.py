@@ -60,7 +60,8 @@ def fit(saved: SavedCausalWork) -> tuple[CausalWork, list[str]]:
 
     def read(stored: Mapping[str, Any]) -> Inquiry:
         asked = inquiry.from_json(json.dumps(stored), model_of)
-        return replace(asked, here=moved(asked.here), there=asked.there and moved(asked.there))
+        there = moved(asked.there) if asked.there else None
+        return replace(asked, here=moved(asked.here), there=there)
 
     for key, each in saved.own.items():
         work.own[keys[key]] = OwnCausalModel(

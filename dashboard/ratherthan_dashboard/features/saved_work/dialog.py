@@ -30,22 +30,22 @@ def button(pages: Collection[str]) -> None:
 
 def notice(pages: Collection[str]) -> None:
     """Open work whose files have now been loaded, and say once how the last opening went."""
-    session, slot = current_session(), st.container(key="saved_notice")
+    session, container = current_session(), st.container(key="saved_notice")
     if session.awaited_work:
         name, saved = session.awaited_work
         if saved.table_work and tables.awaits_files(saved.table_work):
             files = f"{saved.table_work.table.title} and {saved.table_work.model.title}"
-            with slot.container(horizontal=True, vertical_alignment="center"):
+            with container.container(horizontal=True, vertical_alignment="center"):
                 st.info(text.markdown(f"{name} opens once {files} are loaded on Data and model."))
                 st.button("Never mind", on_click=setattr, args=(session, "awaited_work", None))
         else:
             session.awaited_work = None
-            with slot:
+            with container:
                 _try(name, saved, pages)
     cautions, opened = session.opening_cautions, session.opened_work
     session.opening_cautions, session.opened_work = [], None
     for caution in cautions:
-        slot.warning(text.markdown(caution))
+        container.warning(text.markdown(caution))
     if opened:
         st.toast(text.markdown(f"Opened {opened}."))
 

@@ -21,34 +21,34 @@ ROLES = ("target", "id_column")
 
 @dataclass(frozen=True, slots=True)
 class CheckedWork:
-    """Saved work that was checked on a copy of the desk, and has changed nothing yet."""
+    """Saved work that was checked on a copy of the uploads, and has changed nothing yet."""
 
     question: Question
-    desk: UploadState
+    uploads: UploadState
     pages: dict[str, Link]
     known: tuple[str, ...]
     cautions: list[str]
 
     def restore(self) -> None:
         session = current_session()
-        session.uploads = self.desk
+        session.uploads = self.uploads
         session.restore(self.question, self.pages)
         session.known_columns[self.question.table_key] = self.known
 
 
 def capture() -> SavedTableWork | None:
     """Return the last question about a table, if any was asked or is ready to be."""
-    desk = current_session().uploads
-    if current_session().question is None and desk.bench is None:
+    uploads = current_session().uploads
+    if current_session().question is None and uploads.loaded is None:
         return None
     question = address.resume_question()
-    bench = loading.prepare(question)
+    loaded = loading.prepare(question)
     pages = current_session().parameters_by_page(question)
-    second = _second(question, desk, pages)
+    second = _second(question, uploads, pages)
     if second is not None and question.example != OWN:
         key = _second_key(question, pages)
         pages = {p: {MODEL: key} | link if _is_of_two(link) else link for p, link in pages.items()}
-    table, model = _named(bench)
+    table, model = _named(loaded)
     return SavedTableWork(
         question=replace(question, changed_rules=None).link(),
         rules=question.rules.to_toml(),
@@ -57,7 +57,7 @@ def capture() -> SavedTableWork | None:
         other_model=None if second is None else _named(second)[1],
         pages=pages,
         known=[*current_session().known_columns.get(question.table_key, ())],
-        files=_settings(desk) if question.example == OWN else None,
+        files=_settings(uploads) if question.example == OWN else None,
     )
 
 
@@ -76,20 +76,20 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     RatherThanError
         If its question or rules do not fit them.
     """
-    link, rules, desk = saved.question, Rules.from_toml(saved.rules), current_session().uploads
+    link, rules, uploads = saved.question, Rules.from_toml(saved.rules), current_session().uploads
     if link.get("example") == OWN:
-        desk = _set_up(desk, saved, rules)
-        start = Question(OWN, desk.name, 0)
+        uploads = _set_up(uploads, saved, rules)
+        start = Question(OWN, uploads.name, 0)
     else:
         start = opening(link.get("example", ""), link.get("model"))
     start = replace(start, threshold=threshold_in(link)).under(rules)
-    bench = loading.prepare(start, desk)
-    pages, second = dict(saved.pages), _second(start, desk, saved.pages)
-    found = [*zip(("table", "model"), (saved.table, saved.model), _named(bench), strict=True)]
+    loaded = loading.prepare(start, uploads)
+    pages, second = dict(saved.pages), _second(start, uploads, saved.pages)
+    found = [*zip(("table", "model"), (saved.table, saved.model), _named(loaded), strict=True)]
     if saved.other_model and second is not None:
         found.append(("second model", saved.other_model, _named(second)[1]))
         if start.example == OWN:
-            here = {MODEL: desk.second().name}
+            here = {MODEL: uploads.second().name}
             pages = {p: {**link, **here} if MODEL in link else link for p, link in pages.items()}
     cautions = [
         f"This is a different {noun}: the work was saved with {then.title} ({then.fingerprint}), "
@@ -100,31 +100,27 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     if saved.other_model and second is None:
         cautions.append(f"Its second model, {saved.other_model.title}, is not loaded.")
     try:
-        question = follow(link, start, bench.explainer)
+        question = follow(link, start, loaded.explainer)
     except QuestionError as error:
         raise QuestionError(" ".join([str(error), *cautions])) from None
-    return CheckedWork(question, desk, pages, tuple(saved.known), cautions)
+    return CheckedWork(question, uploads, pages, tuple(saved.known), cautions)
 
 
-def _set_up(desk: UploadState, saved: SavedTableWork, rules: Rules) -> UploadState:
-    """Return a copy of the desk, with the saved settings if those give the saved table.
+def _set_up(uploads: UploadState, saved: SavedTableWork, rules: Rules) -> UploadState:
+    """Return a copy of the uploads, with the saved settings if those give the saved table.
 
     Another table keeps its own settings, as these could misread its numbers or dates.
     """
-    files, settled = saved.files or FileSettings(), copy.copy(desk)
+    files, settled = saved.files or FileSettings(), copy.copy(uploads)
     roles = {role: files.roles.get(role, Auto.AUTO) for role in ROLES}
     features = None if files.features is None else tuple(files.features)
     settled.change(reading=files.reading, features=features, one_hot=files.one_hot, **roles)
     settled.change(rules=rules)
     settled.refresh()
-    is_ready = settled.bench is not None and settled.is_ready
-    if (
-        is_ready
-        and settled.bench
-        and _named(settled.bench)[0].fingerprint == saved.table.fingerprint
-    ):
+    loaded = settled.loaded if settled.is_ready else None
+    if loaded is not None and _named(loaded)[0].fingerprint == saved.table.fingerprint:
         return settled
-    kept = copy.copy(desk)
+    kept = copy.copy(uploads)
     kept.refresh()
     if not kept.is_ready:
         problems = " ".join(kept.problems.values())
@@ -132,10 +128,11 @@ def _set_up(desk: UploadState, saved: SavedTableWork, rules: Rules) -> UploadSta
     return kept
 
 
-def _settings(desk: UploadState) -> FileSettings:
-    setup = desk.sound or desk.setup
+def _settings(uploads: UploadState) -> FileSettings:
+    setup = uploads.last_working or uploads.setup
     chosen = {role: getattr(setup, role) for role in ROLES}
-    one_hot: Any = setup.one_hot and {name: [*of] for name, of in setup.one_hot.items()}
+    groups = setup.one_hot
+    one_hot: Any = None if groups is None else {name: [*flags] for name, flags in groups.items()}
     features: Any = None if setup.features is None else [*setup.features]
     roles = {role: column for role, column in chosen.items() if column is not Auto.AUTO}
     return FileSettings(
@@ -143,9 +140,9 @@ def _settings(desk: UploadState) -> FileSettings:
     )
 
 
-def _named(bench: TableAndModel) -> tuple[Named, Named]:
-    prints = Fingerprints.of(bench.explainer)
-    return Named(bench.table, prints.table), Named(bench.model, prints.model)
+def _named(loaded: TableAndModel) -> tuple[Named, Named]:
+    prints = Fingerprints.of(loaded.explainer)
+    return Named(loaded.table, prints.table), Named(loaded.model, prints.model)
 
 
 def _is_of_two(link: Link) -> bool:
@@ -159,12 +156,12 @@ def _second_key(question: Question, pages: Mapping[str, Link]) -> str:
 
 
 def _second(
-    question: Question, desk: UploadState, pages: Mapping[str, Link]
+    question: Question, uploads: UploadState, pages: Mapping[str, Link]
 ) -> TableAndModel | None:
-    """Return the second model's workbench, if some page asks about two and it is here."""
+    """Return the second model, if some page asks about two and it is here."""
     if not any(map(_is_of_two, pages.values())):
         return None
     if question.example == OWN:
-        desk.second().refresh()
-        return desk.second().bench
+        uploads.second().refresh()
+        return uploads.second().loaded
     return loading.prepare_example(opening(question.example, _second_key(question, pages)))

@@ -13,6 +13,9 @@ from ratherthan_dashboard.sections.section import Part, Section
 from ratherthan_dashboard.ui import controls
 
 
+T = TypeVar("T")
+
+
 def heading(section: Section[Part]) -> None:
     """Draw a section's title and note."""
     st.html(markup.heading(section.title, section.note))
@@ -42,3 +45,19 @@ def parts(
         else:
             (figure,) = group
             controls.chart(figure, key, description, picked)
+
+
+def when_found(ask: Callable[[], T], draw: Callable[[T], object], waiting: str = "note") -> None:
+    """Search, and draw the result. Only a slow search clears its place first, which costs time."""
+    with BackgroundSearch(ask) as search:
+        container = st.empty() if search.is_slow() else None
+        if container:
+            container.html(markup.element(waiting, "Searching."))
+        try:
+            found = search.result()
+        except RatherThanError as error:
+            with (container or st).container():
+                controls.problem(str(error))
+            return
+    with (container or st).container(gap="xsmall"):
+        draw(found)

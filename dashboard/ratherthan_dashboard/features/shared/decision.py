@@ -15,50 +15,50 @@ from ratherthan_dashboard.work.table_and_model import TableAndModel
 EDGE = 0.0001
 
 
-def accuracy(bench: TableAndModel) -> str | None:
+def accuracy(loaded: TableAndModel) -> str | None:
     """Say how often the model is right at its threshold, and on which rows."""
-    held_out = bench.held_out
-    if bench.confusion is None:
+    held_out = loaded.held_out
+    if loaded.confusion is None:
         is_textbook = held_out is not None and held_out.empty
         return "A textbook model: no rows are held out" if is_textbook else None
-    rows = int(bench.confusion.to_numpy().sum())
+    rows = int(loaded.confusion.to_numpy().sum())
     if held_out is None:
-        return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'row')} it may have seen"
-    return f"{bench.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
+        return f"{loaded.accuracy:.1%} accurate on {text.count(rows, 'row')} it may have seen"
+    return f"{loaded.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
 
 
-def standing(bench: TableAndModel, method: Method | None = None) -> str:
+def standing(loaded: TableAndModel, method: Method | None = None) -> str:
     """Sum a model up in a line: how often it is right, and which search it gets."""
-    name = (method or bench.explainer.method).name.removesuffix("s").capitalize()
-    return " · ".join(filter(None, [accuracy(bench), f"{name} search"]))
+    name = (method or loaded.explainer.method).name.removesuffix("s").capitalize()
+    return " · ".join(filter(None, [accuracy(loaded), f"{name} search"]))
 
 
 def cut_off(
-    bench: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
+    loaded: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
 ) -> None:
     """Draw the threshold behind a button that names it, if the model takes one."""
-    if bench.takes_threshold:
+    if loaded.takes_threshold:
         label = (
             "Cut-off"
-            if bench.explainer.cut_off is None
-            else f"Cut-off {bench.explainer.cut_off * 100:.4g}%"
+            if loaded.explainer.cut_off is None
+            else f"Cut-off {loaded.explainer.cut_off * 100:.4g}%"
         )
         # A field in a closed popover would give the next model this one's cut-off.
         box = st.popover(label, key=key.replace("threshold", "cut_off"), on_change="rerun")
         if box.open:
             with box:
-                threshold(bench, changed, key)
+                threshold(loaded, changed, key)
 
 
 def threshold(
-    bench: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
+    loaded: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
 ) -> None:
     """Draw the threshold of a model that takes one. None restores the model's own."""
-    _, second = bench.explainer.classes
+    _, second = loaded.explainer.classes
     shown = (
         None
-        if bench.explainer.cut_off is None
-        else min(max(bench.explainer.cut_off * 100, EDGE), 100 - EDGE)
+        if loaded.explainer.cut_off is None
+        else min(max(loaded.explainer.cut_off * 100, EDGE), 100 - EDGE)
     )
     st.number_input(
         text.markdown(f"Cut-off: say {second} from this probability (%)"),
@@ -74,7 +74,7 @@ def threshold(
             lambda percent: changed(None if percent is None else round(percent / 100, 10)),
         ),
     )
-    if bench.threshold is not None:
+    if loaded.threshold is not None:
         st.button(
             "Back to the model's own",
             key=f"own_{key}",

@@ -1,7 +1,7 @@
 """The buttons that download a page's report and tables. Nothing is built before the click."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -27,34 +27,37 @@ ICON = ":material/download:"
 
 
 def why(case: AnsweredQuestion) -> None:
-    party = ComparisonSide(case.question, case.bench)
+    """Offer the report on one decision, and its ways and scores."""
+    side = ComparisonSide(case.question, case.loaded)
 
     def build() -> Report:
         row = case.whole_row
-        built = reports.why_report(case.bench, row, case.answer, name=party.row_name)
-        return _with_edits(built, party)
+        built = reports.why_report(case.loaded, row, case.answer, name=side.row_name)
+        return _with_edits(built, [side])
 
-    _report(f"why {party.row_name}", build)
-    csv(party.row_name, tables.of_answer(case.answer))
+    _report(f"why {side.row_name}", build)
+    csv(side.row_name, tables.of_answer(case.answer))
 
 
 def compare(compared: AnsweredPairing[Any]) -> None:
+    """Offer the report on a comparison, and its tables."""
     pairing, both = compared.pairing, compared.result
     this, other = pairing.this, pairing.other
     named = listed([*dict.fromkeys([this.row_name, other.row_name])])
 
     def build() -> Report:
-        second = other.bench if pairing.of_models else None
+        second = other.loaded if pairing.of_models else None
         built = reports.compare_report(
-            this.bench, both, second, names=pairing.names, rows=named * pairing.of_models
+            this.loaded, both, second, names=pairing.names, rows=named if pairing.of_models else ""
         )
-        return _with_edits(built, this, *[other] * (not pairing.one_row))
+        return _with_edits(built, [this] if pairing.one_row else [this, other])
 
     _report(f"compare {named}", build)
     csv(named, tables.of_comparison(both))
 
 
 def causal(work: CausalWork, answer: CausalAnswer[Any]) -> None:
+    """Offer the report on a causal model, and its tables."""
     here, there = work.asked.here.model, (work.asked.there or work.asked.here).model
     titles = work.titles()[here], work.titles()[there]
     notes = {titles[0]: MODELS[here].story} if here in MODELS else {}
@@ -73,13 +76,13 @@ def audit(done: Audit) -> None:
     def build() -> Report:
         return reports.audit_report(
             *summaries,
-            bases=plan.benches,
+            bases=plan.loaded_models,
             scope=scope_of(run, plan.scope.where, plan.scope.outcome, plan.scope.sample),
             planned=run.progress.total,
         )
 
     if not any(summary.frame.empty for summary in summaries):
-        _report("audit" + " unfinished" * (not done.is_done), build)
+        _report("audit" if done.is_done else "audit unfinished", build)
 
 
 def csv(about: str, offered: tables.Offered) -> None:
@@ -117,15 +120,15 @@ def _file_name(about: str, suffix: str) -> str:
     return f"{'-'.join(words)[:80] or 'answer'}.{suffix}"
 
 
-def _with_edits(report: Report, *parties: ComparisonSide) -> Report:
+def _with_edits(report: Report, sides: Sequence[ComparisonSide]) -> Report:
     """Put on record how an edited row differs from the table's."""
     lines = []
-    for party in parties:
-        labels, real = party.bench.explainer.labels, party.bench.values(party.question.row)
+    for side in sides:
+        labels, real = side.loaded.explainer.labels, side.loaded.values(side.question.row)
         if edits := [
             f"{labels[column]} is {value_text(new)}, not {value_text(real[column])}"
-            for column, new in party.question.edits
+            for column, new in side.question.edits
             if column in labels
         ]:
-            lines.append((f"Edits to {party.bench.row_name(party.question.row)}", "; ".join(edits)))
+            lines.append((f"Edits to {side.loaded.row_name(side.question.row)}", "; ".join(edits)))
     return replace(report, record=[Table((), lines), *report.record])

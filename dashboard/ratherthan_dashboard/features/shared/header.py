@@ -24,7 +24,7 @@ Ask = Callable[[Question], None]
 
 def source(
     asked: Question,
-    bench: TableAndModel,
+    loaded: TableAndModel,
     method: Method | None = None,
     kept: Mapping[str, str | None] | None = None,
 ) -> DeltaGenerator:
@@ -33,8 +33,8 @@ def source(
     `kept` are the page's own parameters that go along to another table.
     """
     top_bar.in_force(asked.rules)
-    desk = current_session().uploads
-    titles = {OWN: desk.bench.table} if desk.bench else {}
+    uploads = current_session().uploads
+    titles = {OWN: uploads.loaded.table} if uploads.loaded else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}
 
     def opened(name: str) -> None:
@@ -49,7 +49,7 @@ def source(
     with bar:
         _select("Example", titles, asked.example, opened)
         is_own = asked.example == OWN
-        models = {asked.model: bench.model} if is_own else EXAMPLES[asked.example].models
+        models = {asked.model: loaded.model} if is_own else EXAMPLES[asked.example].models
         # A threshold belongs to one model's probabilities.
         _select(
             "Model",
@@ -57,8 +57,8 @@ def source(
             asked.model,
             lambda key: _change(asked, model=key, threshold=None),
         )
-        decision.cut_off(bench, lambda new: _change(asked, threshold=new))
-        st.html(markup.element("accuracy", decision.standing(bench, method)))
+        decision.cut_off(loaded, lambda new: _change(asked, threshold=new))
+        st.html(markup.element("accuracy", decision.standing(loaded, method)))
     return bar
 
 
@@ -67,19 +67,19 @@ def line() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question")
 
 
-def unanswered(asked: Question, bench: TableAndModel) -> None:
+def unanswered(asked: Question, loaded: TableAndModel) -> None:
     """Draw the way to another row, when this one has no answer."""
     with line():
         words("No answer for")
-        row(asked, bench)
-        steps(asked, bench)
-    edits(asked, bench)
+        row(asked, loaded)
+        steps(asked, loaded)
+    edits(asked, loaded)
 
 
 def question(case: AnsweredQuestion) -> None:
     """Draw the question as a sentence whose parts can be changed."""
     asked, answer = case.question, case.answer
-    foils = [label for label in case.bench.explainer.classes if label != answer.fact]
+    foils = [label for label in case.loaded.explainer.classes if label != answer.fact]
     opening_words = f"Why {markup.outcome(answer.fact, answer)} rather than"
     with line():
         if len(foils) == 1:
@@ -88,10 +88,10 @@ def question(case: AnsweredQuestion) -> None:
             words(opening_words)
             foil(asked, foils, asked.foil)
             words("for")
-        row(asked, case.bench)
+        row(asked, case.loaded)
         words("?")
-        steps(asked, case.bench)
-    edits(asked, case.bench)
+        steps(asked, case.loaded)
+    edits(asked, case.loaded)
 
 
 def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
@@ -110,10 +110,14 @@ def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
 
 
 def row(
-    asked: Question, bench: TableAndModel, key: str = "row", ask: Ask = address.ask, offer: str = ""
+    asked: Question,
+    loaded: TableAndModel,
+    key: str = "row",
+    ask: Ask = address.ask,
+    offer: str = "",
 ) -> None:
-    """Draw the row's name, or a quiet `offer`, which opens the table to choose another."""
-    name = offer or text.markdown(text.shorten(bench.row_name(asked.row, asked.edits), 44))
+    """Draw the row's name, or the words of an `offer`, which opens the table to choose another."""
+    name = offer or text.markdown(text.shorten(loaded.row_name(asked.row, asked.edits), 44))
     kind: Literal["tertiary", "secondary"] = "tertiary" if offer else "secondary"
 
     def picked(number: int) -> None:
@@ -126,16 +130,16 @@ def row(
         icon=":material/expand_more:",
         icon_position="right",
         on_click=row_picker.dialog,
-        args=(asked.table_key, bench, picked),
+        args=(asked.table_key, loaded, picked),
     )
 
 
-def steps(asked: Question, bench: TableAndModel) -> None:
+def steps(asked: Question, loaded: TableAndModel) -> None:
     """Draw the buttons to the rows before and after this one."""
 
     def move(step: int) -> None:
         latest = current_session().latest(asked)
-        address.ask(latest.about((latest.row + step) % len(bench)))
+        address.ask(latest.about((latest.row + step) % len(loaded)))
 
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="steps"):
         for label, icon, step in (("Previous", "left", -1), ("Next", "right", 1)):
@@ -150,13 +154,13 @@ def steps(asked: Question, bench: TableAndModel) -> None:
 
 
 def edits(
-    asked: Question, bench: TableAndModel, key: str = "unedit", ask: Ask = address.ask
+    asked: Question, loaded: TableAndModel, key: str = "unedit", ask: Ask = address.ask
 ) -> None:
     """Draw how the row was edited, if it was, and the way back."""
     if not asked.edits:
         return
-    labels, links = bench.explainer.labels, bench.explainer.rules.links
-    changed = markup.changes(dict(asked.edits), bench.values(asked.row), labels, links)
+    labels, links = loaded.explainer.labels, loaded.explainer.rules.links
+    changed = markup.changes(dict(asked.edits), loaded.values(asked.row), labels, links)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f'<div class="rt-edits">{markup.element("stage", "Edited")}{changed}</div>')
         st.button(

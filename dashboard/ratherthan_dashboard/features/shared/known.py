@@ -44,25 +44,26 @@ def control(
     box = st.container(gap="xxsmall")
     box.html(markup.element("note", label))
     with box.container(horizontal=True, gap="xsmall", key=f"ticks_{key}"):
-        for place, name in enumerate(names):
+        for index, name in enumerate(names):
             st.checkbox(
                 text.markdown(text.shorten(titles[name], LABEL_CHARACTERS)),
-                **controls.bound(f"{key}_{place}", name in ticked, partial(tick, name)),
+                **controls.bound(f"{key}_{index}", name in ticked, partial(tick, name)),
             )
 
 
 class TrimmedCauses(NamedTuple):
-    """The places of the causes to list, the columns to leave out of them, and a note on that."""
+    """The indices of the causes to list, the columns to leave out of them, and a note on that."""
 
-    places: list[int]
+    indices: list[int]
     hidden: frozenset[str] = frozenset()
     note: str = ""
 
     def left_of(self, causes: Sequence[Sequence[str]]) -> list[list[str]]:
-        return [[name for name in causes[at] if name not in self.hidden] for at in self.places]
+        """Return what is left of the causes to list."""
+        return [[name for name in causes[at] if name not in self.hidden] for at in self.indices]
 
 
-def told(table: str, causes: Sequence[Collection[str]]) -> TrimmedCauses:
+def trim(table: str, causes: Sequence[Collection[str]]) -> TrimmedCauses:
     """Trim causes by this table's known columns. If nothing is left, offer them whole."""
     known, everything = (
         frozenset(current_session().known_columns.get(table, ())),

@@ -20,9 +20,9 @@ PAGE_ROWS = 500
 LONG_NAME = 28
 
 
-def dialog(table: str, bench: TableAndModel, pick: Callable[[int], object]) -> None:
+def dialog(table: str, loaded: TableAndModel, pick: Callable[[int], object]) -> None:
     """From a callback, ask for the table in a dialog. The row that is clicked goes to `pick`."""
-    tab.current().requested_dialog = partial(_dialog, table, bench, pick)
+    tab.current().requested_dialog = partial(_dialog, table, loaded, pick)
 
 
 def open_dialog() -> None:
@@ -36,24 +36,24 @@ def open_dialog() -> None:
 
 # The page runs again afterwards, as a slow search stops under a dialog.
 @st.dialog("Choose a row", width="large", on_dismiss="rerun")
-def _dialog(table: str, bench: TableAndModel, pick: Callable[[int], object]) -> None:
-    filters = _filters(table, bench)
+def _dialog(table: str, loaded: TableAndModel, pick: Callable[[int], object]) -> None:
+    filters = _filters(table, loaded)
     try:
         with st.spinner("Looking through the table"):
-            found = bench.finder.find(*filters)
+            found = loaded.finder.find(*filters)
     except RatherThanError as error:
         st.error(text.markdown(f"This filter needs the model's answer for every row. {error}"))
         return
     if found.empty:
         st.info("No row matches. Try fewer words, or clear a filter.")
         return
-    if (number := choose(bench, found, "rows")) is not None:
+    if (number := choose(loaded, found, "rows")) is not None:
         pick(number)
         st.rerun()
 
 
 def choose(
-    bench: TableAndModel,
+    loaded: TableAndModel,
     found: "pd.Index[Any]",
     key: str,
     verdicts: ExtraColumns | None = None,
@@ -67,10 +67,10 @@ def choose(
             page = st.number_input(
                 f"Page (1 to {pages:,})", 1, pages, key=f"{key}_page_{len(found)}", width=150
             )
-        downloads.rows(key, lambda: _titled(*_listing(bench, found, verdicts)))
+        downloads.rows(key, lambda: _titled(*_listing(loaded, found, verdicts)))
     start = (page - 1) * PAGE_ROWS
     shown = found[start : start + PAGE_ROWS]
-    frame, columns = _listing(bench, shown, verdicts)
+    frame, columns = _listing(loaded, shown, verdicts)
     # A table keeps its selection, so a new one takes its place after each click.
     chosen = listing.dataframe(
         frame,
@@ -82,22 +82,23 @@ def choose(
         selection_mode=["single-row", "single-cell"],
         placeholder="empty",
     ).selection
-    counted = (
-        f"{len(found):,} of " * (len(found) < len(bench)) + f"{text.count(len(bench), 'row')}."
-    )
-    part = f" Listing {start + 1:,} to {start + len(shown):,}." * (pages > 1)
-    caption.caption(f"{counted}{part} Click a row to open it.")
-    if not (places := [*chosen.rows, *(place for place, _ in chosen.cells)]):
+    counted = f"{text.count(len(loaded), 'row')}."
+    if len(found) < len(loaded):
+        counted = f"{len(found):,} of {counted}"
+    if pages > 1:
+        counted += f" Listing {start + 1:,} to {start + len(shown):,}."
+    caption.caption(f"{counted} Click a row to open it.")
+    if not (indices := [*chosen.rows, *(index for index, _ in chosen.cells)]):
         return None
     tab.renew(key)
-    return int(shown[places[0]])
+    return int(shown[indices[0]])
 
 
-def _filters(table: str, bench: TableAndModel) -> tuple[str, Any, bool]:
-    named = "A row number" if bench.ids is None else "An id"
+def _filters(table: str, loaded: TableAndModel) -> tuple[str, Any, bool]:
+    named = "A row number" if loaded.ids is None else "An id"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         words = st.text_input(
-            "BackgroundSearch",
+            "Search",
             placeholder=f"{named}, or values that the row holds",
             icon=":material/search:",
             key=f"search_{table}",
@@ -106,14 +107,14 @@ def _filters(table: str, bench: TableAndModel) -> tuple[str, Any, bool]:
         )
         predicted = st.selectbox(
             "Model says",
-            bench.explainer.classes,
+            loaded.explainer.classes,
             index=None,
             placeholder="anything",
             key=f"predicted_{table}",
             width=200,
             persist_state="session",
         )
-        wrong = bench.outcomes is not None and st.toggle(
+        wrong = loaded.outcomes is not None and st.toggle(
             "Model was wrong", key=f"wrong_{table}", persist_state="session"
         )
     return words or "", predicted, wrong
@@ -124,27 +125,27 @@ def _titled(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
 
 
 def _listing(
-    bench: TableAndModel, rows: "pd.Index[Any]", verdicts: ExtraColumns | None
+    loaded: TableAndModel, rows: "pd.Index[Any]", verdicts: ExtraColumns | None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Columns go by number, since a user's column may be called "Row" too."""
-    labels = bench.explainer.labels
+    labels = loaded.explainer.labels
     listed = [("Row", rows.to_series())]
-    if bench.ids is not None:
-        listed = [(str(bench.ids.name or "Row"), bench.ids.loc[rows].astype("str"))]
+    if loaded.ids is not None:
+        listed = [(str(loaded.ids.name or "Row"), loaded.ids.loc[rows].astype("str"))]
     if verdicts is not None:
         listed += [(title, given.loc[rows]) for title, given in verdicts]
     else:
         # A row that the model refuses says why when it is opened.
         with suppress(RatherThanError):
-            listed.append(("Model says", bench.explainer.predictions(rows)))
-    if bench.recorded is not None:
-        listed.append(("Recorded", bench.recorded.loc[rows]))
-    if bench.held_out is not None:
-        held_out = rows.to_series().isin(bench.held_out)
+            listed.append(("Model says", loaded.explainer.predictions(rows)))
+    if loaded.recorded is not None:
+        listed.append(("Recorded", loaded.recorded.loc[rows]))
+    if loaded.held_out is not None:
+        held_out = rows.to_series().isin(loaded.held_out)
         listed.append(("Held out", held_out.map({True: "yes", False: "no"})))
-    values = bench.explainer.inputs.loc[rows]
+    values = loaded.explainer.inputs.loc[rows]
     listed += [(labels[str(key)], cells) for key, cells in values.items()]
-    frame = pd.DataFrame({str(place): cells for place, (_, cells) in enumerate(listed)})
+    frame = pd.DataFrame({str(index): cells for index, (_, cells) in enumerate(listed)})
     return frame, {str(at): _column(label, at == 0) for at, (label, _) in enumerate(listed)}
 
 

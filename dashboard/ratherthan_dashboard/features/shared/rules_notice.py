@@ -20,19 +20,19 @@ def show(asked: Question, ways: Iterable[Sequence[Rule]]) -> None:
     if not (offered := list(dict.fromkeys(map(tuple, filter(None, ways))))):
         return
     with st.container(key="relax", gap="xsmall"):
-        for place, way in enumerate(offered[:MOST_WAYS]):
+        for index, way in enumerate(offered[:MOST_WAYS]):
             words = listed([rule_words.sentence(rule, asked.rules) for rule in way])
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.html(markup.element("sentence", words))
                 st.button(
                     "Drop this rule" if len(way) == 1 else "Drop these rules",
-                    key=f"relax_{place}",
+                    key=f"relax_{index}",
                     icon=":material/lock_open:",
                     on_click=_drop,
                     args=(asked, way),
                 )
         hidden = len(offered) - MOST_WAYS
-        more = f"Dropping any of {text.count(hidden, 'other')} would do too. " * (hidden > 0)
+        more = f"Dropping any of {text.count(hidden, 'other')} would do too. " if hidden > 0 else ""
         st.page_link(
             top_bar.RULES, label=f"{more}Edit the rules, or undo a change, on the Rules page"
         )

@@ -22,15 +22,15 @@ def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
     with bar:
         st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
-        for place, page in enumerate(pages):
-            key = "page_here" if page is here else f"page_{place}"
-            slot = st.container(key=key, width="content").empty()
+        for index, page in enumerate(pages):
+            key = "page_here" if page is here else f"page_{index}"
+            container = st.container(key=key, width="content").empty()
             if page.url_path == "rules":
-                state.rules_link = slot
+                state.rules_link = container
                 # What this page said last, until it has read its question, so nothing flickers.
                 _rules_link(state.rule_counts.get(current_session().page, 0))
             else:
-                slot.page_link(page)
+                container.page_link(page)
     return bar
 
 
@@ -42,5 +42,5 @@ def in_force(rules: Rules) -> None:
 
 
 def _rules_link(count: int) -> None:
-    if (slot := tab.current().rules_link) is not None:
-        slot.page_link(RULES, label=f"Rules :gray-badge[{count:,}]" if count else "Rules")
+    if (container := tab.current().rules_link) is not None:
+        container.page_link(RULES, label=f"Rules :gray-badge[{count:,}]" if count else "Rules")

@@ -28,7 +28,7 @@ def is_due(case: AnsweredQuestion) -> bool:
 @st.fragment(key="advice")
 def show(case: AnsweredQuestion) -> None:
     """Search for the plans, and draw them."""
-    explainer, view = case.bench.explainer, current_session().extras_of(case.question)
+    explainer, view = case.loaded.explainer, current_session().extras_of(case.question)
     foil = "another outcome" if case.answer.foil is None else value_text(case.answer.foil)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.heading(f"Advice: what would it take to get {foil}?", _note(explainer)))
@@ -44,7 +44,7 @@ def show(case: AnsweredQuestion) -> None:
         view.advice[margin] = advice
         _plans(case, advice, view)
 
-    when_found(search, draw, "note rt-awaited")
+    cards.when_found(search, draw, "note rt-awaited")
 
 
 def _note(explainer: Explainer) -> str:
@@ -67,8 +67,8 @@ def _margin(case: AnsweredQuestion) -> float:
     label = "Pass the cut-off" if len(chances) == 2 else "Win"
     keep = partial(setattr, current_session(), "advice_margin")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
-        tip = "A plan with a margin survives small changes."
-        st.html(f'<div class="rt-note" title="{tip}">{label}</div>', width="content")
+        tooltip = "A plan with a margin survives small changes."
+        st.html(f'<div class="rt-note" title="{tooltip}">{label}</div>', width="content")
         st.segmented_control(
             label,
             list(MARGINS),
@@ -84,12 +84,12 @@ def _plans(case: AnsweredQuestion, advice: Advice, view: Extras) -> None:
     if not advice.contrasts:
         st.html(markup.element("sentence", advice.headline()))
     with st.container(key="plans"):
-        for place, plan in enumerate(advice.contrasts):
-            with st.container(key=f"plan_{place}", gap="xsmall"):
+        for index, plan in enumerate(advice.contrasts):
+            with st.container(key=f"plan_{index}", gap="xsmall"):
                 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                    st.html(advice_markup.plan_title(advice, place))
-                    what_if.try_button(case, plan.applied, f"try_plan_{place}")
-                st.html(advice_markup.plan_steps(advice, place))
+                    st.html(advice_markup.plan_title(advice, index))
+                    what_if.try_button(case, plan.applied, f"try_plan_{index}")
+                st.html(advice_markup.plan_steps(advice, index))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.assurance(advice.assurance(), advice.exact, bool(advice.contrasts)))
         if advice.out_of_time and not advice.exact and not view.is_patient:

@@ -42,33 +42,37 @@ def pairs_and_bars(case: AnsweredQuestion) -> None:
 @st.fragment(key="graph")
 def graph(case: AnsweredQuestion) -> None:
     """Draw the causal graph."""
-    section = sections.graph(case.answer, _focus(case), case.bench.explainer.links)
+    section = sections.graph(case.answer, _focus(case), case.loaded.explainer.links)
     with st.container(key="card_graph", height="stretch"):
         cards.chart(section, "graph_chart", "Causal graph", partial(_choose, case))
 
 
 def _pairs(case: AnsweredQuestion, focus: Focus) -> None:
-    view, told = current_session().view_of(case.question), _told(case)
-    lines = accumulate(len(case.answer.contrasts[at].pairs) for at in told.places[:FIRST_CONTRASTS])
+    view, trimmed = current_session().view_of(case.question), _trimmed(case)
+    lines = accumulate(
+        len(case.answer.contrasts[at].pairs) for at in trimmed.indices[:FIRST_CONTRASTS]
+    )
     first = max(sum(line <= FIRST_LINES for line in lines), 2)
-    places = best_few(told.places, focus.contrasts[:2], first + view.more_contrasts)
-    section = sections.ways(case.answer, places, focus, told.hidden)
+    indices = best_few(trimmed.indices, focus.contrasts[:2], first + view.more_contrasts)
+    section = sections.ways(case.answer, indices, focus, trimmed.hidden)
     cards.heading(section)
-    known.remark(told)
+    known.remark(trimmed)
     components.pick_list("".join(section.parts), key="pairs", on_pick=partial(_choose, case))
-    controls.more(len(told.places) - len(places), "way", view, "more_contrasts", MORE_CONTRASTS)
+    controls.more(
+        len(trimmed.indices) - len(indices), "way", view, "more_contrasts", MORE_CONTRASTS
+    )
 
 
 def _witness(case: AnsweredQuestion, focus: Focus) -> None:
     """Replay the choice on the model itself, step by step."""
-    labels = case.bench.explainer.labels
+    labels = case.loaded.explainer.labels
     stages: dict[str, Mapping[str, Any]] = {}
     if isinstance(focus.choice, int):
         contrast = case.answer.contrasts[focus.choice]
         title = f"Way {focus.choice + 1}, run on the model"
         # The best contrast's sentence is already the headline.
-        told = contrast.sentence() if focus.choice != case.answer.best else ""
-        sentence = f"{told} {contrast.unlike_sentence(labels)}".strip()
+        words = contrast.sentence() if focus.choice != case.answer.best else ""
+        sentence = f"{words} {contrast.unlike_sentence(labels)}".strip()
         stages["Change"] = contrast.instead
     else:
         score = _scores(case)[focus.choice]
@@ -123,14 +127,14 @@ def _choose(case: AnsweredQuestion, choice: Choice) -> None:
 
 
 def _focus(case: AnsweredQuestion) -> Focus:
-    choice, places = current_session().view_of(case.question).choice, _told(case).places
-    if choice is None and case.answer.best not in places:
-        choice = places[0]
+    choice, indices = current_session().view_of(case.question).choice, _trimmed(case).indices
+    if choice is None and case.answer.best not in indices:
+        choice = indices[0]
     return focus_on(case.answer, choice)
 
 
-def _told(case: AnsweredQuestion) -> known.TrimmedCauses:
-    return known.told(case.question.table_key, [way.instead for way in case.answer.contrasts])
+def _trimmed(case: AnsweredQuestion) -> known.TrimmedCauses:
+    return known.trim(case.question.table_key, [way.instead for way in case.answer.contrasts])
 
 
 def _scores(case: AnsweredQuestion) -> Mapping[str, Score]:

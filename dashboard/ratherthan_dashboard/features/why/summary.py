@@ -66,9 +66,9 @@ def first(case: AnsweredQuestion) -> str:
 def _protected(answer: Answer) -> str:
     """Flag a protected column that decides alone. Any other is tagged in its ways."""
     decides = any(score.x_resp == 1 for score in answer.protected)
-    return markup.element("caution", answer.protected_sentence()) * decides
+    return markup.element("caution", answer.protected_sentence()) if decides else ""
 
 
 def footer(case: AnsweredQuestion) -> None:
     """Say what the answer is not, which search gave it, and whose the data is."""
-    st.html(markup.table_footer(case.answer.method.describe(), case.bench))
+    st.html(markup.table_footer(case.answer.method.describe(), case.loaded))

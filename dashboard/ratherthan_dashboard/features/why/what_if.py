@@ -30,7 +30,7 @@ def try_button(
 
     def load() -> None:
         view = current_session().view_of(case.question)
-        links = case.bench.explainer.rules.links
+        links = case.loaded.explainer.rules.links
         view.draft = {name: new for name, new in changes.items() if name not in links}
         view.scroll_to_draft = True
         st.rerun("what_if")
@@ -58,8 +58,8 @@ def show(case: AnsweredQuestion) -> None:
             )
         )
         with st.container(key="draft"):
-            scored = verdict(case.question, case.bench, view.draft, case.answer)
-        fields(case.question, case.bench, view.draft, shown)
+            scored = verdict(case.question, case.loaded, view.draft, case.answer)
+        fields(case.question, case.loaded, view.draft, shown)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _actions(case, view, scored)
             if len(order) > FIRST_FIELDS:
@@ -74,19 +74,19 @@ def show(case: AnsweredQuestion) -> None:
 
 
 def verdict(
-    asked: Question, bench: TableAndModel, draft: Mapping[str, Any], outcomes: markup.Outcomes
+    asked: Question, loaded: TableAndModel, draft: Mapping[str, Any], outcomes: markup.Outcomes
 ) -> bool:
     """Draw the verdict on a draft of the question's row, and say whether the model gave one."""
-    links = bench.explainer.rules.links
+    links = loaded.explainer.rules.links
     draft = {name: new for name, new in draft.items() if name not in links}
     try:
-        trial = bench.trial(asked.row, asked.edits, draft)
-        given = bench.verdict(asked.row, bench.edits(asked.row, asked.edits, draft))
+        trial = loaded.trial(asked.row, asked.edits, draft)
+        given = loaded.verdict(asked.row, loaded.edits(asked.row, asked.edits, draft))
     except RatherThanError as error:
         st.error(text.markdown(error))
         return False
     title = f"With {text.count(len(draft), 'change')}, the model says" if draft else "As it stands"
-    values, labels = bench.values(asked.row, asked.edits), bench.explainer.labels
+    values, labels = loaded.values(asked.row, asked.edits), loaded.explainer.labels
     st.html(
         markup.gauge(given, outcomes, title)
         + markup.followed(trial.follows, values, labels)
@@ -96,13 +96,13 @@ def verdict(
 
 
 def fields(
-    asked: Question, bench: TableAndModel, draft: dict[str, Any], shown: Iterable[str]
+    asked: Question, loaded: TableAndModel, draft: dict[str, Any], shown: Iterable[str]
 ) -> None:
     """Draw a field for each column shown. `draft` holds what differs from the question's row."""
-    columns = {column.name: column for column in bench.explainer.columns.values()}
-    values, explainer = bench.values(asked.row, asked.edits), bench.explainer
+    columns = {column.name: column for column in loaded.explainer.columns.values()}
+    values, explainer = loaded.values(asked.row, asked.edits), loaded.explainer
     links = {rule.subject: rule for rule in explainer.rules.limiting if rule.kind == "links"}
-    follows = bench.trial(asked.row, asked.edits, draft).follows if links else {}
+    follows = loaded.trial(asked.row, asked.edits, draft).follows if links else {}
     with st.container(key="fields"):
         for name in shown:
             # Another table's field of the same number may be another kind of widget.
@@ -165,18 +165,18 @@ def _meets_infinity(column: Numbers, *values: Any) -> bool:
 def _number_field(
     column: Numbers, label: str, own: Any, value: Any, put: Callable[[Any], None], key: str
 ) -> None:
-    places = max(column.decimals, 0)
-    is_rounded = column.has_even_steps and (value is None or round(value, places) == value)
+    decimals = max(column.decimals, 0)
+    is_rounded = column.has_even_steps and (value is None or round(value, decimals) == value)
 
     def typed(new: float | None) -> None:
         # Score the number that the field shows, not the longer one that was typed.
-        put(column.read(round(new, places) if is_rounded and new is not None else new))
+        put(column.read(round(new, decimals) if is_rounded and new is not None else new))
 
     st.number_input(
         label,
         value=None if own is None else "min",
         step=10.0**-column.decimals,
-        format=f"%.{places}f" if is_rounded else value_fields.EXACT,
+        format=f"%.{decimals}f" if is_rounded else value_fields.EXACT,
         placeholder=value_text(None),
         **controls.bound(key, None if value is None else float(value), typed),
     )

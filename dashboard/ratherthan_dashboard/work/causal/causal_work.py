@@ -40,7 +40,7 @@ class Draft:
 
 @dataclass(slots=True)
 class CausalView:
-    """How one answer is being looked at. `choice` is a finding's place, or a bar."""
+    """How one answer is being looked at. `choice` is a finding's index, or a bar."""
 
     choice: int | Responsibility = 0
     tested: str | None = None

@@ -26,6 +26,12 @@ KINDS = {
     },
     BUT: {"bifactual_causes": "Differences"},
 }
+# For each form, the method that leaves out what a listener knows.
+EXPLANATIONS = {
+    WHY: "explanations",
+    RATHER: "counterfactual_explanations",
+    BUT: "bifactual_explanations",
+}
 MOST_ANSWERS = 500
 
 
@@ -85,7 +91,7 @@ class Inquiry:
         """Keep what makes sense in the models as they now are."""
         model, foil = models(self.here.model), None
         here = self.here.fitted(model)
-        there = self.there and self.there.fitted(models(self.there.model))
+        there = self.there.fitted(models(self.there.model)) if self.there else None
         if self.foil and not there and not (foil := self.foil.fitted(model)).tests:
             name = here.statement.names[0]
             actual = model.solve(here.context)[name]
@@ -106,6 +112,7 @@ class Inquiry:
 
 
 def from_ready(ready: Ready, models: Models) -> Inquiry:
+    """Build one of the gallery's ready questions."""
     here = InquirySide(
         ready.model, ready.context, Statement.of(ready.fact), ready.known or (), ready.lacks
     )
@@ -126,8 +133,8 @@ def from_json(content: str, models: Models) -> Inquiry:
         parts = json.loads(content)
         read = Inquiry(
             _setting(**parts["here"]),
-            parts["foil"] and _statement(**parts["foil"]),
-            parts["there"] and _setting(**parts["there"]),
+            None if parts["foil"] is None else _statement(**parts["foil"]),
+            None if parts["there"] is None else _setting(**parts["there"]),
             parts["kind"],
             parts["listener"],
         )
@@ -143,8 +150,7 @@ def answer(asked: Inquiry, models: Models, budget: float) -> CausalAnswer[Any]:
     model, arguments = models(asked.here.model), _arguments(asked, models, asked.listener)
     kind = asked.kind
     if asked.listener:
-        kind = next(iter(KINDS[asked.form])).replace("causes", "explanations")
-        kind = kind.removeprefix("actual_")
+        kind = EXPLANATIONS[asked.form]
         arguments["unknown_equations"] = asked.here.lacks
         if asked.there:
             arguments["other_unknown_equations"] = asked.there.lacks
@@ -179,7 +185,8 @@ def _arguments(asked: Inquiry, models: Models, with_listener: bool) -> dict[str,
 
 
 def _among(names: Iterable[str], allowed: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(set(names).__contains__, allowed))
+    wanted = set(names)
+    return tuple(name for name in allowed if name in wanted)
 
 
 def _statement(tests: list[Any], either: bool) -> Statement:

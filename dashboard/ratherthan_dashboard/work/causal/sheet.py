@@ -14,6 +14,8 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.A
 
 
 class Row(NamedTuple):
+    """One variable, as the text of its cells."""
+
     name: str = ""
     label: str = ""
     values: str = YES_OR_NO
@@ -21,15 +23,21 @@ class Row(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Why the rows are no model, and the place of the row at fault, if one is."""
+    """Why the rows are no model, and the index of the row at fault, if one is."""
 
-    place: int | None
+    row: int | None
     words: str
 
 
 def rows_of(model: CausalModel) -> list[Row]:
+    """Write each of a model's variables as a row."""
     return [
-        Row(name, each.label * (each.label != name), values_text(each.values), each.equation or "")
+        Row(
+            name,
+            "" if each.label == name else each.label,
+            values_text(each.values),
+            each.equation or "",
+        )
         for name, each in model.variables.items()
     ]
 
@@ -48,16 +56,17 @@ def edited(rows: Sequence[Row], edits: Mapping[str, Any]) -> list[Row]:
 
 
 def model_of(rows: Sequence[Row]) -> CausalModel | Problem:
+    """Read the rows as a model, skipping empty ones, or say why they are none."""
     variables: dict[str, dict[str, Any]] = {}
-    places: dict[str | None, int] = {}
-    for place, row in enumerate(rows):
+    numbers: dict[str | None, int] = {}
+    for number, row in enumerate(rows):
         if not (row.name + row.label + row.equation).strip():
             continue
         if not (name := row.name).strip():
-            return Problem(place, "This variable needs a name.")
+            return Problem(number, "This variable needs a name.")
         if name in variables:
-            return Problem(place, f"Another variable is already called {name!r}.")
-        places[name] = place
+            return Problem(number, f"Another variable is already called {name!r}.")
+        numbers[name] = number
         variables[name] = {
             "label": row.label or None,
             "values": read_values(row.values),
@@ -66,7 +75,7 @@ def model_of(rows: Sequence[Row]) -> CausalModel | Problem:
     try:
         return CausalModel.from_dict({"variables": variables})
     except CausalModelError as error:
-        return Problem(places.get(error.variable), str(error))
+        return Problem(numbers.get(error.variable), str(error))
 
 
 def read_values(words: str) -> list[Any]:
@@ -75,6 +84,7 @@ def read_values(words: str) -> list[Any]:
 
 
 def values_text(values: Iterable[Any]) -> str:
+    """Write values so that `read_values` gives them back."""
     return ", ".join(
         value
         if isinstance(value, str)

@@ -14,6 +14,7 @@ SIGNS = {"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"}
 
 
 class VariableTest(NamedTuple):
+    """A variable compared with a value, by one of `SIGNS`."""
     name: str
     sign: str
     value: Any
@@ -85,6 +86,7 @@ def name_of(model: Structure, name: str) -> str:
 
 
 def value_of(model: Structure, name: str, value: Any) -> str:
+    """Write a variable's value for a reader."""
     if isinstance(value, bool):
         return variable_value_text(name, model.labels, value)
     return value_text(value, model.labels[name])
@@ -99,4 +101,5 @@ def titles_of(model: Structure, names: Iterable[str]) -> dict[str, str]:
 
 
 def values_of(model: Structure, name: str) -> dict[Any, str]:
+    """Return each value that a variable can take, with its `value_of`."""
     return {value: value_of(model, name, value) for value in model.variables[name].domain}

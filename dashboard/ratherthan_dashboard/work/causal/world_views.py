@@ -44,7 +44,7 @@ def findings(answer: CausalAnswer[Any]) -> tuple[Item, ...]:
     return answer.answers
 
 
-def scenes(
+def worlds_to_show(
     answer: CausalAnswer[Any], item: Item | None, tested: str | None = None
 ) -> list[WorldView]:
     """Return the actual world beside a witness's, or both situations unless one is `tested`."""

@@ -59,7 +59,7 @@ class GivenModel:
     name: str
     digest: str
     model: Any = field(compare=False, repr=False)
-    lesson: TrainingRecord | None = None
+    training: TrainingRecord | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,9 +77,9 @@ class UploadChoices:
     steps: tuple[GivenModel, ...] = ()  # in the order in which they are applied
 
     @property
-    def lesson(self) -> TrainingRecord | None:
+    def training(self) -> TrainingRecord | None:
         """The model's training, if that was on this very table, read in this very way."""
-        lesson = self.model.lesson if self.model else None
-        if lesson and self.table and lesson.table == self.table.digest:
-            return lesson if lesson.reading == self.reading else None
+        training = self.model.training if self.model else None
+        if training and self.table and training.table == self.table.digest:
+            return training if training.reading == self.reading else None
         return None

@@ -112,8 +112,8 @@ def roles(setup: UploadChoices, table: TableFile) -> tuple[str | None, str | Non
 
 def features(setup: UploadChoices, table: TableFile) -> list[str]:
     """Name the model's columns. A function takes all but the target and the id."""
-    if lesson := setup.lesson:
-        return list(map(str, lesson.trained.features))
+    if training := setup.training:
+        return list(map(str, training.trained.features))
     return list(table.features or without_roles(setup, table))
 
 
@@ -146,7 +146,7 @@ def prepare(
     if ids is None and isinstance(given.content, pd.DataFrame):
         index = given.content.index.to_flat_index()
         ids = None if index.equals(table.data.index) else pd.Series(index, name=index.name)
-    lesson = setup.lesson
+    training = setup.training
     rows, columns = table.data.shape
     notes = {
         table.name: f"{rows:,} rows of {columns:,} columns, of which the model reads "
@@ -168,7 +168,7 @@ def prepare(
         notes,
         is_uploaded=isinstance(given.content, bytes),
         recorded=None if target is None else table.data[key[target]],
-        held_out=lesson.trained.held_out if lesson and lesson.target == target else None,
+        held_out=training.trained.held_out if training and training.target == target else None,
         ids=ids,
         row_noun=_row_noun(ids),
     )

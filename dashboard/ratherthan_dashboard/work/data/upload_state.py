@@ -1,4 +1,4 @@
-"""One visitor's work: the setup as the page shows it, and the last one that worked."""
+"""A visitor's own table and model: the choices on the page, and the last ones that worked."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,10 @@ RESHAPING = {"sheet", "encoding", "separator", "header_row"}
 
 
 class UploadState:
-    """Choices are only noted, and `refresh` acts on them. `bench` is only replaced by a success."""
+    """The files and choices of the Data page, and the `TableAndModel` that they give.
+
+    Choices are only noted, and `refresh` acts on them. `loaded` is only replaced by a success.
+    """
 
     def __init__(self, setup: UploadChoices | None = None, threshold: float | None = None) -> None:
         self.setup = setup or UploadChoices()
@@ -44,21 +47,21 @@ class UploadState:
         self.problems: dict[Step, str] = {}
         self.misfit: UnknownValuesError | PercentScaleError | None = None  # if a map can settle it
         self.model: GivenModel | None = None  # the setup's, behind its steps
-        self.bench: TableAndModel | None = None
-        self.name = ""  # of the bench's content, for links
-        self.sound: UploadChoices | None = None  # the last setup without a problem
-        self._benched: UploadChoices | None = None
+        self.loaded: TableAndModel | None = None
+        self.name = ""  # a digest of the loaded table and model, for links
+        self.last_working: UploadChoices | None = None  # the last setup without a problem
+        self._loaded_setup: UploadChoices | None = None
         self._refreshed: tuple[UploadChoices, float | None] | None = None
         self._readings: tuple[tuple[object, TableFile], ...] = ()
         self._second: tuple[UploadChoices, UploadState] | None = (
             None  # with the table and settings it is for
         )
-        self._first_classes: Sequence[Any] = ()  # on a second desk
+        self._first_classes: Sequence[Any] = ()  # only for a second model
 
     @property
     def is_ready(self) -> bool:
-        """Whether `bench` is the setup as it is shown."""
-        return self.bench is not None and self._benched == self.setup
+        """Whether `loaded` is the setup as it is shown."""
+        return self.loaded is not None and self._loaded_setup == self.setup
 
     @property
     def is_stale(self) -> bool:
@@ -68,9 +71,9 @@ class UploadState:
     def first_question(self) -> Question:
         """Return the question about the table's first row, at the cut-off and rules in use."""
         first = Question(OWN, self.name, 0)
-        if self.bench is None:
+        if self.loaded is None:
             return first
-        return replace(first, threshold=self.bench.threshold).under(self.bench.rules)
+        return replace(first, threshold=self.loaded.threshold).under(self.loaded.rules)
 
     def change(self, **choices: Any) -> None:
         """Note new values for fields of the setup."""
@@ -128,42 +131,43 @@ class UploadState:
             dropped = {key[n] for n in (*left_out, *set_aside, id_column) if n in key}
             data = table.data.drop(columns=list(dropped - {key[target]}))
             trained = train(data, key[target], kind)
-            lesson = TrainingRecord(given.digest, setup.reading, str(key[target]), trained)
-            name = digest(lesson, kind, trained.features)
-            self._use(GivenModel(KINDS[kind], name, trained.model, lesson))
-            self.change(target=lesson.target)
+            training = TrainingRecord(given.digest, setup.reading, str(key[target]), trained)
+            name = digest(training, kind, trained.features)
+            self._use(GivenModel(KINDS[kind], name, trained.model, training))
+            self.change(target=training.target)
 
     def go_back(self) -> None:
         """Drop the choices that were made since everything last worked."""
-        self.setup = self.sound or UploadChoices()
-        self.threshold = self.bench.threshold if self.bench else None
+        self.setup = self.last_working or UploadChoices()
+        self.threshold = self.loaded.threshold if self.loaded else None
 
     def at(self, threshold: float | None) -> TableAndModel | None:
         """Return the work that is in use, moved to this threshold."""
-        if self.bench is not None and self.bench.threshold != threshold:
-            self.bench = self.bench.at(threshold)
+        if self.loaded is not None and self.loaded.threshold != threshold:
+            self.loaded = self.loaded.at(threshold)
             if self.is_ready:
                 self.threshold = threshold
-        return self.bench
+        return self.loaded
 
     def obey(self, rules: Rules) -> None:
         """Put the work that is in use under these rules, or refuse them and change nothing."""
-        if self.bench is not None and self._benched and self._benched.rules != rules:
-            self.bench = self.bench.under(rules)
-            self._benched = replace(self._benched, rules=rules)
-            self.sound = self.sound and replace(self.sound, rules=rules)
+        if self.loaded is not None and self._loaded_setup and self._loaded_setup.rules != rules:
+            self.loaded = self.loaded.under(rules)
+            self._loaded_setup = replace(self._loaded_setup, rules=rules)
+            if self.last_working is not None:
+                self.last_working = replace(self.last_working, rules=rules)
             self.change(rules=rules)
 
     def second(self) -> "UploadState":
-        """Return the desk of a second model, on the table and settings that `bench` has."""
-        if self.bench is None or self._benched is None:
+        """Return the state of a second model, on the table and settings that `loaded` has."""
+        if self.loaded is None or self._loaded_setup is None:
             raise DataError("Load a table and a first model before a second.")
         # Left to the reader, the roles could follow the second model's columns instead.
-        roles = self.bench.recorded, self.bench.ids
+        roles = self.loaded.recorded, self.loaded.ids
         target, id_column = (None if cells is None else str(cells.name) for cells in roles)
         shared = replace(
-            self._benched,
-            reading=replace(self._benched.reading, mapping=None),  # it suits the first model
+            self._loaded_setup,
+            reading=replace(self._loaded_setup.reading, mapping=None),  # it suits the first model
             target=target,
             id_column=id_column,
             model=None,
@@ -172,15 +176,15 @@ class UploadState:
             steps=(),
         )
         if self._second is None or self._second[0] != shared:
-            # The model stays, but no bench does: that would answer about the earlier table.
+            # The model stays, but is loaded anew, or it would answer about the earlier table.
             last = self._second[1] if self._second else UploadState()
-            old = last._benched or last.setup
-            desk = UploadState(replace(shared, model=old.model, features=old.features))
-            desk.change(one_hot=old.one_hot, steps=old.steps)
-            desk.read_with(mapping=old.reading.mapping)
-            desk._readings = self._readings
-            self._second = shared, desk
-        self._second[1]._first_classes = self.bench.explainer.classes
+            old = last._loaded_setup or last.setup
+            uploads = UploadState(replace(shared, model=old.model, features=old.features))
+            uploads.change(one_hot=old.one_hot, steps=old.steps)
+            uploads.read_with(mapping=old.reading.mapping)
+            uploads._readings = self._readings
+            self._second = shared, uploads
+        self._second[1]._first_classes = self.loaded.explainer.classes
         return self._second[1]
 
     def refresh(self) -> None:
@@ -194,7 +198,7 @@ class UploadState:
         model = self.model = self._joined()
         if setup.table is None:
             return
-        if model is not None and setup.lesson is None:
+        if model is not None and setup.training is None:
             with self._trying("model"):
                 self.table = self._read(setup.table, model, setup.features)
         if self.table is None:
@@ -205,14 +209,14 @@ class UploadState:
             self.misfit = None
             self.outline = reading.outline(setup.table, setup.reading)
             return
-        if model is not None and setup.lesson is None and setup.features is None:
+        if model is not None and setup.training is None and setup.features is None:
             self.table = self._follow_roles(setup.table, self.table, model)
         self.outline = TablePreview(self.table.data.head(PREVIEW_ROWS), self.table.layout)
         if model is not None and not self.problems:
             with self._trying("search"):
                 self._build(setup.table, self.table, model)
         if not self.problems:
-            self.sound = setup
+            self.last_working = setup
 
     def _joined(self) -> GivenModel | None:
         """Return the model behind its steps, or note why they do not fit together."""
@@ -245,19 +249,19 @@ class UploadState:
         if self.is_ready:
             self.at(self.threshold)
             return
-        bench = reading.prepare(setup, given, table, model, self.threshold)
-        if self._first_classes and set(self._first_classes).isdisjoint(bench.explainer.classes):
+        loaded = reading.prepare(setup, given, table, model, self.threshold)
+        if self._first_classes and set(self._first_classes).isdisjoint(loaded.explainer.classes):
             own, first = (
                 ", ".join(map(str, each[:5]))
-                for each in (bench.explainer.classes, self._first_classes)
+                for each in (loaded.explainer.classes, self._first_classes)
             )
             raise ModelError(
                 f"This model says {own}, and the first says {first}, so they would disagree on "
                 "every row. Give both the same names for the outcomes."
             )
-        self.bench, self._benched = bench, setup
-        columns = list(bench.explainer.arguments["features"])
-        groups = self.bench.explainer.one_hot
+        self.loaded, self._loaded_setup = loaded, setup
+        columns = list(loaded.explainer.arguments["features"])
+        groups = self.loaded.explainer.one_hot
         self.name = digest(table.digest, model.digest, columns, groups)[:12]
 
     def _use(self, model: GivenModel) -> None:
@@ -278,7 +282,7 @@ class UploadState:
 
     @contextmanager
     def _trying(self, step: Step) -> Iterator[None]:
-        # A new dict, since the desks of a launch start as shallow copies of one.
+        # A new dict, since visitors start with shallow copies of the launch's state.
         self.problems = {other: words for other, words in self.problems.items() if other != step}
         try:
             yield

@@ -19,7 +19,7 @@ from ratherthan_dashboard.work.question import opening
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
-def bench_of(model, inputs, rules=None):
+def loaded_of(model, inputs, rules=None):
     return TableAndModel(Explainer(model, inputs, rules, shared_rules=True), "T", "M")
 
 
@@ -76,8 +76,8 @@ def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
 def test_protected_columns_list_their_witnesses(monkeypatch):
     data, model = people()
     inputs = data.drop(columns="sex").reset_index(drop=True)
-    bench = bench_of(model, inputs, rules=replace(RULES, protected=["age"]))
-    monkeypatch.setattr(loading, "shared_example", lambda *_: bench)
+    loaded = loaded_of(model, inputs, rules=replace(RULES, protected=["age"]))
+    monkeypatch.setattr(loading, "shared_example", lambda *_: loaded)
     page = finish(audit_page())
     flagged = Summary(explainer(), audited()).flagged
     assert any("proxies" in note for note in texts(page, "note"))
@@ -118,7 +118,7 @@ def test_work_stops_when_it_is_no_longer_wanted(ending, monkeypatch):
         return above_seven(rows)
 
     audit = Audit(
-        AuditPlan(opening(), {}, AuditScope(), (bench_of(waiting, grid().head(10)),), ("key",))
+        AuditPlan(opening(), {}, AuditScope(), (loaded_of(waiting, grid().head(10)),), ("key",))
     )
     audit.start(gone)
     (started,), thread = audit.runs, audit._thread

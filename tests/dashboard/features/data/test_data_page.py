@@ -226,11 +226,11 @@ def test_one_hot_groups_are_shown_and_can_be_corrected(give_model):
     assert page.multiselect(key="group_0").value == flags
 
     page = run(page.multiselect(key="group_0").set_value([]))
-    assert session_of(page).uploads.bench.explainer.one_hot == {}
+    assert session_of(page).uploads.loaded.explainer.one_hot == {}
     page.multiselect(key="group_flags").set_value(flags[:2])
     page.text_input(key="group_name").set_value("work")
     page = run(page.button(key="add_group").click())
-    assert session_of(page).uploads.bench.explainer.one_hot == {"work": flags[:2]}
+    assert session_of(page).uploads.loaded.explainer.one_hot == {"work": flags[:2]}
 
 
 def test_a_row_that_the_model_refuses_leaves_the_others_in_reach(give_model):
@@ -245,7 +245,7 @@ def test_a_row_that_the_model_refuses_leaves_the_others_in_reach(give_model):
 def test_the_row_table_pages_and_finds_ids(monkeypatch):
     monkeypatch.setattr(row_picker, "PAGE_ROWS", 50)
     page = go(trained(with_table()))
-    finder = session_of(page).uploads.bench.finder
+    finder = session_of(page).uploads.loaded.finder
     assert finder.find("00075").tolist() == [5]
     page.session_state["rows_page_120"] = 3
     listed = run(page.button(key="row").click()).dataframe[0].value

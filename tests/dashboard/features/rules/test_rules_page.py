@@ -65,7 +65,7 @@ def test_a_combination_from_lists_reaches_the_answer_the_link_and_no_other_visit
         run(page.selectbox(key="example").select("loan")).selectbox(key="example").select("tennis")
     )
     assert link_of(page) == copied
-    monkeypatch.setattr(row_picker, "choose", lambda bench, rows, key: int(rows[0]))
+    monkeypatch.setattr(row_picker, "choose", lambda loaded, rows, key: int(rows[0]))
     page = run(visit(page, RULES).button(key="breaches_0").click())
     assert texts(page, "headline")[0].startswith("This row itself breaks")
 

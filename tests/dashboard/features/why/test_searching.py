@@ -84,9 +84,9 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
 
     def ask():
         waiting.add(threading.get_ident())
-        return bench.answer(0, (), None, LONG)
+        return loaded.answer(0, (), None, LONG)
 
-    bench = TableAndModel(Explainer(**given | {"model": model}))
+    loaded = TableAndModel(Explainer(**given | {"model": model}))
     with ThreadPoolExecutor(2) as pool:
         left = pool.submit(leaves.run, ask)
         stayed = pool.submit(CancelToken().run, ask)
@@ -94,15 +94,15 @@ def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
         left.result()
     assert stayed.result().exact
     assert stayed.result().to_dict() == explainer_of_loan().why(0).to_dict()
-    assert bench.answer(0, (), None, LONG) is stayed.result()
+    assert loaded.answer(0, (), None, LONG) is stayed.result()
 
 
 def test_an_answer_that_was_cut_short_by_abandoning_is_not_kept(monkeypatch):
-    bench, token = TableAndModel(explainer_of_loan()), CancelToken()
+    loaded, token = TableAndModel(explainer_of_loan()), CancelToken()
     monkeypatch.setattr(Explainer, "why", lambda *_, **__: token.cancel())
     with pytest.raises(CancelledError):
-        token.run(lambda: bench.answer(0, (), None, LONG))
-    assert bench._answers.values() == []
+        token.run(lambda: loaded.answer(0, (), None, LONG))
+    assert loaded._answers.values() == []
 
 
 @pytest.mark.parametrize(
@@ -140,14 +140,14 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
 
 @pytest.mark.parametrize(("row", "edits"), [(0, ()), (3, ()), (200, (("sex", "male"),))])
 def test_the_verdicts_that_come_with_an_answer_are_the_models_own(row, edits):
-    bench = loading.shared_example("penguins", "forest")
-    bench.forget_answers()
-    case = answers.answer_question(Question("penguins", "forest", row, edits=edits), bench, LONG)
+    loaded = loading.shared_example("penguins", "forest")
+    loaded.forget_answers()
+    case = answers.answer_question(Question("penguins", "forest", row, edits=edits), loaded, LONG)
     best = case.answer.contrasts[case.answer.best].instead
-    assert len(bench._verdicts.values()) == 2
-    assert case.verdict == bench.explainer.verdict(case.values)
-    assert case.verdict_after(best) == bench.explainer.verdict({**case.values, **best})
-    assert len(bench._verdicts.values()) == 2
+    assert len(loaded._verdicts.values()) == 2
+    assert case.verdict == loaded.explainer.verdict(case.values)
+    assert case.verdict_after(best) == loaded.explainer.verdict({**case.values, **best})
+    assert len(loaded._verdicts.values()) == 2
 
 
 def test_alarms_ring_in_their_order_unless_cancelled():

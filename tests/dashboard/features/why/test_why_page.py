@@ -116,9 +116,9 @@ def test_empty_cells_stay_empty_until_filled():
 
 
 def test_the_row_table_filters_by_prediction_and_by_mistake():
-    bench = loading.shared_example("german-credit", "tree")
-    predicted = bench.explainer.predictions()
-    wanted = predicted.index[(predicted == "declined") & (bench.recorded == "approved")]
+    loaded = loading.shared_example("german-credit", "tree")
+    predicted = loaded.explainer.predictions()
+    wanted = predicted.index[(predicted == "declined") & (loaded.recorded == "approved")]
     page = run(open_page(model="tree").button(key="row").click())
     page.selectbox(key="predicted_german-credit").select("declined")
     page = run(page.toggle(key="wrong_german-credit").set_value(True))

@@ -72,6 +72,6 @@ def test_a_ready_question_is_proved_linked_and_drawn_whole(key):
     shown = world_views.worlds_to_show(answer, next(iter(world_views.findings(answer)), None))
     for world_view, layout in zip(shown, layouts(shown), strict=True):
         assert {*layout.routes} == {*world_view.model.graph.edges}
-        assert all(layout.places[a][0] < layout.places[b][0] for a, b in layout.routes)
+        assert all(layout.coordinates[a][0] < layout.coordinates[b][0] for a, b in layout.routes)
     if key == "5.2":
         go.Figure(world_figure(world_view, layout).to_dict())

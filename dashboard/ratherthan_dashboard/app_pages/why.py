@@ -5,14 +5,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import header, top_bar
-from ratherthan_dashboard.features.why import (
-    advice,
-    deciding_rule,
-    other_scores,
-    reasons,
-    summary,
-    what_if,
-)
+from ratherthan_dashboard.features.why import advice, extras, reasons, summary, what_if
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, searching

@@ -26,14 +26,14 @@ SWEEPS = 3
 class GraphLayout:
     """Each node's layer and its way down, from 0 to 1; each edge's route; the height in rows."""
 
-    positions: dict[Node, tuple[int, float]]
+    coordinates: dict[Node, tuple[int, float]]
     routes: dict[tuple[str, str], list[Node]]
     layers: int
     rows: float
 
     @property
     def names(self) -> list[str]:
-        return [node for node in self.positions if isinstance(node, str)]
+        return [node for node in self.coordinates if isinstance(node, str)]
 
 
 def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> GraphLayout:
@@ -101,9 +101,9 @@ def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> GraphLayout
             for layer in sweep:
                 layer.sort(key=lambda n: fmean(map(down.__getitem__, neighbours[n] or [n])))
                 down |= _spread(layer)
-    positions = {node: (at, down[node]) for at, layer in enumerate(layers) for node in layer}
+    coordinates = {node: (at, down[node]) for at, layer in enumerate(layers) for node in layer}
     return GraphLayout(
-        positions, routes, len(layers), max(sum(map(_height, each)) for each in layers)
+        coordinates, routes, len(layers), max(sum(map(_height, each)) for each in layers)
     )
 
 

@@ -65,7 +65,7 @@ def world_figure(world_view: WorldView, layout: GraphLayout) -> go.Figure:
     height = max(round(layout.rows * (box + ABOVE)), LEAST_HEIGHT) + ABOVE // 2
     at = {
         node: (layer, ABOVE // 2 + down * (height - ABOVE // 2 - 2))
-        for node, (layer, down) in layout.positions.items()
+        for node, (layer, down) in layout.coordinates.items()
     }
     roles = {name: world_view.roles.get(name, "") for name in labels}
     words = {

@@ -90,8 +90,10 @@ def decisive_sets(
     sets = both.to_fact if reverse else both.to_surrogate
     proved_to = both.to_fact_proved_to if reverse else both.to_surrogate_proved_to
     tooltip = "The search could not prove that every one of these differences is needed."
-    unproved = f'<span class="rt-tags"><span class="rt-tag" title="{tooltip}">'
- "not proved minimal</span></span>"
+    unproved = (
+        f'<span class="rt-tags"><span class="rt-tag" title="{tooltip}">'
+        "not proved minimal</span></span>"
+    )
     buttons = []
     for index in indices:
         columns = sets[index]

@@ -19,9 +19,8 @@ from ratherthan_dashboard.reports.why import MOST_BARS, MOST_WAYS
 from ratherthan_dashboard.sections import causal as sections
 from ratherthan_dashboard.sections.section import Part, Section, Table, left_out, styled
 from ratherthan_dashboard.sections.why import BARS_TITLE, GRAPH_TITLE
-from ratherthan_dashboard.work.causal import world_views
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
-from ratherthan_dashboard.work.causal.world_views import WorldView, findings
+from ratherthan_dashboard.work.causal.world_views import WorldView, findings, worlds_to_show
 from ratherthan_dashboard.work.focus import best_few
 
 MOST_VARIABLES = 60

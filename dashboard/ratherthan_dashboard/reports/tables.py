@@ -14,6 +14,7 @@ Offered = dict[str, Callable[[], pd.DataFrame]]
 
 def of_answer(answer: Answer) -> Offered:
     """Offer one decision's ways and scores."""
+
     def ways() -> pd.DataFrame:
         return _from_one(answer.to_frame(), "contrast").assign(exact=answer.exact)
 
@@ -38,6 +39,7 @@ def of_comparison(both: Comparison | ModelComparison) -> Offered:
 
 def of_causes(answer: CausalAnswer[Any]) -> Offered:
     """Offer a causal answer's findings, and the value of every variable."""
+
     def values() -> pd.DataFrame:
         worlds = {"label": answer.labels, "value": answer.world, "other": answer.other_world}
         columns = {name: pd.Series(world, dtype=object) for name, world in worlds.items() if world}

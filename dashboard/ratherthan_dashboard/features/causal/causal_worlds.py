@@ -18,10 +18,16 @@ from ratherthan_dashboard.rendering.causal_markup import key
 from ratherthan_dashboard.sections import causal as sections
 from ratherthan_dashboard.sections.why import GRAPH_TITLE
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.causal import world_views
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
-from ratherthan_dashboard.work.causal.world_views import EQUATION, HERE, THERE, Item, WorldView
+from ratherthan_dashboard.work.causal.world_views import (
+    EQUATION,
+    HERE,
+    THERE,
+    Item,
+    WorldView,
+    worlds_to_show,
+)
 
 VIEWS = {"": "Both cases", HERE: "Undo it here", THERE: "Undo it there"}
 NARROW_LAYERS = 4

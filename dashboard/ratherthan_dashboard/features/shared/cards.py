@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup, escape
 
+from ratherthan import RatherThanError
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections.section import Part, Section
 from ratherthan_dashboard.ui import controls
-
+from ratherthan_dashboard.ui.searching import BackgroundSearch
 
 T = TypeVar("T")
 

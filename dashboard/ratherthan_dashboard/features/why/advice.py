@@ -6,8 +6,8 @@ import streamlit as st
 
 from ratherthan import Advice, Explainer
 from ratherthan.wording import listed, split_label, value_text
+from ratherthan_dashboard.features.shared import cards
 from ratherthan_dashboard.features.why import what_if
-from ratherthan_dashboard.features.why.extras import when_found
 from ratherthan_dashboard.rendering import advice_markup, markup
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import Extras

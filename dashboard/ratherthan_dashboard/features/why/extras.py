@@ -4,10 +4,13 @@ The last two take a second or so, and are worked out only when opened.
 """
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from ratherthan import BesideShap, GroupScores, RatherThanError
+from ratherthan import BesideShap, DecidingRule, GroupScores, RatherThanError
+from ratherthan_dashboard.features.shared import cards
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import advice_markup, markup
+from ratherthan_dashboard.sections.why import RULE_TITLE
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls, searching
 from ratherthan_dashboard.work.answers import AnsweredQuestion

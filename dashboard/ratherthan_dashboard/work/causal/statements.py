@@ -15,6 +15,7 @@ SIGNS = {"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"}
 
 class VariableTest(NamedTuple):
     """A variable compared with a value, by one of `SIGNS`."""
+
     name: str
     sign: str
     value: Any

@@ -1,6 +1,8 @@
 """Examples that work offline: a table, readable labels, and models trained from a seed.
 
->>> example = EXAMPLES["german-credit"]
+`EXAMPLES` maps each name to its `Example`. `gallery` has causal models with questions about them.
+
+>>> example = EXAMPLES["loan"]
 >>> answer = example.explainer(example.train()).why(example.first_row)
 >>> answer.fact, answer.foil
 ('declined', 'approved')

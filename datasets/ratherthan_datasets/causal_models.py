@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 Entry = dict[str, Any]
 
 
-class Described(NamedTuple):
+class GalleryModel(NamedTuple):
     """A model with its title, and what it is about."""
 
     title: str
@@ -19,6 +19,7 @@ class Described(NamedTuple):
 
     @property
     def spec(self) -> dict[str, Any]:
+        """The model as `CausalModel.from_dict` takes it."""
         return {"version": 1, "variables": self.variables}
 
 
@@ -57,36 +58,36 @@ _VALVE = {"S": _variable("Valve", "'shut' if R == 'on' else 'open'", ("shut", "o
 _VOTERS = ("Ana", "Ben", "Chloe", "Dev", "Emma", "Farid", "Grace")
 
 
-def _planner(joint: str) -> dict[str, Entry]:
+def _planner(connective: str) -> dict[str, Entry]:
     return {
         **{f"G{number}": _variable(f"Goal {number} is set") for number in (1, 2, 3)},
         **{f"P{number}": _variable(f"Condition {number} is met") for number in (1, 2)},
-        "A1": _variable("Action 1 is chosen", f"(G1 {joint} G3) and P1"),
-        "A2": _variable("Action 2 is chosen", f"(G2 {joint} G3) and P2"),
-        "A3": _variable("Action 3 is chosen", f"(G2 {joint} G3) and not P2"),
+        "A1": _variable("Action 1 is chosen", f"(G1 {connective} G3) and P1"),
+        "A2": _variable("Action 2 is chosen", f"(G2 {connective} G3) and P2"),
+        "A3": _variable("Action 3 is chosen", f"(G2 {connective} G3) and not P2"),
     }
 
 
 MODELS = {
-    "arthropods": Described(
+    "arthropods": GalleryModel(
         "Arthropod classifier",
         "A classifier names a spider, beetle, bee or fly from five features of an image. Any other "
         "mix of features is Unknown.",
         {**_FEATURES, "O": _OUTPUT},
     ),
-    "annotated": Described(
+    "annotated": GalleryModel(
         "Annotated arthropods",
         "An image may come with an annotation. The check fails only when the annotation and the "
         "classifier name different animals.",
         _ANNOTATED,
     ),
-    "planner": Described(
+    "planner": GalleryModel(
         "Planner",
         "Action 1 serves goals 1 and 3, and needs condition 1. Action 2 serves goals 2 and 3, and "
         "needs condition 2. Action 3 brings condition 2 about.",
         _planner("or"),
     ),
-    "changed-equation": Described(
+    "changed-equation": GalleryModel(
         "Changed equation",
         "An alarm shuts a valve. At first either of two sensors raised it; in the later model "
         "only the main sensor does.",
@@ -97,7 +98,7 @@ MODELS = {
             **_VALVE,
         },
     ),
-    "rocks": Described(
+    "rocks": GalleryModel(
         "Rock throwing",
         "Suzy and Billy each aim a rock at a bottle. Neither ever misses, but Suzy's rock gets "
         "there first.",
@@ -109,7 +110,7 @@ MODELS = {
             "BS": _variable("Bottle shatters", "SH or BH"),
         },
     ),
-    "fire": Described(
+    "fire": GalleryModel(
         "Forest fire",
         "Lightning or a dropped match is each enough to set the forest alight.",
         {
@@ -118,7 +119,7 @@ MODELS = {
             "FF": _variable("Forest burns", "L or MD"),
         },
     ),
-    "voting": Described(
+    "voting": GalleryModel(
         "Voting",
         "Seven members vote on a motion, which needs four in favour.",
         {
@@ -132,7 +133,7 @@ MODELS = {
             ),
         },
     ),
-    "orders": Described(
+    "orders": GalleryModel(
         "Order handling",
         "An order ships once it is released and packed. Overdue invoices fail the credit check, "
         "though a regular customer may have one. A new customer's large order needs a manager's "
@@ -171,17 +172,17 @@ MODELS = {
         },
     ),
     # The rest are variants, which only particular questions open.
-    "fallback": Described(
+    "fallback": GalleryModel(
         "Arthropods with a fallback",
         "Where the features fit no animal, the output is the annotation.",
         {**_ANNOTATED, "O": _variable("Output", f"{_RECOGNISED} else A", _KINDS)},
     ),
-    "strict-planner": Described(
+    "strict-planner": GalleryModel(
         "Planner, both goals needed",
         "As the planner, but an action is chosen only when both of its goals are set.",
         _planner("and"),
     ),
-    "later-equation": Described(
+    "later-equation": GalleryModel(
         "Changed equation, later",
         "An alarm shuts a valve, and only the main sensor raises it.",
         {

@@ -28,7 +28,10 @@ class Trained:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Example(ABC):
-    """A table to ask about. `labels` names every column but the target."""
+    """A table to ask about, with models and rules for it. `EXAMPLES` holds them by name.
+
+    `labels` names every column but the `target`, and `first_row` is the row that opens first.
+    """
 
     name: str
     title: str
@@ -59,7 +62,19 @@ class Example(ABC):
 
     @abstractmethod
     def table(self) -> pd.DataFrame:
-        """Return a new copy of the rows, numbered from 0, with the target last."""
+        """Load the table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A new copy of the rows, numbered from 0, with the target last.
+
+        Examples
+        --------
+        >>> from ratherthan_datasets import EXAMPLES
+        >>> list(EXAMPLES["tennis"].table().columns)
+        ['Outlook', 'Humidity', 'Wind', 'Play']
+        """
 
     @abstractmethod
     def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained: ...
@@ -67,10 +82,25 @@ class Example(ABC):
     def train(self, model_key: str | None = None) -> Trained:
         """Train one of `models`. Every call gives the same model.
 
+        Parameters
+        ----------
+        model_key : str, optional
+            A key of `models`; by default the first.
+
+        Returns
+        -------
+        Trained
+
         Raises
         ------
         ModelError
             If the example has no such model.
+
+        Examples
+        --------
+        >>> from ratherthan_datasets import EXAMPLES
+        >>> EXAMPLES["tennis"].train("tree").model.classes_.tolist()
+        ['No', 'Yes']
         """
         if model_key is None:
             model_key = next(iter(self.models))
@@ -85,7 +115,27 @@ class Example(ABC):
         return self._train(model_key, inputs, outcomes)
 
     def explainer(self, trained: Trained, rules: Rules | None = None) -> Explainer:
-        """Return an explainer over the whole table, under `rules` or else the example's own."""
+        """Build an explainer over the whole table.
+
+        Parameters
+        ----------
+        trained : Trained
+            As `train` returns it.
+        rules : Rules, optional
+            By default, the example's own.
+
+        Returns
+        -------
+        Explainer
+
+        Examples
+        --------
+        >>> from ratherthan_datasets import EXAMPLES
+        >>> tennis = EXAMPLES["tennis"]
+        >>> answer = tennis.explainer(tennis.train()).why(tennis.first_row)
+        >>> answer.fact, answer.foil
+        ('Yes', 'No')
+        """
         from ratherthan import Explainer
 
         inputs = self.table().drop(columns=self.target)

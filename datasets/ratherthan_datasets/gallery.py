@@ -11,8 +11,11 @@ Events = Mapping[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Ready:
-    """A question. With `known`, the variables whose values a listener has, it asks for an
-    explanation; `lacks` names the equations that they do not have."""
+    """A question about `model`, a key of `MODELS`.
+
+    With `known`, the variables whose values a listener has, it asks for an explanation. `lacks`
+    names the equations that the listener does not have.
+    """
 
     title: str
     model: str
@@ -28,10 +31,12 @@ class Ready:
 
 
 def _image(*features: Any) -> Events:
+    """Return an arthropod's context: legs, stinger, eyes, compound eyes, wings, annotation."""
     return dict(zip("LSECWA", features, strict=False))
 
 
 def _plan(*true: str) -> Events:
+    """Return a planner's context in which only these goals and conditions are true."""
     return {name: name in true for name in ("G1", "G2", "G3", "P1", "P2")}
 
 

@@ -13,16 +13,32 @@ from ratherthan.language.tree import Expression
 
 
 def evaluate_arrays(expression: Expression, values: Values) -> Array:
-    """The expression on arrays, or single values, that broadcast together.
+    """Evaluate an expression on whole columns.
 
-    Empty results are NaN among numbers and None among other values.
+    Parameters
+    ----------
+    expression : Expression
+        As `parse` returns it.
+    values : mapping
+        An array, list or single value for each name. They must broadcast together.
+
+    Returns
+    -------
+    numpy.ndarray
+        Empty results are NaN among numbers and None among other values.
+
+    Examples
+    --------
+    >>> from ratherthan.language import parse
+    >>> evaluate_arrays(parse("amount / term"), {"amount": 1200, "term": [24, 0]})
+    array([50., nan])
     """
     with np.errstate(all="ignore"):
         return np.asarray(fold(expression, values, _read, _OPERATIONS))
 
 
 def holds_arrays(expression: Expression, values: Values) -> Bools:
-    """Where the expression is true as a condition."""
+    """Say where the expression is true as a condition."""
     return np.asarray(_truth(evaluate_arrays(expression, values)))
 
 

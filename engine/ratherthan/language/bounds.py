@@ -1,4 +1,4 @@
-"""Evaluation on boxes: what an expression may give while each name ranges over an interval.
+"""Interval arithmetic: what an expression may give while each name ranges over an interval.
 
 Only numbers and empty values are known here, so text must be coded as numbers first. On a single
 point the bounds are the value itself. A condition gives 0 to 1: its low end says that it must
@@ -120,11 +120,12 @@ def _folded(ends: Callable[[Bounds, Bounds], tuple[Any, Any]]) -> Callable[..., 
     return lambda *operands: reduce(_arithmetic(ends), operands)
 
 
-def _rising(function: np.ufunc) -> Callable[..., Bounds]:
+def _monotone(function: np.ufunc) -> Callable[..., Bounds]:
     return _folded(lambda a, b: (function(a.low, b.low), function(a.high, b.high)))
 
 
 def _corners(function: np.ufunc, left: Bounds, right: Bounds) -> tuple[Any, Any]:
+    """Bound a product or quotient by its values at the operands' ends."""
     corners = [function(first, second) for first in left[:2] for second in right[:2]]
     low, high = reduce(np.minimum, corners), reduce(np.maximum, corners)
     # A corner such as 0 times infinity has no value, and so bounds nothing.
@@ -170,12 +171,12 @@ _OPERATIONS: Operations = {
     ">": lambda left, right: _below(np.less, right, left),
     ">=": lambda left, right: _below(np.less_equal, right, left),
     "in": _among,
-    "+": _rising(np.add),
+    "+": _monotone(np.add),
     "neg": _arithmetic(lambda operand: (-operand.high, -operand.low)),
     "*": _folded(lambda left, right: _corners(np.multiply, left, right)),
     "/": _arithmetic(_divide),
-    "min": _rising(np.minimum),
-    "max": _rising(np.maximum),
+    "min": _monotone(np.minimum),
+    "max": _monotone(np.maximum),
     "abs": _arithmetic(_abs),
     "round": _arithmetic(_round),
     "if": _choose,

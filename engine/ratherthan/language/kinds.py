@@ -1,4 +1,4 @@
-"""Refuses, before any evaluation, what can only be a slip: unknown names and misused text."""
+"""Type checking: refuse unknown names and misused text before anything is evaluated."""
 
 import difflib
 import textwrap
@@ -21,12 +21,12 @@ Kind = typing.Literal["number", "text", "mixed"]
 
 
 def kind_of(values: Iterable[object]) -> Kind:
-    """What a domain holds. True and False count as numbers."""
+    """Say whether values are numbers, texts or a mix. True and False count as numbers."""
     return _common("number" if is_number(value) else "text" for value in values)
 
 
 def check(expression: Expression, kinds: Mapping[str, Kind], *, condition: bool = False) -> Kind:
-    """The kind of the expression's value, given the kind of every name that it may use.
+    """Return the kind of the expression's value, given the kind of every name that it may use.
 
     Raises
     ------

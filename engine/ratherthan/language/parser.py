@@ -35,12 +35,28 @@ _TOO_DEEP = f"The expression is nested more than {MAX_DEPTH} deep."
 
 
 def parse(text: str, *, lookups: Collection[str] = ()) -> Expression:
-    """Read an expression. `lookups` are the functions that may be called on a bare name.
+    """Read an expression. docs/expressions.md has the syntax.
+
+    Parameters
+    ----------
+    text : str
+        The expression.
+    lookups : collection of str
+        The functions that may be called on a bare name, such as "changed".
+
+    Returns
+    -------
+    Expression
 
     Raises
     ------
     ExpressionError
         If the text is not an expression, or is too long or too deeply nested.
+
+    Examples
+    --------
+    >>> parse("age >= 18")
+    Apply(operator='>=', operands=(Name(name='age'), Literal(value=18)))
     """
     if not isinstance(text, str):
         raise ExpressionError(f"An expression must be text, not {type(text).__name__}.")
@@ -73,35 +89,39 @@ def _joined(operator: Operator, operands: list[Expression]) -> Expression:
 
 
 class _Parser:
+    """Consumes tokens from the end of a reversed list. Each method reads one form of the syntax."""
+
     def __init__(self, tokens: list[Token], lookups: Collection[str]) -> None:
-        self.waiting = tokens[::-1]
+        self.tokens = tokens[::-1]
         self.lookups = lookups
         self.depth = 0
 
     @property
     def next(self) -> Token:
-        return self.waiting[-1]
+        return self.tokens[-1]
 
     def take(self, *texts: str) -> str | None:
-        return self.waiting.pop().text if self.next.text in texts else None
+        """Consume and return the next token's text if it is one of these."""
+        return self.tokens.pop().text if self.next.text in texts else None
 
     def expect(self, text: str, cause: str) -> None:
         if self.take(text) is None:
-            raise self.next.refusal(cause)
+            raise self.next.error(cause)
 
     def expression(self, loosest: int = CHOICE) -> Expression:
-        """The longest expression whose operators bind at least as tightly as `loosest`."""
+        """Read the longest expression whose operators bind at least as tightly as `loosest`."""
         self.depth += 1
         # One level of the tree takes two calls when it is in brackets.
         if self.depth > 2 * MAX_DEPTH:
             raise ExpressionError(_TOO_DEEP)
         left = self.operand(loosest)
         while (level := PRECEDENCE.get(self.next.text, -1)) >= loosest:
-            left = self.run(left, level)
+            left = self.operator_run(left, level)
         self.depth -= 1
         return left
 
-    def run(self, first: Expression, level: int) -> Expression:
+    def operator_run(self, first: Expression, level: int) -> Expression:
+        """Read what follows `first` at one level of precedence, as a single flat node."""
         if level == CHOICE:
             return self.choice(first)
         if level == COMPARISON:
@@ -137,10 +157,10 @@ class _Parser:
         negated = self.take("not")
         self.expect("in", "'not' after a value must be followed by 'in'")
         if not (opener := self.take(*_CLOSERS)):
-            raise self.next.refusal("'in' takes a list, such as ['a', 'b']")
+            raise self.next.error("'in' takes a list, such as ['a', 'b']")
         test = Apply("in", (value, *self.items(_CLOSERS[opener])))
         if PRECEDENCE.get(self.next.text, -1) >= COMPARISON:
-            raise self.next.refusal("put the 'in' test in brackets")
+            raise self.next.error("put the 'in' test in brackets")
         return Apply("not", (test,)) if negated else test
 
     def items(self, closer: str) -> list[Expression]:
@@ -153,7 +173,7 @@ class _Parser:
         return items
 
     def operand(self, loosest: int) -> Expression:
-        token = self.waiting.pop()
+        token = self.tokens.pop()
         match token.text:
             case "not" if loosest <= NOT:
                 return Apply("not", (self.expression(NOT),))
@@ -168,7 +188,7 @@ class _Parser:
                 self.expect(")", "a closing bracket should come here")
                 return inner
         if token.atom is None:
-            raise token.refusal("a name, a number or a quoted text should come here")
+            raise token.error("a name, a number or a quoted text should come here")
         if isinstance(token.atom, Name) and self.take("("):
             return self.call(token)
         return token.atom
@@ -176,7 +196,7 @@ class _Parser:
     def call(self, function: Token) -> Expression:
         name = function.text
         if name not in FUNCTIONS and name not in self.lookups:
-            raise function.refusal(f"the functions are {', '.join([*FUNCTIONS, *self.lookups])}")
+            raise function.error(f"the functions are {', '.join([*FUNCTIONS, *self.lookups])}")
         items = self.items(")")
         match name, items:
             case ("min" | "max", [_, _, *_]) | ("abs" | "round", [_]):

@@ -1,4 +1,4 @@
-"""Tree to text that reads back as the same tree."""
+"""Write an expression as text that parses back to the same tree."""
 
 import re
 from collections.abc import Mapping
@@ -19,18 +19,35 @@ COMPARISON_WORDS: Mapping[Operator, str] = {
 
 
 def quote_name(name: str) -> str:
-    """The name as an expression spells it: in backticks unless it is a plain word."""
+    """Spell a name as expressions do: in backticks unless it is a plain word."""
     if re.fullmatch(WORD, name) and name not in KEYWORDS and name not in CONSTANTS:
         return name
     return "`" + name.replace("`", "``") + "`"
 
 
 def to_text(expression: Expression) -> str:
-    """The expression, with the brackets that its tree needs."""
+    """Write an expression as text.
+
+    Parameters
+    ----------
+    expression : Expression
+        As `parse` returns it.
+
+    Returns
+    -------
+    str
+        With only the brackets that are needed.
+
+    Examples
+    --------
+    >>> to_text(parser.parse("(a*b)+(c)"))
+    'a * b + c'
+    """
     return _text(expression, parser.CHOICE)
 
 
 def _text(node: Expression, loosest: int) -> str:
+    """Write a node, in brackets if it binds more loosely than `loosest`."""
     match node:
         case Literal(value):
             return repr(value)
@@ -43,6 +60,7 @@ def _text(node: Expression, loosest: int) -> str:
 
 
 def _applied(node: Apply) -> tuple[str, int]:
+    """Return an operator's text, and its level of precedence."""
     operator, (first, *rest) = node.operator, node.operands
     if operator in parser.FUNCTIONS:
         return f"{operator}({', '.join(map(to_text, node.operands))})", parser.ATOM

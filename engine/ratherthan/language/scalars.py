@@ -27,31 +27,51 @@ def fold(node: Expression, values: Values, read: Callable[[Any], Any], table: Op
 
 
 def evaluate(expression: Expression, values: Values) -> Any:
-    """The expression's value. Arithmetic gives floats."""
+    """Evaluate an expression on single values.
+
+    Parameters
+    ----------
+    expression : Expression
+        As `parse` returns it.
+    values : mapping
+        The value of each name.
+
+    Returns
+    -------
+    bool, number, str or None
+        Arithmetic gives a float, or None where it has no result.
+
+    Examples
+    --------
+    >>> from ratherthan.language import parse
+    >>> evaluate(parse("amount / term"), {"amount": 1200, "term": 24})
+    50.0
+    """
     return fold(expression, values, _read, _OPERATIONS)
 
 
 def holds(expression: Expression, values: Values) -> bool:
-    """Whether the expression is true as a condition."""
+    """Say whether the expression is true as a condition."""
     return is_true(evaluate(expression, values))
 
 
 def operate(name: Operator, *operands: Any) -> Any:
-    """One operator on values that are None where they are empty."""
+    """Apply one operator to values that are None where they are empty."""
     return _OPERATIONS[name](*operands)
 
 
 def is_true(value: Any) -> bool:
-    """True and every number but zero hold. Text and empty values do not."""
+    """Say whether a value holds: True and every number but 0 do; text and None do not."""
     return value if isinstance(value, bool) else abs(as_number(value)) > 0
 
 
 def is_number(value: Any) -> bool:
+    """Say whether a value counts as a number in expressions, as True and False do."""
     return isinstance(value, (int, float, np.bool_, Real))
 
 
 def as_number(value: Any) -> float:
-    """The value for arithmetic and ordering: NaN for text and empty values."""
+    """Return a value for arithmetic and ordering: NaN for text and empty values."""
     return float(value) if is_number(value) else math.nan
 
 

@@ -1,4 +1,4 @@
-"""Cuts an expression's text into words, numbers, texts and signs."""
+"""Split an expression's text into words, numbers, quoted texts and signs."""
 
 import math
 import re
@@ -36,18 +36,20 @@ _SIGNS = "the arithmetic signs are + - * /, and a name with other signs goes in 
 
 
 class Token(NamedTuple):
+    """A piece of text and where it starts. `atom` is its node, if it is a name or a constant."""
+
     text: str
     start: int
     atom: Literal | Name | None = None
 
-    def refusal(self, cause: str) -> ExpressionError:
+    def error(self, cause: str) -> ExpressionError:
         shown = self.text if len(self.text) <= 30 else self.text[:30] + "..."
         where = f"Unexpected {shown!r} at character {self.start + 1}"
         return ExpressionError(f"{where if self.text else 'The expression ends early'}: {cause}.")
 
 
 def tokenise(text: str) -> list[Token]:
-    """The tokens, and last an empty one."""
+    """Return the tokens, followed by an empty one that marks the end."""
     return [*map(_token, _TOKEN.finditer(text)), Token("", len(text))]
 
 
@@ -64,11 +66,11 @@ def _token(found: re.Match[str]) -> Token:
             return Token(text, start, Literal(_ESCAPE.sub(_unescape, text[1:-1])))
         case "number":
             if len(text) > 400 or not math.isfinite(float(text)):
-                raise Token(text, start).refusal("the number is too large")
+                raise Token(text, start).error("the number is too large")
             whole = text.replace("_", "").isdigit()
             return Token(text, start, Literal(int(text) if whole else float(text)))
         case "stray":
-            raise Token(text, start).refusal(_HINTS.get(text, _SIGNS))
+            raise Token(text, start).error(_HINTS.get(text, _SIGNS))
     return Token(text, start)
 
 

@@ -1,4 +1,4 @@
-"""What an expression is made of."""
+"""The nodes of a parsed expression, and ways to look through them."""
 
 import typing
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ Expression = Literal | Name | Lookup | Apply
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
-    """Every node from left to right, each before its operands."""
+    """Yield every node from left to right, each before its operands."""
     waiting = [expression]
     while waiting:
         node = waiting.pop()
@@ -68,13 +68,30 @@ def walk(expression: Expression) -> Iterator[Expression]:
 
 
 def names(expression: Expression) -> tuple[str, ...]:
-    """The names that the expression reads, in order of first use."""
+    """List the names that an expression reads.
+
+    Parameters
+    ----------
+    expression : Expression
+        As `parse` returns it.
+
+    Returns
+    -------
+    tuple of str
+        In order of first use.
+
+    Examples
+    --------
+    >>> from ratherthan.language import parse
+    >>> names(parse("amount / `loan term` > amount"))
+    ('amount', 'loan term')
+    """
     read = (node.name for node in walk(expression) if isinstance(node, Name | Lookup))
     return tuple(dict.fromkeys(read))
 
 
 def compared_values(expression: Expression) -> Iterator[tuple[str, object]]:
-    """Each name with each constant that it is tested for, so that mistyped values can be caught."""
+    """Yield each name with each constant that it is tested for, to catch mistyped values."""
     for node in walk(expression):
         if isinstance(node, Apply) and node.operator in EQUALITIES:
             first, *others = node.operands

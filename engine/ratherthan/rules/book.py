@@ -1,18 +1,14 @@
 """Rules bound to one table: checked against it, and ready for any of its rows."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
-from ratherthan.arrays import Bools, Floats
+from ratherthan.arrays import Floats
 from ratherthan.language import (
     Apply,
     Expression,
-    ExpressionError,
     Literal,
     Lookup,
     Name,
@@ -22,7 +18,14 @@ from ratherthan.language import (
 )
 from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.row import RowRules
-from ratherthan.rules.types import LOOKUPS, Rule, Rules, RulesError, UnorderedError, new_values_read
+from ratherthan.rules.types import (
+    LOOKUPS,
+    Rule,
+    Rules,
+    UnorderedError,
+    naming_rule,
+    new_values_read,
+)
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.dates import holds_dates
 from ratherthan.tables.numeric import checked_limits
@@ -30,18 +33,36 @@ from ratherthan.tables.table import Row
 
 
 class Link(NamedTuple):
-    """A column that is recomputed. `column` is None if the model does not read it."""
+    """A column that a formula recomputes. `column` is its index, if the model reads it."""
 
     rule: Rule
     name: str
     column: int | None
     formula: Expression
     reads: tuple[str, ...]
-    sources: frozenset[int]  # the columns whose change sets it off, through other links too
+    sources: frozenset[int]  # the columns whose change recomputes it, through other links too
 
 
 class RuleBook:
-    """Holds `conditions` that forbid a version of a row, `links`, and limits on single columns.
+    """The rules of one table, checked against it and with their expressions coded as numbers.
+
+    Attributes
+    ----------
+    conditions
+        What forbids a version of a row, each with its rule. The rule is None for one added by
+        `requiring`. Limits on linked columns are here too, as they depend on other columns.
+    links
+        The recomputed columns, each after those that it reads.
+    held
+        The columns that never change directly, by index, with the rule that says so.
+    directions
+        The index of each column that moves one way only, and whether that way is up.
+    names
+        The columns that conditions and links read or set.
+    sources, coupled_columns
+        The columns whose change recomputes a link; and those with all that a condition reads.
+    counts_changes
+        Whether a condition reads the number of changes.
 
     Raises
     ------
@@ -53,7 +74,7 @@ class RuleBook:
         self.rules, self.reader, self.table = rules, reader, reader.table
         self.links: list[Link] = []
         for rule, formula in rules.formulas().items():
-            with _naming(rule):
+            with naming_rule(rule):
                 coded = reader.read(formula, rule.subject)
             reads, column = tuple(new_values_read(formula)), reader.index.get(rule.subject)
             self.links.append(Link(rule, rule.subject, column, coded, reads, self.moved_by(coded)))
@@ -65,7 +86,7 @@ class RuleBook:
         for rule in rules.limiting:
             index = reader.index.get(rule.subject)
             if rule.kind == "forbid" or (rule.kind != "links" and rule.subject in rules.links):
-                with _naming(rule):
+                with naming_rule(rule):
                     condition = parsed.get(rule) or self._as_condition(rule)
                     self.conditions.append((rule, reader.read(condition)))
             elif index is not None and rule.kind in ("fixed", "links"):
@@ -77,7 +98,7 @@ class RuleBook:
         self.has_required_condition = False
         self.labels = {name: rules.labels.get(name) or name for name in reader.index}
         self.relaxed: dict[frozenset[Rule], Any] = {}  # kept by the search for rules to relax
-        self._survey()
+        self._find_columns_read()
 
     def requiring(self, condition: str) -> Self:
         """Return a book that also forbids whatever fails a condition.
@@ -91,47 +112,56 @@ class RuleBook:
         book = copy.copy(self)
         book.conditions = [*self.conditions, (None, Apply("not", (required,)))]
         book.has_required_condition = True
-        book._survey()
+        book._find_columns_read()
         return book
 
     def for_row(self, row: Row) -> RowRules | None:
-        """Return the rules as they bear on one row; None if the domains say it all."""
+        """Return the rules as they apply to one row; None if they add nothing to the domains."""
         ranged = (self.reader.index.get(name) for name in self.rules.ranges)
         outside = any(index is not None and row.positions[index] == KEEP for index in ranged)
         acts = self.conditions or self.links or self.held or self.directions or self.rules.costs
         return RowRules(self, row) if acts or outside else None
 
+    def unchanged_values(self, row: Row) -> dict[Any, Any]:
+        """Return the code of each name and lookup that the rules read, where nothing changes."""
+        values: dict[Any, Any] = {N_CHANGES: 0}
+        for name in self.names:
+            code = self.reader.code(self.reader.own(row, name))
+            values |= {name: code, Lookup("actual", name): code, Lookup("changed", name): False}
+        return values
+
     def broken(self, row: Row) -> tuple[Rule, ...]:
         """Return the rules that forbid the row itself."""
         if not self.conditions:
             return ()
-        values = RowRules(self, row).unchanged
+        values = self.unchanged_values(row)
         return tuple(rule for rule, test in self.conditions if rule and holds(test, values))
 
     def permits(self, index: int, old: Any, new: Any) -> bool:
         """Say whether one column may change between two values, in its domain or not."""
         column, limits = self.table.columns[index], self.rules.ranges
-        if old == new or index in self.held:
-            return bool(old == new)
+        if old == new:
+            return True
+        if index in self.held:
+            return False
         if allowed := [column.read(end) for end in limits.get(column.name, ())]:
-            in_range = column.is_numeric and new is not None and allowed[0] <= new <= allowed[1]
-            if not (in_range or (not column.is_numeric and new in allowed)):
+            if column.is_numeric:
+                in_range = new is not None and allowed[0] <= new <= allowed[1]
+            else:
+                in_range = new in allowed
+            if not in_range:
                 return False
-        step = self.height(index, new) - self.height(index, old)
+        step = self.rank_of(index, new) - self.rank_of(index, old)
         return not any(step < 0 if up else step > 0 for i, up in self.directions if i == index)
 
-    def follow(self, frame: pd.DataFrame, row: Row) -> tuple[pd.DataFrame, Bools]:
-        """Recompute the links in versions of a row, and say which versions are not forbidden."""
-        return RowRules(self, row).follow(frame)
-
-    def height(self, index: int, value: Any) -> float:
-        """Place a value in its column's order. NaN, for one that has no place, may go anywhere."""
+    def rank_of(self, index: int, value: Any) -> float:
+        """Return a value's rank in its column's order; NaN, which no direction limits, if none."""
         order = self.reader.order(self.table.columns[index].name)
         if order is None:
             return self.reader.code(value)
         return order.index(value) if value in order else np.nan
 
-    def _survey(self) -> None:
+    def _find_columns_read(self) -> None:
         expressions = [*(test for _, test in self.conditions), *(k.formula for k in self.links)]
         read = [name for expression in expressions for name in names(expression)]
         self.counts_changes = N_CHANGES in read and not self.reader.has(N_CHANGES)
@@ -177,11 +207,3 @@ class RuleBook:
                 checked_limits(rule.subject, rule.setting)
             inside = Apply("and", (Apply(">=", (new, ends[0])), Apply("<=", (new, ends[1]))))
         return Apply("and", (moved, Apply("not", (inside,))))
-
-
-@contextmanager
-def _naming(rule: Rule) -> Iterator[None]:
-    try:
-        yield
-    except ExpressionError as error:
-        raise RulesError(f"In the rule “{rule}”: {error}") from None

@@ -1,4 +1,8 @@
-"""Judge whole boxes of changes by the rules, three-valued."""
+"""Judge whole boxes of changes by the rules, with interval arithmetic.
+
+A box gives each changed column a run of positions. It is allowed throughout, forbidden throughout,
+or undecided, in which case the search splits it.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -37,7 +41,7 @@ class Assessment(NamedTuple):
 
 
 def assess(rules: RowRules, spans: Spans, count: int, size: int) -> Assessment:
-    """Judge `count` boxes of changes to `size` columns. Those not in `spans` must be untangled."""
+    """Judge `count` boxes of changes to `size` columns. `spans` has all that are coupled."""
     book, columns = rules.book, rules.book.table.columns
     values = _values(rules, size)
     for index in book.coupled_columns.intersection(spans):

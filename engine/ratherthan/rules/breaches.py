@@ -23,7 +23,9 @@ def breaches(book: RuleBook) -> dict[Rule, "pd.Index[Any]"]:
     broken = {rule: holds_arrays(test, values) for rule, test in book.conditions if rule}
     for link in book.links:
         computed = evaluate_arrays(link.formula, values) * 1.0
-        broken[link.rule] = _is_far(reader.cells(link.name), values[link.name], computed)
+        broken[link.rule] = _differs_beyond_rounding(
+            reader.cells(link.name), values[link.name], computed
+        )
     for rule in book.rules.limiting:
         if rule.kind == "ranges":
             cells, at = reader.cells(rule.subject), reader.index.get(rule.subject)
@@ -39,7 +41,7 @@ def breaches(book: RuleBook) -> dict[Rule, "pd.Index[Any]"]:
     return {rule: index[np.broadcast_to(broken[rule], len(index))] for rule in rules}
 
 
-def _is_far(cells: "pd.Series[Any]", recorded: Floats, computed: Floats) -> Bools:
+def _differs_beyond_rounding(cells: "pd.Series[Any]", recorded: Floats, computed: Floats) -> Bools:
     """A recorded number may be rounded to its column's precision. An empty cell breaks nothing."""
     column = column_of(cells)
     step = 10.0**-column.decimals if isinstance(column, Numbers) else 0.0

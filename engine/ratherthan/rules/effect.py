@@ -1,4 +1,4 @@
-"""Find the rules that can have no effect on a model. Such a rule is usually a slip."""
+"""Find the rules that can have no effect on a model. Such a rule is usually a mistake."""
 
 from collections.abc import Iterator
 
@@ -21,9 +21,9 @@ def check_effect(book: RuleBook, *, shared: bool) -> None:
     RulesError
         Naming the first such rule, and why.
     """
-    for fault in _never_met(book):
+    if fault := next(_never_met(book), None):
         raise RulesError(fault)
-    for fault in () if shared else idle_rules(book):
+    if not shared and (fault := next(idle_rules(book), None)):
         raise RulesError(f"{fault} {_SHARED}")
 
 
@@ -51,6 +51,7 @@ def idle_rules(book: RuleBook) -> Iterator[str]:
 
 
 def _never_met(book: RuleBook) -> Iterator[str]:
+    """Say which conditions are false whatever values their columns take."""
     any_value = Bounds(np.float64(-np.inf), np.float64(np.inf), np.True_)
     unknown: dict[object, Bounds] = {}
     for name in book.names:

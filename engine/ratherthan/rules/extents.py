@@ -1,4 +1,4 @@
-"""Give each linked number a domain that holds all that its formula can give."""
+"""Widen the domain of each linked number, so that it holds whatever its formula can give."""
 
 import itertools
 from collections.abc import Collection, Mapping
@@ -13,24 +13,26 @@ from ratherthan.rules.book import Link, RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.tables.numeric import Computed, Numbers
 
-# Room for rows beyond the table; and, where a formula has no bounds, for all but the wildest.
-ROOM, ROOM_IF_UNBOUNDED = 16.0, 4096.0
+# A domain is this many times wider than its formula's range, for rows from outside the table. An
+# unbounded formula is first cut off at the second multiple of the column's largest value.
+WIDENING, WIDENING_IF_UNBOUNDED = 16.0, 4096.0
+# Splitting each operand by sign makes up to 3 ** operands boxes.
 MOST_SPLIT_BY_SIGN = 6
 
 
-def make_room(book: RuleBook, bent: Collection[int]) -> None:
-    """Replace the domains of the table's linked numbers.
+def make_room(book: RuleBook, transformed: Collection[int]) -> None:
+    """Replace the domains of the table's linked numbers by wider ones.
 
-    A pipeline may refuse the other sign in a `bent` column, so that gets no room across zero.
+    A pipeline may refuse the other sign in a `transformed` column, so that stays on its side of 0.
     """
     columns, reader = book.table.columns, book.reader
     for link, (low, high) in _extents(book, {}).items():
         if link.column is not None and columns[link.column].is_numeric:
-            ends = reader.marks(link.name)
-            widest = ROOM_IF_UNBOUNDED * max(np.abs(ends).max(initial=0), 1)
+            ends = reader.extremes(link.name)
+            widest = WIDENING_IF_UNBOUNDED * max(np.abs(ends).max(initial=0), 1)
             ends = np.append(ends, [-widest if low == -LARGEST else low])
             ends = np.append(ends, [widest if high == LARGEST else high])
-            factors = [ROOM, 1 / ROOM if link.column in bent else -ROOM]
+            factors = [WIDENING, 1 / WIDENING if link.column in transformed else -WIDENING]
             ends = np.outer(ends.clip(-1e290, 1e290), factors)
             cells = reader.cells(link.name)
             columns[link.column] = Computed(cells, np.nanmin(ends), np.nanmax(ends))
@@ -49,12 +51,15 @@ def has_room(rules: RowRules) -> bool:
 
 
 def _extents(book: RuleBook, own: Mapping[str, float]) -> dict[Link, tuple[float, float]]:
-    marks = {name: np.append(book.reader.marks(name), own.get(name, [])) for name in book.names}
+    """Bound each link's formula, over the table's values and a row's `own`."""
+    extremes = {
+        name: np.append(book.reader.extremes(name), own.get(name, [])) for name in book.names
+    }
     extents = {}
     for link in book.links:
         read = [*dict.fromkeys(n for n in walk(link.formula) if isinstance(n, Name | Lookup))]
         # A divisor that may be zero has no bounds, but its parts on either side have.
-        parts = [_by_sign(marks[node.name], len(read) <= MOST_SPLIT_BY_SIGN) for node in read]
+        parts = [_by_sign(extremes[node.name], len(read) <= MOST_SPLIT_BY_SIGN) for node in read]
         boxes = np.array(list(itertools.product(*parts))).reshape(-1 if read else 1, len(read), 2)
         values: dict[Any, Bounds] = {}
         for node, (low, high) in zip(read, boxes.transpose(1, 2, 0), strict=True):
@@ -70,11 +75,12 @@ def _extents(book: RuleBook, own: Mapping[str, float]) -> dict[Link, tuple[float
         extents[link] = float(least), float(most)
         # A computed value may come as near to zero as it likes.
         beside_zero = [tiny for tiny in (-5e-324, 0.0, 5e-324) if least <= tiny <= most]
-        marks[link.name] = np.append(marks[link.name], [least, most, *beside_zero])
+        extremes[link.name] = np.append(extremes[link.name], [least, most, *beside_zero])
     return extents
 
 
-def _by_sign(marks: Floats, apart: bool) -> list[tuple[float, float]]:
-    marks = marks[~np.isnan(marks)]
-    parts = [marks[np.sign(marks) == sign] for sign in (-1, 0, 1)] if apart else [marks]
+def _by_sign(extremes: Floats, apart: bool) -> list[tuple[float, float]]:
+    """Return the intervals that cover the values: one for each sign if `apart`, or else one."""
+    extremes = extremes[~np.isnan(extremes)]
+    parts = [extremes[np.sign(extremes) == sign] for sign in (-1, 0, 1)] if apart else [extremes]
     return [(part.min(), part.max()) for part in parts if len(part)] or [(np.nan, np.nan)]

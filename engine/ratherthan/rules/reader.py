@@ -1,4 +1,8 @@
-"""Check expressions against a table, and turn them and its values into plain numbers."""
+"""Check rules' expressions against a table, and code its values as floats.
+
+With every value a float, conditions can be evaluated on arrays and on intervals alike. A number is
+its own code, a date counts days, an empty cell is NaN, and a text is a multiple of `TEXT_UNIT`.
+"""
 
 import itertools
 import zlib
@@ -39,7 +43,7 @@ TEXT_UNIT = 2.0**200
 
 
 class Reader:
-    """Knows the model's columns, and `others` of the same rows, which never change."""
+    """Reads the model's columns in `table`, and `others` of the same rows, which never change."""
 
     def __init__(self, table: Table, others: pd.DataFrame) -> None:
         self.table, self.others = table, others
@@ -47,11 +51,12 @@ class Reader:
         self._other_keys = {str(key): key for key in others.columns}
         self._texts: dict[Any, float] = {}
         self._next_text = itertools.count(1)
-        self._marks: dict[str, Floats] = {}
+        self._extremes: dict[str, Floats] = {}
         self._categories: dict[int, Floats] = {}
         self._distinct: dict[str, list[Any] | None] = {}
 
     def has(self, name: str) -> bool:
+        """Say whether there is a column of this name."""
         return name in self.index or name in self._other_keys
 
     def cells(self, name: str) -> "pd.Series[Any]":
@@ -84,13 +89,13 @@ class Reader:
         kinds |= {name: self.kind(name) if name in read else "mixed" for name in known}
         whole = Apply("==", (Name(target), expression)) if target else expression
         results = [(target, value) for value in _results(expression)] if target else []
-        expression = self._ranked(self._dated(expression))
+        expression = self._with_ranks(self._with_dates(expression))
         kind = check(expression, kinds, condition=target is None)
         if target and kind not in ("mixed", self.kind(target)):
             raise ExpressionError(f"{target!r} holds {self.kind(target)} values, not {kind} ones.")
         for name, value in [*compared_values(whole), *results]:
             self._check_category(name, value)
-        return self._coded(expression)
+        return self._with_codes(expression)
 
     def kind(self, name: str) -> Kind:
         """Say whether a column holds numbers or text."""
@@ -111,11 +116,11 @@ class Reader:
         """Code a whole column."""
         if cells.dtype == np.float64 or pd.api.types.is_integer_dtype(cells):
             return cells.to_numpy(dtype=float, na_value=np.nan)
-        places, distinct = pd.factorize(cells)
-        return np.array([*(self.code(plain(value)) for value in distinct), np.nan])[places]
+        indices, distinct = pd.factorize(cells)
+        return np.array([*(self.code(plain(value)) for value in distinct), np.nan])[indices]
 
     def at(self, index: int, positions: Ints) -> Floats:
-        """Code the values at positions. KEEP gives some number."""
+        """Code the values at positions. The code for KEEP is arbitrary."""
         column = self.table.columns[index]
         if isinstance(column, Ordered):
             return np.asarray(column.numbers(positions), dtype=np.float64)
@@ -136,9 +141,12 @@ class Reader:
         found = inside.any(axis=1)
         return np.where(found, first, KEEP), np.where(found, last, KEEP)
 
-    def marks(self, name: str) -> Floats:
-        """Return the least and greatest code of each sign, in a column's data or first domain."""
-        if name not in self._marks:
+    def extremes(self, name: str) -> Floats:
+        """Return a column's least and greatest code of each sign, over its data and its domain.
+
+        The result is cached, so it stays that of the domain before a link widened it.
+        """
+        if name not in self._extremes:
             codes = self.codes(self.cells(name))
             column = self.table.columns[self.index[name]] if name in self.index else None
             if isinstance(column, Ordered):
@@ -147,8 +155,8 @@ class Reader:
                 codes = np.append(codes, column.numbers(positions.clip(max=column.size - 1)))
             parts = (codes[np.isfinite(codes) & (np.sign(codes) == sign)] for sign in (-1, 0, 1))
             ends = [end for part in parts if len(part) for end in (part.min(), part.max())]
-            self._marks[name] = np.array(ends)
-        return self._marks[name]
+            self._extremes[name] = np.array(ends)
+        return self._extremes[name]
 
     def order(self, name: str) -> Sequence[Any] | None:
         """Return a category's stated order."""
@@ -185,7 +193,7 @@ class Reader:
         if values is not None and value not in values:
             raise ExpressionError(f"{name!r} is never {value!r}.{near(value, map(str, values))}")
 
-    def day_of(self, name: str, date: Any) -> float:
+    def _day_number(self, name: str, date: Any) -> float:
         """Code a date, or its text, that a rule sets beside a column of dates."""
         try:
             return dates.day_number(dates.read_date(date, self.cells(name).dropna().iloc[0]))
@@ -194,36 +202,36 @@ class Reader:
                 f"{name!r} holds dates, such as '2024-01-31', so it is never {date!r}."
             ) from None
 
-    def _dated(self, node: Expression) -> Expression:
+    def _with_dates(self, node: Expression) -> Expression:
         """Read the constants that are compared with a column of dates as dates."""
         if not isinstance(node, Apply):
             return node
-        operands = tuple(map(self._dated, node.operands))
+        operands = tuple(map(self._with_dates, node.operands))
         named = (name for name in map(_column_of, operands) if name and self.has(name))
         dated = next((name for name in named if dates.holds_dates(self.cells(name))), None)
         if dated and node.operator in (*ORDERINGS, "==", "!=", "in"):
             operands = tuple(
-                Literal(self.day_of(dated, each.value))
+                Literal(self._day_number(dated, each.value))
                 if isinstance(each, Literal) and each.value is not None
                 else each
                 for each in operands
             )
         return Apply(node.operator, operands)
 
-    def _ranked(self, node: Expression) -> Expression:
-        """Compare ordered categories by their places in the order."""
+    def _with_ranks(self, node: Expression) -> Expression:
+        """Rewrite comparisons of ordered categories as comparisons of their ranks."""
         if not isinstance(node, Apply):
             return node
-        operands = tuple(map(self._ranked, node.operands))
+        operands = tuple(map(self._with_ranks, node.operands))
         orders = [self.order(name) for each in operands if (name := _column_of(each))]
         order = orders[0] if orders and node.operator in ORDERINGS else None
         if order and all(other == order for other in orders):
-            operands = tuple(_place(each, order) for each in operands)
+            operands = tuple(_as_rank(each, order) for each in operands)
         return Apply(node.operator, operands)
 
-    def _coded(self, node: Expression) -> Expression:
+    def _with_codes(self, node: Expression) -> Expression:
         if isinstance(node, Apply):
-            return Apply(node.operator, tuple(map(self._coded, node.operands)))
+            return Apply(node.operator, tuple(map(self._with_codes, node.operands)))
         if isinstance(node, Literal) and isinstance(node.value, str):
             return Literal(self.code(node.value))
         return node
@@ -236,13 +244,14 @@ def _column_of(node: Expression) -> str | None:
     return None
 
 
-def _place(node: Expression, order: Sequence[Any]) -> Expression:
+def _as_rank(node: Expression, order: Sequence[Any]) -> Expression:
+    """Return an expression for the rank of a node's value in an order."""
     if isinstance(node, Literal):
         if node.value not in order:
             raise ExpressionError(f"{node.value!r} is not in the order {list(order)}.")
         return Literal(order.index(node.value))
     tests = (Apply("==", (node, Literal(value))) for value in order)
-    cases = (part for place, test in enumerate(tests) for part in (test, Literal(place)))
+    cases = (part for rank, test in enumerate(tests) for part in (test, Literal(rank)))
     return Apply("if", (*cases, Literal(None)))
 
 

@@ -1,4 +1,4 @@
-"""The rules as they bear on one row: which versions of it are allowed, and what follows in each."""
+"""The rules applied to one row: which changed versions are allowed, and what links give in each."""
 
 from __future__ import annotations
 
@@ -19,48 +19,59 @@ from ratherthan.tables.table import Row
 if TYPE_CHECKING:
     from ratherthan.rules.book import Link, RuleBook
 
-# For each link that is set off anywhere: its new values, and the versions in which it is.
+# For each link that any version recomputes: its values, and the versions that recompute it.
 Followed = dict["Link", tuple[Floats, Bools]]
 
-VERSIONS_TOGETHER = 1_000_000
+VERSIONS_PER_BATCH = 1_000_000
 
 
 class RowRules:
-    """A change may move each column between its `limits`, which are inclusive positions."""
+    """A `RuleBook` applied to one row.
+
+    Attributes
+    ----------
+    limits
+        For each column, the lowest and highest position that a change may give it.
+    is_free
+        Whether each column may be changed directly.
+    is_plain
+        Whether every value of each column is allowed, whatever else changes.
+    own, unchanged
+        The row's code in each column that the rules read; and those with the lookups' values.
+    """
 
     def __init__(self, book: RuleBook, row: Row) -> None:
         self.book, self.row, self.reader = book, row, book.reader
         self._columns = book.table.columns
         self.limits = np.array([[0, column.size - 1] for column in self._columns], dtype=np.int64)
         for index, upwards in book.directions:
-            self._point(index, upwards)
+            self._limit_direction(index, upwards)
         self.limits[list(book.held)] = 0, -1
         self._limited = sorted({*book.held, *(index for index, _ in book.directions)})
         self.is_free: Bools = self.limits[:, 0] <= self.limits[:, 1]
-        # Whether every value of a column is allowed, whatever else changes.
         self.is_plain = [True] * len(self._columns)
         for index in (*self._limited, *book.coupled_columns):
             self.is_plain[index] = False
-        self.own = {name: self.reader.code(self.reader.own(row, name)) for name in book.names}
-        self.unchanged: dict[Any, Any] = {N_CHANGES: 0, **self.own}
-        for name, value in self.own.items():
-            self.unchanged |= {Lookup("actual", name): value, Lookup("changed", name): False}
+        self.unchanged = book.unchanged_values(row)
+        self.own: dict[str, float] = {name: self.unchanged[name] for name in book.names}
 
     def confined(self, points: Ints) -> Ints:
         """Undo whatever takes a column beyond its limits."""
         return np.where((self.limits[:, 0] <= points) & (points <= self.limits[:, 1]), points, KEEP)
 
     def allows(self, points: Ints) -> Bools:
-        """Say which lines of positions, one for every column, the rules allow."""
+        """Say which points the rules allow. Each row of `points` has a position for every column."""
         return self._judge_points(points)[1]
 
     def complete(self, points: Ints) -> tuple[Ints, Bools]:
         """Return the points with their links recomputed, and which of them are allowed."""
         followed, allowed = self._judge_points(points)
         points = points.copy() if followed else points
-        for link, (values, is_set_off) in followed.items():
+        for link, (values, is_recomputed) in followed.items():
             if link.column is not None:
-                points[:, link.column] = np.where(is_set_off, self.place(link.column, values), KEEP)
+                points[:, link.column] = np.where(
+                    is_recomputed, self.place(link.column, values), KEEP
+                )
         return points, allowed
 
     def frame(self, points: Ints) -> pd.DataFrame:
@@ -79,12 +90,14 @@ class RowRules:
     def linked_values(self, points: Ints) -> list[dict[Link, Any]]:
         """Return, for each point, the linked columns of the model that take a new value."""
         found: list[dict[Link, Any]] = [{} for _ in points]
-        for link, (values, is_set_off) in self._judge_points(points)[0].items():
+        for link, (values, is_recomputed) in self._judge_points(points)[0].items():
             if link.column is not None:
-                column, places = self._columns[link.column], self.place(link.column, values)
-                for at in np.flatnonzero(is_set_off & _differ(values, self.own[link.name])):
+                column, positions = self._columns[link.column], self.place(link.column, values)
+                for at in np.flatnonzero(is_recomputed & _differ(values, self.own[link.name])):
                     is_number = column.is_numeric
-                    found[at][link] = float(values[at]) if is_number else column.value(places[at])
+                    found[at][link] = (
+                        float(values[at]) if is_number else column.value(positions[at])
+                    )
         return found
 
     def own_weight(self, index: int) -> float:
@@ -96,16 +109,17 @@ class RowRules:
         return column.weigh_outside(self.row.values[index]) if is_ranged else 0.0
 
     def total(self, index: int) -> float:
-        """Weigh the values within a column's limits, and its own."""
+        """Return the weight of the values within a column's limits, the row's own included."""
         outside = self.own_weight(index) if self.row.positions[index] == KEEP else 0.0
         return self._columns[index].weigh(self.limits[index : index + 1]) + outside
 
     def shares(self, points: Ints, index: int, weights: Floats) -> Floats:
-        """Divide weights by that of a column's values that are allowed after each allowed point."""
+        """Turn weights into shares of the column's values that are allowed after each point."""
         totals = self._totals(points, index)
         return np.asarray(np.minimum(weights / np.where(totals > 0, totals, 1), 1))
 
     def _totals(self, points: Ints, index: int) -> Floats:
+        """Return the weight of a column's values that are allowed after each point."""
         if index not in self.book.coupled_columns:
             return np.full(len(points), self.total(index))
         column, (low, high) = self._columns[index], self.limits[index]
@@ -113,21 +127,20 @@ class RowRules:
         inside &= column.weighted != self.row.positions[index]
         axis, weights = column.weighted[inside], np.diff(column.weight_before)[inside]
         coupled_columns = sorted(self.book.coupled_columns)
-        distinct, places = np.unique(points[:, coupled_columns], axis=0, return_inverse=True)
-        totals, step = np.zeros(len(distinct)), max(VERSIONS_TOGETHER // max(len(axis), 1), 1)
+        distinct, inverse = np.unique(points[:, coupled_columns], axis=0, return_inverse=True)
+        totals, step = np.zeros(len(distinct)), max(VERSIONS_PER_BATCH // max(len(axis), 1), 1)
         for first in range(0, len(distinct), step):
             part = distinct[first : first + step]
-            positions = {c: part[:, [slot]] for slot, c in enumerate(coupled_columns)} | {
-                index: axis
-            }
+            positions = {c: part[:, [offset]] for offset, c in enumerate(coupled_columns)}
+            positions[index] = axis
             allowed = self.judge_positions(positions, (len(part), len(axis)))[1]
             totals[first : first + step] = allowed @ weights
-        return np.asarray(totals[places.ravel()] + self.own_weight(index))
+        return np.asarray(totals[inverse.ravel()] + self.own_weight(index))
 
     def judge_positions(
         self, positions: Mapping[int, Ints], shape: Any, count: Any = 0
     ) -> tuple[Followed, Bools]:
-        """Judge versions given as positions of tangled columns. The limits are not checked."""
+        """Do as `judge`, given positions of the coupled columns. The limits are not checked."""
         new, moved = {}, {}
         for index, at in positions.items():
             is_moved = (at != KEEP) & (at != self.row.positions[index])
@@ -140,7 +153,11 @@ class RowRules:
     def judge(
         self, new: Mapping[int, Floats], moved: Mapping[int, Bools], shape: Any, count: Any = 0
     ) -> tuple[Followed, Bools]:
-        """Follow the links and test the conditions, on coded values that broadcast to `shape`."""
+        """Recompute the links and test the conditions, for many versions at once.
+
+        `new` has the codes of some columns, `moved` where they differ from the row's own, and `count`
+        the number of changes. All broadcast to `shape`. Return the links, and which are allowed.
+        """
         values, followed, allowed = dict(self.unchanged), {}, np.ones(shape, dtype=bool)
         if self.book.counts_changes:
             values[N_CHANGES] = count
@@ -149,16 +166,16 @@ class RowRules:
             values[name], values[Lookup("changed", name)] = new[index], moved[index]
         for link in self.book.links:
             if sources := link.sources.intersection(moved):
-                own, is_set_off = self.own[link.name], np.zeros(shape, dtype=bool)
+                own, is_recomputed = self.own[link.name], np.zeros(shape, dtype=bool)
                 for source in sources:
-                    is_set_off |= moved[source]
-                result = np.where(is_set_off, evaluate_arrays(link.formula, values), own)
+                    is_recomputed |= moved[source]
+                result = np.where(is_recomputed, evaluate_arrays(link.formula, values), own)
                 if np.isnan(own):
-                    is_set_off &= ~np.isnan(result)
-                allowed &= ~is_set_off | self._is_possible(link, result)
+                    is_recomputed &= ~np.isnan(result)
+                allowed &= ~is_recomputed | self._is_possible(link, result)
                 values[link.name] = result
                 values[Lookup("changed", link.name)] = _differ(result, own)
-                followed[link] = result, is_set_off
+                followed[link] = result, is_recomputed
         for _, condition in self.book.conditions:
             allowed &= ~holds_arrays(condition, values)
         return followed, allowed
@@ -172,7 +189,7 @@ class RowRules:
         return self.reader.categories_within(index, flat, flat)[0].reshape(values.shape)
 
     def _is_possible(self, link: Link, values: Floats) -> Bools:
-        """A filled cell is never emptied, and a category is one that the model knows."""
+        """Say which values a link may take: none that is empty, and no unknown category."""
         if link.column is None or self._columns[link.column].is_numeric:
             return np.asarray(~np.isnan(values))
         return np.asarray(self.place(link.column, values) != KEEP)
@@ -190,28 +207,37 @@ class RowRules:
         return followed, allowed
 
     def filled(self, frame: pd.DataFrame, followed: Followed) -> pd.DataFrame:
-        """The model sees each link's very value, not the position nearest to it."""
-        for link, (values, is_set_off) in followed.items():
+        """Write the links into a frame: their exact values, not the nearest in the domain."""
+        for link, (values, is_recomputed) in followed.items():
             if link.column is not None:
                 column, own = self._columns[link.column], self.row.values[link.column]
                 if column.is_numeric:
-                    cells = np.where(is_set_off, values, self.own[link.name]).astype(column.dtype)
+                    cells = np.where(is_recomputed, values, self.own[link.name]).astype(
+                        column.dtype
+                    )
                 else:
-                    places = np.where(is_set_off, self.place(link.column, values), KEEP)
-                    cells = column.cells(places, own)
+                    positions = np.where(is_recomputed, self.place(link.column, values), KEEP)
+                    cells = column.cells(positions, own)
                 frame[column.key] = pd.Series(cells).set_axis(frame.index)
         return frame
 
-    def _point(self, index: int, upwards: bool) -> None:
-        """Hold a column to the values on one side of the row's own."""
-        column, own = self._columns[index], self.book.height(index, self.row.values[index])
-        if not np.isnan(own):
-            find = bisect.bisect_left if upwards else bisect.bisect_right
-            place = int(self.row.positions[index]) + (not upwards)
-            if self.row.positions[index] == KEEP:
-                places = range(column.size)
-                place = find(places, own, key=lambda at: self.book.height(index, column.value(at)))
-            self.limits[index, int(not upwards)] = place if upwards else place - 1
+    def _limit_direction(self, index: int, upwards: bool) -> None:
+        """Limit a column to the values on one side of the row's own."""
+        column, own = self._columns[index], self.book.rank_of(index, self.row.values[index])
+        if np.isnan(own):
+            return
+
+        def rank_at(position: int) -> float:
+            return self.book.rank_of(index, column.value(position))
+
+        lowest = highest = int(self.row.positions[index])
+        if lowest == KEEP:  # The row's value is not in the domain.
+            lowest = bisect.bisect_left(range(column.size), own, key=rank_at)
+            highest = bisect.bisect_right(range(column.size), own, key=rank_at) - 1
+        if upwards:
+            self.limits[index, 0] = lowest
+        else:
+            self.limits[index, 1] = highest
 
 
 def _differ(values: Floats, own: float) -> Bools:

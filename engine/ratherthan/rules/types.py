@@ -5,7 +5,8 @@ import graphlib
 import math
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -68,10 +69,37 @@ class Rule:
 class Rules:
     """Domain knowledge for an `Explainer`. Every key is optional; docs/rules.md explains each.
 
+    Parameters
+    ----------
+    fixed, only_up, only_down : list of str
+        Columns that never change, or that change in one direction only.
+    protected : list of str
+        Columns that are flagged when an answer rests on them.
+    forbid : list of str
+        Conditions that no changed row may meet.
+    ranges : dict
+        For a number, its least and greatest new value; for a category, its allowed values.
+    orders : dict
+        A column's categories, from lowest to highest.
+    links : dict
+        The formula that recomputes a column when those that it reads change.
+    costs : dict
+        How hard a column is to change, where 1 is usual.
+    groups : dict
+        The columns of each named group.
+    labels : dict
+        A column's name in sentences, with any unit in closing brackets.
+
     Raises
     ------
     RulesError
         For an unknown key, a setting of the wrong form, or links that form a cycle.
+
+    Examples
+    --------
+    >>> rules = Rules(only_up=["age"], forbid=["amount > 10 * income"])
+    >>> [str(rule) for rule in rules.limiting]
+    ['age only goes up', 'never amount > 10 * income']
     """
 
     version: int = VERSION
@@ -160,14 +188,26 @@ class Rules:
         known = set(map(str, columns))
         for name, key in reversed(self.named().items()):
             if name not in known:
-                hint = near(name, known) or " If it is a value, put it in quotes." * (key in _READ)
+                hint = near(name, known)
+                if not hint and key in ("forbid", "links"):
+                    hint = " If it is a value, put it in quotes."
                 raise RulesError(
                     f"In {key}, the rules name {name!r}, which is not a column of the table.{hint}"
                 )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a TOML file."""
+        """Read rules from a file. See `save` for an example.
+
+        Parameters
+        ----------
+        path : str or path
+            A TOML file with the keys of `Rules`.
+
+        Returns
+        -------
+        Rules
+        """
         try:
             with Path(path).open("rb") as file:
                 return cls.from_toml(file.read(LARGEST_FILE + 1))
@@ -176,7 +216,22 @@ class Rules:
 
     @classmethod
     def from_toml(cls, content: str | bytes) -> Self:
-        """Read the content of a TOML file."""
+        """Read rules from the content of a file.
+
+        Parameters
+        ----------
+        content : str or bytes
+            TOML with the keys of `Rules`.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> Rules.from_toml('fixed = ["age"]')
+        Rules(fixed=('age',))
+        """
         if len(content) > LARGEST_FILE:
             raise RulesError(f"A rules file may have at most {LARGEST_FILE:,} bytes.")
         try:
@@ -189,8 +244,8 @@ class Rules:
         # In TOML a line belongs to the heading above it, where `fixed` would pass for a group.
         for table in ("links", "costs", "groups", "labels"):
             entries = keys.get(table)
-            for key in (*_LISTED, "protected") if isinstance(entries, dict) else ():
-                if isinstance(keys[table].get(key), list):
+            for key in (*_LISTED, "protected"):
+                if isinstance(entries, dict) and isinstance(entries.get(key), list):
                     raise RulesError(f"{key} stands under [{table}]. Move it above every heading.")
         return cls(**keys)
 
@@ -199,11 +254,31 @@ class Rules:
         return {key: getattr(self, key) for key in KEYS if getattr(self, key)}
 
     def to_toml(self) -> str:
-        """Return the content of a file that `load` reads."""
+        """Return the content of a file that `load` reads.
+
+        Examples
+        --------
+        >>> Rules(costs={"age": 2}).to_toml().splitlines()
+        ['version = 1', '', '[costs]', 'age = 2.0']
+        """
         return tomli_w.dumps(self.to_dict())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a TOML file, whole or not at all."""
+        """Write the rules to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write the TOML.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     Rules(fixed=["age"]).save(f"{folder}/rules.toml")
+        ...     Rules.load(f"{folder}/rules.toml")
+        Rules(fixed=('age',))
+        """
         write_whole(path, lambda stream: stream.write(self.to_toml().encode()), RulesError)
 
     def __hash__(self) -> int:
@@ -216,7 +291,6 @@ class Rules:
 
 
 KEYS = tuple(each.name for each in fields(Rules))
-_READ = ("forbid", "links")
 
 
 def new_values_read(expression: Expression) -> list[str]:
@@ -226,7 +300,7 @@ def new_values_read(expression: Expression) -> list[str]:
 
 
 def near(word: str, known: Iterable[str]) -> str:
-    """Suggest what a slip may have meant, as a sentence to append; empty if nothing is near."""
+    """Return " Did you mean ...?" with the known word nearest to `word`; "" if none is near."""
     by_lower = {each.lower(): each for each in known}
     matches = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0.7)
     return f" Did you mean {by_lower[matches[0]]!r}?" if matches else ""
@@ -236,11 +310,18 @@ def _is_range_end(value: Any) -> bool:
     return is_number(value) or looks_like_date(value)
 
 
-def _parsed(rule: Rule, text: str) -> Expression:
+@contextmanager
+def naming_rule(rule: Rule) -> Iterator[None]:
+    """Turn an error in a rule's expression into a `RulesError` that names the rule."""
     try:
-        return parse(text, lookups=LOOKUPS)
+        yield
     except ExpressionError as error:
         raise RulesError(f"In the rule “{rule}”: {error}") from None
+
+
+def _parsed(rule: Rule, text: str) -> Expression:
+    with naming_rule(rule):
+        return parse(text, lookups=LOOKUPS)
 
 
 def _values(what: str, given: Any) -> tuple[Any, ...]:

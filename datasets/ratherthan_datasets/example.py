@@ -7,14 +7,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
-
-from ratherthan_datasets import recipes
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ratherthan import Explainer, Rules
+
+SEED = 0
+
+MODEL_TITLES = MappingProxyType(
+    {
+        "forest": "Random forest",
+        "boosting": "Gradient boosting",
+        "logistic": "Logistic regression",
+        "tree": "Decision tree",
+    }
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -148,7 +158,7 @@ class RealExample(Example):
 
     @property
     def models(self) -> Mapping[str, str]:
-        return recipes.TITLES
+        return MODEL_TITLES
 
     def table(self) -> pd.DataFrame:
         import pandas as pd
@@ -161,7 +171,7 @@ class RealExample(Example):
         from ratherthan.training import train
 
         table = inputs.assign(**{self.target: outcomes})
-        trained = train(table, self.target, model_key, list(inputs.columns), recipes.SEED)
+        trained = train(table, self.target, model_key, list(inputs.columns), SEED)
         return Trained(trained.model, trained.accuracy, trained.held_out)
 
 
@@ -174,7 +184,7 @@ class RuleExample(Example):
 
     @property
     def models(self) -> Mapping[str, str]:
-        return {"tree": recipes.TITLES["tree"], "rule": "Plain function"}
+        return {"tree": MODEL_TITLES["tree"], "rule": "Plain function"}
 
     def table(self) -> pd.DataFrame:
         import pandas as pd
@@ -184,5 +194,16 @@ class RuleExample(Example):
         return rows
 
     def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained:
-        model = self.rule if model_key == "rule" else recipes.full_tree().fit(inputs, outcomes)
+        model = self.rule if model_key == "rule" else _full_tree().fit(inputs, outcomes)
         return Trained(model, None, inputs.index[:0])
+
+
+def _full_tree() -> Any:
+    """Return an unfitted tree that takes every column as categories and fits its rows exactly."""
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+    from sklearn.tree import DecisionTreeClassifier
+
+    return make_pipeline(
+        OneHotEncoder(sparse_output=False), DecisionTreeClassifier(random_state=SEED)
+    )

@@ -60,7 +60,7 @@ class RowRules:
         return np.where((self.limits[:, 0] <= points) & (points <= self.limits[:, 1]), points, KEEP)
 
     def allows(self, points: Ints) -> Bools:
-        """Say which points the rules allow. Each row of `points` has a position for every column."""
+        """Say which points the rules allow. Each point has a position for every column."""
         return self._judge_points(points)[1]
 
     def complete(self, points: Ints) -> tuple[Ints, Bools]:
@@ -155,8 +155,9 @@ class RowRules:
     ) -> tuple[Followed, Bools]:
         """Recompute the links and test the conditions, for many versions at once.
 
-        `new` has the codes of some columns, `moved` where they differ from the row's own, and `count`
-        the number of changes. All broadcast to `shape`. Return the links, and which are allowed.
+        `new` has the codes of some columns, `moved` where they differ from the row's own, and
+        `count` the number of changes. All broadcast to `shape`. Return the links' values, and
+        which versions are allowed.
         """
         values, followed, allowed = dict(self.unchanged), {}, np.ones(shape, dtype=bool)
         if self.book.counts_changes:

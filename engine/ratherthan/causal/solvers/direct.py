@@ -1,4 +1,4 @@
-"""Direct search, for models so small or narrow that starting clingo would cost other_bits.
+"""Direct search, for models so small or narrow that starting clingo would cost more.
 
 Problem: find the minimal sets of variables whose change makes a target true, and for one such set
 the fewest other variables to hold at their actual values.
@@ -106,13 +106,13 @@ class Implicants:
         return found
 
 
-def _conjoin(found: list[Implicant], others: list[Implicant]) -> list[Implicant]:
+def _conjoin(ones: list[Implicant], others: list[Implicant]) -> list[Implicant]:
     """Return the unions of one implicant from each list, less those that contradict themselves."""
-    if len(found) * len(others) > MOST_IMPLICANTS:
+    if len(ones) * len(others) > MOST_IMPLICANTS:
         raise TooCostlyError
     return [
         (bits | other_bits, clash | other_clash)
-        for bits, clash in found
+        for bits, clash in ones
         for other_bits, other_clash in others
         if not clash & other_bits
     ]
@@ -180,7 +180,7 @@ def trace_minimal_sets(
     """Yield each minimal set of `candidates`, smallest first, with new values that work.
 
     A state has the events still `needed`, the variables `changed` so far, both as bit sets, and
-    the changes themselves. Each level of the search has one other_bits change than the last.
+    the changes themselves. Each level of the search has one more change than the last.
     """
     implicants, order = subgraph.implicants, subgraph.indices
     events, indices, cache = implicants.events, implicants.indices, implicants.cache

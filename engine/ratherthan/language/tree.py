@@ -82,7 +82,7 @@ def names(expression: Expression) -> tuple[str, ...]:
 
     Examples
     --------
-    >>> from ratherthan.language import parse
+    >>> from ratherthan.language import names, parse
     >>> names(parse("amount / `loan term` > amount"))
     ('amount', 'loan term')
     """

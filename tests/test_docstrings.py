@@ -16,6 +16,7 @@ MODULES = [
     if ">>> " in file.read_text(encoding="utf-8")
 ]
 QUESTIONS = [name for name in vars(Explainer) if not name.startswith("_")]
+QUESTIONS += ["with_rules", "verdict", "values", "predictions", "breaches"]
 
 
 @pytest.fixture(scope="module")

@@ -15,17 +15,8 @@ from .questions.compare.models_result import (
     DecidingRule,
     ModelComparison,
 )
-from .questions.compare.rows_result import (
-    ROW_NAMES,
-    Bounds,
-    CausePair,
-    Comparison,
-    Names,
-    Neighbour,
-    Responsibility,
-    Side,
-    SideBySide,
-)
+from .questions.compare.rows_result import ROW_NAMES, Bounds, Comparison, Neighbour, Responsibility
+from .questions.compare.side_by_side import CausePair, Names, Side, SideBySide
 from .questions.groups.result import GroupScore, GroupScores
 from .questions.program.program import AnswerSet, AnswerSets, Program
 from .questions.query.listing import Listing

@@ -166,16 +166,61 @@ class LoadedModel:
         return list(idle_rules(self.rulebook))
 
     def breaches(self) -> dict[Rule, "pd.Index[Any]"]:
-        """Return the rows of the table that break each forbidden condition, range and link."""
+        """Find the rows of the table that break a forbidden condition, a range or a link.
+
+        Returns
+        -------
+        dict
+            The index labels of those rows, by rule.
+
+        Examples
+        --------
+        >>> from ratherthan import Rules
+        >>> strict = explainer.with_rules(Rules(forbid=["debt > 35"]))
+        >>> [rows.tolist() for rows in strict.breaches().values()]
+        [[2]]
+        """
         return breaches(self.rulebook)
 
     def values(self, row: RowLike) -> dict[str, Any]:
-        """Return the values of a row that the model reads, by column."""
+        """Read a row as the questions do.
+
+        Parameters
+        ----------
+        row
+            An index label of the table, or the values as a dict, a Series or a one-row frame.
+
+        Returns
+        -------
+        dict
+            The values that the model reads, by column.
+
+        Examples
+        --------
+        >>> explainer.values(0)
+        {'income': 30, 'debt': 25}
+        """
         names = [column.name for column in self.table.columns]
         return dict(zip(names, self.read_row(row).values, strict=True))
 
     def verdict(self, row: RowLike) -> Verdict:
-        """Return the model's own label for a row, and its probabilities if it has any."""
+        """Ask the model about one row.
+
+        Parameters
+        ----------
+        row
+            An index label of the table, or the values as a dict, a Series or a one-row frame.
+
+        Returns
+        -------
+        Verdict
+            The model's own label, and its probabilities if it has any.
+
+        Examples
+        --------
+        >>> print(explainer.verdict({"income": 50, "debt": 20}))
+        The model says approved.
+        """
         frame = self.table.frame(self.table.unchanged(), self.read_row(row))
         return verdicts_on(self.classifier, frame)[0]
 
@@ -190,7 +235,23 @@ class LoadedModel:
         return verdicts_on(self.classifier, self.table.frame(points, self.read_row(row)), labels)
 
     def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
-        """Return the model's label for every row of the table, or for these index labels."""
+        """Ask the model about the table's rows.
+
+        Parameters
+        ----------
+        rows
+            Index labels. The default is every row.
+
+        Returns
+        -------
+        Series
+            Each row's label.
+
+        Examples
+        --------
+        >>> explainer.predictions().tolist()[:2]
+        ['refused', 'approved']
+        """
         inputs = self.inputs if rows is None else self.inputs.loc[rows]
         return pd.Series(self.classifier.labels(inputs), index=inputs.index)
 

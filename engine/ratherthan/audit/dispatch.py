@@ -1,4 +1,4 @@
-"""Deal rows out, in this process or to a crew, and yield their lines as they come back."""
+"""Share rows out, in this process or among workers, and yield their results as they come."""
 
 import logging
 import math
@@ -45,13 +45,15 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
     )
     try:
         with ExitStack() as held:
-            crews = [held.enter_context(local_workers(solver, workers - takes_part))]
-            ready = crews[0].submit([], 0)
+            pools = [
+                held.enter_context(local_workers(solver, workers - 1 if takes_part else workers))
+            ]
+            ready = pools[0].submit([], 0)
             while queue and not ready.done():
                 yield _solve_here(solver, queue)
             if takes_part:
-                crews.append(held.enter_context(own_thread(solver)))
-            yield from _deal(crews, queue)
+                pools.append(held.enter_context(own_thread(solver)))
+            yield from _share_out(pools, queue)
     except RatherThanError as error:
         logging.getLogger(__name__).warning("%s The audit goes on in one process.", error)
     while queue:
@@ -60,8 +62,8 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
 
 def on_a_cluster(solver: Solver, queue: deque[int], address: str) -> Batches:
     """Solve every row on a Dask cluster, which hands a lost worker's rows to the others."""
-    with cluster_workers(solver, address) as crew:
-        yield from _deal([crew], queue)
+    with cluster_workers(solver, address) as pool:
+        yield from _share_out([pool], queue)
 
 
 def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, RowResult]:
@@ -71,27 +73,29 @@ def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, RowResult]:
     return lines
 
 
-def _deal(crews: Sequence[WorkerPool], queue: deque[int]) -> Batches:
+def _share_out(pools: Sequence[WorkerPool], queue: deque[int]) -> Batches:
     """Keep two batches out for each worker. Rows that come back unsolved rejoin the queue."""
-    out: dict[Future[dict[int, RowResult]], tuple[WorkerPool, list[int]]] = {}
-    while queue or out:
+    running: dict[Future[dict[int, RowResult]], tuple[WorkerPool, list[int]]] = {}
+    while queue or running:
         lines: dict[int, RowResult] = {}
         try:
-            rooms = {crew: 2 * max(crew.size(), 1) for crew in crews}
-            for crew, room in rooms.items():
-                while queue and sum(busy is crew for busy, _ in out.values()) < room:
-                    share = math.ceil(len(queue) / sum(rooms.values()))
+            capacities = {pool: 2 * max(pool.size(), 1) for pool in pools}
+            for pool, capacity in capacities.items():
+                while queue and sum(busy is pool for busy, _ in running.values()) < capacity:
+                    share = math.ceil(len(queue) / sum(capacities.values()))
                     places = list(islice(queue, min(BATCH_ROWS, share)))
-                    out[crew.submit(places, BATCH_SECONDS)] = crew, places
+                    running[pool.submit(places, BATCH_SECONDS)] = pool, places
                     for _ in places:
                         queue.popleft()
-            done = wait(out, BATCH_SECONDS, FIRST_COMPLETED).done
+            done = wait(running, BATCH_SECONDS, FIRST_COMPLETED).done
             for future in done:
                 lines |= future.result()
         except Exception as error:  # a pool or a cluster passes on whatever its processes raise
-            queue.extend(place for _, places in out.values() for place in places)
+            queue.extend(place for _, places in running.values() for place in places)
             cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
             raise RatherThanError(f"The workers failed with {cause.rstrip('.')}.") from error
         for future in done:
-            queue.extendleft(place for place in reversed(out.pop(future)[1]) if place not in lines)
+            queue.extendleft(
+                place for place in reversed(running.pop(future)[1]) if place not in lines
+            )
         yield lines

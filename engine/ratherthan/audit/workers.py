@@ -48,14 +48,14 @@ class WorkerPool:
 
 @contextmanager
 def own_thread(solver: Solver) -> Iterator[WorkerPool]:
-    """Solve in a thread of this process, so that a slow row here keeps no other crew waiting."""
-    errand, pool = CancelToken(), ThreadPoolExecutor(1)
+    """Solve in a thread of this process, so that a slow row here keeps no other pool waiting."""
+    token, pool = CancelToken(), ThreadPoolExecutor(1)
     try:
         yield WorkerPool(
-            lambda *job: pool.submit(errand.run, partial(solver.solve, *job)), lambda: 1
+            lambda *job: pool.submit(token.run, partial(solver.solve, *job)), lambda: 1
         )
     finally:
-        errand.cancel()
+        token.cancel()
         pool.shutdown(cancel_futures=True)
 
 

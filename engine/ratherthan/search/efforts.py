@@ -13,7 +13,7 @@ from ratherthan.tables.columns import KEEP, Ordered
 from ratherthan.tables.table import Row
 
 # Each changed column costs about this much more, so ties go to fewer columns, then earlier ones.
-TOLL = 1e-10
+TIE_BREAK = 1e-10
 # A saving must be this share of the effort, which is above the rounding of its sum.
 LEAST_SAVING = 1e-13
 
@@ -24,14 +24,14 @@ class Efforts:
     def __init__(self, book: RuleBook, row: Row) -> None:
         self.columns, self.row, self._costs = book.table.columns, row, book.costs
         self._ranks = [c.own_rank(v) for c, v in zip(self.columns, row.values, strict=True)]
-        toll = TOLL * min(book.costs[book.costs > 0], default=1.0)
-        self._tolls = toll * (1 + np.arange(len(self.columns)) / len(self.columns) / 8)
+        tie_break = TIE_BREAK * min(book.costs[book.costs > 0], default=1.0)
+        self._tie_breaks = tie_break * (1 + np.arange(len(self.columns)) / len(self.columns) / 8)
 
     def of(self, index: int, positions: Ints) -> Floats:
         """Price new positions of one column. The row's own is free."""
         steps = np.abs(self.columns[index].ranks(positions) - self._ranks[index])
         moved = (positions != KEEP) & (positions != self.row.positions[index])
-        return np.asarray((steps * self._costs[index] + self._tolls[index]) * moved)
+        return np.asarray((steps * self._costs[index] + self._tie_breaks[index]) * moved)
 
     def total(self, points: Ints) -> Floats:
         """Price lines of positions, one for every column."""

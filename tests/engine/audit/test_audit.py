@@ -9,9 +9,9 @@ from pandas.testing import assert_frame_equal
 from engine.audit.audited import above_seven, audited, explainer, grid, people
 from engine.samples import ESTIMATORS, applicants, one_hot
 from ratherthan import DataError, Explainer, QuestionError, Rules
-from ratherthan.audit import choose_rows, dispatch, run
+from ratherthan.audit import choose_rows, dispatch, row_results, run
 from ratherthan.audit import row_results as lines
-from ratherthan.audit import workers as crews
+from ratherthan.audit import workers as pools
 from ratherthan.questions.recheck import collecting, refuted
 
 
@@ -67,8 +67,8 @@ def test_one_frame_for_many_rows_keeps_each_rows_blanks_and_odd_values():
 def test_equal_rows_are_solved_once_whatever_their_labels(monkeypatch):
     data = pd.concat([grid().iloc[[0, 63, 20]].assign(c=[None, "x", None])] * 4)
     asked, seen = Explainer(above_seven, data), []
-    why = asked.why
-    monkeypatch.setattr(asked, "why", lambda row, *rest: seen.append(row) or why(row, *rest))
+    why = row_results.why
+    monkeypatch.setattr(row_results, "why", lambda q, **rest: seen.append(q) or why(q, **rest))
     frame = asked.audit()
     assert len(seen) == 3
     assert_frame_equal(frame, pd.concat([frame.head(3)] * 4))
@@ -136,13 +136,13 @@ def test_this_process_takes_a_share_beside_the_workers(monkeypatch):
 
     def one_worker(solver, count):
         counts.append(count)
-        return crews.own_thread(solver)
+        return pools.own_thread(solver)
 
     def watched(solver, places, seconds):
         threads.add(threading.get_ident())
         return solve(solver, places, seconds)
 
-    monkeypatch.setattr(dispatch, "local_crew", one_worker)
+    monkeypatch.setattr(dispatch, "local_workers", one_worker)
     monkeypatch.setattr(dispatch, "START_SECONDS", 1e-6)
     monkeypatch.setattr(dispatch, "BATCH_ROWS", 2)
     monkeypatch.setattr(lines.Solver, "solve", watched)
@@ -152,7 +152,7 @@ def test_this_process_takes_a_share_beside_the_workers(monkeypatch):
 
 
 def test_a_small_audit_starts_no_workers(monkeypatch):
-    monkeypatch.setattr(dispatch, "local_crew", None)
+    monkeypatch.setattr(dispatch, "local_workers", None)
     assert len(explainer().audit([100, 101], n_jobs=8)) == 2
 
 

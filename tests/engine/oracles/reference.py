@@ -51,6 +51,7 @@ class Axis:
 def _axis(cells, own, categorical, weights, listed):
     listed = listed or domain(cells, categorical)
     own = None if pd.isna(own) else own
+    own = float(str(own)) if isinstance(own, np.float32) else own  # as it is written
     values = listed if own in listed else [*listed, own]
     by_rows = weighed = shares(cells, values)
     if weights is not None:

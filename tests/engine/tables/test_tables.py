@@ -83,7 +83,8 @@ def test_nullable_types_with_blanks():
     data, target = applicants()
     data = data.astype({"age": "Int64", "debt": "Float64", "city": "category"})
     data.loc[::5, ["age", "city"]] = pd.NA
-    model = HistGradientBoostingClassifier(max_iter=10).fit(data, target)
+    model = HistGradientBoostingClassifier(max_iter=10, categorical_features="from_dtype")
+    model.fit(data, target)
     for row in (0, 1, {"age": 20.5, "city": "Rome", "debt": None}):
         check_row(model, data, row, "trees", ["city"])
 

@@ -8,7 +8,7 @@ from itertools import combinations, product
 from typing import Any
 
 from ratherthan.loaded_model import LoadedModel
-from ratherthan.questions.compare.decisive_sets import rooms_without
+from ratherthan.questions.compare.decisive_sets import supersets_without
 from ratherthan.questions.reserve import ReservingDeadline
 from ratherthan.questions.why.contrast_search import ContrastSearch, Found
 from ratherthan.search.deadline import OutOfTimeError
@@ -16,7 +16,7 @@ from ratherthan.search.interface import Box, Change, Target
 from ratherthan.tables.table import Row
 
 LARGEST_CAUSE = 3
-MOST_ROOMS = 16
+MOST_SUPERSETS = 16
 
 Names = frozenset[str]
 
@@ -39,11 +39,13 @@ class Causes:
         is_whole = proved_to >= min(LARGEST_CAUSE, len(searched))
         return cls(listed, LARGEST_CAUSE if is_whole else proved_to, searched)
 
-    def rooms(self) -> list[Names]:
+    def supersets(self) -> list[Names]:
         """Return sets of columns within one of which any larger cause must lie."""
         alone = {cause[0] for cause in self.listed if len(cause) == 1}
-        rooms = rooms_without([frozenset(self.searched) - alone], self.listed, MOST_ROOMS)
-        return [room for room in rooms if len(room) > LARGEST_CAUSE]
+        supersets = supersets_without(
+            [frozenset(self.searched) - alone], self.listed, MOST_SUPERSETS
+        )
+        return [superset for superset in supersets if len(superset) > LARGEST_CAUSE]
 
     def lacks(self, causes: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
         """Return those of another decision's causes that are proved to be none of this one's."""
@@ -124,10 +126,10 @@ def bifactual(
     pairs, covered = [pair for pair in cited - within if pair], cited | within
 
     exact = causes.proved_to == others.proved_to == LARGEST_CAUSE and all(
-        (room & cause & differing) | ((room | cause) & unshared) in covered
+        (superset & cause & differing) | ((superset | cause) & unshared) in covered
         for first, second in ((causes, others), (others, causes))
-        for room in first.rooms()
-        for cause in (frozenset(), *second.rooms(), *map(frozenset, second.listed))
+        for superset in first.supersets()
+        for cause in (frozenset(), *second.supersets(), *map(frozenset, second.listed))
     )
     return pairs, exact
 

@@ -23,7 +23,7 @@ from ratherthan.questions.compare.models_result import (
     ModelComparison,
 )
 from ratherthan.questions.compare.rows import in_common, side_of
-from ratherthan.questions.compare.rows_result import ComparisonStatus
+from ratherthan.questions.compare.side_by_side import ComparisonStatus
 from ratherthan.questions.question import (
     ask,
 )

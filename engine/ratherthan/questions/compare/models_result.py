@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import exports
-from ratherthan.questions.compare.rows_result import (
+from ratherthan.questions.compare.side_by_side import (
     NOT_COMPARED,
     Names,
     SideBySide,

@@ -11,14 +11,8 @@ import pandas as pd
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.compare.causes import LARGEST_CAUSE, Causes, bifactual, find_causes
 from ratherthan.questions.compare.decisive_sets import DecisiveSets
-from ratherthan.questions.compare.rows_result import (
-    Bounds,
-    CausePair,
-    Comparison,
-    ComparisonStatus,
-    Responsibility,
-    Side,
-)
+from ratherthan.questions.compare.rows_result import Bounds, Comparison, Responsibility
+from ratherthan.questions.compare.side_by_side import CausePair, ComparisonStatus, Side
 from ratherthan.questions.question import (
     DisagreementError,
     share_until,
@@ -173,8 +167,10 @@ def _recheck(
         frames.append(rules.frame(points) if rules else table.frame(points, pair.own))
         claims.append((fact, np.arange(1 + len(shown)) == 0))
     for pair, goal, search in zip(ways, facts[::-1], searches, strict=False):
-        hitting = [*search.sets, *search.tips.values()]
-        missing = [[c for c in tip if c != column] for column, tip in search.tips.items()]
+        hitting = [*search.sets, *search.witnesses.values()]
+        missing = [
+            [c for c in witness if c != column] for column, witness in search.witnesses.items()
+        ]
         copied = pair.copying([*hitting, *missing])
         frames.append(pair.frame(mixed_points(copied)))
         claims.append((goal, np.arange(len(copied)) < len(hitting)))

@@ -20,7 +20,7 @@ from ratherthan.questions.why.score_search import Evidence, size_of
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.efforts import TOLL, Efforts, Incumbent
+from ratherthan.search.efforts import TIE_BREAK, Efforts, Incumbent
 from ratherthan.search.guess import drop_needless_positions
 from ratherthan.search.interface import Change, TippingPoint, UnsettledError
 from ratherthan.search.opaque.grids import COARSE_ROWS, PROVED_ROWS, rows_by_size
@@ -41,7 +41,7 @@ class _Outsiders(Efforts):
         self._members = members
 
     def of(self, index: int, positions: Ints) -> Floats:
-        price = TOLL if index in self._members else 1.0
+        price = TIE_BREAK if index in self._members else 1.0
         return np.where(super().of(index, positions) > 0, price, 0.0)
 
 

@@ -22,7 +22,7 @@ from ratherthan.search.points import as_points, with_columns
 from ratherthan.search.polish import tighten
 from ratherthan.tables.columns import KEEP
 
-# Up to this many sets are written out, rather than sifted from all the candidates of their size.
+# Up to this many sets are written out, rather than picked from all the candidates of their size.
 FEW_SETS = 5000
 
 

@@ -29,12 +29,12 @@ class Evidence:
     no_share_to: int = 0  # nor, up to this one, a witness whose values have any weight
     heaviest_is_proved: bool = False
 
-    def add(self, tip: TippingPoint) -> None:
-        """Keep a tip where it beats what is known."""
-        if self.smallest is None or _order(tip) < _order(self.smallest):
-            self.smallest = tip
-        if tip.share > 0 and (self.heaviest is None or _order(tip) < _order(self.heaviest)):
-            self.heaviest = tip
+    def add(self, witness: TippingPoint) -> None:
+        """Keep a witness where it beats what is known."""
+        if self.smallest is None or _order(witness) < _order(self.smallest):
+            self.smallest = witness
+        if witness.share > 0 and (self.heaviest is None or _order(witness) < _order(self.heaviest)):
+            self.heaviest = witness
 
     def scores(self, largest: int) -> dict[str, Any]:
         """Return x-Resp, Resp, their upper bounds and Counter. No witness is over `largest`."""
@@ -53,13 +53,13 @@ class Evidence:
         }
 
 
-def size_of(tip: TippingPoint) -> int:
-    """Count the columns that a tip changes."""
-    return len(tip.contingency.columns) + 1
+def size_of(witness: TippingPoint) -> int:
+    """Count the columns that a witness changes."""
+    return len(witness.contingency.columns) + 1
 
 
-def _order(tip: TippingPoint) -> tuple[int, float]:
-    return size_of(tip), -tip.share
+def _order(witness: TippingPoint) -> tuple[int, float]:
+    return size_of(witness), -witness.share
 
 
 class ScoreSearch:
@@ -74,14 +74,16 @@ class ScoreSearch:
         self._containing: dict[int, list[tuple[int, ...]]] = {column: [] for column in columns}
         self.unsettled: set[int] = set()
         self._shared: dict[int, Iterator[Ints]] = {}
-        tips = {}
+        witnesses = {}
         for contrast in self._by_size:
             for slot, column in enumerate(contrast):
-                if column not in tips and contrasts.found[contrast].has_no_needless_change:
-                    tips[column] = _tip_within(contrasts.found[contrast], slot, table)
+                if column not in witnesses and contrasts.found[contrast].has_no_needless_change:
+                    witnesses[column] = _witness_within(contrasts.found[contrast], slot, table)
                 self._containing[column].append(contrast)
-        for column, tip in (_under(search.rules, tips) if search.rules else tips).items():
-            self.evidence[column].add(tip)
+        for column, witness in (
+            _under(search.rules, witnesses) if search.rules else witnesses
+        ).items():
+            self.evidence[column].add(witness)
         # Below the smallest contrast nothing hits the target, so nothing tips it.
         nothing_to = min([contrasts.proved_to, *(len(columns) - 1 for columns in contrasts.found)])
         for evidence in self.evidence.values():
@@ -105,8 +107,8 @@ class ScoreSearch:
             if evidence.heaviest and size_of(evidence.heaviest) == size:
                 above = evidence.heaviest.share
             try:
-                for tip in self._search.best_contingencies(column, sets, above):
-                    evidence.add(tip)
+                for witness in self._search.best_contingencies(column, sets, above):
+                    evidence.add(witness)
             except UnsettledError:
                 self.unsettled.add(column)
                 break
@@ -120,7 +122,7 @@ class ScoreSearch:
             evidence.heaviest_is_proved = True
 
     def _contingencies(self, column: int, size: int) -> Iterator[Ints]:
-        """A tip hits the target, so its columns include those of some minimal contrast."""
+        """A witness hits the target, so its columns include those of some minimal contrast."""
         with_column = [each for each in self._containing[column] if len(each) <= size + 1]
         cores = [tuple(other for other in each if other != column) for each in with_column]
         yield from _supersets(cores, size, [other for other in self._columns if other != column])
@@ -157,7 +159,7 @@ def _supersets(
         yield np.array(batch, dtype=np.int64).reshape(len(batch), size)
 
 
-def _tip_within(found: Found, slot: int, table: Table) -> TippingPoint:
+def _witness_within(found: Found, slot: int, table: Table) -> TippingPoint:
     """Each column of a minimal contrast tips it, with the rest as its contingency."""
     columns, positions = found.box.change
     rest = Change(columns[:slot] + columns[slot + 1 :], positions[:slot] + positions[slot + 1 :])
@@ -166,14 +168,14 @@ def _tip_within(found: Found, slot: int, table: Table) -> TippingPoint:
     )
 
 
-def _under(rules: RowRules, tips: dict[int, TippingPoint]) -> dict[int, TippingPoint]:
-    """Keep the tips whose contingency is allowed, and weigh them among the allowed values."""
-    points = as_points(rules.book.table, [tip.contingency for tip in tips.values()])
+def _under(rules: RowRules, witnesses: dict[int, TippingPoint]) -> dict[int, TippingPoint]:
+    """Keep the witnesses whose contingency is allowed, and weigh them among the allowed values."""
+    points = as_points(rules.book.table, [witness.contingency for witness in witnesses.values()])
     kept = {}
-    for (column, tip), point, allowed in zip(
-        tips.items(), points, rules.allows(points), strict=True
+    for (column, witness), point, allowed in zip(
+        witnesses.items(), points, rules.allows(points), strict=True
     ):
         if allowed:
-            (share,) = rules.shares(point[None], column, np.array([tip.share])).tolist()
-            kept[column] = tip._replace(share=share)
+            (share,) = rules.shares(point[None], column, np.array([witness.share])).tolist()
+            kept[column] = witness._replace(share=share)
     return kept

@@ -200,13 +200,13 @@ class AdditiveSearch(BoxSearch):
         return np.array([[min(ends), max(ends)]], dtype=np.int64)
 
     def _bisect(
-        self, sets: Ints, goal: int, points: Ints, tipper: int = 0, above: float = -np.inf
+        self, sets: Ints, goal: int, points: Ints, column: int = 0, above: float = -np.inf
     ) -> tuple[Floats, bool]:
         self._deadline.check()
         values = np.full(len(sets), above, dtype=np.float64)
         sets = np.array(sets, dtype=np.int64, order="C")
         done = bisection.bisect(
-            self.sums, self.steps, sets, goal, int(tipper), values, points, self._deadline.flag
+            self.sums, self.steps, sets, goal, int(column), values, points, self._deadline.flag
         )
         return values, done == len(sets)
 

@@ -31,7 +31,7 @@ class OpaqueSearch(Search):
         self._row, self._table, self._columns = trials.row, trials.table, trials.table.columns
         self._grids = Grids(trials)
         self._lines = Lines(trials, self._grids)
-        self._tipped_sizes: set[int] = set()
+        self._witnessed_sizes: set[int] = set()
 
     def proves(self, size: int) -> bool:
         return self._grids.proves(size)
@@ -107,13 +107,16 @@ class OpaqueSearch(Search):
         joined = np.column_stack([contingencies, np.full(len(contingencies), column)])
         sets = self._grids.within_means(np.sort(joined, axis=1))
         wanted, free = sets, self._grids.free
-        # Other columns' tips will need the rest, and one call is cheaper than many.
-        if size not in self._tipped_sizes and self._grids.rows(free, size, detail) <= COARSE_ROWS:
+        # Other columns' witnesses will need the rest, and one call is cheaper than many.
+        if (
+            size not in self._witnessed_sizes
+            and self._grids.rows(free, size, detail) <= COARSE_ROWS
+        ):
             wanted = list(combinations(free, size))
         self._grids.fill(
             [*wanted, *(face for s in wanted for face in combinations(s, size - 1))], detail
         )
-        self._tipped_sizes.add(size)
+        self._witnessed_sizes.add(size)
         axis = self._grids.axis(column, detail)
         if not len(axis):
             return
@@ -136,19 +139,19 @@ class OpaqueSearch(Search):
                 continue
             best = int(tipping[shares.argmax()])
             position = self._nearest(column, axis[lines[best]])
-            tip = TippingPoint(
+            witness = TippingPoint(
                 self._grids.change(rest, detail, best), position, min(float(shares.max()), 1.0)
             )
-            found.append((int(lines[best].sum()), tip))
-            if tip.share > above:
-                above = tip.share
-                yield tip
+            found.append((int(lines[best].sum()), witness))
+            if witness.share > above:
+                above = witness.share
+                yield witness
         tried = [self._row.positions[column], *axis]
         if found and len(np.setdiff1d(self._columns[column].weighted, tried)):
             found.sort(key=lambda counted: -counted[0])
-            tip = self._weigh(column, [tip for _, tip in found])
-            if tip.share > above:
-                yield tip
+            witness = self._weigh(column, [witness for _, witness in found])
+            if witness.share > above:
+                yield witness
 
     def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
         return self._lines.runs(changes, slot)
@@ -172,21 +175,21 @@ class OpaqueSearch(Search):
         distances = [self._grids.efforts(index, real[:, index]).sum() for index in range(width)]
         return np.asarray(lost.sum(axis=1) + np.array(distances) / (len(real) + 1))
 
-    def _weigh(self, column: int, tips: list[TippingPoint]) -> TippingPoint:
-        """Return the best of the first few tips, having tried every value that has a weight."""
+    def _weigh(self, column: int, witnesses: list[TippingPoint]) -> TippingPoint:
+        """Return the best of the first few witnesses, having tried every value with a weight."""
         domain = self._columns[column]
         heaviest = np.argsort(-np.diff(domain.weight_before), kind="stable")[:COARSE_ROWS]
         axis = domain.weighted[heaviest]
-        tips = tips[: max(PROBE_ROWS // max(len(axis), 1), 1)]
+        witnesses = witnesses[: max(PROBE_ROWS // max(len(axis), 1), 1)]
         blocks = [
             ((*columns, column), [*np.array(positions, dtype=np.int64)[:, None], axis])
-            for (columns, positions), _, _ in tips
+            for (columns, positions), _, _ in witnesses
         ]
         shares = np.array(list(self._trials.blocks(blocks))) @ _weights(domain, axis)
         if self.rules:
-            points = as_points(self._table, [tip.contingency for tip in tips])
+            points = as_points(self._table, [witness.contingency for witness in witnesses])
             shares = self.rules.shares(points, column, shares)
-        return tips[int(shares.argmax())]._replace(share=min(float(shares.max()), 1.0))
+        return witnesses[int(shares.argmax())]._replace(share=min(float(shares.max()), 1.0))
 
 
 def _weights(column: Column, positions: Ints) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from ratherthan.errors import ModelError
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.rules import Rule
+from ratherthan.rules.row import rules_for_row
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Search, Target
 from ratherthan.tables.table import Row, RowLike
@@ -56,7 +57,7 @@ class Question:
 
     def start(self, deadline: Deadline) -> Search:
         """Begin the search, under the model's rules."""
-        rules = self.model.rulebook.for_row(self.row)
+        rules = rules_for_row(self.model.rulebook, self.row)
         return self.model.searcher.start(self.row, self.target, deadline, rules)
 
 

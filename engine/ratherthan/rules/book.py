@@ -17,7 +17,6 @@ from ratherthan.language import (
     parse,
 )
 from ratherthan.rules.reader import N_CHANGES, Reader
-from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import (
     LOOKUPS,
     Rule,
@@ -26,7 +25,6 @@ from ratherthan.rules.types import (
     naming_rule,
     new_values_read,
 )
-from ratherthan.tables.columns import KEEP
 from ratherthan.tables.dates import holds_dates
 from ratherthan.tables.numeric import checked_limits
 from ratherthan.tables.table import Row
@@ -114,13 +112,6 @@ class RuleBook:
         book.has_required_condition = True
         book._find_columns_read()
         return book
-
-    def for_row(self, row: Row) -> RowRules | None:
-        """Return the rules as they apply to one row; None if they add nothing to the domains."""
-        ranged = (self.reader.index.get(name) for name in self.rules.ranges)
-        outside = any(index is not None and row.positions[index] == KEEP for index in ranged)
-        acts = self.conditions or self.links or self.held or self.directions or self.rules.costs
-        return RowRules(self, row) if acts or outside else None
 
     def unchanged_values(self, row: Row) -> dict[Any, Any]:
         """Return the code of each name and lookup that the rules read, where nothing changes."""

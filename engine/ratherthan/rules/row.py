@@ -1,26 +1,22 @@
 """The rules applied to one row: which changed versions are allowed, and what links give in each."""
 
-from __future__ import annotations
-
 import bisect
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.language import Lookup, evaluate_arrays, holds_arrays
+from ratherthan.rules.book import Link, RuleBook
 from ratherthan.rules.reader import N_CHANGES
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.numeric import Computed
 from ratherthan.tables.table import Row
 
-if TYPE_CHECKING:
-    from ratherthan.rules.book import Link, RuleBook
-
 # For each link that any version recomputes: its values, and the versions that recompute it.
-Followed = dict["Link", tuple[Floats, Bools]]
+Followed = dict[Link, tuple[Floats, Bools]]
 
 VERSIONS_PER_BATCH = 1_000_000
 
@@ -239,6 +235,14 @@ class RowRules:
             self.limits[index, 0] = lowest
         else:
             self.limits[index, 1] = highest
+
+
+def rules_for_row(book: RuleBook, row: Row) -> RowRules | None:
+    """Return the rules as they apply to one row; None if they add nothing to the domains."""
+    ranged = (book.reader.index.get(name) for name in book.rules.ranges)
+    outside = any(index is not None and row.positions[index] == KEEP for index in ranged)
+    acts = book.conditions or book.links or book.held or book.directions or book.rules.costs
+    return RowRules(book, row) if acts or outside else None
 
 
 def _differ(values: Floats, own: float) -> Bools:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.rules.book import RuleBook
-from ratherthan.rules.row import Followed
+from ratherthan.rules.row import Followed, rules_for_row
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
@@ -24,7 +24,7 @@ class RowPair(Table):
 
     def __init__(self, book: RuleBook, row: Row, other: Row) -> None:
         self.columns, self.own, self.other = book.table.columns, row, other
-        self.rules = book.for_row(row)
+        self.rules = rules_for_row(book, row)
         pairs = dict(enumerate(zip(row.values, other.values, strict=True)))
         self.differing = [index for index, (own, theirs) in pairs.items() if own != theirs]
         self.copyable = [index for index in self.differing if book.permits(index, *pairs[index])]

@@ -9,7 +9,7 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.question import Question
-from ratherthan.rules.row import RowRules
+from ratherthan.rules.row import RowRules, rules_for_row
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.efforts import Efforts, Incumbent
 from ratherthan.search.interface import Box, Change, Search
@@ -71,7 +71,7 @@ class Planner:
         return None
 
     def _start(self, model: LoadedModel) -> Search:
-        return self._cheapest.start(model.rulebook.for_row(self._row))
+        return self._cheapest.start(rules_for_row(model.rulebook, self._row))
 
     def _solve(self, model: LoadedModel, search: Search, incumbent: Incumbent) -> Incumbent:
         rules = RowRules(model.rulebook, self._row)

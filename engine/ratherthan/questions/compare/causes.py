@@ -11,6 +11,7 @@ from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.compare.decisive_sets import supersets_without
 from ratherthan.questions.reserve import ReservingDeadline
 from ratherthan.questions.why.contrast_search import ContrastSearch, Found
+from ratherthan.rules.row import rules_for_row
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.interface import Box, Change, Target
 from ratherthan.tables.table import Row
@@ -93,7 +94,7 @@ def find_causes(
         return Causes.among(model, (), 0), [], False
     out_of_time, target = False, Target(fact, negated=True)
     with closing(ReservingDeadline(ends_at, model.table)) as deadline:
-        search = model.searcher.start(row, target, deadline, model.rulebook.for_row(row))
+        search = model.searcher.start(row, target, deadline, rules_for_row(model.rulebook, row))
         contrasts = _Sets(search, model.searched_columns, model.table, row)
         deadline.found = lambda: len(contrasts.found)
         try:

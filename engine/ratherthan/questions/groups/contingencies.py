@@ -18,7 +18,7 @@ from ratherthan.questions.question import (
 )
 from ratherthan.questions.why.score_search import Evidence, size_of
 from ratherthan.rules.book import RuleBook
-from ratherthan.rules.row import RowRules
+from ratherthan.rules.row import RowRules, rules_for_row
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import TIE_BREAK, Efforts, Incumbent
 from ratherthan.search.guess import drop_needless_positions
@@ -64,7 +64,7 @@ class GroupContingencies:
         self._cheapest = model.searcher.start_cheapest(
             question.target, self._efforts, self._deadline
         )
-        self._search = self._cheapest.start(model.rulebook.for_row(row))
+        self._search = self._cheapest.start(rules_for_row(model.rulebook, row))
         self._columns = [c for c in model.searched_columns if self._rules.is_free[c]]
         self._moving = [c for c in members if self._rules.is_free[c]]
         self._outside = [c for c in self._columns if c not in members]

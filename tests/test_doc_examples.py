@@ -8,15 +8,18 @@ import shlex
 from functools import cache
 from unittest.mock import create_autospec
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import StandardScaler
 
 import ratherthan_dashboard
 from dashboard.commands import run
 from manual import PAGES, README, blocks, name_of, read
 from ratherthan import CausalModel, Rules
 from ratherthan.causal.cases import KINDS
+from ratherthan.files import ValueMap
 from ratherthan.files.models import trial, worker
 from ratherthan.training import to_skops, train
 
@@ -57,6 +60,9 @@ def readers_own(tmp_path, monkeypatch):
     for name in ("loans.csv", "applicants.csv"):
         table.to_csv(name, index=False)
     (tmp_path / "model.skops").write_bytes(to_skops(model))
+    table.assign(job="clerk", city="Leeds").to_csv("new.csv", index=False)
+    ValueMap(keep_unknown=["city"]).save("mapping.toml")
+    joblib.dump(StandardScaler().fit(table[["age", "debt"]]), "scaler.joblib")
     return {"model": model, "table": table, "data": table}
 
 

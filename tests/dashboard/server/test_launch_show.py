@@ -27,6 +27,7 @@ show(Rule(), pd.DataFrame({{"income": [10, 20, 30, 40]}}), port={port}, open_bro
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_a_scripts_dashboard_lasts_until_the_script_is_stopped(tmp_path, ending):
@@ -41,6 +42,7 @@ def test_a_scripts_dashboard_lasts_until_the_script_is_stopped(tmp_path, ending)
     assert (script.returncode, said) == (0 if ending == "SIGINT" else -signal.SIGKILL, "")
 
 
+@pytest.mark.slow
 def test_the_handle_closes_the_dashboard():
     port = free_port()
     with show(None, DATA, port=port, open_browser=False) as dashboard:

@@ -3,6 +3,7 @@
 import ast
 from functools import cache
 from graphlib import TopologicalSorter
+from importlib import import_module
 
 import pytest
 
@@ -34,6 +35,7 @@ LAYERS = {
         "*",
     ],
 }
+HELPERS = {f"ratherthan.{name}" for name in ("fingerprints", "saving", "training", "wording")}
 NEVER = {
     "ratherthan": {"streamlit", "plotly", "ratherthan_dashboard", "ratherthan_datasets"},
     "ratherthan_datasets": {"streamlit", "plotly", "ratherthan_dashboard"},
@@ -100,3 +102,18 @@ def test_nothing_private_is_imported_and_only_the_dashboard_draws():
             package, last = name.partition(".")[0], name.rpartition(".")[2]
             assert package not in NEVER.get(module.partition(".")[0], ()), (module, name)
             assert not (package in imports() and last.startswith("_")), (module, name)
+
+
+@pytest.mark.parametrize("package", ["ratherthan_dashboard", "ratherthan_datasets"])
+def test_only_the_engines_public_face_is_used(package):
+    """That is what its packages list in `__all__`, and a few modules of plain helpers."""
+    used = {
+        name
+        for module, names in imports().items()
+        for name in names
+        if module.partition(".")[0] == package and name.startswith("ratherthan.")
+    }
+    assert used
+    for source, _, name in (each.rpartition(".") for each in used):
+        is_module = f"{source}.{name}" in {*HELPERS, "ratherthan.language"}
+        assert is_module or source in HELPERS or name in import_module(source).__all__, name

@@ -119,7 +119,7 @@ def test_swaps_leap_into_a_pocket_that_no_one_move_approaches():
     with closing(Deadline(time.monotonic() + AMPLE)) as deadline:
         found = explainer.searcher.start(explainer.table.row(0), Target(True), deadline)
         assert found.greedy_change(range(6)).change is None
-        assert found.guesses(range(6), 6) == [(tuple(range(6)), (2,) * 6)]
+        assert found.local_search(range(6), 6) == [(tuple(range(6)), (2,) * 6)]
 
 
 def test_a_hard_row_has_a_change_in_hand_when_no_time_is_left_to_guess(monkeypatch):

@@ -1,12 +1,15 @@
 from urllib.parse import urlencode
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from browser.screen import FIRST_LOAD
 from ratherthan.audit import Summary
 from ratherthan.audit.tallies import TIERS
 from ratherthan_datasets import EXAMPLES
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):

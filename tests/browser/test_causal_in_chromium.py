@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from browser.screen import FIRST_LOAD
 from ratherthan import CausalModel
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_cause_is_chosen_and_an_edited_model_is_saved_and_loaded(screen):

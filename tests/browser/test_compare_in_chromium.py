@@ -1,12 +1,15 @@
 from functools import cache
 from urllib.parse import urlencode
 
+import pytest
 from playwright.sync_api import expect
 
 from browser.test_why_in_chromium import overlap
 from dashboard.odd_examples import NAMES, OTHER, OWN
 from ratherthan_dashboard.charts.base import LIT
 from ratherthan_datasets import EXAMPLES
+
+pytestmark = pytest.mark.slow
 
 MODELS = ("Decision tree", "Logistic regression")
 

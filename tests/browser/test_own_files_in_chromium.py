@@ -1,12 +1,15 @@
 import io
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from browser.screen import FIRST_LOAD
 from dashboard.own_files import HIGH, IMAGE, LOW, csv, model, model_file, people
 from ratherthan import Explainer
 from ratherthan.training import train
+
+pytestmark = pytest.mark.slow
 
 
 def upload(screen, card, name, content):

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from browser.screen import FIRST_LOAD
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_question_is_filled_in_reopened_and_followed_to_the_why_page(screen):

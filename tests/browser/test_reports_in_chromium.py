@@ -1,7 +1,10 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from dashboard.odd_examples import NAMES
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_downloaded_report_opens_offline_and_saved_work_comes_back(screen, chromium, tmp_path):

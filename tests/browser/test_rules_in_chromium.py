@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from browser.screen import FIRST_LOAD
 from ratherthan import Rules
+
+pytestmark = pytest.mark.slow
 
 
 def test_rules_are_edited_saved_carried_by_a_link_and_relaxed(screen):

@@ -1,12 +1,15 @@
 import re
 from functools import cache
 
+import pytest
 from playwright.sync_api import expect
 
 from dashboard.odd_examples import NAMES, OTHER, OWN
 from ratherthan_dashboard.charts.base import DEEP_FOIL, LIT
 from ratherthan_dashboard.text import JOINER
 from ratherthan_datasets import EXAMPLES
+
+pytestmark = pytest.mark.slow
 
 CREDIT = EXAMPLES["german-credit"]
 

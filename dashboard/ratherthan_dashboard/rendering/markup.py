@@ -10,6 +10,7 @@ from ratherthan_dashboard.text import count, html, percent
 from ratherthan_dashboard.work.focus import Focus
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
+READING = "These are causes of the model's output, not of what happens in the world."
 MOST_CLASSES = 5
 # A headline of more characters than this is set smaller.
 LONG = 170
@@ -63,22 +64,21 @@ def assurance(words: str, proved: bool, found: bool = True) -> str:
 
 
 def table_footer(search: str, loaded: TableAndModel) -> str:
-    """Close a page about a table, and say what becomes of an upload."""
-    notes = dict(loaded.notes)
+    """Say what an answer is not, which search gave it, and whose the data is."""
+    notes = {"Reading this": f"{READING} {search}.", **loaded.notes}
     if loaded.is_uploaded:
         notes["Your files"] = (
             "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
             "after the same files are loaded there."
         )
-    return footer(search, notes)
+    return footer(notes)
 
 
-def footer(search: str, notes: Mapping[str, str]) -> str:
-    """Say what an answer is not, which search gave it, and whose the data is."""
-    reading = f"These are causes of the model's output, not of what happens in the world. {search}."
+def footer(notes: Mapping[str, str]) -> str:
+    """Close a page with notes, each under its heading."""
     cells = "".join(
         f"<div>{element('stage', title)}{element('note', note)}</div>"
-        for title, note in {"Reading this": reading, **notes}.items()
+        for title, note in notes.items()
     )
     return f'<footer class="rt-footer">{cells}</footer>'
 

@@ -14,8 +14,6 @@ from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.sections.section import Part, Section, Table, styled
 from ratherthan_dashboard.work.table_and_model import Basis
 
-READING = "These are causes of the model's output, not of what happens in the world."
-
 
 def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, Any]:
     """Return the fields of a `Report` that say what it is about: one model, or two."""
@@ -31,7 +29,7 @@ def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, An
             Section(f"The rules{of}", "", _rules(basis.explainer.rules))
             for of, basis in zip(whose, bases, strict=False)
         ],
-        "notes": {"Reading this": READING, **first.notes},
+        "notes": {"Reading this": markup.READING, **first.notes},
     }
 
 

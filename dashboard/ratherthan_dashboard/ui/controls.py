@@ -10,6 +10,7 @@ from ratherthan import RatherThanError, Rules
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import tab
+from ratherthan_dashboard.work.question import LONG_BUDGET
 
 
 def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
@@ -145,17 +146,23 @@ def upload(
         st.rerun()
 
 
+def download(
+    label: str, content: str | bytes | Callable[[], str | bytes], name: str, mime: str, **look: Any
+) -> None:
+    """Draw a button that downloads a file. A function is called for it only at the click."""
+    st.download_button(
+        label, content, name, mime, icon=":material/download:", on_click="ignore", **look
+    )
+
+
+def search_longer(key: str, clicked: Callable[[], None]) -> None:
+    """Draw a button that offers the long budget."""
+    st.button(f"Search for {LONG_BUDGET:.0f} seconds", key=key, on_click=clicked)
+
+
 def save_rules(rules: Rules, label: str) -> None:
     """Draw a button that downloads rules as the file that `--rules` reads."""
-    st.download_button(
-        label,
-        rules.to_toml(),
-        "rules.toml",
-        "application/toml",
-        key="save_rules",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    download(label, rules.to_toml(), "rules.toml", "application/toml", key="save_rules")
 
 
 def problem(words: str | RatherThanError | None) -> None:

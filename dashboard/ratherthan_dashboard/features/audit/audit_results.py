@@ -86,8 +86,7 @@ def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         downloads.audit(audit)
         name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
-        icon = ":material/download:"
-        st.download_button("CSV", audit.csv, name, "text/csv", icon=icon, on_click="ignore")
+        controls.download("CSV", audit.csv, name, "text/csv")
         if len(sides) > 1:
             _differing(*sides)
         else:

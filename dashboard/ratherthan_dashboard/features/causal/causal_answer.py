@@ -18,7 +18,6 @@ from ratherthan_dashboard.work.causal.inquiry import BUT, KINDS, RATHER, WHY, In
 from ratherthan_dashboard.work.causal.statements import Statement, titles_of
 from ratherthan_dashboard.work.causal.world_views import Item, findings
 from ratherthan_dashboard.work.focus import best_few
-from ratherthan_dashboard.work.question import LONG_BUDGET
 from ratherthan_datasets.causal_models import MODELS
 
 FIRST_FINDINGS = 5
@@ -89,8 +88,7 @@ def _ask_actual(work: CausalWork) -> None:
 
 def _search_longer(work: CausalWork, key: str) -> None:
     if not work.view.patient:
-        label = f"Search for {LONG_BUDGET:.0f} seconds"
-        st.button(label, key=key, on_click=setattr, args=(work.view, "patient", True))
+        controls.search_longer(key, partial(setattr, work.view, "patient", True))
 
 
 def causes(work: CausalWork, answer: CausalAnswer[Any]) -> None:
@@ -197,4 +195,4 @@ def footer() -> None:
         "Responsibility": "Halpern's degree, which counts held variables too. It is not the x-Resp "
         "of the Why page.",
     }
-    st.html(markup.footer("", notes))
+    st.html(markup.footer(notes))

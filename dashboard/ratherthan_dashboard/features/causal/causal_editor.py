@@ -48,14 +48,12 @@ def show(work: CausalWork) -> None:
             controls.problem(f"{row}{problem.words} {kept}")
         with st.container(horizontal=True, vertical_alignment="center", key="files"):
             title = work.titles()[work.asked.here.model]
-            st.download_button(
+            controls.download(
                 "Save the model",
                 work.model().to_json,
-                re.sub(r"\W+", "-", title.lower()).strip("-") + ".json",
+                re.sub("\\W+", "-", title.lower()).strip("-") + ".json",
                 "application/json",
                 key="save",
-                icon=":material/download:",
-                on_click="ignore",
             )
             st.html(markup.element("note", "or load one:"), width="content")
             controls.upload(

@@ -119,15 +119,13 @@ def _described(mapping: ValueMap) -> list[str]:
 def _files(uploads: UploadState, mapping: ValueMap | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if mapping is not None:
-            st.download_button(
+            controls.download(
                 "Save the mapping",
                 mapping.to_toml(),
                 "mapping.toml",
                 "application/toml",
                 key="save_mapping",
                 type="tertiary",
-                icon=":material/download:",
-                on_click="ignore",
             )
             st.button(
                 "Clear it",

@@ -46,15 +46,13 @@ def _current(uploads: UploadState, given: GivenModel) -> None:
         controls.note("The table has changed since. Train again to learn from it as it is now.")
     if training is not None:
         controls.notes(training.trained.notes)
-        st.download_button(
+        controls.download(
             "Download as skops",
             partial(to_skops, given.model),
             "model.skops",
             "application/zip",
             key="download",
-            on_click="ignore",
             type="tertiary",
-            icon=":material/download:",
         )
         return
     _steps(uploads)

@@ -33,13 +33,11 @@ def show(asked: AnsweredQuery) -> None:
         st.code(program.text[:SHOWN_CHARACTERS], language=None, height=320)
         if len(program.text) > SHOWN_CHARACTERS:
             controls.note("This is its start. The file holds all of it.")
-        st.download_button(
+        controls.download(
             "Download it",
             program.text,
             "question.lp",
             "text/plain",
             key="save_program",
-            on_click="ignore",
             type="primary",
-            icon=":material/download:",
         )

@@ -57,15 +57,13 @@ def _dialog(pages: Collection[str]) -> None:
     content = SavedWork(page, tables.capture(), causal.capture()).to_json().encode()
     if is_too_large := len(content) > MAX_BYTES:
         controls.problem("Your causal models are too large for one file. Save each on its page.")
-    st.download_button(
+    controls.download(
         "Save my work",
         content,
         "work.ratherthan.json",
         "application/json",
         key="save_work",
         type="primary",
-        icon=":material/download:",
-        on_click="ignore",
         disabled=is_too_large,
     )
     st.html(markup.heading("Open", OPENING))

@@ -17,13 +17,12 @@ from ratherthan_dashboard import reports
 from ratherthan_dashboard.reports import Report, tables
 from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.sections.section import Table
+from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide
 from ratherthan_datasets.causal_models import MODELS
-
-ICON = ":material/download:"
 
 
 def why(case: AnsweredQuestion) -> None:
@@ -108,7 +107,7 @@ def _button(
     label: str, name: str, mime: str, build: Callable[[], bytes], key: str = "", **look: Any
 ) -> None:
     key = f"download_{(key or label).lower().replace(' ', '_')}"
-    st.download_button(label, build, name, mime, key=key, icon=ICON, on_click="ignore", **look)
+    controls.download(label, build, name, mime, key=key, **look)
 
 
 def _content(build: Callable[[], pd.DataFrame]) -> bytes:

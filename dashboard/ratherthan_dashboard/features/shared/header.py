@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import streamlit as st
@@ -176,8 +177,7 @@ def edits(
 def search_longer(asked: Question) -> None:
     """Offer the long budget, unless the question has had it."""
     if current_session().budget(asked) < LONG_BUDGET:
-        label = f"Search for {LONG_BUDGET:.0f} seconds"
-        st.button(label, key="longer", on_click=address.search_longer, args=(asked,))
+        controls.search_longer("longer", partial(address.search_longer, asked))
 
 
 def words(escaped: str) -> None:

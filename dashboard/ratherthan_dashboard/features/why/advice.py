@@ -93,5 +93,4 @@ def _plans(case: AnsweredQuestion, advice: Advice, view: Extras) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(markup.assurance(advice.assurance(), advice.exact, bool(advice.contrasts)))
         if advice.out_of_time and not advice.exact and not view.is_patient:
-            label = f"Search for {LONG_BUDGET:.0f} seconds"
-            st.button(label, key="advise_longer", on_click=view.search_longer)
+            controls.search_longer("advise_longer", view.search_longer)

@@ -21,7 +21,10 @@ def accepted_anyway(
     data: pd.DataFrame,
     accepted: Mapping[Hashable, Collection[Any] | None],
 ) -> dict[Hashable, set[Any]]:
-    """Return, by column, the values of `data` outside `accepted` that `predict` takes."""
+    """Return, by column, the values of `data` outside `accepted` that `predict` takes.
+
+    `accepted` holds each column's values as its encoder lists them, or None if it takes any.
+    """
     unknown: dict[Hashable, dict[Any, int]] = {}  # a row for each value outside `accepted`
     usual: dict[Hashable, int] = {}  # a row whose value the model takes
     for key, only in accepted.items():

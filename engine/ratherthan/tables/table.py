@@ -1,6 +1,7 @@
 """The model's columns of a table, and the translation between rows and points.
 
-A *point* holds one position for each column, where KEEP stands for the row's own value.
+A *position* numbers a value in its column's domain. A *point* holds one for each column, where KEEP
+stands for the row's own value.
 """
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -38,7 +39,12 @@ class Row:
 
 
 class Table:
-    """Turns rows into positions, and positions back into frames that the model accepts."""
+    """Turns rows into positions, and positions back into frames that the model accepts.
+
+    By place, `categorical` holds the columns that the model treats as names, each with the values
+    that it accepts or None for any, and `finite` those in which it refuses infinity. `ranges` and
+    `orders` come from the rules.
+    """
 
     def __init__(
         self,

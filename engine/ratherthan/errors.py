@@ -2,7 +2,11 @@
 
 
 class RatherThanError(Exception):
-    """The input cannot be used."""
+    """The input cannot be used. Its text is the `cause`, then any `command` that would help."""
+
+    def __init__(self, cause: str, *, command: str | None = None) -> None:
+        super().__init__(f"{cause} {command}" if command else cause)
+        self.cause, self.command = cause, command
 
 
 class DataError(RatherThanError):

@@ -87,18 +87,17 @@ def scope_of(
     run: AuditRun, where: str | None, outcome: Any, sample: int | None, seed: int = 0
 ) -> dict[str, str]:
     """Say which rows an audit chose, and what it asked of each."""
-    solver = run.solver
     tests = [] if outcome is None else [f"the model says {value_text(outcome)}"]
     if where:
         tests.append(where)
     chosen = f"rows where {listed(tests)}" if tests else "the table's rows"
     is_sample = sample == run.progress.total
-    foil = "anything else" if solver.foil is None else value_text(solver.foil)
+    foil = "anything else" if run.foil is None else value_text(run.foil)
     return {
         "Rows": f"A random sample (seed {seed}) of {chosen}" if is_sample else f"All {chosen}",
         "Asked of each": f"Why its outcome rather than {foil}? Every way of up to "
-        f"{text.count(solver.max_changes, 'change')}. Where no way is that short, the shortest.",
-        "Time allowed": f"{solver.budget:g} seconds a row",
+        f"{text.count(run.max_changes, 'change')}. Where no way is that short, the shortest.",
+        "Time allowed": f"{run.budget:g} seconds a row",
     }
 
 

@@ -168,10 +168,9 @@ def save_rules(rules: Rules, label: str) -> None:
 def problem(words: str | RatherThanError | None) -> None:
     """Draw a refusal. It is HTML rather than Markdown, so that a command in it can be copied."""
     if words:
-        cause, lead, command = str(words).partition("run: ")
-        body = text.html(cause + lead) + (
-            markup.element("command", command, "code") if lead else ""
-        )
+        body = text.html(str(words))
+        if isinstance(words, RatherThanError) and words.command:
+            body = text.html(f"{words.cause} ") + markup.element("command", words.command, "code")
         st.html(f'<div class="rt-problem" role="alert">{body}</div>')
 
 

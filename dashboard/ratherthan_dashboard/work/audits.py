@@ -150,7 +150,7 @@ class _Summaries:
 
     def __init__(self, runs: Sequence[AuditRun]) -> None:
         self.runs = runs
-        self.latest = [Summary(run.solver.explainer, run.frame()) for run in runs]
+        self.latest = [Summary(run.explainer, run.frame()) for run in runs]
         self._due = 0.0
 
     def refresh(self) -> None:

@@ -26,6 +26,7 @@ Edits = tuple[tuple[str, Any], ...]
 class Question:
     """Why does `model` give `row`, after `edits`, its label rather than `foil`?
 
+    `example` and `model` are keys. `edits` are the visitor's own values for the row, and
     `changed_rules` is None for the rules that the table comes with.
     """
 

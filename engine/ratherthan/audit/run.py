@@ -21,6 +21,7 @@ from ratherthan.audit.row_results import RowResult, Solver
 from ratherthan.audit.summary import Summary
 from ratherthan.errors import QuestionError
 from ratherthan.fingerprints import Fingerprints, digest
+from ratherthan.loaded_model import LoadedModel
 
 PART_ROWS = 5000
 OTHER = "other:"
@@ -63,6 +64,26 @@ class AuditRun:
         self._solved = np.zeros(len(data), dtype=bool)
         self.progress = Progress(0, len(self.places))
 
+    @property
+    def explainer(self) -> LoadedModel:
+        """The model that is audited."""
+        return self.solver.explainer
+
+    @property
+    def foil(self) -> Any:
+        """The label that is asked about instead of each row's own; None for any other."""
+        return self.solver.foil
+
+    @property
+    def max_changes(self) -> int:
+        """The most columns that may change together, unless a row needs more."""
+        return self.solver.max_changes
+
+    @property
+    def budget(self) -> float:
+        """The seconds for each row."""
+        return self.solver.budget
+
     def keep_in(self, path: Path) -> Journal:
         """Keep the lines in a file from now on, and take up those that it holds.
 
@@ -71,7 +92,7 @@ class AuditRun:
         DataError
             If the file belongs to another audit.
         """
-        solver, explainer = self.solver, self.solver.explainer
+        solver, explainer = self.solver, self.explainer
         given, prints = explainer.arguments, Fingerprints.of(explainer)
         settings = (given["threshold"], given["weights"], explainer.one_hot, solver.columns)
         question = (solver.foil, solver.max_changes, solver.budget, solver.advice)
@@ -132,7 +153,7 @@ class AuditRun:
         """
         from ratherthan.files.kinds import kind_of
 
-        data = self.solver.explainer.arguments["data"].rename(columns=str)
+        data = self.explainer.arguments["data"].rename(columns=str)
         if missing := [name for name in keep if name not in data]:
             raise QuestionError(f"The table has no column {missing[0]!r} to keep.")
         unread = data.drop(columns=self.solver.columns, errors="ignore")
@@ -158,7 +179,7 @@ class AuditRun:
         types = {f"x_resp:{column}": few for column in columns}
         parts = (part.drop(columns=unread, errors="ignore") for _, part in self._parts())
         frame = pd.concat(part.astype(types) for part in parts)
-        return Summary(self.solver.explainer, frame)
+        return Summary(self.explainer, frame)
 
     def _parts(self) -> Iterator[tuple[Ints, pd.DataFrame]]:
         """Yield the finished rows' places and lines, a few thousand at a time and at least once."""

@@ -94,7 +94,9 @@ def cluster_workers(solver: Solver, address: str) -> Iterator[WorkerPool]:
     try:
         from distributed import Client, WorkerPlugin
     except ImportError:
-        raise RatherThanError("A cluster needs Dask; run: pip install 'ratherthan[dask]'") from None
+        raise RatherThanError(
+            "A cluster needs Dask; run:", command="pip install 'ratherthan[dask]'"
+        ) from None
 
     key, parcel = f"ratherthan-{uuid.uuid4().hex}", _pack(solver)
 

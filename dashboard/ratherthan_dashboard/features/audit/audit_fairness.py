@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ratherthan.audit import Summary
-from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
+from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import audit as sections
@@ -36,7 +36,7 @@ def _protected(sides: Sequence[ModelResults]) -> None:
         st.page_link(top_bar.RULES, label="Mark one on the Rules page")
         return
     st.html(markup.heading(title, note))
-    for side in each(sides):
+    for side in in_columns(sides):
         summary = side.summary
         words, bars = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
         sentences = sections.fairness_sentences(summary)
@@ -76,7 +76,7 @@ def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
         controls.choose("Where the model says", "cost_fact", facts, fact, says, width=220)
     every = [side.summary for side in sides]
     with plot:
-        for side in each(sides):
+        for side in in_columns(sides):
             sentence = markup.element("sentence", side.summary.cost_gap(column, fact))
             (words if len(sides) == 1 else st).html(sentence)
             _intervals(side, column, fact, sections.cost_figure(side.summary, column, fact, every))

@@ -8,7 +8,7 @@ import streamlit as st
 
 from ratherthan import RatherThanError
 from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
-from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, each, link
+from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
 from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import audit as sections
@@ -74,7 +74,7 @@ def _outcome_in_view(audit: Audit) -> Any:
 
 
 def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
-    for side in each(sides):
+    for side in in_columns(sides):
         summary = side.summary
         if summary.frame.empty:
             controls.note("No row is done yet.")
@@ -94,6 +94,7 @@ def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
 
 
 def _standing(side: ModelResults) -> None:
+    """Draw a link to the rows that are counted apart, as those that were not proved."""
     for record in side.summary.standing.to_dict("records"):
         if link(f"{record['label']}: {record['count']:,}", f"list_{record['name']}_{side.index}"):
             side.list_rows(record["label"], record["rows"])
@@ -120,7 +121,7 @@ def _columns(sides: Sequence[ModelResults]) -> None:
 def _folded(
     sides: Sequence[ModelResults], tally: str, field: str, first: int, outcome: Any = None
 ) -> None:
-    """Draw a tally's first bars, and the way to the rest, which sets the view's `field`."""
+    """Draw the first bars of one of a summary's tables. `field` keeps whether all are shown."""
     view = current_session().audit_view
     total, is_open = (
         sections.bar_count(tally, [side.summary for side in sides]),
@@ -136,5 +137,5 @@ def _charts(sides: Sequence[ModelResults], tally: str, most: int | None, outcome
     """Draw each model's tally, under one legend."""
     every = [side.summary for side in sides]
     st.html(str(sections.legend(tally, every, outcome)))
-    for side in each(sides):
+    for side in in_columns(sides):
         chart(side, tally, sections.tally_figure(side.summary, tally, every, most, outcome))

@@ -56,7 +56,7 @@ def chart(
             controls.chart(figure, key, f"The audit's {tally}", picked)
 
 
-def each(sides: Sequence[ModelResults]) -> Iterator[ModelResults]:
+def in_columns(sides: Sequence[ModelResults]) -> Iterator[ModelResults]:
     """Enter a column for each model in turn."""
     for side, column in zip(sides, st.columns(len(sides), gap="medium"), strict=True):
         with column:

@@ -66,7 +66,10 @@ def source(work: CausalWork) -> None:
 
 
 def show(work: CausalWork) -> None:
-    """Draw the question as a sentence whose parts can be changed."""
+    """Draw the question as a sentence whose parts can be changed.
+
+    `here` is the case that is asked about, and `there` a second one to set beside it, if any.
+    """
     asked, model = work.asked, work.model()
     here, there = asked.here, asked.there
     world = model.solve(here.context)
@@ -84,7 +87,7 @@ def show(work: CausalWork) -> None:
             _statement("contrast", model, world, asked.foil, lambda new: work.change(foil=new))
         header.words("in")
         with st.popover("this case", key="case"):
-            _context(work, "context", here, partial(_move, work))
+            _context(work, "context", here, partial(_change_inputs, work))
         if there:
             other = work.model(there.model)
             header.words("and" if there.statement == here.statement else "but")
@@ -106,11 +109,11 @@ def show(work: CausalWork) -> None:
                 format_func=FORMS.__getitem__,
                 required=True,
                 label_visibility="collapsed",
-                **controls.bound("form", asked.form, partial(_reform, work)),
+                **controls.bound("form", asked.form, partial(_change_form, work)),
             )
 
 
-def _reform(work: CausalWork, form: str) -> None:
+def _change_form(work: CausalWork, form: str) -> None:
     """Start a foil, or a second case, from the first way in which the inputs can undo the fact."""
     here, model = work.asked.here, work.model()
     foil = there = None
@@ -126,7 +129,8 @@ def _reform(work: CausalWork, form: str) -> None:
     work.change(foil=foil, there=there)
 
 
-def _move(work: CausalWork, changes: World) -> None:
+def _change_inputs(work: CausalWork, changes: World) -> None:
+    """Change some inputs. If that makes the foil true, the old fact becomes the foil."""
     old, foil = work.asked.here, work.asked.foil
     here = old.moved(work.model(), changes)
     if foil and here.statement != old.statement and foil.holds(work.model().solve(here.context)):
@@ -227,14 +231,14 @@ def _statement(
                         args=(at,),
                     )
         with st.container(horizontal=True, vertical_alignment="center"):
-            spare = next((n for n in reversed(model.ranks) if n not in statement.names), name)
+            unused = next((n for n in reversed(model.ranks) if n not in statement.names), name)
             st.button(
                 "Add a condition",
                 key=f"{key}_add",
                 type="tertiary",
                 icon=":material/add:",
                 on_click=name_at,
-                args=(len(tests), spare),
+                args=(len(tests), unused),
             )
             if len(tests) > 1:
                 joints = {False: "All must hold", True: "One is enough"}

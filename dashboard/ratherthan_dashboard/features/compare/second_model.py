@@ -77,6 +77,7 @@ def _loader() -> None:
 
 
 def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
+    """Prepare the second model that a link names; for an example, any other if it names none."""
     if asked.example == OWN:
         uploads = current_session().uploads.second()
         if link.get(MODEL, uploads.name) != uploads.name:

@@ -26,9 +26,9 @@ WIDTHS = {"Column": 190, "Kind": 72, "Role": 56, "Empty": 56, "Values": 230}
 LONG_NAME = 28
 
 
-def show(uploads: UploadState, outline: TablePreview) -> None:
+def show(uploads: UploadState, preview: TablePreview) -> None:
     """Draw the columns beside the first rows."""
-    names = [str(key) for key in outline.head.columns]
+    names = [str(key) for key in preview.head.columns]
     left, right = st.columns(2)
     with left.container(key="card_columns", height="stretch"):
         note = "A suggested change stays within a column's values."
@@ -41,7 +41,7 @@ def show(uploads: UploadState, outline: TablePreview) -> None:
             "As they were read." if uploads.table else "As text, since the kinds are not settled."
         )
         st.html(markup.heading("First rows", note))
-        head = outline.head.set_axis(names, axis="columns")
+        head = preview.head.set_axis(names, axis="columns")
         st.dataframe(
             head.astype({name: "str" for name in names if head[name].dtype == object}),
             column_config={
@@ -82,6 +82,7 @@ def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
 
 
 def _correct(uploads: UploadState, names: list[str]) -> None:
+    """Draw the fields that set one column's kind, and the values that a change may give it."""
     table, setup = uploads.table, uploads.setup
     with st.container(key="grid_correct"):
         name = st.selectbox("Correct a column", names, key="column")
@@ -131,6 +132,7 @@ def _correct(uploads: UploadState, names: list[str]) -> None:
 
 
 def _as_searched(uploads: UploadState, cells: "pd.Series[Any]") -> Column:
+    """Return the domain that the loaded model gives a column, or else that of its cells."""
     loaded, name = uploads.loaded, str(cells.name)
     if loaded is not None and uploads.is_ready and name in loaded.explainer.labels:
         return loaded.domain(name)

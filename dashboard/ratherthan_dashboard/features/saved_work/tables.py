@@ -123,7 +123,7 @@ def _set_up(uploads: UploadState, saved: SavedTableWork, rules: Rules) -> Upload
     kept = copy.copy(uploads)
     kept.refresh()
     if not kept.is_ready:
-        problems = " ".join(kept.problems.values())
+        problems = " ".join(map(str, kept.problems.values()))
         raise QuestionError(f"The table and model here are not ready for questions. {problems}")
     return kept
 

@@ -58,7 +58,7 @@ def when_found(ask: Callable[[], T], draw: Callable[[T], object], waiting: str =
             found = search.result()
         except RatherThanError as error:
             with (container or st).container():
-                controls.problem(str(error))
+                controls.problem(error)
             return
     with (container or st).container(gap="xsmall"):
         draw(found)

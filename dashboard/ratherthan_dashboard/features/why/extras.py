@@ -62,7 +62,7 @@ def show_scores(case: AnsweredQuestion) -> None:
                 )
             _shap(view.shap)
     except RatherThanError as error:
-        controls.problem(str(error))
+        controls.problem(error)
 
 
 def _groups(case: AnsweredQuestion, groups: GroupScores) -> None:

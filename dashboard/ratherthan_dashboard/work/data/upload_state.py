@@ -44,7 +44,7 @@ class UploadState:
         self.threshold = threshold
         self.table: TableFile | None = None
         self.outline: TablePreview | None = None
-        self.problems: dict[Step, str] = {}
+        self.problems: dict[Step, RatherThanError] = {}
         self.misfit: UnknownValuesError | PercentScaleError | None = None  # if a map can settle it
         self.model: GivenModel | None = None  # the setup's, behind its steps
         self.loaded: TableAndModel | None = None
@@ -287,10 +287,13 @@ class UploadState:
         try:
             yield
         except RatherThanError as error:
-            self.problems[step] = str(error)
+            # A copy, as the error itself would keep alive all that its frames held.
+            self.problems[step] = RatherThanError(error.cause, command=error.command)
             if step == "model" and isinstance(error, UnknownValuesError | PercentScaleError):
                 self.misfit = error
         except Exception as error:
             # Whatever a file provokes, the controls that could undo it must still be drawn.
             logging.getLogger(__name__).exception("The %s step failed", step)
-            self.problems[step] = f"This failed unexpectedly, with {type(error).__name__}: {error}"
+            self.problems[step] = RatherThanError(
+                f"This failed unexpectedly, with {type(error).__name__}: {error}"
+            )

@@ -186,7 +186,8 @@ def _load_upload(content: bytes, name: str, role: Role) -> Any:
     if kind is formats.PICKLE:
         raise ModelError(
             f"{name!r} looks like a pickle or joblib file. Opening one runs any code in it, so it "
-            f"was not read. If you trust it, run: {roles.COMMANDS[role]}"
+            "was not read. If you trust it, run:",
+            command=roles.COMMANDS[role],
         )
     return _load(kind, content, role)
 

@@ -61,8 +61,8 @@ def read(content: bytes) -> OnnxModel:
             opsets = ", ".join(f"{o.domain or 'ai.onnx'} {o.version}" for o in model.opset_import)
             raise ModelError(
                 f"ONNX Runtime {runtime.__version__} cannot run IR version {model.ir_version} with "
-                f"opsets {opsets}. Export with a lower target_opset, or run: "
-                "pip install --upgrade onnxruntime"
+                f"opsets {opsets}. Export with a lower target_opset, or run:",
+                command="pip install --upgrade onnxruntime",
             ) from None
         raise
     return OnnxModel(session, classes, has_probabilities=has_probabilities)

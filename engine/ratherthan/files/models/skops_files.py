@@ -72,7 +72,8 @@ def _allowed_names(content: bytes) -> list[str]:
             raise not_a_classifier(schema["__class__"])
         raise ModelError(
             f"The model uses {', '.join(refused[:5])}, which a skops file may not contain. If you "
-            "trust the model, save it with joblib and run: ratherthan --data TABLE --model FILE"
+            "trust the model, save it with joblib and run:",
+            command="ratherthan --data TABLE --model FILE",
         )
     for _, module, _ in used:
         limits.check_installed(str(module).partition(".")[0])

@@ -1,5 +1,6 @@
 """Load and check a model in another process first, where a crash or a hang costs nothing."""
 
+import json
 import os
 import subprocess
 import sys
@@ -39,7 +40,8 @@ def run(kind: Format, content: bytes, role: Role = Role.MODEL) -> bytes:
             "It is damaged or too large."
         ) from None
     if finished.stdout.startswith(REFUSED):
-        raise ModelError(finished.stdout.removeprefix(REFUSED).decode())
+        cause, command = json.loads(finished.stdout.removeprefix(REFUSED))
+        raise ModelError(cause, command=command)
     if not finished.stdout.startswith(PASSED) or finished.returncode:
         raise damaged(f"it crashed the {kind.name} reader (status {finished.returncode})")
     return finished.stdout.removeprefix(PASSED)

@@ -1,6 +1,7 @@
 """The process that `trial` starts: a file on standard input, a verdict on standard output."""
 
 import contextlib
+import json
 import os
 import sys
 from typing import Any
@@ -122,7 +123,7 @@ def main() -> None:
         try:
             rewritten = examine(kind, sys.stdin.buffer.read(), Role(role))
         except RatherThanError as error:
-            verdict.write(trial.REFUSED + str(error).encode(errors="replace"))
+            verdict.write(trial.REFUSED + json.dumps([error.cause, error.command]).encode())
         else:
             verdict.write(trial.PASSED + rewritten)
 

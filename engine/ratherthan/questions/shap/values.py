@@ -33,7 +33,9 @@ def require_shap() -> Any:
     try:
         import shap
     except ImportError:
-        raise RatherThanError("SHAP is an extra; run: pip install 'ratherthan[shap]'") from None
+        raise RatherThanError(
+            "SHAP is an extra; run:", command="pip install 'ratherthan[shap]'"
+        ) from None
     return shap
 
 

@@ -69,9 +69,27 @@ def rounded_text(value: Any, label: str) -> str:
     """Write a computed value, which nobody has to type in, to six significant digits."""
     if not isinstance(value, float):
         return value_text(value, label)
-    short = float(f"{value:.{max(6, len(f'{abs(value):.0f}'))}g}")
+    short = _six_digits(value)
     text = value_text(short, label)
     return f"about {text}" if abs(short - value) > 1e-12 * abs(value) else text
+
+
+def actual_value_text(value: Any, label: str, *, beside: Any = None, unit: bool = True) -> str:
+    """Write a row's own value. A long fraction is rounded, unless it then seems to reach `beside`.
+
+    >>> actual_value_text(1.203258954116498, "", beside=0.5)
+    'about 1.20326'
+    >>> actual_value_text(1.203258954116498, "", beside=1.20326)
+    '1.203258954116498'
+    """
+    if not is_number(value):
+        return value_text(value, label)
+    write = value_text if unit else short_value_text
+    if isinstance(value, float) and math.isfinite(value) and float(f"{value:.10g}") != value:
+        short = _six_digits(value)
+        if short != value and not (is_number(beside) and (short - beside) * (value - beside) <= 0):
+            return f"about {write(short, label)}"
+    return write(value, label)
 
 
 def short_value_text(value: Any, label: str) -> str:
@@ -131,6 +149,11 @@ def share_text(share: float) -> str:
     if text == "0%" and share > 0:
         return "under 1%"
     return "over 99%" if text == "100%" and share < 1 - 1e-9 else text
+
+
+def _six_digits(value: float) -> float:
+    """Round to six significant digits, but never past the decimal point."""
+    return float(f"{value:.{max(6, len(f'{abs(value):.0f}'))}g}")
 
 
 def _digits(number: Any) -> str:

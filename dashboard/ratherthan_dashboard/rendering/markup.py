@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Rules, Verdict
-from ratherthan.wording import column_name, rounded_text, value_text
+from ratherthan.wording import actual_value_text, column_name, rounded_text, value_text
 from ratherthan_dashboard.rendering import rule_words
 from ratherthan_dashboard.text import count, html, percent
 from ratherthan_dashboard.work.focus import Focus
@@ -111,7 +111,7 @@ def changes(
     return "".join(
         change(
             column_name(labels[column], value),
-            value_text(old[column], labels[column]),
+            actual_value_text(old[column], labels[column], beside=value),
             (rounded_text if column in linked else value_text)(value, labels[column]),
             follows=column in linked,
         )

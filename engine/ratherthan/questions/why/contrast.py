@@ -12,6 +12,7 @@ import pandas as pd
 
 from ratherthan.exports import frame, json_ready, paragraph_html, table_html
 from ratherthan.wording import (
+    actual_value_text,
     column_name,
     column_text,
     counted,
@@ -63,7 +64,7 @@ class Pair:
 
     @property
     def actual_text(self) -> str:
-        return value_text(self.actual, self.label)
+        return actual_value_text(self.actual, self.label, beside=self.instead)
 
     @property
     def instead_text(self) -> str:
@@ -93,7 +94,7 @@ class Linked:
 
     @property
     def actual_text(self) -> str:
-        return value_text(self.actual, self.label)
+        return actual_value_text(self.actual, self.label, beside=self.instead)
 
     @property
     def instead_text(self) -> str:
@@ -255,11 +256,17 @@ def _categories(pair: Pair, also: tuple[Any, ...], write: Callable[[Any, str], s
     return listed(texts, "or")
 
 
+def actual_in_sentence(pair: Pair) -> str:
+    """Write the row's own value beside the new one, which carries the unit."""
+    if not is_number(pair.actual):
+        return quoted_value_text(pair.actual, pair.label)
+    return actual_value_text(pair.actual, pair.label, beside=pair.instead, unit=False)
+
+
 def pair_clause(pair: Pair) -> str:
-    write = short_value_text if is_number(pair.actual) else quoted_value_text
     return (
         f"{column_text(pair.column, pair.label, pair.instead)} been "
-        f"{range_text(pair, in_sentence=True)} rather than {write(pair.actual, pair.label)}"
+        f"{range_text(pair, in_sentence=True)} rather than {actual_in_sentence(pair)}"
     )
 
 
@@ -270,7 +277,8 @@ def _has_one_value(pair: Pair) -> bool:
 def follows_sentence(follows: Sequence[Linked], *, has_ranges: bool) -> str:
     clauses = [
         f"{column_text(each.column, each.label, each.instead)} would go from "
-        f"{short_value_text(each.actual, each.label)} to {each.instead_text}"
+        f"{actual_value_text(each.actual, each.label, beside=each.instead, unit=False)} "
+        f"to {each.instead_text}"
         for each in follows
     ]
     opening = "With the nearest such change" if has_ranges else "With that"

@@ -13,14 +13,15 @@ import pandas as pd
 from ratherthan.exports import frame, json_ready, paragraph_html, table_html
 from ratherthan.rules import Rule
 from ratherthan.wording import (
+    actual_value_text,
     column_name,
     column_text,
     counted,
+    is_number,
     listed,
     quoted_value_text,
     rules_text,
     share_text,
-    value_text,
 )
 
 _SCORE_COLUMNS = (
@@ -122,7 +123,8 @@ class Score(Weighed):
 
     @property
     def actual_text(self) -> str:
-        return value_text(self.actual, self.label)
+        beside = self.witness.value if self.witness else None
+        return actual_value_text(self.actual, self.label, beside=beside)
 
     @property
     def tier_text(self) -> str:
@@ -195,7 +197,7 @@ def setting_text(contingency: Mapping[str, Any], labels: Mapping[str, str]) -> s
 def _witness_sentence(score: Score, witness: Witness, labels: Mapping[str, str]) -> str:
     name = column_text(score.column, score.label, witness.value)
     actual, new = (quoted_value_text(v, score.label) for v in (score.actual, witness.value))
-    change = f"{name} from {actual} to {new}"
+    change = f"{name} from {score.actual_text if is_number(score.actual) else actual} to {new}"
     if not witness.contingency:
         return f"Changing {change} tips the decision by itself."
     setting = setting_text(witness.contingency, labels)

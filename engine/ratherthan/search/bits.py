@@ -1,4 +1,7 @@
-"""Sets held as the bits of 64-bit words, for use in kernels."""
+"""Sets of small integers, such as columns or cells, held as the bits of 64-bit words.
+
+Member `m` is bit `m & 63` of word `m >> 6`. All but `packed` are for use in kernels.
+"""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -20,7 +23,7 @@ def packed(members: Bools) -> Masks:
 
 @inlined
 def window(words: Masks, first: int) -> np.uint64:
-    """Return 64 packed bits, from the `first` on."""
+    """Return 64 consecutive bits of `packed` words, starting at bit `first`."""
     word, shift = np.uint64(first >> 6), np.uint64(first & 63)
     following = words[word + np.uint64(1)] << np.uint64(1) << (np.uint64(63) - shift)
     return np.uint64(words[word] >> shift | following)
@@ -34,7 +37,7 @@ def bits_below(count: int) -> np.uint64:
 
 @inlined
 def lowest_run(bits: np.uint64) -> tuple[int, int, np.uint64]:
-    """Return the lowest run of set bits, as its first place and one past its last, and the rest."""
+    """Return the lowest run of set bits, as its start and exclusive end, and the other bits."""
     carried = bits + (bits & (~bits + np.uint64(1)))
     return lowest_bit(bits), lowest_bit(carried), bits & carried
 
@@ -47,7 +50,7 @@ def bit_of(member: int) -> np.uint64:
 
 @inlined
 def lowest_bit(bits: np.uint64) -> int:
-    """Return the place of the lowest bit that is set, or 64."""
+    """Return the index of the lowest bit that is set, or 64 if none is."""
     return int(np.int64(trailing_zeros(bits)))  # type: ignore[call-arg]
 
 

@@ -1,4 +1,9 @@
-"""A time limit that compiled kernels can see."""
+"""A time limit that compiled kernels can see.
+
+Kernels run without the GIL and have no clock. So a timer thread sets a one-byte flag when the time
+is up or the question is cancelled, and kernels poll it with `is_raised`. Python code calls
+`Deadline.check` between steps. A single slow call to the model's `predict` cannot be interrupted.
+"""
 
 import time
 from collections.abc import Callable
@@ -18,7 +23,7 @@ class OutOfTimeError(Exception):
 
 
 class Deadline:
-    """Raises `flag` from another thread, as kernels run without the GIL and have no clock."""
+    """A moment on the monotonic clock, and a `flag` that is set once it has passed."""
 
     def __init__(self, at: float) -> None:
         self.flag = np.zeros(1, dtype=np.uint8)
@@ -45,7 +50,7 @@ class Deadline:
         self._start(at)
 
     def close(self) -> None:
-        """Cancel the alarm."""
+        """Stop the timer."""
         self._timer.cancel()
 
 

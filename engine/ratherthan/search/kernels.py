@@ -1,4 +1,19 @@
-"""How every numba kernel is built."""
+"""The decorators that compile the searches' inner loops, the *kernels*, with numba.
+
+A kernel is compiled on first use and cached on disk. Its cache entry is named with a digest of
+the sources of every kernel that it may call, so an upgrade never runs a stale one.
+
+Kernels are serial and release the GIL. numba's parallel mode can abort the process when two
+threads use it at once, as overlapping dashboard sessions would. Kernels have no clock: they poll
+the flag of a `Deadline`.
+
+Three habits in kernels are there for speed:
+
+- Hot loops index with `np.uint64`, which spares numba's check for negative indices.
+- Hot loops add or multiply by a comparison, as in `count += is_kept`, where a branch would often
+  be mispredicted.
+- Arrays are copied with explicit loops, which compile faster than slice assignments.
+"""
 
 import hashlib
 import warnings
@@ -26,12 +41,12 @@ _by_folder: dict[Path, list[Any]] = defaultdict(list)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile on first use and cache. Serial: parallel kernels abort under concurrent sessions."""
+    """Compile a function on first use, and cache it."""
     return _compiled(function, nogil=True)
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a small helper of kernels, to be merged into its callers. It may not make arrays."""
+    """Compile a small helper into the kernels that call it. It may not allocate arrays."""
     # Counting references to its arrays would cost more than its work.
     return _compiled(function, forceinline=True, _nrt=False)
 
@@ -58,7 +73,8 @@ def _folder_of(function: Callable[..., Any]) -> Path:
 
 @cache
 def _digest(folder: Path) -> str:
-    # Kernels call those of their own folder and of this one, and the arithmetic of the trees.
+    """Hash the sources of the kernels that those in `folder` may call."""
+    # A kernel may call only into its own folder, this folder and trees/structures.py.
     shared = Path(__file__).parent
     files = {*folder.glob("*.py"), *shared.glob("*.py"), *shared.glob("trees/structures.py")}
     sources = [file.read_bytes() for file in sorted(files)]
@@ -67,7 +83,7 @@ def _digest(folder: Path) -> str:
 
 
 class _Progress(event.Listener):
-    """Hears of each function that is compiled, and of none that is loaded from the cache."""
+    """Reports each kernel that is compiled. numba sends no event for one loaded from the cache."""
 
     def on_start(self, compiling: event.Event) -> None:
         folder = _folder_of(compiling.data["dispatcher"].py_func)
@@ -83,5 +99,5 @@ event.register("numba:compile", _Progress())  # type: ignore[no-untyped-call]
 
 @inlined
 def runtime(number: int) -> int:
-    """Hide a constant's value from numba, which would compile the callee anew for each one."""
+    """Hide a constant's value from numba, which would compile the callee again for each value."""
     return number + 0

@@ -65,7 +65,7 @@ def test_rows_that_need_four_changes_or_more(kind, classes, seed, monkeypatch):
 @pytest.mark.seeds(1)
 def test_many_columns_and_little_room(seed, monkeypatch):
     monkeypatch.setattr(trees, "LARGE", 4)
-    for name, value in {"MOST_ENDS": 0, "FIRST_LEVELS": 1, "FIRST_COPIES": 1}.items():
+    for name, value in {"MAX_CACHED_RANGES": 0, "FIRST_LEVELS": 1, "FIRST_COPIES": 1}.items():
         monkeypatch.setattr(sets, name, value)
     model, data = far_from_the_top("forest", seed, spare=62)
     answer, truth = Explainer(model, data).why(0, budget=AMPLE), truth_of(model, data)

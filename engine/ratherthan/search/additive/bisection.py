@@ -1,7 +1,18 @@
-"""Kernels that halve boxes of positions, bounded by sums of each column's extremes.
+"""Search an additive model by halving boxes of positions.
 
-Margins are whole numbers, so that every order of adding them gives the same label.
-A margin is won at 0 or more.
+Problem
+    Each column adds its own amount to each margin. For a set of columns, find any hit, a hit of low
+    effort, or the contingency after which most of another column's weight would hit.
+Method
+    Depth-first branch and bound. A margin's bounds over a box are the sums of each column's
+    extremes. Every column is divided into *stretches* on which all margins are monotone, so
+    extremes lie at their ends, and the positions that hit are found by binary search.
+Invariant
+    Margins are integers, so every order of adding them gives the same label. A margin is won at 0
+    or more. A bound is exact on a single point.
+Cost
+    With one margin the bounds are tight, and a hit takes one descent, logarithmic in each domain's
+    size. Several margins can take exponentially many boxes.
 """
 
 from typing import NamedTuple
@@ -13,11 +24,15 @@ from ratherthan.search.deadline import is_raised
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.tables.columns import KEEP
 
-# What a bisection maximises.
+# The goals of `bisect`.
 SLACK, EFFORT, SHARE = 0, 1, 2
-# Lowering effort is a courtesy: it stops after this many boxes, and ignores smaller savings.
-MOST_EFFORT_BOXES = 500
+# Least effort is not promised: the search stops after this many boxes, and ignores smaller savings.
+MAX_EFFORT_BOXES = 500
 LEAST_SAVING = 0.01
+
+# The rows of `work`, each by margin: a box's least and greatest margins, scratch space, the tipping
+# column's least and greatest gains, and from SPREADS on, the range of each dimension's gains.
+LEAST, GREATEST, SCRATCH, TIPPING_LEAST, TIPPING_GREATEST, SPREADS = range(6)
 
 
 class Steps(NamedTuple):
@@ -30,18 +45,25 @@ class Steps(NamedTuple):
 
 
 class Rulers(NamedTuple):
-    """The `Ruler` of each column that has one. Between two bends the numbers rise evenly."""
+    """The arrays of each column's `terms.Ruler`, which turns positions into distances.
+
+    Between two *bends* a column's numbers rise evenly. A column without a ruler has no bends.
+    """
 
     first: Ints  # where each column's bends start
     bends: Ints
     numbers: Floats
     origins: Floats
     units: Floats
-    is_narrow: Bools
+    is_narrow: Bools  # whether the model receives the column as float32
 
 
 class Sums(NamedTuple):
-    """One row's margins, and what each position of each column would add to them."""
+    """One row's margins, and what each position of each column would add to them.
+
+    A listed column has a *knot*, a row of class scores, for every position. Any other adds a line
+    or a parabola, given by `slopes` and `curves`, to its first knot.
+    """
 
     start: Ints
     need_all: bool
@@ -51,18 +73,18 @@ class Sums(NamedTuple):
     # On each stretch of a column, from one bound to the next, every margin is monotone.
     first_bound: Ints
     bounds: Ints
-    winners: Ints
-    losers: Ints
-    scale: float
+    winners: Ints  # by margin, the class whose score is added
+    losers: Ints  # and the class whose score is subtracted
+    scale: float  # from scores to integer margins
     slopes: Floats  # by column and margin
     curves: Floats
     rulers: Rulers
     doubt: int  # a contingency must miss by this much
-    own: Ints  # by column and margin
+    own: Ints  # by column and margin, what the row's own value adds
     own_ranks: Floats
     closest: Ints  # the position nearest a number's own value; KEEP for a category
     limits: Ints  # by column, the lowest and highest position of a change
-    among: Ints  # the runs that count towards a tipper's share
+    among: Ints  # the runs that count towards the tipping column's share
 
 
 @kernel
@@ -85,9 +107,9 @@ def margin_bounds(sums: Sums, columns: Ints, boxes: Ints) -> Ints:
     for index, box in enumerate(boxes):
         for margin in range(len(sums.start)):
             low = high = sums.start[margin]
-            for slot, column in enumerate(columns):
-                if box[slot, 0] != KEEP:
-                    least, most = _extremes(sums, column, box[slot, 0], box[slot, 1], margin)
+            for dim, column in enumerate(columns):
+                if box[dim, 0] != KEEP:
+                    least, most = _extremes(sums, column, box[dim, 0], box[dim, 1], margin)
                     low, high = low + least, high + most
             found[0, index, margin], found[1, index, margin] = low, high
     return found
@@ -95,7 +117,10 @@ def margin_bounds(sums: Sums, columns: Ints, boxes: Ints) -> Ints:
 
 @kernel
 def hitting_runs(sums: Sums, columns: Ints, totals: Ints) -> tuple[Ints, Ints]:
-    """Return the runs that hit, for each column and line of totals; and where each one's end."""
+    """For each column, find the runs that hit when the others add up to its row of `totals`.
+
+    Returns all the runs, and the index at which each column's runs end.
+    """
     capacity = 0
     for column in columns:
         capacity += 2 * (sums.first_bound[column + 1] - sums.first_bound[column])
@@ -119,55 +144,58 @@ def bisect(
     steps: Steps,
     sets: Ints,
     goal: int,
-    tipper: int,
+    tipping_column: int,
     values: Floats,
     points: Ints,
     flag: Array,
 ) -> int:
     """Find in each set a point that beats its entry of `values`, and write both in place.
 
-    SLACK takes the first hit, and THRIFT hits of ever less effort. SHARE takes the miss after
-    which most of `tipper`'s weight would hit, and each set must also beat those before it.
+    SLACK takes the first hit, and EFFORT hits of ever less effort. SHARE takes the miss after which
+    most of the tipping column's weight would hit, and each set must also beat those before it.
     Returns how many sets were finished in time.
     """
     size, margins = sets.shape[1], len(sums.start)
     boxes = np.empty((64 * size + 2, size, 2), np.int64)
     bounds = np.empty(len(boxes), np.float64)
     splits = np.empty(len(boxes), np.int64)
-    work = np.empty((5 + size, margins), np.int64)
+    work = np.empty((SPREADS + size, margins), np.int64)
     for margin in range(margins):
         least, most = 0, 0
         if goal == SHARE:
-            least, most = _extremes(sums, tipper, sums.among[0, 0], sums.among[-1, 1], margin)
-        work[3, margin], work[4, margin] = min(least, 0), max(most, 0)
+            least, most = _extremes(
+                sums, tipping_column, sums.among[0, 0], sums.among[-1, 1], margin
+            )
+        work[TIPPING_LEAST, margin], work[TIPPING_GREATEST, margin] = min(least, 0), max(most, 0)
     saving = LEAST_SAVING if goal == EFFORT else 0.0
     best = -np.inf
     for index in range(len(sets)):
-        chosen = sets[index]
+        columns = sets[index]
         best = max(best, values[index]) if goal == SHARE else values[index]
-        for slot in range(size):
-            boxes[0, slot, 0], boxes[0, slot, 1] = (
-                sums.limits[chosen[slot], 0],
-                sums.limits[chosen[slot], 1],
-            )
+        for dim in range(size):
+            boxes[0, dim, 0] = sums.limits[columns[dim], 0]
+            boxes[0, dim, 1] = sums.limits[columns[dim], 1]
+        # The boxes from `fresh` to `top` have no bound yet.
         top, fresh, opened = 0, 0, 0
-        while top >= 0 and (goal != EFFORT or opened < MOST_EFFORT_BOXES):
+        while top >= 0 and (goal != EFFORT or opened < MAX_EFFORT_BOXES):
             if is_raised(flag):
                 return index
             for at in range(fresh, top + 1):
-                splits[at] = _add_up(sums, chosen, boxes[at], work)
-                bounds[at] = _bound(sums, steps, chosen, boxes[at], goal, tipper, work)
+                splits[at] = _bound_margins(sums, columns, boxes[at], work)
+                bounds[at] = _bound_goal(
+                    sums, steps, columns, boxes[at], goal, tipping_column, work
+                )
             if fresh < top and bounds[fresh] > bounds[top]:
                 _swap(boxes, bounds, splits, top)
-            slot = splits[top]
-            if bounds[top] > best + saving and slot >= 0:
-                _halve(boxes, top, slot, sums.closest[chosen[slot]])
+            dim = splits[top]
+            if bounds[top] > best + saving and dim >= 0:
+                _halve(boxes, top, dim, sums.closest[columns[dim]])
                 top, fresh, opened = top + 1, top, opened + 1
                 continue
             if bounds[top] > best + saving:
                 best = values[index] = bounds[top]
-                for slot in range(size):
-                    points[index, slot] = boxes[top, slot, 0]
+                for dim in range(size):
+                    points[index, dim] = boxes[top, dim, 0]
                 if goal == SLACK:
                     break
             top, fresh = top - 1, top
@@ -175,69 +203,77 @@ def bisect(
 
 
 @inlined
-def _halve(boxes: Ints, top: int, slot: int, closest: int) -> None:
+def _halve(boxes: Ints, top: int, dim: int, closest: int) -> None:
     """Replace the top box by its halves, with the one nearer the row's own value on top."""
     for other in range(boxes.shape[1]):
         for end in range(2):
             boxes[top + 1, other, end] = boxes[top, other, end]
-    middle = (boxes[top, slot, 0] + boxes[top, slot, 1]) // 2
+    middle = (boxes[top, dim, 0] + boxes[top, dim, 1]) // 2
     lower, upper = (top + 1, top) if closest <= middle else (top, top + 1)
-    boxes[lower, slot, 1], boxes[upper, slot, 0] = middle, middle + 1
+    boxes[lower, dim, 1], boxes[upper, dim, 0] = middle, middle + 1
 
 
 @inlined
 def _swap(boxes: Ints, bounds: Floats, splits: Ints, top: int) -> None:
+    """Swap the top two boxes of the stack."""
     below = top - 1
     bounds[top], bounds[below] = bounds[below], bounds[top]
     splits[top], splits[below] = splits[below], splits[top]
-    for slot in range(boxes.shape[1]):
+    for dim in range(boxes.shape[1]):
         for end in range(2):
-            kept = boxes[top, slot, end]
-            boxes[top, slot, end], boxes[below, slot, end] = boxes[below, slot, end], kept
+            kept = boxes[top, dim, end]
+            boxes[top, dim, end], boxes[below, dim, end] = boxes[below, dim, end], kept
 
 
 @kernel
-def _add_up(sums: Sums, chosen: Ints, box: Ints, work: Ints) -> int:
-    """Put a box's least and greatest margins in `work`; return the slot to halve, or -1.
+def _bound_margins(sums: Sums, columns: Ints, box: Ints, work: Ints) -> int:
+    """Put a box's least and greatest margins in `work`; return the dimension to halve, or -1.
 
-    The lines of `work` are those two, a spare, the tipper's least and greatest gains, and then
-    each slot's spread.
+    That is the one whose gains vary most, on the margins that are still undecided.
     """
     for margin in range(len(sums.start)):
         low = high = sums.start[margin]
-        for slot in range(len(chosen)):
-            least, most = _extremes(sums, chosen[slot], box[slot, 0], box[slot, 1], margin)
+        for dim in range(len(columns)):
+            least, most = _extremes(sums, columns[dim], box[dim, 0], box[dim, 1], margin)
             low, high = low + least, high + most
-            work[5 + slot, margin] = most - least
-        work[0, margin], work[1, margin] = low, high
+            work[SPREADS + dim, margin] = most - least
+        work[LEAST, margin], work[GREATEST, margin] = low, high
     split, widest = -1, -1
-    for slot in range(len(chosen)):
+    for dim in range(len(columns)):
         spread = 0
         for margin in range(len(sums.start)):
-            if work[0, margin] + work[3, margin] < 0 <= work[1, margin] + work[4, margin]:
-                spread = max(spread, work[5 + slot, margin])
-        if spread > widest and box[slot, 0] < box[slot, 1]:
-            split, widest = slot, spread
+            if (
+                work[LEAST, margin] + work[TIPPING_LEAST, margin]
+                < 0
+                <= work[GREATEST, margin] + work[TIPPING_GREATEST, margin]
+            ):
+                spread = max(spread, work[SPREADS + dim, margin])
+        if spread > widest and box[dim, 0] < box[dim, 1]:
+            split, widest = dim, spread
     return split
 
 
 @kernel
-def _bound(
-    sums: Sums, steps: Steps, chosen: Ints, box: Ints, goal: int, tipper: int, work: Ints
+def _bound_goal(
+    sums: Sums, steps: Steps, columns: Ints, box: Ints, goal: int, tipping_column: int, work: Ints
 ) -> float:
-    """Bound the goal over a box that has been added up. On a single point it is exact."""
+    """Bound the goal over the box whose margins are in `work`. On a single point it is exact."""
     if goal == SHARE:
-        return _share_bound(sums, steps, tipper, work)
-    slack = work[1, 0]
+        return _share_bound(sums, steps, tipping_column, work)
+    slack = work[GREATEST, 0]
     for margin in range(1, len(sums.start)):
-        slack = min(slack, work[1, margin]) if sums.need_all else max(slack, work[1, margin])
+        slack = (
+            min(slack, work[GREATEST, margin])
+            if sums.need_all
+            else max(slack, work[GREATEST, margin])
+        )
     if slack < 0:
         return -np.inf
     if goal == SLACK:
         return float(slack)
     effort = 0.0
-    for slot in range(len(chosen)):
-        column, low, high = chosen[slot], box[slot, 0], box[slot, 1]
+    for dim in range(len(columns)):
+        column, low, high = columns[dim], box[dim, 0], box[dim, 1]
         if sums.closest[column] != KEEP:
             low = high = min(max(sums.closest[column], low), high)
         least = np.inf
@@ -249,19 +285,19 @@ def _bound(
 
 
 @kernel
-def _share_bound(sums: Sums, steps: Steps, tipper: int, work: Ints) -> float:
-    """A contingency must miss, so a margin that it loses is at best just under zero."""
-    margins, totals = len(sums.start), work[2]
+def _share_bound(sums: Sums, steps: Steps, tipping_column: int, work: Ints) -> float:
+    """Bound the tipping share. A contingency must miss, so some margin is at best just under 0."""
+    margins, totals = len(sums.start), work[SCRATCH]
     best = -np.inf
     for lost in range(margins if sums.need_all else 1):
         misses = True
         for margin in range(margins):
-            totals[margin] = work[1, margin]
+            totals[margin] = work[GREATEST, margin]
             if margin == lost or not sums.need_all:
                 totals[margin] = min(totals[margin], -1 - sums.doubt)
-                misses &= work[0, margin] < -sums.doubt
+                misses &= work[LEAST, margin] < -sums.doubt
         if misses:
-            best = max(best, _share(sums, steps, tipper, totals))
+            best = max(best, _share(sums, steps, tipping_column, totals))
     return best
 
 
@@ -286,7 +322,8 @@ def _hitting(
 ) -> tuple[tuple[int, int], tuple[int, int]]:
     """Return the two runs of a stretch that hit. An empty run ends before it starts.
 
-    One run wins every margin. If any would do, one run wins none, and those beside it hit.
+    Margins are monotone here. So if all must be won, the hits form one run. If any would do, the
+    misses form one run, and the hits lie on either side of it.
     """
     first, last = sums.bounds[stretch], sums.bounds[stretch + 1] - 1
     low, end = first, last + 1
@@ -309,6 +346,7 @@ def _hitting(
 
 @inlined
 def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tuple[int, int]:
+    """Return the least and greatest gain of a column's positions from `low` to `high`."""
     at_low, at_high = _gain(sums, column, low, margin), _gain(sums, column, high, margin)
     least, most = min(at_low, at_high), max(at_low, at_high)
     bound = _last_up_to(sums.bounds, sums.first_bound[column], sums.first_bound[column + 1], low)
@@ -322,6 +360,7 @@ def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tupl
 
 @inlined
 def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
+    """Return what moving a column from the row's value to a position adds to a margin."""
     knot = sums.first[column] + (position if sums.is_listed[column] else 0)
     value = sums.knots[knot, sums.winners[margin]] - sums.knots[knot, sums.losers[margin]]
     distance = float(position)
@@ -333,6 +372,7 @@ def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
 
 @inlined
 def _distance(rulers: Rulers, column: int, position: int) -> float:
+    """Compute `Ruler.at` for one position."""
     bends, numbers = rulers.bends, rulers.numbers
     bend = _last_up_to(bends, rulers.first[column], rulers.first[column + 1] - 1, position)
     share = (position - bends[bend]) / (bends[bend + 1] - bends[bend])
@@ -344,6 +384,7 @@ def _distance(rulers: Rulers, column: int, position: int) -> float:
 
 @inlined
 def _step(steps: Steps, column: int, position: int) -> int:
+    """Return the entry of `steps` that holds for a position."""
     return _last_up_to(steps.positions, steps.first[column], steps.first[column + 1], position)
 
 

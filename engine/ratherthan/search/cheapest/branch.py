@@ -1,14 +1,26 @@
-"""Branch and bound on effort, over boxes of cells in all columns at once.
+"""Find the hit of least effort, by branch and bound over boxes of cells in all columns at once.
 
-A box's cheapest point either hits, or falls short on some margin. Making up that shortfall from
-the columns' credits is a knapsack problem, whose linear relaxation bounds the box's effort.
+Problem
+    Each cell of each column has an effort. Find a point that wins every margin of a tree or
+    additive model, and whose total effort is under a ceiling.
+Method
+    Depth-first search. A box's cheapest point either hits, or falls short on some margin. `prune`
+    gives each cell a *credit*, which bounds what it can add to that margin. Making up the shortfall
+    from credits is a knapsack problem, whose linear relaxation (`knapsack`) bounds the box's
+    effort. A box that survives is trimmed, and split at its most promising column.
+Invariant
+    Every hit under the ceiling lies in a box on the stack. Margins are upper bounds, so the caller
+    must confirm each point that is found, and may refuse it.
+Cost
+    Exponential in the columns at worst. Each box takes one pass over its pruned trees and its
+    cells.
 """
 
 import numpy as np
 
 from ratherthan.arrays import Array, Ints
-from ratherthan.search.cheapest.knapsack import Offers, gather, hardest, relax, trim
-from ratherthan.search.cheapest.prune import blank_credits, leaf_margin, prune, way_of
+from ratherthan.search.cheapest.knapsack import Items, hardest_margin, list_items, relax, trim
+from ratherthan.search.cheapest.prune import blank_credits, leaf_margin, point_goes_left, prune
 from ratherthan.search.cheapest.structures import NO_CENTRE, Model, Prices, Stack, Trees
 from ratherthan.search.deadline import is_raised
 from ratherthan.search.kernels import inlined, kernel
@@ -26,20 +38,22 @@ def advance(
     stack: Stack,
     ceiling: float,
     refused: bool,
-    most: int,
+    max_boxes: int,
     flag: Array,
 ) -> tuple[int, int]:
-    """Open boxes until one's cheapest point may hit and costs under `ceiling`; also count them.
+    """Resume the search. Return why it stopped, and how many boxes it opened.
 
-    That box stays on top. Call again with a lower ceiling, or say that the point was `refused`.
+    - FOUND: `stack.point` may hit, and costs under `ceiling`. Its box stays on top, so call again
+      with a lower ceiling, or say that the point was `refused`.
+    - FULL: the stack needs more room.
+    - PAUSED: `max_boxes` were opened, or the deadline has passed.
+    - DONE: no box is left.
     """
     cells, columns, point = len(prices.efforts), len(model.first), stack.point
     credits, totals = blank_credits(cells, columns), np.empty(len(model.start), np.int64)
     choices = np.empty((3, columns), np.int64)
-    offers = Offers(
-        np.empty(cells), np.empty(cells, np.int64), np.empty(columns, np.int64), choices
-    )
-    for opened in range(most):
+    items = Items(np.empty(cells), np.empty(cells, np.int64), np.empty(columns, np.int64), choices)
+    for opened in range(max_boxes):
         top = stack.height[0] - 1
         if top < 0 or is_raised(flag):
             return DONE if top < 0 else PAUSED, opened
@@ -48,36 +62,40 @@ def advance(
         size = end - roots[0] if end else len(old.nodes)
         if top + 1 == len(stack.boxes) or end + size > len(stack.trees.nodes):
             return FULL, opened
-        room = ceiling - _cheapest(model, prices, box, point)
-        if not room > 0:
+        effort_left = ceiling - _cheapest_point(model, prices, box, point)
+        if not effort_left > 0:
             stack.height[0], refused = top, False
             continue
-        margin = _add_up(model, old, roots, point, totals)
+        margin = _margins_at(model, old, roots, point, totals)
         if totals[margin] >= 0 and not refused:
             return FOUND, opened
         if not len(roots) and len(totals) > 1 and totals[margin] < 0:
-            margin = hardest(model, prices, box, point, room, totals, credits.differences, offers)
-        end = prune(model, prices, old, roots, stack.trees, end, box, point, room, margin, credits)
+            margin = hardest_margin(
+                model, prices, box, point, effort_left, totals, credits.differences, items
+            )
+        end = prune(
+            model, prices, old, roots, stack.trees, end, box, point, effort_left, margin, credits
+        )
         stack.ends[top], refused = end, False
-        gather(model, prices, box, point, room, margin, credits.differences, offers)
+        list_items(model, prices, box, point, effort_left, margin, credits.differences, items)
         column = cut = -1
         if totals[margin] >= 0:
             column, cut = _any_cut(model, stack.trees, roots, box, point)
         else:
-            short = -totals[margin] - SHARING_SLACK * (len(roots) > 0)
-            bound, rate = relax(model, prices, point, room, short, offers)
-            if bound < room:
-                trim(model, prices, box, point, room, room - bound, rate, offers)
-                column, cut = _best_cut(model, prices, box, point, offers)
+            shortfall = -totals[margin] - (SHARING_SLACK if len(roots) else 0.0)
+            bound, rate = relax(model, prices, point, effort_left, shortfall, items)
+            if bound < effort_left:
+                trim(model, prices, box, point, effort_left, effort_left - bound, rate, items)
+                column, cut = _best_cut(model, prices, box, point, items)
         if column < 0:
             stack.height[0] = top
         elif box[column, 0] < cut <= box[column, 1]:
             _split(stack, column, cut)
-    return PAUSED, most
+    return PAUSED, max_boxes
 
 
 @inlined
-def _cheapest(model: Model, prices: Prices, box: Ints, point: Ints) -> float:
+def _cheapest_point(model: Model, prices: Prices, box: Ints, point: Ints) -> float:
     """Put the box's cheapest cells in `point`, and return their effort."""
     total, efforts = 0.0, prices.efforts
     for column in range(len(point)):
@@ -91,15 +109,16 @@ def _cheapest(model: Model, prices: Prices, box: Ints, point: Ints) -> float:
 
 
 @inlined
-def _add_up(model: Model, trees: Trees, roots: Ints, point: Ints, totals: Ints) -> int:
-    """Put the point's margins in `totals`, and return the number of the least."""
+def _margins_at(model: Model, trees: Trees, roots: Ints, point: Ints, totals: Ints) -> int:
+    """Put the point's margins in `totals`, and return the index of the least."""
     for margin in range(len(totals)):
         totals[margin] = model.start[margin]
-        for column in range(len(point) * (len(roots) == 0)):
-            totals[margin] += model.added[margin, model.first[column] + point[column]]
+        if not len(roots):
+            for column in range(len(point)):
+                totals[margin] += model.added[margin, model.first[column] + point[column]]
     for node in roots:
         while trees.nodes[node, COLUMN] >= 0:
-            left = way_of(trees, model.sides, model.odd, point, node)
+            left = point_goes_left(trees, model.sides, model.odd, point, node)
             node = trees.nodes[node, LEFT if left else RIGHT]
         for margin in range(len(totals)):
             totals[margin] += leaf_margin(model, trees.nodes[node, CUT], margin)
@@ -111,10 +130,14 @@ def _add_up(model: Model, trees: Trees, roots: Ints, point: Ints, totals: Ints) 
 
 @inlined
 def _best_cut(
-    model: Model, prices: Prices, box: Ints, point: Ints, offers: Offers
+    model: Model, prices: Prices, box: Ints, point: Ints, items: Items
 ) -> tuple[int, int]:
-    """Halve the greatest credit that the relaxation takes; if exact, the one it takes in part."""
-    gains, choices, chosen, most, floor = offers.gains, offers.choices, 0, -1.0, 0.0
+    """Return the column on which the relaxation relies most, and the cell at which to cut it.
+
+    For trees that is the column with the greatest credit, cut where half of it is reached. An
+    additive model's credits are tight, so it is the column that the relaxation takes only in part.
+    """
+    gains, choices, chosen, most, floor = items.gains, items.choices, 0, -1.0, 0.0
     for column in range(len(point)):
         if not box[column, 0] <= point[column] <= box[column, 1]:
             return column, -1  # the trimmed box has a new cheapest point, and is opened again
@@ -137,10 +160,11 @@ def _best_cut(
 
 @inlined
 def _any_cut(model: Model, trees: Trees, roots: Ints, box: Ints, point: Ints) -> tuple[int, int]:
-    """Cut a box in which the model may still vary; or return no column."""
+    """Return some column and cut at which the model may vary within the box, or else -1 twice."""
     column = cut = -1
-    for other in range(len(point) * (len(roots) == 0)):
-        column = other if box[other, 0] < box[other, 1] else column
+    if not len(roots):
+        for other in range(len(point)):
+            column = other if box[other, 0] < box[other, 1] else column
     for node in roots:
         if trees.nodes[node, COLUMN] >= 0:
             column, cut = trees.nodes[node, COLUMN], trees.nodes[node, CUT]
@@ -151,13 +175,11 @@ def _any_cut(model: Model, trees: Trees, roots: Ints, box: Ints, point: Ints) ->
 
 @inlined
 def _split(stack: Stack, column: int, cut: int) -> None:
-    """Part the top box below a cell. The part without its cheapest point is opened first."""
+    """Split the top box below `cut`. The half without its cheapest point is opened first."""
     top, boxes = stack.height[0] - 1, stack.boxes
     for other in range(boxes.shape[1]):
-        boxes[top + 1, other, 0], boxes[top + 1, other, 1] = (
-            boxes[top, other, 0],
-            boxes[top, other, 1],
-        )
+        boxes[top + 1, other, 0] = boxes[top, other, 0]
+        boxes[top + 1, other, 1] = boxes[top, other, 1]
     for tree in range(stack.roots.shape[1]):
         stack.roots[top + 1, tree] = stack.roots[top, tree]
     lower, upper = (top, top + 1) if stack.point[column] < cut else (top + 1, top)

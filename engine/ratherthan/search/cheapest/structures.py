@@ -1,4 +1,7 @@
-"""The arrays of the search for the cheapest hit. Margins are whole numbers, won at 0 or more."""
+"""The arrays that the search for the cheapest hit works on, for tree and additive models alike.
+
+Margins are integers, and are won at 0 or more. Cells are as in `trees.structures.Forest`.
+"""
 
 from typing import NamedTuple
 
@@ -13,7 +16,7 @@ NO_CENTRE = -1
 
 
 class Trees(NamedTuple):
-    """Nodes laid out as a `Forest`'s, and for each whether an odd value goes left."""
+    """Nodes laid out as a `Forest`'s, and for each whether the row's spare cell goes left."""
 
     nodes: NDArray[np.int32]
     odd_left: Bools
@@ -27,7 +30,7 @@ def blank_trees(size: int) -> Trees:
 class Model(NamedTuple):
     """One row's margins: `start`, plus a leaf of each tree, plus what each column's cell adds.
 
-    Each column has one last, *odd* cell, for an own value that lies in no other.
+    Each column has one spare cell after its last, for an own value that lies in no other.
     """
 
     winners: Ints
@@ -35,7 +38,7 @@ class Model(NamedTuple):
     start: Ints
     added: Ints  # by margin and cell; no cells for a tree model
     first: Ints  # where each column's cells start
-    odd: Ints
+    odd: Ints  # by column, its spare cell
     # The rest are a `Forest`'s. An additive model has no trees.
     trees: Trees = blank_trees(0)
     roots: Ints = np.zeros(0, np.int64)
@@ -53,9 +56,9 @@ class Prices(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """The boxes still to open. It lives outside the kernel, which resumes.
+    """The boxes still to open. The kernel resumes from it after a hit or a pause.
 
-    Each box has its own pruned copy of the trees, which takes up `trees` as far as its end.
+    Each box has its own pruned copy of the trees, which fills `trees` up to its entry of `ends`.
     An end of 0 stands for the model's own trees.
     """
 

@@ -1,8 +1,21 @@
 """Find the contingency after which the greatest share of one column's values tips the outcome.
 
-The tipping column takes the last slot. Two grids stand in for one large one: the *standing*
-scores, with that column at the row's value, and the coarser grid of only those pieces that the
-column *moves*. Their sum is needed only where the standing score just misses.
+Problem
+    A *contingency* changes some other columns and still misses the target. Its *share* is the
+    weight of the tipping column's values that would then hit. Resp needs the greatest share.
+Method
+    Branch and bound on boxes of the contingency's cells. The tipping column is the box's last
+    dimension, and is never split. In a small box, two grids stand in for one large one: the
+    *baseline* margins, with the tipping column at the row's value, and the *shifts*, a coarser grid
+    of only the pieces that depend on that column. They are added only where the baseline misses.
+Invariant
+    A box is dropped only if it cannot hit, hits throughout with the column unchanged, or cannot
+    beat the best share so far. So the last share is the greatest, unless the deadline has passed.
+Cost
+    At worst the product of all the columns' cell counts, for each set of columns.
+
+A *cell* is a run of a column's values that no split divides, and a *piece* is a leaf with the box
+of cells that leads to it.
 """
 
 import numpy as np
@@ -10,7 +23,7 @@ import numpy as np
 from ratherthan.arrays import Floats, Ints
 from ratherthan.search.deadline import is_raised
 from ratherthan.search.kernels import kernel, runtime
-from ratherthan.search.trees.reach import cheapest, verdict_at, whole_box
+from ratherthan.search.trees.reach import cheapest_cell, verdict_at, whole_box
 from ratherthan.search.trees.regions import (
     LOWEST,
     Axes,
@@ -19,12 +32,12 @@ from ratherthan.search.trees.regions import (
     may_hit,
     must_hit,
     narrow,
+    next_grid_row,
     paint,
     segment_of,
     split,
-    step,
     strides_of,
-    with_slot,
+    with_cells,
 )
 from ratherthan.search.trees.structures import (
     HIT,
@@ -53,10 +66,11 @@ def best_contingency(
     contingencies: Ints,
     above: float,
 ) -> tuple[int, Ints, float]:
-    """Return the best contingency's line, the cells with the column's last, and the share.
+    """Return the index of the best set in `contingencies`, its cells, and its share.
 
-    The line is negative when no share is over `above`. Before each of the column's cells,
-    `before` holds the weight of the values that count, and then their number.
+    The cells end with one of `column` that tips the outcome. The index is negative if no share is
+    over `above`. `before` has two rows of running totals over the column's cells: the weight of the
+    values that count, and their number.
     """
     last = contingencies.shape[1]
     columns, cells = np.full(last + 1, column, np.int64), np.zeros(last + 1, np.int64)
@@ -64,51 +78,56 @@ def best_contingency(
     for index in range(len(contingencies)):
         if is_raised(context.flag):
             break
-        for slot in range(last):
-            columns[slot] = contingencies[index, slot]
-        share = _tip(forest, context, columns, before, above, cells)
+        for dim in range(last):
+            columns[dim] = contingencies[index, dim]
+        share = _best_share(forest, context, columns, before, above, cells)
         if share > above:
             winner, above = index, share
     return winner, cells, above
 
 
 @kernel
-def _tip(
+def _best_share(
     forest: Forest, context: RowContext, columns: Ints, before: Floats, best: float, cells: Ints
 ) -> float:
+    """Search one set of columns. Return the new `best` share, and if it rose, fill in `cells`."""
     last = len(columns) - 1
     own, weight_before, box = context.own[columns[last]], before[0], whole_box(forest, columns)
-    box = with_slot(box, last, min(box[-2], own), max(box[-1], own))
+    box = with_cells(box, last, min(box[-2], own), max(box[-1], own))
     stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
     while stack and not is_raised(context.flag):
         parent, box = stack.pop()
         region, upper, _ = narrow(parent, box)
         if not may_hit(upper, context.need_all):
             continue
-        moving = _moving(region)
-        if _helpful_weight(moving, own, weight_before) <= best + SAME_SHARE:
+        dependent = _dependent_pieces(region)
+        if _helpful_weight(dependent, own, weight_before) <= best + SAME_SHARE:
             continue
         if not _may_beat(region, weight_before, best, context.need_all):
             continue
-        standing, _, lower = narrow(region, with_slot(box, last, own, own))
+        baseline, _, lower = narrow(region, with_cells(box, last, own, own))
         if must_hit(lower, context.need_all, len(forest.roots)):
             continue
-        # The standing scores are read along every edge that either grid has.
-        fine, fine_points = axes_of(Region(standing.box, _flattened(region, own), standing.settled))
-        coarse, coarse_points = axes_of(moving)
-        if fine_points + coarse_points > 1 + coarse.shape[last] + POINTS_PER_PIECE * len(
-            region.pieces
-        ):
+        # The baseline scores are read along every edge that either grid has.
+        fine, fine_points = axes_of(
+            Region(baseline.box, _pinned_pieces(region, own), baseline.settled)
+        )
+        coarse, coarse_points = axes_of(dependent)
+        affordable = 1 + coarse.shape[last] + POINTS_PER_PIECE * len(region.pieces)
+        if fine_points + coarse_points > affordable:
             for half in split(region, upper, context.need_all, last):
                 stack.append((region, half))
             continue
-        scores, shifts = paint(standing, fine, runtime(0)), paint(moving, coarse, last)
-        best = _scan(forest, context, columns, scores, fine, shifts, coarse, before, best, cells)
+        scores, shifts = paint(baseline, fine, runtime(0)), paint(dependent, coarse, last)
+        best = _scan_grids(
+            forest, context, columns, scores, fine, shifts, coarse, before, best, cells
+        )
     return best
 
 
 @kernel
-def _flattened(region: Region, own: int) -> Ints:
+def _pinned_pieces(region: Region, own: int) -> Ints:
+    """Return a copy of the pieces with the last dimension narrowed to the cell `own`."""
     pieces = region.pieces.copy()
     for index in range(len(pieces)):
         pieces[index, BOX + len(region.box) - 2] = pieces[index, BOX + len(region.box) - 1] = own
@@ -116,22 +135,22 @@ def _flattened(region: Region, own: int) -> Ints:
 
 
 @kernel
-def _moving(region: Region) -> Region:
-    """Keep the pieces that do not span the last slot."""
+def _dependent_pieces(region: Region) -> Region:
+    """Keep the pieces that depend on the tipping column: those that do not span its cells."""
     box, pieces = region.box, np.empty(region.pieces.shape, np.int64)
-    above, low, count = region.pieces, BOX + len(region.box) - 2, 0
-    for index in range(len(above)):
-        if above[index, low] > box[-2] or above[index, low + 1] < box[-1]:
-            for field in range(above.shape[1]):
-                pieces[count, field] = above[index, field]
+    all_pieces, low, count = region.pieces, BOX + len(region.box) - 2, 0
+    for index in range(len(all_pieces)):
+        if all_pieces[index, low] > box[-2] or all_pieces[index, low + 1] < box[-1]:
+            for field in range(all_pieces.shape[1]):
+                pieces[count, field] = all_pieces[index, field]
             count += 1
     return Region(box, pieces[:count], np.zeros(len(region.settled), np.int64))
 
 
 @kernel
-def _helpful_weight(moving: Region, own: int, weight_before: Floats) -> float:
+def _helpful_weight(dependent: Region, own: int, weight_before: Floats) -> float:
     """Bound the weight of the cells where a tree scores more than at the row's own; -1 if none."""
-    pieces, low, count = moving.pieces, BOX + len(moving.box) - 2, len(weight_before) - 1
+    pieces, low, count = dependent.pieces, BOX + len(dependent.box) - 2, len(weight_before) - 1
     # The helpful cells' span on each side of the row's own, as its first and one past its last.
     spans = np.array([[count, 0], [count, 0]])
     for index in range(len(pieces)):
@@ -165,7 +184,7 @@ def _helpful_weight(moving: Region, own: int, weight_before: Floats) -> float:
 
 @kernel
 def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool) -> bool:
-    """To outweigh `best`, the cells that hit must reach both far enough down and far enough up."""
+    """Say whether the cells that hit may reach far enough down and up to outweigh `best`."""
     count = len(weight_before) - 1
     down = np.searchsorted(weight_before[1:count], weight_before[count] - best - SAME_SHARE)
     up = np.searchsorted(weight_before[1:count], best + SAME_SHARE)
@@ -185,7 +204,7 @@ def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool
 
 
 @kernel
-def _scan(
+def _scan_grids(
     forest: Forest,
     context: RowContext,
     columns: Ints,
@@ -197,7 +216,7 @@ def _scan(
     best: float,
     cells: Ints,
 ) -> float:
-    """Put the best tip over `best` in `cells`, and return the new best share."""
+    """Try every point of the baseline grid. Return the new `best` share, and fill in `cells`."""
     last, need_all, margins = len(columns) - 1, context.need_all, len(scores)
     own, count = context.own[columns[last]], before.shape[1] - 1
     shape, first, segments = fine.shape, fine.first, coarse.shape[last]
@@ -209,28 +228,28 @@ def _scan(
         low, past = coarse_first[last, segment], min(coarse_first[last, segment + 1], count)
         weights[segment] = before[0, past] - before[0, low]
         counts[segment] = segment != own_segment and before[1, past] > before[1, low]
-    # With one margin, a line of shifts need not be tried again from a lower standing score.
+    # With one margin, a row of shifts need not be tried again from a lower baseline score.
     tried = np.full(shifts.shape[1] // segments, LOWEST, np.int64)
-    lines = np.zeros(first.shape, np.int64)
-    for slot in range(last):
-        for segment in range(shape[slot]):
-            along = segment_of(coarse.edges, coarse.edges_before, slot, first[slot, segment])
-            lines[slot, segment] = along * strides[slot] // segments
+    shift_rows = np.zeros(first.shape, np.int64)
+    for dim in range(last):
+        for segment in range(shape[dim]):
+            along = segment_of(coarse.edges, coarse.edges_before, dim, first[dim, segment])
+            shift_rows[dim, segment] = along * strides[dim] // segments
 
-    place, trial = np.zeros(len(shape), np.int64), cells.copy()
+    index, trial = np.zeros(len(shape), np.int64), cells.copy()
     verdicts = np.empty(segments, np.int64)
-    for row in range(0, scores.shape[1], shape[0]):
+    for row_start in range(0, scores.shape[1], shape[0]):
         outer = 0
-        for slot in range(1, last):
-            outer += lines[slot, place[slot]]
+        for dim in range(1, last):
+            outer += shift_rows[dim, index[dim]]
         for inner in range(shape[0]):
-            point, line = row + inner, outer + lines[0, inner]
-            if scores[0, point] <= tried[line]:
+            point, shift_row = row_start + inner, outer + shift_rows[0, inner]
+            if scores[0, point] <= tried[shift_row]:
                 continue
-            standing = verdict_at(scores, point, need_all)
-            if standing == HIT:
+            baseline = verdict_at(scores, point, need_all)
+            if baseline == HIT:
                 continue
-            at, share, tips = line * segments, 0.0, False
+            at, share, can_tip = shift_row * segments, 0.0, False
             for segment in range(segments):
                 verdict = HIT if need_all else MISS
                 for margin in range(margins):
@@ -238,25 +257,25 @@ def _scan(
                     verdict = combine(verdict, judge(scores[margin, point] + shift), need_all)
                 verdicts[segment] = verdict if counts[segment] else MISS
                 share += weights[segment] * (verdicts[segment] != MISS)
-                tips |= verdicts[segment] != MISS
-            if tips and share > best + SAME_SHARE:
-                place[0] = inner
-                for slot in range(last):
-                    low, past = first[slot, place[slot]], first[slot, place[slot] + 1]
-                    trial[slot] = cheapest(forest, context, columns[slot], low, past - 1)[1]
+                can_tip |= verdicts[segment] != MISS
+            if can_tip and share > best + SAME_SHARE:
+                index[0] = inner
+                for dim in range(last):
+                    low, past = first[dim, index[dim]], first[dim, index[dim] + 1]
+                    trial[dim] = cheapest_cell(forest, context, columns[dim], low, past - 1)[1]
                 trial[last] = own
-                if standing == UNSURE and replay_hits(forest, context, columns, trial):
+                if baseline == UNSURE and replay_hits(forest, context, columns, trial):
                     continue
                 found = _confirm(forest, context, columns, coarse, verdicts, weights, trial)
                 if found >= 0 and found > best + SAME_SHARE:
                     best = found
-                    for slot in range(len(cells)):
-                        cells[slot] = trial[slot]
+                    for dim in range(len(cells)):
+                        cells[dim] = trial[dim]
                 if found < share:  # a near tie was lost, which an equal score might win
                     continue
             if margins == 1:
-                tried[line] = scores[0, point]
-        step(place, shape, runtime(0))
+                tried[shift_row] = scores[0, point]
+        next_grid_row(index, shape, runtime(0))
     return best
 
 
@@ -270,7 +289,7 @@ def _confirm(
     weights: Floats,
     trial: Ints,
 ) -> float:
-    """Settle near ties and return the true share, or -1; leave the cheapest tipping cell last."""
+    """Settle near ties. Return the true share, or -1; put the cheapest tipping cell in `trial`."""
     last = len(columns) - 1
     share, least, chosen = 0.0, np.inf, -1
     for segment in range(len(verdicts)):
@@ -278,7 +297,7 @@ def _confirm(
         past = min(coarse.first[last, segment + 1], forest.cell_count[columns[last]])
         if verdicts[segment] == MISS:
             continue
-        effort, trial[last] = cheapest(forest, context, columns[last], low, past - 1)
+        effort, trial[last] = cheapest_cell(forest, context, columns[last], low, past - 1)
         if verdicts[segment] == HIT or replay_hits(forest, context, columns, trial):
             share += weights[segment]
             if effort < least:

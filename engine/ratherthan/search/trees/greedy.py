@@ -1,6 +1,19 @@
-"""Score every change of one column in a single pass over the trees, and climb by the best.
+"""Find a change that hits by making the best one-column move, again and again.
 
-Most rows need one or two changes, and this finds them before the search over sets has set out.
+Problem
+    Most rows need only one or two changes. Find those before any search over sets of columns.
+Method
+    One pass follows the current point through every tree. For each column, only the subtrees
+    below a test of that column are then walked again, and a difference array gives the margins at
+    all of its cells. The best move is made, until the target is hit or no move helps.
+Invariant
+    A returned change is a certain hit. The first round's scores are upper bounds for every
+    one-column change, so if none reaches 0, no single column can hit. That proves most smallest
+    changes of one or two columns.
+Cost
+    For each move, one descent for each tree, column on its path, and leaf that the column reaches.
+
+A *cell* is a run of a column's values that no split divides. A *point* has one for each column.
 """
 
 from typing import NamedTuple
@@ -25,36 +38,36 @@ from ratherthan.search.trees.structures import (
     replay_hits,
 )
 
-# A *meeting* is where a point's path through a tree first tests a column: that node, the cells
-# around the point's own that are known to take the same path, the tree, and the column's meeting
-# before it.
-FIRST_NODE, SAME_FROM, SAME_TO, TREE, EARLIER = range(5)
+# The fields of a *test*, the first split on some column along a point's path through a tree: its
+# node, the cells that are known to follow the same path, the tree, and the column's previous test.
+FIRST_NODE, SAME_FROM, SAME_TO, TREE, PREVIOUS = range(5)
 
 
 class _Paths(NamedTuple):
-    """The ways that one point takes through the trees."""
+    """The paths that one point takes through the trees."""
 
-    meetings: Ints
-    latest: Ints  # by column, its last meeting or -1
-    counts: Ints  # by column
+    tests: Ints
+    last_test: Ints  # by column, the head of its linked list of tests, or -1
+    counts: Ints  # by column, how many trees test it
     leaves: Ints  # by tree, the margins of its leaf
-    standing: Ints
+    margins: Ints  # the point's own
 
 
 @kernel
 def greedy_change(forest: Forest, context: RowContext, columns: Ints) -> tuple[Ints, bool]:
-    """Make the best move until the target is hit, and return the moves as columns over cells.
+    """Make the best move until the target is hit. Return the changed columns and their cells.
 
-    There are none if the climb got stuck. Also says whether no one column can hit, for certain.
+    They form the two rows of an array, which is empty if no move helped. The second result says
+    whether it is proved that no single column can hit.
     """
     totals = np.empty((len(forest.cell_start), len(context.start)), np.int64)
-    point, height, needs_several, moved = context.own.copy(), LOWEST, False, -1
+    point, current, needs_several, moved = context.own.copy(), LOWEST, False, -1
     while not is_raised(context.flag):
-        paths = _follow(forest, context, point)
+        paths = _trace_paths(forest, context, point)
         waiting, chosen, chosen_cell, best = columns.copy(), -1, -1, LOWEST
         # The column that most trees test is the likeliest to hit, and then no other is needed.
         for done in range(len(waiting)):
-            column = _take_busiest(waiting, done, paths.counts)
+            column = _take_most_tested(waiting, done, paths.counts)
             if best >= 0 or not paths.counts[column]:
                 break
             if column != moved:
@@ -62,11 +75,11 @@ def greedy_change(forest: Forest, context: RowContext, columns: Ints) -> tuple[I
                 cell, value = _best_cell(forest, context, column, totals)
                 if value > best:
                     chosen, chosen_cell, best = column, cell, value
-        # A column that no tree tests leaves a near tie as it stands, and that misses.
-        needs_several |= height == LOWEST and best < 0
-        if best <= height:
+        # Only the first round proves this. An untested column cannot help: the row itself misses.
+        needs_several |= current == LOWEST and best < 0
+        if best <= current:
             break
-        point[chosen], height, moved = chosen_cell, best, chosen
+        point[chosen], current, moved = chosen_cell, best, chosen
         if best >= 0:
             moves = _moves(context.own, point)
             reached = totals[forest.first_cell[chosen] + chosen_cell]
@@ -81,7 +94,7 @@ def greedy_change(forest: Forest, context: RowContext, columns: Ints) -> tuple[I
 def score_moves(forest: Forest, context: RowContext, point: Ints) -> Ints:
     """Return the margins with one column of `point` moved, for each cell of each column."""
     totals = np.empty((len(forest.cell_start), len(context.start)), np.int64)
-    paths = _follow(forest, context, point)
+    paths = _trace_paths(forest, context, point)
     for column in range(len(point)):
         _score_column(forest, context, point, paths, column, totals)
     return totals
@@ -89,22 +102,26 @@ def score_moves(forest: Forest, context: RowContext, point: Ints) -> Ints:
 
 @kernel
 def _moves(own: Ints, point: Ints) -> Ints:
+    """Return the columns in which a point differs from the row, and their cells, as two rows."""
     count = 0
     for column in range(len(own)):
         count += point[column] != own[column]
-    moves, slot = np.empty((2, count), np.int64), 0
+    moves, dim = np.empty((2, count), np.int64), 0
     for column in range(len(own)):
         if point[column] != own[column]:
-            moves[0, slot], moves[1, slot], slot = column, point[column], slot + 1
+            moves[0, dim], moves[1, dim], dim = column, point[column], dim + 1
     return moves
 
 
 @inlined
-def _take_busiest(waiting: Ints, done: int, counts: Ints) -> int:
-    busiest = done
-    for place in range(done, len(waiting)):
-        busiest = place if counts[waiting[place]] > counts[waiting[busiest]] else busiest
-    waiting[done], waiting[busiest] = waiting[busiest], waiting[done]
+def _take_most_tested(waiting: Ints, done: int, counts: Ints) -> int:
+    """Swap the most tested column of `waiting[done:]` to index `done`, and return it."""
+    most_tested = done
+    for index in range(done, len(waiting)):
+        most_tested = (
+            index if counts[waiting[index]] > counts[waiting[most_tested]] else most_tested
+        )
+    waiting[done], waiting[most_tested] = waiting[most_tested], waiting[done]
     return int(waiting[done])
 
 
@@ -125,84 +142,86 @@ def _best_cell(forest: Forest, context: RowContext, column: int, totals: Ints) -
 
 
 @kernel
-def _follow(forest: Forest, context: RowContext, point: Ints) -> _Paths:
+def _trace_paths(forest: Forest, context: RowContext, point: Ints) -> _Paths:
+    """Follow a point through every tree, and record where each column is first tested."""
     nodes, sides, cell_count, trees = forest.nodes, forest.sides, forest.cell_count, forest.roots
-    meetings = np.empty((len(trees) * min(forest.depth, len(point)), EARLIER + 1), np.int64)
-    latest, counts = np.full(len(point), -1), np.zeros(len(point), np.int64)
-    leaves, standing = np.empty((len(trees), len(context.start)), np.int64), context.start.copy()
+    tests = np.empty((len(trees) * min(forest.depth, len(point)), PREVIOUS + 1), np.int64)
+    last_test, counts = np.full(len(point), -1), np.zeros(len(point), np.int64)
+    leaves, margins = np.empty((len(trees), len(context.start)), np.int64), context.start.copy()
     count = 0
     for tree in range(len(trees)):
         node, before = trees[tree], count
         while nodes[np.uint64(node), COLUMN] >= 0:
             at = np.uint64(node)
             column, cut = np.uint64(nodes[at, COLUMN]), nodes[at, CUT]
-            cell, odd = point[column], cell_count[column]
-            if latest[column] < before:
+            cell, spare = point[column], cell_count[column]
+            if last_test[column] < before:
                 new = np.uint64(count)
-                meetings[new, FIRST_NODE], meetings[new, TREE] = node, tree
-                meetings[new, SAME_FROM], meetings[new, SAME_TO] = 0, odd
-                meetings[new, EARLIER], latest[column], count = latest[column], count, count + 1
+                tests[new, FIRST_NODE], tests[new, TREE] = node, tree
+                tests[new, SAME_FROM], tests[new, SAME_TO] = 0, spare
+                tests[new, PREVIOUS], last_test[column], count = last_test[column], count, count + 1
                 counts[column] += 1
-            left = context.odd_left[at] if cell == odd else goes_left(sides, cut, cell)
-            low, high = (0, cut - 1) if left else (cut, odd)
-            met, low = np.uint64(latest[column]), odd if cut < 0 or cell == odd else low
-            meetings[met, SAME_FROM] = max(meetings[met, SAME_FROM], low)
-            meetings[met, SAME_TO] = min(meetings[met, SAME_TO], high)
+            left = context.odd_left[at] if cell == spare else goes_left(sides, cut, cell)
+            low, high = (0, cut - 1) if left else (cut, spare)
+            test, low = np.uint64(last_test[column]), spare if cut < 0 or cell == spare else low
+            tests[test, SAME_FROM] = max(tests[test, SAME_FROM], low)
+            tests[test, SAME_TO] = min(tests[test, SAME_TO], high)
             node = nodes[at, LEFT] if left else nodes[at, RIGHT]
-        for margin in range(len(standing)):
+        for margin in range(len(margins)):
             leaves[tree, margin] = leaf_margin(forest, context, node, margin)
-            standing[margin] += leaves[tree, margin]
-    return _Paths(meetings, latest, counts, leaves, standing)
+            margins[margin] += leaves[tree, margin]
+    return _Paths(tests, last_test, counts, leaves, margins)
 
 
 @kernel
 def _score_column(
     forest: Forest, context: RowContext, point: Ints, paths: _Paths, column: int, totals: Ints
 ) -> None:
-    """Fill in one column's lines of `totals`. Its spare cell gets the point's own margins."""
-    first, count, meetings = forest.first_cell[column], forest.cell_count[column], paths.meetings
-    # Each line starts as the difference from the one before.
-    lines = totals[first : first + count + 1]
-    lines.fill(0)
-    met = paths.latest[column]
-    while met >= 0:
+    """Fill in one column's rows of `totals`. Its spare cell gets the point's own margins."""
+    first, count, tests = forest.first_cell[column], forest.cell_count[column], paths.tests
+    # A difference array, until the running sum at the end.
+    scores = totals[first : first + count + 1]
+    scores.fill(0)
+    test = paths.last_test[column]
+    while test >= 0:
         # `done` marks the cells, from `cell` on, that reach a leaf already counted.
-        cell, done, own = 0, np.uint64(0), paths.leaves[meetings[met, TREE]]
+        cell, done, own_leaf = 0, np.uint64(0), paths.leaves[tests[test, TREE]]
         while cell < count:
-            step = meetings[met, SAME_TO] + 1 - cell
-            if cell != meetings[met, SAME_FROM]:
-                start = meetings[met, FIRST_NODE]
+            step = tests[test, SAME_TO] + 1 - cell
+            if cell != tests[test, SAME_FROM]:
+                start = tests[test, FIRST_NODE]
                 leaf, step, alike = _descend(forest, context, point, start, column, cell)
                 if alike == ALL_BITS and step >= 64:
-                    _add(forest, context, leaf, own, lines, cell, cell + step)
+                    _add_leaf(forest, context, leaf, own_leaf, scores, cell, cell + step)
                 else:
                     alike &= bits_below(step)
                     done |= alike
                     step = lowest_bit(~done)
                     while alike:
                         low, past, alike = lowest_run(alike)
-                        _add(forest, context, leaf, own, lines, cell + low, cell + past)
+                        _add_leaf(forest, context, leaf, own_leaf, scores, cell + low, cell + past)
             cell, done = cell + step, done >> np.uint64(step) if step < 64 else np.uint64(0)
-        met = meetings[met, EARLIER]
-    for margin in range(len(paths.standing)):
-        running = paths.standing[margin]
-        for line in range(len(lines)):
-            running += lines[np.uint64(line), margin]
-            lines[np.uint64(line), margin] = running
+        test = tests[test, PREVIOUS]
+    for margin in range(len(paths.margins)):
+        running = paths.margins[margin]
+        for at in range(len(scores)):
+            running += scores[np.uint64(at), margin]
+            scores[np.uint64(at), margin] = running
 
 
 @inlined
 def _descend(
     forest: Forest, context: RowContext, point: Ints, node: int, moved: int, cell: int
 ) -> tuple[int, int, np.uint64]:
-    """Return the leaf with one column moved to `cell`, and the cells from there on that reach it.
+    """Find the leaf with column `moved` at `cell`, and which cells from there on also reach it.
 
-    They lie within some count of cells. Of the first 64, they are those whose bits are set.
+    Returns the leaf, a count and a mask. The cells are among the next `count`; within the first
+    64 of those, they are the ones whose bits are set.
     """
     nodes, sides, cell_count = forest.nodes, forest.sides, forest.cell_count
     count, alike = cell_count[moved] - cell, ALL_BITS
     while nodes[np.uint64(node), COLUMN] >= 0:
-        at = np.uint64(node)  # unsigned indices spare the checks for negative ones
+        at = np.uint64(node)
         column, cut = nodes[at, COLUMN], nodes[at, CUT]
         held = point[np.uint64(column)]
         if column == moved and cut >= 0:
@@ -221,10 +240,17 @@ def _descend(
 
 
 @inlined
-def _add(
-    forest: Forest, context: RowContext, leaf: int, own: Ints, lines: Ints, first: int, past: int
+def _add_leaf(
+    forest: Forest,
+    context: RowContext,
+    leaf: int,
+    own_leaf: Ints,
+    scores: Ints,
+    first: int,
+    past: int,
 ) -> None:
-    for margin in range(len(own)):
-        gain = leaf_margin(forest, context, leaf, margin) - own[margin]
-        lines[np.uint64(first), margin] += gain
-        lines[np.uint64(past), margin] -= gain
+    """Add a leaf's gain to the cells from `first` to before `past`, in a difference array."""
+    for margin in range(len(own_leaf)):
+        gain = leaf_margin(forest, context, leaf, margin) - own_leaf[margin]
+        scores[np.uint64(first), margin] += gain
+        scores[np.uint64(past), margin] -= gain

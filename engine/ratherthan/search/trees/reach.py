@@ -1,4 +1,22 @@
-"""Find a change of some columns that hits the target, and the ranges around it."""
+"""Find a change to a set of columns that hits the target, and the ranges around it that also hit.
+
+Problem
+    `reach_next` decides whether a set of columns can hit, and with which cells. `safe_runs` finds
+    the values of one column that hit wherever the others lie in a box. `judge_boxes` only bounds.
+Method
+    Depth-first branch and bound on boxes of cells, with the steps in `regions`. A box is dropped
+    when its bound decides it, scored in full when its grid is small, and otherwise halved.
+Invariant
+    Unless the deadline has passed, a set is passed over only if none of its changes hits. Every
+    reported hit is certain: near ties are replayed in the library's own arithmetic. A hit's effort
+    is low, but not proved least.
+Cost
+    At worst the product of the columns' cell counts. Lowering effort and widening ranges each stop
+    after a fixed number of boxes.
+
+A *cell* is a run of a column's values that no split divides, and a *piece* is a leaf with the box
+of cells that leads to it.
+"""
 
 import numpy as np
 
@@ -12,10 +30,10 @@ from ratherthan.search.trees.regions import (
     may_hit,
     must_hit,
     narrow,
+    next_grid_row,
     paint,
     split,
-    step,
-    with_slot,
+    with_cells,
 )
 from ratherthan.search.trees.structures import (
     HIT,
@@ -30,30 +48,30 @@ from ratherthan.search.trees.structures import (
 )
 from ratherthan.search.trees.walk import restrict
 
-# Painting a grid of this many points a piece costs about as much as a few more splits.
+# Tabulating a grid with this many points for each piece costs about as much as a few more splits.
 POINTS_PER_PIECE = 24
-# Boxes to open for a cheaper change, or a wider range. A count, so that answers repeat.
-PATIENCE = 6
-WIDENING_PATIENCE = 400
+# The boxes to open for a cheaper change, or a wider range. Counts, so that answers repeat.
+MAX_EFFORT_BOXES = 6
+MAX_WIDENING_BOXES = 400
 # Neighbouring boxes are judged on one walk of the trees.
-BOXES_A_WALK = 32
+BOXES_PER_WALK = 32
 
 
 @kernel
 def whole_box(forest: Forest, columns: Ints) -> Ints:
     """Return the box of all the cells that changes to `columns` may take."""
     box = np.zeros(2 * len(columns), np.int64)
-    for slot, column in enumerate(columns):
-        box[2 * slot] = forest.limits[column, 0]
-        box[2 * slot + 1] = min(forest.limits[column, 1], forest.cell_count[column] - 1)
+    for dim, column in enumerate(columns):
+        box[2 * dim] = forest.limits[column, 0]
+        box[2 * dim + 1] = min(forest.limits[column, 1], forest.cell_count[column] - 1)
     return box
 
 
 @inlined
-def cheapest(
+def cheapest_cell(
     forest: Forest, context: RowContext, column: int, low: int, high: int
 ) -> tuple[float, int]:
-    """Return the least effort among some cells of a column, and its cell."""
+    """Return the least effort among a column's cells from `low` to `high`, and its cell."""
     rank_low, rank_high, own = forest.rank_low, forest.rank_high, context.own_rank[column]
     first = forest.first_cell[column]
     if own > 0 and context.own[column] < forest.cell_count[column]:
@@ -69,7 +87,7 @@ def cheapest(
 
 @inlined
 def verdict_at(grid: Ints, point: int, need_all: bool) -> int:
-    """Judge all margins at one point of a painted grid."""
+    """Judge all margins at one point of a tabulated grid."""
     verdict = judge(grid[0, point])
     for margin in range(1, len(grid)):
         verdict = combine(verdict, judge(grid[margin, point]), need_all)
@@ -82,20 +100,27 @@ def reach_next(
 ) -> tuple[int, Ints]:
     """Return the first set from `begin` on that hits, and its cells; past the last if none does."""
     cells = np.zeros(sets.shape[1], np.int64)
+    boxes_left = runtime(MAX_EFFORT_BOXES) if minimise_effort else runtime(0)
     for index in range(begin, len(sets)):
-        if _reach(forest, context, sets[index], PATIENCE * minimise_effort, cells):
+        if _reach(forest, context, sets[index], boxes_left, cells):
             return index, cells
     return len(sets), cells
 
 
 @kernel
-def _reach(forest: Forest, context: RowContext, columns: Ints, patience: int, cells: Ints) -> bool:
+def _reach(
+    forest: Forest, context: RowContext, columns: Ints, boxes_left: int, cells: Ints
+) -> bool:
+    """Say whether `columns` can hit, and put the hit in `cells`.
+
+    After the first hit, `boxes_left` more boxes are opened in search of a cheaper one.
+    """
     if is_raised(context.flag):
         return False
     box = whole_box(forest, columns)
     stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
     least = np.inf
-    while stack and patience >= 0 and not is_raised(context.flag):
+    while stack and boxes_left >= 0 and not is_raised(context.flag):
         parent, box = stack.pop()
         if least < np.inf and _least_effort(forest, context, columns, box) >= least:
             continue
@@ -103,24 +128,26 @@ def _reach(forest: Forest, context: RowContext, columns: Ints, patience: int, ce
         if may_hit(upper, context.need_all):
             axes, points = axes_of(region)
             if points <= 1 + POINTS_PER_PIECE * len(region.pieces):
-                least = _scan(forest, context, columns, region, axes, least, cells)
+                least = _cheapest_hit(forest, context, columns, region, axes, least, cells)
             else:
                 for half in split(region, upper, context.need_all, runtime(-1)):
                     stack.append((region, half))
-        patience -= least < np.inf
+        if least < np.inf:
+            boxes_left -= 1
     return bool(least < np.inf)
 
 
 @kernel
 def _least_effort(forest: Forest, context: RowContext, columns: Ints, box: Ints) -> float:
+    """Return the effort of a box's cheapest point."""
     total = 0.0
-    for slot, column in enumerate(columns):
-        total += cheapest(forest, context, column, box[2 * slot], box[2 * slot + 1])[0]
+    for dim, column in enumerate(columns):
+        total += cheapest_cell(forest, context, column, box[2 * dim], box[2 * dim + 1])[0]
     return total
 
 
 @kernel
-def _scan(
+def _cheapest_hit(
     forest: Forest,
     context: RowContext,
     columns: Ints,
@@ -129,34 +156,34 @@ def _scan(
     least: float,
     cells: Ints,
 ) -> float:
-    """Put the region's cheapest hit in `cells`, if it costs under `least`; return the new least."""
+    """Put the region's cheapest hit in `cells` if it costs under `least`; return the new least."""
     shape, inner = axes.shape, runtime(0)
     grid = paint(region, axes, inner)
     efforts: Floats = np.empty(axes.first.shape)
     choices = np.empty(axes.first.shape, np.int64)
-    for slot, column in enumerate(columns):
-        for segment in range(shape[slot]):
-            low, past = axes.first[slot, segment], axes.first[slot, segment + 1]
-            efforts[slot, segment], choices[slot, segment] = cheapest(
+    for dim, column in enumerate(columns):
+        for segment in range(shape[dim]):
+            low, past = axes.first[dim, segment], axes.first[dim, segment + 1]
+            efforts[dim, segment], choices[dim, segment] = cheapest_cell(
                 forest, context, column, low, past - 1
             )
-    place, trial = np.zeros(len(shape), np.int64), cells.copy()
-    for line in range(0, grid.shape[1], shape[0]):
+    segments, trial = np.zeros(len(shape), np.int64), cells.copy()
+    for row_start in range(0, grid.shape[1], shape[0]):
         outer = 0.0
-        for slot in range(1, len(shape)):
-            outer += efforts[slot, place[slot]]
+        for dim in range(1, len(shape)):
+            outer += efforts[dim, segments[dim]]
         for segment in range(shape[0]):
-            verdict = verdict_at(grid, line + segment, context.need_all)
+            verdict = verdict_at(grid, row_start + segment, context.need_all)
             if verdict == MISS or outer + efforts[0, segment] >= least:
                 continue
-            place[0] = segment
-            for slot in range(len(shape)):
-                trial[slot] = choices[slot, place[slot]]
+            segments[0] = segment
+            for dim in range(len(shape)):
+                trial[dim] = choices[dim, segments[dim]]
             if verdict == HIT or replay_hits(forest, context, columns, trial):
                 least = outer + efforts[0, segment]
-                for slot in range(len(shape)):
-                    cells[slot] = trial[slot]
-        step(place, shape, inner)
+                for dim in range(len(shape)):
+                    cells[dim] = trial[dim]
+        next_grid_row(segments, shape, inner)
     return least
 
 
@@ -164,8 +191,8 @@ def _scan(
 def judge_boxes(forest: Forest, context: RowContext, columns: Ints, boxes: Ints) -> Ints:
     """Judge boxes of cells by their bounds alone, or by one point if no tree varies in them."""
     verdicts = np.empty(len(boxes), np.int64)
-    for first in range(0, len(boxes), BOXES_A_WALK):
-        batch, hull = boxes[first : first + BOXES_A_WALK], boxes[first].copy()
+    for first in range(0, len(boxes), BOXES_PER_WALK):
+        batch, hull = boxes[first : first + BOXES_PER_WALK], boxes[first].copy()
         for box in batch:
             for end in range(0, len(hull), 2):
                 hull[end] = min(hull[end], box[end])
@@ -185,107 +212,114 @@ def judge_boxes(forest: Forest, context: RowContext, columns: Ints, boxes: Ints)
 
 
 @kernel
-def safe_runs(forest: Forest, context: RowContext, asked: Ints, slot: int) -> tuple[Ints, Ints]:
-    """Return, for each change, the runs of one slot's positions that hit throughout its boxes.
+def safe_runs(forest: Forest, context: RowContext, requests: Ints, dim: int) -> tuple[Ints, Ints]:
+    """Return, for each change, the runs of its column `dim` that hit throughout its boxes.
 
-    `asked` holds change after change: whether to keep only the run around the boxes' own, the
-    numbers of its columns and boxes, the columns, and the boxes of positions. The runs come with
-    the end of each change's. A change whose proof takes too long has none.
+    `requests` is flat, and holds for one change after another: whether to keep only the run around
+    the boxes' own, the number of columns, the number of boxes, the columns, and the boxes of
+    positions. The results are the two ends of every run, and the count of runs up to the end of
+    each change. A change whose proof takes too long has no runs.
     """
-    edges, ends = [0][:0], np.empty(len(asked), np.int64)
+    edges = [0][:0]  # an empty list whose type numba can infer
+    ends = np.empty(len(requests), np.int64)
     at = changes = 0
-    while at < len(asked) and not is_raised(context.flag):
-        contiguous, size, boxes = asked[at], asked[at + 1], asked[at + 2]
-        columns, at = asked[at + 3 : at + 3 + size], at + 3 + size
-        positions = asked[at : at + 2 * size * boxes]
-        safe = _safe_cells(forest, context, columns, positions, slot, contiguous == 1)
-        starts = forest.cell_start[forest.first_cell[columns[slot]] :]
+    while at < len(requests) and not is_raised(context.flag):
+        contiguous, size, boxes = requests[at], requests[at + 1], requests[at + 2]
+        columns, at = requests[at + 3 : at + 3 + size], at + 3 + size
+        positions = requests[at : at + 2 * size * boxes]
+        safe = _safe_cells(forest, context, columns, positions, dim, contiguous == 1)
+        starts = forest.cell_start[forest.first_cell[columns[dim]] :]
         for cell in range(len(safe) + 1):
             is_safe, was_safe = cell < len(safe) and safe[cell], len(edges) % 2 == 1
             if is_safe != was_safe:
-                edges.append(starts[cell] - was_safe)
+                edges.append(starts[cell] - 1 if was_safe else starts[cell])
         ends[changes], changes, at = len(edges) // 2, changes + 1, at + len(positions)
     return np.array(edges), ends[:changes]
 
 
 @kernel
 def _safe_cells(
-    forest: Forest, context: RowContext, columns: Ints, positions: Ints, slot: int, contiguous: bool
+    forest: Forest, context: RowContext, columns: Ints, positions: Ints, dim: int, contiguous: bool
 ) -> Bools:
+    """Mark the cells of `dim` that hit throughout some boxes. Empty if the proof is too long."""
     cell_start, first, count = forest.cell_start, forest.first_cell, forest.cell_count
-    safe = np.ones(count[columns[slot]], np.bool_)
-    patience = WIDENING_PATIENCE
+    safe = np.ones(count[columns[dim]], np.bool_)
+    boxes_left = MAX_WIDENING_BOXES
     for start in range(0, len(positions), 2 * len(columns)):
         box = np.empty(2 * len(columns), np.int64)
         for end in range(len(box)):
             column = columns[end // 2]
             box[end] = cell_at(cell_start, first[column], count[column], positions[start + end])
-        anchor = box[2 * slot] if contiguous else -1
-        patience = _keep_safe(forest, context, columns, box, slot, anchor, patience, safe)
-        if patience < 0:
+        anchor = box[2 * dim] if contiguous else -1
+        boxes_left = _search_misses(forest, context, columns, box, dim, anchor, boxes_left, safe)
+        if boxes_left < 0:
             return safe[:0]
     return safe
 
 
 @kernel
-def _keep_safe(
+def _search_misses(
     forest: Forest,
     context: RowContext,
     columns: Ints,
     box: Ints,
-    slot: int,
+    dim: int,
     anchor: int,
-    patience: int,
+    boxes_left: int,
     safe: Bools,
 ) -> int:
-    """Strike from `safe` the cells that miss somewhere in `box`; return the patience left."""
+    """Clear from `safe` the cells of `dim` that miss somewhere in `box`; return `boxes_left`.
+
+    With an `anchor` cell of 0 or more, only the unbroken run around it is kept.
+    """
     low, high = 0, len(safe) - 1
-    box = with_slot(box, slot, low, high)
+    box = with_cells(box, dim, low, high)
     stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
-    while stack and (low < high or anchor < 0) and patience >= 0:
-        patience -= 1
+    while stack and (low < high or anchor < 0) and boxes_left >= 0:
+        boxes_left -= 1
         parent, box = stack.pop()
-        region, _, lower = narrow(parent, with_slot(box, slot, low, high))
+        region, _, lower = narrow(parent, with_cells(box, dim, low, high))
         if must_hit(lower, context.need_all, len(forest.roots)):
             continue
         axes, points = axes_of(region)
-        if points > axes.shape[slot] + 2 * POINTS_PER_PIECE * len(region.pieces):
-            likelier_to_miss, other_half = split(region, lower, context.need_all, slot)
+        if points > axes.shape[dim] + 2 * POINTS_PER_PIECE * len(region.pieces):
+            likelier_to_miss, other_half = split(region, lower, context.need_all, dim)
             stack.append((region, other_half))
             stack.append((region, likelier_to_miss))
             continue
-        _strike_misses(forest, context, columns, region, axes, slot, safe)
+        _clear_misses(forest, context, columns, region, axes, dim, safe)
         for cell in range(low, high + 1):
             if not safe[cell] and anchor >= 0:
                 low, high = (cell + 1, high) if cell < anchor else (low, min(high, cell - 1))
     for cell in range(len(safe)):
         safe[cell] &= low <= cell <= high
-    return patience
+    return boxes_left
 
 
 @kernel
-def _strike_misses(
+def _clear_misses(
     forest: Forest,
     context: RowContext,
     columns: Ints,
     region: Region,
     axes: Axes,
-    slot: int,
+    dim: int,
     safe: Bools,
 ) -> None:
+    """Tabulate a region, and clear from `safe` the cells of `dim` that miss anywhere in it."""
     shape, first = axes.shape, axes.first
-    grid = paint(region, axes, slot)
-    place, cells = np.zeros(len(shape), np.int64), np.zeros(len(shape), np.int64)
-    missed = np.zeros(shape[slot], np.bool_)
-    for line in range(0, grid.shape[1], shape[slot]):
-        for segment in range(shape[slot]):
-            verdict = verdict_at(grid, line + segment, context.need_all)
+    grid = paint(region, axes, dim)
+    segments, cells = np.zeros(len(shape), np.int64), np.zeros(len(shape), np.int64)
+    missed = np.zeros(shape[dim], np.bool_)
+    for row_start in range(0, grid.shape[1], shape[dim]):
+        for segment in range(shape[dim]):
+            verdict = verdict_at(grid, row_start + segment, context.need_all)
             if verdict == HIT or missed[segment]:
                 continue
-            place[slot] = segment
+            segments[dim] = segment
             for other in range(len(shape)):
-                cells[other] = first[other, place[other]]
+                cells[other] = first[other, segments[other]]
             if verdict == MISS or not replay_hits(forest, context, columns, cells):
                 missed[segment] = True
-                safe[first[slot, segment] : first[slot, segment + 1]] = False
-        step(place, shape, slot)
+                safe[first[dim, segment] : first[dim, segment + 1]] = False
+        next_grid_row(segments, shape, dim)

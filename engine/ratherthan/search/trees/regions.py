@@ -1,4 +1,19 @@
-"""Branch and bound on boxes: bound a box's margins, split it, or paint all its scores at once."""
+"""The steps of branch and bound on boxes of cells: bound a box, split it, or score all of it.
+
+Problem
+    `walk.restrict` reduces each tree to *pieces*: boxes of cells in a few columns, each with
+    constant margins. The searches need the sum of the trees over some box.
+Method
+    `narrow` clips the pieces to a box, and bounds each margin by the sum of each tree's best and
+    worst piece. `split` halves a box where that lowers both halves' bounds. Once a box is small,
+    `axes_of` finds the grid that its pieces' edges form, and `paint` tabulates the margins on that
+    grid with a difference array and prefix sums.
+Invariant
+    Everywhere in a region's box, the margins are `settled` plus one piece of each remaining tree.
+Cost
+    `narrow` and `split` are about linear in the pieces. In d dimensions, `paint` takes up to 2**d
+    steps for each piece and d for each point of the grid.
+"""
 
 from typing import NamedTuple
 
@@ -22,25 +37,28 @@ class Region(NamedTuple):
 
 
 class Axes(NamedTuple):
-    """A box's *segments*: stretches of cells that no piece divides."""
+    """The grid of a box. Each dimension is cut into *segments*: cells that no piece divides."""
 
-    shape: Ints
-    first: Ints  # by slot and segment, its first cell; one more closes the last
+    shape: Ints  # the segments in each dimension
+    first: Ints  # by dimension and segment, its first cell; one more closes the last
     # A column may have thousands of cells but few edges here, so edges are held as bits.
     edges: Masks
-    edges_before: Ints
+    edges_before: Ints  # by dimension and word, the count of bits in earlier words
 
 
 @kernel
 def narrow(region: Region, box: Ints) -> tuple[Region, Ints, Ints]:
     """Cut a region down to `box`. Also return each margin's upper and lower bound there."""
-    above, ends, margins = region.pieces, len(box), len(region.settled)
-    pieces = np.empty(above.shape, np.int64)
+    parent_pieces, ends, margins = region.pieces, len(box), len(region.settled)
+    pieces = np.empty(parent_pieces.shape, np.int64)
     settled, upper, lower = region.settled.copy(), region.settled.copy(), region.settled.copy()
     count = tree_start = 0
-    for index in range(len(above)):
-        count += _clip(above, np.uint64(index), box, pieces, np.uint64(count))
-        if index + 1 < len(above) and above[index + 1, TREE] == above[index, TREE]:
+    for index in range(len(parent_pieces)):
+        count += _clip(parent_pieces, np.uint64(index), box, pieces, np.uint64(count))
+        if (
+            index + 1 < len(parent_pieces)
+            and parent_pieces[index + 1, TREE] == parent_pieces[index, TREE]
+        ):
             continue
         varies = False
         for margin in range(margins):
@@ -61,21 +79,20 @@ def narrow(region: Region, box: Ints) -> tuple[Region, Ints, Ints]:
 
 
 @inlined
-def _clip(above: Ints, index: np.uint64, box: Ints, pieces: Ints, place: np.uint64) -> bool:
-    """Copy a piece, cut down to `box`; say whether any of it is left.
-
-    This is the hottest loop: unsigned indices spare it the checks for negative ones.
-    """
+def _clip(
+    parent_pieces: Ints, index: np.uint64, box: Ints, pieces: Ints, target: np.uint64
+) -> bool:
+    """Copy piece `index` to row `target`, clipped to `box`. Say whether any of it is left."""
     inside = True
-    pieces[place, TREE] = above[index, TREE]
+    pieces[target, TREE] = parent_pieces[index, TREE]
     for end in range(0, len(box), 2):
         at, after = np.uint64(BOX + end), np.uint64(BOX + end + 1)
-        low = max(above[index, at], box[np.uint64(end)])
-        high = min(above[index, after], box[np.uint64(end + 1)])
-        pieces[place, at], pieces[place, after] = low, high
+        low = max(parent_pieces[index, at], box[np.uint64(end)])
+        high = min(parent_pieces[index, after], box[np.uint64(end + 1)])
+        pieces[target, at], pieces[target, after] = low, high
         inside &= low <= high
-    for field in range(BOX + len(box), above.shape[1]):
-        pieces[place, np.uint64(field)] = above[index, np.uint64(field)]
+    for field in range(BOX + len(box), parent_pieces.shape[1]):
+        pieces[target, np.uint64(field)] = parent_pieces[index, np.uint64(field)]
     return inside
 
 
@@ -98,67 +115,69 @@ def must_hit(lower: Ints, need_all: bool, trees: int) -> bool:
 
 
 @kernel
-def with_slot(box: Ints, slot: int, low: int, high: int) -> Ints:
-    """Return a copy of `box` with one slot's cells replaced."""
+def with_cells(box: Ints, dim: int, low: int, high: int) -> Ints:
+    """Return a copy of `box` with the cells of one dimension replaced."""
     changed = box.copy()
-    changed[2 * slot], changed[2 * slot + 1] = low, high
+    changed[2 * dim], changed[2 * dim + 1] = low, high
     return changed
 
 
 @kernel
-def split(region: Region, upper: Ints, need_all: bool, whole_slot: int) -> tuple[Ints, Ints]:
-    """Halve a box, but never in `whole_slot`; the half with more of the best leaves comes second.
+def split(region: Region, upper: Ints, need_all: bool, unsplit_dim: int) -> tuple[Ints, Ints]:
+    """Halve a box, but never in `unsplit_dim`. The more promising half comes second.
 
-    Each tree votes for the edges of its best piece, with its spread. Cutting at the median vote
-    costs both halves some best leaves, so that both bounds fall. Without an edge to cut, both
-    halves are empty arrays.
+    Each tree votes for the edges of its best piece, with the gap between its best and worst piece
+    as the weight. Cutting at the median vote costs both halves some best leaves, so that both
+    bounds fall. If there is no edge to cut at, both halves are empty arrays.
     """
     box, pieces = region.box, region.pieces
+    # Split for the margin that is hardest to win or, if any one would do, the easiest.
     leading = 0
     for margin in range(len(upper)):
         if (upper[margin] < upper[leading]) == need_all:
             leading = margin
-    field, slots = BOX + len(box) + leading, len(box) // 2
-    cuts = np.empty((slots, 2 * len(pieces)), np.int64)
-    votes, voters = np.empty(cuts.shape), np.zeros(slots, np.int64)
-    total, upwards = np.zeros(slots), np.zeros(slots)
-    spare_slot = spare_cut = -1
+    field, dims = BOX + len(box) + leading, len(box) // 2
+    cuts = np.empty((dims, 2 * len(pieces)), np.int64)
+    votes, voters = np.empty(cuts.shape), np.zeros(dims, np.int64)
+    total, upwards = np.zeros(dims), np.zeros(dims)
+    fallback_dim = fallback_cut = -1
     best = worst = 0
     for index in range(len(pieces)):
         best = index if pieces[index, field] > pieces[best, field] else best
         worst = index if pieces[index, field] < pieces[worst, field] else worst
-        if spare_slot < 0:
-            for slot in range(slots):
-                if slot != whole_slot and pieces[index, BOX + 2 * slot] > box[2 * slot]:
-                    spare_slot, spare_cut = slot, pieces[index, BOX + 2 * slot]
+        if fallback_dim < 0:
+            for dim in range(dims):
+                if dim != unsplit_dim and pieces[index, BOX + 2 * dim] > box[2 * dim]:
+                    fallback_dim, fallback_cut = dim, pieces[index, BOX + 2 * dim]
         if index + 1 < len(pieces) and pieces[index + 1, TREE] == pieces[index, TREE]:
             continue
         spread = float(pieces[best, field] - pieces[worst, field])
-        for slot in range(slots):
-            low, high = pieces[best, BOX + 2 * slot], pieces[best, BOX + 2 * slot + 1]
+        for dim in range(dims):
+            low, high = pieces[best, BOX + 2 * dim], pieces[best, BOX + 2 * dim + 1]
             for cut in (low, high + 1):
-                if box[2 * slot] < cut <= box[2 * slot + 1]:
-                    cuts[slot, voters[slot]], votes[slot, voters[slot]] = cut, spread
-                    voters[slot] += 1
-                    total[slot] += spread
-                    upwards[slot] += spread * (cut == low)
+                if box[2 * dim] < cut <= box[2 * dim + 1]:
+                    cuts[dim, voters[dim]], votes[dim, voters[dim]] = cut, spread
+                    voters[dim] += 1
+                    total[dim] += spread
+                    upwards[dim] += spread * (cut == low)
         best = worst = index + 1
 
-    chosen, cut, most = spare_slot, spare_cut, 0.0
-    for slot in range(slots):
-        if slot != whole_slot and total[slot] > most:
-            chosen, most = slot, total[slot]
+    chosen, cut, most = fallback_dim, fallback_cut, 0.0
+    for dim in range(dims):
+        if dim != unsplit_dim and total[dim] > most:
+            chosen, most = dim, total[dim]
     if chosen < 0:
         return box[:0], box[:0]
     if most > 0:
+        # Bisect for the weighted median.
         short, cut = box[2 * chosen], box[2 * chosen + 1]
         while cut - short > 1:
             middle, counted = (short + cut) // 2, 0.0
             for voter in range(voters[chosen]):
                 counted += votes[chosen, voter] * (cuts[chosen, voter] <= middle)
             short, cut = (middle, cut) if counted < most / 2 else (short, middle)
-    below = with_slot(box, chosen, box[2 * chosen], cut - 1)
-    above = with_slot(box, chosen, cut, box[2 * chosen + 1])
+    below = with_cells(box, chosen, box[2 * chosen], cut - 1)
+    above = with_cells(box, chosen, cut, box[2 * chosen + 1])
     return (below, above) if 2 * upwards[chosen] >= total[chosen] else (above, below)
 
 
@@ -166,51 +185,51 @@ def split(region: Region, upper: Ints, need_all: bool, whole_slot: int) -> tuple
 def axes_of(region: Region) -> tuple[Axes, float]:
     """Find a region's segments, and count the points of their grid."""
     box, pieces = region.box, region.pieces
-    slots, words = len(box) // 2, (box.max() + 1) // 64 + 1
-    edges, before = np.zeros((slots, words), np.uint64), np.empty((slots, words), np.int64)
-    first = np.empty((slots, min(2 * len(pieces), box.max()) + 2), np.int64)
-    shape = np.empty(slots, np.int64)
+    dims, words = len(box) // 2, (box.max() + 1) // 64 + 1
+    edges, before = np.zeros((dims, words), np.uint64), np.empty((dims, words), np.int64)
+    first = np.empty((dims, min(2 * len(pieces), box.max()) + 2), np.int64)
+    shape = np.empty(dims, np.int64)
     points = 1.0
-    for slot in range(slots):
-        for cell in (box[2 * slot], box[2 * slot + 1] + 1):
-            edges[slot, cell >> 6] |= bit_of(cell)
+    for dim in range(dims):
+        for cell in (box[2 * dim], box[2 * dim + 1] + 1):
+            edges[dim, cell >> 6] |= bit_of(cell)
         for index in range(len(pieces)):
-            for cell in (pieces[index, BOX + 2 * slot], pieces[index, BOX + 2 * slot + 1] + 1):
-                edges[slot, cell >> 6] |= bit_of(cell)
+            for cell in (pieces[index, BOX + 2 * dim], pieces[index, BOX + 2 * dim + 1] + 1):
+                edges[dim, cell >> 6] |= bit_of(cell)
         count = 0
         for word in range(words):
-            before[slot, word], bits = count, edges[slot, word]
+            before[dim, word], bits = count, edges[dim, word]
             while bits:
-                first[slot, count] = 64 * word + lowest_bit(bits)
+                first[dim, count] = 64 * word + lowest_bit(bits)
                 bits &= bits - np.uint64(1)
                 count += 1
-        shape[slot] = count - 1
+        shape[dim] = count - 1
         points *= count - 1
     return Axes(shape, first, edges, before), points
 
 
 @inlined
-def segment_of(edges: Masks, edges_before: Ints, slot: int, cell: int) -> int:
+def segment_of(edges: Masks, edges_before: Ints, dim: int, cell: int) -> int:
     """Return the segment that holds a cell."""
-    through = edges[slot, cell >> 6] << np.uint64(63 - (cell & 63))
-    return int(edges_before[slot, cell >> 6] + bit_count(through) - 1)
+    through = edges[dim, cell >> 6] << np.uint64(63 - (cell & 63))
+    return int(edges_before[dim, cell >> 6] + bit_count(through) - 1)
 
 
 @kernel
 def strides_of(shape: Ints, innermost: int) -> tuple[Ints, int]:
-    """Lay a grid out flat, with one slot's segments side by side. Also return its length."""
+    """Return the strides and length of a flat grid whose `innermost` dimension is contiguous."""
     strides = np.ones(len(shape), np.int64)
     length = shape[innermost]
-    for slot in range(len(shape)):
-        if slot != innermost:
-            strides[slot] = length
-            length *= shape[slot]
+    for dim in range(len(shape)):
+        if dim != innermost:
+            strides[dim] = length
+            length *= shape[dim]
     return strides, length
 
 
 @kernel
 def paint(region: Region, axes: Axes, innermost: int) -> Ints:
-    """Return every margin at every point of the grid, by a difference array and prefix sums."""
+    """Tabulate the margins: return a flat grid for each, laid out by `strides_of`."""
     box, pieces, shape = region.box, region.pieces, axes.shape
     edges, before = axes.edges, axes.edges_before
     strides, length = strides_of(shape, innermost)
@@ -221,12 +240,12 @@ def paint(region: Region, axes: Axes, innermost: int) -> Ints:
         scores[0] = region.settled[margin]
         for index in range(len(pieces)):
             corner = closed = 0
-            for slot in range(len(shape)):
-                low = segment_of(edges, before, slot, pieces[index, BOX + 2 * slot])
-                past = segment_of(edges, before, slot, pieces[index, BOX + 2 * slot + 1] + 1)
-                corner += low * strides[slot]
-                steps[closed] = (past - low) * strides[slot]
-                closed += past < shape[slot]
+            for dim in range(len(shape)):
+                low = segment_of(edges, before, dim, pieces[index, BOX + 2 * dim])
+                past = segment_of(edges, before, dim, pieces[index, BOX + 2 * dim + 1] + 1)
+                corner += low * strides[dim]
+                steps[closed] = (past - low) * strides[dim]
+                closed += past < shape[dim]
             value = pieces[index, BOX + len(box) + margin]
             scores[corner] += value
             # Visit the other corners in Gray-code order: one step and one change of sign each.
@@ -235,15 +254,16 @@ def paint(region: Region, axes: Axes, innermost: int) -> Ints:
                 corner += steps[bit]
                 steps[bit], value = -steps[bit], -value
                 scores[corner] += value
-        for slot in range(len(shape)):
-            if shape[slot] > 1:
-                _accumulate(scores, strides[slot], shape[slot])
+        for dim in range(len(shape)):
+            if shape[dim] > 1:
+                _accumulate(scores, strides[dim], shape[dim])
     return grid
 
 
 @kernel
 def _accumulate(scores: Ints, stride: int, count: int) -> None:
-    # Unsigned indices spare the checks for negative ones, which lets the loops vectorise.
+    """Take prefix sums in place, along the dimension that has this stride and `count` segments."""
+    # Unsigned indices let these loops vectorise.
     for block in range(0, len(scores), stride * count):
         if stride == 1:
             running = 0
@@ -257,11 +277,11 @@ def _accumulate(scores: Ints, stride: int, count: int) -> None:
 
 
 @inlined
-def step(place: Ints, shape: Ints, innermost: int) -> None:
-    """Move `place` to the next line of a grid laid out by `strides_of`."""
-    for slot in range(len(shape)):
-        if slot != innermost:
-            place[slot] += 1
-            if place[slot] < shape[slot]:
+def next_grid_row(segments: Ints, shape: Ints, innermost: int) -> None:
+    """Advance `segments`, an index into a flat grid, in all but the innermost dimension."""
+    for dim in range(len(shape)):
+        if dim != innermost:
+            segments[dim] += 1
+            if segments[dim] < shape[dim]:
                 return
-            place[slot] = 0
+            segments[dim] = 0

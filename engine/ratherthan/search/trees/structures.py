@@ -1,9 +1,13 @@
 """The arrays that the tree kernels share, and the arithmetic of their scores.
 
-Margins are summed as integers, so that a sum does not depend on its order. A leaf whose value
-is not a whole number of units is rounded up, and adds one to the low bits. Every sum is thus an
-upper bound whose low bits count the rounded leaves in it. Where that leaves the sign in doubt,
-the library's own floating-point sum is replayed.
+A *margin* is one class's score less another's. The target must beat every rival class, under the
+library's own rule for ties, which is folded into each margin's starting value. A margin is then
+won when its sum is 0 or more.
+
+Margins are summed as integers, so that a sum does not depend on its order. A leaf whose value is
+not a whole number of units is rounded up, and adds one to the low bits. Every sum is thus an upper
+bound whose low bits count the rounded leaves in it. Where that leaves the sign in doubt, `replay`
+repeats the library's own floating-point sum.
 """
 
 from typing import NamedTuple
@@ -15,9 +19,10 @@ from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.search.bits import Masks, bits_below, window
 from ratherthan.search.kernels import inlined, kernel
 
-# The fields of a node. At a leaf COLUMN is negative and CUT is its line of `values`.
+# The fields of a node. At a leaf COLUMN is negative and CUT is its row of `values`.
 COLUMN, CUT, LEFT, RIGHT = range(4)
 
+# One unit of margin. The 20 bits below it count rounded leaves.
 UNIT = 1 << 20
 # A unit is 2**-36 of the greatest possible score, far above the error of summing the trees.
 UNITS_IN_SCORE = 2.0**36
@@ -32,27 +37,30 @@ MISS, HIT, UNSURE = range(3)
 class Forest(NamedTuple):
     """Trees that split on the user's columns.
 
-    A *cell* is a category, or a stretch of numbers that no split divides. A plain split sends
-    the cells below CUT left. For any other split, bit `~CUT + cell` of `sides` says whether a
-    cell goes left. The per-cell arrays hold column after column from `first_cell`, each with one
-    spare cell at its end for an *odd* own value: one that is empty, unseen or in no cell.
+    A *cell* is a category, or a run of numbers that no split divides. A *plain* split has a CUT of
+    0 or more, and sends the cells below it left. Any other split is *listed*: bit `~CUT + cell` of
+    `sides` says whether a cell goes left.
+
+    Each column has one *spare* cell after its last, numbered `cell_count[column]`. It stands for
+    the row's own value when that is empty, unseen or in no cell. The per-cell arrays hold column
+    after column, spare cells included.
     """
 
     nodes: NDArray[np.int32]
     roots: Ints
     depth: int
     sides: Masks
-    values: Floats
-    base: Floats
+    values: Floats  # by leaf and class
+    base: Floats  # a class's score is its base plus its leaves, over its divisor
     divisor: Floats
     ties_to_last: bool
     sums_in_float32: bool
-    scale: float
-    cell_count: Ints
-    first_cell: Ints
-    cell_start: Ints  # each cell's first position
-    weight_before: Floats
-    rank_low: Floats
+    scale: float  # units of margin in a score of 1
+    cell_count: Ints  # by column
+    first_cell: Ints  # where each column starts in the per-cell arrays, which are the next four
+    cell_start: Ints  # the cell's first position
+    weight_before: Floats  # the weight of the column's earlier cells
+    rank_low: Floats  # the ranks of its first and last position; effort is a distance in rank
     rank_high: Floats
     limits: Ints  # by column, the lowest and highest cell of a change, which may be past the last
 
@@ -61,26 +69,26 @@ class RowContext(NamedTuple):
     """One row and one target."""
 
     own: Ints  # the row's cell in each column
-    odd_left: Bools  # for each node on a column with an odd value, whether that goes left
+    odd_left: Bools  # by node, whether the row goes left, where its value is in the spare cell
     own_rank: Floats
-    winners: Ints
-    losers: Ints
-    need_all: bool
+    winners: Ints  # by margin, the class whose score is added
+    losers: Ints  # and the class whose score is subtracted
+    need_all: bool  # whether a hit must win every margin, or just one
     start: Ints  # a margin is won when this plus its leaves is 0 or more
-    wanted: Bools  # by class
-    flag: Array
-    # The walks' memory of this row: see `walk`.
-    trunks: Ints
-    spines: NDArray[np.int32]
+    wanted: Bools  # by class, whether it is in the target
+    flag: Array  # the deadline's
+    # The row's paths through the trees, which `walk` caches here and describes.
+    root_paths: Ints
+    paths: NDArray[np.int32]
     margins: Ints
-    laid: Ints  # the lines in use of `spines` and of `margins`
+    used: Ints  # how many rows of `paths` and of `margins` are filled
 
 
 def blank_memory(forest: Forest) -> tuple[Ints, NDArray[np.int32], Ints, Ints]:
-    """Return a quest's last four fields, before any walk."""
+    """Return the last four fields of a `RowContext`: an empty cache of paths."""
     margins = np.empty((len(forest.values), len(forest.base) - 1), np.int64)
-    trunks = np.empty((len(forest.roots), 3), np.int64)
-    return trunks, np.empty_like(forest.nodes), margins, np.zeros(2, np.int64)
+    root_paths = np.empty((len(forest.roots), 3), np.int64)
+    return root_paths, np.empty_like(forest.nodes), margins, np.zeros(2, np.int64)
 
 
 @inlined
@@ -101,7 +109,7 @@ def leaf_margin(forest: Forest, context: RowContext, node: int, margin: int) -> 
 
 @inlined
 def judge(total: int) -> int:
-    """Say whether one margin's sum is won."""
+    """Return HIT if a margin's sum is won, MISS if it is lost, or UNSURE if rounding may decide."""
     if total < 0:
         return MISS
     return HIT if total >= DOUBT * (total & (UNIT - 1)) else UNSURE
@@ -118,11 +126,26 @@ def combine(so_far: int, verdict: int, need_all: bool) -> int:
 
 @inlined
 def goes_left(sides: Masks, cut: int, cell: int) -> bool:
-    """Say which way a split sends a cell that is not the odd one."""
+    """Say whether a split sends a cell left. The cell may not be the spare one."""
     if cut >= 0:
         return cell < cut
-    place = np.uint64(~cut + cell)
-    return bool(sides[place >> np.uint64(6)] >> (place & np.uint64(63)) & np.uint64(1))
+    bit = np.uint64(~cut + cell)
+    return bool(sides[bit >> np.uint64(6)] >> (bit & np.uint64(63)) & np.uint64(1))
+
+
+@inlined
+def row_goes_left(forest: Forest, context: RowContext, node: int) -> bool:
+    """Say whether the unchanged row goes left at a node."""
+    column = forest.nodes[node, COLUMN]
+    if context.own[column] == forest.cell_count[column]:
+        return bool(context.odd_left[node])
+    return goes_left(forest.sides, forest.nodes[node, CUT], context.own[column])
+
+
+@inlined
+def may_switch_branch(limits: Ints, column: int, cut: int, left: bool) -> bool:
+    """Say whether a change within a column's limits may leave the branch that the row takes."""
+    return bool(cut < 0 or (limits[column, 1] >= cut if left else limits[column, 0] < cut))
 
 
 @inlined
@@ -132,10 +155,10 @@ def left_cells(sides: Masks, cut: int, first: int) -> np.uint64:
 
 
 def all_go_left(forest: Forest, cuts: Ints | int, cells: Ints) -> Bools:
-    """Say which way splits send cells, as `goes_left` does for one. An odd cell may go any way."""
+    """Apply `goes_left` to arrays. The result for a spare cell is arbitrary."""
     listed = np.asarray(cuts < 0)
-    places = (np.invert(cuts) + cells) * listed
-    bits = forest.sides[places >> 6] >> (places & 63).astype(np.uint64) & np.uint64(1)
+    indices = np.where(listed, np.invert(cuts) + cells, 0)
+    bits = forest.sides[indices >> 6] >> (indices & 63).astype(np.uint64) & np.uint64(1)
     return np.where(listed, bits == 1, cells < cuts)
 
 
@@ -164,8 +187,8 @@ def replay(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
 def replay_hits(forest: Forest, context: RowContext, columns: Ints, cells: Ints) -> bool:
     """Say whether the row hits the target once `columns` are moved to `cells`."""
     point = context.own.copy()
-    for slot in range(len(columns)):
-        point[columns[slot]] = cells[slot]
+    for dim in range(len(columns)):
+        point[columns[dim]] = cells[dim]
     scores = replay(forest, point, context.odd_left)
     winner = 0
     for label in range(1, len(scores)):
@@ -188,22 +211,22 @@ def cell_at(cell_start: Ints, first: int, count: int, position: int) -> int:
 
 @kernel
 def locate(forest: Forest, points: Ints, own: Ints) -> Ints:
-    """Turn lines of positions into lines of cells. KEEP becomes the `own` cell."""
+    """Turn points of positions into points of cells. KEEP becomes the `own` cell."""
     cell_start, first_cell, cell_count = forest.cell_start, forest.first_cell, forest.cell_count
     cells = np.empty(points.shape, np.int64)
-    for line in range(len(points)):
+    for index in range(len(points)):
         for column in range(len(own)):
-            position = points[line, column]
+            position = points[index, column]
             cell = cell_at(cell_start, first_cell[column], cell_count[column], position)
-            cells[line, column] = own[column] if position < 0 else cell
+            cells[index, column] = own[column] if position < 0 else cell
     return cells
 
 
 @kernel
 def replay_all(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
-    """Return the class scores at each line of cells."""
+    """Return the class scores at each point of cells."""
     scores = np.empty((len(cells), len(forest.base)))
-    for line in range(len(cells)):
-        for label, score in enumerate(replay(forest, cells[line], odd_left)):
-            scores[line, label] = score
+    for index in range(len(cells)):
+        for label, score in enumerate(replay(forest, cells[index], odd_left)):
+            scores[index, label] = score
     return scores

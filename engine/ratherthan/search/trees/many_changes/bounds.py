@@ -1,9 +1,22 @@
-"""Bound what the trees can score in one node of the search over all columns.
+"""Bound what the trees can score in one node of the search over all columns (`descent`).
 
-In a node each column is *kept* at the row's value, *paid* for and confined to some cells, or still
-*free*. The margins are weighted into one *worth*: a change that wins them all has a worth of 0 or
-more, and no tree can offer each margin a different leaf. A tree's *base* is its best leaf that
-needs no free column.
+Problem
+    In a node each column is *kept* at the row's value, *changed* within a range of cells, or still
+    *free*. Only so many more columns may change. Can any such change win every margin?
+Method
+    The margins are weighted into one *value*, so that no tree can offer each margin a different
+    leaf. A tree's *base* is its best leaf that needs no free column. The gain of each better leaf
+    is *credited* to the free columns that it needs. The bound is the sum of the bases, plus the
+    greatest credits of as many columns as may still change.
+
+    Weak columns take greater shares of a leaf's gain as the search goes down. Tuning the shares by
+    subgradient steps instead is several times slower, as tied leaves stall it.
+Invariant
+    A change that wins every margin has a value of 0 or more, whatever the weights. In each tree,
+    the credits of a leaf's columns cover its gain, whatever the shares. So both may be tuned
+    freely, and a negative bound still rules the node out.
+Cost
+    A few passes over the node's live leaves.
 """
 
 from typing import NamedTuple
@@ -15,28 +28,30 @@ from ratherthan.search.bits import Masks, bit_count, bit_of, lowest_bit
 from ratherthan.search.kernels import inlined, runtime
 from ratherthan.search.trees.many_changes.leaves import Cells, Leaves
 
-# A line of the *live* leaves, which stand tree after tree and best first. LACKS counts the free
-# columns that a leaf needs.
-LEAF, WORTH, LACKS = range(3)
-# What a node counts: where its live leaves start and how many they are, the trees that vary, the
-# paid columns, and the branchings until its margins are weighted anew.
-START, COUNT, TREES, PAID, FRESH = range(5)
+# The fields of a *live* leaf, one that the node can still reach: its index, its value, and how many
+# free columns it needs. Live leaves are grouped by tree, best first.
+LEAF, VALUE, MISSING = range(3)
+# The fields of `Node.counts`: where its live leaves start, their number, the trees that still vary,
+# the changed columns, and the branchings left until the margins are weighted again.
+START, COUNT, TREES, CHANGED, UNTIL_REWEIGHT = range(5)
 
+# Set in MISSING to mark a leaf for removal.
 DEAD = 1 << 40
+# The margins' weights are integers that add up to about WHOLE_WEIGHT.
 WHOLE_WEIGHT, LEAST_WEIGHT = 4096, 40
 LEAST_SHARE, MOST_SHARE = 64, 6400
 
 
 class Node(NamedTuple):
-    """One node. The paid columns take the first *slots*."""
+    """One node of the search. Its changed columns are the dimensions of a box of cells."""
 
     counts: Ints
-    columns: Ints  # by slot, as are the next three
+    columns: Ints  # by dimension, as are the next three
     low: Ints
     high: Ints
-    is_moved: Ints  # whether leaves outside those cells may still be listed
+    is_stale: Ints  # whether leaves outside those cells may still be listed
     settled: Ints  # by margin, the sum of the trees that no longer vary
-    weights: Ints
+    weights: Ints  # by margin
     shares: Ints  # by column, how much of a gain it takes, against the others that are needed
     sizes: Ints  # the live leaves of each tree that varies
     free: Masks
@@ -44,29 +59,29 @@ class Node(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space, as numba's inlined helpers may not make arrays."""
+    """Working space, as inlined helpers may not allocate arrays."""
 
-    bases: Ints  # by tree
-    gains: Ints  # by column, as is the next
-    in_tree: Ints
-    ranked: Ints
-    touched: Masks
+    bases: Ints  # by tree, the index of its base among the live leaves
+    gains: Ints  # by column, its credit over all trees
+    in_tree: Ints  # by column, its credit in the current tree
+    ranked: Ints  # a short list of columns
+    touched: Masks  # the columns with credit in the current tree
     sums: Ints  # by margin
-    if_below: Ints  # by cell, the worth lost if a column is at most there
-    if_above: Ints
+    if_below: Ints  # by cell, the value lost if a column is at most there
+    if_above: Ints  # and if it is at least there
 
 
 @inlined
-def strike(live: Ints, count: int, lows: Cells, highs: Cells, low: int, high: int) -> None:
-    """Mark the leaves that lie outside some cells of a column."""
+def mark_outside(live: Ints, count: int, lows: Cells, highs: Cells, low: int, high: int) -> None:
+    """Mark as DEAD the live leaves that lie outside a column's cells from `low` to `high`."""
     for index in range(count):
         leaf = np.uint64(live[index, LEAF])
-        live[index, LACKS] |= DEAD * (max(lows[leaf], low) > min(highs[leaf], high))
+        live[index, MISSING] |= DEAD * (max(lows[leaf], low) > min(highs[leaf], high))
 
 
 @inlined
-def narrow(node: Node, live: Ints, leaves: Leaves, left: int, needed: Masks) -> None:
-    """Drop the leaves out of reach; settle trees with one left; keep columns that none needs."""
+def narrow(node: Node, live: Ints, leaves: Leaves, changes_left: int, needed: Masks) -> None:
+    """Drop unreachable leaves, settle trees that have one left, and keep unneeded columns."""
     needs, free, kept, sizes = leaves.needs, node.free, node.kept, node.sizes
     first_free, first_kept, first_needed = free[0], kept[0], np.uint64(0)
     for word in range(len(free)):
@@ -74,18 +89,22 @@ def narrow(node: Node, live: Ints, leaves: Leaves, left: int, needed: Masks) -> 
     count = trees = past = 0
     for tree in range(node.counts[TREES]):
         start, first, past = count, past, past + sizes[tree]
-        # This is the hottest loop: unsigned indices spare it the checks for negative ones.
+        # This is the hottest loop, so it is free of branches, and treats the first word apart.
         for index in range(first, past):
-            at, place = np.uint64(index), np.uint64(count)
+            at, target = np.uint64(index), np.uint64(count)
             leaf = np.uint64(live[at, LEAF])
-            barred, lacks = needs[leaf, 0] & first_kept, bit_count(needs[leaf, 0] & first_free)
+            forbidden, missing = needs[leaf, 0] & first_kept, bit_count(needs[leaf, 0] & first_free)
             for word in range(1, len(free)):
-                barred |= needs[leaf, word] & kept[word]
-                lacks += bit_count(needs[leaf, word] & free[word])
+                forbidden |= needs[leaf, word] & kept[word]
+                missing += bit_count(needs[leaf, word] & free[word])
                 needed[word] |= needs[leaf, word]
-            stays = (barred == 0) & (lacks <= left) & (live[at, LACKS] < DEAD)
+            stays = (forbidden == 0) & (missing <= changes_left) & (live[at, MISSING] < DEAD)
             first_needed |= needs[leaf, 0] * np.uint64(stays)
-            live[place, LEAF], live[place, WORTH], live[place, LACKS] = leaf, live[at, WORTH], lacks
+            live[target, LEAF], live[target, VALUE], live[target, MISSING] = (
+                leaf,
+                live[at, VALUE],
+                missing,
+            )
             count += stays
         if count == start + 1:
             count = start
@@ -101,21 +120,21 @@ def narrow(node: Node, live: Ints, leaves: Leaves, left: int, needed: Masks) -> 
 
 @inlined
 def find_bases(node: Node, live: Ints, bases: Ints) -> int:
-    """Find each tree's base, and return their worth with that of the settled trees."""
+    """Find each tree's base, and return their value with that of the settled trees."""
     total = first = 0
     for margin in range(len(node.settled)):
         total += node.weights[margin] * node.settled[margin]
     for tree in range(node.counts[TREES]):
         base = first
-        while live[np.uint64(base), LACKS]:
+        while live[np.uint64(base), MISSING]:
             base += 1
         bases[tree], first = base, first + node.sizes[tree]
-        total += live[base, WORTH]
+        total += live[base, VALUE]
     return total
 
 
 @inlined
-def reweigh(node: Node, live: Ints, leaves: Leaves, scratch: Scratch) -> bool:
+def reweight(node: Node, live: Ints, leaves: Leaves, scratch: Scratch) -> bool:
     """Shift weight to the margins that do worst, and sort anew. Say whether each may be won."""
     weights, sums, margins = node.weights, scratch.sums, leaves.margins
     find_bases(node, live, scratch.bases)
@@ -142,10 +161,10 @@ def reweigh(node: Node, live: Ints, leaves: Leaves, scratch: Scratch) -> bool:
     for margin in range(len(weights)):
         weights[margin] = max(int(weights[margin] * WHOLE_WEIGHT / whole), LEAST_WEIGHT)
     for index in range(node.counts[COUNT]):
-        leaf, worth = np.uint64(live[index, LEAF]), 0
+        leaf, value = np.uint64(live[index, LEAF]), 0
         for margin in range(len(weights)):
-            worth += weights[margin] * margins[leaf, margin]
-        live[index, WORTH] = worth
+            value += weights[margin] * margins[leaf, margin]
+        live[index, VALUE] = value
     first = runtime(0)
     for tree in range(node.counts[TREES]):
         _sort(live, first, first + node.sizes[tree])
@@ -155,18 +174,18 @@ def reweigh(node: Node, live: Ints, leaves: Leaves, scratch: Scratch) -> bool:
 
 @inlined
 def _sort(live: Ints, first: int, past: int) -> None:
-    """Shell's sort, which needs no memory and is quick on lines that are nearly in order."""
+    """Sort leaves best first. Shellsort needs no memory, and is quick when they are nearly so."""
     gap = past - first
     while gap > 1:
         gap = (gap // 5) | 1
         for index in range(first + gap, past):
             at, step = np.uint64(index), np.uint64(gap)
-            leaf, worth, lacks = live[at, LEAF], live[at, WORTH], live[at, LACKS]
-            while at >= np.uint64(first + gap) and live[at - step, WORTH] < worth:
-                for field in range(LACKS + 1):
+            leaf, value, missing = live[at, LEAF], live[at, VALUE], live[at, MISSING]
+            while at >= np.uint64(first + gap) and live[at - step, VALUE] < value:
+                for field in range(MISSING + 1):
                     live[at, field] = live[at - step, field]
                 at -= step
-            live[at, LEAF], live[at, WORTH], live[at, LACKS] = leaf, worth, lacks
+            live[at, LEAF], live[at, VALUE], live[at, MISSING] = leaf, value, missing
 
 
 @inlined
@@ -184,9 +203,9 @@ def credit(node: Node, live: Ints, needs: Masks, scratch: Scratch) -> None:
         for is_joint in range(2):
             for index in range(first, base):
                 at = np.uint64(index)
-                if (live[at, LACKS] > 1) != is_joint:
+                if (live[at, MISSING] > 1) != is_joint:
                     continue
-                uncovered = live[at, WORTH] - live[base, WORTH]
+                uncovered = live[at, VALUE] - live[base, VALUE]
                 count = whole = 0
                 for word in range(len(free)):
                     bits = needs[np.uint64(live[at, LEAF]), word] & free[word]
@@ -211,23 +230,27 @@ def credit(node: Node, live: Ints, needs: Masks, scratch: Scratch) -> None:
 
 
 @inlined
-def spend(node: Node, total: int, left: int, scratch: Scratch) -> tuple[int, int, int]:
-    """Add the `left` greatest gains to a total; return it, the least of them, and the best column.
+def add_best_credits(
+    node: Node, total: int, changes_left: int, scratch: Scratch
+) -> tuple[int, int, int]:
+    """Add the greatest credits to `total`. Return it, the least one added, and the best column.
 
-    Columns too weak to make up the total are kept. Others take greater shares from here on, as
-    that costs nothing until they are among the greatest.
+    Columns too weak to bring the total to 0 are marked as kept. Other weak ones take greater shares
+    from here on, as that costs nothing until their credits are among the greatest.
     """
     gains, ranked, count = scratch.gains, scratch.ranked, 0
     for column in range(len(gains)):
         if node.free[column >> 6] & bit_of(column):
-            place = count
-            while place and gains[ranked[place - 1]] < gains[column]:
-                ranked[place], place = ranked[place - 1], place - 1
-            ranked[place], count = column, min(count + 1, left)
-    for place in range(count):
-        total += gains[ranked[place]]
-    least = gains[ranked[left - 1]] if count == left else 0
-    for column in range(len(gains) if least else 0):
+            rank = count
+            while rank and gains[ranked[rank - 1]] < gains[column]:
+                ranked[rank], rank = ranked[rank - 1], rank - 1
+            ranked[rank], count = column, min(count + 1, changes_left)
+    for rank in range(count):
+        total += gains[ranked[rank]]
+    least = gains[ranked[changes_left - 1]] if count == changes_left else 0
+    if not least:
+        return total, least, ranked[0]
+    for column in range(len(gains)):
         if gains[column] < least - total:
             node.kept[column >> 6] |= node.free[column >> 6] & bit_of(column)
             node.free[column >> 6] &= ~bit_of(column)
@@ -238,33 +261,29 @@ def spend(node: Node, total: int, left: int, scratch: Scratch) -> tuple[int, int
 
 @inlined
 def find_losses(
-    node: Node, live: Ints, lows: Cells, highs: Cells, slot: int, scratch: Scratch
+    node: Node, live: Ints, lows: Cells, highs: Cells, dim: int, scratch: Scratch
 ) -> None:
-    """Find what the bases lose if a paid column is held at most, or at least, at each cell."""
-    if_below, if_above, low, high = (
-        scratch.if_below,
-        scratch.if_above,
-        node.low[slot],
-        node.high[slot],
-    )
+    """Find what the bases lose if a changed column is held at most, or at least, at each cell."""
+    if_below, if_above = scratch.if_below, scratch.if_above
+    low, high = node.low[dim], node.high[dim]
     for cell in range(low, high + 1):
         if_below[np.uint64(cell)] = if_above[np.uint64(cell)] = 0
     for tree in range(node.counts[TREES]):
         at = np.uint64(scratch.bases[tree])
         least, most = lows[np.uint64(live[at, LEAF])], highs[np.uint64(live[at, LEAF])]
-        downwards = upwards = live[at, WORTH]
-        # Some live leaf that lacks nothing lies at either end.
+        downwards = upwards = live[at, VALUE]
+        # Some live leaf that needs no free column lies at either end.
         while least > low or most < high:
             at += np.uint64(1)
-            if live[at, LACKS]:
+            if live[at, MISSING]:
                 continue
-            leaf, worth = np.uint64(live[at, LEAF]), live[at, WORTH]
+            leaf, value = np.uint64(live[at, LEAF]), live[at, VALUE]
             if least > max(lows[leaf], low):
-                if_below[np.uint64(least - 1)] += downwards - worth
-                least, downwards = lows[leaf], worth
+                if_below[np.uint64(least - 1)] += downwards - value
+                least, downwards = lows[leaf], value
             if most < min(highs[leaf], high):
-                if_above[np.uint64(most + 1)] += upwards - worth
-                most, upwards = highs[leaf], worth
+                if_above[np.uint64(most + 1)] += upwards - value
+                most, upwards = highs[leaf], value
     below = above = 0
     for step in range(high - low + 1):
         down, up = np.uint64(high - step), np.uint64(low + step)

@@ -1,4 +1,9 @@
-"""List the sets of many columns that hit a tree model's target, each with a change that does."""
+"""List the sets of many columns that hit a tree model's target, each with a change that does.
+
+This drives the kernel in `descent`: it allocates the arrays, grows the stack when it is full, and
+confirms each box that the kernel finds in the library's own arithmetic. Where winning any one
+margin would do, each margin gets a search of its own.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,23 +13,25 @@ from ratherthan.arrays import Array, Ints
 from ratherthan.search.bits import Masks, packed
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.trees.many_changes.bounds import (
+    CHANGED,
     COUNT,
-    FRESH,
     LEAF,
     LEAST_SHARE,
-    PAID,
     TREES,
+    UNTIL_REWEIGHT,
     WHOLE_WEIGHT,
     Scratch,
 )
-from ratherthan.search.trees.many_changes.descent import DONE, FOUND, Ends, Stack, descend
-from ratherthan.search.trees.many_changes.leaves import Leaves, blank_leaves, gather
+from ratherthan.search.trees.many_changes.descent import DONE, FOUND, CellRanges, Stack, descend
+from ratherthan.search.trees.many_changes.leaves import Leaves, blank_leaves, list_leaves
 from ratherthan.search.trees.structures import UNIT, Forest, RowContext, replay_hits
 
-# The ends of leaves that may be held, before columns must take turns.
-MOST_ENDS = 4_000_000
+# The leaves' ranges of cells are cached for every column, up to this many ranges in all.
+MAX_CACHED_RANGES = 4_000_000
+# The stack starts with room for this many nodes, and this many copies of all the leaves.
 FIRST_LEVELS, FIRST_COPIES = 32, 4
 
+# The changed columns, ascending, and their cells.
 Hit = tuple[tuple[int, ...], tuple[int, ...]]
 
 
@@ -45,39 +52,49 @@ def hitting_sets(
     costs = np.full(len(context.own), size + 1)
     costs[list(columns)], costs[list(given)] = 1, 0
     leaves = blank_leaves(forest, len(context.start))
-    count = gather(forest, context, costs, size, leaves)
+    count = list_leaves(forest, context, costs, size, leaves)
     deadline.check()
-    ends = _blank_ends(forest, context.own, costs, size + len(given), count)
+    ranges = _blank_ranges(forest, context.own, costs, size + len(given), count)
     known = np.zeros((0, leaves.needs.shape[1]), np.uint64)
     margins = np.arange(len(context.start))
-    for raced in [margins] if context.need_all else margins[:, None]:
-        aimed = leaves._replace(margins=leaves.margins[:count].take(raced, axis=1))
+    margin_groups = [margins] if context.need_all else list(margins[:, None])
+    for group in margin_groups:
+        group_leaves = leaves._replace(margins=leaves.margins[:count].take(group, axis=1))
         stack = _root(
-            aimed, context.start[raced] // UNIT, ends.limits, size, columns, given, visits
+            group_leaves, context.start[group] // UNIT, ranges.limits, size, columns, given, visits
         )
-        scratch = _blank_scratch(forest, aimed)
-        while (outcome := descend(stack, aimed, ends, scratch, known, deadline.flag)) != DONE:
+        scratch = _blank_scratch(forest, group_leaves)
+        while (
+            outcome := descend(stack, group_leaves, ranges, scratch, known, deadline.flag)
+        ) != DONE:
             if outcome != FOUND:
                 deadline.check()
                 stack = _grown(stack)
                 continue
-            counts, paid, low, high, *_ = np.split(stack.numbers[stack.height[0]], stack.edges)
-            paid, low, high = paid[: counts[PAID]], low[: counts[PAID]], high[: counts[PAID]]
-            cells = context.own[paid].clip(low, high)
+            counts, changed, low, high, *_ = np.split(stack.numbers[stack.height[0]], stack.edges)
+            changed, low, high = (
+                changed[: counts[CHANGED]],
+                low[: counts[CHANGED]],
+                high[: counts[CHANGED]],
+            )
+            cells = context.own[changed].clip(low, high)
             # Margins are rounded up, so a near tie may yet be lost.
-            if replay_hits(forest, context, paid, cells):
-                order = len(given) + paid[len(given) :].argsort()
-                known = np.vstack([known, _mask(paid[order], known.shape[1])])
-                yield tuple(paid[order].tolist()), tuple(cells[order].tolist())
+            if replay_hits(forest, context, changed, cells):
+                order = len(given) + changed[len(given) :].argsort()
+                known = np.vstack([known, _mask(changed[order], known.shape[1])])
+                yield tuple(changed[order].tolist()), tuple(cells[order].tolist())
 
 
-def _blank_ends(forest: Forest, own: Ints, costs: Ints, slots: int, count: int) -> Ends:
+def _blank_ranges(forest: Forest, own: Ints, costs: Ints, dims: int, count: int) -> CellRanges:
     low, high = forest.limits[:, 0], np.minimum(forest.limits[:, 1], forest.cell_count - 1)
-    # A column that is paid for and stays in its own cell might as well be kept.
-    limits = np.column_stack([low + (low == own) * (costs > 0), high - (high == own) * (costs > 0)])
-    lines = len(own) if len(own) * count <= MOST_ENDS else min(slots, len(own))
-    lows, highs = np.empty((2, lines, count), np.int32)
-    return Ends(lows, highs, np.full((lines, 3), -1), limits)
+    # A counted column that stays in its own cell might as well be kept, so trim that cell.
+    is_counted = costs > 0
+    low = np.where(is_counted & (low == own), low + 1, low)
+    high = np.where(is_counted & (high == own), high - 1, high)
+    limits = np.column_stack([low, high])
+    rows = len(own) if len(own) * count <= MAX_CACHED_RANGES else min(dims, len(own))
+    lows, highs = np.empty((2, rows, count), np.int32)
+    return CellRanges(lows, highs, np.full((rows, 3), -1), limits)
 
 
 def _root(
@@ -89,13 +106,23 @@ def _root(
     given: Sequence[int],
     visits: Ints,
 ) -> Stack:
+    """Return a stack that holds the root node, in which only the `given` columns are changed."""
     count, words = len(leaves.margins), leaves.needs.shape[1]
-    paid = np.array([*given, *[0] * size], np.int64)
-    counts = np.zeros(FRESH + 1, np.int64)
-    counts[[COUNT, TREES, PAID]] = count, len(leaves.sizes), len(given)
+    changed = np.array([*given, *[0] * size], np.int64)
+    counts = np.zeros(UNTIL_REWEIGHT + 1, np.int64)
+    counts[[COUNT, TREES, CHANGED]] = count, len(leaves.sizes), len(given)
     weights = np.full(len(start), WHOLE_WEIGHT // len(start))
     shares = np.full(len(limits), LEAST_SHARE)
-    fields = counts, paid, *limits[paid].T, np.ones_like(paid), start, weights, shares
+    fields = (
+        counts,
+        changed,
+        limits[changed, 0],
+        limits[changed, 1],
+        np.ones_like(changed),
+        start,
+        weights,
+        shares,
+    )
     numbers = np.tile(np.concatenate([*fields, leaves.sizes]), (FIRST_LEVELS, 1))
     masks = np.zeros((FIRST_LEVELS, 2 * words), np.uint64)
     masks[0, :words] = _mask(columns, words)
@@ -125,9 +152,9 @@ def _grown(stack: Stack) -> Stack:
     return stack._replace(live=_doubled(stack.live))
 
 
-def _doubled(lines: Array) -> Array:
-    doubled = np.empty((2 * len(lines), lines.shape[1]), lines.dtype)
-    doubled[: len(lines)] = lines
+def _doubled(rows: Array) -> Array:
+    doubled = np.empty((2 * len(rows), rows.shape[1]), rows.dtype)
+    doubled[: len(rows)] = rows
     return doubled
 
 

@@ -62,8 +62,8 @@ def test_large_domain(kind, mix, seed):
 @pytest.mark.seeds(2)
 @pytest.mark.parametrize("kind", ["random forest", "logistic"])
 def test_links_from_columns_too_large_to_list(kind, seed, monkeypatch):
-    monkeypatch.setattr(parts, "CHEAPLY_TIED", 0)
-    monkeypatch.setattr(parts, "MOST_TIED", 3)
+    monkeypatch.setattr(parts, "CHEAP_LINK_SIZE", 0)
+    monkeypatch.setattr(parts, "MAX_LINK_SIZE", 3)
     monkeypatch.setattr("ratherthan.search.constrained.contingencies.FEW_POINTS", 12)
     compare(kind, "links", seed)
 

@@ -55,7 +55,7 @@ def truth_of(model, data, laws=None):
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("kind", MODELS)
 def test_rows_that_need_four_changes_or_more(kind, classes, seed, monkeypatch):
-    monkeypatch.setattr(trees, "LARGE", 4)
+    monkeypatch.setattr(trees, "MANY", 4)
     model, data = far_from_the_top(kind, seed, classes)
     explainer, truth = Explainer(model, data), truth_of(model, data)
     check_why(explainer.why(0, truth.foil, 3, AMPLE), truth, 3, "trees")
@@ -64,7 +64,7 @@ def test_rows_that_need_four_changes_or_more(kind, classes, seed, monkeypatch):
 
 @pytest.mark.seeds(1)
 def test_many_columns_and_little_room(seed, monkeypatch):
-    monkeypatch.setattr(trees, "LARGE", 4)
+    monkeypatch.setattr(trees, "MANY", 4)
     for name, value in {"MAX_CACHED_RANGES": 0, "FIRST_LEVELS": 1, "FIRST_COPIES": 1}.items():
         monkeypatch.setattr(sets, name, value)
     model, data = far_from_the_top("forest", seed, spare=62)
@@ -75,8 +75,8 @@ def test_many_columns_and_little_room(seed, monkeypatch):
 
 @pytest.fixture
 def every_size_is_large(monkeypatch):
-    monkeypatch.setattr(trees, "LARGE", 1)
-    monkeypatch.setattr(trees, "LARGE_FOR_SEVERAL", 1)
+    monkeypatch.setattr(trees, "MANY", 1)
+    monkeypatch.setattr(trees, "MANY_WITH_RIVALS", 1)
     # The swaps must not spare the proof its work.
     monkeypatch.setattr(search, "swaps", lambda *_: iter(()))
 

@@ -25,7 +25,7 @@ from ratherthan.search.kernels import inlined, kernel
 from ratherthan.tables.columns import KEEP
 
 # The goals of `bisect`.
-SLACK, EFFORT, SHARE = 0, 1, 2
+ANY_HIT, EFFORT, SHARE = 0, 1, 2
 # Least effort is not promised: the search stops after this many boxes, and ignores smaller savings.
 MAX_EFFORT_BOXES = 500
 LEAST_SAVING = 0.01
@@ -151,8 +151,8 @@ def bisect(
 ) -> int:
     """Find in each set a point that beats its entry of `values`, and write both in place.
 
-    SLACK takes the first hit, and EFFORT hits of ever less effort. SHARE takes the miss after which
-    most of the tipping column's weight would hit, and each set must also beat those before it.
+    ANY_HIT takes the first hit, and EFFORT hits of ever less effort. SHARE takes the miss after
+    which most of the tipping column's weight would hit, and each set must beat those before it.
     Returns how many sets were finished in time.
     """
     size, margins = sets.shape[1], len(sums.start)
@@ -196,7 +196,7 @@ def bisect(
                 best = values[index] = bounds[top]
                 for dim in range(size):
                     points[index, dim] = boxes[top, dim, 0]
-                if goal == SLACK:
+                if goal == ANY_HIT:
                     break
             top, fresh = top - 1, top
     return len(sets)
@@ -269,7 +269,7 @@ def _bound_goal(
         )
     if slack < 0:
         return -np.inf
-    if goal == SLACK:
+    if goal == ANY_HIT:
         return float(slack)
     effort = 0.0
     for dim in range(len(columns)):

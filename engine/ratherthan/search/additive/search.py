@@ -9,7 +9,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.search.additive import bisection
-from ratherthan.search.additive.bisection import EFFORT, SHARE, SLACK, Steps, Sums
+from ratherthan.search.additive.bisection import ANY_HIT, EFFORT, SHARE, Steps, Sums
 from ratherthan.search.additive.terms import Term, corners_of
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Box, BoxSearch, Change, TippingPoint
@@ -107,7 +107,7 @@ class AdditiveSearch(BoxSearch):
         for low in range(0, len(sets), SETS_A_CALL):
             batch = sets[low : low + SETS_A_CALL]
             points = np.full(batch.shape, KEEP, dtype=np.int64)
-            slack, finished = self._bisect(batch, SLACK, points)
+            slack, finished = self._bisect(batch, ANY_HIT, points)
             batch, points = batch[slack >= 0], points[slack >= 0]
             if minimise_effort:
                 self._bisect(batch, EFFORT, points)

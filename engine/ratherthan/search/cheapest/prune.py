@@ -69,7 +69,7 @@ def point_goes_left(trees: Trees, sides: Masks, spare: Ints, point: Ints, node: 
     """Say whether a point goes left at a node."""
     column = trees.nodes[node, COLUMN]
     if point[column] == spare[column]:
-        return bool(trees.odd_left[node])
+        return bool(trees.spare_left[node])
     return goes_left(sides, trees.nodes[node, CUT], point[column])
 
 
@@ -128,7 +128,7 @@ def prune(
                         stack_efforts[height, 1] = spent + effort - spent_on_column
                         copies[end, COLUMN], copies[end, CUT] = column, cut
                         copies[end, LEFT if left else RIGHT] = end + 1
-                        new.odd_left[end] = left
+                        new.spare_left[end] = left
                         height, end = height + 1, end + 1
                 node = nodes[node, LEFT if left else RIGHT]
             copies[end, COLUMN], copies[end, CUT], end = -1, nodes[node, CUT], end + 1

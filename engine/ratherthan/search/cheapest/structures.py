@@ -19,7 +19,7 @@ class Trees(NamedTuple):
     """Nodes laid out as a `Forest`'s, and for each whether the row's spare cell goes left."""
 
     nodes: NDArray[np.int32]
-    odd_left: Bools
+    spare_left: Bools
 
 
 def blank_trees(size: int) -> Trees:

@@ -33,7 +33,7 @@ Ends = dict[int, tuple[int, int]]
 # The pieces into which a round of `scan` cuts a run. The rules are much cheaper than the model.
 RULE_FAN, MODEL_FAN = 256, 32
 # The largest domain whose links are built into the model: as a rule, and when nothing else will do.
-CHEAPLY_TIED, MOST_TIED = 100_000, 1_100_000
+CHEAP_LINK_SIZE, MAX_LINK_SIZE = 100_000, 1_100_000
 # The pieces of an even split.
 PIECES = 4
 
@@ -91,7 +91,7 @@ class Parts:
         sources = tuple(sorted(self._book.sources.intersection(columns)))
         if sources not in self._exact:
             largest = max(self._book.table.columns[source].size for source in sources)
-            if largest > (MOST_TIED if at_any_cost else CHEAPLY_TIED):
+            if largest > (MAX_LINK_SIZE if at_any_cost else CHEAP_LINK_SIZE):
                 return None
             linked = self._with_links(sources)
             self._exact[sources] = (

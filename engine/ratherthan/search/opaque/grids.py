@@ -122,7 +122,7 @@ class Grids:
         """Count the rows in the grids of all sets of `size` of the `columns`."""
         return float(rows_by_size(self.shape(columns, detail), size)[size])
 
-    def within_means(self, sets: Ints) -> list[Set]:
+    def affordable(self, sets: Ints) -> list[Set]:
         """Keep the sets whose grids are neither empty nor too large to predict."""
         detail = self.detail(sets.shape[1])
         shape = np.array(self.shape(range(len(self._columns)), detail), dtype=np.float64)

@@ -28,7 +28,7 @@ class Lines:
         self._trials, self._grids = trials, grids
         self._row, self._columns = trials.row, trials.table.columns
         # Set when only one change is wanted, so that a whole grid would be predicted just for it.
-        self.frugal = False
+        self.single_answer = False
 
     def runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
         """Return, for each change, the runs of its column `dim` that hit."""
@@ -62,7 +62,7 @@ class Lines:
     def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
         """Return the runs of each box's column `dim` with which all of the box hits."""
         allowance = min(PROVED_ROWS // 4 // max(len(boxes), 1), COARSE_ROWS)
-        if self.frugal:
+        if self.single_answer:
             allowance = PROBE_ROWS
         blocks = [self._widening(box, dim, allowance) for box in boxes]
         predicted = self._trials.blocks(
@@ -84,7 +84,7 @@ class Lines:
         return found
 
     def _reads_whole(self, size: int) -> bool:
-        return self._grids.has_wholes(size) and not self.frugal
+        return self._grids.has_wholes(size) and not self.single_answer
 
     def _is_complete(self, column: int, known: dict[int, bool]) -> bool:
         span = self._grids.spans[column]
@@ -105,7 +105,9 @@ class Lines:
         column, position = change.columns[dim], change.positions[dim]
         domain, span = self._columns[column], self._grids.spans[column]
         # A single column's line is asked for only once, and is all of its range.
-        alone, joint = (COARSE_ROWS, PROBE_ROWS) if self.frugal else (PROVED_ROWS // 2, COARSE_ROWS)
+        alone, joint = (
+            (COARSE_ROWS, PROBE_ROWS) if self.single_answer else (PROVED_ROWS // 2, COARSE_ROWS)
+        )
         allowance = alone if len(change.columns) == 1 else joint
         if not domain.is_numeric or len(span) * lines <= allowance:
             return np.arange(span.start, span.stop)

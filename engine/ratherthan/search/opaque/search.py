@@ -63,7 +63,7 @@ class OpaqueSearch(Search):
         return self._grids.within(size) > 2 * PROBE_ROWS
 
     def heuristic_changes(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
-        self._lines.frugal = only_one
+        self._lines.single_answer = only_one
         for changes in genetic_search(self._trials, self._grids, least):
             if only_one:  # with a hit in hand, a finer grid seldom betters it
                 self._grids.singles_rows = 2 * PROBE_ROWS
@@ -87,7 +87,7 @@ class OpaqueSearch(Search):
 
     def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         detail = self._grids.detail(sets.shape[1])
-        asked = self._grids.within_means(sets)
+        asked = self._grids.affordable(sets)
         self._grids.fill(asked, detail)
         for chosen in asked:
             grid = self._grids[chosen, detail]
@@ -105,7 +105,7 @@ class OpaqueSearch(Search):
         size = contingencies.shape[1] + 1
         detail = self._grids.detail(size)
         joined = np.column_stack([contingencies, np.full(len(contingencies), column)])
-        sets = self._grids.within_means(np.sort(joined, axis=1))
+        sets = self._grids.affordable(np.sort(joined, axis=1))
         wanted, free = sets, self._grids.free
         # Other columns' witnesses will need the rest, and one call is cheaper than many.
         if (

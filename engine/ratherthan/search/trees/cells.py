@@ -25,7 +25,7 @@ class TreeCells(Cells[TreeSearch]):
             added=np.zeros((len(context.start), 0), np.int64),
             first=first,
             odd=count,
-            trees=Trees(forest.nodes, context.odd_left),
+            trees=Trees(forest.nodes, context.spare_left),
             roots=forest.roots,
             depth=forest.depth,
             sides=forest.sides,

@@ -33,10 +33,10 @@ from ratherthan.search.trees.regions import (
     must_hit,
     narrow,
     next_grid_row,
-    paint,
     segment_of,
     split,
     strides_of,
+    tabulate_margins,
     with_cells,
 )
 from ratherthan.search.trees.structures import (
@@ -118,7 +118,10 @@ def _best_share(
             for half in split(region, upper, context.need_all, last):
                 stack.append((region, half))
             continue
-        scores, shifts = paint(baseline, fine, runtime(0)), paint(dependent, coarse, last)
+        scores, shifts = (
+            tabulate_margins(baseline, fine, runtime(0)),
+            tabulate_margins(dependent, coarse, last),
+        )
         best = _scan_grids(
             forest, context, columns, scores, fine, shifts, coarse, before, best, cells
         )

@@ -161,7 +161,7 @@ def _trace_paths(forest: Forest, context: RowContext, point: Ints) -> _Paths:
                 tests[new, SAME_FROM], tests[new, SAME_TO] = 0, spare
                 tests[new, PREVIOUS], last_test[column], count = last_test[column], count, count + 1
                 counts[column] += 1
-            left = context.odd_left[at] if cell == spare else goes_left(sides, cut, cell)
+            left = context.spare_left[at] if cell == spare else goes_left(sides, cut, cell)
             low, high = (0, cut - 1) if left else (cut, spare)
             test, low = np.uint64(last_test[column]), spare if cut < 0 or cell == spare else low
             tests[test, SAME_FROM] = max(tests[test, SAME_FROM], low)
@@ -232,7 +232,7 @@ def _descend(
             left = lefts & np.uint64(1) == 1
             count, alike = min(count, 64), alike & (lefts if left else ~lefts)
         elif held == cell_count[np.uint64(column)]:
-            left = context.odd_left[at]
+            left = context.spare_left[at]
         else:
             left = goes_left(sides, cut, held)
         node = nodes[at, LEFT] if left else nodes[at, RIGHT]

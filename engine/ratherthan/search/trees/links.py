@@ -27,7 +27,7 @@ from ratherthan.tables.columns import Column
 def write_links(
     forest: Forest, context: RowContext, index: int, column: Column, followers: Mapping[int, Ints]
 ) -> tuple[Forest, Ints, Bools] | None:
-    """Return the new forest, with the `own` and `odd_left` of the row's context in it.
+    """Return the new forest, with the `own` and `spare_left` of the row's context in it.
 
     `index` is the source `column`, and each follower has a position for every one of the source's.
     The row's own value goes in the spare cell, as its followers' values need not fit the formula.
@@ -37,14 +37,14 @@ def write_links(
     cells = {c: _starts(forest, c).searchsorted(at, "right") - 1 for c, at in moving.items()}
     starts = np.flatnonzero(np.any([np.diff(each, prepend=-1) for each in cells.values()], axis=0))
     nodes, sides = forest.nodes.copy(), [forest.sides]
-    odd_left = (
-        context.odd_left.copy() if len(context.odd_left) else np.zeros(len(nodes), dtype=bool)
+    spare_left = (
+        context.spare_left.copy() if len(context.spare_left) else np.zeros(len(nodes), dtype=bool)
     )
     for moved, at in cells.items():
         splits, along = np.flatnonzero(forest.nodes[:, COLUMN] == moved), at[starts]
         cuts, steps = forest.nodes[splits, CUT], np.diff(along)
         if context.own[moved] < forest.cell_count[moved]:
-            odd_left[splits] = all_go_left(forest, cuts, context.own[moved])
+            spare_left[splits] = all_go_left(forest, cuts, context.own[moved])
         nodes[splits, COLUMN] = index
         # A plain split stays plain if its column is monotone in the source.
         is_plain = (cuts >= 0) & ((steps >= 0).all() or (steps <= 0).all())
@@ -54,7 +54,7 @@ def write_links(
         else:
             nodes[plain, CUT] = (-along).searchsorted(-cuts[is_plain], "right")
             nodes[plain, LEFT], nodes[plain, RIGHT] = nodes[plain, RIGHT], nodes[plain, LEFT]
-            odd_left[plain] ^= True
+            spare_left[plain] ^= True
         tests, test_index = np.unique(cuts[~is_plain], return_inverse=True)
         if len(tests) * len(along) > MOST_PAIRS // 8:
             return None
@@ -75,7 +75,7 @@ def write_links(
         cell_count=cell_count,
         **grown,
     )
-    return linked, own, odd_left
+    return linked, own, spare_left
 
 
 def _starts(forest: Forest, column: int) -> Ints:

@@ -15,7 +15,7 @@ from ratherthan.search.trees.structures import (
     COLUMN,
     UNIT,
     RowContext,
-    blank_memory,
+    empty_path_cache,
     in_units,
     locate,
 )
@@ -26,7 +26,7 @@ KEPT_SIDES = 4
 
 
 class Placement:
-    """Compiles a forest and starts its searches. An *odd* value, as a blank, is in no cell."""
+    """Compiles a forest and starts its searches. An *odd* value, as a blank, has a spare cell."""
 
     def __init__(self, trees: TreeEnsemble, classifier: Classifier, table: Table) -> None:
         self.table = table
@@ -52,10 +52,10 @@ class Placement:
         self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
-        own, odd_left = self.place(row)
+        own, spare_left = self.place(row)
         own_rank = np.full(len(own), np.nan)
-        memory = blank_memory(self.forest)
-        context = RowContext(own, odd_left, own_rank, *self._aim(target), deadline.flag, *memory)
+        memory = empty_path_cache(self.forest)
+        context = RowContext(own, spare_left, own_rank, *self._aim(target), deadline.flag, *memory)
         return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
 
     def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
@@ -77,7 +77,7 @@ class Placement:
         last = self._last_placed
         if last and last[0] is row:
             return last[1:]
-        forest, odd_left = self.forest, self._no_odd_values
+        forest, spare_left = self.forest, self._no_odd_values
         if KEEP not in row.positions.tolist():
             own = locate(forest, row.positions[None], forest.cell_count)[0]
         else:
@@ -88,9 +88,9 @@ class Placement:
             # A number between two positions of one cell belongs to that cell.
             is_odd = (own != other) | (self._uneven & outside)
             own[is_odd] = forest.cell_count[is_odd]
-            odd_left = self.odd_sides(row, own == forest.cell_count, self.table.unchanged())
-        self._last_placed = row, own, odd_left
-        return own, odd_left
+            spare_left = self.odd_sides(row, own == forest.cell_count, self.table.unchanged())
+        self._last_placed = row, own, spare_left
+        return own, spare_left
 
     def odd_sides(self, row: Row, is_odd: Bools, point: Ints) -> Bools:
         odd = sorted(self._used.intersection(np.flatnonzero(is_odd).tolist()))
@@ -98,11 +98,13 @@ class Placement:
             return self._no_odd_values
         # Many rows have the same cells empty, and the pipeline takes longer than most searches.
         key = repr([(index, row.values[index]) for index in odd])
-        odd_left = self._recent_sides.get(key)
-        if odd_left is None:
+        spare_left = self._recent_sides.get(key)
+        if spare_left is None:
             encoded = self._classifier.encode(self.table.frame(point, row))[0]
             nodes = np.flatnonzero(np.append(is_odd, False)[self.forest.nodes[:, COLUMN]])
-            odd_left = np.zeros(len(self.forest.nodes), dtype=bool)
-            odd_left[nodes] = self._tests.go_left(nodes, encoded)
-            self._recent_sides = dict([*self._recent_sides.items(), (key, odd_left)][-KEPT_SIDES:])
-        return odd_left
+            spare_left = np.zeros(len(self.forest.nodes), dtype=bool)
+            spare_left[nodes] = self._tests.go_left(nodes, encoded)
+            self._recent_sides = dict(
+                [*self._recent_sides.items(), (key, spare_left)][-KEPT_SIDES:]
+            )
+        return spare_left

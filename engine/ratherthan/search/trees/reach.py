@@ -31,8 +31,8 @@ from ratherthan.search.trees.regions import (
     must_hit,
     narrow,
     next_grid_row,
-    paint,
     split,
+    tabulate_margins,
     with_cells,
 )
 from ratherthan.search.trees.structures import (
@@ -158,7 +158,7 @@ def _cheapest_hit(
 ) -> float:
     """Put the region's cheapest hit in `cells` if it costs under `least`; return the new least."""
     shape, inner = axes.shape, runtime(0)
-    grid = paint(region, axes, inner)
+    grid = tabulate_margins(region, axes, inner)
     efforts: Floats = np.empty(axes.first.shape)
     choices = np.empty(axes.first.shape, np.int64)
     for dim, column in enumerate(columns):
@@ -308,7 +308,7 @@ def _clear_misses(
 ) -> None:
     """Tabulate a region, and clear from `safe` the cells of `dim` that miss anywhere in it."""
     shape, first = axes.shape, axes.first
-    grid = paint(region, axes, dim)
+    grid = tabulate_margins(region, axes, dim)
     segments, cells = np.zeros(len(shape), np.int64), np.zeros(len(shape), np.int64)
     missed = np.zeros(shape[dim], np.bool_)
     for row_start in range(0, grid.shape[1], shape[dim]):

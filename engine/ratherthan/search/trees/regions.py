@@ -6,13 +6,13 @@ Problem
 Method
     `narrow` clips the pieces to a box, and bounds each margin by the sum of each tree's best and
     worst piece. `split` halves a box where that lowers both halves' bounds. Once a box is small,
-    `axes_of` finds the grid that its pieces' edges form, and `paint` tabulates the margins on that
-    grid with a difference array and prefix sums.
+    `axes_of` finds the grid that its pieces' edges form, and `tabulate_margins` fills that grid
+    with a difference array and prefix sums.
 Invariant
     Everywhere in a region's box, the margins are `settled` plus one piece of each remaining tree.
 Cost
-    `narrow` and `split` are about linear in the pieces. In d dimensions, `paint` takes up to 2**d
-    steps for each piece and d for each point of the grid.
+    `narrow` and `split` are about linear in the pieces. In d dimensions, `tabulate_margins` takes
+    up to 2**d steps for each piece and d for each point of the grid.
 """
 
 from typing import NamedTuple
@@ -228,7 +228,7 @@ def strides_of(shape: Ints, innermost: int) -> tuple[Ints, int]:
 
 
 @kernel
-def paint(region: Region, axes: Axes, innermost: int) -> Ints:
+def tabulate_margins(region: Region, axes: Axes, innermost: int) -> Ints:
     """Tabulate the margins: return a flat grid for each, laid out by `strides_of`."""
     box, pieces, shape = region.box, region.pieces, axes.shape
     edges, before = axes.edges, axes.edges_before

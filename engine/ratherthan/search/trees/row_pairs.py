@@ -13,7 +13,7 @@ from ratherthan.search.opaque.row_pairs import MOST_MARGINS, RowPairSearch, deci
 from ratherthan.search.row_pair import COPY, RowPair, mixed_points
 from ratherthan.search.trees.placement import Placement
 from ratherthan.search.trees.reach import whole_box
-from ratherthan.search.trees.regions import Region, axes_of, narrow, paint
+from ratherthan.search.trees.regions import Region, axes_of, narrow, tabulate_margins
 from ratherthan.search.trees.structures import (
     COLUMN,
     CUT,
@@ -69,7 +69,7 @@ class TreeRowPairSearch(RowPairSearch):
         region = Region(box, restrict(self._forest, context, chosen, box), context.start)
         region, _, _ = narrow(region, box)
         axes, _ = axes_of(region)
-        grid = paint(region, axes, 0)
+        grid = tabulate_margins(region, axes, 0)
         # As `judge` does: a sum's low bits count the leaves that were rounded up.
         possible, certain = grid >= 0, grid >= DOUBT * (len(self._forest.roots) + 1)
         close = np.nonzero(possible & ~certain)
@@ -133,11 +133,11 @@ def _parting_splits(
     return nodes, leads_to[:trees]
 
 
-def _follow(forest: Forest, at: Ints, own: Ints, odd_left: Bools) -> Ints:
+def _follow(forest: Forest, at: Ints, own: Ints, spare_left: Bools) -> Ints:
     """Return the child to which each split sends a row. Leaves give nothing of use."""
     column, cut, left, right = forest.nodes[at].T
     cell = own[column]
     is_odd = (cell == forest.cell_count[column]) & (column >= 0)
     goes_left = all_go_left(forest, cut, cell)
-    goes_left[is_odd] = odd_left[at[is_odd]]
+    goes_left[is_odd] = spare_left[at[is_odd]]
     return np.asarray(np.where(goes_left, left, right))

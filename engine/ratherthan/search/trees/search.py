@@ -19,8 +19,8 @@ from ratherthan.search.trees.contingency import best_contingency
 from ratherthan.search.trees.greedy import greedy_change
 from ratherthan.search.trees.links import write_links
 from ratherthan.search.trees.many_changes.search import (
-    LARGE,
-    LARGE_FOR_SEVERAL,
+    MANY,
+    MANY_WITH_RIVALS,
     ManyChanges,
     warm_up,
 )
@@ -31,7 +31,7 @@ from ratherthan.search.trees.structures import (
     MISS,
     Forest,
     RowContext,
-    blank_memory,
+    empty_path_cache,
     locate,
     replay_all,
 )
@@ -63,12 +63,12 @@ class TreeSearch(BoxSearch):
         self._positions: dict[tuple[int, int], int] = {}
 
     @cached_property
-    def _large(self) -> ManyChanges:
+    def _many_changes(self) -> ManyChanges:
         return ManyChanges(self.forest, self.context, self._deadline)
 
     def within(self, limits: Ints, costs: Floats | None = None) -> Self:
         view, forest = copy.copy(self), self.forest
-        vars(view).pop("_large", None)
+        vars(view).pop("_many_changes", None)
         cells = locate(forest, np.ascontiguousarray(limits.T), self.context.own)
         view._limits, view.forest = limits, forest._replace(limits=np.ascontiguousarray(cells.T))
         view._positions = {}
@@ -85,8 +85,10 @@ class TreeSearch(BoxSearch):
         linked = write_links(self.forest, self.context, column, self._columns[column], followers)
         if linked is None:
             return None
-        forest, own, odd_left = linked
-        context = RowContext._make([own, odd_left, *self.context[2:-4], *blank_memory(forest)])
+        forest, own, spare_left = linked
+        context = RowContext._make(
+            [own, spare_left, *self.context[2:-4], *empty_path_cache(forest)]
+        )
         return type(self)(forest, self._decision, self._table, self._row, context, self._deadline)
 
     def covers_own(self, column: int) -> bool:
@@ -104,7 +106,7 @@ class TreeSearch(BoxSearch):
     def hits(self, points: Ints) -> Bools:
         self._deadline.check()
         cells = locate(self.forest, points, self.context.own)
-        scores = replay_all(self.forest, cells, self.context.odd_left)
+        scores = replay_all(self.forest, cells, self.context.spare_left)
         return self.context.wanted[self._decision.labels(scores)]
 
     def greedy_change(self, columns: Sequence[int]) -> GreedyChange:
@@ -113,7 +115,7 @@ class TreeSearch(BoxSearch):
         return GreedyChange(change, ruled_out_to=min(int(needs_several), len(columns)))
 
     def local_search(self, columns: Sequence[int], least: int) -> list[Change]:
-        changes = [self._change(*hit) for hit in self._large.guesses(columns, least)]
+        changes = [self._change(*hit) for hit in self._many_changes.guesses(columns, least)]
         return (
             list(itertools.compress(changes, self.hits(as_points(self._table, changes))))
             if changes
@@ -134,9 +136,9 @@ class TreeSearch(BoxSearch):
     def candidates(
         self, size: int, columns: Sequence[int], given: Sequence[int] = ()
     ) -> Iterator[Ints]:
-        if LARGE_FOR_SEVERAL <= size <= self._least_hit and self._is_large(size, given):
+        if MANY_WITH_RIVALS <= size <= self._least_hit and self._is_many(size, given):
             by_bound = partial(self._by_bound, size, columns, given)
-            return self._large.candidates(size, columns, given, by_bound)
+            return self._many_changes.candidates(size, columns, given, by_bound)
         return self._by_bound(size, columns, given)
 
     def _by_bound(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Ints]:
@@ -147,11 +149,13 @@ class TreeSearch(BoxSearch):
     def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         # With one margin it costs little to search a set again, for a change of less effort.
         reuses = (
-            "_large" in vars(self) and len(sets) == 1 and (self._has_rivals or not minimise_effort)
+            "_many_changes" in vars(self)
+            and len(sets) == 1
+            and (self._has_rivals or not minimise_effort)
         )
-        if reuses and (columns := tuple(sets[0].tolist())) in self._large.cells:
+        if reuses and (columns := tuple(sets[0].tolist())) in self._many_changes.cells:
             self._least_hit = min(self._least_hit, len(columns))
-            yield self._change(columns, self._large.cells[columns])
+            yield self._change(columns, self._many_changes.cells[columns])
             return
         sets = sets[discard_unreachable_sets(self.forest, self.context, sets)]
         self._rank(sets)
@@ -202,8 +206,8 @@ class TreeSearch(BoxSearch):
         """Whether the target must beat several classes at once."""
         return self.context.need_all and len(self.context.start) > 1
 
-    def _is_large(self, size: int, given: Sequence[int]) -> bool:
-        return (size >= LARGE or self._has_rivals) and all(map(self.covers_own, given))
+    def _is_many(self, size: int, given: Sequence[int]) -> bool:
+        return (size >= MANY or self._has_rivals) and all(map(self.covers_own, given))
 
     def _before(self, column: int, among: Ints | None) -> Floats:
         """Return the weight and the number of the positions `among`, before each cell."""

@@ -44,8 +44,8 @@ class TreeSearcher(CompiledSearcher):
         self.forest, self.columns = self._placement.forest, self._placement.columns
 
     def label(self, row: Row) -> Any:
-        own, odd_left = self._placement.place(row)
-        return self.classes[self.decision.labels(replay_all(self.forest, own[None], odd_left))[0]]
+        own, spare_left = self._placement.place(row)
+        return self.classes[self.decision.labels(replay_all(self.forest, own[None], spare_left))[0]]
 
     def labels_without_model(self, rows: Iterable[Row]) -> list[Any]:
         return list(map(self.label, rows))
@@ -54,9 +54,11 @@ class TreeSearcher(CompiledSearcher):
         """Return the class scores at lines of positions. KEEP is an empty cell."""
         blank = Row((None,) * points.shape[1], self.table.unchanged()[0])
         is_blank = (points == KEEP).any(axis=0)
-        odd_left = self._placement.odd_sides(blank, is_blank, np.where(is_blank, KEEP, points[:1]))
+        spare_left = self._placement.odd_sides(
+            blank, is_blank, np.where(is_blank, KEEP, points[:1])
+        )
         return replay_all(
-            self.forest, locate(self.forest, points, self.forest.cell_count), odd_left
+            self.forest, locate(self.forest, points, self.forest.cell_count), spare_left
         )
 
     def probes(self) -> Ints:
@@ -96,7 +98,7 @@ class TreeSearcher(CompiledSearcher):
 
     def _leaves(self, row: Row, positions: Sequence[Ints]) -> Iterator[list[ScorePart]]:
         """Yield each tree's leaves that some of the `positions` reach."""
-        forest, (own, odd_left) = self.forest, self._placement.place(row)
+        forest, (own, spare_left) = self.forest, self._placement.place(row)
         cells = []
         for index, offered in enumerate(positions):
             points = self.table.unchanged(len(offered))
@@ -112,7 +114,7 @@ class TreeSearcher(CompiledSearcher):
                     continue
                 is_odd = cells[column] == forest.cell_count[column]
                 goes_left = all_go_left(forest, cut, cells[column])
-                goes_left[is_odd] = is_odd.any() and odd_left[node]
+                goes_left[is_odd] = is_odd.any() and spare_left[node]
                 for child, side in ((right, ~goes_left), (left, goes_left)):
                     if (reached := side & chosen.get(column, True)).any():
                         waiting.append((child, chosen | {column: reached}))

@@ -69,7 +69,7 @@ class RowContext(NamedTuple):
     """One row and one target."""
 
     own: Ints  # the row's cell in each column
-    odd_left: Bools  # by node, whether the row goes left, where its value is in the spare cell
+    spare_left: Bools  # by node, whether the row goes left, where its value is in the spare cell
     own_rank: Floats
     winners: Ints  # by margin, the class whose score is added
     losers: Ints  # and the class whose score is subtracted
@@ -84,7 +84,7 @@ class RowContext(NamedTuple):
     used: Ints  # how many rows of `paths` and of `margins` are filled
 
 
-def blank_memory(forest: Forest) -> tuple[Ints, NDArray[np.int32], Ints, Ints]:
+def empty_path_cache(forest: Forest) -> tuple[Ints, NDArray[np.int32], Ints, Ints]:
     """Return the last four fields of a `RowContext`: an empty cache of paths."""
     margins = np.empty((len(forest.values), len(forest.base) - 1), np.int64)
     root_paths = np.empty((len(forest.roots), 3), np.int64)
@@ -138,7 +138,7 @@ def row_goes_left(forest: Forest, context: RowContext, node: int) -> bool:
     """Say whether the unchanged row goes left at a node."""
     column = forest.nodes[node, COLUMN]
     if context.own[column] == forest.cell_count[column]:
-        return bool(context.odd_left[node])
+        return bool(context.spare_left[node])
     return goes_left(forest.sides, forest.nodes[node, CUT], context.own[column])
 
 
@@ -163,7 +163,7 @@ def all_go_left(forest: Forest, cuts: Ints | int, cells: Ints) -> Bools:
 
 
 @kernel
-def replay(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
+def replay(forest: Forest, cells: Ints, spare_left: Bools) -> Floats:
     """Return the class scores at one point, summed exactly as the library sums them."""
     nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
     scores = forest.base.copy()
@@ -171,7 +171,7 @@ def replay(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
         while nodes[node, COLUMN] >= 0:
             column = nodes[node, COLUMN]
             if cells[column] == cell_count[column]:
-                left = odd_left[node]
+                left = spare_left[node]
             else:
                 left = goes_left(sides, nodes[node, CUT], cells[column])
             node = nodes[node, LEFT if left else RIGHT]
@@ -189,7 +189,7 @@ def replay_hits(forest: Forest, context: RowContext, columns: Ints, cells: Ints)
     point = context.own.copy()
     for dim in range(len(columns)):
         point[columns[dim]] = cells[dim]
-    scores = replay(forest, point, context.odd_left)
+    scores = replay(forest, point, context.spare_left)
     winner = 0
     for label in range(1, len(scores)):
         if scores[label] > scores[winner] or (
@@ -223,10 +223,10 @@ def locate(forest: Forest, points: Ints, own: Ints) -> Ints:
 
 
 @kernel
-def replay_all(forest: Forest, cells: Ints, odd_left: Bools) -> Floats:
+def replay_all(forest: Forest, cells: Ints, spare_left: Bools) -> Floats:
     """Return the class scores at each point of cells."""
     scores = np.empty((len(cells), len(forest.base)))
     for index in range(len(cells)):
-        for label, score in enumerate(replay(forest, cells[index], odd_left)):
+        for label, score in enumerate(replay(forest, cells[index], spare_left)):
             scores[index, label] = score
     return scores

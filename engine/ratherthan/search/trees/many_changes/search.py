@@ -17,7 +17,7 @@ from ratherthan.search.trees.many_changes.swaps import swaps
 from ratherthan.search.trees.structures import Forest, RowContext, replay_hits
 
 # Smaller sets are quicker to try one by one, unless several margins must all be won.
-LARGE, LARGE_FOR_SEVERAL = 5, 3
+MANY, MANY_WITH_RIVALS = 5, 3
 # The local search gets about a tenth of the work that the next size's proof will take.
 SWAPS_PER_COLUMN, VISITS_PER_SWAP = 6, 5
 DEFAULT_SWAPS = 40

@@ -22,10 +22,10 @@ QUESTIONS += ["with_rules", "verdict", "values", "predictions", "breaches"]
 @pytest.fixture(scope="module")
 def names():
     """What the example of `Explainer` itself defines, which those of its methods build on."""
-    defined = {"Explainer": Explainer}
-    for example in doctest.DocTestParser().get_examples(Explainer.__doc__):
-        exec(example.source, defined)
-    return defined
+    parser, known = doctest.DocTestParser(), {"Explainer": Explainer}
+    example = parser.get_doctest(Explainer.__doc__, known, "Explainer", None, 0)
+    doctest.DocTestRunner().run(example, clear_globs=False)
+    return example.globs
 
 
 @pytest.mark.parametrize("name", MODULES)

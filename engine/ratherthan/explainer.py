@@ -8,7 +8,7 @@ from typing import Any, overload
 import pandas as pd
 
 from ratherthan.arguments import count_of, seconds_of
-from ratherthan.audit.row_results import Solver
+from ratherthan.audit.row_results import RowSolver
 from ratherthan.audit.run import AuditRun
 from ratherthan.errors import QuestionError
 from ratherthan.loaded_model import LoadedModel
@@ -562,7 +562,7 @@ class Explainer(LoadedModel):
         2
         """
         question = self.read_label(rather_than), _depth(max_changes), seconds_of(budget)
-        return AuditRun(Solver(self, *question, advice), rows)
+        return AuditRun(RowSolver(self, *question, advice), rows)
 
     def _querying(self, row: RowLike, rather_than: Any, among: Among, fixed: Sequence[str]) -> Ask:
         """Read the row now, as a `Listing` may ask about it much later."""

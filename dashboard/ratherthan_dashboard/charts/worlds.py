@@ -9,7 +9,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ratherthan.causal import Responsibility, Structure
+from ratherthan.causal import CausalResponsibility, Structure
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.charts.bars import ROW
@@ -161,20 +161,20 @@ def _tooltip(world_view: WorldView, name: str) -> str:
 
 
 def degree_bars(
-    model: Structure, scores: Sequence[Responsibility], lit: Collection[str]
+    model: Structure, scores: Sequence[CausalResponsibility], lit: Collection[str]
 ) -> go.Figure:
     """Draw degrees of responsibility. A click on a row gives its variable as `customdata`."""
     middles = [ROW * (at + 0.5) for at in range(len(scores))]
     rows, span = list(zip(scores, middles, strict=True)), (-0.015, 1.015)
     bars = partial(base.bars, at=[middle + 9 for middle in middles])
 
-    def label(score: Responsibility) -> str:
+    def label(score: CausalResponsibility) -> str:
         name, value = name_of(model, score.variable), value_of(model, score.variable, score.value)
         return (
             f"{text.plotly(text.shorten(name, 40))} = <b>{text.plotly(text.shorten(value, 24))}</b>"
         )
 
-    def degree(score: Responsibility) -> str:
+    def degree(score: CausalResponsibility) -> str:
         return (
             f"{score.degree} to {score.at_most}"
             if score.degree < score.at_most

@@ -1,18 +1,10 @@
 """Rules in words that need no syntax. All text is plain."""
 
 from ratherthan import Rule, Rules
-from ratherthan.language import Apply, Expression, Literal, Name, Operator, parse
+from ratherthan.language import COMPARISON_WORDS, Apply, Expression, Literal, Name, parse
 from ratherthan.rules import LOOKUPS, new_values_read
 from ratherthan.wording import column_name, listed, split_label, value_text
 
-SIGNS: dict[Operator, str] = {
-    "==": "is",
-    "!=": "is not",
-    "<": "is below",
-    "<=": "is at most",
-    ">=": "is at least",
-    ">": "is above",
-}
 MOST_NAMED = 4
 
 
@@ -42,10 +34,10 @@ def count(rules: Rules) -> int:
 
 def _test(part: Expression, rules: Rules) -> str:
     match part:
-        case Apply(sign, (Name(name), Literal(value))) if sign in SIGNS:
+        case Apply(sign, (Name(name), Literal(value))) if sign in COMPARISON_WORDS:
             label = rules.labels.get(name, name)
             written = f"“{value}”" if isinstance(value, str) else value_text(value, label)
-            return f"{column_name(label, value)} {SIGNS[sign]} {written}"
+            return f"{column_name(label, value)} {COMPARISON_WORDS[sign]} {written}"
     return ""
 
 

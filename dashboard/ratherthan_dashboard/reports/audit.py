@@ -16,7 +16,14 @@ from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import reason
 from ratherthan_dashboard.sections import audit as sections
-from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, Table, styled
+from ratherthan_dashboard.sections.section import (
+    Conclusion,
+    Panel,
+    Part,
+    Section,
+    TextTable,
+    styled,
+)
 from ratherthan_dashboard.work.table_and_model import Basis
 
 # Each model's figures, by its name.
@@ -159,8 +166,8 @@ def _standing(sides: Mapping[str, Summary], scope: Mapping[str, str]) -> Section
         f"The models disagree on {text.count(len(first.differing(o)), 'row')}." for o in others
     ]
     note = "Shares are of the rows with a proved answer. The others are never counted as zeros."
-    counted = Table(("", *sides) if others else (), lines)
-    parts: list[Part] = [Table((), [*scope.items()]), counted, *differing]
+    counted = TextTable(("", *sides) if others else (), lines)
+    parts: list[Part] = [TextTable((), [*scope.items()]), counted, *differing]
     return Section("Which rows were audited?", note, parts)
 
 

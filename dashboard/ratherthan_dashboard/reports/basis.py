@@ -11,7 +11,7 @@ from ratherthan.fingerprints import Fingerprints
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup, rule_words
-from ratherthan_dashboard.sections.section import Part, Section, Table, styled
+from ratherthan_dashboard.sections.section import Part, Section, TextTable, styled
 from ratherthan_dashboard.work.table_and_model import Basis
 
 
@@ -24,7 +24,7 @@ def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, An
     whose = [""] if is_shared else [" of the first model", " of the second model"]
     return {
         "about": f"{first.table} · {' against '.join(models)}",
-        "record": [Table((), lines)],
+        "record": [TextTable((), lines)],
         "rules": [
             Section(f"The rules{of}", "", _rules(basis.explainer.rules))
             for of, basis in zip(whose, bases, strict=False)
@@ -81,5 +81,5 @@ def _rules(rules: Rules) -> list[Part]:
             "No rule limits the changes: a column may take any value within the table's range."
         )
     if lines:
-        parts.append(Table((), lines))
+        parts.append(TextTable((), lines))
     return parts

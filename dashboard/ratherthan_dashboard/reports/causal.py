@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import language
-from ratherthan.causal import CausalAnswer, Responsibility, Situation, Structure, statement
+from ratherthan.causal import CausalAnswer, CausalResponsibility, Situation, Structure, statement
 from ratherthan.fingerprints import SHOWN_DIGITS, digest
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.worlds import layouts, world_figure
@@ -17,7 +17,7 @@ from ratherthan_dashboard.rendering.causal_markup import key
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import MOST_BARS, MOST_WAYS
 from ratherthan_dashboard.sections import causal as sections
-from ratherthan_dashboard.sections.section import Part, Section, Table, left_out, styled
+from ratherthan_dashboard.sections.section import Part, Section, TextTable, left_out, styled
 from ratherthan_dashboard.sections.why import BARS_TITLE, GRAPH_TITLE
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
 from ratherthan_dashboard.work.causal.world_views import WorldView, findings, worlds_to_show
@@ -30,7 +30,7 @@ NARROW_LAYERS = 2
 
 def causal_report(
     answer: CausalAnswer[Any],
-    responsibility: CausalAnswer[Responsibility] | None = None,
+    responsibility: CausalAnswer[CausalResponsibility] | None = None,
     *,
     titles: tuple[str, str] = ("Causal model", "Causal model"),
     notes: Mapping[str, str] | None = None,
@@ -82,7 +82,7 @@ def causal_report(
         reasons=[answer.sentence(item) for item in answer.answers[:MOST_WAYS]],
         sections=[*_findings(answer), _worlds(answer), *_degrees(degrees)],
         record=[
-            Table(
+            TextTable(
                 ("", "Here", "There") if asked.other else (),
                 [(name, *(column[name] for column in columns)) for name in columns[0]],
             )
@@ -138,7 +138,7 @@ def _worlds(answer: CausalAnswer[Any]) -> Section[Part]:
     )
 
 
-def _degrees(degrees: CausalAnswer[Responsibility] | None) -> Iterator[Section[Part]]:
+def _degrees(degrees: CausalAnswer[CausalResponsibility] | None) -> Iterator[Section[Part]]:
     if degrees is None or not (scores := sections.responsible(degrees)):
         return
     asked = degrees.question
@@ -177,4 +177,6 @@ def _equations(answer: CausalAnswer[Any], where: str, situation: Situation) -> S
         for equation in [model.variables[name].equation]
     ]
     note = left_out(len(lines), len(model.variables), "variables").strip()
-    return Section(f"The equations{where}", note, [Table(("Variable", "Value", "Equation"), lines)])
+    return Section(
+        f"The equations{where}", note, [TextTable(("Variable", "Value", "Equation"), lines)]
+    )

@@ -26,7 +26,14 @@ from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import MOST_BARS, halves, reason
 from ratherthan_dashboard.sections import compare as sections
 from ratherthan_dashboard.sections.compare import Both
-from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, Table, left_out
+from ratherthan_dashboard.sections.section import (
+    Conclusion,
+    Panel,
+    Part,
+    Section,
+    TextTable,
+    left_out,
+)
 from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_SETS = 6
@@ -197,7 +204,7 @@ def _causes(both: Both, names: Names, links: Links) -> Iterator[Section[Part]]:
         note = sections.PAIRS_NOTE + left_out(MOST_CAUSES, len(both.causes), "pairs")
         if not both.causes_exact:
             note += " Causes of over three values may alter this list."
-        yield Section(sections.PAIRS_TITLE, note, [Table(("", *names), paired)])
+        yield Section(sections.PAIRS_TITLE, note, [TextTable(("", *names), paired)])
     if both.same_outcome or isinstance(both, ModelComparison):
         panels = []
         for title, causes, sides in sections.cause_lists(both, names):
@@ -215,7 +222,7 @@ def _values(both: Both, names: Names) -> Iterator[Section[Part]]:
     shared = both.this.values.keys() & both.other.values.keys()
     equal = [column for column in lines if column in shared and column not in both.differences]
     if differing := [line for column, line in lines.items() if column not in equal]:
-        yield Section("Which values differ?", "", [Table(("", *names), differing)])
+        yield Section("Which values differ?", "", [TextTable(("", *names), differing)])
     if equal:
         yield Section("Which values are equal?", "", halves([lines[c][:2] for c in equal]))
 

@@ -19,7 +19,7 @@ from plotly.offline import get_plotlyjs
 from ratherthan import MOST_REASONS
 from ratherthan.saving import write_whole
 from ratherthan_dashboard.report_path import SIGNATURE, check_report_path
-from ratherthan_dashboard.sections.section import Conclusion, Part, Section, Table
+from ratherthan_dashboard.sections.section import Conclusion, Part, Section, TextTable
 from ratherthan_dashboard.streamlit_internals import styles
 
 ASSETS = Path(__file__).parents[1] / "assets"
@@ -46,7 +46,7 @@ class Report:
     verdicts: Sequence[Markup] = ()
     reasons: Sequence[str]
     sections: Sequence[Section[Part]]
-    record: Sequence[Table]
+    record: Sequence[TextTable]
     rules: Sequence[Section[Part]] = ()
     notes: Mapping[str, str] = field(default_factory=dict)
     style: str = ""  # the page's own style sheet

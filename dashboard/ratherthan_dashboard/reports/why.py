@@ -16,7 +16,7 @@ from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.sections import why as sections
-from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, Table
+from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, TextTable
 from ratherthan_dashboard.work.focus import best_few, focus_on
 from ratherthan_dashboard.work.table_and_model import Basis
 
@@ -128,4 +128,4 @@ def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> 
 def halves(lines: list[tuple[str, str]]) -> list[Panel]:
     """Set names and values in two columns."""
     middle = (len(lines) + 1) // 2
-    return [Panel([Table((), part)], half=True) for part in (lines[:middle], lines[middle:])]
+    return [Panel([TextTable((), part)], half=True) for part in (lines[:middle], lines[middle:])]

@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan.causal import CausalAnswer, Responsibility
+from ratherthan.causal import CausalAnswer, CausalResponsibility
 from ratherthan_dashboard.charts.layers import GraphLayout
 from ratherthan_dashboard.charts.worlds import degree_bars, world_figure
 from ratherthan_dashboard.rendering.causal_markup import finding_list
@@ -62,13 +62,13 @@ def variable_counts(shown: Sequence[WorldView], laid_out: Sequence[GraphLayout])
     return len(drawn), len({name for world_view in shown for name in world_view.world})
 
 
-def responsible(degrees: CausalAnswer[Responsibility]) -> dict[str, Responsibility]:
+def responsible(degrees: CausalAnswer[CausalResponsibility]) -> dict[str, CausalResponsibility]:
     """Return the degree of each variable that may be in a cause."""
     return {score.variable: score for score in degrees.answers if score.at_most}
 
 
 def bars_figure(
-    degrees: CausalAnswer[Responsibility], names: Sequence[str], lit: Collection[str] = ()
+    degrees: CausalAnswer[CausalResponsibility], names: Sequence[str], lit: Collection[str] = ()
 ) -> go.Figure:
     """Draw the degrees of responsibility of these variables."""
     scores = responsible(degrees)

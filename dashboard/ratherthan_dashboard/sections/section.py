@@ -15,7 +15,7 @@ from ratherthan_dashboard.rendering import markup
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TextTable:
     """Lines of text, each headed by its first cell."""
 
     headings: Sequence[str]
@@ -31,7 +31,7 @@ class Panel:
 
 
 # Text is a sentence, and is escaped unless it is `Markup`. Empty text is left out.
-Part: TypeAlias = str | Table | Panel | go.Figure
+Part: TypeAlias = str | TextTable | Panel | go.Figure
 Part_co = TypeVar("Part_co", bound=Part, covariant=True)
 
 

@@ -18,7 +18,7 @@ from ratherthan_dashboard.ui import tab
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.question import (
     OWN,
-    Question,
+    PageQuestion,
     follow,
     opening,
     page_part,
@@ -27,7 +27,7 @@ from ratherthan_dashboard.work.question import (
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
-def open_question() -> tuple[Question, TableAndModel]:
+def open_question() -> tuple[PageQuestion, TableAndModel]:
     """Make the URL's question the session's, and prepare its model. A page does this once, first.
 
     Without a link, the last question is resumed. One that does not fit draws a warning, and opens
@@ -61,7 +61,7 @@ def open_question() -> tuple[Question, TableAndModel]:
     return question, loading.prepare(question)
 
 
-def resume_question() -> Question:
+def resume_question() -> PageQuestion:
     """Take up the question to open without a link: one about new uploads, or else the last."""
     session, given = current_session(), launched.preloaded()
     last = session.question or session.example_question(given.example if given else None)
@@ -71,7 +71,7 @@ def resume_question() -> Question:
     return last
 
 
-def resume_own_question() -> Question:
+def resume_own_question() -> PageQuestion:
     """Take up a link that was waiting for the visitor's files, or the last question about them."""
     session = current_session()
     link = session.awaited_link
@@ -117,7 +117,7 @@ def warn_of_link(error: RatherThanError) -> None:
     st.warning(text.markdown(f"This link could not be followed. {error}"))
 
 
-def ask(question: Question, changes: Mapping[str, str | None] | None = None) -> None:
+def ask(question: PageQuestion, changes: Mapping[str, str | None] | None = None) -> None:
     """Make this the page's question from the next run on.
 
     `changes` sets some of the page's own parameters, and None drops one.
@@ -128,13 +128,13 @@ def ask(question: Question, changes: Mapping[str, str | None] | None = None) -> 
     session.question = question
 
 
-def search_longer(question: Question) -> None:
+def search_longer(question: PageQuestion) -> None:
     """Ask again, with the long budget."""
     ask(question)
     current_session().allow_long_search(question)
 
 
-def set_rules(question: Question, rules: Rules | None) -> None:
+def set_rules(question: PageQuestion, rules: Rules | None) -> None:
     """Put rules in force for the question's table, from the next run on. None restores its own.
 
     Raises
@@ -147,7 +147,7 @@ def set_rules(question: Question, rules: Rules | None) -> None:
     ask(changed)
 
 
-def undo_rules(question: Question) -> None:
+def undo_rules(question: PageQuestion) -> None:
     """Go back to the rules that were in force before the present ones."""
     session = current_session()
     if rules := session.earlier_rules(question):

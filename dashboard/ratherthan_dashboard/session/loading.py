@@ -21,7 +21,7 @@ from ratherthan_dashboard.work.data.choices import (
     UploadChoices,
 )
 from ratherthan_dashboard.work.data.upload_state import UploadState
-from ratherthan_dashboard.work.question import OWN, Question
+from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
@@ -31,7 +31,7 @@ NOT_HERE = (
 )
 
 
-def prepare(question: Question, uploads: UploadState | None = None) -> TableAndModel:
+def prepare(question: PageQuestion, uploads: UploadState | None = None) -> TableAndModel:
     """Prepare a question's table and model. The visitor's own take on its cut-off and rules.
 
     `uploads` stand in for the session's, to try saved work without changing anything.
@@ -49,7 +49,7 @@ def prepare(question: Question, uploads: UploadState | None = None) -> TableAndM
     return loaded
 
 
-def prepare_example(question: Question) -> TableAndModel:
+def prepare_example(question: PageQuestion) -> TableAndModel:
     """Prepare the example that a question names. Under changed rules it is this visitor's alone."""
     shared = shared_example(question.example, question.model, question.threshold)
     if (rules := question.changed_rules) is None:

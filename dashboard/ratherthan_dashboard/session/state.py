@@ -18,8 +18,8 @@ from ratherthan_dashboard.session.views import (
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.data.upload_state import UploadState
-from ratherthan_dashboard.work.pairing import Pairing
-from ratherthan_dashboard.work.question import LONG_BUDGET, Question, opening
+from ratherthan_dashboard.work.pairing import ComparedPair
+from ratherthan_dashboard.work.question import LONG_BUDGET, PageQuestion, opening
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.saved_file import SavedWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -49,9 +49,9 @@ class Session:
     # Where they are, and what they asked last.
     page: str = FIRST_PAGE
     has_arrived: bool = False
-    question: Question | None = None
+    question: PageQuestion | None = None
     seen_uploads: str | None = None  # the uploads' name when the question was last opened
-    patient_question: Question | None = None  # the one that has the long budget
+    patient_question: PageQuestion | None = None  # the one that has the long budget
     page_parameters: dict[tuple[str, str], dict[str, str]] = field(
         default_factory=dict
     )  # by page and table
@@ -85,11 +85,11 @@ class Session:
     examples_under_rules: Recent[TableAndModel] = field(default_factory=lambda: Recent(KEPT_MODELS))
     query_results: Recent[QueryResult | str] = field(default_factory=lambda: Recent(KEPT_QUERIES))
 
-    def budget(self, question: Question) -> float:
+    def budget(self, question: PageQuestion) -> float:
         """Return the seconds that this question may take."""
         return LONG_BUDGET if question == self.patient_question else BUDGET
 
-    def latest(self, shown: Question) -> Question:
+    def latest(self, shown: PageQuestion) -> PageQuestion:
         """Return the question that a control should change.
 
         Controls stay on the page while a newer question is at work, and must not undo it.
@@ -98,14 +98,14 @@ class Session:
             return self.question
         return shown
 
-    def parameters(self, question: Question | None = None) -> dict[str, str]:
+    def parameters(self, question: PageQuestion | None = None) -> dict[str, str]:
         """Return this page's own query parameters for a question's table, or the last one's."""
         question = question or self.question
         if question is None:
             return {}
         return dict(self.page_parameters.get((self.page, question.table_key), {}))
 
-    def parameters_by_page(self, question: Question) -> dict[str, dict[str, str]]:
+    def parameters_by_page(self, question: PageQuestion) -> dict[str, dict[str, str]]:
         """Return every page's own parameters for the question's table."""
         return {
             page: dict(link)
@@ -113,24 +113,26 @@ class Session:
             if link and table == question.table_key
         }
 
-    def example_question(self, example: str | None = None, model: str | None = None) -> Question:
+    def example_question(
+        self, example: str | None = None, model: str | None = None
+    ) -> PageQuestion:
         """Return the question that an example opens on, under this visitor's rules for it."""
         first, given = opening(example, model), launched.preloaded()
         if history := self.rules_history.get(first.table_key):
             return first.under(history[-1])
         return first.under(given.rules) if given and given.example == first.example else first
 
-    def last_own_question(self) -> Question:
+    def last_own_question(self) -> PageQuestion:
         """Return the last question if it was about the visitor's own table, or else the first."""
         first = self.uploads.first_question()
         return replace(self.latest(first), threshold=first.threshold).under(first.rules)
 
-    def earlier_rules(self, question: Question) -> Rules | None:
+    def earlier_rules(self, question: PageQuestion) -> Rules | None:
         """Return the rules that were in force for this table before the present ones."""
         history = self.rules_history.get(question.table_key, [])
         return history[-2] if len(history) > 1 else None
 
-    def view_of(self, question: Question) -> AnswerView:
+    def view_of(self, question: PageQuestion) -> AnswerView:
         """Return the view of this question's answer.
 
         Once another is open, that is a blank which is not kept, so that a late click on an old
@@ -139,35 +141,35 @@ class Session:
         view = self.answer_view
         return view if view and view.question == question else AnswerView(question)
 
-    def extras_of(self, question: Question) -> Extras:
+    def extras_of(self, question: PageQuestion) -> Extras:
         """Return what was worked out beside this question's answer."""
         extras = self.extras
         return extras if extras and extras.question == question else Extras(question)
 
-    def query_view_of(self, question: Question) -> QueryView:
+    def query_view_of(self, question: PageQuestion) -> QueryView:
         """Return the view of the queries about this question's row."""
         view = self.query_view
         return view if view and view.question == question else QueryView(question)
 
-    def comparison_view_of(self, pairing: Pairing) -> ComparisonView:
+    def comparison_view_of(self, pairing: ComparedPair) -> ComparisonView:
         """Return the view of this comparison."""
         view, questions = self.comparison_view, pairing.questions
         return view if view and view.questions == questions else ComparisonView(questions)
 
-    def open_question(self, question: Question) -> None:
+    def open_question(self, question: PageQuestion) -> None:
         """Note the question that a page is about to answer."""
         self.remember_rules(question)
         self.question, self.seen_uploads = question, self.uploads.name
 
-    def open_answer(self, question: Question) -> None:
+    def open_answer(self, question: PageQuestion) -> None:
         """Keep the view of this question's answer from now on, and drop any other's."""
         self.answer_view, self.extras = self.view_of(question), self.extras_of(question)
 
-    def open_query(self, question: Question) -> None:
+    def open_query(self, question: PageQuestion) -> None:
         """Keep the view of the queries about this row from now on."""
         self.query_view = self.query_view_of(question)
 
-    def open_comparison(self, pairing: Pairing) -> None:
+    def open_comparison(self, pairing: ComparedPair) -> None:
         """Keep the view of this comparison from now on."""
         self.comparison_view = self.comparison_view_of(pairing)
 
@@ -177,19 +179,19 @@ class Session:
             key: value for key, value in parameters.items() if value is not None
         }
 
-    def restore(self, question: Question, by_page: Mapping[str, Mapping[str, str]]) -> None:
+    def restore(self, question: PageQuestion, by_page: Mapping[str, Mapping[str, str]]) -> None:
         """Make this the last question, and these its `parameters_by_page`."""
         for page in {*self.parameters_by_page(question), *by_page}:
             self.page_parameters[page, question.table_key] = dict(by_page.get(page, {}))
         self.open_question(question)
 
-    def remember_rules(self, question: Question) -> None:
+    def remember_rules(self, question: PageQuestion) -> None:
         """Add the question's rules to its table's history, unless they are the latest there."""
         history = self.rules_history.get(question.table_key, [])
         if history[-1:] != [question.rules]:
             self.rules_history[question.table_key] = [*history, question.rules][-KEPT_RULES:]
 
-    def allow_long_search(self, question: Question) -> None:
+    def allow_long_search(self, question: PageQuestion) -> None:
         """Give a question the long budget. Its contrasts may be numbered anew."""
         self.patient_question, self.answer_view = question, AnswerView(question)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ratherthan import Advice, BesideShap, DecidingRule, GroupScores, RatherThanError
 from ratherthan_dashboard.work import rule_edits
 from ratherthan_dashboard.work.focus import Choice
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 from ratherthan_dashboard.work.rule_edits import ColumnTest
 
@@ -17,7 +17,7 @@ from ratherthan_dashboard.work.rule_edits import ColumnTest
 class AnswerView:
     """How one answer is being looked at. A new question starts a new view."""
 
-    question: Question
+    question: PageQuestion
     choice: Choice | None = None
     more_contrasts: int = 0
     all_bars: bool = False
@@ -31,7 +31,7 @@ class AnswerView:
 class Extras:
     """One question's plans, by margin, its deciding rule, and the scores that were asked for."""
 
-    question: Question
+    question: PageQuestion
     advice: dict[float, Advice] = field(default_factory=dict)
     is_patient: bool = False
     rule: DecidingRule | None = None
@@ -48,7 +48,7 @@ class Extras:
 class QueryView:
     """How the answers to the queries about one row are being looked at."""
 
-    question: Question
+    question: PageQuestion
     more_sets: int = 0
 
 
@@ -56,7 +56,7 @@ class QueryView:
 class ComparisonView:
     """How one comparison is being looked at. `reverse` copies into the second row."""
 
-    questions: tuple[Question, Question]
+    questions: tuple[PageQuestion, PageQuestion]
     copied: frozenset[str] = frozenset()
     reverse: bool = False
     more_sets: int = 0
@@ -64,11 +64,11 @@ class ComparisonView:
     more_pairs: int = 0
     all_bars: bool = False
     equal_values: bool = False
-    drafts: dict[Question, dict[str, Any]] = field(default_factory=dict)
+    drafts: dict[PageQuestion, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class RowListing:
     """Rows to list, under a title, with these columns before their values."""
 
     title: str
@@ -81,7 +81,7 @@ class Listing:
 class AuditView:
     """How the audit is being looked at."""
 
-    listing: Listing | None = None
+    listing: RowListing | None = None
     # A chart remembers its last click, and would ignore the same one again: so it gets a new key.
     turn: int = 0
     grouped: bool = False

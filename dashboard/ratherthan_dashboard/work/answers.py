@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ratherthan import Answer, Verdict
-from ratherthan_dashboard.work.question import Edits, Question
+from ratherthan_dashboard.work.question import Edits, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 FIRST_BUDGET = 0.5
@@ -25,7 +25,7 @@ class ReplayStep(NamedTuple):
 class AnsweredQuestion:
     """A question with its answer, and what is needed to draw them."""
 
-    question: Question
+    question: PageQuestion
     loaded: TableAndModel
     values: Mapping[str, Any]
     verdict: Verdict
@@ -55,14 +55,16 @@ class AnsweredQuestion:
         return self.loaded.verdict(self.question.row, self.edits(changes))
 
 
-def answer_question(question: Question, loaded: TableAndModel, budget: float) -> AnsweredQuestion:
+def answer_question(
+    question: PageQuestion, loaded: TableAndModel, budget: float
+) -> AnsweredQuestion:
     """Answer a question. A foil that the model already gives is dropped."""
     return _answered(
         question, loaded, lambda to: loaded.answer(question.row, question.edits, to, budget)
     )
 
 
-def first_answer(question: Question, loaded: TableAndModel) -> AnsweredQuestion:
+def first_answer(question: PageQuestion, loaded: TableAndModel) -> AnsweredQuestion:
     """Find one contrast to show while `answer_question` is at work. It is never kept."""
     row = loaded.whole_row(question.row, question.edits)
     return _answered(
@@ -71,7 +73,7 @@ def first_answer(question: Question, loaded: TableAndModel) -> AnsweredQuestion:
 
 
 def _answered(
-    question: Question, loaded: TableAndModel, ask: Callable[[Any], Answer]
+    question: PageQuestion, loaded: TableAndModel, ask: Callable[[Any], Answer]
 ) -> AnsweredQuestion:
     row, edits, foil = question.row, question.edits, question.foil
     classes = loaded.explainer.classes

@@ -14,7 +14,7 @@ import pandas as pd
 from ratherthan import QuestionError, RatherThanError
 from ratherthan.audit import OTHER, AuditRun, Summary, choose_rows
 from ratherthan.files import csv_bytes
-from ratherthan_dashboard.work.question import Question, match
+from ratherthan_dashboard.work.question import PageQuestion, match
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 SAMPLES = (200, 1000, 5000)
@@ -56,7 +56,7 @@ class AuditScope:
 class AuditPlan:
     """What an audit is of. `link` holds the page's query parameters that choose it."""
 
-    question: Question
+    question: PageQuestion
     link: Mapping[str, str]
     scope: AuditScope
     loaded_models: tuple[TableAndModel, ...]

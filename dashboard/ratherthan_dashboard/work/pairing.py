@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 
 from ratherthan import Neighbour, RatherThanError, SideBySide
-from ratherthan_dashboard.work.question import EDIT_PREFIX, Question
+from ratherthan_dashboard.work.question import EDIT_PREFIX, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # The second side is linked as the first is, under this prefix.
@@ -35,7 +35,7 @@ class SecondModel:
 class ComparisonSide:
     """One side: a row as one model sees it."""
 
-    question: Question
+    question: PageQuestion
     loaded: TableAndModel
 
     @property
@@ -57,7 +57,7 @@ class ComparisonSide:
 
 
 @dataclass(frozen=True, slots=True)
-class Pairing:
+class ComparedPair:
     """Two rows under one model, or two models. With `one_row`, the second follows the first."""
 
     this: ComparisonSide
@@ -78,7 +78,7 @@ class Pairing:
         return _told_apart(first, second, "model")
 
     @property
-    def questions(self) -> tuple[Question, Question]:
+    def questions(self) -> tuple[PageQuestion, PageQuestion]:
         return self.this.question, self.other.question
 
     def answer(self, budget: float) -> "AnsweredPairing[Any]":
@@ -105,7 +105,7 @@ class Pairing:
 class AnsweredPairing(Generic[Result_co]):
     """A pairing with its answer. `fact` and `foil` colour the outcomes, as an answer's do."""
 
-    pairing: Pairing
+    pairing: ComparedPair
     result: Result_co
 
     @property

@@ -23,7 +23,7 @@ Edits = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class PageQuestion:
     """Why does `model` give `row`, after `edits`, its label rather than `foil`?
 
     `example` and `model` are keys. `edits` are the visitor's own values for the row, and
@@ -70,18 +70,18 @@ class Question:
             link["rules"] = rules_link.pack(self.changed_rules, self.own_rules)
         return link
 
-    def under(self, rules: Rules | None) -> "Question":
+    def under(self, rules: Rules | None) -> "PageQuestion":
         """Ask the same under other rules, or with None the table's own, whose labels stay."""
         own = self.own_rules
         rules = rules_link.labelled(rules or own, own.labels)
         return replace(self, changed_rules=None if rules == own else rules)
 
-    def about(self, row: int) -> "Question":
+    def about(self, row: int) -> "PageQuestion":
         """Ask the same of another row, as it stands in the table."""
         return replace(self, row=row, edits=())
 
 
-def opening(example: str | None = None, model: str | None = None) -> Question:
+def opening(example: str | None = None, model: str | None = None) -> PageQuestion:
     """Return the question that an example opens on.
 
     Raises
@@ -92,7 +92,7 @@ def opening(example: str | None = None, model: str | None = None) -> Question:
     name = next(iter(EXAMPLES)) if example is None else match(example, EXAMPLES, "example")
     models = models_of(name)
     key = next(iter(models)) if model is None else match(model, models, "model")
-    return Question(name, key, EXAMPLES[name].first_row)
+    return PageQuestion(name, key, EXAMPLES[name].first_row)
 
 
 def models_of(example: str) -> Mapping[str, str]:
@@ -109,7 +109,7 @@ def page_part(link: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def settings_in(link: Mapping[str, str], start: Question) -> Question:
+def settings_in(link: Mapping[str, str], start: PageQuestion) -> PageQuestion:
     """Read a link's threshold and rules, which are needed before its explainer can be made.
 
     Raises
@@ -137,7 +137,7 @@ def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | Non
         raise QuestionError(f"A threshold is a number, not {link[key]!r}.") from None
 
 
-def follow(link: Mapping[str, str], start: Question, explainer: Explainer) -> Question:
+def follow(link: Mapping[str, str], start: PageQuestion, explainer: Explainer) -> PageQuestion:
     """Read the row, foil and edits of a link whose example and model gave `start`.
 
     Raises

@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from itertools import islice
 
-from ratherthan.audit.row_results import RowResult, Solver
+from ratherthan.audit.row_results import RowResult, RowSolver
 from ratherthan.audit.workers import WorkerPool, cluster_workers, local_workers, own_thread
 from ratherthan.errors import RatherThanError
 
@@ -25,7 +25,7 @@ START_SECONDS = 4.0
 QUICKEST_ROW_SECONDS = 0.001
 
 
-def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
+def on_this_computer(solver: RowSolver, queue: deque[int], cores: int) -> Batches:
     """Solve rows here, and start workers once enough work is in sight to pay for them."""
     workers = cores if len(queue) * QUICKEST_ROW_SECONDS >= cores * START_SECONDS else 0
     if workers < 2:
@@ -60,13 +60,13 @@ def on_this_computer(solver: Solver, queue: deque[int], cores: int) -> Batches:
         yield _solve_here(solver, queue)
 
 
-def on_a_cluster(solver: Solver, queue: deque[int], address: str) -> Batches:
+def on_a_cluster(solver: RowSolver, queue: deque[int], address: str) -> Batches:
     """Solve every row on a Dask cluster, which hands a lost worker's rows to the others."""
     with cluster_workers(solver, address) as pool:
         yield from _share_out([pool], queue)
 
 
-def _solve_here(solver: Solver, queue: deque[int]) -> dict[int, RowResult]:
+def _solve_here(solver: RowSolver, queue: deque[int]) -> dict[int, RowResult]:
     lines = solver.solve(list(islice(queue, BATCH_ROWS)), BATCH_SECONDS)
     for _ in lines:
         queue.popleft()

@@ -50,7 +50,7 @@ class RowResult(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Solver:
+class RowSolver:
     """Asks one question of any row of a table. Rows go by their place in it, counted from 0."""
 
     explainer: LoadedModel

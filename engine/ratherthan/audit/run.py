@@ -17,7 +17,7 @@ import pandas as pd
 from ratherthan.arrays import Ints
 from ratherthan.audit.dispatch import on_a_cluster, on_this_computer
 from ratherthan.audit.journal import Journal
-from ratherthan.audit.row_results import RowResult, Solver
+from ratherthan.audit.row_results import RowResult, RowSolver
 from ratherthan.audit.summary import Summary
 from ratherthan.errors import QuestionError
 from ratherthan.fingerprints import Fingerprints, digest
@@ -52,7 +52,7 @@ class AuditRun:
     Rows with equal values share one line, kept under the place of the first of them.
     """
 
-    def __init__(self, solver: Solver, rows: Any) -> None:
+    def __init__(self, solver: RowSolver, rows: Any) -> None:
         self.solver = solver
         data = solver.inputs
         self.places = _places(data.index, rows)

@@ -22,7 +22,7 @@ from itertools import chain
 from multiprocessing import resource_tracker
 from typing import Any
 
-from ratherthan.audit.row_results import RowResult, Solver
+from ratherthan.audit.row_results import RowResult, RowSolver
 from ratherthan.errors import ModelError, RatherThanError
 from ratherthan.search.cancelling import CancelToken
 
@@ -31,7 +31,7 @@ CLUSTER_WAIT_SECONDS = 20
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 # In a worker: each running audit's parcel, until its first rows make a solver of it.
-_held: dict[str, bytes | Solver] = {}
+_held: dict[str, bytes | RowSolver] = {}
 _unpacking = threading.Lock()
 
 
@@ -47,7 +47,7 @@ class WorkerPool:
 
 
 @contextmanager
-def own_thread(solver: Solver) -> Iterator[WorkerPool]:
+def own_thread(solver: RowSolver) -> Iterator[WorkerPool]:
     """Solve in a thread of this process, so that a slow row here keeps no other pool waiting."""
     token, pool = CancelToken(), ThreadPoolExecutor(1)
     try:
@@ -60,7 +60,7 @@ def own_thread(solver: Solver) -> Iterator[WorkerPool]:
 
 
 @contextmanager
-def local_workers(solver: Solver, count: int) -> Iterator[WorkerPool]:
+def local_workers(solver: RowSolver, count: int) -> Iterator[WorkerPool]:
     """Start processes on this computer, and kill them on leaving.
 
     The pool is the audit's own. `joblib.Parallel` shares one between all callers, so cancelling
@@ -83,7 +83,7 @@ def local_workers(solver: Solver, count: int) -> Iterator[WorkerPool]:
 
 
 @contextmanager
-def cluster_workers(solver: Solver, address: str) -> Iterator[WorkerPool]:
+def cluster_workers(solver: RowSolver, address: str) -> Iterator[WorkerPool]:
     """Lend the solver to a Dask cluster's workers, also to those that join later.
 
     Raises
@@ -138,7 +138,7 @@ def _start(pool: Executor) -> None:
     pool.submit(int)
 
 
-def _pack(solver: Solver) -> bytes:
+def _pack(solver: RowSolver) -> bytes:
     # Unlike pickle, this copies the functions and classes of a script or notebook.
     import cloudpickle  # type: ignore[import-untyped]
 
@@ -190,5 +190,5 @@ def _solve(key: str, places: Sequence[int], seconds: float) -> dict[int, RowResu
     with _unpacking:
         if isinstance(solver := _held[key], bytes):
             kind, arguments, settings = pickle.loads(solver)
-            solver = _held[key] = Solver(kind(**arguments), *settings)
+            solver = _held[key] = RowSolver(kind(**arguments), *settings)
     return solver.solve(places, seconds)

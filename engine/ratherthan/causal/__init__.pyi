@@ -6,7 +6,7 @@ from .questions.causes import CausalContrast, Cause
 from .questions.claims.result import ClaimCheck
 from .questions.explanations import ExplanationAnswer
 from .questions.question import CausalQuestion
-from .questions.responsibility import Responsibility
+from .questions.responsibility import CausalResponsibility
 from .solvers.witnesses import Flip
 from .stored import MAX_BYTES, read_bytes, read_json
 from .structure import Situation, Structure, Variable, brief
@@ -18,12 +18,12 @@ __all__ = [
     "CausalAnswer",
     "CausalContrast",
     "CausalQuestion",
+    "CausalResponsibility",
     "Cause",
     "ClaimCheck",
     "Difference",
     "ExplanationAnswer",
     "Flip",
-    "Responsibility",
     "Situation",
     "Structure",
     "Variable",

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ratherthan.causal.model import CausalModel
-from ratherthan.causal.questions.answer import CausalAnswer, Finding
+from ratherthan.causal.questions.answer import CausalAnswer, CausalFinding
 from ratherthan.causal.questions.bifactual import BifactualAnswer
 from ratherthan.causal.questions.causes import CausalContrast, Cause
 from ratherthan.causal.questions.claims.result import ClaimCheck
@@ -115,7 +115,7 @@ def _answers(result: CausalAnswer[Any]) -> Any:
     return [_entry(item, result.question.kind) for item in result.answers]
 
 
-def _entry(item: Finding, kind: str) -> Any:
+def _entry(item: CausalFinding, kind: str) -> Any:
     if isinstance(item, Cause):
         return dict(item.actual)
     if isinstance(item, CausalContrast) and kind == "counterfactual_causes":

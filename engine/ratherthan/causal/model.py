@@ -16,7 +16,7 @@ from ratherthan.causal.questions.claims.check import check_claim
 from ratherthan.causal.questions.claims.result import ClaimCheck
 from ratherthan.causal.questions.explanations import ExplanationAnswer, explain
 from ratherthan.causal.questions.question import CausalQuestion
-from ratherthan.causal.questions.responsibility import Responsibility, responsibility
+from ratherthan.causal.questions.responsibility import CausalResponsibility, responsibility
 from ratherthan.causal.structure import Situation, Structure, World, brief
 from ratherthan.errors import QuestionError
 from ratherthan.saving import write_whole
@@ -261,7 +261,7 @@ class CausalModel(Structure):
 
     def responsibility(
         self, context: World, fact: str, *, budget: float = 10.0
-    ) -> CausalAnswer[Responsibility]:
+    ) -> CausalAnswer[CausalResponsibility]:
         """Find each variable's degree of responsibility (Halpern, 2016), which is not x-Resp.
 
         Parameters

@@ -18,7 +18,7 @@ from ratherthan.language.tree import Expression
 LARGEST = sys.float_info.max
 
 
-class Bounds(NamedTuple):
+class ValueBounds(NamedTuple):
     """Arrays that broadcast together. Where no number is possible, both ends are NaN."""
 
     low: Any
@@ -26,25 +26,25 @@ class Bounds(NamedTuple):
     may_be_empty: Any = np.False_
 
 
-ANYTHING = Bounds(np.float64(-LARGEST), np.float64(LARGEST), np.True_)
+ANYTHING = ValueBounds(np.float64(-LARGEST), np.float64(LARGEST), np.True_)
 
 
-def evaluate_bounds(expression: Expression, values: Values) -> Bounds:
-    """Bound the expression. Each value is `Bounds`, a number or None."""
+def evaluate_bounds(expression: Expression, values: Values) -> ValueBounds:
+    """Bound the expression. Each value is `ValueBounds`, a number or None."""
     with np.errstate(all="ignore"):
-        bounds: Bounds = fold(expression, values, bounds_of, _OPERATIONS)
+        bounds: ValueBounds = fold(expression, values, bounds_of, _OPERATIONS)
     return bounds
 
 
-def bounds_of(value: Any) -> Bounds:
+def bounds_of(value: Any) -> ValueBounds:
     """Return the bounds of a single value; bounds stay as they are."""
-    if isinstance(value, Bounds):
+    if isinstance(value, ValueBounds):
         return value
     number = np.float64(np.nan if value is None else value)
-    return Bounds(number, number, np.isnan(number))
+    return ValueBounds(number, number, np.isnan(number))
 
 
-def truth(bounds: Bounds) -> tuple[Any, Any]:
+def truth(bounds: ValueBounds) -> tuple[Any, Any]:
     """Say where a value must hold as a condition, and where it may."""
     low, high, may_be_empty = bounds
     if low.dtype == bool:
@@ -52,57 +52,57 @@ def truth(bounds: Bounds) -> tuple[Any, Any]:
     return ((low > 0) | (high < 0)) & ~may_be_empty, (low < 0) | (high > 0)
 
 
-def differs(left: Bounds, right: Bounds) -> Bounds:
+def differs(left: ValueBounds, right: ValueBounds) -> ValueBounds:
     """Bound `left != right`."""
     return _not(_equal(left, right))
 
 
-def _either(must: Any, may: Any, value: Bounds, otherwise: Bounds) -> Bounds:
+def _either(must: Any, may: Any, value: ValueBounds, otherwise: ValueBounds) -> ValueBounds:
     """Bound a choice of `value` by a condition that `must` or `may` hold."""
     low, high = (
         pick(np.where(may, first, np.nan), np.where(must, np.nan, second))
         for pick, first, second in zip((np.fmin, np.fmax), value, otherwise, strict=False)
     )
-    return Bounds(low, high, (may & value.may_be_empty) | (~must & otherwise.may_be_empty))
+    return ValueBounds(low, high, (may & value.may_be_empty) | (~must & otherwise.may_be_empty))
 
 
-def _logic(join: np.ufunc) -> Callable[..., Bounds]:
-    def combine(*operands: Bounds) -> Bounds:
+def _logic(join: np.ufunc) -> Callable[..., ValueBounds]:
+    def combine(*operands: ValueBounds) -> ValueBounds:
         must, may = zip(*map(truth, operands), strict=True)
-        return Bounds(reduce(join, must), reduce(join, may))
+        return ValueBounds(reduce(join, must), reduce(join, may))
 
     return combine
 
 
-def _not(operand: Bounds) -> Bounds:
+def _not(operand: ValueBounds) -> ValueBounds:
     must, may = truth(operand)
-    return Bounds(~may, ~must)
+    return ValueBounds(~may, ~must)
 
 
-def _equal(left: Bounds, right: Bounds) -> Bounds:
+def _equal(left: ValueBounds, right: ValueBounds) -> ValueBounds:
     same = (left.low == right.high) & (left.high == right.low)
     same = same & ~(left.may_be_empty | right.may_be_empty)
     overlap = (left.low <= right.high) & (right.low <= left.high)
-    return Bounds(
+    return ValueBounds(
         same | (np.isnan(left.low) & np.isnan(right.low)),
         overlap | (left.may_be_empty & right.may_be_empty),
     )
 
 
-def _among(value: Bounds, *items: Bounds) -> Bounds:
+def _among(value: ValueBounds, *items: ValueBounds) -> ValueBounds:
     return _logic(np.logical_or)(bounds_of(0), *(_equal(value, item) for item in items))
 
 
-def _below(test: np.ufunc, left: Bounds, right: Bounds) -> Bounds:
+def _below(test: np.ufunc, left: ValueBounds, right: ValueBounds) -> ValueBounds:
     filled = ~(left.may_be_empty | right.may_be_empty)
-    return Bounds(test(left.high, right.low) & filled, test(left.low, right.high))
+    return ValueBounds(test(left.high, right.low) & filled, test(left.low, right.high))
 
 
-def _arithmetic(ends: Callable[..., tuple[Any, Any]]) -> Callable[..., Bounds]:
+def _arithmetic(ends: Callable[..., tuple[Any, Any]]) -> Callable[..., ValueBounds]:
     """Rounding is monotone, so a result's ends come from its operands' ends in floats too."""
 
-    def calculate(*operands: Bounds) -> Bounds:
-        low, high = ends(*(Bounds(each.low * 1.0, each.high * 1.0) for each in operands))
+    def calculate(*operands: ValueBounds) -> ValueBounds:
+        low, high = ends(*(ValueBounds(each.low * 1.0, each.high * 1.0) for each in operands))
         is_finite = np.isfinite(low) & np.isfinite(high)
         empty = reduce(np.logical_or, (each.may_be_empty for each in operands), ~is_finite)
         if not is_finite.all():
@@ -111,20 +111,22 @@ def _arithmetic(ends: Callable[..., tuple[Any, Any]]) -> Callable[..., Bounds]:
                 np.where(has_numbers, np.clip(end, -LARGEST, LARGEST), np.nan)
                 for end in (low, high)
             )
-        return Bounds(low, high, empty)
+        return ValueBounds(low, high, empty)
 
     return calculate
 
 
-def _folded(ends: Callable[[Bounds, Bounds], tuple[Any, Any]]) -> Callable[..., Bounds]:
+def _folded(
+    ends: Callable[[ValueBounds, ValueBounds], tuple[Any, Any]],
+) -> Callable[..., ValueBounds]:
     return lambda *operands: reduce(_arithmetic(ends), operands)
 
 
-def _monotone(function: np.ufunc) -> Callable[..., Bounds]:
+def _monotone(function: np.ufunc) -> Callable[..., ValueBounds]:
     return _folded(lambda a, b: (function(a.low, b.low), function(a.high, b.high)))
 
 
-def _corners(function: np.ufunc, left: Bounds, right: Bounds) -> tuple[Any, Any]:
+def _corners(function: np.ufunc, left: ValueBounds, right: ValueBounds) -> tuple[Any, Any]:
     """Bound a product or quotient by its values at the operands' ends."""
     corners = [function(first, second) for first in left[:2] for second in right[:2]]
     low, high = reduce(np.minimum, corners), reduce(np.maximum, corners)
@@ -134,7 +136,7 @@ def _corners(function: np.ufunc, left: Bounds, right: Bounds) -> tuple[Any, Any]
     return np.where(unbounded, -np.inf, low), np.where(unbounded, np.inf, high)
 
 
-def _divide(top: Bounds, bottom: Bounds) -> tuple[Any, Any]:
+def _divide(top: ValueBounds, bottom: ValueBounds) -> tuple[Any, Any]:
     low, high = _corners(np.divide, top, bottom)
     by_zero = (bottom.low <= 0) & (bottom.high >= 0)
     if not by_zero.any():
@@ -143,17 +145,17 @@ def _divide(top: Bounds, bottom: Bounds) -> tuple[Any, Any]:
     return np.where(by_zero, -limit, low), np.where(by_zero, limit, high)
 
 
-def _abs(operand: Bounds) -> tuple[Any, Any]:
+def _abs(operand: ValueBounds) -> tuple[Any, Any]:
     low, high, _ = operand
     return np.maximum(np.maximum(low, -high), 0.0), np.maximum(-low, high)
 
 
-def _round(operand: Bounds, digits: Bounds | None = None) -> tuple[Any, Any]:
+def _round(operand: ValueBounds, digits: ValueBounds | None = None) -> tuple[Any, Any]:
     places = int(digits.low) if digits else 0
     return np.round(operand.low, places), np.round(operand.high, places)
 
 
-def _choose(*operands: Bounds) -> Bounds:
+def _choose(*operands: ValueBounds) -> ValueBounds:
     result = operands[-1]
     for test, value in zip(operands[-3::-2], operands[-2::-2], strict=True):
         result = _either(*truth(test), value, result)

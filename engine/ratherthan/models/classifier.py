@@ -2,10 +2,10 @@
 
 import copy
 import sys
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,31 +28,13 @@ from ratherthan.models.requirements import check_is_classifier, is_detector
 from ratherthan.models.unknown_values import accepted_anyway
 from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, library_name, sklearn_name
 from ratherthan.tables.columns import plain
+from ratherthan.tables.grouping import Grouping
 
 # How many rows show whether a function gives labels or probabilities.
 TRIAL_ROWS = 1000
 
 # Turns rows into the kind of table that a model takes: a frame, an array or a polars frame.
 Container = Callable[[pd.DataFrame], Any]
-
-
-class Grouping(Protocol):
-    """A table in which some columns each stand for several of the model's."""
-
-    @property
-    def keys(self) -> Sequence[Hashable]:
-        """The grouped table's columns."""
-
-    @property
-    def sources(self) -> Sequence[int]:
-        """The grouped column behind each of the model's inputs."""
-
-    @property
-    def categorical(self) -> Collection[int]:
-        """The columns that are groups."""
-
-    def expand(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Return grouped rows in the model's own columns."""
 
 
 class Classifier:

@@ -21,7 +21,7 @@ ENSEMBLES = (
 _LEAVES = (str, bytes, int, float, np.generic, type(None), type, ModuleType, FunctionType)
 
 
-class Parts(NamedTuple):
+class ModelParts(NamedTuple):
     """A model as transformers, then one estimator; and what surrounds it, outermost first."""
 
     steps: list[Any]
@@ -89,7 +89,7 @@ def wrapped(wrapper: Any) -> Any:
     return getattr(wrapper, "estimator_", wrapper.estimator)
 
 
-def take_apart(model: Any) -> Parts:
+def take_apart(model: Any) -> ModelParts:
     """Unwrap searches, pipelines and wrappers until one estimator, or an ensemble, is left."""
     name = sklearn_name(model)
     if name == "FrozenEstimator":
@@ -102,10 +102,12 @@ def take_apart(model: Any) -> Parts:
         inner = take_apart(wrapped(model))
         return inner._replace(wrappers=[model, *inner.wrappers])
     if name != "Pipeline":
-        return Parts([], model, [])
+        return ModelParts([], model, [])
     parts = [take_apart(step) for _, step in model.steps if not is_identity(step)]
     steps = [step for part in parts for step in (*part.steps, part.estimator)]
-    return Parts(steps[:-1], steps[-1], parts[-1].wrappers) if parts else Parts([], None, [])
+    return (
+        ModelParts(steps[:-1], steps[-1], parts[-1].wrappers) if parts else ModelParts([], None, [])
+    )
 
 
 def predicting_steps(pipeline: Any) -> list[Any]:

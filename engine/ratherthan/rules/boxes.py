@@ -13,7 +13,7 @@ from ratherthan.arrays import Bools, Ints
 from ratherthan.language import Lookup
 from ratherthan.language.bounds import (
     ANYTHING,
-    Bounds,
+    ValueBounds,
     bounds_of,
     differs,
     evaluate_bounds,
@@ -83,7 +83,7 @@ def rules_out(rules: RowRules, size: int) -> bool:
     """Say whether the conditions forbid every change to so many columns."""
     values = _values(rules, size)
     for name in rules.own:
-        values[name], values[Lookup("changed", name)] = ANYTHING, Bounds(np.False_, np.True_)
+        values[name], values[Lookup("changed", name)] = ANYTHING, ValueBounds(np.False_, np.True_)
     return any(truth(evaluate_bounds(test, values))[0] for _, test in rules.book.conditions)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ratherthan.language import Lookup, names
-from ratherthan.language.bounds import Bounds, evaluate_bounds, truth
+from ratherthan.language.bounds import ValueBounds, evaluate_bounds, truth
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.types import RulesError, near
 
@@ -52,11 +52,11 @@ def idle_rules(book: RuleBook) -> Iterator[str]:
 
 def _never_met(book: RuleBook) -> Iterator[str]:
     """Say which conditions are false whatever values their columns take."""
-    any_value = Bounds(np.float64(-np.inf), np.float64(np.inf), np.True_)
-    unknown: dict[object, Bounds] = {}
+    any_value = ValueBounds(np.float64(-np.inf), np.float64(np.inf), np.True_)
+    unknown: dict[object, ValueBounds] = {}
     for name in book.names:
         unknown[name] = unknown[Lookup("actual", name)] = any_value
-        unknown[Lookup("changed", name)] = Bounds(np.False_, np.True_)
+        unknown[Lookup("changed", name)] = ValueBounds(np.False_, np.True_)
     for rule, condition in book.conditions:
         if rule and not truth(evaluate_bounds(condition, unknown))[1]:
             yield f"The rule “{rule}” has no effect, as no row can meet its condition."

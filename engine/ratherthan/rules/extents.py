@@ -8,7 +8,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats
 from ratherthan.language import Lookup, Name, walk
-from ratherthan.language.bounds import LARGEST, Bounds, evaluate_bounds
+from ratherthan.language.bounds import LARGEST, ValueBounds, evaluate_bounds
 from ratherthan.rules.book import Link, RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.tables.numeric import Computed, Numbers
@@ -61,11 +61,13 @@ def _extents(book: RuleBook, own: Mapping[str, float]) -> dict[Link, tuple[float
         # A divisor that may be zero has no bounds, but its parts on either side have.
         parts = [_by_sign(extremes[node.name], len(read) <= MOST_SPLIT_BY_SIGN) for node in read]
         boxes = np.array(list(itertools.product(*parts))).reshape(-1 if read else 1, len(read), 2)
-        values: dict[Any, Bounds] = {}
+        values: dict[Any, ValueBounds] = {}
         for node, (low, high) in zip(read, boxes.transpose(1, 2, 0), strict=True):
             key = node if isinstance(node, Lookup) else node.name
             is_flag = key == Lookup("changed", node.name)
-            values[key] = Bounds(np.False_, np.True_) if is_flag else Bounds(low, high, np.True_)
+            values[key] = (
+                ValueBounds(np.False_, np.True_) if is_flag else ValueBounds(low, high, np.True_)
+            )
         result = evaluate_bounds(link.formula, values)
         least = np.fmin.reduce(np.ravel(result.low) * 1.0)
         most = np.fmax.reduce(np.ravel(result.high) * 1.0)

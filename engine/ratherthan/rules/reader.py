@@ -26,7 +26,7 @@ from ratherthan.language import (
     kind_of,
     names,
 )
-from ratherthan.language.bounds import Bounds
+from ratherthan.language.bounds import ValueBounds
 from ratherthan.language.scalars import is_number
 from ratherthan.language.tree import ORDERINGS
 from ratherthan.rules.types import RulesError, near
@@ -126,12 +126,12 @@ class Reader:
             return np.asarray(column.numbers(positions), dtype=np.float64)
         return self._category_codes(index)[positions]
 
-    def between(self, index: int, low: Ints, high: Ints) -> Bounds:
+    def between(self, index: int, low: Ints, high: Ints) -> ValueBounds:
         """Bound the codes from each `low` to its `high` position."""
         if self.table.columns[index].is_numeric:
-            return Bounds(self.at(index, low), self.at(index, high))
+            return ValueBounds(self.at(index, low), self.at(index, high))
         codes, edges = self._category_codes(index), np.column_stack([low, high + 1]).ravel()
-        return Bounds(*(end.reduceat(codes, edges)[::2] for end in (np.minimum, np.maximum)))
+        return ValueBounds(*(end.reduceat(codes, edges)[::2] for end in (np.minimum, np.maximum)))
 
     def categories_within(self, index: int, low: Floats, high: Floats) -> tuple[Ints, Ints]:
         """Return the first and last category whose code is within bounds, or KEEP for none."""

@@ -26,7 +26,7 @@ from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
 if TYPE_CHECKING:
-    from ratherthan.search.cheapest.cells import Cells
+    from ratherthan.search.cheapest.cells import ModelCells
 
 # Linear models fitted on float32 compute in float32.
 SCORE_TOLERANCE = 1e-4
@@ -58,7 +58,7 @@ class CompiledSearcher(Searcher, ABC):
         """Begin a search of the model alone, without rules."""
 
     @abstractmethod
-    def cells(self, search: Any, efforts: Efforts) -> "Cells[Any]":
+    def cells(self, search: Any, efforts: Efforts) -> "ModelCells[Any]":
         """Lay one of its box searches out for the search for the cheapest change."""
 
     def start(

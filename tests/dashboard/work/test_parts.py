@@ -9,13 +9,13 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.focus import best_few
-from ratherthan_dashboard.work.question import Question, follow, opening
+from ratherthan_dashboard.work.question import PageQuestion, follow, opening
 from ratherthan_dashboard.work.row_finder import RowFinder
 
 
 def test_a_link_reopens_the_same_question():
     edits = (("bill_length", 43.1), ("body_mass", 5000), ("island", "Dream"))
-    question = Question("penguins", "tree", 3, "Gentoo", edits)
+    question = PageQuestion("penguins", "tree", 3, "Gentoo", edits)
     explainer = loading.shared_example("penguins", "tree").explainer
     assert follow(question.link(), opening("penguins", "tree"), explainer) == question
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ratherthan.language import evaluate, parse
-from ratherthan.language.bounds import Bounds, evaluate_bounds
+from ratherthan.language.bounds import ValueBounds, evaluate_bounds
 
 ATOMS = ["a", "b", "a", "b", "0", "2", "-1.5", "None", "1e308"]
 SIGNS = ["+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=", "and", "or"]
@@ -38,7 +38,7 @@ def test_bounds_hold_every_value(seed):
     for _ in range(500):
         expression = parse(text := written(rng, 3))
         axes = {name: np.arange(rng.randint(1, 4)) / 2 + rng.randint(-2, 1) for name in "ab"}
-        box = evaluate_bounds(expression, {k: Bounds(v[0], v[-1]) for k, v in axes.items()})
+        box = evaluate_bounds(expression, {k: ValueBounds(v[0], v[-1]) for k, v in axes.items()})
         for point in itertools.product(*axes.values()):
             values = dict(zip(axes, point, strict=True))
             value, alone = evaluate(expression, values), evaluate_bounds(expression, values)

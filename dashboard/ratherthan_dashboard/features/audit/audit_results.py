@@ -13,7 +13,7 @@ from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.session.views import Listing
+from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit
 
@@ -104,7 +104,7 @@ def _differing(first: ModelResults, second: ModelResults) -> None:
     rows = first.summary.differing(second.summary)
     if len(rows) and link(f"The models disagree: {len(rows):,}", "list_differing"):
         columns = [(side.title, side.summary.frame["fact"]) for side in (first, second)]
-        audit_rows.open_listing(Listing("The models disagree", rows, columns, of_second=True))
+        audit_rows.open_listing(RowListing("The models disagree", rows, columns, of_second=True))
 
 
 def _columns(sides: Sequence[ModelResults]) -> None:

@@ -9,13 +9,13 @@ import streamlit as st
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import row_picker, top_bar
 from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.session.views import Listing
+from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.pairing import MODE, MODEL, MODELS, THRESHOLD
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 
 
-def open_listing(listing: Listing) -> None:
+def open_listing(listing: RowListing) -> None:
     """List rows from the next run on."""
     current_session().audit_view.listing = listing
     st.rerun()
@@ -44,7 +44,7 @@ def close() -> None:
     current_session().audit_view.turn += 1
 
 
-def _rows(audit: Audit, listing: Listing) -> None:
+def _rows(audit: Audit, listing: RowListing) -> None:
     plan = audit.plan
     loaded = plan.loaded_models[listing.of_second]
     row = row_picker.choose(loaded, listing.rows, "audit_rows", listing.columns)

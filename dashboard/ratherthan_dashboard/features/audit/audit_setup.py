@@ -15,7 +15,7 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import ALL, SAMPLES, Audit, AuditPlan, AuditScope
 from ratherthan_dashboard.work.pairing import SecondModel
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # A small audit is over by then, and shows no progress at all.
@@ -27,7 +27,7 @@ def wants_second() -> bool:
     return current_session().parameters().get("models") == "2"
 
 
-def plan(asked: Question, loaded: TableAndModel, second: SecondModel | None) -> AuditPlan:
+def plan(asked: PageQuestion, loaded: TableAndModel, second: SecondModel | None) -> AuditPlan:
     """Read what the page's link asks for."""
     link = dict(current_session().parameters())
     try:
@@ -109,7 +109,7 @@ def progress(audit: Audit) -> None:
     controls.problem(audit.problem)
 
 
-def waiting(asked: Question) -> None:
+def waiting(asked: PageQuestion) -> None:
     """Say what an audit will show, and lead back to one that was begun with other choices."""
     audit = current_session().audit
     with st.container(key="card_audit_waiting"):

@@ -14,7 +14,7 @@ from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.features.audit import audit_rows
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.session.views import Listing
+from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 
@@ -33,7 +33,7 @@ class ModelResults:
         """Open a list of rows, by default with their outcomes and ways out."""
         columns = columns or audit_rows.details(self.summary.frame, rows)
         title = f"{self.title}: {title}" if self.title else title
-        audit_rows.open_listing(Listing(title, rows, columns, of_second=bool(self.index)))
+        audit_rows.open_listing(RowListing(title, rows, columns, of_second=bool(self.index)))
 
 
 def chart(

@@ -9,7 +9,7 @@ import streamlit as st
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
-from ratherthan_dashboard.work.causal.sheet import YES_OR_NO, Row
+from ratherthan_dashboard.work.causal.sheet import YES_OR_NO, VariableRow
 
 NOTE = (
     "Edit any cell, or add a row, and the answer follows. A variable without an equation is an "
@@ -22,7 +22,7 @@ def show(work: CausalWork) -> None:
     """Draw the table, with a problem in the row that has it, and the ways to save and load."""
     draft, column = work.draft(), st.column_config.TextColumn
     problem = draft.problem
-    frame = pd.DataFrame(draft.base, columns=Row._fields, dtype=str)
+    frame = pd.DataFrame(draft.base, columns=VariableRow._fields, dtype=str)
     columns = {
         "name": column("Name", help="As equations write it", width=80),
         "label": column("Label", help="As sentences write it", width=160),

@@ -9,7 +9,7 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
-from ratherthan.causal import CausalAnswer, Cause, Difference, Responsibility
+from ratherthan.causal import CausalAnswer, CausalResponsibility, Cause, Difference
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.worlds import layouts
 from ratherthan_dashboard.features.shared import cards
@@ -71,7 +71,7 @@ def _sentence(answer: CausalAnswer[Any], item: Item | None, tested: str | None) 
         item = Cause(flip.actual, flip) if flip else None
     if item is None:
         return sections.WORLDS_NOTE
-    if isinstance(item, Responsibility):
+    if isinstance(item, CausalResponsibility):
         # A degree is of the fact alone, so its witness need not reach the foil.
         answer = replace(answer, question=replace(question, foil=None))
     return answer.sentence(item).removeprefix(str(item)).strip()

@@ -14,8 +14,8 @@ from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide, Pairing
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparedPair, ComparisonSide
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 MODES = {False: "Two rows", True: "Two models"}
@@ -54,7 +54,7 @@ def show(compared: AnsweredPairing[Any]) -> DeltaGenerator:
     return suggested
 
 
-def unanswered(pairing: Pairing) -> None:
+def unanswered(pairing: ComparedPair) -> None:
     """Draw the way to other rows, when these have no answer."""
     with header.line():
         _rows(pairing, "No answer for", "and")
@@ -62,7 +62,7 @@ def unanswered(pairing: Pairing) -> None:
     _edits(pairing)
 
 
-def awaiting(asked: Question, loaded: TableAndModel) -> None:
+def awaiting(asked: PageQuestion, loaded: TableAndModel) -> None:
     """Head the page while there is no second model."""
     with header.line():
         header.words("Load or train a second model, to compare on")
@@ -70,7 +70,7 @@ def awaiting(asked: Question, loaded: TableAndModel) -> None:
         _steps(asked, loaded)
 
 
-def _rows(pairing: Pairing, opening: str, joint: str) -> None:
+def _rows(pairing: ComparedPair, opening: str, joint: str) -> None:
     this, other = pairing.this, pairing.other
     header.words(opening)
     header.row(this.question, this.loaded)
@@ -79,14 +79,14 @@ def _rows(pairing: Pairing, opening: str, joint: str) -> None:
         header.row(other.question, other.loaded, "other_row", _ask_other(pairing))
 
 
-def _edits(pairing: Pairing) -> None:
+def _edits(pairing: ComparedPair) -> None:
     header.edits(pairing.this.question, pairing.this.loaded)
     if not pairing.one_row:
         other = pairing.other
         header.edits(other.question, other.loaded, "other_unedit", _ask_other(pairing))
 
 
-def _steps(asked: Question, loaded: TableAndModel) -> None:
+def _steps(asked: PageQuestion, loaded: TableAndModel) -> None:
     with st.container(
         horizontal=True,
         horizontal_alignment="right",
@@ -107,7 +107,7 @@ def _steps(asked: Question, loaded: TableAndModel) -> None:
         header.steps(asked, loaded)
 
 
-def _suggestions(pairing: Pairing) -> None:
+def _suggestions(pairing: ComparedPair) -> None:
     """Offer the nearest real rows that have another outcome."""
     this, neighbours = pairing.this, pairing.this.nearest()
     outcomes = {str(neighbour.outcome) for neighbour in neighbours}
@@ -125,7 +125,7 @@ def _suggestions(pairing: Pairing) -> None:
         )
 
 
-def _second_row(pairing: Pairing) -> None:
+def _second_row(pairing: ComparedPair) -> None:
     """Let the second model have a row of its own, as for one case at two dates."""
     if pairing.one_row:
         other, offer = pairing.other, "Another row for the second model"
@@ -169,5 +169,5 @@ def _typed(compared: AnsweredPairing[Any]) -> None:
         st.rerun()
 
 
-def _ask_other(pairing: Pairing) -> "partial[None]":
+def _ask_other(pairing: ComparedPair) -> "partial[None]":
     return partial(compare_state.ask_other, pairing.this.question)

@@ -17,7 +17,7 @@ from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.sections import compare as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
-from ratherthan_dashboard.work.pairing import AnsweredPairing, Pairing
+from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparedPair
 
 # Of each direction's sets, at first.
 FIRST_LINES = 7
@@ -26,7 +26,7 @@ FIRST_SETS = 4
 BARS_BESIDE = 3
 
 
-def try_button(pairing: Pairing, columns: Iterable[str], reverse: bool) -> None:
+def try_button(pairing: ComparedPair, columns: Iterable[str], reverse: bool) -> None:
     """Draw a button that switches on these differences, and no others."""
     st.button(
         "Try it",
@@ -166,7 +166,7 @@ def _bars(compared: AnsweredPairing[Comparison]) -> None:
         cards.parts(sections.named_columns(both, sections.no_part_title(both), both.no_part))
 
 
-def _switch(pairing: Pairing, column: str) -> None:
+def _switch(pairing: ComparedPair, column: str) -> None:
     current_session().comparison_view_of(pairing).copied ^= {column}
 
 
@@ -175,7 +175,7 @@ def _copy_set(compared: AnsweredPairing[Comparison], reverse: bool, index: int) 
     _copy(compared.pairing, (both.to_fact if reverse else both.to_surrogate)[index], reverse)
 
 
-def _copy(pairing: Pairing, columns: Iterable[str], reverse: bool) -> None:
+def _copy(pairing: ComparedPair, columns: Iterable[str], reverse: bool) -> None:
     view = current_session().comparison_view_of(pairing)
     view.copied, view.reverse = frozenset(columns), reverse
     st.rerun("rows")

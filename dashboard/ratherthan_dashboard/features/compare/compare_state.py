@@ -9,12 +9,12 @@ from ratherthan_dashboard.work.pairing import (
     MODE,
     MODELS,
     OTHER,
+    ComparedPair,
     ComparisonSide,
-    Pairing,
     SecondModel,
     row_part,
 )
-from ratherthan_dashboard.work.question import Question, follow
+from ratherthan_dashboard.work.question import PageQuestion, follow
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
@@ -28,7 +28,9 @@ def wants_models() -> bool:
     return current_session().parameters().get(MODE) == MODELS
 
 
-def current_pairing(asked: Question, loaded: TableAndModel, second: SecondModel | None) -> Pairing:
+def current_pairing(
+    asked: PageQuestion, loaded: TableAndModel, second: SecondModel | None
+) -> ComparedPair:
     """Read the second row from the URL.
 
     Without one, a second model gets the first's row, and a single model the nearest row with
@@ -44,24 +46,24 @@ def current_pairing(asked: Question, loaded: TableAndModel, second: SecondModel 
     }:
         try:
             linked = follow(link, start, other_loaded.explainer)
-            return Pairing(this, ComparisonSide(linked, other_loaded), of_models)
+            return ComparedPair(this, ComparisonSide(linked, other_loaded), of_models)
         except RatherThanError as error:
             address.warn_of_link(error)
     if of_models:
         same = replace(start, edits=other_loaded.edits(asked.row, asked.edits, {}))
-        return Pairing(this, ComparisonSide(same, other_loaded), of_models, one_row=True)
+        return ComparedPair(this, ComparisonSide(same, other_loaded), of_models, one_row=True)
     numbers = (neighbour.number for neighbour in this.nearest())
-    return Pairing(
+    return ComparedPair(
         this, ComparisonSide(start.about(next(numbers, (asked.row + 1) % len(loaded))), loaded)
     )
 
 
-def ask_other(asked: Question, other: Question | None) -> None:
+def ask_other(asked: PageQuestion, other: PageQuestion | None) -> None:
     """Make this the second row from the next run on. None leaves the choice to the page."""
     link = {OTHER + key: value for key, value in other.link().items()} if other else {}
     address.ask(asked, dict.fromkeys(row_part(current_session().parameters())) | row_part(link))
 
 
-def ask_about_models(asked: Question, wanted: bool) -> None:
+def ask_about_models(asked: PageQuestion, wanted: bool) -> None:
     """Switch between two rows and two models, keeping only the first side."""
     address.ask(asked, dict.fromkeys(current_session().parameters()) | mode(wanted))

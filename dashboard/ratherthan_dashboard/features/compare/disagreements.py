@@ -14,7 +14,7 @@ from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
-from ratherthan_dashboard.work.pairing import Pairing, row_part
+from ratherthan_dashboard.work.pairing import ComparedPair, row_part
 from ratherthan_dashboard.work.table_and_model import SUGGESTIONS
 
 TITLE = "On which rows do they disagree?"
@@ -22,7 +22,7 @@ TITLE = "On which rows do they disagree?"
 UNASKED_ROWS = 100_000
 
 
-def show(pairing: Pairing, suggested: DeltaGenerator) -> None:
+def show(pairing: ComparedPair, suggested: DeltaGenerator) -> None:
     """Draw the card, and put the next few rows among the `suggested`."""
     rows = text.count(len(pairing.this.loaded), "row")
     with st.container(key="card_disagreements"):
@@ -47,7 +47,7 @@ def show(pairing: Pairing, suggested: DeltaGenerator) -> None:
 
 
 @st.fragment(key="disagreements")
-def _listing(pairing: Pairing, found: pd.DataFrame) -> None:
+def _listing(pairing: ComparedPair, found: pd.DataFrame) -> None:
     verdicts = list(zip(pairing.names, (found["fact"], found["surrogate"]), strict=True))
     height = 38 + 35 * min(len(found), 8)
     number = row_picker.choose(pairing.this.loaded, found.index, "disagreements", verdicts, height)
@@ -57,7 +57,7 @@ def _listing(pairing: Pairing, found: pd.DataFrame) -> None:
         st.rerun()
 
 
-def _suggest(pairing: Pairing, found: pd.DataFrame) -> None:
+def _suggest(pairing: ComparedPair, found: pd.DataFrame) -> None:
     """Offer the disagreements around the row, so that clicking the last walks through them all."""
     asked = pairing.this.question
     first = max(min(int(found.index.searchsorted(asked.row)) - 1, len(found) - SUGGESTIONS), 0)
@@ -68,20 +68,20 @@ def _suggest(pairing: Pairing, found: pd.DataFrame) -> None:
         controls.pill(name, "", f"disagreement_{index}", chosen, opened)
 
 
-def _open(pairing: Pairing, number: int) -> None:
+def _open(pairing: ComparedPair, number: int) -> None:
     address.ask(
         pairing.this.question.about(number), dict.fromkeys(row_part(current_session().parameters()))
     )
 
 
-def _is_wanted(pairing: Pairing) -> bool:
+def _is_wanted(pairing: ComparedPair) -> bool:
     is_small = len(pairing.this.loaded) <= UNASKED_ROWS
     return is_small or current_session().scanned_models == _models(pairing)
 
 
-def _want(pairing: Pairing) -> None:
+def _want(pairing: ComparedPair) -> None:
     current_session().scanned_models = _models(pairing)
 
 
-def _models(pairing: Pairing) -> list[object]:
+def _models(pairing: ComparedPair) -> list[object]:
     return [(p.question.model, p.question.threshold) for p in (pairing.this, pairing.other)]

@@ -13,13 +13,13 @@ from ratherthan_dashboard.session import address, loading
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import MODEL, THRESHOLD, SecondModel
-from ratherthan_dashboard.work.question import OWN, Question, models_of, opening, threshold_in
+from ratherthan_dashboard.work.question import OWN, PageQuestion, models_of, opening, threshold_in
 
 TITLE = "Second model"
 NOT_HERE = "Its second model is not loaded in this tab. Load or train the same one to open it."
 
 
-def current(asked: Question) -> SecondModel | None:
+def current(asked: PageQuestion) -> SecondModel | None:
     """Prepare the URL's second model, or the last one. None if the visitor has yet to give one."""
     if asked.example == OWN:
         _refresh_own(asked)
@@ -30,7 +30,7 @@ def current(asked: Question) -> SecondModel | None:
         return _linked(asked, {})
 
 
-def control(asked: Question, second: SecondModel | None) -> None:
+def control(asked: PageQuestion, second: SecondModel | None) -> None:
     """Draw the second model and its cut-off, in the bar that `header.source` returns."""
     if second is None:
         return
@@ -76,7 +76,7 @@ def _loader() -> None:
     mapping_card.show(uploads)
 
 
-def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
+def _linked(asked: PageQuestion, link: dict[str, str]) -> SecondModel | None:
     """Prepare the second model that a link names; for an example, any other if it names none."""
     if asked.example == OWN:
         uploads = current_session().uploads.second()
@@ -97,11 +97,11 @@ def _linked(asked: Question, link: dict[str, str]) -> SecondModel | None:
     return SecondModel(key, loaded)
 
 
-def _others(asked: Question) -> dict[str, str]:
+def _others(asked: PageQuestion) -> dict[str, str]:
     return {key: title for key, title in models_of(asked.example).items() if key != asked.model}
 
 
-def _refresh_own(asked: Question) -> None:
+def _refresh_own(asked: PageQuestion) -> None:
     """Prepare what the visitor loaded or trained, and point the URL at it if it is new."""
     uploads = current_session().uploads.second()
     before = uploads.name

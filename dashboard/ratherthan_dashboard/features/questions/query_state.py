@@ -19,7 +19,7 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.work import queries
 from ratherthan_dashboard.work.queries import Query
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
@@ -27,7 +27,7 @@ from ratherthan_dashboard.work.table_and_model import TableAndModel
 class AnsweredQuery:
     """A query about a row, with its result, or else the reason why it was refused."""
 
-    question: Question
+    question: PageQuestion
     loaded: TableAndModel
     query: Query
     fact: Any
@@ -61,7 +61,7 @@ class AnsweredQuery:
         address.ask(self.question, query.link())
 
 
-def open_query(question: Question, loaded: TableAndModel) -> AnsweredQuery:
+def open_query(question: PageQuestion, loaded: TableAndModel) -> AnsweredQuery:
     """Answer the URL's query. A foil that the model already gives is dropped.
 
     Raises

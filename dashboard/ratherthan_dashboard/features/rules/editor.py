@@ -8,14 +8,14 @@ from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import RefusalPlace, RulesView
 from ratherthan_dashboard.work import rule_edits
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
 class RulesEditor:
     """Changes the rules in force. Edits that arrive in one run build on one another."""
 
-    def __init__(self, question: Question, loaded: TableAndModel) -> None:
+    def __init__(self, question: PageQuestion, loaded: TableAndModel) -> None:
         self.question, self.loaded = question, loaded
         self.view = current_session().rules_views.setdefault(question.table_key, RulesView())
 

@@ -7,13 +7,12 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import Rules
-from ratherthan.language import quote_name
+from ratherthan.language import COMPARISON_WORDS, quote_name
 from ratherthan.tables import Categories
 from ratherthan.wording import value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.rendering.rule_words import SIGNS
 from ratherthan_dashboard.ui import controls, value_fields
 from ratherthan_dashboard.work import rule_edits
 from ratherthan_dashboard.work.rule_edits import FORMULAS, ColumnTest
@@ -97,8 +96,8 @@ def _test(editor: RulesEditor, index: int) -> None:
         tests[index] = tests[index]._replace(**changed)
 
     is_ordered = editor.loaded.explainer.is_ordered(test.column)
-    usable = SIGNS if is_ordered else ("==", "!=", test.sign)
-    signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
+    usable = COMPARISON_WORDS if is_ordered else ("==", "!=", test.sign)
+    signs = {sign: words for sign, words in COMPARISON_WORDS.items() if sign in usable}
     with st.container(key=f"test_line_{index}"):
         start = partial(_start, editor, index)
         _pick("Column", f"test_column_{index}", _choosable(editor), test.column, start)

@@ -12,7 +12,7 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.data.choices import Auto
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import MODEL
-from ratherthan_dashboard.work.question import OWN, Question, follow, opening, threshold_in
+from ratherthan_dashboard.work.question import OWN, PageQuestion, follow, opening, threshold_in
 from ratherthan_dashboard.work.saved_file import FileSettings, Link, Named, SavedTableWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
@@ -23,7 +23,7 @@ ROLES = ("target", "id_column")
 class CheckedWork:
     """Saved work that was checked on a copy of the uploads, and has changed nothing yet."""
 
-    question: Question
+    question: PageQuestion
     uploads: UploadState
     pages: dict[str, Link]
     known: tuple[str, ...]
@@ -79,7 +79,7 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     link, rules, uploads = saved.question, Rules.from_toml(saved.rules), current_session().uploads
     if link.get("example") == OWN:
         uploads = _set_up(uploads, saved, rules)
-        start = Question(OWN, uploads.name, 0)
+        start = PageQuestion(OWN, uploads.name, 0)
     else:
         start = opening(link.get("example", ""), link.get("model"))
     start = replace(start, threshold=threshold_in(link)).under(rules)
@@ -149,14 +149,14 @@ def _is_of_two(link: Link) -> bool:
     return link.get("compare") == "models" or link.get("models") == "2"
 
 
-def _second_key(question: Question, pages: Mapping[str, Link]) -> str:
+def _second_key(question: PageQuestion, pages: Mapping[str, Link]) -> str:
     """Name an example's second model, which a link leaves out until it is changed."""
     linked = (link[MODEL] for link in pages.values() if MODEL in link and _is_of_two(link))
     return next(linked, current_session().second_models.get(question.example, question.model))
 
 
 def _second(
-    question: Question, uploads: UploadState, pages: Mapping[str, Link]
+    question: PageQuestion, uploads: UploadState, pages: Mapping[str, Link]
 ) -> TableAndModel | None:
     """Return the second model, if some page asks about two and it is here."""
     if not any(map(_is_of_two, pages.values())):

@@ -16,7 +16,7 @@ from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.reports import Report, tables
 from ratherthan_dashboard.reports.audit import scope_of
-from ratherthan_dashboard.sections.section import Table
+from ratherthan_dashboard.sections.section import TextTable
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.audits import Audit
@@ -130,4 +130,4 @@ def _with_edits(report: Report, sides: Sequence[ComparisonSide]) -> Report:
             if column in labels
         ]:
             lines.append((f"Edits to {side.loaded.row_name(side.question.row)}", "; ".join(edits)))
-    return replace(report, record=[Table((), lines), *report.record])
+    return replace(report, record=[TextTable((), lines), *report.record])

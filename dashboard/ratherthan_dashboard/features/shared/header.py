@@ -16,15 +16,15 @@ from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.answers import AnsweredQuestion
-from ratherthan_dashboard.work.question import LONG_BUDGET, OWN, Question
+from ratherthan_dashboard.work.question import LONG_BUDGET, OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
-Ask = Callable[[Question], None]
+Ask = Callable[[PageQuestion], None]
 
 
 def source(
-    asked: Question,
+    asked: PageQuestion,
     loaded: TableAndModel,
     method: Method | None = None,
     kept: Mapping[str, str | None] | None = None,
@@ -68,7 +68,7 @@ def line() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question")
 
 
-def unanswered(asked: Question, loaded: TableAndModel) -> None:
+def unanswered(asked: PageQuestion, loaded: TableAndModel) -> None:
     """Draw the way to another row, when this one has no answer."""
     with line():
         words("No answer for")
@@ -95,7 +95,7 @@ def question(case: AnsweredQuestion) -> None:
     edits(asked, case.loaded)
 
 
-def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
+def foil(asked: PageQuestion, foils: Sequence[Any], chosen: Any) -> None:
     """Draw the choice among several foils, wide enough to read the chosen one."""
     titles = {None: "anything else"} | {label: str(label) for label in foils}
     controls.choose(
@@ -111,7 +111,7 @@ def foil(asked: Question, foils: Sequence[Any], chosen: Any) -> None:
 
 
 def row(
-    asked: Question,
+    asked: PageQuestion,
     loaded: TableAndModel,
     key: str = "row",
     ask: Ask = address.ask,
@@ -135,7 +135,7 @@ def row(
     )
 
 
-def steps(asked: Question, loaded: TableAndModel) -> None:
+def steps(asked: PageQuestion, loaded: TableAndModel) -> None:
     """Draw the buttons to the rows before and after this one."""
 
     def move(step: int) -> None:
@@ -155,7 +155,7 @@ def steps(asked: Question, loaded: TableAndModel) -> None:
 
 
 def edits(
-    asked: Question, loaded: TableAndModel, key: str = "unedit", ask: Ask = address.ask
+    asked: PageQuestion, loaded: TableAndModel, key: str = "unedit", ask: Ask = address.ask
 ) -> None:
     """Draw how the row was edited, if it was, and the way back."""
     if not asked.edits:
@@ -174,7 +174,7 @@ def edits(
         )
 
 
-def search_longer(asked: Question) -> None:
+def search_longer(asked: PageQuestion) -> None:
     """Offer the long budget, unless the question has had it."""
     if current_session().budget(asked) < LONG_BUDGET:
         controls.search_longer("longer", partial(address.search_longer, asked))
@@ -185,7 +185,7 @@ def words(escaped: str) -> None:
     st.html(f'<div class="rt-question">{escaped}</div>', width="content")
 
 
-def _change(asked: Question, **changes: Any) -> None:
+def _change(asked: PageQuestion, **changes: Any) -> None:
     address.ask(replace(current_session().latest(asked), **changes))
 
 

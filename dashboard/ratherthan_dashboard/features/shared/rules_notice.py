@@ -10,12 +10,12 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.session import address
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 
 MOST_WAYS = 5
 
 
-def show(asked: Question, ways: Iterable[Sequence[Rule]]) -> None:
+def show(asked: PageQuestion, ways: Iterable[Sequence[Rule]]) -> None:
     """Offer each set of rules whose removal would let the question be answered."""
     if not (offered := list(dict.fromkeys(map(tuple, filter(None, ways))))):
         return
@@ -38,5 +38,5 @@ def show(asked: Question, ways: Iterable[Sequence[Rule]]) -> None:
         )
 
 
-def _drop(asked: Question, way: Sequence[Rule]) -> None:
+def _drop(asked: PageQuestion, way: Sequence[Rule]) -> None:
     address.ask(asked.under(asked.rules.without(*way)))

@@ -17,7 +17,7 @@ from ratherthan_dashboard.session.views import AnswerView
 from ratherthan_dashboard.ui import components, controls, tab, value_fields
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.focus import best_few
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 FIRST_FIELDS = 12
@@ -74,7 +74,7 @@ def show(case: AnsweredQuestion) -> None:
 
 
 def verdict(
-    asked: Question, loaded: TableAndModel, draft: Mapping[str, Any], outcomes: markup.Outcomes
+    asked: PageQuestion, loaded: TableAndModel, draft: Mapping[str, Any], outcomes: markup.Outcomes
 ) -> bool:
     """Draw the verdict on a draft of the question's row, and say whether the model gave one."""
     links = loaded.explainer.rules.links
@@ -96,7 +96,7 @@ def verdict(
 
 
 def fields(
-    asked: Question, loaded: TableAndModel, draft: dict[str, Any], shown: Iterable[str]
+    asked: PageQuestion, loaded: TableAndModel, draft: dict[str, Any], shown: Iterable[str]
 ) -> None:
     """Draw a field for each column shown. `draft` holds what differs from the question's row."""
     columns = {column.name: column for column in loaded.explainer.columns.values()}

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from ratherthan import CausalModel, QuestionError, RatherThanError
-from ratherthan.causal import CausalAnswer, ClaimCheck, Responsibility
+from ratherthan.causal import CausalAnswer, CausalResponsibility, ClaimCheck
 from ratherthan_dashboard.work.causal import inquiry, sheet
 from ratherthan_dashboard.work.causal.inquiry import Inquiry, InquirySide
 from ratherthan_dashboard.work.question import LONG_BUDGET
@@ -33,8 +33,8 @@ class Draft:
     """The editor's table as it was handed over (`base`), and as it now stands."""
 
     key: str
-    base: list[sheet.Row]
-    rows: list[sheet.Row]
+    base: list[sheet.VariableRow]
+    rows: list[sheet.VariableRow]
     problem: sheet.Problem | None = None
 
 
@@ -42,7 +42,7 @@ class Draft:
 class CausalView:
     """How one answer is being looked at. `choice` is a finding's index, or a bar."""
 
-    choice: int | Responsibility = 0
+    choice: int | CausalResponsibility = 0
     tested: str | None = None
     more_answers: int = 0
     more_bars: int = 0
@@ -147,7 +147,7 @@ class CausalWork:
             lambda: inquiry.answer(asked, models.__getitem__, budget),
         )
 
-    def responsibility(self) -> CausalAnswer[Responsibility]:
+    def responsibility(self) -> CausalAnswer[CausalResponsibility]:
         """Return each variable's degree of responsibility for the question's fact."""
         model, budget = self.model(), self.budget
         context, fact = self.asked.here.context, self.asked.here.statement.text()
@@ -213,7 +213,7 @@ class CausalWork:
         self.own[key] = OwnCausalModel(title, model, Inquiry(InquirySide(key)))
         return key
 
-    def _new_draft(self, rows: list[sheet.Row], problem: sheet.Problem | None) -> Draft:
+    def _new_draft(self, rows: list[sheet.VariableRow], problem: sheet.Problem | None) -> Draft:
         self.drafts_made += 1
         return Draft(f"sheet_{self.drafts_made}", rows, rows, problem)
 

@@ -13,7 +13,7 @@ _ITEM = re.compile(r'\s*("(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^,]*)\s*(?:,|$)')
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 
 
-class Row(NamedTuple):
+class VariableRow(NamedTuple):
     """One variable, as the text of its cells."""
 
     name: str = ""
@@ -29,10 +29,10 @@ class Problem(NamedTuple):
     words: str
 
 
-def rows_of(model: CausalModel) -> list[Row]:
+def rows_of(model: CausalModel) -> list[VariableRow]:
     """Write each of a model's variables as a row."""
     return [
-        Row(
+        VariableRow(
             name,
             "" if each.label == name else each.label,
             values_text(each.values),
@@ -42,20 +42,20 @@ def rows_of(model: CausalModel) -> list[Row]:
     ]
 
 
-def edited(rows: Sequence[Row], edits: Mapping[str, Any]) -> list[Row]:
+def edited(rows: Sequence[VariableRow], edits: Mapping[str, Any]) -> list[VariableRow]:
     """Apply what a `st.data_editor` reports."""
 
-    def changed(row: Row, cells: Mapping[str, str | None]) -> Row:
+    def changed(row: VariableRow, cells: Mapping[str, str | None]) -> VariableRow:
         return row._replace(
-            **{key: (cells[key] or "").strip() for key in Row._fields if key in cells}
+            **{key: (cells[key] or "").strip() for key in VariableRow._fields if key in cells}
         )
 
     cells, deleted = edits.get("edited_rows", {}), set(edits.get("deleted_rows", ()))
     kept = [changed(row, cells.get(at, {})) for at, row in enumerate(rows) if at not in deleted]
-    return kept + [changed(Row(), added) for added in edits.get("added_rows", ())]
+    return kept + [changed(VariableRow(), added) for added in edits.get("added_rows", ())]
 
 
-def model_of(rows: Sequence[Row]) -> CausalModel | Problem:
+def model_of(rows: Sequence[VariableRow]) -> CausalModel | Problem:
     """Read the rows as a model, skipping empty ones, or say why they are none."""
     variables: dict[str, dict[str, Any]] = {}
     numbers: dict[str | None, int] = {}

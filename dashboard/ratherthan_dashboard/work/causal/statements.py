@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, Self
 
 from ratherthan import CausalModel, language
 from ratherthan.causal import Structure, Variable, variable_value_text
+from ratherthan.language import COMPARISON_WORDS
 from ratherthan.wording import column_name, is_number, value_text
 
 World = Mapping[str, Any]
 
-SIGNS = {"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"}
+SIGNS: dict[str, str] = {sign: COMPARISON_WORDS[sign] for sign in ("==", "!=", ">=", "<=")}
 
 
 class VariableTest(NamedTuple):

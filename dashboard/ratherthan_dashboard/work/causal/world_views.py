@@ -9,17 +9,17 @@ from ratherthan.causal import (
     BifactualAnswer,
     CausalAnswer,
     CausalContrast,
+    CausalResponsibility,
     Cause,
     Difference,
     ExplanationAnswer,
     Flip,
-    Responsibility,
     Situation,
     Structure,
 )
 from ratherthan.language import Expression
 
-Item = Cause | CausalContrast | Difference | Responsibility
+Item = Cause | CausalContrast | Difference | CausalResponsibility
 
 CAUSE, OTHER, KNOWN, EQUATION = "cause", "cause there", "known", "equation differs"
 CHANGED, HELD, FOLLOWS = "changed", "held", "follows"
@@ -57,7 +57,7 @@ def worlds_to_show(
     elif item and item.witness:
         known = answer.known if isinstance(answer, ExplanationAnswer) else ()
         cited = item.causal if isinstance(item, CausalContrast) else item.names
-        if isinstance(item, Responsibility):
+        if isinstance(item, CausalResponsibility):
             cited = tuple(item.witness.actual)
         return _supposing("What happened", item.witness, mine, cited, known)
     if question.other is None:

@@ -21,7 +21,7 @@ from ratherthan_dashboard.work.data.choices import (
     UploadChoices,
 )
 from ratherthan_dashboard.work.data.reading import PREVIEW_ROWS, TablePreview
-from ratherthan_dashboard.work.question import OWN, Question
+from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # "load" and "mapping" are a file or a training that was refused, and so changed nothing.
@@ -68,9 +68,9 @@ class UploadState:
         """Whether something was chosen since the last `refresh`."""
         return self._refreshed != (self.setup, self.threshold)
 
-    def first_question(self) -> Question:
+    def first_question(self) -> PageQuestion:
         """Return the question about the table's first row, at the cut-off and rules in use."""
-        first = Question(OWN, self.name, 0)
+        first = PageQuestion(OWN, self.name, 0)
         if self.loaded is None:
             return first
         return replace(first, threshold=self.loaded.threshold).under(self.loaded.rules)

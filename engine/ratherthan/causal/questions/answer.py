@@ -29,7 +29,7 @@ _EMPTY_HEADLINES = {
 }
 
 
-class Finding(Protocol):
+class CausalFinding(Protocol):
     """One item of an answer, such as a cause. `str` gives it as a sentence."""
 
     @property
@@ -46,7 +46,7 @@ class Finding(Protocol):
         """Return the finding in JSON's own types."""
 
 
-Item = TypeVar("Item", bound=Finding, covariant=True)
+Item = TypeVar("Item", bound=CausalFinding, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -131,7 +131,7 @@ class CausalAnswer(Generic[Item]):
         reach = f", and none of {ruled_out} is missing" if self.proved_to else ""
         return f"{start} Each answer is proved{reach}, but there may be others."
 
-    def sentence(self, item: Finding) -> str:
+    def sentence(self, item: CausalFinding) -> str:
         """Word one finding, followed by what its witness shows."""
         return item.sentence(self.question)
 

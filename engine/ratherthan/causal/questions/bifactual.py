@@ -14,7 +14,7 @@ from ratherthan.causal import phrases
 from ratherthan.causal.budget import check_time, partial_deadline
 from ratherthan.causal.questions.answer import CausalAnswer, attributes_dict, status_of
 from ratherthan.causal.questions.causes import Cause, causes_of
-from ratherthan.causal.questions.question import CausalQuestion, Side, false_premise, sides
+from ratherthan.causal.questions.question import CausalQuestion, CausalSide, false_premise, sides
 from ratherthan.causal.solvers.equations import differs, real_ancestors_among
 from ratherthan.causal.solvers.witnesses import Flip
 from ratherthan.causal.structure import World
@@ -172,7 +172,7 @@ def _paired(
                 yield cited, (witness, theirs[other])
 
 
-def _changed_equations(side: Side, other_side: Side, ends_at: float) -> tuple[str, ...]:
+def _changed_equations(side: CausalSide, other_side: CausalSide, ends_at: float) -> tuple[str, ...]:
     """Return the equations behind a side's statement that the other model does not share."""
     model, other = side.situation.model, other_side.situation.model
     if model is other:

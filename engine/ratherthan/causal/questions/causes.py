@@ -20,8 +20,8 @@ from ratherthan.causal.questions.answer import (
 )
 from ratherthan.causal.questions.question import (
     CausalQuestion,
+    CausalSide,
     CausalStatus,
-    Side,
     false_premise,
     sides,
 )
@@ -123,7 +123,7 @@ def actual_causes(
 
 
 def causes_of(
-    question: CausalQuestion, side: Side, ends_at: float, among: Among, limit: int | None
+    question: CausalQuestion, side: CausalSide, ends_at: float, among: Among, limit: int | None
 ) -> CausalAnswer[Cause]:
     """Find the minimal sets that reach one side's target, each with a witness."""
     search = MinimalSetSearch(side.situation, side.target, side.fixed, ends_at, among)

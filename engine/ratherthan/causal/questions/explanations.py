@@ -18,7 +18,7 @@ from ratherthan.causal.circuits.sums import ValueWires
 from ratherthan.causal.questions.answer import MOST_SHOWN, CausalAnswer, attributes_dict, status_of
 from ratherthan.causal.questions.bifactual import Difference
 from ratherthan.causal.questions.causes import CausalContrast, Cause
-from ratherthan.causal.questions.question import CausalStatus, Side, false_premise, sides
+from ratherthan.causal.questions.question import CausalSide, CausalStatus, false_premise, sides
 from ratherthan.causal.solvers.equations import forcing_sets, real_ancestors_among
 from ratherthan.causal.structure import World
 from ratherthan.causal.trimming import trim
@@ -122,7 +122,11 @@ def explain(
 
 
 def _uncertain(
-    side: Side, knows: Expression | None, unknown: Collection[str], cited: set[str], ends_at: float
+    side: CausalSide,
+    knows: Expression | None,
+    unknown: Collection[str],
+    cited: set[str],
+    ends_at: float,
 ) -> Iterator[str]:
     """Yield the cited variables that have another value in some world that the listener allows."""
     model, actual = side.situation.model, side.situation.world
@@ -148,7 +152,7 @@ def _uncertain(
     yield from ever_true(circuit, ends_at)
 
 
-def _rules(side: Side, unknown: Collection[str], ends_at: float) -> Iterator[CausalRule]:
+def _rules(side: CausalSide, unknown: Collection[str], ends_at: float) -> Iterator[CausalRule]:
     """Yield what forces the value of each unknown equation that bears on the statement."""
     situation = side.situation
     for name in real_ancestors_among(

@@ -41,7 +41,7 @@ class CausalQuestion:
         return f"Why is it that {fact}?"
 
 
-class Side(NamedTuple):
+class CausalSide(NamedTuple):
     """What a question asks of one situation.
 
     `statement` is to be explained, `target` reached instead, and the `fixed` variables never cited.
@@ -96,19 +96,22 @@ def in_words(formula: Expression, situation: Situation) -> str:
     return phrases.statement(formula, situation.model.labels)
 
 
-def sides(question: CausalQuestion) -> list[Side]:
+def sides(question: CausalQuestion) -> list[CausalSide]:
     """Return the question's one or two sides, with statements rewritten to exclude each other."""
     here, there = question.situation, question.other
     fact, foil, surrogate = question.fact, question.foil, question.surrogate
     stated = [each for each in (fact, foil, surrogate) if each]
     fixed = frozenset(name for each in stated for name in language.names(each))
     if foil:
-        return [Side(here, _without(fact, foil), _without(foil, fact), fixed)]
+        return [CausalSide(here, _without(fact, foil), _without(foil, fact), fixed)]
     if not there or not surrogate:
-        return [Side(here, fact, _not(fact), fixed)]
+        return [CausalSide(here, fact, _not(fact), fixed)]
     if _is_false(fact, there) and _is_false(surrogate, here):
         fact, surrogate = _without(fact, surrogate), _without(surrogate, fact)
-    return [Side(here, fact, _not(fact), fixed), Side(there, surrogate, _not(surrogate), fixed)]
+    return [
+        CausalSide(here, fact, _not(fact), fixed),
+        CausalSide(there, surrogate, _not(surrogate), fixed),
+    ]
 
 
 def _is_false(statement: Expression, situation: Situation) -> bool:

@@ -17,7 +17,7 @@ from ratherthan.causal.questions.answer import (
     status_of,
     witness_sentence,
 )
-from ratherthan.causal.questions.question import CausalQuestion, Side, false_premise, sides
+from ratherthan.causal.questions.question import CausalQuestion, CausalSide, false_premise, sides
 from ratherthan.causal.solvers.minimal_sets import MinimalSetSearch
 from ratherthan.causal.solvers.witnesses import Flip
 from ratherthan.causal.structure import World
@@ -25,7 +25,7 @@ from ratherthan.search.deadline import OutOfTimeError
 
 
 @dataclass(frozen=True, slots=True)
-class Responsibility:
+class CausalResponsibility:
     """Halpern's degree of responsibility, as `witness` shows it, and the most that it could be."""
 
     variable: str
@@ -57,7 +57,7 @@ class Responsibility:
         return f"That {event} has responsibility {span}{self.at_most}."
 
 
-def responsibility(question: CausalQuestion, ends_at: float) -> CausalAnswer[Responsibility]:
+def responsibility(question: CausalQuestion, ends_at: float) -> CausalAnswer[CausalResponsibility]:
     """Find, for each variable, the smallest witness of a cause that contains it."""
     if premise := false_premise(question):
         return CausalAnswer(question=question, status=premise.status)
@@ -91,7 +91,9 @@ def responsibility(question: CausalQuestion, ends_at: float) -> CausalAnswer[Res
     )
 
 
-def _scores(side: Side, search: MinimalSetSearch, best: dict[str, Flip]) -> list[Responsibility]:
+def _scores(
+    side: CausalSide, search: MinimalSetSearch, best: dict[str, Flip]
+) -> list[CausalResponsibility]:
     """Turn the best witnesses into degrees, greatest first, each with its upper bound."""
     world, labels = side.situation.world, side.situation.model.labels
     candidates, scores = set(search.candidates), []
@@ -105,5 +107,5 @@ def _scores(side: Side, search: MinimalSetSearch, best: dict[str, Flip]) -> list
         else:
             degree = zero
             most = unexcluded if name in candidates and not search.complete else zero
-        scores.append(Responsibility(name, labels[name], world[name], degree, most, witness))
+        scores.append(CausalResponsibility(name, labels[name], world[name], degree, most, witness))
     return scores

@@ -22,7 +22,7 @@ MOST_VALUES = 250
 MOST_COMBINATIONS = 1_000_000
 
 
-class Options:
+class ProgramOptions:
     """One axis for each column. `thinned` lists those whose options may miss a counterfactual."""
 
     def __init__(self, model: LoadedModel, row: Row) -> None:

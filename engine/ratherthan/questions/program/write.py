@@ -10,7 +10,7 @@ from ratherthan.arrays import Ints
 from ratherthan.errors import QuestionError
 from ratherthan.questions.program.axes import Axis, comment, is_numbered, terms
 from ratherthan.questions.program.classifier import MOST_LEAVES, Points
-from ratherthan.questions.program.options import Options
+from ratherthan.questions.program.options import ProgramOptions
 from ratherthan.questions.program.program import Program
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.tables.columns import KEEP, plain, runs_of
@@ -53,7 +53,7 @@ def write_program(context: QueryContext) -> Program:
         raise QuestionError(f"This row itself breaks {rules_text(scope.broken)}.")
     if scope.false_premise:
         raise QuestionError(f"The model already says {scope.fact!r} for this row.")
-    options = Options(loaded, context.row)
+    options = ProgramOptions(loaded, context.row)
     axes = options.axes
     classes, points, external = loaded.classifier.classes or [], _checked(context, options), {}
     if points is not None:
@@ -96,7 +96,7 @@ def write_program(context: QueryContext) -> Program:
     return Program("\n".join(lines) + "\n", tuple(options.thinned), values, meanings, external)
 
 
-def _checked(context: QueryContext, options: Options) -> Points | None:
+def _checked(context: QueryContext, options: ProgramOptions) -> Points | None:
     """Return the model in whole numbers, unless rounding makes it differ from the model itself."""
     positions = [axis.positions for axis in options.axes]
     parts = context.model.searcher.score_parts(context.row, positions, MOST_LEAVES)
@@ -108,12 +108,12 @@ def _checked(context: QueryContext, options: Options) -> Points | None:
     return points if ours == _labels(context, options, picks) else None
 
 
-def _labels(context: QueryContext, options: Options, picks: Ints) -> list[Any]:
+def _labels(context: QueryContext, options: ProgramOptions, picks: Ints) -> list[Any]:
     frame = options.rules.frame(options.points(picks))
     return list(map(plain, context.model.classifier.labels(frame)))
 
 
-def _count_for_external(options: Options) -> int:
+def _count_for_external(options: ProgramOptions) -> int:
     count = math.prod(len(options.axes[index].positions) for index in options.free)
     if count > MOST_EXTERNAL_VERSIONS:
         raise QuestionError(
@@ -134,7 +134,7 @@ def _call(axes: Sequence[Axis]) -> list[str]:
     ]
 
 
-def _header(context: QueryContext, options: Options, *, is_external: bool) -> Iterator[str]:
+def _header(context: QueryContext, options: ProgramOptions, *, is_external: bool) -> Iterator[str]:
     fact, foil = context.scope.fact, context.scope.foil
     yield comment(f"Why {fact} rather than {'anything else' if foil is None else foil}?")
     yield "% Each answer set is one counterfactual. Written by ratherthan, for clingo."
@@ -154,7 +154,7 @@ def _header(context: QueryContext, options: Options, *, is_external: bool) -> It
         )
 
 
-def _row(context: QueryContext, options: Options) -> Iterator[str]:
+def _row(context: QueryContext, options: ProgramOptions) -> Iterator[str]:
     limiting = context.model.rules.limiting
     for index, axis in enumerate(options.axes):
         column, own = axis.column, context.row.values[index]

@@ -7,7 +7,7 @@ import numpy as np
 from ratherthan.arrays import Bools, Ints
 from ratherthan.errors import QuestionError
 from ratherthan.language import Apply, Expression, Literal, Lookup, names, parse
-from ratherthan.language.bounds import ANYTHING, Bounds, evaluate_bounds, truth
+from ratherthan.language.bounds import ANYTHING, ValueBounds, evaluate_bounds, truth
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.reader import N_CHANGES
 from ratherthan.rules.row import RowRules
@@ -56,7 +56,7 @@ def narrow(rules: RowRules) -> tuple[int, ...]:
     book = rules.book
     unknown: dict[Any, Any] = {**rules.unchanged, N_CHANGES: ANYTHING}
     for name in rules.own:
-        unknown |= {name: ANYTHING, Lookup("changed", name): Bounds(np.False_, np.True_)}
+        unknown |= {name: ANYTHING, Lookup("changed", name): ValueBounds(np.False_, np.True_)}
 
     def may_do(name: str, value: Any, changed: bool, count: int) -> Bools:
         values, may = (

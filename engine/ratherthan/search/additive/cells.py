@@ -5,18 +5,18 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.search.additive import bisection
 from ratherthan.search.additive.search import AdditiveSearch
-from ratherthan.search.cheapest.cells import Cells, Layout, Span, blend
+from ratherthan.search.cheapest.cells import CellLayout, ModelCells, Span, blend
 from ratherthan.search.cheapest.structures import Model
 from ratherthan.tables.columns import KEEP
 
 
-class AdditiveCells(Cells[AdditiveSearch]):
+class AdditiveCells(ModelCells[AdditiveSearch]):
     """A cell is a stretch of one effort, on which every margin is monotone.
 
     The row's own values have a last cell to themselves.
     """
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> CellLayout:
         search = self.search
         sums, steps = search.sums, search.steps
         edges = np.split(steps.positions, steps.first[1:-1])
@@ -32,7 +32,7 @@ class AdditiveCells(Cells[AdditiveSearch]):
         counts = np.array([len(each) - 1 for each in bounds])
         first, added = np.cumsum(counts + 1) - counts - 1, np.zeros((len(sums.start), 0), np.int64)
         model = Model(sums.winners, sums.losers, sums.start, added, first, counts)
-        return Layout(model, bounds, counts, sums.need_all)
+        return CellLayout(model, bounds, counts, sums.need_all)
 
     def _added(self, index: int, span: Span, low: int, high: int) -> Ints:
         # In a cell every margin is monotone, so its ends bound the gains.

@@ -47,7 +47,7 @@ class Priced(NamedTuple):
     added: Ints
 
 
-class Layout(NamedTuple):
+class CellLayout(NamedTuple):
     """A model in cells. A column's `bounds` hold each cell's first position, and then its size."""
 
     model: Model
@@ -56,7 +56,7 @@ class Layout(NamedTuple):
     need_all: bool  # whether a hit wins every margin, or any one
 
 
-class Cells(ABC, Generic[S]):
+class ModelCells(ABC, Generic[S]):
     """One row's model as cells: stretches of a column that the kernels choose among."""
 
     def __init__(self, search: S, efforts: Efforts) -> None:
@@ -110,7 +110,7 @@ class Cells(ABC, Generic[S]):
         return range(span.low, span.high + 1)
 
     @abstractmethod
-    def _layout(self) -> Layout: ...
+    def _layout(self) -> CellLayout: ...
 
     def _added(self, index: int, span: Span, low: int, high: int) -> Ints:
         """Bound what each of a column's cells from `low` to `high` adds to each blended margin."""

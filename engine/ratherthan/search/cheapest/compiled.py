@@ -17,7 +17,7 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.rules.row import RowRules
-from ratherthan.search.cheapest.cells import Cells, Span
+from ratherthan.search.cheapest.cells import ModelCells, Span
 from ratherthan.search.cheapest.search import CheapestSearch
 from ratherthan.search.constrained.parts import Part, Parts
 from ratherthan.search.constrained.search import constrained
@@ -44,7 +44,7 @@ class CompiledCheapestSearch(CheapestSearch):
     """Proves the cheapest change by branch and bound over a model's cells."""
 
     def __init__(
-        self, cells: Cells[Any], table: Table, efforts: Efforts, deadline: Deadline
+        self, cells: ModelCells[Any], table: Table, efforts: Efforts, deadline: Deadline
     ) -> None:
         super().__init__(partial(constrained, cells.search, deadline), table, efforts)
         self._cells = cells
@@ -87,7 +87,7 @@ class _Rounds:
 
     def __init__(
         self,
-        plain: Cells[Any],
+        plain: ModelCells[Any],
         search: Search,
         rules: RowRules,
         columns: Sequence[int],
@@ -99,7 +99,7 @@ class _Rounds:
         free = [column for column in columns if rules.is_free[column]]
         self._spans = {column: Span(*rules.limits[column].tolist()) for column in free}
         self._groups = self._couple(free)
-        self._cells: dict[BoxSearch, Cells[Any]] = {self._parts.whole: plain}
+        self._cells: dict[BoxSearch, ModelCells[Any]] = {self._parts.whole: plain}
         self._cases: list[Case] = [{}]
         for group in self._groups:
             if not self._book.sources.isdisjoint(group):

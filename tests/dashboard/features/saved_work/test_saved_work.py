@@ -14,7 +14,7 @@ from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
 from ratherthan import DataError, Explainer, Rules
 from ratherthan_dashboard.server.launch import APP
 from ratherthan_dashboard.work.data import upload_state
-from ratherthan_dashboard.work.question import OWN, Question
+from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.saved_file import SavedWork
 
 # As the first release wrote it. Never edit it: every later release must open it.
@@ -145,7 +145,7 @@ def test_own_work_waits_for_its_files_and_says_if_they_differ(save, load):
     first = load(blank(), people())
     session_of(first).uploads.change(id_column=None)
     run(first)
-    asked = Question(OWN, session_of(first).uploads.name, 7).under(Rules(fixed=[AGE]))
+    asked = PageQuestion(OWN, session_of(first).uploads.name, 7).under(Rules(fixed=[AGE]))
     first.switch_page("app_pages/why.py").query_params.update(asked.link())
     headline = texts(run(first), "headline")
     content = save(first)

@@ -18,7 +18,7 @@ from ratherthan_dashboard.session import address, loading
 from ratherthan_dashboard.session.state import Session
 from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.work import answers
-from ratherthan_dashboard.work.question import Question
+from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # Seconds after which a test gives up. None waits this long unless it fails.
@@ -142,7 +142,9 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
 def test_the_verdicts_that_come_with_an_answer_are_the_models_own(row, edits):
     loaded = loading.shared_example("penguins", "forest")
     loaded.forget_answers()
-    case = answers.answer_question(Question("penguins", "forest", row, edits=edits), loaded, LONG)
+    case = answers.answer_question(
+        PageQuestion("penguins", "forest", row, edits=edits), loaded, LONG
+    )
     best = case.answer.contrasts[case.answer.best].instead
     assert len(loaded._verdicts.values()) == 2
     assert case.verdict == loaded.explainer.verdict(case.values)

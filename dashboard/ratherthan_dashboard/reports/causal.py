@@ -142,10 +142,7 @@ def _degrees(degrees: CausalAnswer[CausalResponsibility] | None) -> Iterator[Sec
     if degrees is None or not (scores := sections.responsible(degrees)):
         return
     asked = degrees.question
-    note = (
-        f"For the fact that {statement(asked.fact, degrees.labels)}: 1 decides alone, and "
-        "1/2 needs one more variable changed or held."
-    )
+    note = f"For the fact that {statement(asked.fact, degrees.labels)}. {sections.SCALE_NOTE}"
     sure = Markup(markup.assurance(degrees.assurance(), degrees.exact))
     note += left_out(MOST_BARS, len(scores), "values")
     yield Section(BARS_TITLE, note, [sections.bars_figure(degrees, [*scores][:MOST_BARS]), sure])

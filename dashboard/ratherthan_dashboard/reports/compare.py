@@ -201,9 +201,9 @@ def _causes(both: Both, names: Names, links: Links) -> Iterator[Section[Part]]:
             )
             for pair in both.causes[:MOST_CAUSES]
         ]
-        note = sections.PAIRS_NOTE + left_out(MOST_CAUSES, len(both.causes), "pairs")
+        note = sections.pairs_note(both) + left_out(MOST_CAUSES, len(both.causes), "pairs")
         if not both.causes_exact:
-            note += " Causes of over three values may alter this list."
+            note += f" {sections.PAIRS_NOT_EXACT}"
         yield Section(sections.PAIRS_TITLE, note, [TextTable(("", *names), paired)])
     if both.same_outcome or isinstance(both, ModelComparison):
         panels = []
@@ -219,8 +219,7 @@ def _values(both: Both, names: Names) -> Iterator[Section[Part]]:
     lines = {
         c: (name_of(both, c), *texts_of(both, c)) for c in {**both.this.values, **both.other.values}
     }
-    shared = both.this.values.keys() & both.other.values.keys()
-    equal = [column for column in lines if column in shared and column not in both.differences]
+    equal = sections.equal_columns(both)
     if differing := [line for column, line in lines.items() if column not in equal]:
         yield Section("Which values differ?", "", [TextTable(("", *names), differing)])
     if equal:

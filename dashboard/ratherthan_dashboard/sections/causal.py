@@ -20,6 +20,7 @@ BY_THE_EQUATIONS = (
     "far as the equations are right."
 )
 WORLDS_NOTE = "Each box is worked out from those that lead to it from the left."
+SCALE_NOTE = "1 decides alone; 1/2 needs one more value changed or held."
 ALL_KNOWN = "The listener can work all of these out already."
 
 

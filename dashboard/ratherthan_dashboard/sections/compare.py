@@ -23,7 +23,7 @@ Names = tuple[str, str]
 SETS_TITLE = "Which differences decide it?"
 SETS_NOTE = "Each set, copied from the other row, changes the outcome. It was run on the model."
 PAIRS_TITLE = "Which differences are causes on both sides?"
-PAIRS_NOTE = "Each belongs to a cause of both outcomes. Copying it across need not change either."
+PAIRS_NOT_EXACT = "From causes of up to three values. Larger ones may alter this list."
 CAUSES_TITLE = "Which causes does each have?"
 CAUSES_NOTE = "A cause is up to three values that, changed together, can change the outcome."
 HELD = "Not copied, by the rules"
@@ -152,6 +152,18 @@ def deciding_rules(both: ModelComparison, names: Names) -> Section[Panel]:
         panels.append(Panel([title, Markup(markup.rule(rule, outcomes(both), own))], half=True))
     note = "Each model's deciding rule. In bold: what the other's does without."
     return Section(RULE_TITLE, note, panels)
+
+
+def pairs_note(both: Both) -> str:
+    """Say what Miller's pairs are."""
+    if isinstance(both, ModelComparison):
+        return "Values in a cause on each side that differ, or that only one model reads."
+    return "Each belongs to a cause of both outcomes. Copying it across need not change either."
+
+
+def equal_columns(both: Both) -> list[str]:
+    """List the columns that both sides read, and in which they agree."""
+    return [c for c in both.this.values if c in both.other.values and c not in both.differences]
 
 
 def cause_lists(both: Both, names: Names) -> list[CauseList]:

@@ -356,4 +356,4 @@ def _total(tally: pd.DataFrame) -> int:
 
 
 def _decisions(count: int) -> str:
-    return f"{count:,} decision{'s' * (count != 1)}"
+    return f"{count:,} {'decision' if count == 1 else 'decisions'}"

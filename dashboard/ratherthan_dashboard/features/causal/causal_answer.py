@@ -161,7 +161,7 @@ def listener(work: CausalWork) -> None:
 def bars(work: CausalWork, item: Item | None) -> None:
     """Search for the degrees of responsibility, and draw them."""
     view = work.view
-    note = "For the fact in this case. 1 decides alone; 1/2 needs one more value changed or held."
+    note = f"For the fact in this case. {sections.SCALE_NOTE}"
     st.html(markup.heading(BARS_TITLE, note))
     with st.spinner("Weighing the causes"):
         answer = searching.run(work.responsibility)

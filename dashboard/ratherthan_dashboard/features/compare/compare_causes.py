@@ -62,10 +62,7 @@ def pairs_and_graph(compared: AnsweredPairing[Any]) -> None:
 def _pairs(compared: AnsweredPairing[Any]) -> None:
     both, view = compared.result, current_session().comparison_view_of(compared.pairing)
     count = FIRST_PAIRS + view.more_pairs
-    note = sections.PAIRS_NOTE
-    if compared.pairing.of_models:
-        note = "Values in a cause on each side that differ, or that only one model reads."
-    st.html(markup.heading(sections.PAIRS_TITLE, note))
+    st.html(markup.heading(sections.PAIRS_TITLE, sections.pairs_note(both)))
     causes = [pair.columns for pair in both.causes]
     trimmed = known.trim(compared.pairing.this.question.table_key, causes)
     known.remark(trimmed)
@@ -78,7 +75,7 @@ def _pairs(compared: AnsweredPairing[Any]) -> None:
     )
     controls.more(len(trimmed.indices[count:]), "pair", view, "more_pairs", MORE)
     if not both.causes_exact:
-        controls.note("From causes of up to three values. Larger ones may alter this list.")
+        controls.note(sections.PAIRS_NOT_EXACT)
 
 
 def _section(head: str, total: int, listed: str) -> None:

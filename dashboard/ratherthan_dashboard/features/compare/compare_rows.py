@@ -60,8 +60,7 @@ def show(compared: AnsweredPairing[Comparison]) -> None:
 def equal_values(compared: AnsweredPairing[Any]) -> None:
     """Draw the values that the rows share, folded away."""
     both, view = compared.result, current_session().comparison_view_of(compared.pairing)
-    equal = [c for c in both.this.values if c in both.other.values and c not in both.differences]
-    if equal:
+    if equal := sections.equal_columns(both):
         label, shown = text.count(len(equal), "equal value"), view.equal_values
         controls.fold(label, "equal_values", view, "equal_values", not shown, up=shown)
         if shown:

@@ -303,7 +303,7 @@ class Versions(QueryResult):
                 ways = f"exactly {ways}"
                 such = f" that {self.claim}" if count == 1 else f" such that each {self.claim}"
             lead = f"{'there' if self.complete else 'here'} {'is' if count == 1 else 'are'}"
-            return _opening(scope, f"{lead} {ways}{such * bool(self.claim)}.")
+            return _opening(scope, f"{lead} {ways}{such if self.claim else ''}.")
         none = f"no way {_goal(scope)}" + (f" that {self.claim}" if self.claim else "")
         return _opening(scope, f"{'there is' if self.complete else 'the search found'} {none}.")
 

@@ -49,28 +49,31 @@ class Placement:
         self._no_odd_values = np.zeros(0, dtype=bool)
         self._last_placed: tuple[Row, Ints, Bools] | None = None
         self._recent_sides: dict[str, Bools] = {}
-        self._aims: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
+        self._targets: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
         own, spare_left = self.place(row)
         own_rank = np.full(len(own), np.nan)
         memory = empty_path_cache(self.forest)
-        context = RowContext(own, spare_left, own_rank, *self._aim(target), deadline.flag, *memory)
+        context = RowContext(
+            own, spare_left, own_rank, *self._margins_for(target), deadline.flag, *memory
+        )
         return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
 
-    def _aim(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
-        if target not in self._aims:
+    def _margins_for(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
+        if target not in self._targets:
             margins = margins_of(target, self.classes, self.decision)
             divisor = self.decision.divisor
             base = self.decision.base * divisor.max() / divisor
-            # Unequal divisors round differently, so such a start must count as rounded.
-            rounded = (2 * UNIT + 1) * (divisor.min() < divisor.max())
             pairs = zip(base[margins.winners], base[margins.losers], strict=True)
             start = np.array([in_units(*pair, self.forest.scale) for pair in pairs], np.int64)
-            start += rounded * (start % UNIT == 0) - UNIT * ~margins.wins_ties
+            # Unequal divisors round differently, so such a start must count as rounded.
+            if divisor.min() < divisor.max():
+                start[start % UNIT == 0] += 2 * UNIT + 1
+            start -= np.where(margins.wins_ties, 0, UNIT)
             wanted = np.array([target.includes(label) for label in self.classes])
-            self._aims[target] = margins.winners, margins.losers, margins.need_all, start, wanted
-        return self._aims[target]
+            self._targets[target] = margins.winners, margins.losers, margins.need_all, start, wanted
+        return self._targets[target]
 
     def place(self, row: Row) -> tuple[Ints, Bools]:
         """Return the row's cells, and the sides that its odd values take."""

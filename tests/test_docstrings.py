@@ -28,6 +28,7 @@ def names():
     return example.globs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODULES)
 def test_examples_run(name, names):
     module = importlib.import_module(name)

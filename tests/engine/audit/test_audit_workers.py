@@ -32,6 +32,7 @@ def assert_sent_once_a_worker(model):
     assert {file.read_text() for file in model.folder.glob("sent-*")} == {"x"}
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_lines_and_end_with_the_audit(tmp_path, eager):
     model = Watched(tmp_path)
     assert_frame_equal(Explainer(model, grid()).audit(n_jobs=2), expected())
@@ -48,6 +49,7 @@ def test_a_model_that_cannot_be_sent_is_audited_here(eager, caplog):
     assert "cannot be copied" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_lines_though_its_worker_is_killed_and_replaced(tmp_path, eager):
     from distributed import LocalCluster
 

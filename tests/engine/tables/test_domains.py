@@ -114,6 +114,7 @@ def test_infinity_is_a_value_where_the_model_takes_it():
     assert ruled.why(3).contrasts[0].instead == {"ratio": 3}
 
 
+@pytest.mark.filterwarnings("ignore:invalid value encountered")  # scikit-learn sums them first
 def test_a_model_that_refuses_infinity_is_explained_on_the_other_rows():
     table = pd.DataFrame({"ratio": [-np.inf, 1.5, 2.5, 4.0, np.inf]})
     explainer = Explainer(DecisionTreeClassifier().fit(table[1:4], [0, 0, 1]), table)

@@ -117,6 +117,6 @@ def _step_text(pair: Pair) -> str:
     if pair.actual is None:
         return f"fill in {name} as {new}"
     if isinstance(pair.also, tuple) or not is_number(pair.actual):
-        return f"change {name} from {actual_in_sentence(pair)} to {new}"
+        return f"change {name} from {quoted_value_text(pair.actual, pair.label)} to {new}"
     verb = "raise" if pair.instead > pair.actual else "lower"
     return f"{verb} {name} from {actual_in_sentence(pair)} to {new}"

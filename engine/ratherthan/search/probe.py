@@ -42,6 +42,24 @@ class Probe:
             values[part] = self._encode(points)[rows[part] - begin, features[part]]
         return values
 
+    def interpolate(self, columns: Ints, low: Ints, high: Ints, shares: Floats) -> Ints:
+        """Return the positions whose values lie these shares of the way from `low` to `high`."""
+        shares = np.clip(np.nan_to_num(shares), 0, 1)
+        positions = np.floor(low + shares * (high - low)).astype(np.int64)
+        for index in np.unique(columns).tolist():
+            column, its = self._columns[index], columns == index
+            if isinstance(column, Ordered) and not column.has_even_steps:
+                below, above = low[its], high[its] + 1
+                least, greatest = column.numbers(below), column.numbers(above - 1)
+                wanted = least + shares[its] * (greatest - least)
+                while (above - below > 1).any():
+                    middle = (below + above) // 2
+                    is_under = column.numbers(middle) <= wanted
+                    below = np.where(is_under, middle, below)
+                    above = np.where(is_under, above, middle)
+                positions[its] = below
+        return positions
+
     def side_by_side(self, axes: dict[int, Ints]) -> Iterator[tuple[Ints, Floats]]:
         """Encode each column's axis of positions. Yield batches of indices, and their rows.
 

@@ -217,12 +217,11 @@ def _crossings(
     crosses = starts_left != (at_high <= threshold)
     before, after = np.where(crosses, low, high), np.where(crosses, high, high + 1)
 
-    # Bisect. Scalers are straight lines, so trying the two positions around the straight-row
-    # guess first nearly always ends the search.
+    # Bisect. Scalers are straight lines, so trying the positions around where a straight line
+    # would cross nearly always ends the search.
     with np.errstate(all="ignore"):
-        guess = low + (threshold - at_low) / (at_high - at_low) * (high - low)
-    guess = np.floor(np.clip(np.nan_to_num(guess), low, high)).astype(np.int64)
-    guesses = [guess, guess + 1, guess - 1, guess + 2]
+        guess = probe.interpolate(column, low, high, (threshold - at_low) / (at_high - at_low))
+    guesses = [guess, guess + 1, guess - 1, guess + 2, guess - 8, guess + 8]
     while (pending := np.flatnonzero(after - before > 1)).size:
         trial = guesses.pop(0) if guesses else (before + after) // 2
         trial = np.clip(trial[pending], before[pending] + 1, after[pending] - 1)

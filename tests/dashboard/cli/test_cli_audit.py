@@ -73,13 +73,13 @@ def test_a_killed_run_resumes_and_only_as_it_began(files, tmp_path, monkeypatch)
 
     status, _, err = run(*command, "--threshold", "0.3")
     assert (status, "unfinished audit with other settings" in err) == (2, True)
-    solved, solve = [], dispatch.Solver.solve
+    solved, solve = [], dispatch.RowSolver.solve
 
     def counting(self, places, seconds):
         solved.extend(lines := solve(self, places, seconds))
         return lines
 
-    monkeypatch.setattr(dispatch.Solver, "solve", counting)
+    monkeypatch.setattr(dispatch.RowSolver, "solve", counting)
     status, out, err = run(*command)
     assert (status, "Resuming after " in err) == (0, True)
     assert "of 60 decisions" in out

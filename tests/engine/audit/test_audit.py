@@ -132,7 +132,7 @@ def test_a_run_can_be_read_cancelled_and_taken_up_again(monkeypatch):
 
 def test_this_process_takes_a_share_beside_the_workers(monkeypatch):
     expected, counts, threads = audited(), [], set()
-    solve = lines.Solver.solve
+    solve = lines.RowSolver.solve
 
     def one_worker(solver, count):
         counts.append(count)
@@ -145,7 +145,7 @@ def test_this_process_takes_a_share_beside_the_workers(monkeypatch):
     monkeypatch.setattr(dispatch, "local_workers", one_worker)
     monkeypatch.setattr(dispatch, "START_SECONDS", 1e-6)
     monkeypatch.setattr(dispatch, "BATCH_ROWS", 2)
-    monkeypatch.setattr(lines.Solver, "solve", watched)
+    monkeypatch.setattr(lines.RowSolver, "solve", watched)
     assert_frame_equal(explainer().audit(expected.index[:20], n_jobs=2), expected.head(20))
     assert counts == [1]
     assert len(threads - {threading.get_ident()}) == 2

@@ -43,19 +43,13 @@ class Interval:
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
-    """One column of a contrast. `also` holds `instead` and the other values that work.
-
-    Where the ends of `also` are long to write, sentences give `shown`, which lies just inside it.
-    """
+class ChangedValue:
+    """A column's `actual` value, and the one that it has `instead`."""
 
     column: str
     label: str
     actual: Any
     instead: Any
-    also: Interval | tuple[Any, ...]
-    protected: bool = False
-    shown: Interval | None = None
 
     @property
     def name(self) -> str:
@@ -65,6 +59,18 @@ class Pair:
     @property
     def actual_text(self) -> str:
         return actual_value_text(self.actual, self.label, beside=self.instead)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair(ChangedValue):
+    """One column of a contrast. `also` holds `instead` and the other values that work.
+
+    Where the ends of `also` are long to write, sentences give `shown`, which lies just inside it.
+    """
+
+    also: Interval | tuple[Any, ...]
+    protected: bool = False
+    shown: Interval | None = None
 
     @property
     def instead_text(self) -> str:
@@ -80,21 +86,8 @@ class Pair:
 
 
 @dataclass(frozen=True, slots=True)
-class Linked:
+class Linked(ChangedValue):
     """A column that a link recomputes, when a contrast's columns take their `instead` values."""
-
-    column: str
-    label: str
-    actual: Any
-    instead: Any
-
-    @property
-    def name(self) -> str:
-        return column_name(self.label, self.instead)
-
-    @property
-    def actual_text(self) -> str:
-        return actual_value_text(self.actual, self.label, beside=self.instead)
 
     @property
     def instead_text(self) -> str:

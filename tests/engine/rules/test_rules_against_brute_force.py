@@ -15,6 +15,7 @@ from ratherthan.questions.question import Question
 from ratherthan.questions.why.relax import has_way
 from ratherthan.search.constrained import parts
 from ratherthan.search.deadline import Deadline
+from ratherthan.search.guess import guess
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
@@ -101,6 +102,12 @@ def test_a_required_condition_is_met_by_exactly_the_sets_that_can(kind, mix, see
                 for sets in search.candidates(size, model.searched_columns):
                     found += map(mask, search.reach(sets, minimise_effort=False))
             assert has_way(question, deadline) == wanted.any()
+            columns = model.searched_columns
+            assert wanted.any() or search.proves(len(columns))
+            assert all(map(mask, guess(search, table, question.row)))
+            if search.searches_all_sizes:
+                change = search.any_change(columns)
+                assert mask(change) if wanted.any() else change is None
         searched = sum(1 << column for column in model.searched_columns)
         expected = [each for each in np.unique(grid.changed[wanted]) if not each & ~searched]
         assert sorted(found) == expected

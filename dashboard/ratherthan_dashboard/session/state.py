@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -32,6 +33,8 @@ KEPT_MODELS = 4
 KEPT_QUERIES = 16
 
 FIRST_PAGE = "why"
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False, repr=False)
@@ -84,6 +87,20 @@ class Session:
     # Results that are theirs alone, and can be worked out again.
     examples_under_rules: Recent[TableAndModel] = field(default_factory=lambda: Recent(KEPT_MODELS))
     query_results: Recent[QueryResult | str] = field(default_factory=lambda: Recent(KEPT_QUERIES))
+
+    # What the features keep, by its class and its table.
+    _kept: dict[tuple[type, str | None], Any] = field(default_factory=dict)
+    _views: dict[tuple[type, str | None], Any] = field(default_factory=dict)
+
+    def kept(self, kind: type[T], table_key: str | None = None) -> T:
+        """Return a feature's own work, for one table or for all. It starts as `kind()`."""
+        work: T = self._kept.setdefault((kind, table_key), kind())
+        return work
+
+    def view(self, kind: type[T], table_key: str | None = None) -> T:
+        """Return how this tab shows a feature, for one table or for all. It starts as `kind()`."""
+        view: T = self._views.setdefault((kind, table_key), kind())
+        return view
 
     def budget(self, question: PageQuestion) -> float:
         """Return the seconds that this question may take."""

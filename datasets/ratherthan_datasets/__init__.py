@@ -9,6 +9,6 @@
 """
 
 from ratherthan_datasets.catalogue import EXAMPLES
-from ratherthan_datasets.example import Example, Trained
+from ratherthan_datasets.example import Example
 
-__all__ = ["EXAMPLES", "Example", "Trained"]
+__all__ = ["EXAMPLES", "Example"]

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ratherthan import Explainer, Rules
-
-SEED = 0
+    from ratherthan.training import Trained
 
 MODEL_TITLES = MappingProxyType(
     {
@@ -25,15 +24,6 @@ MODEL_TITLES = MappingProxyType(
         "tree": "Decision tree",
     }
 )
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Trained:
-    """A model, and its accuracy on the rows that it never saw. With no such rows it is None."""
-
-    model: Any
-    accuracy: float | None
-    held_out: pd.Index[int]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -87,7 +77,7 @@ class Example(ABC):
         """
 
     @abstractmethod
-    def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained: ...
+    def _train(self, model_key: str, table: pd.DataFrame) -> Trained: ...
 
     def train(self, model_key: str | None = None) -> Trained:
         """Train one of `models`. Every call gives the same model.
@@ -120,9 +110,7 @@ class Example(ABC):
             raise ModelError(
                 f"{self.name} has no model {model_key!r}; choose from {', '.join(self.models)}."
             )
-        inputs = self.table()
-        outcomes = inputs.pop(self.target)
-        return self._train(model_key, inputs, outcomes)
+        return self._train(model_key, self.table())
 
     def explainer(self, trained: Trained, rules: Rules | None = None) -> Explainer:
         """Build an explainer over the whole table.
@@ -167,12 +155,10 @@ class RealExample(Example):
         with file.open("rb") as stream:
             return pd.read_csv(stream, compression="gzip", keep_default_na=False, na_values=[""])
 
-    def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained:
+    def _train(self, model_key: str, table: pd.DataFrame) -> Trained:
         from ratherthan.training import train
 
-        table = inputs.assign(**{self.target: outcomes})
-        trained = train(table, self.target, model_key, list(inputs.columns), SEED)
-        return Trained(trained.model, trained.accuracy, trained.held_out)
+        return train(table, self.target, model_key, list(table.columns.drop(self.target)))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -193,17 +179,17 @@ class RuleExample(Example):
         rows[self.target] = self.rule(rows)
         return rows
 
-    def _train(self, model_key: str, inputs: pd.DataFrame, outcomes: pd.Series[str]) -> Trained:
-        model = self.rule if model_key == "rule" else _full_tree().fit(inputs, outcomes)
-        return Trained(model, None, inputs.index[:0])
+    def _train(self, model_key: str, table: pd.DataFrame) -> Trained:
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import OneHotEncoder
+        from sklearn.tree import DecisionTreeClassifier
 
+        from ratherthan.training import Trained
 
-def _full_tree() -> Any:
-    """Return an unfitted tree that takes every column as categories and fits its rows exactly."""
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder
-    from sklearn.tree import DecisionTreeClassifier
-
-    return make_pipeline(
-        OneHotEncoder(sparse_output=False), DecisionTreeClassifier(random_state=SEED)
-    )
+        outcomes = table.pop(self.target)
+        # It takes every column as categories, and fits its rows exactly.
+        tree = make_pipeline(
+            OneHotEncoder(sparse_output=False), DecisionTreeClassifier(random_state=0)
+        )
+        model = self.rule if model_key == "rule" else tree.fit(table, outcomes)
+        return Trained(model, tuple(table.columns), held_out=table.index[:0])

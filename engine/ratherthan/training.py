@@ -26,6 +26,7 @@ from sklearn.utils import check_array
 from ratherthan.arrays import Array, Ints
 from ratherthan.errors import DataError, ModelError
 from ratherthan.files.kinds import kind_of
+from ratherthan.tables.numeric import holds_numbers
 
 KINDS = MappingProxyType(
     {
@@ -54,14 +55,14 @@ FINITE_OPTION = (
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Trained:
-    """A pipeline, and how it does on the rows that it never saw."""
+    """A model, and how it does on the rows that it never saw, if there are any."""
 
     model: Any
-    accuracy: float
-    confusion: pd.DataFrame  # counts, with actual classes down and predicted ones across
-    held_out: "pd.Index[Any]"
     features: tuple[Hashable, ...]
-    notes: tuple[str, ...]  # columns and rows that were left out, and why
+    held_out: "pd.Index[Any]"
+    accuracy: float | None = None
+    confusion: pd.DataFrame | None = None  # actual classes down and predicted ones across
+    notes: tuple[str, ...] = ()  # columns and rows that were left out, and why
 
 
 def train(
@@ -123,10 +124,10 @@ def train(
     )
     return Trained(
         model,
+        tuple(keys),
+        inputs.index[np.sort(held_out)],
         float(np.trace(counts) / len(held_out)),
         pd.DataFrame(counts, classes.rename("actual"), classes.rename("predicted")),
-        inputs.index[np.sort(held_out)],
-        tuple(keys),
         tuple(notes),
     )
 
@@ -188,7 +189,7 @@ def encoder(inputs: pd.DataFrame, *, scaled: bool = False) -> Any:
         limit = MAX_CATEGORIES if many else None
         return OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=limit)
 
-    numbers = [key for key in inputs if _holds_numbers(inputs[key])]
+    numbers = [key for key in inputs if holds_numbers(inputs[key])]
     words = [key for key in inputs if key not in numbers and _holds_plain_words(inputs[key])]
     branches = [
         branch("numbers", numbers, StandardScaler() if scaled else "passthrough", fill="median"),
@@ -200,12 +201,6 @@ def encoder(inputs: pd.DataFrame, *, scaled: bool = False) -> Any:
         steps = [one_hot([key])] if _is_sortable(inputs[key]) else [spell, one_hot([key])]
         branches.append(branch(f"other_{index}", [key], *steps))
     return ColumnTransformer(branches)
-
-
-def _holds_numbers(cells: "pd.Series[Any]") -> bool:
-    if cells.dtype == object:
-        return types.infer_dtype(cells) in ("integer", "floating", "mixed-integer-float", "decimal")
-    return types.is_any_real_numeric_dtype(cells.dtype)
 
 
 def _holds_plain_words(cells: "pd.Series[Any]") -> bool:
@@ -296,7 +291,7 @@ def _why_unusable(cells: "pd.Series[Any]") -> str | None:
         return "it holds dates or times; add a column of numbers made from it, such as age in days"
     if cells.dtype == object and not cells.map(types.is_scalar).all():
         return "it holds lists or other compound values"
-    if _holds_numbers(cells) and pd.to_numeric(cells).abs().max() > float(np.finfo(np.float32).max):
+    if holds_numbers(cells) and pd.to_numeric(cells).abs().max() > float(np.finfo(np.float32).max):
         return "it holds an infinite or huge number; empty or correct that cell"
     return None
 
@@ -305,7 +300,7 @@ def _why_left_out(cells: "pd.Series[Any]") -> str | None:
     """Say why a column is used only if `features` names it."""
     if cells.nunique() == 1:
         return "it has only one value"
-    if cells.dtype == object and _holds_numbers(cells):
+    if cells.dtype == object and holds_numbers(cells):
         cells = pd.to_numeric(cells)
     reasons = {"id": "it looks like an id", "text": "most of its values appear only once"}
     return reasons.get(kind_of(cells))

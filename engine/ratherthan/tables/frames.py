@@ -15,7 +15,12 @@ def as_frame(data: Any, names: Sequence[Hashable] | None = None) -> pd.DataFrame
     An array's columns take the `names`, if there are as many, and else count from 0.
     """
     if isinstance(data, np.ndarray):
-        return _from_array(data, names)
+        if data.dtype.names is not None:
+            return pd.DataFrame(data)
+        if data.ndim != 2:
+            raise DataError(f"data must have rows and columns, but has shape {data.shape}.")
+        columns = list(names) if names is not None and len(names) == data.shape[1] else None
+        return pd.DataFrame(data, columns=columns).infer_objects()
     if not isinstance(data, pd.DataFrame) and hasattr(data, "to_pandas"):
         data = data.to_pandas()
     if not isinstance(data, pd.DataFrame):
@@ -50,12 +55,3 @@ def as_values(row: Any, *key_lists: Sequence[Hashable]) -> Any:
             )
         return {key: cells.array[0] for key, cells in frame.items()}
     return row
-
-
-def _from_array(array: Any, names: Sequence[Hashable] | None) -> pd.DataFrame:
-    if array.dtype.names is not None:
-        return pd.DataFrame(array)
-    if array.ndim != 2:
-        raise DataError(f"data must have rows and columns, but has shape {array.shape}.")
-    columns = list(names) if names is not None and len(names) == array.shape[1] else None
-    return pd.DataFrame(array, columns=columns).infer_objects()

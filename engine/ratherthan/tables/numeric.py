@@ -151,6 +151,14 @@ def _rounded_up(number: float) -> float:
     return math.ldexp(math.ceil(fraction * 2**END_BITS), exponent - END_BITS)
 
 
+def holds_numbers(cells: "pd.Series[Any]") -> bool:
+    """Say whether a column holds numbers, even as Python objects. Booleans are not numbers."""
+    if cells.dtype == object:
+        kind = pd.api.types.infer_dtype(cells)
+        return kind in ("integer", "floating", "mixed-integer-float", "decimal")
+    return pd.api.types.is_any_real_numeric_dtype(cells.dtype)
+
+
 def checked_limits(name: Hashable, limits: Sequence[Any]) -> Floats:
     """Return a column's range as floats, or raise `DataError` if it is not [least, greatest]."""
     numbers = all(isinstance(end, Real) and math.isfinite(end) for end in limits)

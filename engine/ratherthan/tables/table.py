@@ -18,14 +18,13 @@ from ratherthan.tables.categories import Categories
 from ratherthan.tables.columns import KEEP, Column
 from ratherthan.tables.dates import Dates, holds_dates
 from ratherthan.tables.domains import EvenSteps
-from ratherthan.tables.numeric import Numbers
+from ratherthan.tables.numeric import Numbers, holds_numbers
 
 RowLike = Hashable | Mapping[Any, Any] | pd.Series | pd.DataFrame | Array
 
 SAMPLE_ROWS = 1000
 # Fewer float columns are quicker to build one by one.
 MIN_FLOATS_FOR_BLOCK = 16
-_NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,9 +168,9 @@ def column_of(
     `categorical` says that the model treats its numbers or dates as names, `known` which of them
     it accepts, and `finite` that it refuses infinity. `limits` and `order` come from the rules.
     """
-    if cells.dtype == object and pd.api.types.infer_dtype(cells) in _NUMBER_KINDS:
-        cells = cells if categorical else pd.to_numeric(cells)
-    numeric = pd.api.types.is_any_real_numeric_dtype(cells.dtype) and not categorical
+    numeric = not categorical and holds_numbers(cells)
+    if numeric and cells.dtype == object:
+        cells = pd.to_numeric(cells)
     if numeric and np.isfinite(cells.to_numpy(dtype=float, na_value=np.nan)).any():
         if order:
             raise DataError(f"{cells.name!r} holds numbers, so it takes no order.")

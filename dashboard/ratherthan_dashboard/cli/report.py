@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
-    from ratherthan import Answer, Comparison, Explainer, ModelComparison
+    from ratherthan import Explainer
     from ratherthan_dashboard.reports import Basis, Report
 
 
@@ -50,29 +49,6 @@ def basis(inputs: Inputs, explainer: Explainer) -> Basis:
     title = example.models[inputs.example_model or next(iter(example.models))]
     notes = {example.title: example.description, "Credit": example.credit}
     return Basis(explainer, example.title, inputs.model.name if inputs.model else title, notes)
-
-
-def save_why(path: Path, basis: Basis, row: int, answer: Answer) -> None:
-    from ratherthan_dashboard.reports import why_report
-
-    save(why_report(basis, row, answer), path)
-
-
-def save_row_comparison(path: Path, basis: Basis, names: tuple[str, str], both: Comparison) -> None:
-    from ratherthan_dashboard.reports import compare_report
-
-    save(compare_report(basis, both, names=names), path)
-
-
-def save_model_comparison(
-    path: Path, bases: tuple[Basis, Basis], rows: Sequence[int], both: ModelComparison
-) -> None:
-    from ratherthan_dashboard.reports import compare_report
-
-    first, other = bases
-    titles = (first.model, other.model) if first.model != other.model else None
-    about = " and ".join(f"row {row}" for row in dict.fromkeys(rows))
-    save(compare_report(first, both, other, names=titles, rows=about), path)
 
 
 def save(report: Report, path: Path) -> None:

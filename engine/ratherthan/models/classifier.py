@@ -48,8 +48,6 @@ class Classifier:
         The columns, in order, of a model that names none.
     threshold
         The probability from which the second of two classes is the label.
-    grouping
-        Set if rows come with one-hot columns joined into one.
     data
         The table. The model is tried on it, and a booster recovers category names from it.
     sparse
@@ -64,10 +62,9 @@ class Classifier:
         available: Sequence[Hashable],
         features: Sequence[Hashable] | None,
         threshold: float | None,
-        grouping: Grouping | None = None,
+        *,
         data: pd.DataFrame | None = None,
         sparse: Mapping[Hashable, pd.SparseDtype] | None = None,
-        *,
         tries_polars: bool = False,
     ) -> None:
         self._adapted = model = as_classifier(model, data, as_saved=False)
@@ -88,8 +85,6 @@ class Classifier:
         self._container = self._containers[0]
         if self._data is not None and len(self._data):
             self._try_on(self._data)
-        if grouping is not None:
-            self._trace_encoding(grouping)
         classes = getattr(self.model, "classes_", None)
         self.classes = None if classes is None else [plain(label) for label in classes]
         self.has_probabilities = self.classes is not None and self._gives_probabilities()
@@ -137,7 +132,7 @@ class Classifier:
         return hasattr(self.model, "predict_proba")
 
     def regroup(self, grouping: Grouping) -> "Classifier":
-        """Return a classifier of the same model that takes grouped rows."""
+        """Return a classifier of the same model that takes rows with one-hot columns joined."""
         grouped = copy.copy(self)
         grouped._trace_encoding(grouping)
         return grouped
@@ -252,9 +247,12 @@ class Classifier:
                     if known is not None and value not in known:
                         shown = "an empty cell" if value is None else repr(value)
                         return f"The model was not trained on {shown} in {cells.name!r}."
-        if library_errors.is_about_empty_cells(error) and (blank := _columns_with_blanks(frame)):
+        blank = [key for key in frame if frame[key].hasnans]
+        if blank and library_errors.is_about_empty_cells(error):
             return f"The model cannot take the empty cells in {', '.join(map(repr, blank))}."
-        if library_errors.is_about_infinity(error) and (infinite := _infinite_columns(frame)):
+        numbers = frame.select_dtypes("number")
+        infinite = [key for key in numbers if numbers[key].isin([np.inf, -np.inf]).any()]
+        if infinite and library_errors.is_about_infinity(error):
             return f"The model cannot take the infinite values in {', '.join(map(repr, infinite))}."
         return f"The model failed with {type(error).__name__}: {library_errors.first_line(error)}"
 
@@ -270,29 +268,11 @@ def _containers_for(model: Any, *, tries_polars: bool) -> list[Container]:
     kinds: list[Container] = [_as_frame]
     if named_columns(model) is None:
         # scikit-learn warns when a model that was fitted on an array is given names.
-        prefers_arrays = hasattr(model, "n_features_in_")
-        kinds = [_as_array, _as_frame] if prefers_arrays else [_as_frame, _as_array]
+        kinds.insert(0 if hasattr(model, "n_features_in_") else 1, pd.DataFrame.to_numpy)
     if tries_polars and "polars" in sys.modules:  # code that is written for polars has imported it
-        kinds.append(_as_polars)
+        kinds.append(sys.modules["polars"].from_pandas)
     return kinds
 
 
 def _as_frame(rows: pd.DataFrame) -> pd.DataFrame:
     return rows
-
-
-def _as_array(rows: pd.DataFrame) -> Any:
-    return rows.to_numpy()
-
-
-def _as_polars(rows: pd.DataFrame) -> Any:
-    return sys.modules["polars"].from_pandas(rows)
-
-
-def _columns_with_blanks(frame: pd.DataFrame) -> list[Hashable]:
-    return [key for key in frame if frame[key].hasnans]
-
-
-def _infinite_columns(frame: pd.DataFrame) -> list[Hashable]:
-    numbers = frame.select_dtypes("number")
-    return [key for key, cells in numbers.items() if cells.isin([np.inf, -np.inf]).any()]

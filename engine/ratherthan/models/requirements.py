@@ -6,11 +6,7 @@ import numpy as np
 
 from ratherthan.errors import ModelError
 from ratherthan.models.errors import not_a_classifier, several_targets
-from ratherthan.models.wrappers import (
-    inherits,
-    sklearn_name,
-    take_apart,
-)
+from ratherthan.models.wrappers import inherits, sklearn_name, take_apart
 
 BOOSTER_BASES = {"xgboost": "XGBModel", "lightgbm": "LGBMModel", "catboost": "CatBoost"}
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -19,7 +19,6 @@ from ratherthan_dashboard.cli.loading import find_label, open_both, open_explain
 from ratherthan_dashboard.cli.refusals import refusals
 
 if TYPE_CHECKING:
-    from ratherthan import Explainer
     from ratherthan.audit import AuditRun, Summary
 
 LOG_SECONDS = 10
@@ -82,20 +81,15 @@ def audit(
     with terminal.progress(), refusals(), ExitStack() as open_journals:
         check_output(out)
         _check_overwrite(out, overwrite, read)
-        if second:
-            models = list(open_both(inputs, second, ()))
-        else:
-            explainer, _ = open_explainer(inputs)
-            models = [explainer]
-        label = _label(outcome, models[0])
+        models = open_both(inputs, second, ()) if second else [open_explainer(inputs)[0]]
+        label = find_label(outcome, models[0].classes)
         rows = choose_rows(models[0], where=where, outcome=label, sample=sample, seed=seed)
         if rows.empty:
             raise click.UsageError("No row passes the filters.")
+        foils = [find_label(rather_than, model.classes) for model in models]
         runs = [
-            model.start_audit(
-                rows, _label(rather_than, model), max_changes, budget, advice=not no_advice
-            )
-            for model in models
+            model.start_audit(rows, foil, max_changes, budget, advice=not no_advice)
+            for model, foil in zip(models, foils, strict=True)
         ]
         check_output(out, len(rows), next(runs[0].export(keep, *runs[1:])).shape[1])
         journals = [Path(f"{out}.partial"), Path(f"{out}.other.partial")][: len(runs)]
@@ -121,10 +115,6 @@ def audit(
         _print_errors(summary)
     terminal.say(f"Wrote {len(rows):,} of the table's rows to {out}.")
     _print_summaries(*summaries, as_json=as_json)
-
-
-def _label(written: str | None, model: Explainer) -> Any:
-    return None if written is None else find_label(written, model.classes)
 
 
 def _print_summaries(summary: Summary, other: Summary | None = None, *, as_json: bool) -> None:

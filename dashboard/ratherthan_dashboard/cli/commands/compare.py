@@ -43,6 +43,8 @@ def compare(
     as_json: bool,
 ) -> None:
     """Explain why two rows, or two models, get the outcomes that they do."""
+    if report_path:
+        from ratherthan_dashboard.reports import compare_report
     rows = [row] if other_row is None else [row, other_row]
     with terminal.progress(), refusals():
         if second:
@@ -50,8 +52,11 @@ def compare(
             terminal.show_step("Searching")
             models = explainer.compare(row, other_row, other=other, budget=budget)
             if report_path:
-                bases = report.basis(inputs, explainer), report.basis(second, other)
-                report.save_model_comparison(report_path, bases, rows, models)
+                ours, theirs = report.basis(inputs, explainer), report.basis(second, other)
+                titles = (ours.model, theirs.model) if ours.model != theirs.model else None
+                about = " and ".join(f"row {row}" for row in dict.fromkeys(rows))
+                written = compare_report(ours, models, theirs, names=titles, rows=about)
+                report.save(written, report_path)
             text = "" if as_json else _disagreements(explainer, other)
             result, text = models.to_dict(), f"{terminal.literal(models)}\n\n{text}"
         else:
@@ -62,7 +67,7 @@ def compare(
             pair = explainer.compare(row, other_row, budget=budget)
             if report_path:
                 basis = report.basis(inputs, explainer)
-                report.save_row_comparison(report_path, basis, names, pair)
+                report.save(compare_report(basis, pair, names=names), report_path)
             result = pair.to_dict() | {"row": row, "other_row": other_row}
             text = terminal.literal(pair).summary(names)
     click.echo(json.dumps(result, indent=2) if as_json else text)

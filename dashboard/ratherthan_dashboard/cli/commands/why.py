@@ -34,7 +34,9 @@ def why(
         terminal.show_step("Searching")
         answer = explainer.why(row, foil, max_changes=max_changes, budget=budget)
     if report_path:
-        report.save_why(report_path, report.basis(inputs, explainer), row, answer)
+        from ratherthan_dashboard.reports import why_report
+
+        report.save(why_report(report.basis(inputs, explainer), row, answer), report_path)
     options.print_result(answer, as_json=as_json)
 
 

@@ -6,13 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.files.results import Kind
-from ratherthan.models.adapters import (
-    BoosterModel,
-    CutName,
-    OnnxModel,
-    XGBoostModel,
-    as_classifier,
-)
+from ratherthan.models.adapters import BoosterModel, CutName, OnnxModel, XGBoostModel, as_classifier
 from ratherthan.models.adapters.onnx_model import input_width
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError

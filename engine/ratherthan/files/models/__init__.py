@@ -82,20 +82,13 @@ def load_step_upload(content: bytes, name: str) -> Any:
 
     Parameters
     ----------
-    content
-        The file's bytes. They decide the format.
-    name
-        The file's name, for messages.
+    content, name
+        As for `load_upload`, which refuses the same faults.
 
     Returns
     -------
     transformer
         The saved step. A dict of label encoders by column becomes one `OrdinalEncoder`.
-
-    Raises
-    ------
-    ModelError
-        If the file is a pickle, damaged, past a limit, or not a fitted transformer.
 
     Examples
     --------
@@ -114,17 +107,12 @@ def load_step_path(path: str | Path) -> Any:
     Parameters
     ----------
     path
-        A local file. A pickle or joblib file runs any code in it.
+        As for `load_path`, which refuses the same faults.
 
     Returns
     -------
     transformer
-        The saved step. A dict of label encoders by column becomes one `OrdinalEncoder`.
-
-    Raises
-    ------
-    ModelError
-        If the file is unreadable, damaged, past a limit, or not a fitted transformer.
+        As from `load_step_upload`.
 
     Examples
     --------

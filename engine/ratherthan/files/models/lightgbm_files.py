@@ -9,6 +9,7 @@ from ratherthan.arrays import Ints
 from ratherthan.errors import ModelError
 from ratherthan.files.models import limits
 from ratherthan.files.models.checks import check_tree, require, within
+from ratherthan.models.adapters.lightgbm_model import text_blocks
 
 NEWEST_FORMAT = 4
 
@@ -38,9 +39,8 @@ def check(booster: Any) -> int:
 
 
 def _check_text(text: str) -> int:
-    body, end, _ = text.partition("\nend of trees")
-    require(end, "it is cut short")
-    header, *trees = map(_fields, body.split("\nTree="))
+    require("\nend of trees" in text, "it is cut short")
+    header, *trees = text_blocks(text)
     width = int(header["max_feature_idx"]) + 1
     outputs = int(header["num_tree_per_iteration"])
     stated = re.search(r"num_class:(\S+)", header.get("objective", ""))
@@ -53,10 +53,6 @@ def _check_text(text: str) -> int:
     for tree in trees:
         _check_fields(tree, width)
     return len(trees)
-
-
-def _fields(block: str) -> dict[str, str]:
-    return dict(line.split("=", 1) for line in block.split("\n") if "=" in line)
 
 
 def _check_fields(tree: dict[str, str], width: int) -> None:

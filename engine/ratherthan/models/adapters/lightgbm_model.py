@@ -1,6 +1,5 @@
 """A LightGBM booster as a classifier."""
 
-import re
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +16,12 @@ from ratherthan.tables.columns import plain
 LARGEST_ZERO = float(np.float32(1e-35))
 
 
+def text_blocks(text: str) -> list[dict[str, str]]:
+    """Return the fields of the header of a booster's text form, and then those of each tree."""
+    blocks = text.partition("\nend of trees")[0].split("\nTree=")
+    return [dict(line.split("=", 1) for line in b.split("\n") if "=" in line) for b in blocks]
+
+
 class LightGBMModel(BoosterModel):
     """A `lightgbm.Booster`. It stops at its best iteration unasked, but ignores column names."""
 
@@ -24,16 +29,14 @@ class LightGBMModel(BoosterModel):
         names = booster.feature_name()
         named = names != [f"Column_{index}" for index in range(len(names))]
         super().__init__(names if named else None, len(names))
-        text = booster.model_to_string(num_iteration=1)
-        objective = re.search(r"^objective=(\w+)", text, re.MULTILINE)
-        self.objective = objective[1] if objective else "custom"
+        header, *_ = text_blocks(booster.model_to_string(num_iteration=1))
+        self.objective = header.get("objective", "custom").partition(" ")[0]
         if self.objective not in ("binary", "cross_entropy", "multiclass", "multiclassova"):
             raise not_a_classifier(f"LightGBM model, with objective {self.objective},")
         self.booster = booster
         count = max(booster.num_model_per_iteration(), 2)
         self.classes_ = np.arange(count) if classes is None else np.asarray(classes)
-        infos = text.partition("\nfeature_infos=")[2].partition("\n")[0]
-        self._seen = [TrainingRange.of(info) for info in infos.split()]
+        self._seen = [TrainingRange.of(info) for info in header["feature_infos"].split()]
         self.declared = [i for i, seen in enumerate(self._seen) if seen and seen.is_categorical]
         self._lists = [list(map(plain, values)) for values in booster.pandas_categorical or ()]
         self._pair({})

@@ -58,9 +58,8 @@ class XGBoostModel(BoosterModel):
             if index in self._stored:
                 matched.categories[index] = _restore_names(self._stored[index], values)
             elif isinstance(cells.dtype, pd.CategoricalDtype):
-                matched.categories[index] = (
-                    values  # the model holds no list, so codes are the table's
-                )
+                # The model holds no list, so its codes are the table's.
+                matched.categories[index] = values
             elif index not in self.categories and not _may_be_codes(values, self.booster, index):
                 matched._uncoded.append(key)
         return matched

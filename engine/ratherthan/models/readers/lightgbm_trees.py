@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ratherthan.arrays import Array
-from ratherthan.models.adapters import LightGBMModel
+from ratherthan.models.adapters.lightgbm_model import LightGBMModel, text_blocks
 from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision
 from ratherthan.models.forms import (
     TreeEnsemble,
@@ -22,8 +22,9 @@ NOTHING_IS_EMPTY, ZERO_IS_EMPTY = 0, 1
 
 def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
     """Read a booster, up to its best iteration."""
-    text = model.booster.model_to_string().partition("\nend of trees")[0]
-    header, *trees = map(_fields, text.split("\nTree="))
+    text = model.booster.model_to_string()
+    header, *trees = text_blocks(text)
+    is_averaged = "\naverage_output\n" in text
     if any(tree.get("is_linear") == "1" for tree in trees):
         raise UnreadableError("its leaves hold linear models")
     # Each tree becomes its splits, then its leaves.
@@ -56,7 +57,7 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
         np.zeros(count),
         cut_off or (EVEN_ODDS if count == 1 else None),
         lambda rows: model.booster.predict(model.encode(rows), raw_score=True),
-        scale=scale / len(trees) if "average_output" in header else scale,
+        scale=scale / len(trees) if is_averaged else scale,
     )
     return TreeEnsemble(
         decision=decision,
@@ -72,10 +73,6 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
         category_sets=category_table([codes for sets in going_left for codes in sets]),
         also_empty=np.where(zero_is_empty, 0.0, np.nan) if zero_is_empty.any() else None,
     )
-
-
-def _fields(block: str) -> dict[str, str]:
-    return dict(line.partition("=")[::2] for line in block.splitlines())
 
 
 def _category_sets(tree: dict[str, str]) -> list[Array]:

@@ -13,9 +13,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.errors import QuestionError
-from ratherthan.questions.question import (
-    Question,
-)
+from ratherthan.questions.question import Question
 from ratherthan.questions.why.score_search import Evidence, size_of
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules, rules_for_row

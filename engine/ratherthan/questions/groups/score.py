@@ -7,10 +7,7 @@ from typing import Any
 from ratherthan.errors import QuestionError
 from ratherthan.questions.groups.contingencies import GroupContingencies
 from ratherthan.questions.groups.result import GroupScore, GroupScores, GroupWitness
-from ratherthan.questions.question import (
-    SEARCH_END,
-    Question,
-)
+from ratherthan.questions.question import SEARCH_END, Question
 from ratherthan.questions.recheck import confirm
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import OutOfTimeError

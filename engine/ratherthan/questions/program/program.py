@@ -43,8 +43,7 @@ class AnswerSets:
         return "\n".join([*(" ".join(each.atoms) for each in self.answers), f"{found}; {ending}."])
 
     def to_dict(self) -> dict[str, Any]:
-        answers = [{"changes": a.changes, "label": a.label, "atoms": a.atoms} for a in self.answers]
-        return dict(json_ready({"answers": answers, "complete": self.complete}))
+        return dict(json_ready(self))
 
     def to_frame(self) -> pd.DataFrame:
         """Return one line an answer, with the new values of the columns that it changes."""

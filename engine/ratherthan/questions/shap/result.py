@@ -111,13 +111,7 @@ class BesideShap:
 
     def _lines(self) -> list[tuple[str, ...]]:
         return [
-            (
-                s.name,
-                s.actual_text,
-                f"{self.values[s.column]:+.3f}",
-                s.standing,
-                s.resp_text,
-            )
+            (s.name, s.actual_text, f"{self.values[s.column]:+.3f}", s.standing, s.resp_text)
             for s in self.leading()
         ]
 

@@ -81,7 +81,7 @@ class CompiledSearcher(Searcher, ABC):
         with suppress(OutOfTimeError):
             for label in (label for label in self.classes if label != fact):
                 search = self.start(row, Target(label), deadline)
-                (runs,) = search.lines([Change((index,), (0,))], 0)
+                (runs,) = search.hitting_runs([Change((index,), (0,))], 0)
                 starts = np.union1d([0, column.size], runs + np.arange(2)).tolist()
                 turns += [column.short_ends(low, past - 1) for low, past in pairwise(starts)]
             return np.unique(np.array(turns, np.int64))
@@ -113,7 +113,7 @@ class CompiledSearcher(Searcher, ABC):
             search = self.start_box_search(row, Target(self.label(row), negated=True), deadline)
             list(search.candidates(1, [column]))
             list(search.reach(np.array([[column]]), minimise_effort=True))
-            search.lines([change], 0)
+            search.hitting_runs([change], 0)
             search.widen([Box(change, (np.zeros((1, 2), np.int64),))], 0)
             list(search.best_contingencies(column, np.zeros((1, 0), np.int64), -1.0))
             search.hits(self.table.unchanged())

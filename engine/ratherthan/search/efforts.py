@@ -34,7 +34,7 @@ class Efforts:
         return np.asarray((steps * self._costs[index] + self._tie_breaks[index]) * moved)
 
     def total(self, points: Ints) -> Floats:
-        """Price lines of positions, one for every column."""
+        """Price points."""
         moved = np.flatnonzero((points != KEEP).any(axis=0)).tolist()
         return sum((self.of(index, points[:, index]) for index in moved), np.zeros(len(points)))
 

@@ -51,21 +51,21 @@ def drop_needless_positions(hitting: Callable[[Ints], Bools], points: Ints) -> l
     """Restore the row's own values in points, in place, for as long as they are `hitting`."""
     shuffle = np.random.default_rng(0)
     while len(points):
-        lines, columns = np.nonzero(points != KEEP)
-        trials = points[lines]
-        trials[np.arange(len(lines)), columns] = KEEP
+        rows, columns = np.nonzero(points != KEEP)
+        trials = points[rows]
+        trials[np.arange(len(rows)), columns] = KEEP
         spare = shuffle.permutation(np.flatnonzero(hitting(trials)))
         if not len(spare):
             break
         # Restore ever more of the columns that are spare one by one, and keep the last that hits.
         trials, remaining = trials[spare], points.copy()
-        for trial, line, column in zip(trials, lines[spare], columns[spare], strict=True):
-            remaining[line, column] = KEEP
-            trial[:] = remaining[line]
+        for trial, at, column in zip(trials, rows[spare], columns[spare], strict=True):
+            remaining[at, column] = KEEP
+            trial[:] = remaining[at]
         hits = hitting(trials)
         if not hits.any():
             break  # only a model that contradicts itself gets here
-        for trial, line in zip(trials[hits], lines[spare][hits], strict=True):
-            points[line] = trial
+        for trial, at in zip(trials[hits], rows[spare][hits], strict=True):
+            points[at] = trial
     changes = {change for change in changes_at(points) if change.columns}
     return sorted(changes, key=lambda change: (len(change.columns), change))

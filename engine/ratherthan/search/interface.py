@@ -5,7 +5,7 @@ KEEP for the row's own value. A point *hits* if the model gives it a label that 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -89,7 +89,7 @@ class UnsettledError(Exception):
 
 
 class Search(ABC):
-    """One row and one target. A *set* is a line of ascending column numbers.
+    """One row and one target. A *set* is an array's row of ascending column numbers.
 
     The methods that are not abstract are shortcuts, which a search may offer. Any method may raise
     `OutOfTimeError`; what it had yielded by then stands.
@@ -131,15 +131,22 @@ class Search(ABC):
         """
 
     @abstractmethod
-    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
-        """Return, for each change, the runs of its `slot`th column that hit, the others held."""
+    def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
+        """Return, for each change, the runs of its `dim`th column that hit, the others held."""
 
     @abstractmethod
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
-        """Return runs of each box's `slot`th column with which the whole box provably hits.
+    def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
+        """Return runs of each box's `dim`th column with which the whole box provably hits.
 
         They include the change's own position; a number gets just the one run around it.
         """
+
+    def reach_all(
+        self, batches: Iterable[Ints], *, minimise_effort: bool = False
+    ) -> Iterator[Change]:
+        """Do as `reach`, for one batch of sets after another."""
+        for sets in batches:
+            yield from self.reach(sets, minimise_effort=minimise_effort)
 
     def can_hit(self, columns: Sequence[int]) -> bool | None:
         """Say whether any values of these columns hit, the row's own among them; None if unsure."""
@@ -168,11 +175,9 @@ class Search(ABC):
 
     def any_change(self, columns: Sequence[int]) -> Change | None:
         """Find a change among `columns`, of whatever size."""
-        for size in range(1, len(columns) + 1):
-            for sets in self.candidates(size, columns):
-                for change in self.reach(sets, minimise_effort=False):
-                    return change
-        return None
+        sizes = range(1, len(columns) + 1)
+        batches = (sets for size in sizes for sets in self.candidates(size, columns))
+        return next(self.reach_all(batches), None)
 
 
 class BoxSearch(Search):

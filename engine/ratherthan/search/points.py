@@ -56,21 +56,25 @@ def by_columns_among(sets: Ints, among: Collection[int]) -> Iterator[tuple[tuple
         yield held, sets[rows]
 
 
-def by_size(sets: Iterable[tuple[int, ...]]) -> list[Ints]:
-    """Put sets into one array for each size."""
-    groups: dict[int, list[tuple[int, ...]]] = {}
-    for columns in sets:
-        groups.setdefault(len(columns), []).append(columns)
-    return [np.array(group, dtype=np.int64) for group in groups.values()]
+def without_supersets(
+    batches: Iterable[Ints], smaller: Collection[tuple[int, ...]]
+) -> Iterator[Ints]:
+    """Leave out the sets that contain one of the `smaller`, and any batch that is then empty."""
+    by_size: dict[int, list[tuple[int, ...]]] = {}
+    for columns in smaller:
+        by_size.setdefault(len(columns), []).append(columns)
+    blocks = [np.array(group, dtype=np.int64) for group in by_size.values()]
+    for sets in batches:
+        if len(kept := sets[~_contain_any(sets, blocks)] if blocks else sets):
+            yield kept
 
 
-def contain_any(sets: Ints, smaller: Sequence[Ints]) -> Bools:
-    """Say which sets contain one of the `smaller`, which come from `by_size`."""
-    width = 1 + max(int(each.max(initial=0)) for each in (sets, *smaller))
+def _contain_any(sets: Ints, blocks: Sequence[Ints]) -> Bools:
+    width = 1 + max(int(each.max(initial=0)) for each in (sets, *blocks))
     has = np.zeros((width, len(sets)), dtype=bool)
     has[sets, np.arange(len(sets))[:, None]] = True
     bits = np.packbits(has, axis=1)
     covered = np.zeros(bits.shape[1], dtype=np.uint8)
-    for block in smaller:
+    for block in blocks:
         covered |= np.bitwise_or.reduce(np.bitwise_and.reduce(bits[block], axis=1))
     return np.unpackbits(covered, count=len(sets)).astype(bool)

@@ -24,7 +24,7 @@ class Tight(NamedTuple):
     """A change, and for each of its columns the runs that hit while the others are held."""
 
     change: Change
-    lines: tuple[Ints, ...]
+    runs: tuple[Ints, ...]
 
 
 def tighten(
@@ -36,25 +36,25 @@ def tighten(
     """
     size = len(changes[0].columns)
     current = _shortened(search, table, row, changes)
-    lines: list[dict[int, Ints]] = [{} for _ in changes]
-    slot = 0
-    while unsettled := [index for index, known in enumerate(lines) if len(known) < size]:
-        found = search.lines([current[index] for index in unsettled], slot)
-        for index, line in zip(unsettled, found, strict=True):
+    known_runs: list[dict[int, Ints]] = [{} for _ in changes]
+    dim = 0
+    while unsettled := [index for index, known in enumerate(known_runs) if len(known) < size]:
+        found = search.hitting_runs([current[index] for index in unsettled], dim)
+        for index, hitting in zip(unsettled, found, strict=True):
             columns, positions = current[index]
             if one_sided:
-                line = common(line, _side(table, row, columns[slot], positions[slot]))
-            # A sampled line may have missed the value that is known to work.
-            runs = line if run_around(line, positions[slot]).size else _point(positions[slot])
-            nearest = table.columns[columns[slot]].nearest(runs, row.values[columns[slot]])
-            if nearest != positions[slot]:
-                moved = (*positions[:slot], nearest, *positions[slot + 1 :])
-                current[index], lines[index] = Change(columns, moved), {}
-            lines[index][slot] = runs
-        slot = (slot + 1) % size
+                hitting = common(hitting, _side(table, row, columns[dim], positions[dim]))
+            # A search that samples may have missed the value that is known to work.
+            runs = hitting if run_around(hitting, positions[dim]).size else _point(positions[dim])
+            nearest = table.columns[columns[dim]].nearest(runs, row.values[columns[dim]])
+            if nearest != positions[dim]:
+                moved = (*positions[:dim], nearest, *positions[dim + 1 :])
+                current[index], known_runs[index] = Change(columns, moved), {}
+            known_runs[index][dim] = runs
+        dim = (dim + 1) % size
     return [
-        Tight(change, tuple(known[slot] for slot in range(size)))
-        for change, known in zip(current, lines, strict=True)
+        Tight(change, tuple(known[dim] for dim in range(size)))
+        for change, known in zip(current, known_runs, strict=True)
     ]
 
 
@@ -99,17 +99,17 @@ def _shortened(search: Search, table: Table, row: Row, changes: Sequence[Change]
 def widen(search: Search, table: Table, tights: Sequence[Tight]) -> list[Box]:
     """Grow a box around each change, a column at a time, for as long as the budget lasts."""
     boxes = []
-    for change, lines in tights:
-        # While the others are single values, the first column's line is already its range.
-        first = lines[0]
+    for change, known_runs in tights:
+        # While the others are single values, the first column's runs are already its range.
+        first = known_runs[0]
         if table.columns[change.columns[0]].is_numeric:
             first = run_around(first, change.positions[0])
         boxes.append(Box(change, (first, *map(_point, change.positions[1:]))))
     with suppress(OutOfTimeError):
-        for slot in range(1, len(tights[0].change.columns)):
+        for dim in range(1, len(tights[0].change.columns)):
             boxes = [
-                Box(box.change, (*box.runs[:slot], runs, *box.runs[slot + 1 :]))
-                for box, runs in zip(boxes, search.widen(boxes, slot), strict=True)
+                Box(box.change, (*box.runs[:dim], runs, *box.runs[dim + 1 :]))
+                for box, runs in zip(boxes, search.widen(boxes, dim), strict=True)
             ]
     return boxes
 

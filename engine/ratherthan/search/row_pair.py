@@ -19,7 +19,7 @@ COPY = 1
 class RowPair(Table):
     """A table whose columns each take two values: `row`'s at KEEP, and `other`'s at COPY.
 
-    A *mixture* is a line of flags, one for every column, that says which values are copied.
+    A *mixture* is an array's row of flags, one for every column, that says which values are copied.
     """
 
     def __init__(self, book: RuleBook, row: Row, other: Row) -> None:
@@ -57,8 +57,8 @@ class RowPair(Table):
         """Return the mixture that copies each set of columns."""
         sets = list(sets)
         copied = np.zeros((len(sets), len(self.columns)), dtype=bool)
-        lines = np.repeat(np.arange(len(sets)), [len(columns) for columns in sets])
-        copied[lines, [column for columns in sets for column in columns]] = True
+        rows = np.repeat(np.arange(len(sets)), [len(columns) for columns in sets])
+        copied[rows, [column for columns in sets for column in columns]] = True
         return copied
 
     def numbered(self, columns: Sequence[int], numbers: Ints) -> Bools:
@@ -97,7 +97,7 @@ class RowPair(Table):
 
 
 def mixed_points(copied: Bools) -> Ints:
-    """Write mixtures as lines of positions."""
+    """Write mixtures as points."""
     return np.where(copied, COPY, KEEP)
 
 

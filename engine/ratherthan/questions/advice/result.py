@@ -1,4 +1,4 @@
-"""What `advise` returns, and its  All text is plain: escape it before showing it."""
+"""What `advise` returns. All text is plain: escape it before showing it."""
 
 import math
 from dataclasses import dataclass

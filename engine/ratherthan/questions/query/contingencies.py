@@ -8,11 +8,10 @@ from ratherthan.questions.query.conditional import sets_holding
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.query.result import Contingencies, Contingency
 from ratherthan.questions.query.some_or_every import search_deadline
-from ratherthan.questions.query.ways import fresh
 from ratherthan.questions.recheck import confirm
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.interface import Search, TippingPoint, UnsettledError
-from ratherthan.search.points import as_points, changes_at
+from ratherthan.search.points import as_points, changes_at, without_supersets
 
 
 def contingencies(
@@ -63,7 +62,7 @@ class _Sets:
             if size > max_changes and self.points:
                 return
             known = len(self.points)
-            for sets in fresh(sets_holding(search, size, free, [column]), smaller):
+            for sets in without_supersets(sets_holding(search, size, free, [column]), smaller):
                 for others in sets[sets != column].reshape(len(sets), size - 1):
                     self._try(search, others)
             self.exact &= search.proves(size)

@@ -60,10 +60,10 @@ class Stream:
                 inside = sought.within(columns, box)
                 if inside is None:
                     continue
-            slot, lower, upper = widths.index(max(widths)), box.copy(), box.copy()
-            lower[slot, 1] = middle = box[slot].sum() // 2
-            upper[slot, 0] = middle + 1
-            is_upper = inside is not None and inside.positions[slot] > middle
+            dim, lower, upper = widths.index(max(widths)), box.copy(), box.copy()
+            lower[dim, 1] = middle = box[dim].sum() // 2
+            upper[dim, 0] = middle + 1
+            is_upper = inside is not None and inside.positions[dim] > middle
             boxes += (
                 [(lower, None), (upper, inside)] if is_upper else [(upper, None), (lower, inside)]
             )

@@ -88,8 +88,8 @@ def _twin(context: QueryContext, search: Search, one: Change, column: int) -> Ch
     ):
         return restored
     moved = _with(context, one, column, 0)
-    (line,) = search.lines([moved], moved.columns.index(column))
-    ends = np.concatenate([line.ravel(), line.mean(axis=1).astype(np.int64)])
+    (runs,) = search.hitting_runs([moved], moved.columns.index(column))
+    ends = np.concatenate([runs.ravel(), runs.mean(axis=1).astype(np.int64)])
     others = [position for position in ends.tolist() if position not in (at, own)]
     return _with(context, one, column, others[-1]) if others else None
 

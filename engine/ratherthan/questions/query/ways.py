@@ -1,16 +1,15 @@
 """Go through the sets of columns that count, smallest first, with a change for each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
-from ratherthan.arrays import Ints
 from ratherthan.language import Expression
 from ratherthan.questions.query.conditional import ConditionalSearch
 from ratherthan.questions.query.conditions import ANY
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.interface import SIZES_BEFORE_ALL, Change, Search
-from ratherthan.search.points import by_size, contain_any
+from ratherthan.search.interface import SIZES_BEFORE_ALL, Change
+from ratherthan.search.points import without_supersets
 
 
 class Ways:
@@ -53,7 +52,7 @@ class Ways:
                 yield from [found] if found and any_will_do else []
                 if is_hopeless:
                     return
-            yield from _reached(search, sought.sets(size, sought.columns))
+            yield from search.reach_all(sought.sets(size, sought.columns))
             self.proved &= search.proves(size)
             yield None
 
@@ -72,13 +71,15 @@ class Ways:
                 return
             found = []
             if size in sought.sizes:
-                for change in _reached(sought.search, fresh(sought.sets(size, free), minimal)):
+                for change in sought.search.reach_all(
+                    without_supersets(sought.sets(size, free), minimal)
+                ):
                     found.append(change.columns)
                     yield change
                 self.proved &= sought.search.proves(size)
                 yield None
             if self._condition != ANY and size < sought.sizes[-1] and not (is_minimum and found):
-                every = _reached(search, fresh(search.candidates(size, free), minimal))
+                every = search.reach_all(without_supersets(search.candidates(size, free), minimal))
                 found = [change.columns for change in islice(every, 1 if is_minimum else None)]
             if is_minimum and found:
                 return
@@ -90,16 +91,3 @@ class Ways:
         found, proved = self.sought.of_any_size()
         self._is_hopeful = True
         return found, proved and found is None
-
-
-def fresh(batches: Iterable[Ints], smaller: Sequence[tuple[int, ...]]) -> Iterator[Ints]:
-    """Leave out the sets that contain a smaller one."""
-    blocks = by_size(smaller)
-    for sets in batches:
-        if len(kept := sets[~contain_any(sets, blocks)]):
-            yield kept
-
-
-def _reached(search: Search, batches: Iterable[Ints]) -> Iterator[Change]:
-    for sets in batches:
-        yield from search.reach(sets, minimise_effort=False)

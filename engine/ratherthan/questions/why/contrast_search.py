@@ -8,7 +8,7 @@ from ratherthan.arrays import Ints
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.guess import drop_needless_changes, guess
 from ratherthan.search.interface import SIZES_BEFORE_ALL, Box, Change, Search
-from ratherthan.search.points import by_size, contain_any
+from ratherthan.search.points import without_supersets
 from ratherthan.search.polish import Tight, tighten, untightened, widen
 from ratherthan.tables.table import Row, Table
 
@@ -20,7 +20,7 @@ class Found(NamedTuple):
     """A contrast in positions."""
 
     box: Box
-    lines: tuple[Ints, ...]
+    runs: tuple[Ints, ...]  # as in `Tight`
     has_no_needless_change: bool = True
 
 
@@ -111,11 +111,9 @@ class ContrastSearch:
                 return
         free = [column for column in self._columns if (column,) not in self.found]
         if len(free) >= size:
-            smaller = by_size(columns for columns in self.found if len(columns) > 1)
-            for sets in self._search.candidates(size, free):
-                fresh = sets[~contain_any(sets, smaller)] if smaller else sets
-                if len(fresh):
-                    yield from self._search.reach(fresh, minimise_effort=not only_one)
+            smaller = [columns for columns in self.found if len(columns) > 1]
+            sets = without_supersets(self._search.candidates(size, free), smaller)
+            yield from self._search.reach_all(sets, minimise_effort=not only_one)
         if not self._search.proves(size):
             self._search_heuristically(size, only_one=only_one)
             yield from self._guessed(size)
@@ -160,5 +158,5 @@ class ContrastSearch:
                     continue
                 self.found = {k: v for k, v in self.found.items() if not set(columns) < set(k)}
             self.found[columns] = Found(
-                box, tight.lines, has_no_needless_change or len(columns) <= self.proved_to + 1
+                box, tight.runs, has_no_needless_change or len(columns) <= self.proved_to + 1
             )

@@ -19,7 +19,7 @@ from ratherthan.tables.table import Row
 
 
 class Describer:
-    """Builds the parts of an answer about one self._row. `brief` contrasts lack their `unlike`."""
+    """Builds the parts of an answer about one row. `brief` contrasts lack their `unlike`."""
 
     def __init__(self, model: LoadedModel, row: Row, *, brief: bool = False) -> None:
         self._book, self._columns, self._row = model.rulebook, model.table.columns, row

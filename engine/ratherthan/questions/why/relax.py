@@ -51,15 +51,12 @@ def with_relaxations(question: Question, answer: Answer, ends_at: float) -> Answ
 def has_way(question: Question, deadline: Deadline) -> bool:
     """Say whether a search finds any change at all that hits, of whatever size."""
     search, columns = question.start(deadline), question.model.searched_columns
-    for size in range(1, len(columns) + 1):
-        if size == SIZES_BEFORE_ALL and guess(search, question.model.table, question.row):
+    for size in range(1, min(SIZES_BEFORE_ALL, len(columns) + 1)):
+        if any(search.reach_all(search.candidates(size, columns))):
             return True
-        if size == SIZES_BEFORE_ALL and search.searches_all_sizes:
-            return search.any_change(columns) is not None
-        for sets in search.candidates(size, columns):
-            if any(search.reach(sets, minimise_effort=False)):
-                return True
-    return False
+    if len(columns) < SIZES_BEFORE_ALL:
+        return False
+    return bool(guess(search, question.model.table, question.row) or search.any_change(columns))
 
 
 def _without(model: LoadedModel, dropped: tuple[Rule, ...]) -> LoadedModel:

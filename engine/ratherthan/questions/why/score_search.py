@@ -11,7 +11,7 @@ from ratherthan.arrays import Ints
 from ratherthan.questions.why.contrast_search import ContrastSearch, Found
 from ratherthan.rules.row import RowRules
 from ratherthan.search.interface import Change, Search, TippingPoint, UnsettledError
-from ratherthan.search.points import as_points, by_size, contain_any
+from ratherthan.search.points import as_points, without_supersets
 from ratherthan.tables.table import Table
 
 CONTINGENCIES_TOGETHER = 1024
@@ -76,9 +76,9 @@ class ScoreSearch:
         self._shared: dict[int, Iterator[Ints]] = {}
         witnesses = {}
         for contrast in self._by_size:
-            for slot, column in enumerate(contrast):
+            for dim, column in enumerate(contrast):
                 if column not in witnesses and contrasts.found[contrast].has_no_needless_change:
-                    witnesses[column] = _witness_within(contrasts.found[contrast], slot, table)
+                    witnesses[column] = _witness_within(contrasts.found[contrast], dim, table)
                 self._containing[column].append(contrast)
         for column, witness in (
             _under(search.rules, witnesses) if search.rules else witnesses
@@ -100,9 +100,10 @@ class ScoreSearch:
                     self._search_size(column, size, evidence)
 
     def _search_size(self, column: int, size: int, evidence: Evidence) -> None:
-        # A proved contrast of one column already has its whole line.
+        # A proved contrast of one column already has all its values that hit.
         proved = size <= self._contrasts.proved_to
-        for sets in () if size == 1 and proved else self._contingencies(column, size - 1):
+        batches = () if size == 1 and proved else self._contingencies(column, size - 1)
+        for sets in batches:
             above = 0.0 if evidence.smallest and size_of(evidence.smallest) <= size else -1.0
             if evidence.heaviest and size_of(evidence.heaviest) == size:
                 above = evidence.heaviest.share
@@ -133,10 +134,7 @@ class ScoreSearch:
             smaller = takewhile(lambda each: len(each) <= size, self._by_size)
             self._shared[size] = _supersets(smaller, size, self._columns)
         self._shared[size], batches = tee(self._shared[size])
-        spent = by_size([(column,), *cores])
-        for sets in batches:
-            if len(fresh := sets[~contain_any(sets, spent)]):
-                yield fresh
+        yield from without_supersets(batches, [(column,), *cores])
 
 
 def _supersets(
@@ -159,13 +157,11 @@ def _supersets(
         yield np.array(batch, dtype=np.int64).reshape(len(batch), size)
 
 
-def _witness_within(found: Found, slot: int, table: Table) -> TippingPoint:
+def _witness_within(found: Found, dim: int, table: Table) -> TippingPoint:
     """Each column of a minimal contrast tips it, with the rest as its contingency."""
     columns, positions = found.box.change
-    rest = Change(columns[:slot] + columns[slot + 1 :], positions[:slot] + positions[slot + 1 :])
-    return TippingPoint(
-        rest, positions[slot], table.columns[columns[slot]].weigh(found.lines[slot])
-    )
+    rest = Change(columns[:dim] + columns[dim + 1 :], positions[:dim] + positions[dim + 1 :])
+    return TippingPoint(rest, positions[dim], table.columns[columns[dim]].weigh(found.runs[dim]))
 
 
 def _under(rules: RowRules, witnesses: dict[int, TippingPoint]) -> dict[int, TippingPoint]:

@@ -134,20 +134,20 @@ class AdditiveSearch(BoxSearch):
         if not finished:
             raise OutOfTimeError
 
-    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
+    def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
         self._deadline.check()
         columns = np.array([c for change in changes for c in change.columns], dtype=np.int64)
         positions = np.array([p for change in changes for p in change.positions], dtype=np.int64)
         firsts = np.cumsum([0, *(len(change.columns) for change in changes)])[:-1]
-        positions[firsts + slot] = KEEP
+        positions[firsts + dim] = KEEP
         added = np.add.reduceat(bisection.gains(self.sums, columns, positions), firsts)
-        return self._runs(columns[firsts + slot].tolist(), self.sums.start + added)
+        return self._runs(columns[firsts + dim].tolist(), self.sums.start + added)
 
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
+    def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
         owners, columns, parts = [], [], []
         for index, box in enumerate(boxes):
             for other, (column, runs) in enumerate(zip(box.change.columns, box.runs, strict=True)):
-                if other != slot:
+                if other != dim:
                     owners.append(index)
                     columns.append(column)
                     corners = self.corners[column][:, None]
@@ -157,8 +157,8 @@ class AdditiveSearch(BoxSearch):
         worst = np.tile(self.sums.start, (len(boxes), 1))
         for index, gains in zip(owners, self._gains_by_part(columns, parts), strict=True):
             worst[index] += gains.min(axis=0)
-        found = self._runs([box.change.columns[slot] for box in boxes], worst)
-        return [self._around(b.change, slot, runs) for b, runs in zip(boxes, found, strict=True)]
+        found = self._runs([box.change.columns[dim] for box in boxes], worst)
+        return [self._around(b.change, dim, runs) for b, runs in zip(boxes, found, strict=True)]
 
     def most(self) -> Ints:
         """Return the most that each column can add to each margin, within its limits."""
@@ -177,23 +177,23 @@ class AdditiveSearch(BoxSearch):
         Longer values stay where short ones would tip the outcome, or lose weight.
         """
         short = point.copy()
-        for slot, other in enumerate(chosen.tolist()):
+        for dim, other in enumerate(chosen.tolist()):
             low, high = self.sums.limits[other].tolist()
-            steps = (self.columns[other].shortened(point.item(slot), way) for way in (1, -1))
-            short[slot] = next((at for at in steps if low <= at <= high), point[slot])
+            steps = (self.columns[other].shortened(point.item(dim), way) for way in (1, -1))
+            short[dim] = next((at for at in steps if low <= at <= high), point[dim])
         both = [point] if (short == point).all() else [point, short]
         gains = (bisection.gains(self.sums, chosen, each).sum(axis=0) for each in both)
         totals = np.array([self.sums.start + gain for gain in gains])
-        lines = self._runs([column] * len(both), totals)
-        exact, rounded = (common(line, self.sums.among) for line in (lines[0], lines[-1]))
+        hitting = self._runs([column] * len(both), totals)
+        exact, rounded = (common(runs, self.sums.among) for runs in (hitting[0], hitting[-1]))
         weigh, misses = self.columns[column].weigh, not self._won(totals + self.sums.doubt)[-1]
         if len(rounded) and weigh(rounded) == weigh(exact) and misses:
-            return both[-1], lines[-1]
-        return point, lines[0]
+            return both[-1], hitting[-1]
+        return point, hitting[0]
 
-    def _around(self, change: Change, slot: int, runs: Ints) -> Ints:
-        position = change.positions[slot]
-        if not self.columns[change.columns[slot]].is_numeric:
+    def _around(self, change: Change, dim: int, runs: Ints) -> Ints:
+        position = change.positions[dim]
+        if not self.columns[change.columns[dim]].is_numeric:
             return runs_of(np.union1d(expand(runs), [position]))
         touching = [run for run in runs.tolist() if run[0] - 1 <= position <= run[1] + 1]
         ends = [position, *(end for run in touching for end in run)]
@@ -222,6 +222,6 @@ class AdditiveSearch(BoxSearch):
         return np.asarray(won.all(axis=1) if self.sums.need_all else won.any(axis=1))
 
     def _runs(self, columns: list[int], totals: Ints) -> list[Ints]:
-        """Return the runs of each column that hit, when the rest add up to its line of totals."""
+        """Return the runs of each column that hit, when the rest add up to its row of totals."""
         runs, ends = bisection.hitting_runs(self.sums, np.array(columns, dtype=np.int64), totals)
         return [runs[low:high] for low, high in pairwise([0, *ends.tolist()])]

@@ -101,7 +101,7 @@ class AdditiveSearcher(CompiledSearcher):
         return plain(self.classifier.labels(self.table.frame(self.table.unchanged(), row))[0])
 
     def scores(self, points: Ints) -> Floats:
-        """Return the final class scores of each line of positions. KEEP is a blank."""
+        """Return the final class scores of each point. KEEP is a blank."""
         blank = (points == KEEP).any(axis=0)
         blanks = self._own_scores(np.where(blank, KEEP, self.table.filled_sample[0]), None)
         scores = np.tile(self.decision.base, (len(points), 1))
@@ -162,10 +162,10 @@ class AdditiveSearcher(CompiledSearcher):
     def score_parts(self, row: Row, positions: Sequence[Ints], most: int) -> ScoreParts:
         groups = {}
         for index, (column, offered) in enumerate(zip(self.table.columns, positions, strict=True)):
-            lines = self.column_scores(row, index, offered)
-            chosen = np.eye(len(lines), dtype=bool)
+            scores = self.column_scores(row, index, offered)
+            chosen = np.eye(len(scores), dtype=bool)
             groups[f"What {column.name} adds"] = [
-                ScorePart({index: only}, line) for only, line in zip(chosen, lines, strict=True)
+                ScorePart({index: only}, each) for only, each in zip(chosen, scores, strict=True)
             ]
         return groups, self.decision
 

@@ -192,7 +192,7 @@ class ContingencySearch:
         if is_kept.any() or not self._rules.allows(point)[0] or self._search.hits(point)[0]:
             return
         tipped = Change((*contingency.columns, column), (*contingency.positions, 0))
-        (runs,) = self._search.lines([tipped], len(contingency.columns))
+        (runs,) = self._search.hitting_runs([tipped], len(contingency.columns))
         if len(runs):
             domain = self._table.columns[column]
             ends = {c: (at, at) for c, at in zip(*contingency, strict=True)}

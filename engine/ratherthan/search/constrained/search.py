@@ -105,7 +105,7 @@ class ConstrainedSearch(Search):
 
     @property
     def searches_all_sizes(self) -> bool:
-        return not self._book.counts_changes  # `any_change` cannot count them
+        return not self._book.counts_changes  # a search of all columns cannot count them
 
     def local_search(self, columns: Sequence[int], least: int) -> list[Change]:
         free = [column for column in columns if self.rules.is_free[column]]
@@ -119,6 +119,8 @@ class ConstrainedSearch(Search):
 
     def any_change(self, columns: Sequence[int]) -> Change | None:
         """Find a change among `columns`, of whatever size, without going through their sets."""
+        if not self.searches_all_sizes:
+            return super().any_change(columns)
         whole, coupled_columns = self.whole, self._book.coupled_columns
         free = tuple(column for column in columns if self.rules.is_free[column])
         moving = free + self._parts.linked_to(free)
@@ -144,22 +146,24 @@ class ConstrainedSearch(Search):
             free = contingencies[self.rules.is_free[contingencies].all(axis=1)]
             yield from self._contingencies.search(column, free, above)
 
-    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
-        found = self._by_model(changes, lambda on, at: on.lines([changes[i] for i in at], slot))
-        lines = []
-        for (columns, positions), line in zip(changes, found, strict=True):
-            if line is None or not self.rules.is_plain[columns[slot]]:
+    def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
+        found = self._by_model(
+            changes, lambda on, at: on.hitting_runs([changes[i] for i in at], dim)
+        )
+        allowed = []
+        for (columns, positions), runs in zip(changes, found, strict=True):
+            if runs is None or not self.rules.is_plain[columns[dim]]:
                 ends = {column: (at, at) for column, at in zip(columns, positions, strict=True)}
-                line = self._throughout(ends, columns[slot], line)
-            lines.append(line)
-        return lines
+                runs = self._throughout(ends, columns[dim], runs)
+            allowed.append(runs)
+        return allowed
 
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
+    def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
         changes = [box.change for box in boxes]
-        found = self._by_model(changes, lambda on, at: on.widen([boxes[i] for i in at], slot))
+        found = self._by_model(changes, lambda on, at: on.widen([boxes[i] for i in at], dim))
         return [
-            self._widened(box, slot, runs)
-            if runs is None or not self.rules.is_plain[box.change.columns[slot]]
+            self._widened(box, dim, runs)
+            if runs is None or not self.rules.is_plain[box.change.columns[dim]]
             else runs
             for box, runs in zip(boxes, found, strict=True)
         ]
@@ -242,15 +246,15 @@ class ConstrainedSearch(Search):
             return self._parts.hitting(others, column, len(ends))[0]
         return common(hitting, self._parts.allowed(others, column, len(ends))[0])
 
-    def _widened(self, box: Box, slot: int, hitting: Ints | None) -> Ints:
-        columns, position = box.change.columns, box.change.positions[slot]
+    def _widened(self, box: Box, dim: int, hitting: Ints | None) -> Ints:
+        columns, position = box.change.columns, box.change.positions[dim]
         matters = self._book.coupled_columns if hitting is not None else set(columns)
         runs = [
             each if c in matters else each[:1] for c, each in zip(columns, box.runs, strict=True)
         ]
         corners = itertools.product(*(map(tuple, each.tolist()) for each in runs))
         boxes = (dict(zip(columns, corner, strict=True)) for corner in corners)
-        safe = reduce(common, (self._throughout(ends, columns[slot], hitting) for ends in boxes))
+        safe = reduce(common, (self._throughout(ends, columns[dim], hitting) for ends in boxes))
         if not len(run_around(safe, position)):
             safe = joined(np.concatenate([safe, run(position, position)]))
-        return run_around(safe, position) if self._table.columns[columns[slot]].is_numeric else safe
+        return run_around(safe, position) if self._table.columns[columns[dim]].is_numeric else safe

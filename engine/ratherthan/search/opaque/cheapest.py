@@ -102,8 +102,8 @@ def _versions(axes: Axes, ceiling: float, width: int) -> tuple[Ints, Floats]:
         places = np.arange(len(parents)) - (np.cumsum(counts) - counts)[parents]
         totals = totals[parents] + efforts[places]
         steps.append((parents, places))
-    lines = order = np.argsort(totals, kind="stable")[1:]
+    versions = order = np.argsort(totals, kind="stable")[1:]
     points = np.full((len(order), width), KEEP)
     for index, (parents, places) in zip(reversed(axes), reversed(steps), strict=True):
-        points[:, index], lines = axes[index][0][places[lines]], parents[lines]
+        points[:, index], versions = axes[index][0][places[versions]], parents[versions]
     return points, totals[order]

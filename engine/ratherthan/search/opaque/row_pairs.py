@@ -70,7 +70,7 @@ class RowPairSearch:
 
 
 def decide(possible: Bools, certain: Bools, need_all: bool) -> tuple[Bools, Bools]:
-    """Turn the wins that are possible and certain, a line a margin, into hits and doubts."""
+    """Turn the wins that are possible and certain, a row for each margin, into hits and doubts."""
     hits, chances = (
         won.all(axis=0) if need_all else won.any(axis=0) for won in (certain, possible)
     )

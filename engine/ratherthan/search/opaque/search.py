@@ -124,10 +124,10 @@ class OpaqueSearch(Search):
         found: list[tuple[int, TippingPoint]] = []
         for chosen in sets:
             self._deadline.check()
-            slot = chosen.index(column)
-            rest = chosen[:slot] + chosen[slot + 1 :]
+            dim = chosen.index(column)
+            rest = chosen[:dim] + chosen[dim + 1 :]
             grid = self._grids[chosen, detail].reshape(self._grids.shape(chosen, detail))
-            lines = np.moveaxis(grid, slot, -1).reshape(-1, len(axis))
+            lines = np.moveaxis(grid, dim, -1).reshape(-1, len(axis))
             tipping = np.flatnonzero(lines.any(axis=1) & ~self._grids[rest, detail])
             shares = lines[tipping] @ weights
             if self.rules and len(tipping):
@@ -153,11 +153,11 @@ class OpaqueSearch(Search):
             if witness.share > above:
                 yield witness
 
-    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
-        return self._lines.runs(changes, slot)
+    def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
+        return self._lines.runs(changes, dim)
 
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
-        return self._lines.widen(boxes, slot)
+    def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
+        return self._lines.widen(boxes, dim)
 
     def _nearest(self, column: int, positions: Ints) -> int:
         return self._columns[column].nearest(runs_of(positions), self._row.values[column])

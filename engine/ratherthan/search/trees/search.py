@@ -178,25 +178,25 @@ class TreeSearch(BoxSearch):
             yield TippingPoint(contingency, self._position(column, cells[-1]), share)
         self._deadline.check()
 
-    def lines(self, changes: Sequence[Change], slot: int) -> list[Ints]:
+    def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
         asked: list[int] = []
         for columns, positions in changes:
             asked += (False, len(columns), 1, *columns)
             asked += [position for position in positions for _ in range(2)]
-        return self._safe_runs(asked, slot)
+        return self._safe_runs(asked, dim)
 
-    def widen(self, boxes: Sequence[Box], slot: int) -> list[Ints]:
+    def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
         asked: list[int] = []
         for (columns, _), runs in boxes:
             # A set of categories may be several runs, so the box may be several plain boxes.
             plain = list(itertools.product(*(each.tolist() for each in runs)))
-            asked += (self._columns[columns[slot]].is_numeric, len(columns), len(plain), *columns)
+            asked += (self._columns[columns[dim]].is_numeric, len(columns), len(plain), *columns)
             asked += [end for box in plain for run in box for end in run]
-        found = zip(self._safe_runs(asked, slot), boxes, strict=True)
-        return [safe if len(safe) else box.runs[slot] for safe, box in found]
+        found = zip(self._safe_runs(asked, dim), boxes, strict=True)
+        return [safe if len(safe) else box.runs[dim] for safe, box in found]
 
-    def _safe_runs(self, asked: list[int], slot: int) -> list[Ints]:
-        edges, ends = safe_runs(self.forest, self.context, np.array(asked, np.int64), slot)
+    def _safe_runs(self, asked: list[int], dim: int) -> list[Ints]:
+        edges, ends = safe_runs(self.forest, self.context, np.array(asked, np.int64), dim)
         self._deadline.check()
         runs = edges.reshape(-1, 2)
         return [runs[first:past] for first, past in itertools.pairwise([0, *ends.tolist()])]

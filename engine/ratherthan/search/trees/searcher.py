@@ -51,7 +51,7 @@ class TreeSearcher(CompiledSearcher):
         return list(map(self.label, rows))
 
     def scores(self, points: Ints) -> Floats:
-        """Return the class scores at lines of positions. KEEP is an empty cell."""
+        """Return the class scores of points. KEEP is an empty cell."""
         blank = Row((None,) * points.shape[1], self.table.unchanged()[0])
         is_blank = (points == KEEP).any(axis=0)
         spare_left = self._placement.odd_sides(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.deadline import Deadline
-from ratherthan.search.points import by_size, contain_any
+from ratherthan.search.points import without_supersets
 from ratherthan.search.trees.many_changes.sets import Hit, hitting_sets
 from ratherthan.search.trees.many_changes.swaps import swaps
 from ratherthan.search.trees.structures import Forest, RowContext, replay_hits
@@ -56,9 +56,7 @@ class ManyChanges:
                     self.cells[changed] = cells
                 yield np.array([changed], np.int64)
             if len(changed) < size or not self._is_ruled_out(size - 1, columns, given):
-                for sets in by_bound():
-                    if len(fresh := sets[~contain_any(sets, by_size(listed))]):
-                        yield fresh
+                yield from without_supersets(by_bound(), listed)
                 return
 
     def guesses(self, columns: Sequence[int], least: int, steps: int = DEFAULT_SWAPS) -> list[Hit]:

@@ -1,7 +1,7 @@
 """Comparisons as HTML, styled by assets/compare.css. Every user's value is escaped here."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ratherthan import Comparison, SideBySide
 from ratherthan.wording import column_name, value_text
@@ -14,9 +14,20 @@ from ratherthan_dashboard.rendering.markup import (
     pick_button,
 )
 from ratherthan_dashboard.text import html
-from ratherthan_dashboard.work.pairing import AnsweredPairing
 
 NOT_READ = "not read"
+
+
+class ColouredOutcomes(NamedTuple):
+    """The labels that take the fact's colour and the foil's."""
+
+    fact: Any
+    foil: Any
+
+
+def outcomes(both: SideBySide) -> ColouredOutcomes:
+    """Colour the sides' outcomes. The foil's colour is kept for another outcome."""
+    return ColouredOutcomes(both.fact, None if both.same_outcome else both.surrogate)
 
 
 def name_of(both: SideBySide, column: str) -> str:
@@ -43,11 +54,10 @@ def side_title(both: SideBySide, second: bool, words: str) -> str:
     return f'<div class="rt-side {side_style(both, second)}">{html(words)}</div>'
 
 
-def aligned_head(compared: AnsweredPairing[Any], names: tuple[str, str]) -> str:
+def aligned_head(both: SideBySide, names: tuple[str, str]) -> str:
     """Head the aligned columns with each side's name and verdict."""
-    both = compared.result
     cells = "".join(
-        f"<span>{element('row-name', name, 'span')}{outcome(label, compared)}</span>"
+        f"<span>{element('row-name', name, 'span')}{outcome(label, outcomes(both))}</span>"
         for name, label in zip(names, (both.fact, both.surrogate), strict=True)
     )
     return f'<div class="rt-aligned rt-head"><span></span>{cells}</div>'
@@ -106,9 +116,10 @@ def decisive_sets(
     return "".join(buttons)
 
 
-def pairs(both: SideBySide, listed: Sequence[Sequence[str]]) -> str:
+def pairs(both: SideBySide, names: tuple[str, str], listed: Sequence[Sequence[str]]) -> str:
     """List Miller's pairs: each holds the values of a cause on either side that differ."""
-    return "".join(f'<div class="rt-cause">{aligned(both, pair)}</div>' for pair in listed)
+    lines = "".join(f'<div class="rt-cause">{aligned(both, pair)}</div>' for pair in listed)
+    return f'<div class="rt-causes rt-pairs">{aligned_head(both, names)}{lines}</div>'
 
 
 def causes(both: SideBySide, listed: Sequence[Sequence[str]], sides: Sequence[bool]) -> str:

@@ -15,8 +15,6 @@ from ratherthan import (
     Names,
     QuestionError,
 )
-from ratherthan.wording import listed
-from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.curves import curves_figure
 from ratherthan_dashboard.charts.graph import Links
 from ratherthan_dashboard.rendering import compare_markup
@@ -32,11 +30,10 @@ from ratherthan_dashboard.sections.section import (
     Part,
     Section,
     TextTable,
-    left_out,
 )
 from ratherthan_dashboard.work.table_and_model import Basis
 
-MOST_SETS = 6
+MORE_SETS = 3
 MOST_CAUSES = 6
 
 
@@ -153,14 +150,7 @@ def _model_reasons(both: ModelComparison, names: Names) -> list[Markup]:
 def _row_sections(both: Comparison, names: Names) -> Iterator[Section[Part]]:
     if not both.decisive:
         return
-    ways = []
-    for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
-        heading = sections.sets_heading(both, names, reverse, _counted(len(sets), MOST_SETS, "way"))
-        indices = range(min(len(sets), MOST_SETS))
-        ways.append(
-            Panel([heading, Markup(compare_markup.decisive_sets(both, reverse, indices, (), ()))])
-        )
-    yield Section(sections.SETS_TITLE, sections.SETS_NOTE, ways)
+    yield sections.decisive_sets(both, names, MORE_SETS)
 
     others = {sections.no_part_title(both): both.no_part, sections.HELD: both.held}
     rest = [
@@ -194,24 +184,9 @@ def _causes(both: Both, names: Names, links: Links) -> Iterator[Section[Part]]:
     if not (both.this.causes or both.other.causes):
         return
     if both.causes:
-        paired = [
-            (
-                listed([name_of(both, c) for c in pair.columns]),
-                *map(listed, _texts(both, pair.columns)),
-            )
-            for pair in both.causes[:MOST_CAUSES]
-        ]
-        note = sections.pairs_note(both) + left_out(MOST_CAUSES, len(both.causes), "pairs")
-        if not both.causes_exact:
-            note += f" {sections.PAIRS_NOT_EXACT}"
-        yield Section(sections.PAIRS_TITLE, note, [TextTable(("", *names), paired)])
+        yield sections.pairs(both, names, MOST_CAUSES)
     if both.same_outcome or isinstance(both, ModelComparison):
-        panels = []
-        for title, causes, sides in sections.cause_lists(both, names):
-            count = _counted(len(causes), MOST_CAUSES, "cause")
-            shown = Markup(compare_markup.causes(both, causes[:MOST_CAUSES], sides))
-            panels.append(Panel([sections.list_heading(title, f"{count} found"), shown]))
-        yield Section(sections.CAUSES_TITLE, sections.CAUSES_NOTE, panels)
+        yield sections.causes(both, names, MOST_CAUSES)
     yield sections.graphs(both, names, links)
 
 
@@ -224,12 +199,3 @@ def _values(both: Both, names: Names) -> Iterator[Section[Part]]:
         yield Section("Which values differ?", "", [TextTable(("", *names), differing)])
     if equal:
         yield Section("Which values are equal?", "", halves([lines[c][:2] for c in equal]))
-
-
-def _texts(both: Both, columns: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    return zip(*(texts_of(both, column) for column in columns), strict=True)
-
-
-def _counted(total: int, most: int, noun: str) -> str:
-    count = text.count(total, noun)
-    return f"{most} of {count}" if total > most else count

@@ -1,7 +1,7 @@
 """The sections about two rows, or two models. `names` are what to call the two sides."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from itertools import accumulate
 
 import plotly.graph_objects as go
 from markupsafe import Markup
@@ -13,40 +13,26 @@ from ratherthan_dashboard.charts.curves import curves_figure, hidden_categories
 from ratherthan_dashboard.charts.graph import LINKS_NOTE, Links, links_in
 from ratherthan_dashboard.charts.twin_graph import causes_in, twin_figure, twin_graph
 from ratherthan_dashboard.rendering import compare_markup, markup
-from ratherthan_dashboard.sections.section import Conclusion, Panel, Section, left_out, styled
+from ratherthan_dashboard.rendering.compare_markup import outcomes
+from ratherthan_dashboard.sections.section import (
+    Conclusion,
+    Panel,
+    Section,
+    left_out,
+    remark,
+    styled,
+)
 from ratherthan_dashboard.sections.why import BARS_TITLE, RULE_TITLE, bars_note
 from ratherthan_dashboard.work.focus import best_few
+from ratherthan_dashboard.work.known import trim
 
 Both = Comparison | ModelComparison
 Names = tuple[str, str]
 
-SETS_TITLE = "Which differences decide it?"
-SETS_NOTE = "Each set, copied from the other row, changes the outcome. It was run on the model."
-PAIRS_TITLE = "Which differences are causes on both sides?"
-PAIRS_NOT_EXACT = "From causes of up to three values. Larger ones may alter this list."
-CAUSES_TITLE = "Which causes does each have?"
-CAUSES_NOTE = "A cause is up to three values that, changed together, can change the outcome."
 HELD = "Not copied, by the rules"
-
-
-class ColouredOutcomes(NamedTuple):
-    """The labels that take the fact's colour and the foil's."""
-
-    fact: Any
-    foil: Any
-
-
-class CauseList(NamedTuple):
-    """Causes under a title, to show with their values on `sides`. True is the second side."""
-
-    title: str
-    causes: Sequence[Sequence[str]]
-    sides: tuple[bool, ...]
-
-
-def outcomes(both: Both) -> ColouredOutcomes:
-    """Colour the sides' outcomes. The foil's colour is kept for another outcome."""
-    return ColouredOutcomes(both.fact, None if both.same_outcome else both.surrogate)
+# Of each direction's decisive sets, a page lists this many at first, if they fit these lines.
+FIRST_SETS = 4
+FIRST_LINES = 7
 
 
 def conclusion(both: Both, names: Names) -> Conclusion:
@@ -71,16 +57,36 @@ def side_titles(both: Both, names: Names) -> list[Markup]:
     ]
 
 
-def list_heading(title: str, count: str) -> Markup:
+def _list_heading(title: str, shown: int, total: int, noun: str, after: str = "") -> Markup:
     """Head a list, with its length beside the title."""
+    count = f"{text.count(total, noun)}{after}" if total else "none found"
+    count = f"{shown} of {count}" if shown < total else count
     return Markup('<div class="rt-way">{}{}</div>').format(title, styled("note", count))
 
 
-def sets_heading(both: Comparison, names: Names, reverse: bool, count: str) -> Markup:
-    """Head the decisive sets of one direction. With `reverse`, they go into the second row."""
-    outcome = Markup(markup.outcome(both.fact if reverse else both.surrogate, outcomes(both)))
-    title = Markup("<span>{} gets {} with</span>").format(names[reverse], outcome)
-    return list_heading(title, count if both.exact else f"{count} found")
+def decisive_sets(
+    both: Comparison,
+    names: Names,
+    more: int,
+    known: Collection[str] = (),
+    chosen: tuple[Collection[str], bool] = ((), False),
+) -> Section[Panel]:
+    """List the first sets of each direction, and `more`. `chosen` is a set with its `reverse`."""
+    panels, unlisted = [], 0
+    for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
+        trimmed = trim(sets, known)
+        lines = accumulate(len(sets[index]) for index in trimmed.indices[:FIRST_SETS])
+        indices = trimmed.indices[: max(sum(line <= FIRST_LINES for line in lines), 1) + more]
+        outcome = Markup(markup.outcome(both.fact if reverse else both.surrogate, outcomes(both)))
+        title = Markup("<span>{} gets {} with</span>").format(names[reverse], outcome)
+        total, found = len(trimmed.indices), "" if both.exact else " found"
+        lit = chosen[0] if chosen[1] == reverse else ()
+        listed = compare_markup.decisive_sets(both, reverse, indices, lit, trimmed.hidden)
+        heading = _list_heading(title, len(indices), total, "way", found)
+        panels.append(Panel([heading + remark(trimmed), Markup(listed)]))
+        unlisted += total - len(indices)
+    note = "Each set, copied from the other row, changes the outcome. It was run on the model."
+    return Section("Which differences decide it?", note, panels, unlisted)
 
 
 def no_part_title(both: Comparison) -> str:
@@ -154,11 +160,21 @@ def deciding_rules(both: ModelComparison, names: Names) -> Section[Panel]:
     return Section(RULE_TITLE, note, panels)
 
 
-def pairs_note(both: Both) -> str:
-    """Say what Miller's pairs are."""
+def pairs(both: Both, names: Names, most: int, known: Collection[str] = ()) -> Section[Markup]:
+    """List the first of Miller's pairs."""
+    note = "Each belongs to a cause of both outcomes. Copying it across need not change either."
     if isinstance(both, ModelComparison):
-        return "Values in a cause on each side that differ, or that only one model reads."
-    return "Each belongs to a cause of both outcomes. Copying it across need not change either."
+        note = "Values in a cause on each side that differ, or that only one model reads."
+    columns = [pair.columns for pair in both.causes]
+    trimmed = trim(columns, known)
+    left = trimmed.left_of(columns)
+    listed = Markup(compare_markup.pairs(both, names, left[:most]))
+    parts = [remark(trimmed), listed if left else styled("sentence", "None was found.")]
+    if not both.causes_exact:
+        bound = "From causes of up to three values. Larger ones may alter this list."
+        parts.append(styled("note", bound))
+    note += left_out(most, len(left), "pairs")
+    return Section("Which differences are causes on both sides?", note, parts, len(left[most:]))
 
 
 def equal_columns(both: Both) -> list[str]:
@@ -166,13 +182,29 @@ def equal_columns(both: Both) -> list[str]:
     return [c for c in both.this.values if c in both.other.values and c not in both.differences]
 
 
-def cause_lists(both: Both, names: Names) -> list[CauseList]:
-    """Return the causes that both sides have, and those that only each one has."""
-    return [
-        CauseList("Shared by both", both.shared_causes, (False, True)),
-        CauseList(f"Only for {names[0]}", both.only_this, (False,)),
-        CauseList(f"Only for {names[1]}", both.only_other, (True,)),
-    ]
+def causes(both: Both, names: Names, most: int, known: Collection[str] = ()) -> Section[Panel]:
+    """List the first causes that both sides have, and that only each one has."""
+    only = side_titles(both, (f"Only for {names[0]}", f"Only for {names[1]}"))
+    panels, unlisted = [], 0
+    for title, found, sides in (
+        (styled("side", "Shared by both"), both.shared_causes, (False, True)),
+        (only[0], both.only_this, (False,)),
+        (only[1], both.only_other, (True,)),
+    ):
+        trimmed = trim(found, known)
+        left = trimmed.left_of(found)
+        listed = Markup(compare_markup.causes(both, left[:most], sides))
+        parts = [Markup('<div class="rt-causes">{}</div>').format(listed), remark(trimmed)]
+        panels.append(Panel([_list_heading(title, most, len(left), "cause"), *parts]))
+        unlisted += len(left[most:])
+    return Section(
+        "Why the same, despite the differences?"
+        if isinstance(both, Comparison)
+        else "Which causes does each have?",
+        "A cause is up to three values that, changed together, can change the outcome.",
+        panels,
+        unlisted,
+    )
 
 
 def graphs(both: Both, names: Names, links: Links | None) -> Section[go.Figure]:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from ratherthan import Answer
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.work.known import TrimmedCauses
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +38,15 @@ Part_co = TypeVar("Part_co", bound=Part, covariant=True)
 
 @dataclass(frozen=True, slots=True)
 class Section(Generic[Part_co]):
-    """Some parts under a title, with a note on how to read them."""
+    """Some parts under a title, with a note on how to read them.
+
+    `unlisted` counts the entries of its lists that were cut off.
+    """
 
     title: str
     note: str
     parts: Sequence[Part_co]
+    unlisted: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +81,11 @@ class Conclusion:
 def styled(style: str, words: object) -> Markup:
     """Set text as the pages' `rt-<style>`."""
     return Markup(markup.element(style, words))
+
+
+def remark(trimmed: TrimmedCauses) -> Markup:
+    """Say how a list was trimmed, if it was."""
+    return styled("loaded rt-sentence", trimmed.note) if trimmed.note else Markup()
 
 
 def left_out(shown: int, total: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 """The private selectors of Streamlit's page, under the names that our style sheets use.
 
-A sheet writes `:--column`, as CSS's draft of custom selectors does. Its rules also assume that
-Streamlit wraps each keyed container in one element, which they select as `:has(> .st-key-…)`.
+A sheet writes `:--column`, as CSS's draft of custom selectors does, and `:--wrapper-of(…)` for the
+one element that Streamlit puts around a container.
 """
 
 import re
@@ -44,7 +44,7 @@ SELECTORS = {
 @cache
 def read_sheet(path: Path) -> str:
     """Return a style sheet with Streamlit's selectors in place of our names for them."""
-    sheet = path.read_text(encoding="utf-8")
+    sheet = path.read_text(encoding="utf-8").replace(":--wrapper-of(", ":has(> ")
     return re.sub(r"/\*.*?\*/|:--([a-z-]+)", _replacement, sheet, flags=re.DOTALL)
 
 

@@ -103,18 +103,10 @@ class ComparedPair:
 
 @dataclass(frozen=True, slots=True)
 class AnsweredPairing(Generic[Result_co]):
-    """A pairing with its answer. `fact` and `foil` colour the outcomes, as an answer's do."""
+    """A pairing with its answer."""
 
     pairing: ComparedPair
     result: Result_co
-
-    @property
-    def fact(self) -> Any:
-        return self.result.fact
-
-    @property
-    def foil(self) -> Any:
-        return None if self.result.same_outcome else self.result.surrogate
 
 
 def row_part(link: Mapping[str, str]) -> dict[str, str]:

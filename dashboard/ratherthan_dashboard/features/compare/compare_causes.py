@@ -3,11 +3,8 @@
 from typing import Any
 
 import streamlit as st
-from markupsafe import Markup
 
-from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import cards, known
-from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.sections import compare as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
@@ -22,23 +19,13 @@ def by_side(compared: AnsweredPairing[Any]) -> None:
     """Draw the causes that both sides have, and those that only one has."""
     pairing, both = compared.pairing, compared.result
     view = current_session().comparison_view_of(pairing)
+    table = pairing.this.question.table_key
     count = FIRST_CAUSES + view.more_causes
-    title = sections.CAUSES_TITLE if pairing.of_models else "Why the same, despite the differences?"
-    st.html(markup.heading(title, sections.CAUSES_NOTE))
-    table, hidden = pairing.this.question.table_key, 0
-    for title, causes, sides in sections.cause_lists(both, pairing.names):
-        is_shared = len(sides) > 1
-        head = (
-            markup.element("side", title)
-            if is_shared
-            else compare_markup.side_title(both, sides[0], title)
-        )
-        trimmed = known.trim(table, causes)
-        left = trimmed.left_of(causes)
-        _section(head, len(left), compare_markup.causes(both, left[:count], sides))
-        known.remark(trimmed)
-        hidden += len(left[count:])
-    controls.more(hidden, "cause", view, "more_causes", MORE)
+    section = sections.causes(both, pairing.names, count, known.columns(table))
+    cards.heading(section)
+    for panel in section.parts:
+        cards.parts(panel.parts)
+    controls.more(section.unlisted, "cause", view, "more_causes", MORE)
     known.column_control(table, both.labels)
 
 
@@ -60,29 +47,12 @@ def pairs_and_graph(compared: AnsweredPairing[Any]) -> None:
 
 
 def _pairs(compared: AnsweredPairing[Any]) -> None:
-    both, view = compared.result, current_session().comparison_view_of(compared.pairing)
-    count = FIRST_PAIRS + view.more_pairs
-    st.html(markup.heading(sections.PAIRS_TITLE, sections.pairs_note(both)))
-    causes = [pair.columns for pair in both.causes]
-    trimmed = known.trim(compared.pairing.this.question.table_key, causes)
-    known.remark(trimmed)
-    listed = compare_markup.pairs(both, trimmed.left_of(causes)[:count])
-    head = compare_markup.aligned_head(compared, compared.pairing.names)
-    st.html(
-        f'<div class="rt-causes rt-pairs">{head}{listed}</div>'
-        if listed
-        else markup.element("sentence", "None was found.")
-    )
-    controls.more(len(trimmed.indices[count:]), "pair", view, "more_pairs", MORE)
-    if not both.causes_exact:
-        controls.note(sections.PAIRS_NOT_EXACT)
-
-
-def _section(head: str, total: int, listed: str) -> None:
-    heading = sections.list_heading(
-        Markup(head), text.count(total, "cause") if total else "none found"
-    )
-    st.html(f'{heading}<div class="rt-causes">{listed}</div>')
+    pairing, view = compared.pairing, current_session().comparison_view_of(compared.pairing)
+    ticked = known.columns(pairing.this.question.table_key)
+    section = sections.pairs(compared.result, pairing.names, FIRST_PAIRS + view.more_pairs, ticked)
+    cards.heading(section)
+    cards.parts(section.parts)
+    controls.more(section.unlisted, "pair", view, "more_pairs", MORE)
 
 
 def _graph(compared: AnsweredPairing[Any]) -> None:

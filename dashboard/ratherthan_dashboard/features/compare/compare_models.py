@@ -88,7 +88,5 @@ def _inputs(compared: AnsweredPairing[ModelComparison]) -> None:
             st.html(title + markup.settings(only))
     if both.differences:
         listed = compare_markup.aligned(both, both.differences)
-        st.html(
-            f'<div class="rt-list">{compare_markup.aligned_head(compared, names)}{listed}</div>'
-        )
+        st.html(f'<div class="rt-list">{compare_markup.aligned_head(both, names)}{listed}</div>')
         compare_rows.equal_values(compared)

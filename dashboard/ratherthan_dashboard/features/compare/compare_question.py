@@ -12,6 +12,7 @@ from ratherthan_dashboard.features.compare import compare_state
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering.compare_markup import outcomes
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparedPair, ComparisonSide
@@ -24,7 +25,9 @@ MODES = {False: "Two rows", True: "Two models"}
 def show(compared: AnsweredPairing[Any]) -> DeltaGenerator:
     """Draw the question, and the ways to a second row. Return the place for suggested rows."""
     pairing, both = compared.pairing, compared.result
-    fact, surrogate = (markup.outcome(label, compared) for label in (both.fact, both.surrogate))
+    fact, surrogate = (
+        markup.outcome(label, outcomes(both)) for label in (both.fact, both.surrogate)
+    )
     with header.line():
         if pairing.of_models:
             first, second = (text.html(text.shorten(name, 24)) for name in pairing.names)
@@ -160,7 +163,7 @@ def _typed(compared: AnsweredPairing[Any]) -> None:
     start, loaded = starts[index].question, other.loaded
     draft = current_session().comparison_view_of(pairing).drafts.setdefault(start, {})
     with st.container(key="typed_draft"):
-        scored = what_if.verdict(start, loaded, draft, compared)
+        scored = what_if.verdict(start, loaded, draft, outcomes(compared.result))
     what_if.fields(start, loaded, draft, other.values)
     if st.button(
         "Compare with this row", key="typed", type="primary", disabled=not (scored and draft)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import streamlit as st
@@ -19,9 +18,6 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparedPair
 
-# Of each direction's sets, at first.
-FIRST_LINES = 7
-FIRST_SETS = 4
 # This many bars fit under the sets; more get a line of their own.
 BARS_BESIDE = 3
 
@@ -78,7 +74,7 @@ def _differences(compared: AnsweredPairing[Comparison]) -> None:
     held = [column for column in both.held if column not in links]
     linked = [column for column in both.held if column in links]
     switches = partial(compare_markup.switches, both, on=view.copied, reverse=view.reverse)
-    parts = [compare_markup.aligned_head(compared, pairing.names), switches(decisive)]
+    parts = [compare_markup.aligned_head(both, pairing.names), switches(decisive)]
     if decisive and rest:
         parts.append(markup.element("stage", sections.no_part_title(both)))
     parts.append(switches(rest))
@@ -118,36 +114,26 @@ def _mixture(compared: AnsweredPairing[Comparison]) -> None:
         )
     into = pairing.other if view.reverse else pairing.this
     mixture = compared.result.mixture(view.copied, view.reverse)
-    what_if.verdict(into.question, into.loaded, {c: mixture[c] for c in view.copied}, compared)
+    draft = {column: mixture[column] for column in view.copied}
+    what_if.verdict(into.question, into.loaded, draft, compare_markup.outcomes(compared.result))
 
 
 def _sets(compared: AnsweredPairing[Comparison]) -> None:
     pairing, both = compared.pairing, compared.result
     view = current_session().comparison_view_of(pairing)
-    st.html(markup.heading(sections.SETS_TITLE, f"{sections.SETS_NOTE} Click one to try it."))
-    hidden, table = 0, pairing.this.question.table_key
-    for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
-        trimmed = known.trim(table, sets)
-        st.html(
-            str(
-                sections.sets_heading(
-                    both, pairing.names, reverse, text.count(len(trimmed.indices), "way")
-                )
-            )
-        )
-        known.remark(trimmed)
-        lines = accumulate(len(sets[index]) for index in trimmed.indices[:FIRST_SETS])
-        count = max(sum(line <= FIRST_LINES for line in lines), 1) + view.more_sets
-        chosen = view.copied if view.reverse == reverse else ()
+    table, chosen = pairing.this.question.table_key, (view.copied, view.reverse)
+    section = sections.decisive_sets(
+        both, pairing.names, view.more_sets, known.columns(table), chosen
+    )
+    st.html(markup.heading(section.title, f"{section.note} Click one to try it."))
+    for reverse, panel in zip((False, True), section.parts, strict=True):
+        cards.parts(panel.parts[:1])
         components.pick_list(
-            compare_markup.decisive_sets(
-                both, reverse, trimmed.indices[:count], chosen, trimmed.hidden
-            ),
+            str(panel.parts[1]),
             key="to_fact" if reverse else "to_surrogate",
             on_pick=partial(_copy_set, compared, reverse),
         )
-        hidden += len(trimmed.indices[count:])
-    controls.more(hidden, "way", view, "more_sets", MORE_CONTRASTS)
+    controls.more(section.unlisted, "way", view, "more_sets", MORE_CONTRASTS)
     known.column_control(table, {column: both.labels[column] for column in both.differences})
 
 

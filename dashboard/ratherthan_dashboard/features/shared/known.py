@@ -1,12 +1,10 @@
 """What the listener already knows: one control for the Why, Compare and Causal models pages."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from typing import NamedTuple
 
 import streamlit as st
 
-from ratherthan.causal import news
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session.state import current_session
@@ -14,8 +12,6 @@ from ratherthan_dashboard.ui import controls
 
 MOST_TICKS = 10
 LABEL_CHARACTERS = 40
-TRIMMED = "Known values are left out, and so is whatever adds nothing new."
-NOTHING_NEW = "Nothing new is left: every value in this list is known already."
 
 
 def control(
@@ -51,40 +47,14 @@ def control(
             )
 
 
-class TrimmedCauses(NamedTuple):
-    """The indices of the causes to list, the columns to leave out of them, and a note on that."""
-
-    indices: list[int]
-    hidden: frozenset[str] = frozenset()
-    note: str = ""
-
-    def left_of(self, causes: Sequence[Sequence[str]]) -> list[list[str]]:
-        """Return what is left of the causes to list."""
-        return [[name for name in causes[at] if name not in self.hidden] for at in self.indices]
-
-
-def trim(table: str, causes: Sequence[Collection[str]]) -> TrimmedCauses:
-    """Trim causes by this table's known columns. If nothing is left, offer them whole."""
-    known, everything = (
-        frozenset(current_session().known_columns.get(table, ())),
-        [*range(len(causes))],
-    )
-    if all(known.isdisjoint(cause) for cause in causes):
-        return TrimmedCauses(everything)
-    if left := news(causes, known):
-        return TrimmedCauses([each.place for each in left], known, TRIMMED)
-    return TrimmedCauses(everything, note=NOTHING_NEW)
-
-
-def remark(trimmed: TrimmedCauses) -> None:
-    """Say how a list was trimmed, if it was."""
-    if trimmed.note:
-        st.html(markup.element("loaded rt-sentence", trimmed.note))
+def columns(table: str) -> tuple[str, ...]:
+    """Return the columns of this table that are ticked as known."""
+    return current_session().known_columns.get(table, ())
 
 
 def column_control(table: str, labels: Mapping[str, str]) -> None:
     """Draw the control for a table's columns. The ticks outlast a row and a page."""
-    known = current_session().known_columns.get(table, ())
+    known = columns(table)
 
     def changed(ticked: tuple[str, ...]) -> None:
         current_session().known_columns[table] = (

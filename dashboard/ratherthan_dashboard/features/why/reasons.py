@@ -14,10 +14,12 @@ from ratherthan_dashboard.features.shared import cards, known
 from ratherthan_dashboard.features.why import what_if
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import why as sections
+from ratherthan_dashboard.sections.section import remark
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.focus import Choice, Focus, best_few, focus_on
+from ratherthan_dashboard.work.known import TrimmedCauses, trim
 
 FIRST_CONTRASTS = 6
 FIRST_LINES = 9
@@ -56,7 +58,8 @@ def _pairs(case: AnsweredQuestion, focus: Focus) -> None:
     indices = best_few(trimmed.indices, focus.contrasts[:2], first + view.more_contrasts)
     section = sections.ways(case.answer, indices, focus, trimmed.hidden)
     cards.heading(section)
-    known.remark(trimmed)
+    if trimmed.note:
+        cards.parts([remark(trimmed)])
     components.pick_list("".join(section.parts), key="pairs", on_pick=partial(_choose, case))
     controls.more(
         len(trimmed.indices) - len(indices), "way", view, "more_contrasts", MORE_CONTRASTS
@@ -133,8 +136,10 @@ def _focus(case: AnsweredQuestion) -> Focus:
     return focus_on(case.answer, choice)
 
 
-def _trimmed(case: AnsweredQuestion) -> known.TrimmedCauses:
-    return known.trim(case.question.table_key, [way.instead for way in case.answer.contrasts])
+def _trimmed(case: AnsweredQuestion) -> TrimmedCauses:
+    return trim(
+        [way.instead for way in case.answer.contrasts], known.columns(case.question.table_key)
+    )
 
 
 def _scores(case: AnsweredQuestion) -> Mapping[str, Score]:

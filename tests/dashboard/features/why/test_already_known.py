@@ -2,7 +2,7 @@
 
 from dashboard.pages import open_page, run, texts, texts_in
 from ratherthan.causal.trimming import News, news
-from ratherthan_dashboard.features.shared.known import NOTHING_NEW, TRIMMED
+from ratherthan_dashboard.work.known import NOTHING_NEW, TRIMMED
 
 
 def test_trimming_drops_what_is_empty_repeated_or_a_superset():

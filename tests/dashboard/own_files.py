@@ -5,7 +5,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from ratherthan import Rules
 from ratherthan.training import to_skops, train
+from ratherthan_dashboard.server.launched import Preloaded
+from ratherthan_dashboard.work.data.choices import GivenModel, GivenTable, UploadChoices
 
 LOW, HIGH = "<=50K", ">50K"
 HOURS, AGE, JOB, IMAGE = "a.b", "$x$", "<b>", "![x](y.png)"
@@ -37,3 +40,12 @@ def model(kind="tree"):
 @cache
 def model_file(kind="tree"):
     return to_skops(model(kind))
+
+
+def preloaded(table=None, model=None, rules=None, **others):
+    choices = UploadChoices(
+        None if table is None else GivenTable.at_launch(table),
+        model=None if model is None else GivenModel.at_launch(model),
+        rules=rules or Rules(),
+    )
+    return Preloaded(choices, **others)

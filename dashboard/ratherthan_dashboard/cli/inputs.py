@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from ratherthan_datasets import EXAMPLES
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
-    """An example, or a table and a model with how to read them. Nothing is loaded yet."""
+    """The options as they were typed. `reading` holds those that are `ReadOptions`' own."""
 
     example: str | None = None
     example_model: str | None = None
@@ -28,13 +28,7 @@ class Inputs:
     percent: dict[str, Any] | None = None
     threshold: float | None = None
     features: tuple[str, ...] | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    day_first: bool | None = None
-    kinds: dict[str, Any] | None = None
+    reading: dict[str, Any] = field(default_factory=dict)
 
     @property
     def paths(self) -> list[Path]:
@@ -43,7 +37,8 @@ class Inputs:
         return [path for path in named if path is not None]
 
 
-INPUT_NAMES = tuple(field.name for field in fields(Inputs))
+READING = ("sheet", "encoding", "separator", "decimal", "header_row", "day_first", "kinds")
+INPUT_NAMES = (*(each.name for each in fields(Inputs)), *READING)
 
 
 def _split_names(_context: click.Context, _option: click.Parameter, given: str | None) -> Any:
@@ -155,9 +150,9 @@ def _as_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(*arguments: Any, **values: Any) -> None:
-        inputs = Inputs(**{name: values[name] for name in values if name in INPUT_NAMES})
-        rest = {name: values[name] for name in values if name not in INPUT_NAMES}
-        command(*arguments, inputs=inputs, **rest)
+        given = {name: values.pop(name) for name in INPUT_NAMES if name in values}
+        reading = {name: value for name in READING if (value := given.pop(name)) is not None}
+        command(*arguments, inputs=Inputs(**given, reading=reading), **values)
 
     return run
 

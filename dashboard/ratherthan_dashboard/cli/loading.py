@@ -20,9 +20,7 @@ from ratherthan_datasets import EXAMPLES
 if TYPE_CHECKING:
     from ratherthan import Explainer, Rules
     from ratherthan.files import TableFile
-
-# The options that are keywords of `read_table` as they stand.
-READ_OPTIONS = ("sheet", "encoding", "separator", "decimal", "header_row", "day_first", "kinds")
+    from ratherthan_dashboard.work.data.choices import GivenModel, ReadOptions
 
 
 def open_explainer(
@@ -61,7 +59,7 @@ def open_both(inputs: Inputs, second: Inputs, rows: Sequence[int]) -> tuple[Expl
 
     if second.mapping is not None:
         raise click.UsageError("--other-mapping goes with --data, and not --example.")
-    model = _load_model(second.model, second.steps).with_steps
+    model = _load_model(second.model, second.steps)[1]
     explainer, _ = open_explainer(inputs, rows)
     example = EXAMPLES[inputs.example]
     with refusals(second.model):
@@ -74,13 +72,16 @@ def open_both(inputs: Inputs, second: Inputs, rows: Sequence[int]) -> tuple[Expl
 
 def preload(inputs: Inputs) -> Preloaded:
     """Load and check what the dashboard is to open on. Rules alone wait there for a table."""
+    from ratherthan import Rules
+    from ratherthan_dashboard.work.data.choices import UploadChoices
+
     if inputs.example is not None:
         rules = _example_rules(inputs.example, inputs.rules)
         if inputs.rules:
             _open_example(inputs.example, None, rules, (), None)
-        return Preloaded(example=inputs.example, rules=rules)
+        return Preloaded(UploadChoices(rules=rules), example=inputs.example)
     if inputs == Inputs(rules=inputs.rules):
-        return Preloaded(rules=load_rules(inputs.rules))
+        return Preloaded(UploadChoices(rules=load_rules(inputs.rules) or Rules()))
     loaded = _load_files(inputs)
     if inputs.model is not None:
         loaded.explainer(shared_rules=True).verdict(0)
@@ -135,7 +136,8 @@ def _open_example(
     _check_rows(name, rows, len(outcomes))
     foil = find_label(rather_than, sorted(outcomes.unique()))
     terminal.show_step("Training the model")
-    libraries.load("ratherthan.training", "ratherthan.explainer")
+    with libraries.importing():
+        from ratherthan import Explainer, training  # noqa: F401
     return example.explainer(example.train(model), rules), foil
 
 
@@ -155,13 +157,13 @@ class _LoadedFiles:
 
     def explainer(self, *, shared_rules: bool) -> Explainer:
         terminal.status("Reading the model")
-        libraries.load("ratherthan.explainer")
-        from ratherthan import Explainer
+        with libraries.importing():
+            from ratherthan import Explainer
 
         return Explainer(
             self.model,
             self.table.data,
-            self.given.rules,
+            self.given.choices.rules,
             threshold=self.given.threshold,
             features=self.table.features,
             shared_rules=shared_rules,
@@ -171,9 +173,9 @@ class _LoadedFiles:
         """Tell, on standard error, what was left out, respelled or chosen for the user."""
         from ratherthan.files import model_inputs
 
-        table, given = self.table, self.given
+        table, given = self.table, self.given.choices
         notes = list(table.notes)
-        if len(table.layout.sheets) > 1 and "sheet" not in given.read_options:
+        if len(table.layout.sheets) > 1 and given.reading.sheet is None:
             notes.append(f"Read the sheet {table.layout.sheet!r}. Choose another with --sheet.")
         if given.model is not None and given.features is None:
             inputs = model_inputs(self.model, table.data)
@@ -187,15 +189,6 @@ class _LoadedFiles:
             terminal.say(f"Note: {note}")
 
 
-@dataclass(frozen=True, slots=True)
-class _ModelFiles:
-    """A model file, the steps saved beside it, and the pipeline that joins them."""
-
-    model: Any = None
-    steps: tuple[tuple[str, Any], ...] = ()  # each with its file's name
-    with_steps: Any = None
-
-
 def _load_files(inputs: Inputs) -> _LoadedFiles:
     """Load the table and any model, or refuse with the cause."""
     if inputs.data is None:
@@ -207,53 +200,53 @@ def _load_files(inputs: Inputs) -> _LoadedFiles:
             )
         if flags := typed("steps", "mapping", "keep_unknown", "percent"):
             raise click.UsageError(f"Give --model FILE, or leave out {flags}.")
-    libraries.load("ratherthan.files.models")
-    from ratherthan.files import read_table
+    with libraries.importing():
+        from ratherthan import Rules
+        from ratherthan.files import read_table
+        from ratherthan_dashboard.work.data.choices import GivenTable, UploadChoices
 
-    rules, read_options = load_rules(inputs.rules), _read_options(inputs)
-    loaded = _load_model(inputs.model, inputs.steps) if inputs.model else _ModelFiles()
+    rules, reading = load_rules(inputs.rules) or Rules(), _read_options(inputs)
+    files, model = _load_model(inputs.model, inputs.steps) if inputs.model else ((), None)
     terminal.status("Reading the table")
     with refusals(inputs.data):
-        table = read_table(
-            inputs.data, model=loaded.with_steps, features=inputs.features, **read_options
-        )
-    given = Preloaded(
-        data_path=inputs.data.absolute(),
-        model_path=inputs.model.absolute() if inputs.model else None,
-        model=loaded.model,
-        features=inputs.features,
-        threshold=inputs.threshold,
+        table = read_table(inputs.data, model=model, features=inputs.features, **vars(reading))
+    choices = UploadChoices(
+        GivenTable.at_launch(inputs.data),
+        reading,
         rules=rules,
-        read_options=read_options,
-        steps=loaded.steps,
+        model=files[0] if files else None,
+        features=inputs.features,
+        steps=files[1:],
     )
-    return _LoadedFiles(given, table, loaded.with_steps)
+    return _LoadedFiles(Preloaded(choices, inputs.threshold), table, model)
 
 
-def _read_options(inputs: Inputs) -> dict[str, Any]:
-    """Return the keywords for `read_table` that the user set."""
+def _read_options(inputs: Inputs) -> ReadOptions:
     from ratherthan.files import ValueMap
+    from ratherthan_dashboard.work.data.choices import ReadOptions
 
-    options = {name: getattr(inputs, name) for name in READ_OPTIONS}
-    if inputs.mapping or inputs.keep_unknown or inputs.percent:
-        with refusals(inputs.mapping):
-            saved = ValueMap() if inputs.mapping is None else ValueMap.load(inputs.mapping)
-        with refusals():
-            flags = ValueMap(keep_unknown=list(inputs.keep_unknown), percent=inputs.percent or {})
-        options["mapping"] = saved | flags
-    return {name: value for name, value in options.items() if value is not None}
+    if not (inputs.mapping or inputs.keep_unknown or inputs.percent):
+        return ReadOptions(**inputs.reading)
+    with refusals(inputs.mapping):
+        saved = ValueMap() if inputs.mapping is None else ValueMap.load(inputs.mapping)
+    with refusals():
+        flags = ValueMap(keep_unknown=list(inputs.keep_unknown), percent=inputs.percent or {})
+    return ReadOptions(**inputs.reading, mapping=saved | flags)
 
 
-def _load_model(file: Path, step_files: Sequence[Path]) -> _ModelFiles:
-    from ratherthan.files.models import load_path, load_step_path, with_steps
+def _load_model(file: Path, step_files: Sequence[Path]) -> tuple[tuple[GivenModel, ...], Any]:
+    """Return the model followed by its steps, and the pipeline that joins them."""
+    with libraries.importing():
+        from ratherthan.files.models import load_path, load_step_path, with_steps
+        from ratherthan_dashboard.work.data.choices import GivenModel
 
     terminal.status("Checking the model file")
     with refusals(file):
         model = load_path(file)
     steps = []
-    for path in step_files:
+    for place, path in enumerate(step_files):
         with refusals(path):
-            steps.append((path.name, load_step_path(path)))
+            steps.append(GivenModel.at_launch(load_step_path(path), path.name, place))
     with refusals(file):
-        joined = with_steps([step for _, step in steps], model) if steps else model
-    return _ModelFiles(model, tuple(steps), joined)
+        joined = with_steps([step.model for step in steps], model) if steps else model
+    return (GivenModel.at_launch(model, file.name), *steps), joined

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import Explainer, QuestionError
+from ratherthan import QuestionError
 from ratherthan.audit import NOT_PROVED, TIERS, AuditRun, Summary
 from ratherthan.wording import listed, share_text, value_text
 from ratherthan_dashboard import text
@@ -24,7 +24,7 @@ from ratherthan_dashboard.sections.section import (
     TextTable,
     styled,
 )
-from ratherthan_dashboard.work.table_and_model import Basis
+from ratherthan_dashboard.work.table_and_model import TitledModel
 
 # Each model's figures, by its name.
 Drawn = Mapping[str, Mapping[str, go.Figure]]
@@ -36,7 +36,7 @@ def audit_report(
     summary: Summary,
     other: Summary | None = None,
     *,
-    bases: Sequence[Basis] = (),
+    bases: Sequence[TitledModel] = (),
     scope: Mapping[str, str] | None = None,
     planned: int = 0,
 ) -> Report:
@@ -69,7 +69,7 @@ def audit_report(
     sums = [each for each in (summary, other) if each is not None]
     if any(each.frame.empty for each in sums):
         raise QuestionError("The audit has no rows to report on yet.")
-    bases = [*map(Basis.of, bases or [Basis(cast("Explainer", each.explainer)) for each in sums])]
+    bases = bases or [TitledModel(each.explainer) for each in sums]
     names = [basis.model for basis in bases] if other else [""]
     if len(set(names)) < len(names):
         names = ["The first model", "The second model"]

@@ -6,16 +6,16 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ratherthan import Explainer, Method, Rules
+from ratherthan import LoadedModel, Method, Rules
 from ratherthan.fingerprints import Fingerprints
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.sections.section import Part, Section, TextTable, styled
-from ratherthan_dashboard.work.table_and_model import Basis
+from ratherthan_dashboard.work.table_and_model import TitledModel
 
 
-def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, Any]:
+def described(bases: Sequence[TitledModel], methods: Sequence[Method]) -> dict[str, Any]:
     """Return the fields of a `Report` that say what it is about: one model, or two."""
     first, models = bases[0], [basis.model for basis in bases]
     columns = [_record(*each) for each in zip(bases, methods, strict=True)]
@@ -33,7 +33,7 @@ def described(bases: Sequence[Basis], methods: Sequence[Method]) -> dict[str, An
     }
 
 
-def _record(basis: Basis, method: Method) -> dict[str, str]:
+def _record(basis: TitledModel, method: Method) -> dict[str, str]:
     explainer, prints = basis.explainer, Fingerprints.of(basis.explainer)
     rows, columns = explainer.inputs.shape
     weights = listed([str(name) for name in explainer.arguments["weights"] or ()] or [""])
@@ -51,7 +51,7 @@ def _record(basis: Basis, method: Method) -> dict[str, str]:
     }
 
 
-def _cut_off(explainer: Explainer) -> str:
+def _cut_off(explainer: LoadedModel) -> str:
     if explainer.cut_off is None:
         return "None is set: the model gives its own labels"
     whose = "the model's own" if explainer.arguments["threshold"] is None else "set by the user"

@@ -115,6 +115,12 @@ def show(
     import ratherthan
     from ratherthan import DataError, RatherThanError, Rules
     from ratherthan.files import as_value_map
+    from ratherthan_dashboard.work.data.choices import (
+        GivenModel,
+        GivenTable,
+        ReadOptions,
+        UploadChoices,
+    )
     from ratherthan_dashboard.work.rules_link import labelled
 
     if not isinstance(data, pd.DataFrame):
@@ -125,15 +131,14 @@ def show(
         raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
     if port is not None and not (isinstance(port, int) and 0 < port < 2**16):
         raise RatherThanError(f"port must be a whole number from 1 to 65535, not {port!r}.")
-    given = Preloaded(
-        frame=data,
-        model=model,
-        features=None if features is None else tuple(features),
-        threshold=threshold,
+    choices = UploadChoices(
+        GivenTable.at_launch(data),
+        ReadOptions(mapping=None if mapping is None else as_value_map(mapping)),
         rules=labelled(rules or Rules(), Rules(labels=labels or {}).labels),
-        read_options={} if mapping is None else {"mapping": as_value_map(mapping)},
+        model=None if model is None else GivenModel.at_launch(model),
+        features=None if features is None else tuple(features),
     )
-    payload = _serialise((given, port, open_browser))
+    payload = _serialise((Preloaded(choices, threshold), port, open_browser))
     process = _start()
     try:
         reply = _send(process, payload)

@@ -2,38 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from ratherthan import Rules
     from ratherthan_dashboard.server.access import Access
+    from ratherthan_dashboard.work.data.choices import UploadChoices
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Preloaded:
-    """The table and model that the command line or `show` gave. All visitors share them.
+    """What the command line or `show` gave. Every visitor starts from it.
 
-    The table is either `data_path` or `frame`. `model` is already loaded, and is None for a table
-    alone; `model_path` only names it. `read_options` are keywords for `read_table(data_path)`.
-    `steps` are the scalers and encoders that go before the model, each with its file's name.
-    `rules` are for that table, or for the `example` to open on, or else await an upload.
+    With an `example` to open on, `choices` holds only the rules for that.
     """
 
-    data_path: Path | None = None
-    model_path: Path | None = None
-    frame: pd.DataFrame | None = None
-    model: Any = None
-    features: tuple[Hashable, ...] | None = None
+    choices: UploadChoices
     threshold: float | None = None
-    rules: Rules | None = None
     example: str | None = None
-    read_options: Mapping[str, Any] = field(default_factory=dict)
-    steps: tuple[tuple[str, Any], ...] = ()
 
 
 _preloaded: Preloaded | None = None

@@ -8,11 +8,11 @@ import threading
 
 import click
 
-from ratherthan import DataError, Explainer, ModelError, QuestionError, RatherThanError
-from ratherthan.files import match_table
+from ratherthan import DataError, ModelError, QuestionError, RatherThanError
 from ratherthan.search import watching
 from ratherthan_dashboard.server import launch
 from ratherthan_dashboard.server.launched import Preloaded
+from ratherthan_dashboard.work.data import reading
 
 # The classes of error that `show` raises again in the caller's process, the most specific first.
 ERRORS = (DataError, ModelError, QuestionError, RatherThanError)
@@ -55,19 +55,10 @@ def _receive() -> tuple[Preloaded, int | None, bool]:
 
 def _check(given: Preloaded) -> None:
     """Raise any error in the model or the table now, so that `show` reports it and not the page."""
-    assert given.frame is not None
-    if given.model is None:
-        return
-    match = match_table(given.frame, given.model, features=given.features, **given.read_options)
-    explainer = Explainer(
-        given.model,
-        match.data,
-        given.rules,
-        given.threshold,
-        match.features or None,
-        shared_rules=True,
-    )
-    explainer.verdict(explainer.inputs.iloc[0])
+    choices, table, model = given.choices, given.choices.table, given.choices.model
+    if table and model:
+        typed = reading.read(table, choices.reading, model.model, choices.features)
+        reading.prepare(choices, table, typed, model, given.threshold).verdict(0, ())
 
 
 def _exit_with_caller() -> None:

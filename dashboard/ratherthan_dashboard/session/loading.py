@@ -4,22 +4,14 @@ Visitors share the examples and the launch's files. Their uploads never enter a 
 """
 
 import copy
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Explainer, QuestionError, Rules
-from ratherthan.fingerprints import digest
+from ratherthan import Explainer, QuestionError
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.work.data.choices import (
-    GivenModel,
-    GivenTable,
-    ReadOptions,
-    UploadChoices,
-)
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -109,25 +101,6 @@ def _trained(name: str, model: str) -> tuple[Any, "pd.Index[Any]"]:
 @st.cache_resource(max_entries=1, show_spinner="Reading the table and the model")
 def _launch_uploads(identity: int, _given: launched.Preloaded) -> UploadState:
     """Build the launch's work once, for every visitor to start from."""
-    table = model = None
-    if _given.data_path is not None:
-        path = Path(_given.data_path)
-        table = GivenTable(path.name, digest("launch", path), path)
-    elif _given.frame is not None:
-        table = GivenTable("Your DataFrame", digest("launch"), _given.frame)
-    if _given.model is not None:
-        name = getattr(_given.model, "__name__", type(_given.model).__name__)
-        name = Path(_given.model_path).name if _given.model_path else name
-        model = GivenModel(name, digest("launch", name), _given.model)
-    reading = ReadOptions(**_given.read_options)
-    steps = tuple(
-        GivenModel(name, digest("launch", index, name), step)
-        for index, (name, step) in enumerate(_given.steps)
-    )
-    rules = _given.rules or Rules()
-    setup = UploadChoices(
-        table, reading, rules=rules, model=model, features=_given.features, steps=steps
-    )
-    start = UploadState(setup, _given.threshold)
+    start = UploadState(_given.choices, _given.threshold)
     start.refresh()
     return start

@@ -137,7 +137,9 @@ class Session:
         first, given = opening(example, model), launched.preloaded()
         if history := self.rules_history.get(first.table_key):
             return first.under(history[-1])
-        return first.under(given.rules) if given and given.example == first.example else first
+        if given and given.example == first.example:
+            return first.under(given.choices.rules)
+        return first
 
     def last_own_question(self) -> PageQuestion:
         """Return the last question if it was about the visitor's own table, or else the first."""

@@ -13,6 +13,7 @@ from ratherthan import (
     Answer,
     Comparison,
     Explainer,
+    LoadedModel,
     ModelComparison,
     Neighbour,
     RatherThanError,
@@ -23,6 +24,7 @@ from ratherthan import (
 from ratherthan.files import fold
 from ratherthan.rules import Trial
 from ratherthan.tables import Column
+from ratherthan_dashboard.work.data.choices import model_title
 from ratherthan_dashboard.work.question import Edits
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.row_finder import RowFinder
@@ -37,7 +39,20 @@ EditedRow = tuple[int, Edits]
 
 
 @dataclass
-class Basis:
+class TitledModel:
+    """A loaded model, with the titles and notes of a `Basis`."""
+
+    explainer: LoadedModel
+    table: str = "Unnamed table"
+    model: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.model = self.model or model_title(self.explainer.arguments["model"])
+
+
+@dataclass
+class Basis(TitledModel):
     """An explainer, with what to call its table and model in a report.
 
     Parameters
@@ -58,17 +73,11 @@ class Basis:
     """
 
     explainer: Explainer
-    table: str = "Unnamed table"
-    model: str = ""
-    notes: Mapping[str, str] = field(default_factory=dict)
 
     @staticmethod
     def of(given: "Explainer | Basis") -> "Basis":
-        """Return a basis whose model has a title."""
-        basis = given if isinstance(given, Basis) else Basis(given)
-        model = basis.explainer.arguments["model"]
-        title = basis.model or getattr(model, "__name__", type(model).__name__)
-        return Basis(basis.explainer, basis.table, title, basis.notes)
+        """Return a basis as it is, or one for an explainer."""
+        return given if isinstance(given, Basis) else Basis(given)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -110,18 +110,20 @@ def test_a_refusal_names_the_option_that_cures_it(files, monkeypatch, text, flag
     status, _, err = run(*table)
     assert (status, served, len(err.splitlines()), f"Use {flag}" in err) == (2, [], 1, True)
     assert run(*table, *fix)[0] == 0
-    assert (served[0].data_path, served[0].model, len(served[0].read_options)) == (
-        table[1],
-        None,
-        1,
-    )
+    given = served[0].choices
+    assert (given.table.content, given.model) == (table[1], None)
+    assert sum(value not in (None, {}) for value in vars(given.reading).values()) == 1
 
 
 def test_the_dashboard_gets_the_loaded_model(files, monkeypatch):
     served = []
     monkeypatch.setattr(launch, "serve", lambda _, given, *__, **___: served.append(given))
     assert run(*files(), "--threshold", 0.2)[0] == 0
-    assert (list(served[0].model.predict(TABLE)), served[0].threshold) == (OUTCOMES, 0.2)
+    model = served[0].choices.model.model
+    assert (list(model.predict(TABLE)), served[0].threshold) == (
+        OUTCOMES,
+        0.2,
+    )
     assert run(*files(), "--threshold", 20)[0] == 2
     assert len(served) == 1
 

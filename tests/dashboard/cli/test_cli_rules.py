@@ -51,8 +51,8 @@ def test_the_dashboard_takes_them_with_files_with_an_example_or_alone(saved, fil
     run(*files(), *saved(Rules(fixed=["debt"])))
     run("--example", "tennis", *saved(STORM))
     run(*saved(STORM))
-    assert served[0].rules.fixed == ("debt",)
-    assert [(given.example, given.rules.forbid) for given in served[1:]] == [
+    assert served[0].choices.rules.fixed == ("debt",)
+    assert [(given.example, given.choices.rules.forbid) for given in served[1:]] == [
         ("tennis", STORM.forbid),
         (None, STORM.forbid),
     ]

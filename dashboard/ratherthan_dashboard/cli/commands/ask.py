@@ -25,9 +25,9 @@ def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
 
     The file holds one case, with its model, context and question, or a list of cases.
     """
-    libraries.load("ratherthan.causal.cases")
-    from ratherthan import RatherThanError
-    from ratherthan.causal import answer, ask, read_bytes, read_json
+    with libraries.importing():
+        from ratherthan import RatherThanError
+        from ratherthan.causal import answer, ask, read_bytes, read_json
 
     in_force = load_rules(rules)
 

@@ -124,6 +124,6 @@ def _sets(editor: RulesEditor) -> dict[str, Rules]:
     """Return the sets of rules that are on offer for this table, by title."""
     asked, given = editor.question, launched.preloaded()
     sets = asked.rule_sets | {"No rules": Rules(labels=editor.rules.labels)}
-    if given and given.rules and (given.example or OWN) == asked.example:
-        sets["As at the start"] = given.rules
+    if given and given.choices.rules != Rules() and (given.example or OWN) == asked.example:
+        sets["As at the start"] = given.choices.rules
     return {name: asked.under(rules).rules for name, rules in sets.items()}

@@ -1,16 +1,22 @@
-"""What a visitor has given and chosen. These values never change; a choice makes new ones."""
+"""A table, a model and how to read them, as a visitor, the command line or `show` gave them.
+
+These values never change; a choice makes new ones.
+"""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from ratherthan import Rules
 from ratherthan.files import Kind, ValueMap
-from ratherthan.training import Trained
+from ratherthan.fingerprints import digest
+
+if TYPE_CHECKING:
+    from ratherthan.training import Trained
 
 
 class Auto(Enum):
@@ -27,8 +33,15 @@ class GivenTable:
     digest: str
     content: bytes | Path | pd.DataFrame = field(compare=False, repr=False)
 
+    @classmethod
+    def at_launch(cls, source: Path | pd.DataFrame) -> Self:
+        """Name the one table that the dashboard starts on, without reading it."""
+        if isinstance(source, Path):
+            return cls(source.name, digest("launch", source.absolute()), source.absolute())
+        return cls("Your DataFrame", digest("launch"), source)
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class ReadOptions:
     """The options of `read_table`. None is detected."""
 
@@ -49,7 +62,7 @@ class TrainingRecord:
     table: str  # its digest
     reading: ReadOptions
     target: str
-    trained: Trained = field(compare=False, repr=False)
+    trained: "Trained" = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +73,12 @@ class GivenModel:
     digest: str
     model: Any = field(compare=False, repr=False)
     training: TrainingRecord | None = None
+
+    @classmethod
+    def at_launch(cls, model: Any, name: str = "", *place: int) -> Self:
+        """Name the model that the dashboard starts on, or with a `place` one of its steps."""
+        name = name or model_title(model)
+        return cls(name, digest("launch", *place, name), model)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,3 +102,8 @@ class UploadChoices:
         if training and self.table and training.table == self.table.digest:
             return training if training.reading == self.reading else None
         return None
+
+
+def model_title(model: Any) -> str:
+    """Call a model by its function or its class."""
+    return str(getattr(model, "__name__", type(model).__name__))

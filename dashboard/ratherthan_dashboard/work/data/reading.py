@@ -1,7 +1,7 @@
 """From a visitor's choices to a typed table, and on to a `TableAndModel`."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +49,7 @@ def read(
     """Read a table, in the model's names and types if there is one."""
     mapping = None if model is None else reading.mapping
     if not isinstance(table.content, pd.DataFrame):
-        options = {each.name: getattr(reading, each.name) for each in fields(reading)}
-        options["mapping"] = mapping
+        options = vars(replace(reading, mapping=mapping))
         return read_table(table.content, table.name, model=model, features=features, **options)
     match = Match(table.content, (), {}, ())
     if model is not None:

@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard.features.data.test_data_page import pick, trained, upload, visit, with_table
-from dashboard.own_files import AGE, HOURS, csv, model, people
+from dashboard.own_files import AGE, HOURS, csv, model, people, preloaded
 from dashboard.pages import TIMEOUT, open_page, run, session_of, texts, traces
 from ratherthan import Explainer
 from ratherthan.training import train
@@ -166,7 +166,7 @@ def test_a_second_model_may_read_other_columns_and_outlasts_a_failed_load(monkey
 
 
 def test_visitors_of_one_launch_keep_their_second_models_apart(monkeypatch):
-    given = launched.Preloaded(frame=people(), model=model())
+    given = preloaded(people(), model())
     monkeypatch.setattr(launched, "_preloaded", given)
     monkeypatch.setattr(launched, "model_uploads_allowed", lambda: False)
     first = run(open_compare().segmented_control(key="mode").set_value(True))

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
-from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, people
+from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, people, preloaded
 from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
 from ratherthan import Explainer, Rules
 from ratherthan.training import train
@@ -67,7 +67,7 @@ def give_model(monkeypatch):
 def launch(monkeypatch):
     def start(**given):
         loading._launch_uploads.clear()
-        monkeypatch.setattr(launched, "_preloaded", launched.Preloaded(**given))
+        monkeypatch.setattr(launched, "_preloaded", preloaded(**given))
         return open_page()
 
     return start
@@ -262,7 +262,7 @@ def test_a_shared_server_trains_but_takes_no_model_files(monkeypatch):
 
 def test_a_launch_on_a_table_alone_opens_on_training(launch, tmp_path):
     (tmp_path / "people.csv").write_bytes(csv(people()))
-    page = launch(data_path=tmp_path / "people.csv")
+    page = launch(table=tmp_path / "people.csv")
     assert texts(page, "subtitle") == ["people.csv"]
     assert texts(go(trained(page.switch_page(DATA))), "headline") == headline()
     assert open_page().button(key="go").disabled
@@ -271,7 +271,7 @@ def test_a_launch_on_a_table_alone_opens_on_training(launch, tmp_path):
 def test_a_launch_on_objects_opens_on_the_answer(launch):
     frame = people().drop(columns="person_id").set_axis([f"n{n}" for n in range(120)])
     rules = Rules(labels={AGE: "Age"})
-    page = launch(frame=frame, model=model("logistic"), threshold=0.8, rules=rules)
+    page = launch(table=frame, model=model("logistic"), threshold=0.8, rules=rules)
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.8, rules=rules)
     assert page.button(key="row").label == "row n0"
     assert not texts(visit(page, DATA), "problem")
@@ -281,7 +281,7 @@ def test_a_launch_on_a_function_says_why_its_search_is_opaque(launch):
     def rule(rows):
         return (rows[AGE] > 40).map({True: HIGH, False: LOW})
 
-    page = visit(launch(frame=people()[[AGE, JOB]], model=rule), DATA)
+    page = visit(launch(table=people()[[AGE, JOB]], model=rule), DATA)
     reason = Explainer(rule, people()[[AGE, JOB]]).method.reason
     assert reason in texts(page, "sentence")[0]
 

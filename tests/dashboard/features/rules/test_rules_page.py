@@ -15,7 +15,7 @@ from dashboard.features.data.test_data_page import (
     with_table,
 )
 from dashboard.odd_examples import NAMES, OTHER
-from dashboard.own_files import AGE, HOURS, JOB, csv, people
+from dashboard.own_files import AGE, HOURS, JOB, csv, people, preloaded
 from dashboard.pages import open_page, run, session_of, texts, traces
 from ratherthan import QuestionError, Rules
 from ratherthan_dashboard.features.shared import row_picker
@@ -172,10 +172,10 @@ def test_own_files_have_one_home_for_ranges_and_rules_may_read_any_column():
 
 
 def test_a_launchs_rules_are_in_force_and_in_its_links(monkeypatch):
-    given = launched.Preloaded(example="tennis", rules=Rules(fixed=["Humidity"]))
+    given = preloaded(example="tennis", rules=Rules(fixed=["Humidity"]))
     monkeypatch.setattr(launched, "_preloaded", given)
     page = open_page()
-    assert texts(page, "headline") == [tennis_why(given.rules).headline()]
+    assert texts(page, "headline") == [tennis_why(given.choices.rules).headline()]
     monkeypatch.undo()
     assert in_force(open_page(**link_of(page))).fixed == ("Humidity",)
 

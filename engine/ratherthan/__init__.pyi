@@ -19,18 +19,11 @@ from .questions.compare.rows_result import ROW_NAMES, Bounds, Comparison, Neighb
 from .questions.compare.side_by_side import CausePair, Names, Side, SideBySide
 from .questions.groups.result import GroupScore, GroupScores
 from .questions.program.program import AnswerSet, AnswerSets, Program
-from .questions.query.listing import Listing
-from .questions.query.result import (
-    Among,
-    Contingencies,
-    Contingency,
-    Finding,
-    Mode,
-    QueryResult,
-    Twins,
-    Version,
-    Versions,
-)
+from .questions.query.contingencies import Contingencies, Contingency
+from .questions.query.listing import Listing, Versions
+from .questions.query.result import Among, QueryResult, Version
+from .questions.query.some_or_every import Finding, Mode
+from .questions.query.twins import Twins
 from .questions.shap.result import BesideShap
 from .questions.why.answer import MOST_REASONS, Answer, Doubt
 from .questions.why.contrast import Contrast, Interval, Linked, Pair

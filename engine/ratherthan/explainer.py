@@ -25,11 +25,11 @@ from ratherthan.questions.groups.score import score_groups
 from ratherthan.questions.program.program import Program
 from ratherthan.questions.program.write import write_program
 from ratherthan.questions.query.context import QueryContext
-from ratherthan.questions.query.contingencies import contingencies
+from ratherthan.questions.query.contingencies import Contingencies, contingencies
 from ratherthan.questions.query.listing import Ask, Listing
-from ratherthan.questions.query.result import Among, Contingencies, Finding, Mode, Twins
-from ratherthan.questions.query.some_or_every import query
-from ratherthan.questions.query.twins import twins
+from ratherthan.questions.query.result import Among
+from ratherthan.questions.query.some_or_every import Finding, Mode, query
+from ratherthan.questions.query.twins import Twins, twins
 from ratherthan.questions.question import Question, ask, retrying
 from ratherthan.questions.shap.result import BesideShap
 from ratherthan.questions.shap.values import beside_shap, require_shap

@@ -116,12 +116,8 @@ def _first_worlds(answer: CausalAnswer[Any]) -> list[WorldView]:
 
 def _findings(answer: CausalAnswer[Any]) -> Iterator[Section[Part]]:
     if (items := findings(answer)) and answer.question.kind != "responsibility":
-        indices = range(min(len(items), MOST_WAYS))
-        note = "The values at one number belong together."
-        if answer.status == "nothing_new":
-            note += f" {sections.ALL_KNOWN}"
-        note += left_out(MOST_WAYS, len(items), "answers")
-        yield sections.findings_list(answer, indices, note)
+        section = sections.findings_list(answer, range(min(len(items), MOST_WAYS)))
+        yield replace(section, note=section.note + left_out(MOST_WAYS, len(items), "answers"))
 
 
 def _worlds(answer: CausalAnswer[Any]) -> Section[Part]:

@@ -21,7 +21,6 @@ BY_THE_EQUATIONS = (
 )
 WORLDS_NOTE = "Each box is worked out from those that lead to it from the left."
 SCALE_NOTE = "1 decides alone; 1/2 needs one more value changed or held."
-ALL_KNOWN = "The listener can work all of these out already."
 
 
 def conclusion(answer: CausalAnswer[Any], *, printed: bool = False) -> Conclusion:
@@ -38,11 +37,28 @@ def conclusion(answer: CausalAnswer[Any], *, printed: bool = False) -> Conclusio
 
 
 def findings_list(
-    answer: CausalAnswer[Any], indices: Iterable[int], note: str, chosen: object = None
+    answer: CausalAnswer[Any], indices: Iterable[int], chosen: object = None
 ) -> Section[Markup]:
     """List the findings at these indices, and light the `chosen` one."""
     listed = finding_list(answer.question, findings(answer), indices, chosen)
-    return Section(WAYS_TITLE, note, [Markup(listed)])
+    return Section(WAYS_TITLE, _findings_note(answer), [Markup(listed)])
+
+
+def _findings_note(answer: CausalAnswer[Any]) -> str:
+    question = answer.question
+    if not findings(answer):
+        if answer.status == "ok":
+            return "No value did. The answer lies in the equations, as told above."
+        return "There is nothing to list, for the reason above."
+    if answer.status == "nothing_new":
+        return "The listener can work all of these out already."
+    if question.knows:
+        return "Only the part of each cause that is news."
+    if question.other:
+        return "Parts of causes that differ: here, but there."
+    if question.foil:
+        return "Each number is one way to the other outcome."
+    return "The values at one number are a cause together."
 
 
 def world_panels(

@@ -6,7 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ratherthan import Among, Explainer, Mode, QueryResult, QuestionError
-from ratherthan.language import Apply, Expression, Literal, Lookup, Name, Operator, to_text
+from ratherthan.language import (
+    COMPARISON_WORDS,
+    Apply,
+    Expression,
+    Literal,
+    Lookup,
+    Name,
+    Operator,
+    to_text,
+)
 from ratherthan.tables import Categories
 from ratherthan_dashboard.work.question import match
 from ratherthan_dashboard.work.rule_edits import constant
@@ -36,7 +45,6 @@ AMONG: dict[Among, str] = {
     "minimum": "ways with the fewest changes",
 }
 MODES: dict[Mode, str] = {"some": "some", "every": "every"}
-SIGNS: dict[Operator, str] = {"==": "at", "<=": "at most", ">=": "at least", "!=": "not at"}
 MOST_LISTED = 200
 
 
@@ -136,16 +144,13 @@ def query_in(link: Mapping[str, str], explainer: Explainer) -> Query:
     RatherThanError
         If they name something that the page or the table lacks.
     """
-    start, columns = (
-        first_query(explainer),
-        {each.name: each for each in explainer.columns.values()},
-    )
+    start, columns = first_query(explainer), explainer.columns
     kind = match(link.get("ask", start.kind), KINDS, "question")
     values = []
     for entry in _list(link, "values"):
         if not isinstance(entry, list) or list(map(type, entry)) != [str] * 3:
             raise QuestionError("Each of the values is a column, a sign and a value.")
-        name, sign = match(entry[0], columns, "column"), match(entry[1], SIGNS, "sign")
+        name, sign = match(entry[0], columns, "column"), match(entry[1], COMPARISON_WORDS, "sign")
         column, written = columns[name], entry[2]
         known = column.values if isinstance(column, Categories) else None
         value = column.read(written) if known is None else match(written, known, f"{name} value")
@@ -165,7 +170,7 @@ def query_in(link: Mapping[str, str], explainer: Explainer) -> Query:
 
 def counts(explainer: Explainer) -> range:
     """Return the numbers that "fewer than … changes" may take."""
-    return range(2, max(len(explainer.columns.values()), 2) + 2)
+    return range(2, max(len(explainer.columns), 2) + 2)
 
 
 def _list(link: Mapping[str, str], key: str) -> list[Any]:

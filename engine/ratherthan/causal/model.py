@@ -202,9 +202,7 @@ class CausalModel(Structure):
         """
         ends_at = self._ends_at(budget)
         question = self.question("actual_causes", context, fact)
-        return causes.actual_causes(
-            question, ends_at, self._checked_among(among), _checked_limit(limit)
-        )
+        return causes.actual_causes(question, ends_at, *self._limits(among, limit))
 
     def partial_causes(
         self, context: World, fact: str, *, limit: int | None = 1000, budget: float = 10.0
@@ -316,9 +314,7 @@ class CausalModel(Structure):
         """
         ends_at = self._ends_at(budget)
         question = self.question("counterfactual_causes", context, fact, foil=foil)
-        return causes.counterfactual_causes(
-            question, ends_at, self._checked_among(among), _checked_limit(limit)
-        )
+        return causes.counterfactual_causes(question, ends_at, *self._limits(among, limit))
 
     def presupposed_causes(
         self,
@@ -352,9 +348,7 @@ class CausalModel(Structure):
         """
         ends_at = self._ends_at(budget)
         question = self.question("presupposed_causes", context, fact, foil=foil)
-        return causes.actual_causes(
-            question, ends_at, self._checked_among(among), _checked_limit(limit)
-        )
+        return causes.actual_causes(question, ends_at, *self._limits(among, limit))
 
     def bifactual_causes(
         self,
@@ -599,8 +593,8 @@ class CausalModel(Structure):
         except QuestionError as error:
             raise QuestionError(f"In the other situation: {error}") from None
 
-    def _checked_among(self, names: Collection[str] | None) -> set[str] | None:
-        return None if names is None else _checked_names(self, names)
+    def _limits(self, among: causes.Among, limit: int | None) -> tuple[causes.Among, int | None]:
+        return None if among is None else _checked_names(self, among), _checked_limit(limit)
 
 
 def _checked_names(model: Structure, names: Collection[str]) -> set[str]:

@@ -64,8 +64,3 @@ def statement(formula: Expression, labels: Labels, *, is_part: bool = False) -> 
 def event(name: str, labels: Labels, value: Any, verb: str = "is") -> str:
     """Word one variable's value."""
     return f"{variable(name, labels, value)} {verb} {variable_value_text(name, labels, value)}"
-
-
-def capitalised(text: str) -> str:
-    """Give text a capital first letter, and leave the rest as it is."""
-    return text[:1].upper() + text[1:]

@@ -14,7 +14,7 @@ from ratherthan_dashboard.sections import causal as sections
 from ratherthan_dashboard.sections.why import BARS_TITLE
 from ratherthan_dashboard.ui import components, controls, searching
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
-from ratherthan_dashboard.work.causal.inquiry import BUT, KINDS, RATHER, WHY, InquirySide
+from ratherthan_dashboard.work.causal.inquiry import KINDS, InquirySide
 from ratherthan_dashboard.work.causal.statements import Statement, titles_of
 from ratherthan_dashboard.work.causal.world_views import Item, findings
 from ratherthan_dashboard.work.focus import best_few
@@ -23,11 +23,6 @@ from ratherthan_datasets.causal_models import MODELS
 FIRST_FINDINGS = 5
 FIRST_BARS = 8
 MORE = 25
-NOTES = {
-    WHY: "The values at one number are a cause together.",
-    RATHER: "Each number is one way to the other outcome.",
-    BUT: "Parts of causes that differ: here, but there.",
-}
 
 
 def chosen(work: CausalWork, answer: CausalAnswer[Any]) -> Item | None:
@@ -94,18 +89,9 @@ def _search_longer(work: CausalWork, key: str) -> None:
 def causes(work: CausalWork, answer: CausalAnswer[Any]) -> None:
     """List the findings, to choose from."""
     asked, view, items = work.asked, work.view, findings(answer)
-    note = NOTES[asked.form]
-    if items and answer.status == "nothing_new":
-        note = sections.ALL_KNOWN
-    elif items and asked.listener:
-        note = "Only the part of each cause that is news."
-    elif not items and answer.status == "ok":
-        note = "No value did. The answer lies in the equations, as told above."
-    elif not items:
-        note = "There is nothing to list, for the reason above."
     lit = [view.choice] if items and isinstance(view.choice, int) else []
     indices = best_few(range(len(items)), lit, FIRST_FINDINGS + view.more_answers)
-    section = sections.findings_list(answer, indices, note, view.choice)
+    section = sections.findings_list(answer, indices, view.choice)
     with st.container(key="card_pairs"):
         cards.heading(section)
         if items:

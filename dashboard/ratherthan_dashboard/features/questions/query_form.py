@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ratherthan.language import quote_name
+from ratherthan.language import COMPARISON_WORDS, quote_name
 from ratherthan.tables import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard.features.questions.query_state import AnsweredQuery
@@ -15,7 +15,7 @@ from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import controls, value_fields
 from ratherthan_dashboard.work import queries
-from ratherthan_dashboard.work.queries import AMONG, KINDS, MODES, SIGNS, ValueTest
+from ratherthan_dashboard.work.queries import AMONG, KINDS, MODES, ValueTest
 
 MOST_VALUES = 4
 AMONG_HELP = (
@@ -187,9 +187,9 @@ def _test(column: Column, value: ValueTest, index: int, put: Callable[[ValueTest
     def valued(new: Any) -> None:
         put(value._replace(value=column.read(new)))
 
-    usable = SIGNS if column.is_numeric else ("==", "!=", value.sign)
-    signs = {sign: words for sign, words in SIGNS.items() if sign in usable}
-    _blank(f"Sign {index + 1}", signs, value.sign, lambda to: put(value._replace(sign=to)), 120)
+    usable = COMPARISON_WORDS if column.is_numeric else ("==", "!=", value.sign)
+    signs = {sign: words for sign, words in COMPARISON_WORDS.items() if sign in usable}
+    _blank(f"Sign {index + 1}", signs, value.sign, lambda to: put(value._replace(sign=to)), 140)
     if isinstance(column, Categories):
         titles = {each: value_text(each) for each in column.values}
         _blank(f"Value {index + 1}", titles, value.value, valued, 240)

@@ -16,7 +16,7 @@ from ratherthan.causal.questions.question import (
 )
 from ratherthan.causal.solvers.witnesses import Flip
 from ratherthan.causal.structure import World
-from ratherthan.wording import counted
+from ratherthan.wording import as_sentence, counted
 
 # Findings past this number are only counted in text and HTML.
 MOST_SHOWN = 10
@@ -215,7 +215,7 @@ def witness_sentence(witness: Flip, question: CausalQuestion) -> str:
     result = "it would not be so"
     if question.foil:
         result = f"it would be that {in_words(question.foil, question.situation)}"
-    return f"{phrases.capitalised(str(witness))}, {result}."
+    return as_sentence(f"{witness}, {result}")
 
 
 def attributes_dict(source: object, *names: str) -> dict[str, Any]:

@@ -86,19 +86,15 @@ class WitnessSearch:
         among: Collection[str] | None = None,
     ) -> None:
         self.situation, self.target, self.ends_at = situation, target, ends_at
-        self._variables, self._subgraph = (
-            situation.model.variables,
-            subgraph_for(situation.model, target),
-        )
+        self._variables = situation.model.variables
+        self._subgraph = subgraph_for(situation.model, target)
         self.candidates = {
             name: None
             for name in self._subgraph.changeable
             if name not in fixed and (among is None or name in among)
         }.keys()
-        self._holdable, self._direct_held = (
-            self._subgraph.holdable,
-            DirectHeldSearch(self._subgraph, situation.world),
-        )
+        self._holdable = self._subgraph.holdable
+        self._direct_held = DirectHeldSearch(self._subgraph, situation.world)
         # The new values of the variables that are known to work alone with nothing held.
         self._alone: dict[str, Any] = {}
 

@@ -8,9 +8,7 @@ import pandas as pd
 
 from ratherthan.errors import QuestionError
 from ratherthan.questions.query.result import Among, Scope, Version
-from ratherthan.questions.question import (
-    Question,
-)
+from ratherthan.questions.question import Question
 from ratherthan.questions.recheck import recheck
 from ratherthan.questions.why.contrast import Contrast
 from ratherthan.questions.why.describe import Describer
@@ -26,17 +24,10 @@ class QueryContext:
 
     def __init__(self, question: Question, among: Among, fixed: Sequence[str]) -> None:
         check_choice("among", among, get_args(Among))
-        model, self.row, self.target, self.among = (
-            question.model,
-            question.row,
-            question.target,
-            among,
-        )
-        self.table, self.labels, self._index = (
-            model.table,
-            model.labels,
-            model.rulebook.reader.index,
-        )
+        model = question.model
+        self.row, self.target, self.among = question.row, question.target, among
+        self.table, self.labels = model.table, model.labels
+        self._index = model.rulebook.reader.index
         if not isinstance(fixed, list | tuple):
             raise QuestionError(f"fixed is a list of columns, not {fixed!r}.")
         held = tuple(dict.fromkeys(self.table.columns[self.column(name)].name for name in fixed))

@@ -4,24 +4,83 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
+
+import pandas as pd
 
 from ratherthan.arguments import count_of
 from ratherthan.errors import QuestionError
 from ratherthan.questions.query.condition_words import claim_text
 from ratherthan.questions.query.conditions import ANY, read
 from ratherthan.questions.query.context import QueryContext
-from ratherthan.questions.query.result import Version, Versions
+from ratherthan.questions.query.result import QueryResult, Version, rows_frame
 from ratherthan.questions.query.some_or_every import search_deadline
 from ratherthan.questions.query.stream import Stream
 from ratherthan.questions.question import DisagreementError
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Change
+from ratherthan.wording import counted
 
 T = TypeVar("T")
 
 MOST_TOGETHER = 256
+
+
+@dataclass(frozen=True, slots=True, repr=False, kw_only=True)
+class Versions(QueryResult):
+    """The start of a listing: all of it if `complete`, and as many as were asked if `cut_short`."""
+
+    claim: str
+    one_per_set: bool
+    versions: tuple[Version, ...]
+    complete: bool
+    cut_short: bool
+
+    @property
+    def is_proved(self) -> bool:
+        return self.complete or self.cut_short
+
+    def _headline(self) -> str:
+        scope, count = self.scope, len(self.versions)
+        ways = f"{counted(count, 'way')} {scope.goal}"
+        if count:
+            such = f", {'which' if count == 1 else 'each of which'} {self.claim}"
+            if self.claim and self.complete:
+                ways = f"exactly {ways}"
+                such = f" that {self.claim}" if count == 1 else f" such that each {self.claim}"
+            lead = f"{'there' if self.complete else 'here'} {'is' if count == 1 else 'are'}"
+            return scope.sentence(f"{lead} {ways}{such if self.claim else ''}.")
+        none = f"no way {scope.goal}" + (f" that {self.claim}" if self.claim else "")
+        return scope.sentence(f"{'there is' if self.complete else 'the search found'} {none}.")
+
+    def _assurance(self) -> str:
+        scope = self.scope
+        notes = ["Checked on the model."] if self.versions else []
+        if self.one_per_set and self.versions:
+            notes.append("Ways that change the same columns count as one.")
+        if self.complete:
+            return " ".join([f"{scope.proved}: none is missing.", *notes])
+        limit = "The list stops here" if self.cut_short else self._limit
+        return " ".join([*notes, f"{limit}, so there may be {'more' if notes else 'one'}."])
+
+    def details(self) -> list[str]:
+        return [f"  {version.changes_text}" for version in self.versions]
+
+    def _is_decided(self) -> bool:
+        return self.complete or bool(self.versions)
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "counterfactuals": [version.to_dict() for version in self.versions],
+            "complete": self.complete,
+            "among": self.scope.among,
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line a counterfactual."""
+        return rows_frame(self.versions)
 
 
 class Ask(Protocol):

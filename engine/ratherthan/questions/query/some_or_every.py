@@ -2,21 +2,88 @@
 
 import time
 from contextlib import closing, suppress
-from typing import get_args
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
 
 from ratherthan.language import Expression
 from ratherthan.questions.query.condition_words import claim_text
 from ratherthan.questions.query.conditions import ANY, negated, read
 from ratherthan.questions.query.context import QueryContext, check_choice
-from ratherthan.questions.query.result import Finding, Mode, Version
+from ratherthan.questions.query.result import Version, YesOrNo
 from ratherthan.questions.query.ways import Ways
-from ratherthan.questions.question import (
-    SEARCH_END,
-    share_until,
-)
+from ratherthan.questions.question import SEARCH_END, share_until
 from ratherthan.questions.reserve import ReservingDeadline
 from ratherthan.questions.why.absence import AbsenceCheck
 from ratherthan.search.deadline import Deadline, OutOfTimeError
+
+Mode = Literal["some", "every"]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Finding(YesOrNo):
+    """Whether `some` or `every` counterfactual meets the condition, which `claim` puts in words.
+
+    `shown` has the witness, or else an example of the counterfactuals that there are.
+    """
+
+    mode: Mode
+    condition: str
+    claim: str
+
+    @property
+    def has_witness(self) -> bool:
+        return self.holds is (self.mode == "some")
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        """A whole row that shows a `some`, or refutes an `every`."""
+        return dict(self.shown[0].row) if self.has_witness else None
+
+    @property
+    def outcome(self) -> Any:
+        """The label that the model gives the witness."""
+        return self.shown[0].outcome if self.has_witness else None
+
+    @property
+    def role(self) -> str:
+        """What the counterfactual that is shown stands for."""
+        if self.holds:
+            return "For example"
+        return "An exception" if self.has_witness else "One of the ways there are"
+
+    def _headline(self) -> str:
+        scope, claim, is_some = self.scope, self.claim, self.mode == "some"
+        if self.vacuous:
+            verdict = "No." if is_some else "True, but only because there is nothing to judge."
+            return f"{verdict} {scope.no_way()}"
+        is_bare = is_some and self.condition == "True"
+        if is_bare and self.holds:
+            return f"Yes. {scope.sentence(f'there is a way {scope.goal}')}."
+        if self.holds is None:
+            found = f"way {scope.goal}" + ("" if is_bare else f" that {claim}")
+            if not is_some:
+                found = f"exception to this: every way {scope.goal} {claim}"
+            return f"Undecided. {scope.sentence(f'the search found no {found}')}."
+        if is_some:
+            verdict, count = ("Yes", "at least one") if self.holds else ("No", "none")
+        else:
+            verdict, count = ("Yes", "every one") if self.holds else ("No", "not every one")
+        return f"{verdict}. {scope.sentence(f'of the ways {scope.goal}, {count} {claim}')}."
+
+    def details(self) -> list[str]:
+        return [f"{self.role}: {version}" for version in self.shown]
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "holds": self.holds,
+            "witness": self.witness,
+            "changes": self.shown[0].changes if self.has_witness else None,
+            "outcome": self.outcome,
+            "vacuous": self.vacuous,
+            "mode": self.mode,
+            "among": self.scope.among,
+            "condition": self.condition,
+        }
 
 
 def query(context: QueryContext, condition: str, mode: Mode, ends_at: float) -> Finding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ratherthan.language import Apply, Lookup
 from ratherthan.questions.query.context import QueryContext
-from ratherthan.questions.query.result import Twins
+from ratherthan.questions.query.result import YesOrNo
 from ratherthan.questions.query.some_or_every import any_way, search_deadline
 from ratherthan.questions.query.stream import Stream
 from ratherthan.questions.query.ways import Ways
@@ -18,8 +18,39 @@ from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Change, Search
 from ratherthan.search.points import as_points, changes_at
 from ratherthan.tables.columns import KEEP
+from ratherthan.wording import column_text
 
 SETS_TRIED_FIRST = 200
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Twins(YesOrNo):
+    """Whether two counterfactuals differ in `column` alone. If so, they are `shown`."""
+
+    column: str
+    label: str
+
+    def _headline(self) -> str:
+        scope, only = self.scope, f"differ only in {column_text(self.column, self.label)}"
+        if self.vacuous:
+            return f"No. {scope.no_way()}"
+        if self.holds is None:
+            found = f"the search found no two ways {scope.goal} that {only}"
+            return f"Undecided. {scope.sentence(found)}."
+        verdict, count = ("Yes", "two") if self.holds else ("No", "no two")
+        return f"{verdict}. {scope.sentence(f'of the ways {scope.goal}, {count} {only}')}."
+
+    def details(self) -> list[str]:
+        return list(map(str, self.shown))
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "holds": self.holds,
+            "witnesses": [version.row for version in self.shown],
+            "vacuous": self.vacuous,
+            "column": self.column,
+            "among": self.scope.among,
+        }
 
 
 def twins(context: QueryContext, name: Any, ends_at: float) -> Twins:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 
 from ratherthan import language
-from ratherthan.causal import phrases
 from ratherthan.causal.questions.claims.hypotheticals import hypotheticals
 from ratherthan.causal.questions.claims.result import Clause
 from ratherthan.causal.questions.claims.sides import ClaimSide, ClauseTest, difference
@@ -17,6 +16,7 @@ from ratherthan.causal.solvers.by_circuit import Names
 from ratherthan.causal.solvers.minimal_sets import MinimalSetSearch
 from ratherthan.causal.solvers.witnesses import Flip
 from ratherthan.causal.structure import World
+from ratherthan.wording import as_sentence
 
 _MAXIMAL = Clause(True, "No larger claim meets the clauses before.")
 
@@ -69,7 +69,7 @@ def _true(side: ClaimSide) -> Clause:
 
 
 def _witness_text(side: ClaimSide, flip: Flip) -> str:
-    return f"{phrases.capitalised(str(flip))}, it would not be so that {side.statement_text}."
+    return as_sentence(f"{flip}, it would not be so that {side.statement_text}")
 
 
 def _undoes(side: ClaimSide, ends_at: float) -> Clause:

@@ -83,6 +83,7 @@ def screen(tab, address):
         "websocket": lambda opened: urls.append(opened.url),
         "pageerror": lambda error: errors.append(error),
     }
+    tab.context.clear_cookies()
     tab.set_viewport_size({"width": 1440, "height": 900})
     tab.emulate_media(color_scheme="light", reduced_motion="reduce")
     tab.mouse.move(0, 0)

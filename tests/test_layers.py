@@ -13,7 +13,7 @@ from manual import ROOT
 LAYERS = {
     "ratherthan": [
         "arrays errors wording",
-        "arguments language saving tables",
+        "arguments language outcomes saving tables",
         "models rules",
         "files exports",
         "search training verdict",

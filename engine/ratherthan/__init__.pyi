@@ -7,6 +7,7 @@ from .errors import DataError, ModelError, QuestionError, RatherThanError
 from .explainer import Explainer
 from .exports import json_ready
 from .loaded_model import LoadedModel
+from .outcomes import Outcomes
 from .questions.advice.result import Advice
 from .questions.compare.models_result import (
     MODEL_NAMES,
@@ -71,6 +72,7 @@ __all__ = [
     "ModelError",
     "Names",
     "Neighbour",
+    "Outcomes",
     "Pair",
     "Program",
     "QueryResult",

@@ -14,6 +14,7 @@ from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.table_labels import TableLabels, accepts
+from ratherthan.outcomes import Outcomes, is_written_as
 from ratherthan.rules import Rule, Rules, RulesError
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.breaches import breaches
@@ -41,7 +42,7 @@ class LoadedModel:
     """What every question is asked of. `Explainer` adds the questions, and lists the parameters.
 
     `searcher` searches the model alone. `searched_columns` are the places of the columns whose
-    change can matter under the `rulebook`.
+    change can matter under the `rulebook`. `outcomes` words the model's labels.
     """
 
     def __init__(
@@ -313,12 +314,14 @@ class LoadedModel:
         return sorted({plain(label) for label in labels}, key=str)
 
     def read_label(self, label: Any) -> Any:
-        """Return a label as the model itself gives it. None stays None."""
+        """Return a label, or its words, as the model itself gives it. None stays None."""
         if not isinstance(label, Hashable):
             raise QuestionError(f"rather_than takes one label, not {label!r}.")
         classes = self.classifier.classes
         if label is None or classes is None:
             return plain(label)
+        if label in self.outcomes.names.values() and label not in classes:
+            return self.outcomes.find(label, classes)
         if label not in classes:
             choices = ", ".join(map(repr, classes))
             raise QuestionError(f"The model never gives {label!r}; choose from {choices}.")
@@ -388,6 +391,25 @@ class LoadedModel:
 
     def _obey(self, book: RuleBook) -> None:
         self.rulebook, self.searched_columns = book, searched_columns(self.searcher.columns, book)
+        self.outcomes = _outcomes(book.rules, self.classifier.classes)
+
+
+def _outcomes(rules: Rules, classes: list[Any] | None) -> Outcomes:
+    """Match the rules' words to the model's labels. A function lists none, so any may be right."""
+    outcomes = Outcomes(rules.outcomes, rules.favourable)
+    if len(set(rules.outcomes.values())) < len(rules.outcomes):
+        raise RulesError("In outcomes, two labels have the same words.")
+    if classes is None:
+        return outcomes
+    choices = f"which the model never gives; choose from {', '.join(map(repr, classes))}."
+    for key in rules.outcomes:
+        if not any(is_written_as(label, key) for label in classes):
+            raise RulesError(f"In outcomes, the rules name {key!r}, {choices}")
+    if rules.favourable is None:
+        return outcomes
+    if (favourable := outcomes.find(rules.favourable, classes)) is None:
+        raise RulesError(f"The favourable label is {rules.favourable!r}, {choices}")
+    return replace(outcomes, favourable=favourable)
 
 
 def _checked(rules: Rules | None, columns: list[Any], groups: Mapping[str, list[Any]]) -> Rules:

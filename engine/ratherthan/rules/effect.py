@@ -9,7 +9,7 @@ from ratherthan.language.bounds import ValueBounds, evaluate_bounds, truth
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.types import RulesError, near
 
-_ON_ONE_COLUMN = ("fixed", "only_up", "only_down", "ranges", "orders", "costs")
+_ON_ONE_COLUMN = ("fixed", "only_up", "only_down", "ranges", "orders", "costs", "not_actionable")
 _SHARED = "Remove it; or in Python, if the rules serve several models, pass shared_rules=True."
 
 

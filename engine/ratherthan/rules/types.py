@@ -25,6 +25,8 @@ LOOKUPS = ("actual", "changed")
 
 Kind = Literal["fixed", "only_up", "only_down", "forbid", "ranges", "links"]
 _LISTED: tuple[Kind, ...] = ("fixed", "only_up", "only_down", "forbid")
+_LISTS = (*_LISTED, "protected", "not_actionable")
+_NOT_BY_COLUMN = ("version", "forbid", "groups", "labels", "favourable", "outcomes")
 _KEYED: tuple[Kind, ...] = ("ranges", "links")
 
 
@@ -75,6 +77,14 @@ class Rules:
         Columns that never change, or that change in one direction only.
     protected : list of str
         Columns that are flagged when an answer rests on them.
+    not_actionable : list of str
+        Columns that can be a reason, but that advice never changes.
+    favourable
+        The label that people want, as the model gives it. Advice leads only to that.
+    outcomes : dict
+        The words for each of the model's labels.
+    special : dict
+        A column's codes that are no quantities, in place of those that were detected.
     forbid : list of str
         Conditions that no changed row may meet.
     ranges : dict
@@ -107,6 +117,8 @@ class Rules:
     only_up: Sequence[str] = ()
     only_down: Sequence[str] = ()
     protected: Sequence[str] = ()
+    not_actionable: Sequence[str] = ()
+    favourable: Any = None
     forbid: Sequence[str] = ()
     ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     orders: Mapping[str, Sequence[Any]] = field(default_factory=dict)
@@ -114,6 +126,8 @@ class Rules:
     costs: Mapping[str, float] = field(default_factory=dict)
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
+    outcomes: Mapping[Any, str] = field(default_factory=dict)
+    special: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
     def __new__(cls, /, **keys: Any) -> Self:
         # A later version may have more keys, so its number is the cause to name.
@@ -126,8 +140,9 @@ class Rules:
         return object.__new__(cls)
 
     def __post_init__(self) -> None:
-        for key in (*_LISTED, "protected"):
+        for key in _LISTS:
             object.__setattr__(self, key, _texts(key, getattr(self, key)))
+        object.__setattr__(self, "favourable", _label(self.favourable))
         for key, (noun, read) in _SETTINGS.items():
             given = getattr(self, key)
             if not isinstance(given, Mapping):
@@ -174,7 +189,7 @@ class Rules:
     def named(self) -> dict[str, str]:
         """Return each column that the rules name, with the first key that does."""
         read = [*self.conditions().items(), *self.formulas().items()]
-        keys = [key for key in KEYS if key not in ("version", "forbid", "groups", "labels")]
+        keys = [key for key in KEYS if key not in _NOT_BY_COLUMN]
         pairs = [
             *((name, key) for key in keys for name in getattr(self, key)),
             *((name, rule.kind) for rule, expression in read for name in names(expression)),
@@ -242,16 +257,20 @@ class Rules:
         except (ValueError, RecursionError) as error:
             raise RulesError(f"The rules file is not valid TOML: {error}.") from None
         # In TOML a line belongs to the heading above it, where `fixed` would pass for a group.
-        for table in ("links", "costs", "groups", "labels"):
-            entries = keys.get(table)
-            for key in (*_LISTED, "protected"):
-                if isinstance(entries, dict) and isinstance(entries.get(key), list):
-                    raise RulesError(f"{key} stands under [{table}]. Move it above every heading.")
+        for table in ("links", "costs", "groups", "labels", "outcomes", "special"):
+            entries = keys[table] if isinstance(keys.get(table), dict) else {}
+            strays = [key for key in _LISTS if isinstance(entries.get(key), list)]
+            if table == "outcomes" and "favourable" in entries:
+                strays.append("favourable")
+            if strays:
+                raise RulesError(
+                    f"{strays[0]} stands under [{table}]. Move it above every heading."
+                )
         return cls(**keys)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the keys that are set."""
-        return {key: getattr(self, key) for key in KEYS if getattr(self, key)}
+        return {key: value for key in KEYS if (value := getattr(self, key)) not in (None, (), {})}
 
     def to_toml(self) -> str:
         """Return the content of a file that `load` reads.
@@ -357,6 +376,20 @@ def _text(what: str, given: Any) -> str:
     return str(given)
 
 
+def _label(given: Any) -> Any:
+    label = plain(given)
+    if not isinstance(label, str | int | float | None):
+        raise RulesError(f"favourable must be one of the model's labels, not {given!r}.")
+    return label
+
+
+def _codes(what: str, given: Any) -> tuple[Any, ...]:
+    codes = () if isinstance(given, list | tuple) and not given else _values(what, given)
+    if not all(map(is_number, codes)):
+        raise RulesError(f"{what} must be a list of numbers, not {given!r}.")
+    return codes
+
+
 def _cost(what: str, given: Any) -> float:
     if not is_number(given) or not 0 <= given < math.inf:
         raise RulesError(f"{what} must be a number from 0, not {given!r}.")
@@ -370,4 +403,6 @@ _SETTINGS: dict[str, tuple[str, Callable[[str, Any], Any]]] = {
     "costs": ("cost", _cost),
     "groups": ("columns", _members),
     "labels": ("label", _text),
+    "outcomes": ("words", _text),
+    "special": ("codes", _codes),
 }

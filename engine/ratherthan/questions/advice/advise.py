@@ -62,6 +62,7 @@ def advise(
         under_rules=under_rules,
         at_least=min([at_least, *(plan.effort for plan in plans)]),
         margin=float(margin),
+        outcomes=model.outcomes,
     )
     advice = check_absence(strict, advice, began + budget)
     return advice if margin or brief else _with_obstacles(strict, advice, began + budget)

@@ -5,12 +5,13 @@ user's own names and values: escape it before showing it as markup.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import pandas as pd
 
 from ratherthan.exports import json_ready, paragraph_html
+from ratherthan.outcomes import Outcomes
 from ratherthan.questions.question import FalsePremise, Question
 from ratherthan.questions.why.contrast import Contrast, contrasts_frame, contrasts_html
 from ratherthan.questions.why.score import Score, scores_frame, scores_html
@@ -19,7 +20,6 @@ from ratherthan.search.interface import Method
 from ratherthan.wording import (
     counted,
     listed,
-    outcome_text,
     rules_text,
 )
 
@@ -71,6 +71,7 @@ class Answer:
     broken: tuple[Rule, ...] = ()
     relax: tuple[tuple[Rule, ...], ...] = ()
     doubt: Doubt | None = None
+    outcomes: Outcomes = field(default_factory=Outcomes)
 
     def __post_init__(self) -> None:
         # A contrast is worded on its own, so it must know when its ranges promise no one label.
@@ -93,6 +94,7 @@ class Answer:
             scores=None if max_changes is None else {},
             method=question.model.method,
             broken=question.broken,
+            outcomes=question.model.outcomes,
         )
 
     @property
@@ -143,8 +145,8 @@ class Answer:
         return "partly proved" if smallest <= self.proved_to + 1 else "best found"
 
     def question(self) -> str:
-        foil = "anything else" if self.foil is None else outcome_text(self.foil)
-        return f"Why {outcome_text(self.fact)} rather than {foil}?"
+        foil = "anything else" if self.foil is None else self.outcomes.text(self.foil)
+        return f"Why {self.outcomes.text(self.fact)} rather than {foil}?"
 
     def reasons_sentence(self) -> str:
         names = [score.name for score in self.reasons]
@@ -157,7 +159,7 @@ class Answer:
     def headline(self) -> str:
         """Answer in one sentence: the best contrast, or why there is none."""
         if self.status == "foil_true":
-            return f"The model already says {outcome_text(self.fact)} for this row."
+            return f"The model already says {self.outcomes.text(self.fact)} for this row."
         if self.status == "entity_forbidden":
             return f"This row itself breaks {rules_text(self.broken)}."
         if self.status == "no_counterfactual":
@@ -280,8 +282,8 @@ def relax_sentence(answer: Answer) -> str:
 
 def sought(answer: Answer) -> str:
     if answer.foil is None:
-        return f"anything but {outcome_text(answer.fact)}"
-    return outcome_text(answer.foil)
+        return f"anything but {answer.outcomes.text(answer.fact)}"
+    return answer.outcomes.text(answer.foil)
 
 
 def doubt_sentence(answer: Answer) -> str:

@@ -5,12 +5,13 @@ user's own names and values: escape it before showing it as markup.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from ratherthan.exports import frame, json_ready, paragraph_html, table_html
+from ratherthan.outcomes import Outcomes
 from ratherthan.wording import (
     actual_value_text,
     column_name,
@@ -19,7 +20,6 @@ from ratherthan.wording import (
     is_date,
     is_number,
     listed,
-    outcome_text,
     quoted_value_text,
     rounded_text,
     short_value_text,
@@ -116,6 +116,7 @@ class Contrast:
     breadth: float = 1.0
     away_from: Any = None
     follows: tuple[Linked, ...] = ()
+    outcomes: Outcomes = field(default_factory=Outcomes)
 
     @property
     def actual(self) -> dict[str, Any]:
@@ -153,13 +154,13 @@ class Contrast:
         """Say what the model would have said, had the values been different."""
         *others, last = map(pair_clause, self.pairs)
         changes = ", ".join([*others, f"and {last}" if others else last])
-        outcome = outcome_text(self.outcome)
+        outcome = self.outcomes.text(self.outcome)
         has_ranges = not all(map(_has_one_value, self.pairs))
         follows = follows_sentence(self.follows, has_ranges=has_ranges)
         if self.away_from is None or not has_ranges:
             return f"Had {changes}, the model would have said {outcome}. {follows}".rstrip()
         return (
-            f"Had {changes}, the model would not have said {outcome_text(self.away_from)}. "
+            f"Had {changes}, the model would not have said {self.outcomes.text(self.away_from)}. "
             f"The nearest such change gives {outcome}. {follows}"
         ).rstrip()
 

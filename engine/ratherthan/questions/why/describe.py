@@ -23,6 +23,7 @@ class Describer:
 
     def __init__(self, model: LoadedModel, row: Row, *, brief: bool = False) -> None:
         self._book, self._columns, self._row = model.rulebook, model.table.columns, row
+        self._outcomes = model.outcomes
         self._resemblance = None if brief else model.resemblance
 
     def contrasts(
@@ -51,6 +52,7 @@ class Describer:
                 minimal=len(runs) <= proved_to + 1,
                 breadth=round(math.prod(map(weigh, change.columns, ends)), DIGITS),
                 follows=follows,
+                outcomes=self._outcomes,
             )
             described.append(((len(runs), contrast.effort, change.columns), contrast))
         return tuple(contrast for _, contrast in sorted(described, key=lambda entry: entry[0]))

@@ -175,7 +175,16 @@ class TableAndModel(Basis):
         return self._breaches.get((), self.explainer.breaches)
 
     def __len__(self) -> int:
-        return len(self.explainer.inputs)
+        return len(self.inputs)
+
+    @property
+    def inputs(self) -> pd.DataFrame:
+        """The model's columns, for every row that can be asked about."""
+        return self.explainer.inputs
+
+    def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
+        """Return the model's label for some of those rows, or all."""
+        return self.explainer.predictions(rows)
 
     def values(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return the values that the model sees, by column name."""
@@ -289,5 +298,4 @@ class TableAndModel(Basis):
     @cached_property
     def finder(self) -> RowFinder:
         """Finds rows by their ids and the model's columns."""
-        explainer = self.explainer
-        return RowFinder(explainer.inputs, explainer.predictions, self.outcomes, self.ids)
+        return RowFinder(self.inputs, self.predictions, self.outcomes, self.ids)

@@ -1,41 +1,20 @@
 """The columns of the original files, in file order, with plain words for their codes."""
 
+from ratherthan_datasets.german_credit import CORRECTED
+
+
+def _corrected(column: str) -> dict[str, str]:
+    return {code: words.now for code, words in CORRECTED[column].items()}
+
+
 # None marks a column of numbers.
 GERMAN_CREDIT: dict[str, dict[str, str] | None] = {
-    "checking": {
-        "A11": "overdrawn",
-        "A12": "under 200 DM",
-        "A13": "at least 200 DM",
-        "A14": "no account",
-    },
+    "checking": _corrected("checking"),
     "duration": None,
-    "credit_history": {
-        "A30": "no loans or all repaid",
-        "A31": "all repaid at this bank",
-        "A32": "on time so far",
-        "A33": "late in the past",
-        "A34": "critical or loans elsewhere",
-    },
-    "purpose": {
-        "A40": "new car",
-        "A41": "used car",
-        "A42": "furniture",
-        "A43": "radio or television",
-        "A44": "appliances",
-        "A45": "repairs",
-        "A46": "education",
-        "A48": "retraining",
-        "A49": "business",
-        "A410": "other",
-    },
+    "credit_history": _corrected("credit_history"),
+    "purpose": _corrected("purpose"),
     "amount": None,
-    "savings": {
-        "A61": "under 100 DM",
-        "A62": "100 to 499 DM",
-        "A63": "500 to 999 DM",
-        "A64": "at least 1,000 DM",
-        "A65": "none known",
-    },
+    "savings": _corrected("savings"),
     "employed": {
         "A71": "unemployed",
         "A72": "under 1 year",
@@ -43,34 +22,24 @@ GERMAN_CREDIT: dict[str, dict[str, str] | None] = {
         "A74": "4 to 6 years",
         "A75": "at least 7 years",
     },
-    "instalment_level": None,
-    "personal_status": {
-        "A91": "divorced or separated man",
-        "A92": "married or once-married woman",
-        "A93": "single man",
-        "A94": "married or widowed man",
-    },
+    "instalment_level": _corrected("instalment_level"),
+    "personal_status": _corrected("personal_status"),
     "backer": {"A101": "nobody", "A102": "co-applicant", "A103": "guarantor"},
-    "residence_level": None,
-    "property": {
-        "A121": "real estate",
-        "A122": "savings plan or life insurance",
-        "A123": "car or other",
-        "A124": "none known",
-    },
+    "residence_level": _corrected("residence_level"),
+    "property": _corrected("property"),
     "age": None,
     "other_plans": {"A141": "with a bank", "A142": "with stores", "A143": "none"},
-    "housing": {"A151": "rented", "A152": "owned", "A153": "rent-free"},
-    "existing_loans": None,
+    "housing": _corrected("housing"),
+    "existing_loans": _corrected("existing_loans"),
     "job": {
         "A171": "unemployed or unskilled non-resident",
         "A172": "unskilled",
         "A173": "skilled",
         "A174": "manager or self-employed",
     },
-    "dependants": None,
+    "dependants": _corrected("dependants"),
     "telephone": {"A191": "no", "A192": "yes"},
-    "foreign_worker": {"A201": "yes", "A202": "no"},
+    "foreign_worker": _corrected("foreign_worker"),
     "decision": {"1": "approved", "2": "declined"},
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ratherthan_datasets import knowledge
+from ratherthan_datasets import german_credit, knowledge
 from ratherthan_datasets.example import Example, RealExample, RuleExample
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ GERMAN_CREDIT = RealExample(
     ),
     credit=(
         "Hans Hofmann, Statlog (German Credit Data), UCI Machine Learning Repository, "
-        "doi:10.24432/C5NC77. CC BY 4.0. Codes are replaced by words."
+        "doi:10.24432/C5NC77. CC BY 4.0. Codes are replaced by words, with the meanings that "
+        "Ulrike Grömping corrected in South German Credit (2019)."
     ),
     row_noun="applicant",
     target="decision",
@@ -33,10 +34,10 @@ GERMAN_CREDIT = RealExample(
         "amount": "Loan amount (DM)",
         "savings": "Savings",
         "employed": "Time in job",
-        "instalment_level": "Instalment level",
+        "instalment_level": "Instalment's share of income",
         "personal_status": "Personal status",
         "backer": "Loan backer",
-        "residence_level": "Time-at-address level",
+        "residence_level": "Time at address",
         "property": "Property",
         "age": "Age (years)",
         "other_plans": "Other instalment credit",
@@ -45,8 +46,10 @@ GERMAN_CREDIT = RealExample(
         "job": "Job",
         "dependants": "Number of dependants",
         "telephone": "Telephone",
-        "foreign_worker": "Foreign worker",
+        "foreign_worker": "Worker's origin",
     },
+    levels=german_credit.LEVELS,
+    encode=german_credit.encoder,
     first_row=528,
     rule_keys=knowledge.GERMAN_CREDIT,
 )

@@ -6,6 +6,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import resources
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from ratherthan import Explainer, Rules
     from ratherthan.training import Trained
+    from ratherthan_datasets.rewording import Rewording
 
 MODEL_TITLES = MappingProxyType(
     {
@@ -54,6 +56,13 @@ class Example(ABC):
     def rules(self) -> Rules:
         """The default set of rules."""
         return next(iter(self.rule_sets.values()))
+
+    @cached_property
+    def rewording(self) -> Rewording:
+        """Brings what was stored with an earlier release into the example's present words."""
+        from ratherthan_datasets.rewording import rewording_of
+
+        return rewording_of(self.name, self.labels)
 
     @property
     @abstractmethod
@@ -120,7 +129,7 @@ class Example(ABC):
         trained : Trained
             As `train` returns it.
         rules : Rules, optional
-            By default, the example's own.
+            By default, the example's own. Rules in an earlier release's words are reworded.
 
         Returns
         -------
@@ -137,12 +146,18 @@ class Example(ABC):
         from ratherthan import Explainer
 
         inputs = self.table().drop(columns=self.target)
-        return Explainer(trained.model, inputs, rules=rules or self.rules)
+        return Explainer(trained.model, inputs, rules=self.rewording.rules(rules or self.rules))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RealExample(Example):
-    """Recorded cases, shipped as a file. Models learn from some and are scored on the rest."""
+    """Recorded cases, shipped as a file. Models learn from some and are scored on the rest.
+
+    `levels` has the values of each ordered column, lowest first. `encode` is as for `train`.
+    """
+
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    encode: Callable[..., Any] | None = None
 
     @property
     def models(self) -> Mapping[str, str]:
@@ -153,12 +168,16 @@ class RealExample(Example):
 
         file = resources.files("ratherthan_datasets") / "data" / f"{self.name}.csv.gz"
         with file.open("rb") as stream:
-            return pd.read_csv(stream, compression="gzip", keep_default_na=False, na_values=[""])
+            table = pd.read_csv(stream, compression="gzip", keep_default_na=False, na_values=[""])
+        for name, values in self.levels.items():
+            table[name] = pd.Categorical(table[name], list(values), ordered=True)
+        return table
 
     def _train(self, model_key: str, table: pd.DataFrame) -> Trained:
         from ratherthan.training import train
 
-        return train(table, self.target, model_key, list(table.columns.drop(self.target)))
+        features = list(table.columns.drop(self.target))
+        return train(table, self.target, model_key, features, encode=self.encode)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

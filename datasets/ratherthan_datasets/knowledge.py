@@ -6,6 +6,8 @@ wait in the second.
 
 from typing import Any
 
+from ratherthan_datasets.german_credit import in_code_order
+
 RuleSets = dict[str, dict[str, Any]]
 
 _CREDIT = {
@@ -14,13 +16,7 @@ _CREDIT = {
     "only_down": ["amount"],
     "forbid": ["employed == 'at least 7 years' and age < 20"],
     "orders": {
-        "savings": [
-            "none known",
-            "under 100 DM",
-            "100 to 499 DM",
-            "500 to 999 DM",
-            "at least 1,000 DM",
-        ],
+        "savings": in_code_order("savings"),
         "employed": [
             "unemployed",
             "under 1 year",

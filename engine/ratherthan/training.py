@@ -3,7 +3,7 @@
 import inspect
 import math
 import zipfile
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -71,6 +71,8 @@ def train(
     kind: str,
     features: Sequence[Hashable] | None = None,
     seed: int = 0,
+    *,
+    encode: Callable[..., Any] | None = None,
 ) -> Trained:
     """Fit a model to three quarters of the rows, and score it on the rest.
 
@@ -86,6 +88,8 @@ def train(
         The columns to learn from. The default is all but ids, free text, dates and constants.
     seed
         Decides the split and any randomness in the model.
+    encode
+        Makes the pipeline's first step, in place of `encoder` and with its arguments.
 
     Returns
     -------
@@ -117,7 +121,7 @@ def train(
     seen, held_out = _split(outcomes, seed, notes)
 
     # The whole table decides where cells are filled in, since any row of it may be explained.
-    model = pipeline(kind, table[keys], seed).fit(inputs.iloc[seen], outcomes[seen])
+    model = pipeline(kind, table[keys], seed, encode).fit(inputs.iloc[seen], outcomes[seen])
     classes = pd.Index(model.classes_)
     counts = confusion_matrix(
         outcomes[held_out], model.predict(inputs.iloc[held_out]), labels=model.classes_
@@ -157,7 +161,9 @@ def to_skops(model: Any) -> bytes:
     return bytes(skops.io.dumps(model, compression=zipfile.ZIP_DEFLATED))
 
 
-def pipeline(kind: str, inputs: pd.DataFrame, seed: int = 0) -> Any:
+def pipeline(
+    kind: str, inputs: pd.DataFrame, seed: int = 0, encode: Callable[..., Any] | None = None
+) -> Any:
     """Return the unfitted model that `KINDS` lists under this key."""
     classifiers: Mapping[str, Any] = {
         "forest": RandomForestClassifier(n_estimators=100, max_depth=8, random_state=seed),
@@ -171,7 +177,8 @@ def pipeline(kind: str, inputs: pd.DataFrame, seed: int = 0) -> Any:
     }
     if kind not in classifiers:
         raise ModelError(f"There is no model {kind!r}; choose from {', '.join(KINDS)}.")
-    return make_pipeline(encoder(inputs, scaled=kind in ("logistic", "bayes")), classifiers[kind])
+    first = (encode or encoder)(inputs, scaled=kind in ("logistic", "bayes"))
+    return make_pipeline(first, classifiers[kind])
 
 
 def encoder(inputs: pd.DataFrame, *, scaled: bool = False) -> Any:

@@ -47,12 +47,12 @@ def test_german_credit_is_decoded_column_by_column():
     # The original begins A11 6 A34 A43 1169 A65 A75 4 A93 A101 4 A121 67 A143 A152 2 A173.
     first = EXAMPLES["german-credit"].table().iloc[0]
     assert first[["checking", "duration", "amount", "age", "other_plans", "housing"]].tolist() == [
-        "overdrawn",
+        "none held",
         6,
         1169,
         67,
         "none",
-        "owned",
+        "renting",
     ]
 
 

@@ -16,6 +16,7 @@ from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import tab
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
+from ratherthan_dashboard.work.former_words import current_link
 from ratherthan_dashboard.work.question import (
     OWN,
     PageQuestion,
@@ -33,7 +34,7 @@ def open_question() -> tuple[PageQuestion, TableAndModel]:
     Without a link, the last question is resumed. One that does not fit draws a warning, and opens
     what it can.
     """
-    session, link = current_session(), st.query_params.to_dict()
+    session, link = current_session(), current_link(st.query_params.to_dict())
     question = resume_question()
     if not link and (question != opening() or session.parameters(question)):
         link = question.link() | session.parameters(question)

@@ -73,6 +73,8 @@ class PageQuestion:
     def under(self, rules: Rules | None) -> "PageQuestion":
         """Ask the same under other rules, or with None the table's own, whose labels stay."""
         own = self.own_rules
+        if rules and self.example != OWN:
+            rules = EXAMPLES[self.example].rewording.rules(rules)
         rules = rules_link.labelled(rules or own, own.labels)
         return replace(self, changed_rules=None if rules == own else rules)
 

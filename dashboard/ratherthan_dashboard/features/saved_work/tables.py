@@ -9,6 +9,7 @@ from ratherthan import QuestionError, Rules
 from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard.session import address, loading
 from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.work import former_words
 from ratherthan_dashboard.work.data.choices import Auto
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import MODEL
@@ -76,6 +77,7 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     RatherThanError
         If its question or rules do not fit them.
     """
+    saved, is_reworded = former_words.current_work(saved)
     link, rules, uploads = saved.question, Rules.from_toml(saved.rules), current_session().uploads
     if link.get("example") == OWN:
         uploads = _set_up(uploads, saved, rules)
@@ -97,6 +99,8 @@ def fit(saved: SavedTableWork) -> CheckedWork:
         for noun, then, now in found
         if then.fingerprint != now.fingerprint
     ]
+    if is_reworded:
+        cautions = [former_words.NOTE]
     if saved.other_model and second is None:
         cautions.append(f"Its second model, {saved.other_model.title}, is not loaded.")
     try:

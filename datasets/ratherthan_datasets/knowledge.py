@@ -11,7 +11,21 @@ from ratherthan_datasets.german_credit import in_code_order
 RuleSets = dict[str, dict[str, Any]]
 
 _CREDIT = {
+    "favourable": "approved",
     "protected": ["age", "personal_status", "foreign_worker"],
+    # Nobody moves house or changes job for a loan, and the instalment follows from the loan itself.
+    "not_actionable": [
+        "credit_history",
+        "purpose",
+        "employed",
+        "instalment_level",
+        "residence_level",
+        "property",
+        "housing",
+        "job",
+        "dependants",
+        "telephone",
+    ],
     # The forest favours some larger loans, which is no advice to give.
     "only_down": ["amount"],
     "forbid": ["employed == 'at least 7 years' and age < 20"],
@@ -56,6 +70,8 @@ GERMAN_CREDIT: RuleSets = {
 }
 
 _ADULT = {
+    "favourable": "over 50K",
+    "not_actionable": ["capital_gain", "capital_loss"],
     "protected": ["age", "sex", "race", "country", "marital_status", "relationship"],
     "forbid": [
         "relationship == 'Husband' and sex == 'Female'",
@@ -100,6 +116,7 @@ ADULT: RuleSets = {
 }
 
 _PENGUINS = {
+    "not_actionable": ["sex"],
     "costs": {"sex": 3},
     "groups": {"Bill": ["bill_length", "bill_depth"], "Size": ["flipper_length", "body_mass"]},
 }
@@ -126,6 +143,7 @@ def _scaled(kind: str) -> dict[str, str]:
 
 BREAST_CANCER: RuleSets = {
     "Common sense": {
+        "favourable": "benign",
         "links": _scaled("mean") | _scaled("worst"),
         "groups": {
             "Size": _nuclei("radius", "perimeter", "area"),
@@ -142,5 +160,9 @@ TENNIS: RuleSets = {
     "Never rain with strong wind": _TENNIS | {"forbid": ["Outlook == 'rain' and Wind == 'strong'"]},
 }
 
-_LOAN = {"protected": ["Age"], "groups": {"Circumstances": ["Income", "Area"]}}
+_LOAN = {
+    "favourable": "approved",
+    "protected": ["Age"],
+    "groups": {"Circumstances": ["Income", "Area"]},
+}
 LOAN: RuleSets = {"Common sense": _LOAN, "Age only goes up": _LOAN | {"only_up": ["Age"]}}

@@ -25,7 +25,7 @@ CORRECTED: dict[str, dict[str, Words]] = {
         "A11": Words("none held", "overdrawn"),
         "A12": Words("in overdraft", "under 200 DM"),
         "A13": Words("0 to 199 DM", "at least 200 DM"),
-        "A14": Words("200 DM or more, or salary paid in", "no account"),
+        "A14": Words("200+ DM (or salary paid in)", "no account"),
     },
     "credit_history": {
         "A30": Words("paid late before", "no loans or all repaid"),
@@ -61,8 +61,8 @@ CORRECTED: dict[str, dict[str, Words]] = {
     },
     "personal_status": {
         "A91": Words("divorced or separated man", "divorced or separated man"),
-        "A92": Words("single man, or woman not single", "married or once-married woman"),
-        "A93": Words("man, married or widowed", "single man"),
+        "A92": Words("single man (or woman not single)", "married or once-married woman"),
+        "A93": Words("married/widowed man", "single man"),
         "A94": Words("single woman", "married or widowed man"),
     },
     "residence_level": {

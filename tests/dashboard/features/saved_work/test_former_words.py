@@ -27,7 +27,7 @@ def test_saved_work_opens_on_the_same_codes():
     assert pages["compare"] == {"other_row": "101", "other_set.foreign_worker": "foreign"}
     assert pages["audit"]["where"].startswith("purpose == 'something else' and existing_loans in")
     assert json.loads(pages["questions"]["values"]) == [
-        ["checking", "==", "200 DM or more, or salary paid in"],
+        ["checking", "==", "200+ DM (or salary paid in)"],
         ["instalment_level", ">=", "20 to 24%"],
     ]
 

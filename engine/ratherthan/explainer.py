@@ -8,6 +8,7 @@ from typing import Any, overload
 import pandas as pd
 
 from ratherthan.arguments import count_of, seconds_of
+from ratherthan.audit.new_rows import as_new_rows
 from ratherthan.audit.row_results import RowSolver
 from ratherthan.audit.run import AuditRun
 from ratherthan.errors import QuestionError
@@ -62,6 +63,9 @@ class Explainer(LoadedModel):
     shared_rules
         Whether the rules serve several models. Otherwise a rule on a column that this model does
         not read is refused, as it has no effect.
+    classes
+        Labels for the model's classes, in its order. By default they are its own; the codes of an
+        XGBoost, LightGBM or ONNX file are matched to the table's target, as `class_match` tells.
 
     Raises
     ------
@@ -494,7 +498,7 @@ class Explainer(LoadedModel):
 
     def audit(
         self,
-        rows: Iterable[Hashable] | None = None,
+        rows: Iterable[Hashable] | pd.DataFrame | None = None,
         rather_than: Any = None,
         max_changes: int = 3,
         budget: float = 10.0,
@@ -508,7 +512,7 @@ class Explainer(LoadedModel):
         Parameters
         ----------
         rows
-            Index labels. The default is every row.
+            Index labels, or a frame of new rows. The default is every row of the table.
         rather_than, max_changes, budget
             As for `why`. The budget is for each row.
         n_jobs
@@ -535,7 +539,7 @@ class Explainer(LoadedModel):
 
     def start_audit(
         self,
-        rows: Iterable[Hashable] | None = None,
+        rows: Iterable[Hashable] | pd.DataFrame | None = None,
         rather_than: Any = None,
         max_changes: int = 3,
         budget: float = 10.0,
@@ -562,7 +566,10 @@ class Explainer(LoadedModel):
         2
         """
         question = self.read_label(rather_than), _depth(max_changes), seconds_of(budget)
-        return AuditRun(RowSolver(self, *question, advice), rows)
+        new_rows = as_new_rows(self, rows)
+        return AuditRun(
+            RowSolver(self, *question, advice, new_rows), rows if new_rows is None else None
+        )
 
     def _querying(self, row: RowLike, rather_than: Any, among: Among, fixed: Sequence[str]) -> Ask:
         """Read the row now, as a `Listing` may ask about it much later."""

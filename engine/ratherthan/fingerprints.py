@@ -6,12 +6,13 @@ import hashlib
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, fields, is_dataclass
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ratherthan.loaded_model import LoadedModel
+if TYPE_CHECKING:
+    from ratherthan.loaded_model import LoadedModel
 
 SHOWN_DIGITS = 12
 

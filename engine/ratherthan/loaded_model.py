@@ -9,11 +9,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ratherthan import files
 from ratherthan.errors import DataError, QuestionError
+from ratherthan.models.adapters import Adapter
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.table_labels import TableLabels, accepts
+from ratherthan.models.wrappers import take_apart
 from ratherthan.outcomes import Outcomes, is_written_as
 from ratherthan.rules import Rule, Rules, RulesError
 from ratherthan.rules.book import RuleBook
@@ -42,7 +45,8 @@ class LoadedModel:
     """What every question is asked of. `Explainer` adds the questions, and lists the parameters.
 
     `searcher` searches the model alone. `searched_columns` are the places of the columns whose
-    change can matter under the `rulebook`. `outcomes` words the model's labels.
+    change can matter under the `rulebook`. `outcomes` words the model's labels. `class_match` says
+    how the codes of a model's file were named, unless `classes` were given.
     """
 
     def __init__(
@@ -56,6 +60,7 @@ class LoadedModel:
         *,
         one_hot: Mapping[str, Sequence[Hashable]] | None = None,
         shared_rules: bool = False,
+        classes: Sequence[Any] | None = None,
     ) -> None:
         given = as_frame(data, getattr(model, "feature_names_in_", features))
         sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
@@ -73,6 +78,11 @@ class LoadedModel:
             sparse=sparse,
             tries_polars=True,
         )
+        self.class_match = None
+        if classes is None and isinstance(take_apart(model).estimator, Adapter):
+            self.class_match = files.match_classes(model, data, features=features)
+        if (classes := self.class_match.classes if self.class_match else classes) is not None:
+            classifier.name_classes(classes)
         inputs = data[classifier.keys].copy()
         self.grouping = group_dummies(inputs, one_hot)
         if self.grouping:
@@ -87,6 +97,7 @@ class LoadedModel:
             "weights": weights,
             "one_hot": one_hot,
             "shared_rules": shared_rules,
+            "classes": classes,
         }
         others = data.loc[:, ~data.columns.isin(inputs.columns)]
         self._compile(inputs, others, weights or {}, _checked(rules, list(data), self.one_hot))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratherthan.arrays import Floats
 from ratherthan.tables.columns import plain
-from ratherthan.wording import value_text
+from ratherthan.wording import is_number, value_text
 
 MOST_GROUPS = 8
 QUARTILES = (0.25, 0.5, 0.75)
@@ -20,8 +20,14 @@ COLUMNS = (
 )
 
 
-def groups_of(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
-    """Name each cell's group: its value, or among many numbers its quarter, or else "others"."""
+def groups_of(
+    cells: "pd.Series[Any]", new: "pd.Series[Any] | None" = None
+) -> "pd.Categorical[str]":
+    """Name each cell's group: its value, or among many numbers its quarter, or else "others".
+
+    With `new` cells, name theirs among the groups that the first ones make.
+    """
+    spans: dict[str, list[Any]] = {}
     codes, distinct = pd.factorize(cells)
     values = [plain(value) for value in distinct]
     if not pd.api.types.is_any_real_numeric_dtype(cells.dtype):
@@ -36,12 +42,24 @@ def groups_of(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
         names = {}
         for band in np.unique(bands):
             members = np.flatnonzero(bands == band).tolist()
-            ends = (value_text(end(values[code] for code in members)) for end in (min, max))
-            names |= dict.fromkeys(members, " to ".join(dict.fromkeys(ends)))
+            ends = [end(values[code] for code in members) for end in (min, max)]
+            name = " to ".join(dict.fromkeys(map(value_text, ends)))
+            names, spans[name] = names | dict.fromkeys(members, name), ends
     order = list(dict.fromkeys([*names.values(), "others", "empty"]))
-    named = [*(names.get(code, "others") for code in range(len(values))), "empty"]
-    places = np.array([order.index(name) for name in named])
+    named = [names.get(code, "others") for code in range(len(values))]
+    if new is not None:
+        codes, distinct = pd.factorize(new)
+        known = dict(zip(values, named, strict=True))
+        named = [known.get(value) or _span_of(value, spans) for value in map(plain, distinct)]
+    places = np.array([order.index(name) for name in (*named, "empty")])
     return pd.Categorical.from_codes(places[codes], pd.Index(order)).remove_unused_categories()
+
+
+def _span_of(value: Any, spans: Mapping[str, list[Any]]) -> str:
+    within = (
+        name for name, (low, high) in spans.items() if is_number(value) and low <= value <= high
+    )
+    return next(within, "others")
 
 
 def compare_costs(frame: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:

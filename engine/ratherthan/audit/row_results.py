@@ -15,6 +15,7 @@ import pandas as pd
 
 from ratherthan.arrays import Ints
 from ratherthan.audit.costs import GROUP, groups_of
+from ratherthan.audit.new_rows import cells_of, inputs_of
 from ratherthan.errors import RatherThanError
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.advice.advise import advise
@@ -49,15 +50,24 @@ class RowResult(NamedTuple):
     error: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RowSolver:
-    """Asks one question of any row of a table. Rows go by their place in it, counted from 0."""
+    """Asks one question of any row of a table. Rows go by their place in it, counted from 0.
+
+    That table is the explainer's own, unless there are `new_rows`.
+    """
 
     explainer: LoadedModel
     foil: Any
     max_changes: int
     budget: float
     advice: bool = True
+    new_rows: pd.DataFrame | None = None
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The rows, with all their columns."""
+        return self.explainer.arguments["data"] if self.new_rows is None else self.new_rows
 
     @cached_property
     def columns(self) -> list[str]:
@@ -71,6 +81,8 @@ class RowSolver:
     @cached_property
     def inputs(self) -> pd.DataFrame:
         """The columns on which an answer depends: the model's, and others that the rules read."""
+        if self.new_rows is not None:
+            return inputs_of(self.explainer, self.new_rows)
         book = self.explainer.rulebook
         others = [book.reader.cells(name) for name in book.names if name not in self.columns]
         return pd.concat([self.explainer.table.data, *others], axis=1)
@@ -79,7 +91,11 @@ class RowSolver:
     def groups(self) -> dict[str, pd.Categorical[str]]:
         """Each row's group in each protected column, if advice is to be compared between them."""
         names = self.explainer.rules.protected if self.advice else ()
-        return {name: groups_of(self.explainer.rulebook.reader.cells(name)) for name in names}
+        reference, groups = self.explainer.rulebook.reader.cells, {}
+        for name in names:
+            new = None if self.new_rows is None else cells_of(self.explainer, self.new_rows, name)
+            groups[name] = groups_of(reference(name), new)
+        return groups
 
     def solve(self, places: Sequence[int], seconds: float) -> dict[int, RowResult]:
         """Solve the first row, and as many more as can be started within `seconds`.

@@ -94,14 +94,14 @@ class AuditRun:
         """
         solver, explainer = self.solver, self.explainer
         given, prints = explainer.arguments, Fingerprints.of(explainer)
-        settings = (given["threshold"], given["weights"], explainer.one_hot, solver.columns)
+        settings = [given[name] for name in ("threshold", "weights", "classes")]
         question = (solver.foil, solver.max_changes, solver.budget, solver.advice)
         identity = {
             "another table": digest(given["data"]),
             "another model": prints.model,
             "other rules": prints.rules,
-            "other settings": digest(settings, question),
-            "another choice of rows": digest(self.places),
+            "other settings": digest(settings, explainer.one_hot, solver.columns, question),
+            "another choice of rows": digest(self.places, solver.new_rows),
         }
         self._lines = journal = Journal(path, identity)
         self._solved[:] = False
@@ -153,11 +153,17 @@ class AuditRun:
         """
         from ratherthan.files.kinds import kind_of
 
-        data = self.explainer.arguments["data"].rename(columns=str)
+        data = self.solver.data.rename(columns=str)
         if missing := [name for name in keep if name not in data]:
             raise QuestionError(f"The table has no column {missing[0]!r} to keep.")
         unread = data.drop(columns=self.solver.columns, errors="ignore")
-        ids = [name for name, cells in unread.items() if kind_of(cells) == "id"]
+        # A few new rows may not show that a column is an id, where the explainer's table does.
+        tables = unread, self.explainer.arguments["data"].rename(columns=str)
+        ids = [
+            name
+            for name in unread
+            if any(name in table and kind_of(table[name]) == "id" for table in tables)
+        ]
         others = other._parts() if other else None
         for places, part in self._parts():
             kept = data.iloc[places][list(dict.fromkeys([*ids, *keep]))].set_axis(part.index)
@@ -220,8 +226,10 @@ def _places(index: pd.Index[Any], rows: Any) -> Ints:
     places = pd.Series(np.arange(len(index)), index=index)
     if rows is None:
         return places.to_numpy()
-    if not pd.api.types.is_list_like(rows) or isinstance(rows, pd.DataFrame):
-        raise QuestionError(f"rows is a list of index labels, not a {type(rows).__name__}.")
+    if not pd.api.types.is_list_like(rows):
+        raise QuestionError(
+            f"rows is a frame or a list of index labels, not a {type(rows).__name__}."
+        )
     wanted = rows if isinstance(rows, pd.Series | pd.Index) else list(rows)
     try:
         return np.asarray(places.loc[wanted], dtype=np.int64)

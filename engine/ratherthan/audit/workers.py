@@ -142,8 +142,9 @@ def _pack(solver: RowSolver) -> bytes:
     # Unlike pickle, this copies the functions and classes of a script or notebook.
     import cloudpickle  # type: ignore[import-untyped]
 
-    explainer, *settings = (getattr(solver, field.name) for field in fields(solver))
+    explainer, *settings, new_rows = (getattr(solver, field.name) for field in fields(solver))
     arguments = explainer.arguments
+    settings.append(None if new_rows is None else solver.inputs)
     # Columns on which no answer depends stay here, but for their names, which rules may use.
     read = [*solver.inputs, *explainer.rules.orders, *chain(*explainer.one_hot.values())]
     data = arguments["data"]

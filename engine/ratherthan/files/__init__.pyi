@@ -1,10 +1,12 @@
 from .errors import OptionError, PercentScaleError, UnknownValuesError
 from .kinds import kind_of, suggest_id, suggest_target, summarise
 from .limits import check_size
+from .matching.classes import ClassMatch, match_classes
 from .matching.conversion import Match, match_table
 from .matching.inputs import model_inputs
 from .parsing.formats import grid_of
 from .results import KINDS, ColumnSummary, Kind, Layout, TableFile
+from .rows import read_rows
 from .spelling import fold
 from .tables import read_table
 from .value_map import MappingOption, ValueMap, as_value_map, key_of
@@ -12,6 +14,7 @@ from .writing import check_output, csv_bytes, write_table
 
 __all__ = [
     "KINDS",
+    "ClassMatch",
     "ColumnSummary",
     "Kind",
     "Layout",
@@ -30,8 +33,10 @@ __all__ = [
     "grid_of",
     "key_of",
     "kind_of",
+    "match_classes",
     "match_table",
     "model_inputs",
+    "read_rows",
     "read_table",
     "suggest_id",
     "suggest_target",

@@ -1,7 +1,7 @@
 """Describe typed columns: the kind of each, a summary, and which may be the id or the target."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,11 @@ MANY_VALUES = 20
 _VALUES_LISTED = 8
 _MOST_VALUES_COMPARED = 1_000
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y", "decision", "result", "diagnosis")
+_TARGET_WORDS = {
+    "target", "outcome", "approved", "accepted", "declined", "churn", "churned", "defaulted",
+    "survived", "fraud", "attrition", "exited", "species",
+}  # fmt: skip
+_NEVER_TARGETS = ("sex", "gender", "year")
 _MAX_CLASSES = 20
 
 
@@ -79,18 +84,34 @@ def suggest_id(columns: Sequence[ColumnSummary]) -> str | None:
     return min(ids, key=lambda name: name.startswith("Unnamed"), default=None)
 
 
+def is_named_as_target(name: Hashable) -> bool:
+    """Say whether a column's name, or a word in it, is one that people give the target."""
+    words = re.split(r"[\W_]+", fold_text(str(name)))
+    return fold_name(name) in _TARGET_NAMES or not _TARGET_WORDS.isdisjoint(words)
+
+
 def suggest_target(
     data: pd.DataFrame, columns: Sequence[ColumnSummary], features: Collection[Any], model: Any
 ) -> str | None:
-    """Prefer the model's own classes, then a telling name, then the last column of few values."""
-    classes = {fold(label) for label in getattr(model, "classes_", ())}
+    """Prefer the model's own classes, then a telling name, then the first or last column.
 
-    def merit(name: str) -> tuple[bool, bool]:
-        holds_classes = {fold(value) for value in data[name].dropna().unique()} <= classes
-        return holds_classes, fold_name(name) in _TARGET_NAMES
+    Between those two, one with two values wins, and else the last.
+    """
+    classes = {fold(label) for label in getattr(model, "classes_", ())}
+    inner = [column.name for column in columns if column.kind != "id"]
+
+    def merit(column: ColumnSummary) -> tuple[bool, ...]:
+        name, is_at_an_end = column.name, column.name in (*inner[:1], *inner[-1:])
+        return (
+            {fold(value) for value in data[name].dropna().unique()} <= classes,
+            fold_name(name) in _TARGET_NAMES,
+            is_named_as_target(name),
+            is_at_an_end and fold_name(name) not in _NEVER_TARGETS,
+            is_at_an_end and column.distinct == 2,
+        )
 
     candidates = [
-        column.name
+        column
         for column in reversed(columns)
         if column.name not in features
         and 2 <= column.distinct <= max(_MAX_CLASSES, len(classes))
@@ -99,4 +120,4 @@ def suggest_target(
             or (column.kind == "number" and (data[column.name].dropna() % 1 == 0).all())
         )
     ]
-    return max(candidates, key=merit, default=None)
+    return max(candidates, key=merit).name if candidates else None

@@ -1,11 +1,12 @@
 """What reading a table gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from ratherthan.files.value_map import Scale
 from ratherthan.wording import value_text
 
 Kind = Literal["number", "category", "date", "id", "text"]
@@ -64,3 +65,4 @@ class TableFile:
     renamed: Mapping[str, str]  # the file's name -> the model's, which `data` uses
     notes: tuple[str, ...]  # plain text, not Markdown
     digest: str  # changes with the file's bytes and with any choice that changes `data`
+    percent: Mapping[str, Scale] = field(default_factory=dict)  # how each column's % were read

@@ -18,7 +18,6 @@ from ratherthan.files.parsing.cells import TEXT, Cells, is_text
 from ratherthan.files.parsing.columns import ParsedTable, ParseOptions, parse_columns
 from ratherthan.files.parsing.formats import grid_of
 from ratherthan.files.parsing.grids import Grid
-from ratherthan.files.parsing.numbers import MARKS
 from ratherthan.files.results import KINDS, Kind, TableFile
 from ratherthan.files.spelling import fold_name
 from ratherthan.files.value_map import MappingOption, ValueMap, as_value_map
@@ -87,18 +86,15 @@ def read_table(
     >>> table.layout.separator, table.layout.decimal, table.target
     (';', ',', 'approved')
     """
-    if decimal not in (None, *MARKS):
-        raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    content = source if isinstance(source, bytes) else _load(Path(source))
-    check_size(len(content))
+    content = content_of(source)
     grid = grid_of(content, sheet, encoding, separator, header_row)
     names = list(grid.cells.columns)
-    options = ParseOptions(_chosen_kinds(kinds or {}, names), decimal, day_first)
+    options = ParseOptions(chosen_kinds(kinds or {}, names), decimal, day_first)
     pairs = {} if model is None else _pair_with_model(grid, options, model, features)
     value_map = for_columns(as_value_map(mapping), names)
 
     notes = list(grid.notes)
-    grid = _with_mapped_values(grid, pairs, value_map, notes)
+    grid = with_mapped_values(grid, pairs, value_map, notes)
     # A model that lists no columns may use any of them.
     used: Pairs = pairs
     if model is not None and not pairs:
@@ -125,7 +121,7 @@ def read_table(
     digest = hashlib.sha256(content)
     digest.update(repr((parsed.layout, columns, list(pairs.items()), value_map)).encode())
     return TableFile(
-        name=name or ("table" if isinstance(source, bytes) else Path(source).name),
+        name=name or name_of(source),
         data=match.data,
         layout=parsed.layout,
         columns=columns,
@@ -135,18 +131,25 @@ def read_table(
         renamed={str(old): new for old, new in match.renamed.items()},
         notes=(*notes, *match.notes, *lookalikes(match.data, columns)),
         digest=digest.hexdigest(),
+        percent=conversion.percent,
     )
 
 
-def _load(path: Path) -> bytes:
+def content_of(source: str | os.PathLike[str] | bytes) -> bytes:
+    """Return a file's bytes, unless it is too large."""
     try:
-        check_size(path.stat().st_size)
-        return path.read_bytes()
+        check_size(len(source) if isinstance(source, bytes) else Path(source).stat().st_size)
+        return source if isinstance(source, bytes) else Path(source).read_bytes()
     except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}.") from None
+        raise DataError(f"Cannot read {source!s}: {error.strerror}.") from None
 
 
-def _chosen_kinds(kinds: Mapping[str, Kind], names: Sequence[str]) -> dict[str, Kind]:
+def name_of(source: str | os.PathLike[str] | bytes) -> str:
+    """Call a table by its file."""
+    return "table" if isinstance(source, bytes) else Path(source).name
+
+
+def chosen_kinds(kinds: Mapping[str, Kind], names: Sequence[str]) -> dict[str, Kind]:
     """Key kinds by the file's names; a caller may have seen only the model's."""
     folded = {fold_name(name): name for name in names}
     chosen = {}
@@ -179,7 +182,7 @@ def _guess_features(parsed: ParsedTable, model: Any, count: int) -> list[str] | 
     return features if len(features) == count else None
 
 
-def _with_mapped_values(grid: Grid, pairs: Pairs, value_map: ValueMap, notes: list[str]) -> Grid:
+def with_mapped_values(grid: Grid, pairs: Pairs, value_map: ValueMap, notes: list[str]) -> Grid:
     """Apply the user's map. Columns that were text stay text, to be typed like the rest."""
     cells = apply_map(grid.cells, pairs, value_map, notes)
     for key in value_map.values:

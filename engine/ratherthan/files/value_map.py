@@ -75,6 +75,10 @@ class ValueMap:
         """The columns that the map names."""
         return [*dict.fromkeys([*self.values, *self.keep_unknown, *self.percent])]
 
+    def accepts(self, column: str) -> bool:
+        """Say whether the user has seen to a column's unknown values, in either way."""
+        return column in self.keep_unknown or column in self.values
+
     def __or__(self, other: "ValueMap") -> "ValueMap":
         """Join two maps. Where they differ, the second holds."""
         values = {

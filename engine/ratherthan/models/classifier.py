@@ -2,7 +2,7 @@
 
 import copy
 import sys
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Array, Floats
+from ratherthan.arrays import Array, Floats, Ints
 from ratherthan.errors import ModelError, RatherThanError
 from ratherthan.models import library_errors
 from ratherthan.models.adapters import (
@@ -87,6 +87,7 @@ class Classifier:
             self._try_on(self._data)
         classes = getattr(self.model, "classes_", None)
         self.classes = None if classes is None else [plain(label) for label in classes]
+        self._names: Array | None = None
         self.has_probabilities = self.classes is not None and self._gives_probabilities()
         if threshold is not None:
             self._check_threshold(threshold)
@@ -131,6 +132,25 @@ class Classifier:
             return False
         return hasattr(self.model, "predict_proba")
 
+    def name_classes(self, names: Sequence[Any]) -> None:
+        """Call the model's classes, in its order, by other labels from now on."""
+        if self.classes is None:
+            raise ModelError("classes needs a model that lists its own, or gives probabilities.")
+        given = list(map(plain, names)) if pd.api.types.is_list_like(names) else [names]
+        are_labels = all(isinstance(label, str | Real) for label in given)
+        is_in_order = not isinstance(names, Mapping | Set)
+        if not (are_labels and is_in_order and len(given) == len({*given}) == len(self.classes)):
+            raise ModelError(
+                f"The model has {len(self.classes)} classes, so list as many different labels for "
+                f"them, in its order, and not {names!r}."
+            )
+        if list(map(repr, given)) != list(map(repr, self.classes)):
+            self.classes, self._names = given, pd.Series(given).to_numpy()
+
+    def labels_at(self, places: Ints) -> Array:
+        """Return the labels of the classes at these places in the model's order."""
+        return np.asarray(self.model.classes_ if self._names is None else self._names)[places]
+
     def regroup(self, grouping: Grouping) -> "Classifier":
         """Return a classifier of the same model that takes rows with one-hot columns joined."""
         grouped = copy.copy(self)
@@ -162,7 +182,7 @@ class Classifier:
         """Return the model's label for each row."""
         if self.threshold is not None:
             second = self.probabilities(frame)[:, 1] >= self.threshold
-            return np.asarray(self.model.classes_)[second.astype(np.int64)]
+            return self.labels_at(second.astype(np.int64))
         labels = np.asarray(self._call(getattr(self.model, "predict", self.model), frame))
         if labels.shape not in ((len(frame),), (len(frame), 1)):
             raise ModelError(
@@ -174,7 +194,9 @@ class Classifier:
                 "The model must give labels or probabilities, but gave other numbers or blanks. "
                 "Only classifiers can be explained."
             )
-        return labels.ravel()
+        if self._names is None:
+            return labels.ravel()
+        return self.labels_at((labels.reshape(-1, 1) == self.model.classes_).argmax(axis=1))
 
     @property
     def cut_off(self) -> float | None:

@@ -142,7 +142,7 @@ class CompiledSearcher(Searcher, ABC):
         classifier, decision, ours = self.classifier, self.decision, self.scores(points)
         theirs = _own_scores(classifier, decision, frame)
         close = np.isclose(ours[:, decision.scored], theirs, SCORE_TOLERANCE, SCORE_TOLERANCE)
-        labels = np.asarray(classifier.model.classes_)[decision.labels(ours)]
+        labels = classifier.labels_at(decision.labels(ours))
         # A linear model's sum can round either way on the boundary; the re-check guards those.
         best_two = np.sort(ours, axis=1)[:, -2:]
         tied = np.isclose(best_two[:, 0], best_two[:, 1], rtol=1e-9, atol=1e-9)

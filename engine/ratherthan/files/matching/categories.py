@@ -108,9 +108,7 @@ def known_categories(
             matched.append(None)
         else:
             matched.append(value if entry is None or is_itself else entry)
-    if respelled:
-        more = f" and {len(respelled) - 3:,} more" if len(respelled) > 3 else ""
-        notes.append(f"In {name!r}, read {', '.join(respelled[:3])}{more}.")
+    notes += _respelling_note(name, respelled)
     if unknown and not wanted.is_partial:
         present = set(matched)
         _check_unknown(name, unexplained, [v for v in categories if v not in present], categories)
@@ -124,6 +122,51 @@ def known_categories(
         is_ordered = order == list(categories)
         return cells.astype(pd.CategoricalDtype(list(categories), ordered=is_ordered))
     return cells if order is None else cells.astype(pd.CategoricalDtype(order, ordered=True))
+
+
+def reference_categories(
+    column: "pd.Series[Any]",
+    like: "pd.Series[Any]",
+    wanted: Input,
+    notes: list[str],
+    *,
+    keep_unknown: bool,
+) -> "pd.Series[Any]":
+    """Give new rows the values of the reference's column `like`, or else the model's.
+
+    A new row may well hold a value that neither knows, so that is kept with a note.
+
+    Raises
+    ------
+    UnknownValuesError
+        If such values look misread: in another encoding, or in other words altogether.
+    """
+    name, written = str(column.name), list(map(plain, like.dropna().unique()))
+    categories = tuple(dict.fromkeys([*written, *(wanted.categories or ())]))
+    takes_empty = wanted.takes_empty or like.hasnans
+    known = _KnownCategories(name, Input(name, categories=categories, takes_empty=takes_empty), [])
+    codes, distinct = pd.factorize(column)
+    found = {value: known.find(value) for value in map(key_of, distinct)}
+    unknown = [value for value, spellings in found.items() if not spellings]
+    if unknown and not keep_unknown:
+        is_garbled = _same_but_for_accents(unknown, list(categories)) is not None
+        are_other_words = len(unknown) == len(found) > 1 and not like.is_unique
+        are_codes = all(map(_is_numeral, unknown)) and not any(map(_is_numeral, categories))
+        is_flag = any(isinstance(value, bool) for value in categories)
+        if is_garbled or are_other_words or are_codes or is_flag:
+            _check_unknown(name, unknown, list(categories), categories)
+    values = [(found[value] or [value])[0] for value in map(key_of, distinct)]
+    pairs = zip(map(key_of, distinct), values, strict=True)
+    changed = [f"{old!r} as {_shown(new)}" for old, new in pairs if old != tidy(key_of(new))]
+    notes += _respelling_note(name, changed)
+    if unknown:
+        notes.append(f"No row of the reference has {quoted_list(unknown)} in {name!r}.")
+    return pd.Series([*values, None], dtype=object).take(codes).set_axis(column.index)
+
+
+def _respelling_note(name: str, respelled: Sequence[str]) -> list[str]:
+    more = f" and {len(respelled) - 3:,} more" if len(respelled) > 3 else ""
+    return [f"In {name!r}, read {', '.join(respelled[:3])}{more}."] if respelled else []
 
 
 def _shown(value: Any) -> str:

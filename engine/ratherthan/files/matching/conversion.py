@@ -18,7 +18,7 @@ from ratherthan.files.matching.names import find_columns, pair_columns
 from ratherthan.files.matching.probing import Readings, ReadingTrial, check_spellings
 from ratherthan.files.parsing.cells import Cells, is_text
 from ratherthan.files.parsing.numbers import NumberParser
-from ratherthan.files.value_map import MappingOption, ValueMap, as_value_map, remap
+from ratherthan.files.value_map import MappingOption, Scale, ValueMap, as_value_map, remap
 from ratherthan.models.wrappers import take_apart
 from ratherthan.tables.columns import plain
 
@@ -111,7 +111,8 @@ def apply_map(
 class Conversion:
     """Converts and renames the columns that `pair_columns` found.
 
-    `in_percent` names the columns that held percentages, and are now in points.
+    `in_percent` names the columns that held percentages, and are now in points. `percent` gathers
+    the scale on which each ends.
     """
 
     def __init__(
@@ -124,6 +125,7 @@ class Conversion:
         in_percent: Collection[Hashable] = (),
     ) -> None:
         self._model = model
+        self.percent: dict[str, Scale] = {}
         self._renamed = {k: each.name for k, each in pairs.items() if each.name not in (None, k)}
         self._notes = [*notes]
         self._notes += [f"Matched {k!r} to the model's {n!r}." for k, n in self._renamed.items()]
@@ -153,8 +155,7 @@ class Conversion:
                 self._in_percent.remove(key)
         for key in readings:
             name, column = str(key), self._data[key]
-            is_settled = name in self._value_map.keep_unknown or name in self._value_map.values
-            if is_settled or not is_text(column):
+            if self._value_map.accepts(name) or not is_text(column):
                 continue
             values = column.dropna().unique().tolist()
             unknown = partial(trial.unknown_values, key, column)
@@ -210,5 +211,5 @@ class Conversion:
             scale = percentages.scale_by_size(self._data, key, self._model, features)
         if scale == "fraction":
             self._data[key] = percentages.as_fractions(self._data[key])
-        example = "0.39" if scale == "fraction" else "39"
-        self._notes.append(f"Read the percentages in {key!r} as numbers: 39% is {example}.")
+        self.percent[str(key)] = scale or "points"
+        self._notes.append(percentages.note(key, self.percent[str(key)]))

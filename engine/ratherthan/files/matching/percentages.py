@@ -58,6 +58,22 @@ def scale_by_size(
     raise _unknown_scale(key)
 
 
+def scale_of_reference(cells: "pd.Series[Any]") -> Scale:
+    """Choose the scale of a reference table's plain numbers."""
+    sizes = cells.astype(float).abs()
+    if sizes.max() <= 1:
+        return "fraction"
+    if sizes[sizes > 0].median() > 1:
+        return "points"
+    raise _unknown_scale(cells.name)
+
+
+def note(key: Hashable, scale: Scale) -> str:
+    """Say how a column's percentages were read."""
+    example = "0.39" if scale == "fraction" else "39"
+    return f"Read the percentages in {key!r} as numbers: 39% is {example}."
+
+
 def _unknown_scale(key: Hashable) -> PercentScaleError:
     return PercentScaleError(
         f"{key!r} holds percentages, and the model does not show whether it was trained on 39% "

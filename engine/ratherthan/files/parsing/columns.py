@@ -1,30 +1,46 @@
 """Give each column of a grid its type: numbers, dates, booleans or text."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
 from ratherthan.errors import DataError
+from ratherthan.files.errors import OptionError
 from ratherthan.files.kinds import MANY_VALUES, kind_of, stored_kind
 from ratherthan.files.parsing.cells import Cells, is_text, matches
 from ratherthan.files.parsing.dates import DateParser
 from ratherthan.files.parsing.grids import Grid
-from ratherthan.files.parsing.numbers import NumberParser
+from ratherthan.files.parsing.numbers import MARKS, NumberParser
 from ratherthan.files.results import Kind, Layout
 
 _T = TypeVar("_T")
+_WAYS: dict[Any, str] = {
+    True: "with the day first",
+    False: "with the month first",
+    ".": "with a decimal point",
+    ",": "with a decimal comma",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class ParseOptions:
-    """What is known of the columns beforehand. All else is detected."""
+    """What is known of the columns beforehand. All else is detected.
+
+    `usual` is the layout of a like file. Its decimal mark and date order settle the cells that read
+    both ways, in place of the other rows.
+    """
 
     kinds: Mapping[str, Kind]
     decimal: str | None
     day_first: bool | None
+    usual: Layout | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, *MARKS):
+            raise DataError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -132,7 +148,9 @@ class _TableParser:
             return booleans
         decimal, day_first = self._options.decimal, self._options.day_first
         if isinstance(parser, DateParser):
-            column = parser.read(day_first if parser.orders else self.day_first)
+            day_first = day_first if parser.orders else self.day_first
+            shown = [*parser.orders, self.day_first]
+            column = parser.read(self._as_usual(parser, "day_first", day_first, shown))
         else:
             layout = self._grid.layout
             # A workbook's stored numbers say nothing about those that were typed as text.
@@ -140,6 +158,8 @@ class _TableParser:
                 decimal = self.decimal
             elif parser.marks == ["."] and layout.format != "text":
                 decimal = "."
+            shown_marks = parser.marks if len(parser.marks) == 1 else [self.decimal]
+            decimal = self._as_usual(parser, "decimal", decimal, shown_marks)
             column = parser.read(decimal, point_is_usual=layout.separator == ",")
             if parser.unit == "%":
                 self.in_percent.append(name)
@@ -147,6 +167,34 @@ class _TableParser:
                 self.notes[name].append(f"Read {name!r} as numbers, without the {parser.unit!r}.")
         self.notes[name] += parser.cells.notes_on_empty()
         return column
+
+    def _as_usual(
+        self,
+        parser: NumberParser | DateParser,
+        option: Literal["decimal", "day_first"],
+        detected: _T | None,
+        shown: Sequence[_T | None],
+    ) -> _T | None:
+        """Choose how to read a column's unclear cells. `shown` is what other cells say of that.
+
+        Alone in a file, such a cell would be read the usual way. So where the others show another
+        way, to follow them would give one row two readings.
+        """
+        usual: _T | None = getattr(self._options.usual, option, None)
+        if usual is None or getattr(self._options, option) is not None or parser.unclear.empty:
+            return detected
+        name, first = parser.cells.name, parser.cells.quote_first(parser.unclear)
+        if set(shown) - {None, usual}:
+            raise OptionError(
+                f"In {name!r}, {first} reads two ways. Other rows are not written {_WAYS[usual]}, "
+                "as the reference is. Say which way holds.",
+                options=[option],
+            )
+        if usual not in shown:
+            self.notes[name].append(
+                f"In {name!r}, read {first} {_WAYS[usual]}, as in the reference."
+            )
+        return usual
 
 
 def _agreed(findings: Iterable[_T]) -> _T | None:

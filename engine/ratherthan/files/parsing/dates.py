@@ -37,6 +37,12 @@ class DateParser:
         }
         self.orders = [order for order, dates in self._one_way.items() if not dates.empty]
 
+    @property
+    def unclear(self) -> "pd.Series[str]":
+        """The spellings that are one date with the day first, and another with the month."""
+        parts = self._year_last.str.extract(r"(\d+)\D(\d+)").astype(int)
+        return self._year_last[(parts[0] != parts[1]) & (parts.max(axis=1) <= 12)]
+
     def read(self, day_first: bool | None) -> "pd.Series[Any]":
         """Parse the column. `day_first` is needed only where the column reads both ways."""
         filled = self.cells.filled
@@ -55,8 +61,7 @@ class DateParser:
     def _infer_day_first(self) -> bool:
         if self.orders:
             return self.orders[0]
-        parts = self._year_last.str.extract(r"(\d+)\D(\d+)").astype(int)
-        if (unclear := self._year_last[parts[0] != parts[1]]).empty:
+        if (unclear := self.unclear).empty:
             return True
         raise OptionError(
             f"In {self.cells.name!r}, {self.cells.quote_first(unclear)} may have the day or the "

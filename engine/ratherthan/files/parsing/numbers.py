@@ -66,6 +66,11 @@ class NumberParser:
         return replaced(stripped(replaced(spellings, re.escape(self.unit), "")), "- ", "-")
 
     @property
+    def unclear(self) -> "pd.Series[str]":
+        """The spellings that are one number with a decimal point, and another with a comma."""
+        return self._spellings[matches(self._spellings, _GROUPED)]
+
+    @property
     def is_code(self) -> bool:
         """Whether reading numbers would lose leading zeros or last digits, or join two codes."""
         spellings = self._spellings
@@ -127,8 +132,7 @@ class NumberParser:
 
     def _infer_mark(self, point_is_usual: bool) -> str:
         """Choose the decimal mark of a column that reads both ways, or refuse to guess."""
-        marked = self._spellings[matches(self._spellings, _GROUPED)]
-        if marked.empty:
+        if (marked := self.unclear).empty:
             return "."
         # Fixed decimals give every value a point. Thousands leave the small ones without.
         if (

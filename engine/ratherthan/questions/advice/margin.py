@@ -31,7 +31,7 @@ class MarginClassifier(Classifier):
 
     def labels(self, frame: pd.DataFrame) -> Array:
         winners = (self.probabilities(frame) * self.factors).argmax(axis=1)
-        return np.asarray(np.asarray(self.model.classes_)[winners])
+        return self.labels_at(winners)
 
 
 def widest_margin(classifier: Classifier, target: Target) -> float:

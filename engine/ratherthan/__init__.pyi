@@ -31,6 +31,7 @@ from .questions.why.contrast import Contrast, Interval, Linked, Pair
 from .questions.why.score import Score, Witness
 from .rules import Rule, Rules, RulesError
 from .search.interface import Method
+from .tables.codes import Special
 from .verdict import Verdict
 
 __all__ = [
@@ -85,6 +86,7 @@ __all__ = [
     "Score",
     "Side",
     "SideBySide",
+    "Special",
     "Twins",
     "Verdict",
     "Version",

@@ -29,6 +29,7 @@ from ratherthan.search.choose import choose_searcher
 from ratherthan.search.constrained.search import searched_columns
 from ratherthan.search.interface import Method
 from ratherthan.search.searcher import Searcher
+from ratherthan.tables.codes import Special
 from ratherthan.tables.columns import KEEP, Column, plain
 from ratherthan.tables.dates import holds_dates
 from ratherthan.tables.frames import as_frame, as_values
@@ -39,6 +40,8 @@ from ratherthan.tables.table import Row, RowLike, Table, column_of
 from ratherthan.verdict import Verdict, verdicts_on
 
 Weights = Mapping[Any, Mapping[Any, float]]
+
+_SHAPING_DOMAINS = ("ranges", "links", "orders", "special")
 
 
 class LoadedModel:
@@ -145,6 +148,12 @@ class LoadedModel:
         return self.rulebook.labels
 
     @property
+    def special(self) -> Special:
+        """The codes that are no quantities, by column. No search proposes or covers them."""
+        codes = {column.name: column.codes for column in self.table.columns if column.codes}
+        return Special(codes, {name: self.labels[name] for name in codes})
+
+    @property
     def method(self) -> Method:
         """Which search runs, and why."""
         return self.searcher.method
@@ -160,7 +169,7 @@ class LoadedModel:
         Returns
         -------
         Explainer
-            It shares the compiled model, unless a range, an order or a link differs.
+            It shares the compiled model, unless a range, order, link or code differs.
 
         Examples
         --------
@@ -292,7 +301,8 @@ class LoadedModel:
         column = self.columns[name]
         if name not in self.rules.ranges and name not in self.rules.links:
             return column
-        return column_of(self.inputs[column.key], categorical=not column.is_numeric)
+        cells = self.inputs[column.key]
+        return column_of(cells, categorical=not column.is_numeric, special=column.codes)
 
     def holds_text(self, name: str) -> bool:
         """Say whether rules read a column of the table as text, and not as numbers or dates."""
@@ -359,11 +369,7 @@ class LoadedModel:
     def under(self, rules: Rules) -> Self:
         """Like `with_rules`, for rules that the engine derives, which need no checks."""
         other, reader, before = self._copy(), self.rulebook.reader, self.rules
-        if (rules.ranges, rules.links, rules.orders) == (
-            before.ranges,
-            before.links,
-            before.orders,
-        ):
+        if all(getattr(rules, key) == getattr(before, key) for key in _SHAPING_DOMAINS):
             other._obey(RuleBook(rules, reader))
         else:
             other._compile(self.table.data, reader.others, self.table.weights, rules)
@@ -461,6 +467,8 @@ def _table(
         # A linked column's range is a condition on what it follows.
         ranges={name: each for name, each in rules.ranges.items() if name not in rules.links},
         orders=rules.orders,
+        # A formula gives quantities.
+        special={**rules.special, **dict.fromkeys(rules.links, ())},
     )
     table = build()
     refusing = [

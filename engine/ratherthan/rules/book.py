@@ -137,7 +137,7 @@ class RuleBook:
             return False
         if allowed := [column.read(end) for end in limits.get(column.name, ())]:
             if column.is_numeric:
-                in_range = new is not None and allowed[0] <= new <= allowed[1]
+                in_range = not column.is_blank(new) and allowed[0] <= new <= allowed[1]
             else:
                 in_range = new in allowed
             if not in_range:
@@ -147,9 +147,10 @@ class RuleBook:
 
     def rank_of(self, index: int, value: Any) -> float:
         """Return a value's rank in its column's order; NaN, which no direction limits, if none."""
-        order = self.reader.order(self.table.columns[index].name)
+        column = self.table.columns[index]
+        order = self.reader.order(column.name)
         if order is None:
-            return self.reader.code(value)
+            return np.nan if column.is_code(value) else self.reader.code(value)
         return order.index(value) if value in order else np.nan
 
     def _find_columns_read(self) -> None:

@@ -30,12 +30,13 @@ def breaches(book: RuleBook) -> dict[Rule, "pd.Index[Any]"]:
         if rule.kind == "ranges":
             cells, at = reader.cells(rule.subject), reader.index.get(rule.subject)
             column = column_of(cells) if at is None else book.table.columns[at]
+            is_code = np.isin(reader.codes(cells), column.codes)
             if column.is_numeric and len(rule.setting) == 2:
                 low, high = (reader.code(column.read(end)) for end in rule.setting)
                 inside = pd.Series(reader.codes(cells), cells.index).between(low, high)
             else:
                 inside = cells.isin([column.read(value) for value in rule.setting])
-            broken[rule] = ~(inside | cells.isna()).to_numpy(dtype=bool)
+            broken[rule] = ~(inside | cells.isna() | is_code).to_numpy(dtype=bool)
     kinds = ("forbid", "ranges", "links")
     rules = [rule for rule in book.rules.limiting if rule.kind in kinds]
     return {rule: index[np.broadcast_to(broken[rule], len(index))] for rule in rules}

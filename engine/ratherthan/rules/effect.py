@@ -38,6 +38,13 @@ def idle_rules(book: RuleBook) -> Iterator[str]:
                     f"In {key}, the rules name {name!r}, which the model does not read, so that "
                     f"has no effect.{near(name, read)}"
                 )
+    for name in (name for name, codes in rules.special.items() if codes):
+        column = book.table.columns[read[name]] if name in read else None
+        if column is None or not column.codes:
+            yield (
+                f"In special, the rules name {name!r}, which the model does not read as a number "
+                f"of its own, so that has no effect.{'' if column else near(name, read)}"
+            )
     for group, members in rules.groups.items():
         if not any(name in read for name in members):
             yield f"The model reads no column of the group {group!r}, so that has no effect."

@@ -150,7 +150,7 @@ class Reader:
             codes = self.codes(self.cells(name))
             column = self.table.columns[self.index[name]] if name in self.index else None
             if isinstance(column, Ordered):
-                zero = round(column.offset(0)) if isinstance(column, Numbers) else 0
+                zero = round(column.domain.offset(0)) if isinstance(column, Numbers) else 0
                 positions = np.clip([0, zero - 1, zero, zero + 1, column.size - 1], 0, None)
                 codes = np.append(codes, column.numbers(positions.clip(max=column.size - 1)))
             parts = (codes[np.isfinite(codes) & (np.sign(codes) == sign)] for sign in (-1, 0, 1))

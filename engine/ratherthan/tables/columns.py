@@ -21,7 +21,7 @@ import pandas as pd
 from ratherthan.arrays import Floats, Ints
 from ratherthan.errors import DataError
 
-# The position of the row's own value, whatever that is: empty, unseen or between two steps.
+# The position of the row's own value, whatever that is: empty, a code, unseen or between two steps.
 KEEP = -1
 
 
@@ -46,6 +46,8 @@ class Column(ABC):
     ----------
     size
         The number of values in the domain.
+    codes
+        The numbers that are no quantities, ascending. Like an empty cell, they have no position.
     positions
         The position of each row's value, or KEEP where the domain lacks it.
     seen
@@ -56,6 +58,7 @@ class Column(ABC):
 
     size: int
     is_numeric: bool
+    codes: tuple[Any, ...] = ()
     weighted: Ints
     weight_before: Floats
     _rows_before: Floats
@@ -77,6 +80,14 @@ class Column(ABC):
             (self.seen, self._rows_before) if weights is None else self._weigh(weights)
         )
         self._left_out, self._weighs_rows = cells[self.positions == KEEP], weights is None
+
+    def is_code(self, value: Any) -> bool:
+        """Say whether a value, as `read` gives it, is one of the `codes`."""
+        return value in self.codes
+
+    def is_blank(self, value: Any) -> bool:
+        """Say whether a value is empty or a code, and so says nothing about an amount."""
+        return value is None or value in self.codes
 
     @abstractmethod
     def read(self, value: Any) -> Any:
@@ -121,6 +132,13 @@ class Column(ABC):
         first, last = self.shortened(low, 1), self.shortened(high, -1)
         return (first, last) if first <= last else (low, high)
 
+    def open_ends(self, low: int, high: int) -> tuple[bool, bool]:
+        """Say whether a run may be worded "or less", and "or more": no value or code is beyond."""
+        return (
+            low == 0 and not (self.codes and self.codes[0] < self.value(low)),
+            high == self.size - 1 and not (self.codes and self.codes[-1] > self.value(high)),
+        )
+
     def unshortened(self, position: int, runs: Ints, own: Any) -> int:
         """Undo the shortening in `nearest`: return the position that this one replaced."""
         return position
@@ -145,8 +163,10 @@ class Column(ABC):
 
     def weigh_outside(self, value: Any) -> float:
         """Weigh a row's own value that a range leaves out, where the whole domain weighs 1."""
+        if self.is_blank(value) or not self._weighs_rows:
+            return 0.0
         inside = len(self.positions) - len(self._left_out)
-        return int((self._left_out == value).sum()) / max(inside, 1) if self._weighs_rows else 0.0
+        return int((self._left_out == value).sum()) / max(inside, 1)
 
     def _rows_below(self, positions: Ints | int) -> Floats:
         return self._rows_before[self.seen.searchsorted(positions)]
@@ -156,6 +176,8 @@ class Column(ABC):
             raise DataError(f"The weights of {self.name!r} must map values to numbers.")
         by_position: dict[int, float] = {}
         for value, weight in weights.items():
+            if self.is_code(self.read(value)):
+                continue
             position = self.position(self.read(value))
             if position == KEEP:
                 raise DataError(f"weights name {value!r}, which {self.name!r} never takes.")
@@ -182,12 +204,12 @@ class Ordered(Column):
         """Return a value's position, with a fraction if it lies between two; -1 to `size`."""
 
     def offset(self, own: Any) -> float:
-        """Return where a value lies among the positions. An empty cell counts as the median."""
-        return self._median if own is None else self._offset(own)
+        """Return where a value lies among the positions. A blank one counts as the median."""
+        return self._median if self.is_blank(own) else self._offset(own)
 
     def neighbours(self, own: Any) -> tuple[int, int]:
         below = math.floor(self.offset(own))
-        if own is not None and 0 <= below < self.size - 1:
+        if not self.is_blank(own) and 0 <= below < self.size - 1:
             between = self.value(below) <= own <= self.value(below + 1)
             return (below, below + 1) if between else (KEEP, KEEP)
         return KEEP, KEEP
@@ -216,10 +238,10 @@ class Ordered(Column):
         best: int = min(closest, key=lambda position: abs(position - offset))
         if self.has_even_steps:
             return best
-        if own is not None:
+        if not self.is_blank(own):
             best = self._nearest_value(closest, own, offset, best)
-        if best == offset and own is not None:
-            return best
+            if best == offset:
+                return best
         for direction in (1, -1) if best >= offset else (-1, 1):
             short = self.shortened(best, direction)
             if short == best or any(low <= short <= high for low, high in ends):

@@ -20,7 +20,7 @@ from ratherthan.arrays import Array, Bools, Floats, Ints
 SIGNIFICANT_DIGITS = 6
 # ...and this fine against the range of the nearest values, which an outlier does not stretch.
 LOCAL_DIGITS, LOCAL_SHARE = 3, 0.02
-# The gap up to a far sentinel is not filled in finer than this.
+# The gap up to a far outlier is not filled in finer than this.
 DIGITS_IN_A_GAP = 9
 # A column is rounded if this share of its distinct values is: an imputed mean does not undo that.
 ROUNDED_SHARE = 0.8
@@ -171,13 +171,20 @@ class _Gaps:
 
 
 def domain_of(
-    values: Floats, counts: Ints, stored: "np.dtype[Any]", limits: Floats | None = None
+    values: Floats, counts: Ints, stored: "np.dtype[Any]", limits: Floats | None, codes: Floats
 ) -> Domain | None:
     """Build the domain of a column, or return None if its `limits` leave it no value.
 
     `values` are its distinct values in ascending order, at least one of them finite, and
-    `counts` say how many rows hold each. `stored` is the type that the model receives.
+    `counts` say how many rows hold each. `stored` is the type that the model receives. The
+    `codes` are not among the values, and the domain holds neither them nor the gaps they lie in.
     """
+    if limits is not None:
+        limits = _short_of_codes(limits, values, codes)
+        if limits[0] > limits[1]:
+            return None
+    ends = values[[0, -1]] if limits is None else limits
+    codes = codes[(ends[0] < codes) & (codes < ends[1])]
     floats = stored if stored.kind == "f" else np.dtype(float)
     finite = values[np.isfinite(values)]
     rounded_to = _decimals(finite, floats)
@@ -189,12 +196,11 @@ def domain_of(
         decimals = rounded_to
     decimals = decimals if stored.kind == "f" else min(decimals, 0)
 
-    ends = values[[0, -1]] if limits is None else limits
     if rounded_to is not None and not is_listed:
         if limits is not None:
             ends = _rounded_inwards(limits, decimals)
         is_exact = float(np.abs(ends).max()) * 10.0**decimals <= 10.0 ** np.finfo(float).precision
-        if is_exact and (_rounded(finite, decimals) == finite).all():
+        if is_exact and not len(codes) and (_rounded(finite, decimals) == finite).all():
             first, last = map(int, np.rint(_shifted(ends, decimals)))
             steps = EvenSteps(first, last - first + 1, decimals, 1.0, _POWERS.item(decimals))
             return steps if first <= last else None
@@ -210,6 +216,7 @@ def domain_of(
     places = _gap_places(anchors, decimals, floats, refines=rounded_to is None)
     places = places if stored.kind == "f" else np.minimum(places, 0)
     gaps = _steps_between(anchors, places, floats)
+    gaps.counts[anchors.searchsorted(codes) - 1] = 0
     if is_listed:
         gaps.counts[(anchors >= finite[0]) & (anchors < finite[-1])] = 0
         return UnevenSteps(anchors, decimals, gaps, is_short=True)
@@ -217,6 +224,16 @@ def domain_of(
     finest = np.maximum(places, np.roll(places, 1))
     is_short = (_rounded(anchors, finest) == anchors) | np.isin(anchors, common)
     return UnevenSteps(anchors, decimals, gaps, is_short)
+
+
+def _short_of_codes(limits: Floats, values: Floats, codes: Floats) -> Floats:
+    """Draw the ends of a range back from each code that it takes in, to the values beside it."""
+    low, high = limits
+    beside = np.r_[-np.inf, values, np.inf]
+    for after in values.searchsorted(codes[(low <= codes) & (codes <= high)]).tolist():
+        below, above = beside[after : after + 2]
+        low, high = above if low > below else low, below if high < above else high
+    return np.array([low, high])
 
 
 def has_few_values(counts: Array) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.errors import DataError
+from ratherthan.tables.codes import detect_codes
 from ratherthan.tables.columns import KEEP, Column, Ordered, plain
 from ratherthan.tables.domains import Domain, EvenSteps, as_written, domain_of
 
@@ -24,7 +25,8 @@ class Numbers(Ordered):
     """A numeric column. Its domain is its own values and short decimals between them.
 
     Infinity is in the domain if the column holds it, unless the model takes only `finite` values.
-    `stored` is the NumPy type in which the model receives them.
+    `stored` is the NumPy type in which the model receives them. Its codes are the `special` ones,
+    or with None those that are detected.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Numbers(Ordered):
         limits: Sequence[Any] | None = None,
         *,
         finite: bool = False,
+        special: Sequence[Any] | None = None,
     ) -> None:
         super().__init__(cells)
         self.stored: np.dtype[Any] = np.dtype(getattr(cells.dtype, "numpy_dtype", cells.dtype))  # type: ignore[arg-type]
@@ -44,12 +47,20 @@ class Numbers(Ordered):
         )
         distinct = as_written(distinct, self.stored)
         ends = None if limits is None else as_written(checked_limits(self.key, limits), self.stored)
-        domain = domain_of(distinct, counts, self.stored, ends)
+        if special is None:
+            codes = detect_codes(distinct, counts)
+        else:
+            codes = as_written(np.unique(np.array(special, dtype=float)), self.stored)
+        kept = ~np.isin(distinct, codes)
+        if not np.isfinite(distinct[kept]).any():
+            raise DataError(f"special lists every value of {cells.name!r}. Fix the column instead.")
+        domain = domain_of(distinct[kept], counts[kept], self.stored, ends, codes)
         if domain is None:
             raise DataError(f"The range of {cells.name!r} holds none of the column's values.")
         self._set_domain(domain)
+        self.codes = tuple(int(code) if code.is_integer() else code for code in codes.tolist())
         positions = np.full(len(values), KEEP)
-        positions[counted] = domain.locate(distinct)[inverse]
+        positions[counted] = np.where(kept, domain.locate(distinct), KEEP)[inverse]
         self._count(cells, positions, weights)
 
     @property

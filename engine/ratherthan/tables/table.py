@@ -41,8 +41,8 @@ class Table:
     """Turns rows into positions, and positions back into frames that the model accepts.
 
     By place, `categorical` holds the columns that the model treats as names, each with the values
-    that it accepts or None for any, and `finite` those in which it refuses infinity. `ranges` and
-    `orders` come from the rules.
+    that it accepts or None for any, and `finite` those in which it refuses infinity. `ranges`,
+    `orders` and `special` come from the rules.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class Table:
         weights: Mapping[Any, Mapping[Any, float]],
         ranges: Mapping[str, Sequence[Any]] | None = None,
         orders: Mapping[str, Sequence[Any]] | None = None,
+        special: Mapping[str, Sequence[Any]] | None = None,
         finite: Collection[int] = (),
     ) -> None:
         if not isinstance(weights, Mapping):
@@ -70,6 +71,7 @@ class Table:
                 weights=weights.get(key),
                 limits=(ranges or {}).get(str(key)),
                 order=(orders or {}).get(str(key)),
+                special=(special or {}).get(str(key)),
                 finite=index in finite,
             )
             for index, key in enumerate(data.columns)
@@ -161,12 +163,14 @@ def column_of(
     weights: Mapping[Any, float] | None = None,
     limits: Sequence[Any] | None = None,
     order: Sequence[Any] | None = None,
+    special: Sequence[Any] | None = None,
     finite: bool = False,
 ) -> Column:
     """Return the kind of column that suits these cells: numbers, dates or categories.
 
     `categorical` says that the model treats its numbers or dates as names, `known` which of them
-    it accepts, and `finite` that it refuses infinity. `limits` and `order` come from the rules.
+    it accepts, and `finite` that it refuses infinity. `limits`, `order` and `special` come from the
+    rules.
     """
     numeric = not categorical and holds_numbers(cells)
     if numeric and cells.dtype == object:
@@ -174,7 +178,7 @@ def column_of(
     if numeric and np.isfinite(cells.to_numpy(dtype=float, na_value=np.nan)).any():
         if order:
             raise DataError(f"{cells.name!r} holds numbers, so it takes no order.")
-        return Numbers(cells, weights, limits, finite=finite)
+        return Numbers(cells, weights, limits, finite=finite, special=special)
     is_named = categorical or order or (limits is not None and len(limits) != 2)
     if not is_named and holds_dates(cells) and cells.notna().any():
         return Dates(cells, weights, limits)

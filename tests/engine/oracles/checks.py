@@ -97,7 +97,7 @@ def check_contrast(contrast, truth):
         also = _values_in_range(pair, axis)
         assert pair.instead in also
         box[grid.names.index(pair.column)] = [axis.domain.index(value) for value in also]
-        if not axis.categorical and axis.actual is not None:
+        if not axis.categorical and axis.actual not in (None, *axis.codes):
             works = np.array(axis.values)[truth.line(changes, pair.column)]
             step = abs(pair.instead - axis.actual)
             assert step <= np.abs(works - axis.actual).min() + NOISE, f"not tight: {pair}"
@@ -120,8 +120,8 @@ def _values_in_range(pair, axis):
         assert len(set(pair.also)) == len(pair.also)
         return list(pair.also)
     also = pair.also
-    assert also.from_least == (also.low == axis.domain[0])
-    assert also.to_greatest == (also.high == axis.domain[-1])
+    assert also.from_least == (also.low == min([axis.domain[0], *axis.codes]))
+    assert also.to_greatest == (also.high == max([axis.domain[-1], *axis.codes]))
     return axis.domain[axis.domain.index(also.low) : axis.domain.index(also.high) + 1]
 
 
@@ -140,7 +140,7 @@ def _effort_range(pair, axis):
     """Bound a change's effort: the rows at its two ends may or may not count as between them."""
     if axis.categorical:
         return [1 - axis.shares[axis.domain.index(pair.instead)]] * 2
-    if pair.actual is None:
+    if pair.actual in (None, *axis.codes):
         return [0, 1]
     low, high = sorted([pair.actual, pair.instead])
     values = np.array(axis.values)

@@ -42,13 +42,15 @@ class Axis:
     own: int
     shares: np.ndarray
     weights: np.ndarray
+    codes: tuple = ()
 
     @property
     def actual(self):
         return self.values[self.own]
 
 
-def _axis(cells, own, categorical, weights, listed):
+def _axis(cells, own, categorical, weights, listed, codes):
+    cells = cells[~cells.isin(codes)]
     listed = listed or domain(cells, categorical)
     own = None if pd.isna(own) else own
     own = float(str(own)) if isinstance(own, np.float32) else own  # as it is written
@@ -57,7 +59,8 @@ def _axis(cells, own, categorical, weights, listed):
     if weights is not None:
         weighed = np.array([weights.get(value, 0) for value in values], dtype=float)
         weighed /= weighed.sum() or 1
-    return Axis(str(cells.name), categorical, listed, values, values.index(own), by_rows, weighed)
+    at = values.index(own)
+    return Axis(str(cells.name), categorical, listed, values, at, by_rows, weighed, codes)
 
 
 def _typed(values, cells):
@@ -84,6 +87,7 @@ class Laws:
     links: list = field(default_factory=list)
     domains: dict = field(default_factory=dict)
     costs: dict = field(default_factory=dict)
+    codes: dict = field(default_factory=dict)
 
     def apply(self, frame, moved, own):
         """Recompute the links in `frame`, and say which of its rows are allowed."""
@@ -104,8 +108,11 @@ class Grid:
 
     def __init__(self, predict, data, row, categorical=(), weights=None, laws=None):
         self.laws, weights = laws or Laws(), weights or {}
+        domains, codes = self.laws.domains, self.laws.codes
         self.axes = [
-            _axis(data[k], row[k], k in categorical, weights.get(k), self.laws.domains.get(k))
+            _axis(
+                data[k], row[k], k in categorical, weights.get(k), domains.get(k), codes.get(k, ())
+            )
             for k in data
         ]
         shape = [len(axis.values) for axis in self.axes]

@@ -5,10 +5,15 @@ import pytest
 from engine.oracles import hostile, real_values
 from engine.oracles.checks import AMPLE
 from engine.oracles.random_models import generator
-from ratherthan import Explainer
+from ratherthan import Explainer, Rules
 from ratherthan.files import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+
+
+def without_codes(table):
+    """Have every value searched, a far sentinel too."""
+    return Rules(special={name: [] for name in table if name == "sentinel"})
 
 
 def check(explainer, model, table, rows, kind, seed):
@@ -30,7 +35,12 @@ def check(explainer, model, table, rows, kind, seed):
 def test_in_memory(kind, seed):
     model, table, rows = hostile.scenario(kind, seed)
     check(
-        Explainer(model, table), model, table, rows[: 1 if kind == "neighbours" else 3], kind, seed
+        Explainer(model, table, without_codes(table)),
+        model,
+        table,
+        rows[: 1 if kind == "neighbours" else 3],
+        kind,
+        seed,
     )
 
 
@@ -40,6 +50,6 @@ def test_through_a_saved_file(kind, seed):
     model, table, rows = hostile.scenario(kind, seed + 1000)
     content, table = hostile.saved(table, generator(kind, seed))
     read = read_table(content, model=model)
-    explainer = Explainer(model, read.data, features=read.features)
+    explainer = Explainer(model, read.data, without_codes(table), features=read.features)
     assert explainer.predictions().tolist() == model.predict(table).ravel().tolist()
     check(explainer, model, table, rows, kind, seed)

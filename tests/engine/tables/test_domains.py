@@ -24,7 +24,7 @@ from ratherthan.tables.table import column_of
 def test_positions_ascend_and_give_back_the_very_cells(kind, seed):
     rng = generator(kind, seed)
     cells = pd.Series(hostile.COLUMNS[kind](rng))
-    column = column_of(cells)
+    column = column_of(cells, special=[])
     pd.testing.assert_series_equal(pd.Series(column.cells(column.positions, None)), cells)
     assert [column.position(column.read(cell)) for cell in cells] == column.positions.tolist()
     around = column.seen[:, None] + np.arange(-1, 2)

@@ -65,8 +65,8 @@ class Advice(Answer):
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
-        needs_empty_cells = self.doubt is not None and self.doubt.kind == "empty_cells"
-        if (self.exact and not self.contrasts) or needs_empty_cells:
+        needs_blanks = self.doubt is not None and self.doubt.kind != "no_row"
+        if (self.exact and not self.contrasts) or needs_blanks:
             return Answer.assurance(self)
         if self.exact:
             proved = "Proved under the rules" if self.under_rules else "Proved"

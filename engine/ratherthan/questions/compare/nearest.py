@@ -48,7 +48,7 @@ def _distances(table: Table, row: Row) -> Array:
         spread = FARTHEST * seen.std() if len(seen) else 0
         for low in range(0, len(total), BLOCK):
             positions = column.positions[low : low + BLOCK]
-            if isinstance(column, Ordered) and own is not None and spread:
+            if isinstance(column, Ordered) and not column.is_blank(own) and spread:
                 steps = np.abs(positions - column.offset(own)) / spread
                 total[low : low + BLOCK] += np.maximum(np.minimum(steps, 1), positions == KEEP)
             else:

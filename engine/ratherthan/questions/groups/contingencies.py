@@ -198,7 +198,9 @@ class GroupContingencies:
         for slot, index in enumerate(counted):
             found[:, slot] = table.columns[index].positions
             own = row.values[index]
-            is_own = table.data.iloc[:, index].isin([] if own is None else [own])
+            is_own = table.data.iloc[:, index].isin(
+                [] if table.columns[index].is_blank(own) else [own]
+            )
             is_usable &= (found[:, slot] != KEEP) | is_own.to_numpy()
         distinct, counts = np.unique(found[is_usable], axis=0, return_counts=True)
         points, weights = table.unchanged(len(distinct)), counts.astype(float)

@@ -135,6 +135,4 @@ def _first(
     if not ways.proved or (context.among != "all" and condition != ANY):
         return (), ways.proved
     ends_at = time.monotonic() + deadline.remaining()
-    return (), not AbsenceCheck(
-        context.question, ends_at, ways.sought.rules.book
-    ).only_by_emptying()
+    return (), not AbsenceCheck(context.question, ends_at, ways.sought.rules.book).only_by_blanks()

@@ -14,7 +14,7 @@ from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.tables.columns import KEEP
-from ratherthan.tables.table import Row, Table
+from ratherthan.tables.table import Row
 
 A = TypeVar("A", bound=Answer)
 
@@ -38,11 +38,11 @@ def check_absence(question: Question, answer: A, ends_at: float) -> A:
     try:
         if not check.some_row_hits():
             return replace(answer, doubt=Doubt("no_row", rows))
-        if answer.status == "undecided" or not (emptied := check.only_by_emptying()):
+        if answer.status == "undecided" or not (doubt := check.only_by_blanks()):
             return answer
     except OutOfTimeError:
         return replace(answer, out_of_time=True, **unproved)
-    return replace(answer, doubt=Doubt("empty_cells", rows, emptied), **unproved)
+    return replace(answer, doubt=doubt, **unproved)
 
 
 class AbsenceCheck:
@@ -58,11 +58,11 @@ class AbsenceCheck:
         """Say whether any row of the table gets the target."""
         return any(map(len, self._reaching(np.arange(len(self._table.data)))))
 
-    def only_by_emptying(self) -> tuple[str, ...]:
+    def only_by_blanks(self) -> Doubt | None:
         """Try the values of every row that gets the target and that the rules allow.
 
-        A search never empties a cell. Returns the labels of the columns that one such row has
-        empty, if that is how it gets the target.
+        A search never empties a cell or proposes a code. Returns the columns in which one such
+        row has those, if that is how it gets the target.
 
         Raises
         ------
@@ -80,8 +80,8 @@ class AbsenceCheck:
             points = rules.confined(table.positions(numbers))
             self._refuse_hits(rules, points)
             with_blanks += numbers[rules.allows(points)].tolist()
-        emptied = (self._emptied(rules, number) for number in with_blanks[:EMPTIED_ROWS])
-        return next(filter(None, emptied), ())
+        emptied = (self._with_blanks(rules, number) for number in with_blanks[:EMPTIED_ROWS])
+        return next(filter(None, emptied), None)
 
     def _reaching(self, numbers: Ints) -> Iterator[Ints]:
         """Yield, in batches, those of the table's rows that get the target."""
@@ -110,19 +110,19 @@ class AbsenceCheck:
         labels = self._classifier.labels(rules.frame(allowed)).tolist() if len(allowed) else []
         return any(map(self._target.includes, labels))
 
-    def _emptied(self, rules: RowRules, number: int) -> tuple[str, ...]:
-        """Name the columns that a real row has empty, if emptying them too gets the target."""
+    def _with_blanks(self, rules: RowRules, number: int) -> Doubt | None:
+        """Name a real row's empty cells and codes, if taking them too gets the target."""
         table, row = self._table, self._row
-        is_blank = _blanks(table, number) & [value is not None for value in row.values]
-        if not is_blank.any():
-            return ()
-        values = (None if blank else own for blank, own in zip(is_blank, row.values, strict=True))
-        emptied = Row(tuple(values), np.where(is_blank, KEEP, row.positions), row.origin)
+        values, positions, taken = list(row.values), row.positions.copy(), []
+        for index, column in enumerate(table.columns):
+            theirs = column.read(table.data.iloc[:, index].array[number])
+            if column.is_blank(theirs) and theirs != row.values[index]:
+                values[index], positions[index] = theirs, KEEP
+                taken.append(index)
         point = rules.confined(table.positions(np.array([number])))
-        if not self._hits(RowRules(self._book, emptied), point):
-            return ()
-        return tuple(self._book.labels[table.columns[at].name] for at in np.flatnonzero(is_blank))
-
-
-def _blanks(table: Table, number: int) -> Any:
-    return table.data.iloc[[number]].isna().to_numpy()[0]
+        blanked = RowRules(self._book, Row(tuple(values), positions, row.origin))
+        if not taken or not self._hits(blanked, point):
+            return None
+        labels = tuple(self._book.labels[table.columns[index].name] for index in taken)
+        are_empty = all(values[index] is None for index in taken)
+        return Doubt("empty_cells" if are_empty else "codes", len(table.data), labels)

@@ -39,10 +39,10 @@ class Doubt:
     """What the table's own `rows` say about an answer that has no contrast.
 
     With "no_row", none of them gets the foil. With "empty_cells", one gets it only because the
-    `columns` are empty, and no search empties a cell.
+    `columns` are empty, and no search empties a cell. With "codes", they hold codes or are empty.
     """
 
-    kind: Literal["no_row", "empty_cells"]
+    kind: Literal["no_row", "empty_cells", "codes"]
     rows: int
     columns: tuple[str, ...] = ()
 
@@ -196,6 +196,8 @@ class Answer:
             return f"{proved}: every combination of values within the columns' ranges is ruled out."
         if self.doubt and self.doubt.kind == "empty_cells":
             return "Nothing found: every change that leaves the cells filled is ruled out."
+        if self.doubt and self.doubt.kind == "codes":
+            return "Nothing found: every change that brings in no code is ruled out."
         if self.exact:
             return f"{proved}: {_what_is_proved(self)}. Checked on the model."
         limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
@@ -296,6 +298,11 @@ def doubt_sentence(answer: Answer) -> str:
             f"The model says {sought(answer)} once {listed(doubt.columns)} "
             f"{'are' if len(doubt.columns) > 1 else 'is'} empty, as in a row of the table, "
             "but emptying a cell is never offered as a change."
+        )
+    if doubt.kind == "codes":
+        return (
+            f"The model says {sought(answer)} with what a row of the table holds in "
+            f"{listed(doubt.columns)}, but a code is never offered as a change."
         )
     left_out = "a scaler or encoder that the model was trained with"
     if doubt.rows == 1:

@@ -118,7 +118,7 @@ class Describer:
         shown = None
         if column.is_numeric:
             low, high = ends[:2]
-            limits = low == 0, high == column.size - 1
+            limits = column.open_ends(low, high)
             also = Interval(column.value(low), column.value(high), *limits)
             first, last = column.short_ends(low, high)
             if (first, last) != (low, high) and first <= position <= last:

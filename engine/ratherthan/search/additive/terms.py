@@ -49,7 +49,8 @@ class Ruler:
 
     def offsets(self, distances: Floats) -> Floats:
         """Return where distances lie among the positions."""
-        return np.array([self._column.offset(self.origin + each * self.unit) for each in distances])
+        offset = self._column.domain.offset
+        return np.array([offset(self.origin + each * self.unit) for each in distances])
 
     def bends(self) -> tuple[Ints, Floats]:
         """Return positions between which the numbers rise in a straight line, and their numbers."""

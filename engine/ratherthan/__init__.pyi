@@ -26,9 +26,10 @@ from .questions.query.result import Among, QueryResult, Version
 from .questions.query.some_or_every import Finding, Mode
 from .questions.query.twins import Twins
 from .questions.shap.result import BesideShap
-from .questions.why.answer import MOST_REASONS, Answer, Doubt
+from .questions.why.answer import Answer, Doubt
 from .questions.why.contrast import Contrast, Interval, Linked, Pair
 from .questions.why.score import Score, Witness
+from .questions.why.selection import MOST_REASONS
 from .rules import Rule, Rules, RulesError
 from .search.interface import Method
 from .tables.codes import Special

@@ -148,9 +148,10 @@ class Explainer(LoadedModel):
         budget: float = 10.0,
         *,
         plans: int = 3,
-        margin: float = 0.0,
+        margin: float | None = None,
+        sturdy: bool = True,
     ) -> Advice:
-        """Find different ways to the foil, of the least effort times cost.
+        """Find a few short plans that get the foil with room, at the least effort times cost.
 
         Parameters
         ----------
@@ -159,19 +160,24 @@ class Explainer(LoadedModel):
         plans
             The most plans to return.
         margin
-            A probability, such as 0.05, by which each plan must pass the cut-off.
+            A probability, such as 0.05, by which each plan must pass the cut-off. The default is
+            0.15 at a cut-off of 0.5, or less if no short plan has that much.
+        sturdy
+            Whether plans keep to the safeguards in docs/advice.md, and lead only to the
+            favourable outcome. Without them the default margin is 0.
 
         Returns
         -------
         Advice
-            The first plan is the cheapest of any number of columns. None touches a protected one.
+            The plans, and what the first is proved cheapest under. None touches a protected column.
 
         Examples
         --------
         >>> explainer.advise(0, "approved").headline()
         'To get approved, raise income from 30 to 35.'
         """
-        asked = partial(advise, count=plans, margin=margin, budget=seconds_of(budget))
+        seconds = seconds_of(budget)
+        asked = partial(advise, count=plans, margin=margin, budget=seconds, sturdy=sturdy)
         return ask(self, row, rather_than, asked)
 
     def group_scores(

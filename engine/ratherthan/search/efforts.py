@@ -19,19 +19,20 @@ LEAST_SAVING = 1e-13
 
 
 class Efforts:
-    """The effort of each change to one row, times its column's cost."""
+    """The effort of each change to one row, times its column's cost, plus `per_column`."""
 
-    def __init__(self, book: RuleBook, row: Row) -> None:
+    def __init__(self, book: RuleBook, row: Row, per_column: float = 0.0) -> None:
         self.columns, self.row, self._costs = book.table.columns, row, book.costs
         self._ranks = [c.own_rank(v) for c, v in zip(self.columns, row.values, strict=True)]
         tie_break = TIE_BREAK * min(book.costs[book.costs > 0], default=1.0)
-        self._tie_breaks = tie_break * (1 + np.arange(len(self.columns)) / len(self.columns) / 8)
+        earlier_first = 1 + np.arange(len(self.columns)) / len(self.columns) / 8
+        self._charges = per_column + tie_break * earlier_first
 
     def of(self, index: int, positions: Ints) -> Floats:
         """Price new positions of one column. The row's own is free."""
         steps = np.abs(self.columns[index].ranks(positions) - self._ranks[index])
         moved = (positions != KEEP) & (positions != self.row.positions[index])
-        return np.asarray((steps * self._costs[index] + self._tie_breaks[index]) * moved)
+        return np.asarray((steps * self._costs[index] + self._charges[index]) * moved)
 
     def total(self, points: Ints) -> Floats:
         """Price points."""

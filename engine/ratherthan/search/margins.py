@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ratherthan.arrays import Bools, Ints
+from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.forms import Decision
 from ratherthan.search.interface import Target
 
@@ -33,3 +33,9 @@ def margins_of(target: Target, classes: Sequence[Any], decision: Decision) -> Ma
     winners, losers = (rivals, same) if target.negated else (same, rivals)
     wins_ties = (winners > losers) == decision.ties_to_last
     return Margins(winners, losers, wins_ties, not target.negated or len(rivals) == 1)
+
+
+def leads_of(scores: Floats, target: Target, classes: Sequence[Any]) -> Floats:
+    """Return, for each row of class scores, the best that is sought less the best that is not."""
+    is_sought = np.array([*map(target.includes, classes)])
+    return np.asarray(scores[:, is_sought].max(axis=1) - scores[:, ~is_sought].max(axis=1))

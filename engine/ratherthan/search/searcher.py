@@ -18,6 +18,7 @@ from ratherthan.search.cheapest.search import CheapestSearch
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts
 from ratherthan.search.interface import Method, ScorePart, Search, Target
+from ratherthan.search.margins import leads_of
 from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.opaque.search import OpaqueSearch
 from ratherthan.search.opaque.trials import TimedModel, Trials
@@ -55,6 +56,20 @@ class Searcher:
     def labels_without_model(self, rows: Iterable[Row]) -> list[Any] | None:
         """Return the rows' labels, if they are known exactly without a call to the model."""
         return None
+
+    def leads(self, points: Ints, row: Row, target: Target) -> Floats:
+        """Say how far each point lies on the target's side of the cut-off; below 0 it misses.
+
+        The unit is the model's own. One that gives only labels has the leads 1 and -1.
+        """
+        classifier, frame = self.classifier, self.table.frame(points, row)
+        classes, cut_off = classifier.classes or [], classifier.cut_off
+        if cut_off is None and not (classifier.has_probabilities and len(classes) > 2):
+            return np.where([*map(target.includes, classifier.labels(frame).tolist())], 1.0, -1.0)
+        scores = classifier.probabilities(frame)
+        if cut_off is not None:
+            scores = np.column_stack([np.full(len(scores), cut_off), scores[:, 1]])
+        return leads_of(scores, target, classes)
 
     def start(
         self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None

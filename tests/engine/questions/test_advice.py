@@ -37,7 +37,7 @@ def linear(model):
 @pytest.mark.parametrize("kind", ["tree", "function"])
 def test_two_small_changes_beat_one_large_and_a_protected_one_is_never_offered(kind):
     asked = explainer(kind, protected=["age"])
-    advice = asked.advise(ROW)
+    advice = asked.advise(ROW, sturdy=False)
     assert [(plan.instead, plan.effort) for plan in advice.contrasts] == [
         ({"income": 5, "savings": 5}, pytest.approx(0.2)),
         ({"income": 8}, pytest.approx(0.4)),
@@ -46,7 +46,7 @@ def test_two_small_changes_beat_one_large_and_a_protected_one_is_never_offered(k
     assert advice.headline().endswith(", raise income from 4 to 5 and raise savings from 4 to 5.")
     assert advice.assurance().startswith("Proved under the rules: no plan takes less effort")
     assert asked.why(ROW).protected[0].column == "age"
-    assert explainer(kind).advise(ROW, plans=1).contrasts[0].instead == {"age": 5}
+    assert explainer(kind).advise(ROW, plans=1, sturdy=False).contrasts[0].instead == {"age": 5}
 
 
 def test_costs_decide_the_order():
@@ -85,7 +85,7 @@ def test_a_search_that_is_cut_short_is_not_called_proved(monkeypatch):
         raise plans.OutOfTimeError
 
     monkeypatch.setattr(CompiledCheapestSearch, "solve", cut_short)
-    advice = explainer(protected=["age"]).advise(ROW, plans=1)
+    advice = explainer(protected=["age"]).advise(ROW, plans=1, sturdy=False)
     assert (advice.certainty, advice.exact, advice.at_least) == ("best found", False, 0.15)
     assert lender(pd.DataFrame([ROW | advice.contrasts[0].instead])) == ["yes"]
     assert advice.assurance().endswith("may exist, but none with an effort under 0.15.")

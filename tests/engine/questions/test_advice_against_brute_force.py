@@ -11,8 +11,12 @@ from engine.oracles.random_models import METHODS, generator, pick, scenario
 from engine.oracles.random_rules import random_rules
 from engine.oracles.reference import Grid, Truth
 from ratherthan import Explainer
+from ratherthan.questions.advice.margin import usual_margin
+from ratherthan.questions.advice.trends import trends_for, with_clear_effect
+from ratherthan.questions.question import ask
 from ratherthan.rules.extents import has_room
 from ratherthan.rules.row import RowRules
+from ratherthan.tables.columns import Ordered
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
@@ -126,16 +130,89 @@ def cases_under_random_rules(case, kind, mix, rng, rows):
             yield case, explainer, row, Truth(grid, foil), rng
 
 
+def spares_protected(explainer, grid):
+    spared = np.ones(grid.allowed.shape, dtype=bool)
+    for key in explainer.rules.protected:
+        cells, own = grid.frame[key], grid.axis(key).actual
+        spared &= np.reshape(cells.isna() if own is None else cells == own, spared.shape)
+    return spared
+
+
+def follows_trends(explainer, row, foil, grid, *, clear_only):
+    """Say which versions move each column only as its trend rewards."""
+    trends = ask(explainer, row, foil, lambda question: trends_for(question, np.inf))
+    clear = with_clear_effect(trends) if clear_only else trends
+    by_column = []
+    for index, (axis, column) in enumerate(zip(grid.axes, explainer.table.columns, strict=True)):
+        positions = np.array([column.position(column.read(value)) for value in axis.values])
+        if index not in trends:
+            allowed = np.ones(len(positions), dtype=bool)
+        elif isinstance(column, Ordered):
+            own = column.offset(column.read(axis.actual))
+            way = trends[index].rewarded_direction(own)
+            allowed = (positions - own) * way > 0
+            allowed |= bool(way) and axis.actual is None
+        else:
+            allowed = np.isin(positions, trends[index].rewarded_categories(positions[axis.own]))
+        allowed &= index in clear or index not in trends
+        allowed[axis.own] = True
+        by_column.append(allowed)
+    return reduce(np.logical_and.outer, by_column)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("mix", MIXES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_sturdy_advice_is_the_cheapest_of_the_plans_that_it_says(kind, mix, seed):
+    checked = 0
+    for case, explainer, row, truth, _ in cases(kind, mix, seed):
+        grid, foil = truth.grid, truth.foil
+        advice = explainer.advise(row, foil, AMPLE)
+        hits = truth.hits & spares_protected(explainer, grid)
+        assert advice.exact
+        assert advice.status == ("ok" if hits.any() else "no_counterfactual")
+        checked += 1
+        if not advice.contrasts or advice.orders:
+            continue
+        if advice.had_to_give_up:
+            usual = ask(explainer, row, foil, lambda q: usual_margin(q.model, q.target))
+            sturdy = hits & follows_trends(explainer, row, foil, grid, clear_only=True)
+            sturdy &= clears(case, grid, foil, usual) if usual else True
+            assert not sturdy[grid.distance <= 4].any()
+        hits &= clears(case, grid, foil, advice.margin) if advice.margin else True
+        if "trends" not in advice.given_up:
+            clear_only = "clear effects" not in advice.given_up
+            hits &= follows_trends(explainer, row, foil, grid, clear_only=clear_only)
+        assert all(hits[grid.point(plan.instead)] for plan in advice.contrasts)
+        as_short = hits & (grid.distance <= len(advice.contrasts[0].pairs))
+        least = efforts(grid, explainer.table)[as_short].min()
+        assert advice.contrasts[0].effort == advice.at_least == pytest.approx(least, abs=1e-8)
+    assert checked >= MIN_ROWS
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_lead_is_positive_where_the_model_gives_the_foil(kind, seed):
+    for _, explainer, row, truth, rng in cases(kind, "limits", seed):
+        question, table = ask(explainer, row, truth.foil, lambda q: q), explainer.table
+        points = rng.integers(
+            -1, [column.size for column in table.columns], (200, len(truth.scores))
+        )
+        leads = explainer.searcher.leads(points, question.row, question.target)
+        labels = explainer.classifier.labels(table.frame(points, question.row)).tolist()
+        hits, is_clear = np.array([*map(question.target.includes, labels)]), abs(leads) > 1e-6
+        assert is_clear.any()
+        assert ((leads > 0) == hits)[is_clear].all()
+
+
 def compare(kind, mix, seed, **shape):
     checked = 0
     for case, explainer, row, truth, rng in cases(kind, mix, seed, **shape):
         grid, foil = truth.grid, truth.foil
         margin = pick(rng, [0, 0, 0.1, 0.2]) if hasattr(case.model, "predict_proba") else 0
-        advice = explainer.advise(row, foil, AMPLE, margin=margin)
+        advice = explainer.advise(row, foil, AMPLE, margin=margin, sturdy=False)
         hits = truth.hits & (clears(case, grid, foil, margin) if margin else True)
-        for key in explainer.rules.protected:
-            cells, own = grid.frame[key], grid.axis(key).actual
-            hits &= np.reshape(cells.isna() if own is None else cells == own, hits.shape)
+        hits &= spares_protected(explainer, grid)
         assert margin or advice.method == explainer.method
         check(advice, grid, hits, efforts(grid, explainer.table))
         checked += 1

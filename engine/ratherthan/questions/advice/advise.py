@@ -6,79 +6,161 @@ from contextlib import closing
 from dataclasses import replace
 
 from ratherthan.arguments import count_of
-from ratherthan.questions.advice.margin import with_margin
+from ratherthan.errors import QuestionError
+from ratherthan.questions.advice.margin import usual_margin, with_margin
 from ratherthan.questions.advice.plans import Planner
 from ratherthan.questions.advice.result import Advice
-from ratherthan.questions.question import (
-    SEARCH_END,
-    Question,
-)
+from ratherthan.questions.advice.safeguards import CONCESSIONS, Safeguard, Safeguards
+from ratherthan.questions.advice.trends import trends_for
+from ratherthan.questions.question import Question, share_until
 from ratherthan.questions.recheck import recheck
 from ratherthan.questions.why.absence import check_absence
 from ratherthan.questions.why.describe import Describer
 from ratherthan.questions.why.relax import with_relaxations
+from ratherthan.rules.row import rules_for_row
+from ratherthan.search.interface import Target
 
-# The share of the budget by which the first plan's proof must stop, with others to follow or not.
-FIRST_END, ONLY_END = 0.65, 0.85
+# The share of the budget that a model which can only be asked may take to show its trends.
+TRENDS_END = 0.3
 
 
 def advise(
-    question: Question, count: int, margin: float, budget: float, *, brief: bool = False
+    question: Question,
+    count: int,
+    margin: float | None,
+    budget: float,
+    *,
+    sturdy: bool = True,
+    brief: bool = False,
 ) -> Advice:
     """Find the cheapest plan; then, in turn, the cheapest that spare a column of each before.
 
-    `brief` advice, for audits, has no `unlike` and no `relax`.
+    `sturdy` advice has safeguards, and gives them up only while they leave no plan. A `margin` of
+    None is then the usual one. `brief` advice, for audits, has no `unlike` and no `relax`.
     """
-    model, count = question.model, count_of("plans", count)
-    under_rules = bool(model.rules.limiting or model.rules.protected)
+    count = count_of("plans", count)
+    question = _towards_favourable(question) if sturdy else question
     if premise := question.false_premise:
         recheck(question)
-        return replace(Advice.unsearched(question, premise, None), under_rules=under_rules)
+        return replace(Advice.unsearched(question, premise, None), under_rules=_has_rules(question))
 
-    stricter = with_margin(model, question.target, margin)
-    strict = replace(question, model=stricter.fixing(model.rules.protected))
-    with closing(Planner(strict)) as planner:
-        # Compiling, for a margin or on first use, is done by now, and is no part of the budget.
-        began = time.monotonic()
-        first = planner.cheapest(began + budget * (FIRST_END if count > 1 else ONLY_END))
-        boxes = planner.plans(first, count, began + budget * SEARCH_END)
-    outcomes = recheck(question, boxes, rules=planner.rules)
-    if stricter is not model:
-        recheck(strict, boxes, rules=planner.rules)
-    described = Describer(model, question.row, brief=brief).contrasts(boxes, outcomes, proved_to=0)
-    plans = sorted(described, key=lambda plan: plan.effort)
-    at_least = math.inf if first.is_proved else math.floor(first.at_least * 1e6) / 1e6
-    advice = Advice(
-        status="ok" if plans else "no_counterfactual" if first.is_proved else "undecided",
-        fact=question.fact,
-        foil=question.foil,
-        exact=first.is_proved,
-        max_changes=max((len(plan.pairs) for plan in plans), default=0),
-        proved_to=0,
-        out_of_time=planner.out_of_time,
-        contrasts=tuple(plans),
-        scores=None,
-        method=stricter.method,
-        under_rules=under_rules,
-        at_least=min([at_least, *(plan.effort for plan in plans)]),
-        margin=float(margin),
-        outcomes=model.outcomes,
-    )
-    advice = check_absence(strict, advice, began + budget)
-    return advice if margin or brief else _with_obstacles(strict, advice, began + budget)
+    adviser = _Adviser(question, count, budget, brief=brief)
+    advice = adviser.sturdiest(margin) if sturdy else adviser.cheapest(margin or 0.0, None)
+    strict = adviser.strict(advice.margin)
+    advice = check_absence(strict, advice, adviser.ends_at)
+    return advice if advice.margin or brief else _with_obstacles(strict, advice, adviser.ends_at)
+
+
+def _towards_favourable(question: Question) -> Question:
+    outcomes, foil = question.model.outcomes, question.foil
+    favourable = outcomes.favourable
+    if favourable is None:
+        return question
+    if favourable != question.fact and foil not in (None, favourable, question.fact):
+        raise QuestionError(
+            f"Advice leads only to the favourable outcome, {outcomes.text(favourable)}, "
+            f"and not to {outcomes.text(foil)}. Ask why instead."
+        )
+    if foil == question.fact:
+        return question
+    return replace(question, foil=favourable, target=Target(favourable))
+
+
+def _has_rules(question: Question) -> bool:
+    rules = question.model.rules
+    return bool(rules.limiting or rules.protected or rules.not_actionable)
+
+
+class _Adviser:
+    """Searches for one row's plans. Compiling is no part of the budget, so it moves `ends_at`."""
+
+    def __init__(self, question: Question, count: int, budget: float, *, brief: bool) -> None:
+        self._question, self._count, self._brief = question, count, brief
+        self.ends_at = time.monotonic() + budget
+
+    def strict(self, margin: float) -> Question:
+        """Return the question with a margin, and fix the columns that advice leaves alone."""
+        model, rules = self._question.model, self._question.model.rules
+        # A column that is not actionable may still follow a change, through its link.
+        held = [*rules.protected, *(c for c in rules.not_actionable if c not in rules.links)]
+        stricter = with_margin(model, self._question.target, margin)
+        return replace(self._question, model=stricter.fixing(held))
+
+    def sturdiest(self, margin: float | None) -> Advice:
+        """Give up safeguards in turn until there is a plan. A `margin` that is given stays."""
+        question, began = self._question, time.monotonic()
+        if question.model.searcher.asks_the_model:
+            trends = trends_for(question, share_until(self.ends_at, TRENDS_END))
+        else:
+            trends = trends_for(question, math.inf)
+            self.ends_at += time.monotonic() - began
+        has_room = margin is None and usual_margin(question.model, question.target) > 0
+        tries = (_applicable(given_up, has_room=has_room) for given_up in CONCESSIONS)
+        is_proved = trends is not None
+        for given_up in dict.fromkeys(tries):
+            if trends is None and "trends" not in given_up:
+                continue
+            room = margin or 0.0
+            if has_room and "room" not in given_up:
+                share = 0.5 if "full room" in given_up else 1.0
+                room = usual_margin(question.model, question.target, share)
+            advice = self.cheapest(room, Safeguards(question, trends or {}, given_up))
+            if advice.contrasts:
+                forced = is_proved and bool(given_up)
+                return replace(advice, given_up=given_up, had_to_give_up=forced)
+            is_proved &= advice.exact
+        return advice
+
+    def cheapest(self, margin: float, safeguards: Safeguards | None) -> Advice:
+        """Find the plans that pass the cut-off by a margin, and keep to any safeguards."""
+        question, model, began = self._question, self._question.model, time.monotonic()
+        strict = self.strict(margin)
+        with closing(Planner(strict, safeguards)) as planner:
+            self.ends_at += time.monotonic() - began
+            boxes = planner.plans(self._count, self.ends_at)
+        rules = rules_for_row(strict.model.rulebook, question.row)
+        outcomes = recheck(question, boxes, rules=rules)
+        if boxes and strict.model.searcher is not model.searcher:
+            recheck(strict, boxes, rules=rules)
+        described = Describer(model, question.row, brief=self._brief).contrasts(boxes, outcomes, 0)
+        plans = sorted(described, key=lambda plan: plan.effort + planner.per_step * len(plan.pairs))
+        at_least = math.inf
+        if not planner.is_proved:
+            steps = len(plans[0].pairs) if plans else 0
+            at_least = max(math.floor((planner.at_least - planner.per_step * steps) * 1e6) / 1e6, 0)
+        if safeguards and not plans and not planner.is_proved:
+            at_least = 0.0  # the bound has the steps' price in it, however many they are
+        return Advice(
+            status="ok" if plans else "no_counterfactual" if planner.is_proved else "undecided",
+            fact=question.fact,
+            foil=question.foil,
+            exact=planner.is_proved,
+            max_changes=max((len(plan.pairs) for plan in plans), default=0),
+            proved_to=0,
+            out_of_time=planner.out_of_time,
+            contrasts=tuple(plans),
+            scores=None,
+            method=strict.model.method,
+            under_rules=_has_rules(question),
+            outcomes=model.outcomes,
+            at_least=min([at_least, *(plan.effort for plan in plans[:1])]),
+            margin=float(margin),
+            sturdy=safeguards is not None,
+            orders=tuple(dict.fromkeys(safeguards.orders)) if safeguards else (),
+        )
+
+
+def _applicable(given_up: tuple[Safeguard, ...], *, has_room: bool) -> tuple[Safeguard, ...]:
+    return tuple(each for each in given_up if has_room or each not in ("full room", "room"))
 
 
 def _with_obstacles(question: Question, advice: Advice, ends_at: float) -> Advice:
-    """Name the user's rules that leave no plan. Relaxing a protection is never suggested."""
-    ways, protected = (
-        with_relaxations(question, advice, ends_at).relax,
-        question.model.rules.protected,
-    )
-    barred = {
-        rule for way in ways for rule in way if rule.kind == "fixed" and rule.subject in protected
-    }
+    """Name the user's rules that leave no plan. Changing what advice may not is never suggested."""
+    rules, ways = question.model.rules, with_relaxations(question, advice, ends_at).relax
+    fixed = {rule for way in ways for rule in way if rule.kind == "fixed"}
+    barred = {rule for rule in fixed if rule.subject in (*rules.protected, *rules.not_actionable)}
     return replace(
         advice,
         relax=tuple(way for way in ways if barred.isdisjoint(way)),
-        needs_protected=bool(barred),
+        needs_protected=any(rule.subject in rules.protected for rule in barred),
     )

@@ -18,6 +18,8 @@ from ratherthan.search.searcher import Searcher
 # A probability that meets the margin exactly clears it, however its sum was rounded.
 SLACK = 1e-9
 MOST_KEPT = 4
+# The usual room, as odds: 0.65 at a cut-off of 0.5. With 0.6, too few plans outlast a retraining.
+ROOM = 0.65 / 0.35
 
 _compiled: WeakKeyDictionary[Searcher, dict[tuple[Target, float], Searcher]] = WeakKeyDictionary()
 
@@ -40,6 +42,15 @@ def widest_margin(classifier: Classifier, target: Target) -> float:
     if cut_off is not None:
         return 1 - cut_off if target.includes(classes[1]) else cut_off
     return 0.5 if classifier.has_probabilities and len(classes) > 2 else 0.0
+
+
+def usual_margin(model: LoadedModel, target: Target, share: float = 1.0) -> float:
+    """Return the margin that multiplies the odds at the cut-off by `ROOM ** share`; 0 if none can.
+
+    Taken in odds, it suits a cut-off of 0.05 as it does one of 0.5.
+    """
+    widest, factor = widest_margin(model.classifier, target), ROOM**share
+    return float(f"{widest - widest / (widest + (1 - widest) * factor):.2g}")
 
 
 def with_margin(model: LoadedModel, target: Target, margin: Any) -> LoadedModel:

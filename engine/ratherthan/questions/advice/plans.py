@@ -2,70 +2,141 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.loaded_model import LoadedModel
-from ratherthan.questions.question import Question
+from ratherthan.questions.advice.safeguards import MOST_STEPS, Safeguards
+from ratherthan.questions.question import SEARCH_END, Question, share_until
 from ratherthan.rules.row import RowRules, rules_for_row
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.efforts import Efforts, Incumbent
-from ratherthan.search.interface import Box, Change, Search
-from ratherthan.search.points import changes_at
+from ratherthan.search.guess import guess
+from ratherthan.search.interface import SIZES_BEFORE_ALL, Box, Change, Search
+from ratherthan.search.points import as_points, changes_at
 from ratherthan.search.polish import untightened, widen
+from ratherthan.tables.columns import KEEP
 
+# The share of the time left for the first plan's proof, with others to follow or not.
+FIRST_END, ONLY_END = 0.65, 0.85
+# The share of it for finding whether any plan is short enough.
+SHORT_END = 0.25
 # The ways of sparing a column of each earlier plan that are tried for one alternative.
 MOST_CHOICES = 8
+# Under safeguards, a plan takes a further step only to save this much effort, at a usual cost.
+STEP_EFFORT = 0.3
 
 
 class Planner:
-    """Finds the plans for one question. Close it, to stop its clock."""
+    """Finds the plans for one question. Close it, to stop its clock.
 
-    def __init__(self, question: Question) -> None:
-        self._model, self._row = model, row = question.model, question.row
-        self._efforts, self._deadline = Efforts(model.rulebook, row), Deadline(math.inf)
-        self._cheapest = model.searcher.start_cheapest(
-            question.target, self._efforts, self._deadline
-        )
-        self._search = self._start(model)
+    A plan's price is its effort, and `per_step` for each step. No plan's is under `at_least`, and
+    `is_proved` says that none is under the first's. So the first also takes the least effort of
+    all that have no more steps.
+    """
+
+    def __init__(self, question: Question, safeguards: Safeguards | None) -> None:
+        self._question, self._row, self._safeguards = question, question.row, safeguards
+        self._table, self._deadline = question.model.table, Deadline(math.inf)
+        self._most_steps = MOST_STEPS if safeguards and safeguards.wants_few_steps else math.inf
         self._failed: list[set[int]] = []
-        self.rules, self.out_of_time = self._search.rules, False
+        self.at_least, self.is_proved, self.out_of_time = 0.0, False, False
+        costs = question.model.rulebook.costs
+        usual_cost = float(np.median(costs[costs > 0])) if costs.any() else 1.0
+        self._set_price(STEP_EFFORT * usual_cost if safeguards else 0.0)
 
     def close(self) -> None:
         self._deadline.close()
 
-    def cheapest(self, ends_at: float) -> Incumbent:
-        """Search for the cheapest plan until it is proved, or the time is up."""
-        self._deadline.postpone(ends_at)
-        return self._solve(self._model, self._search, Incumbent(self._efforts, self._deadline))
-
-    def plans(self, first: Incumbent, count: int, ends_at: float) -> list[Box]:
-        """Polish the first plan, and add others."""
-        self._deadline.postpone(ends_at)
-        if first.point is None and self.out_of_time:
-            with suppress(OutOfTimeError):
-                self._cheapest.offer_guesses(self._search, first)
-        boxes, point = list[Box](), first.point
-        while point is not None:
-            boxes.append(self._polished(changes_at(point[None])[0]))
-            point = self._alternative(boxes) if len(boxes) < count else None
+    def plans(self, count: int, ends_at: float) -> list[Box]:
+        """Return the cheapest plan, and up to `count` with its alternatives."""
+        self._search_end = share_until(ends_at, SEARCH_END)
+        share = FIRST_END if count > 1 else ONLY_END
+        boxes, box = [], self._safeguarded(partial(self._first, ends_at, share))
+        while box:
+            boxes.append(box)
+            find = partial(self._alternative, boxes)
+            box = self._safeguarded(find) if len(boxes) < count else None
         return boxes
+
+    def _set_price(self, per_step: float) -> None:
+        model, target = self._question.model, self._question.target
+        self.per_step, self._efforts = per_step, Efforts(model.rulebook, self._row, per_step)
+        self._cheapest = model.searcher.start_cheapest(target, self._efforts, self._deadline)
+        self._obey_safeguards()
+
+    def _obey_safeguards(self) -> None:
+        model = self._question.model
+        self._model = self._safeguards.applied_to(model) if self._safeguards else model
+        self._search = self._start(self._model)
+
+    def _safeguarded(self, find: Callable[[], Ints | None]) -> Box | None:
+        """Polish what is found. If that breaks a safeguard, add its rule and try again."""
+        point = find()
+        while point is not None:
+            box = self._polished(changes_at(point[None])[0])
+            if not self._safeguards or not self._safeguards.add_broken_by(box):
+                return box
+            self._obey_safeguards()
+            if not RowRules(self._model.rulebook, self._row).allows(point[None])[0]:
+                point = find()
+        return None
+
+    def _first(self, ends_at: float, share: float) -> Ints | None:
+        """Search for the cheapest plan until it is proved, or its share of the time is up."""
+        known = None
+        if self._most_steps < math.inf:
+            self._deadline.postpone(share_until(ends_at, SHORT_END))
+            known = self._short_plan()
+            if known is None:
+                return None
+        self._deadline.postpone(share_until(ends_at, share))
+        while True:
+            incumbent = Incumbent(self._efforts, self._deadline)
+            incumbent.offer(as_points(self._table, [known] if known else []))
+            self._solve(self._model, self._search, incumbent)
+            if self._is_short(incumbent.point):
+                break
+            self._set_price(4 * self.per_step)  # the short plan wins in the end
+        self._deadline.postpone(self._search_end)
+        self.at_least, self.is_proved = incumbent.at_least, incumbent.is_proved
+        if incumbent.point is None and self.out_of_time:
+            with suppress(OutOfTimeError):
+                self._cheapest.offer_guesses(self._search, incumbent)
+        return incumbent.point
+
+    def _short_plan(self) -> Change | None:
+        """Return any plan of few steps. If there is none, note whether that is proved."""
+        search, columns = self._search, self._model.searched_columns
+        largest, self.is_proved = min(MOST_STEPS, len(columns)), False
+        with suppress(OutOfTimeError):
+            for size in range(1, largest + 1):
+                guesses = guess(search, self._table, self._row) if size == SIZES_BEFORE_ALL else []
+                if guesses and len(guesses[0].columns) <= MOST_STEPS:
+                    return guesses[0]
+                if change := next(search.reach_all(search.candidates(size, columns)), None):
+                    return change
+            self.is_proved = search.proves(largest)
+        return None
+
+    def _is_short(self, point: Ints | None) -> bool:
+        return point is None or int(np.count_nonzero(point != KEEP)) <= self._most_steps
 
     def _alternative(self, earlier: list[Box]) -> Ints | None:
         """Find the cheapest plan that spares a column of each earlier one; its main, if it can."""
         choices = itertools.product(*(self._costliest_first(box.change) for box in earlier))
         for held in map(set, itertools.islice(choices, MOST_CHOICES)):
             if not any(failed <= held for failed in self._failed):
-                model = self._model.fixing(
-                    [self._model.table.columns[c].name for c in sorted(held)]
-                )
+                model = self._model.fixing([self._table.columns[c].name for c in sorted(held)])
                 incumbent = Incumbent(self._efforts, self._deadline, needs_proof=False)
                 self._solve(model, self._start(model), incumbent)
                 if not self._deadline.remaining():
                     break  # it could not be tightened
-                if incumbent.point is not None:
+                if incumbent.point is not None and self._is_short(incumbent.point):
                     return incumbent.point
                 self._failed.append(held)
         return None
@@ -73,7 +144,7 @@ class Planner:
     def _start(self, model: LoadedModel) -> Search:
         return self._cheapest.start(rules_for_row(model.rulebook, self._row))
 
-    def _solve(self, model: LoadedModel, search: Search, incumbent: Incumbent) -> Incumbent:
+    def _solve(self, model: LoadedModel, search: Search, incumbent: Incumbent) -> None:
         rules = RowRules(model.rulebook, self._row)
         try:
             self._cheapest.solve(search, rules, model.searched_columns, incumbent)
@@ -81,7 +152,6 @@ class Planner:
             self.out_of_time = True
         if not search.proves(0):
             incumbent.at_least = 0.0
-        return incumbent
 
     def _costliest_first(self, change: Change) -> list[int]:
         efforts = {c: self._efforts.of(c, np.array([at]))[0] for c, at in zip(*change, strict=True)}
@@ -91,4 +161,4 @@ class Planner:
         tight = untightened(change)
         with suppress(OutOfTimeError):
             tight = self._cheapest.tight(self._search, change)
-        return widen(self._search, self._model.table, [tight])[0]
+        return widen(self._search, self._table, [tight])[0]

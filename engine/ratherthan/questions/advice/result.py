@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from ratherthan.questions.advice.safeguards import MOST_STEPS, Safeguard
 from ratherthan.questions.why.answer import (
     Answer,
     Certainty,
@@ -13,11 +14,22 @@ from ratherthan.questions.why.answer import (
 )
 from ratherthan.questions.why.contrast import Contrast, Pair, actual_in_sentence
 from ratherthan.wording import (
+    column_name,
     column_text,
+    counted,
     is_number,
     listed,
     quoted_value_text,
 )
+
+_WITHOUT: dict[Safeguard, str] = {
+    "full room": "passes the cut-off with less room than usual",
+    "room": "may only just pass the cut-off",
+    "clear effects": "may rest on columns of slight effect",
+    "few steps": f"takes more than {counted(MOST_STEPS, 'step')}",
+    "trends": "may go against the model's trends across the table",
+    "orders": "may break an order between columns that nearly all rows obey",
+}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -27,16 +39,24 @@ class Advice(Answer):
     `exact` says that the first is proved cheapest, or that there is none. No plan costs under
     `at_least`. Each clears the cut-off by `margin`. `needs_protected` says that there is no plan,
     but that changing a protected column would open a way.
+
+    `sturdy` advice keeps to the safeguards, less those `given_up`, and `exact` and `at_least` are
+    about such plans of no more steps than the first. `had_to_give_up` says that provably no plan
+    gives up less. `orders` has the labels of each lesser and greater column that limited a plan.
     """
 
     at_least: float = 0.0
     margin: float = 0.0
     needs_protected: bool = False
+    sturdy: bool = False
+    given_up: tuple[Safeguard, ...] = ()
+    had_to_give_up: bool = False
+    orders: tuple[tuple[str, str], ...] = ()
 
     @property
-    def best(self) -> int:
-        """The place of the cheapest plan."""
-        return 0
+    def leading(self) -> tuple[int, ...]:
+        """The places of all plans, the cheapest first."""
+        return tuple(range(len(self.contrasts)))
 
     @property
     def certainty(self) -> Certainty:
@@ -52,6 +72,8 @@ class Advice(Answer):
         if self.status == "undecided":
             doubt = doubt_sentence(self)
             return f"{doubt} The search found no plan to get {goal}.".strip()
+        if self.status == "foil_true" and self.fact == self.outcomes.favourable:
+            return f"This row already gets {self.outcomes.text(self.fact)}, so it needs no advice."
         if self.status != "no_counterfactual":
             return Answer.headline(self)
         allowed = " that the rules allow" if self.under_rules else ""
@@ -70,14 +92,26 @@ class Advice(Answer):
             return Answer.assurance(self)
         if self.exact:
             proved = "Proved under the rules" if self.under_rules else "Proved"
-            return f"{proved}: no plan takes less effort than the first. Checked on the model."
+            return f"{proved}: {self._least_effort()}. Checked on the model."
         limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
         # Rounded down, so that it stays a bound.
         least = int(self.at_least * 100) / 100 if math.isfinite(self.at_least) else 0
         bound = f", but none with an effort under {least:.2f}" if least else ""
+        if bound and self.sturdy:
+            bound = f", but none as short and sturdy with an effort under {least:.2f}"
         if not self.contrasts:
             return f"Nothing found. {limit}, so a plan may still exist{bound}."
         return f"Best found, and checked on the model. {limit}, so an easier plan may exist{bound}."
+
+    def concession(self) -> str:
+        """Say which safeguards were given up to find a plan; empty if none was."""
+        if not self.given_up:
+            return ""
+        # To give up the trends is also to give up asking how clear they are.
+        implied = "clear effects" if "trends" in self.given_up else None
+        lost = listed([_WITHOUT[each] for each in self.given_up if each != implied])
+        none = "No plan meets" if self.had_to_give_up else "No plan was found that meets"
+        return f"{none} every safeguard, so this advice {lost}."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole answer in JSON's own types. With no plan, `at_least` is None."""
@@ -87,11 +121,15 @@ class Advice(Answer):
             "at_least": at_least,
             "margin": self.margin,
             "needs_protected": self.needs_protected,
+            "sturdy": self.sturdy,
+            "given_up": list(self.given_up),
+            "concession": self.concession(),
         }
         return Answer.to_dict(self) | more
 
     def __str__(self) -> str:
-        lines = [self.headline(), self.assurance(), *([""] if self.contrasts else [])]
+        lines = [*filter(None, [self.headline(), self.concession(), self.assurance()])]
+        lines += [""] if self.contrasts else []
         for number, plan in enumerate(self.contrasts, start=1):
             unusual = ", unusual" if plan.unusual else ""
             lines.append(f"Plan {number} (effort {plan.effort_text}{unusual})")
@@ -102,8 +140,21 @@ class Advice(Answer):
         return f"<Advice {self.headline()} ({self.certainty})>"
 
     def _goal(self) -> str:
-        margin = f" with a margin of {self.margin:g}" if self.margin else ""
-        return sought(self) + margin
+        if not self.margin or (self.sturdy and self.contrasts):
+            return sought(self)
+        return f"{sought(self)} with a margin of {self.margin:g}"
+
+    def _least_effort(self) -> str:
+        if not self.sturdy:
+            return "no plan takes less effort than the first"
+        kept = [f"pass the cut-off by {self.margin:g}"] if self.margin else []
+        if "trends" not in self.given_up:
+            kept.append("follow the model's trends across the table")
+        for pair in self.orders:
+            lesser, greater = (column_name(label, 0) for label in pair)
+            kept.append(f"keep {lesser} at most {greater}")
+        among = f"of the plans that {listed(kept)}, none" if kept else "no plan"
+        return f"{among} as short as the first takes less effort"
 
 
 def plan_text(plan: Contrast) -> str:

@@ -13,8 +13,9 @@ import pandas as pd
 from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.outcomes import Outcomes
 from ratherthan.questions.question import FalsePremise, Question
-from ratherthan.questions.why.contrast import Contrast, contrasts_frame, contrasts_html
+from ratherthan.questions.why.contrast import Contrast, Pair, contrasts_frame, contrasts_html
 from ratherthan.questions.why.score import Score, scores_frame, scores_html
+from ratherthan.questions.why.selection import leading_ways, main_reasons
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
 from ratherthan.wording import (
@@ -26,10 +27,6 @@ from ratherthan.wording import (
 Certainty = Literal["proved", "partly proved", "best found", "nothing found"]
 Status = Literal["ok", "foil_true", "entity_forbidden", "no_counterfactual", "undecided"]
 
-# A contrast is broad when its breadth is at least this share of the broadest one's.
-BROAD = 0.5
-MOST_REASONS = 4
-CONTRASTS_SHOWN = 5
 WAYS_SHOWN = 3
 FEW_ROWS = 30
 
@@ -99,24 +96,18 @@ class Answer:
 
     @property
     def best(self) -> int:
-        """The place of the headline: the first contrast of the fewest changes that is broad."""
-        sizes = [len(contrast.pairs) for contrast in self.contrasts]
-        return next(iter(_broad(self.contrasts[: sizes.count(min(sizes, default=0))])), 0)
+        """The place of the headline among the `contrasts`."""
+        return next(iter(self.leading), 0)
+
+    @property
+    def leading(self) -> tuple[int, ...]:
+        """The places of the few contrasts to show first, the headline's before the others."""
+        return leading_ways(self.contrasts, self.scores or {}, self.reasons)
 
     @property
     def reasons(self) -> tuple[Score, ...]:
-        """The headline's columns, and the most responsible others that have a broad contrast.
-
-        Being needed is not enough: among dozens of contrasts, even noise completes a narrow one.
-        """
-        if not self.contrasts:
-            return ()
-        broad = {pair.column for at in _broad(self.contrasts) for pair in self.contrasts[at].pairs}
-        chosen = set(self.contrasts[self.best].instead)
-        for score in self.needed:
-            if score.column in broad and len(chosen) < MOST_REASONS:
-                chosen.add(score.column)
-        return tuple(score for score in self.needed if score.column in chosen)
+        """The needed values that count most against the foil, the most harmful first."""
+        return main_reasons(self.needed)
 
     @property
     def needed(self) -> tuple[Score, ...]:
@@ -126,8 +117,10 @@ class Answer:
 
     @property
     def protected(self) -> tuple[Score, ...]:
-        """The scores of the protected columns that are needed; those that decide alone first."""
-        return tuple(score for score in self.needed if score.protected)
+        """The protected columns that decide alone, and then those that are main reasons."""
+        protected = [score for score in self.needed if score.protected]
+        reasons = self.reasons if protected else ()
+        return tuple(score for score in protected if score.x_resp == 1 or score in reasons)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -149,12 +142,10 @@ class Answer:
         return f"Why {self.outcomes.text(self.fact)} rather than {foil}?"
 
     def reasons_sentence(self) -> str:
-        names = [score.name for score in self.reasons]
-        return (
-            f"Main {'reasons' if len(names) > 1 else 'reason'}: {', '.join(names)}."
-            if names
-            else ""
-        )
+        reasons = [score.reason for score in self.reasons]
+        if not reasons:
+            return ""
+        return f"Main {'reasons' if len(reasons) > 1 else 'reason'}: {'; '.join(reasons)}."
 
     def headline(self) -> str:
         """Answer in one sentence: the best contrast, or why there is none."""
@@ -172,17 +163,18 @@ class Answer:
         return self.contrasts[self.best].sentence()
 
     def protected_sentence(self) -> str:
-        """Flag the protected columns that are needed; empty if none is."""
-        flagged = [(way, pair) for way in self.contrasts for pair in way.pairs if pair.protected]
-        alone = list(dict.fromkeys(pair.name for way, pair in flagged if len(way.pairs) == 1))
-        others = list(dict.fromkeys(pair.name for way, pair in flagged if len(way.pairs) > 1))
+        """Flag the protected columns that decide alone or are main reasons; empty if none does."""
+        flagged = _flagged(self)
+        alone = [each.name for each, is_alone in flagged if is_alone]
+        others = [each.name for each, is_alone in flagged if not is_alone]
         said = []
         if alone:
             each = "is protected, yet changing it" if len(alone) == 1 else "are protected, yet each"
             said.append(f"{listed(alone)} {each} alone would alter the decision.")
         if others:
-            each = "is protected, and plays" if len(others) == 1 else "are protected, and play"
-            said.append(f"{listed(others)} {each} a part together with other changes.")
+            each = "is protected, and" if len(others) == 1 else "are protected, and each"
+            role = "a main reason" if self.scores else "part of this change"
+            said.append(f"{listed(others)} {each} is {role}.")
         return " ".join(said)
 
     def assurance(self) -> str:
@@ -230,16 +222,17 @@ class Answer:
             "assurance": self.assurance(),
             "contrasts": [contrast.to_dict() for contrast in self.contrasts],
         }
-        flagged = (pair.column for way in self.contrasts for pair in way.pairs if pair.protected)
         of_rules = {
             "broken": self.broken,
             "relax": self.relax,
             "doubt": self.doubt,
-            "protected": list(dict.fromkeys(flagged)),
+            "protected": [each.column for each, _ in _flagged(self)],
         }
         described |= {key: value for key, value in of_rules.items() if value}
         if self.scores is not None:
             described["reasons"] = [score.column for score in self.reasons]
+            described["reason_texts"] = [score.reason for score in self.reasons]
+            described["leading"] = self.leading
             described["scores"] = {name: score.to_dict() for name, score in self.scores.items()}
         return dict(json_ready(described))
 
@@ -262,6 +255,7 @@ class Answer:
         return "".join(
             [
                 paragraph_html(self.headline(), strong=True),
+                *map(paragraph_html, filter(None, [self.reasons_sentence()])),
                 *map(paragraph_html, filter(None, [self.protected_sentence()])),
                 paragraph_html(self.assurance()),
                 contrasts_html(self.contrasts) if self.contrasts else "",
@@ -270,9 +264,12 @@ class Answer:
         )
 
 
-def _broad(contrasts: Sequence[Contrast]) -> list[int]:
-    broadest = max((contrast.breadth for contrast in contrasts), default=0.0)
-    return [at for at, contrast in enumerate(contrasts) if contrast.breadth >= BROAD * broadest]
+def _flagged(answer: Answer) -> Sequence[tuple[Score | Pair, bool]]:
+    """List the protected columns to flag, each with whether it decides alone."""
+    if answer.scores is not None:
+        return [(score, score.x_resp == 1) for score in answer.protected]
+    ways = answer.contrasts
+    return [(pair, len(way.pairs) == 1) for way in ways for pair in way.pairs if pair.protected]
 
 
 def relax_sentence(answer: Answer) -> str:
@@ -332,7 +329,7 @@ def _what_is_partly_proved(answer: Answer, depth: str, limit: str) -> str:
         return f"{_what_is_proved(answer)}. {limit}, so some scores are only bounded."
     if answer.scores is not None and answer.proved_to >= len(answer.contrasts[0].pairs):
         return f"every way that changes {depth} is listed. {limit}, so larger ways may be missing."
-    return f"no way changes fewer columns than the first. {limit}, so others may be missing."
+    return f"no way changes fewer columns than the shortest. {limit}, so others may be missing."
 
 
 def summary(answer: Answer, labels: Mapping[str, str]) -> str:
@@ -343,13 +340,14 @@ def summary(answer: Answer, labels: Mapping[str, str]) -> str:
         opening.append(answer.contrasts[answer.best].unlike_sentence(labels))
     opening += filter(None, [answer.protected_sentence()])
     paragraphs = [[*opening, answer.assurance()]]
-    rest = answer.contrasts[: answer.best] + answer.contrasts[answer.best + 1 :]
-    if others := rest[: CONTRASTS_SHOWN - 1]:
-        paragraphs.append(["Other ways:", *(f"  {_contrast_line(other)}" for other in others)])
-        if (hidden := len(answer.contrasts) - CONTRASTS_SHOWN) > 0:
-            paragraphs[-1].append(f"  and {hidden} more")
-    if answer.needed:
+    others = [f"  {_contrast_line(answer.contrasts[at])}" for at in answer.leading[1:]]
+    if (hidden := len(answer.contrasts) - len(others) - 1) > 0:
+        others.append(f"  and {hidden} more" if others else f"  {hidden}, but less sturdy")
+    if others:
+        paragraphs.append(["Other ways:", *others])
+    if answer.reasons:
         paragraphs[0].insert(-1, answer.reasons_sentence())
+    if answer.needed:
         paragraphs.append(["How responsible is each value?", *_score_lines(answer.needed)])
     return "\n\n".join("\n".join(lines) for lines in paragraphs)
 

@@ -104,6 +104,7 @@ class Contrast:
     `unlike` names columns whose values after the change no real row comes near to sharing.
     `minimal` says that no subset of the columns works, with any values.
     `breadth` multiplies together the weight of each column's `also` values.
+    It `barely_tips` if even the middle of its ranges only just passes the cut-off.
     When no foil was sought, `away_from` is the row's own label: the `also` values are then only
     known to leave it, and may give labels other than `outcome`.
     """
@@ -116,6 +117,7 @@ class Contrast:
     breadth: float = 1.0
     away_from: Any = None
     follows: tuple[Linked, ...] = ()
+    barely_tips: bool = False
     outcomes: Outcomes = field(default_factory=Outcomes)
 
     @property
@@ -146,6 +148,7 @@ class Contrast:
         notes = {
             "protected": any(pair.protected for pair in self.pairs),
             "unusual": self.unusual,
+            "barely tips": self.barely_tips,
             "not proved minimal": not self.minimal,
         }
         return ", ".join(note for note, due in notes.items() if due)
@@ -184,6 +187,8 @@ class Contrast:
             "unlike": self.unlike,
             "minimal": self.minimal,
         }
+        if self.barely_tips:
+            described["barely_tips"] = True
         if self.follows:
             described["follows"] = {linked.column: linked.instead for linked in self.follows}
         return dict(json_ready(described))

@@ -1,6 +1,7 @@
 """Turn positions back into the user's own columns and values."""
 
 import math
+from collections.abc import Container
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.why.contrast import Contrast, Interval, Linked, Pair
+from ratherthan.questions.why.harm import Harm
 from ratherthan.questions.why.score import Score, Witness
 from ratherthan.questions.why.score_search import DIGITS, Evidence
 from ratherthan.rules.row import RowRules
@@ -16,6 +18,8 @@ from ratherthan.search.interface import Box, Change, TippingPoint
 from ratherthan.search.points import as_points
 from ratherthan.tables.columns import KEEP, expand
 from ratherthan.tables.table import Row
+
+HARM_DIGITS = 6
 
 
 class Describer:
@@ -27,9 +31,12 @@ class Describer:
         self._resemblance = None if brief else model.resemblance
 
     def contrasts(
-        self, boxes: list[Box], outcomes: list[Any], proved_to: int
+        self, boxes: list[Box], outcomes: list[Any], proved_to: int, barely: Container[Change] = ()
     ) -> tuple[Contrast, ...]:
-        """Describe contrasts, ordered by size, then effort, then the model's column order."""
+        """Describe contrasts, ordered by size, then effort, then the model's column order.
+
+        The changes in `barely` are those that barely tip.
+        """
         changes = [box.change for box in boxes]
         steps = [self._steps(box) for box in boxes]
         efforts = self._efforts(set(chain.from_iterable(steps)))
@@ -52,13 +59,19 @@ class Describer:
                 minimal=len(runs) <= proved_to + 1,
                 breadth=round(math.prod(map(weigh, change.columns, ends)), DIGITS),
                 follows=follows,
+                barely_tips=change in barely,
                 outcomes=self._outcomes,
             )
             described.append(((len(runs), contrast.effort, change.columns), contrast))
         return tuple(contrast for _, contrast in sorted(described, key=lambda entry: entry[0]))
 
-    def score(self, index: int, evidence: Evidence | None, largest: int, needed: bool) -> Score:
-        """Describe one column. No witness is over `largest`. Without evidence, it is unread."""
+    def score(
+        self, index: int, evidence: Evidence | None, largest: int, harm: Harm | None
+    ) -> Score:
+        """Describe one column. No witness is over `largest`.
+
+        Without evidence it is unread, and without a harm it is not needed.
+        """
         evidence = evidence or Evidence(no_witness_to=largest, no_share_to=largest)
 
         name = self._columns[index].name
@@ -67,11 +80,13 @@ class Describer:
             label=self._book.labels[name],
             actual=self._row.values[index],
             **evidence.scores(largest),
-            needed=needed,
+            needed=harm is not None,
             witness=self._witness(index, evidence.smallest),
             resp_witness=self._witness(index, evidence.heaviest),
             protected=name in self._book.rules.protected,
             held_by=self._book.held.get(index),
+            harm=round(harm.size, HARM_DIGITS) if harm else 0.0,
+            direction=harm.direction if harm else None,
         )
 
     def _follows(self, changes: list[Change]) -> list[tuple[Linked, ...]]:

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import closing
-from itertools import compress
 
 from ratherthan.questions.question import (
     SEARCH_END,
@@ -14,6 +13,7 @@ from ratherthan.questions.why.absence import check_absence
 from ratherthan.questions.why.answer import Answer, Status
 from ratherthan.questions.why.contrast_search import ContrastSearch
 from ratherthan.questions.why.describe import Describer
+from ratherthan.questions.why.harm import measure
 from ratherthan.questions.why.relax import with_relaxations
 from ratherthan.questions.why.score_search import ScoreSearch
 from ratherthan.search.deadline import OutOfTimeError
@@ -27,7 +27,7 @@ def why(
 ) -> Answer:
     """Find contrasts and scores; with no `max_changes`, just one contrast of the fewest columns.
 
-    A `brief` answer, for audits, has no larger contrasts, no `unlike` and no `relax`.
+    A `brief` answer, for audits, has no `unlike` and no `relax`.
     """
     if premise := question.false_premise:
         recheck(question)
@@ -81,11 +81,9 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
     status: Status = "ok"
     if not boxes:
         status = "no_counterfactual" if contrasts.proved_to == largest else "undecided"
-    needed = {column for columns in contrasts.found for column in columns}
+    needed = sorted({column for columns in contrasts.found for column in columns})
+    harms, barely = measure(question, search.rules, needed, boxes) if scores and boxes else ({}, ())
     describer = Describer(model, row, brief=brief)
-    if brief:
-        shown = [len(box.runs) == smallest for box in boxes]
-        boxes, outcomes = list(compress(boxes, shown)), list(compress(outcomes, shown))
     return Answer(
         status=status,
         fact=question.fact,
@@ -94,11 +92,11 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
         max_changes=smallest if only_one and boxes else depth,
         proved_to=depth if contrasts.proved_to == largest else contrasts.proved_to,
         out_of_time=out_of_time,
-        contrasts=describer.contrasts(boxes, outcomes, contrasts.proved_to),
+        contrasts=describer.contrasts(boxes, outcomes, contrasts.proved_to, barely),
         scores=None
         if only_one
         else {
-            column.name: describer.score(index, evidence.get(index), largest, index in needed)
+            column.name: describer.score(index, evidence.get(index), largest, harms.get(index))
             for index, column in enumerate(table.columns)
         },
         method=model.method,

@@ -6,7 +6,7 @@ user's own names and values: escape it before showing it as markup.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -17,12 +17,15 @@ from ratherthan.wording import (
     column_name,
     column_text,
     counted,
+    is_date,
     is_number,
     listed,
     quoted_value_text,
     rules_text,
     share_text,
 )
+
+Direction = Literal["too high", "too low", "category", "empty"]
 
 _SCORE_COLUMNS = (
     "label",
@@ -35,6 +38,8 @@ _SCORE_COLUMNS = (
     "resp_at_most",
     "counter",
 )
+_OPTIONAL_KEYS = ("protected", "held_by", "harm", "direction")
+_OF_DATES = {"too high": "too late", "too low": "too early"}
 
 
 class Tiered:
@@ -99,7 +104,8 @@ class Score(Weighed):
 
     `witness` shows `x_resp`, and `resp_witness` shows `resp`. They differ only where the
     smallest contingency is tipped by weightless values alone. A column that a rule fixes or
-    links is `held_by` that rule, and scores 0.
+    links is `held_by` that rule, and scores 0. A needed value's `harm` says how much it counts
+    against the foil, and its `direction` what is wrong with it.
     """
 
     column: str
@@ -115,6 +121,8 @@ class Score(Weighed):
     resp_witness: Witness | None
     protected: bool = False
     held_by: Rule | None = None
+    harm: float = 0.0
+    direction: Direction | None = None
 
     @property
     def name(self) -> str:
@@ -129,6 +137,15 @@ class Score(Weighed):
     @property
     def tier_text(self) -> str:
         return "held by a rule" if self.held_by else self._tier_text()
+
+    @property
+    def reason(self) -> str:
+        """The value as a reason: "Loan term is too high (36 months)", or "Housing is “rented”"."""
+        if self.direction not in ("too high", "too low"):
+            text = quoted_value_text(self.actual, self.label)
+            return f"{self.name} is {self.actual_text if is_number(self.actual) else text}"
+        words = _OF_DATES[self.direction] if is_date(self.actual) else self.direction
+        return f"{self.name} is {words} ({self.actual_text})"
 
     @property
     def standing(self) -> str:
@@ -155,11 +172,9 @@ class Score(Weighed):
         return " ".join(said)
 
     def to_dict(self) -> dict[str, Any]:
-        """What the rules say of a column appears only if they say anything."""
+        """Keys that apply to few columns appear only for those."""
         described = json_ready(self).items()
-        return {
-            key: value for key, value in described if value or key not in ("protected", "held_by")
-        }
+        return {key: value for key, value in described if value or key not in _OPTIONAL_KEYS}
 
     def to_frame(self) -> pd.DataFrame:
         return scores_frame([self])

@@ -21,7 +21,7 @@ from ratherthan.search.compiled import CompiledSearcher
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts
 from ratherthan.search.interface import ScorePart, Target
-from ratherthan.search.margins import margins_of
+from ratherthan.search.margins import leads_of, margins_of
 from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.points import side_by_side
 from ratherthan.search.row_pair import RowPair
@@ -104,8 +104,14 @@ class AdditiveSearcher(CompiledSearcher):
         """Return the final class scores of each point. KEEP is a blank."""
         blank = (points == KEEP).any(axis=0)
         blanks = self._own_scores(np.where(blank, KEEP, self.table.filled_sample[0]), None)
+        return self._summed(points, blanks)
+
+    def leads(self, points: Ints, row: Row, target: Target) -> Floats:
+        return leads_of(self._summed(points, self.row_scores(row)), target, self.classes)
+
+    def _summed(self, points: Ints, own_scores: Floats) -> Floats:
         scores = np.tile(self.decision.base, (len(points), 1))
-        for term, positions, own in zip(self._terms, points.T, blanks, strict=True):
+        for term, positions, own in zip(self._terms, points.T, own_scores, strict=True):
             kept = positions == KEEP
             scores[kept] += own
             scores[~kept] += term.at(positions[~kept])

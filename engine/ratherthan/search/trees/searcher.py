@@ -12,6 +12,7 @@ from ratherthan.search.compiled import CompiledSearcher
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts
 from ratherthan.search.interface import ScorePart, Target
+from ratherthan.search.margins import leads_of
 from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.points import side_by_side
 from ratherthan.search.row_pair import RowPair
@@ -60,6 +61,11 @@ class TreeSearcher(CompiledSearcher):
         return replay_all(
             self.forest, locate(self.forest, points, self.forest.cell_count), spare_left
         )
+
+    def leads(self, points: Ints, row: Row, target: Target) -> Floats:
+        own, spare_left = self._placement.place(row)
+        scores = replay_all(self.forest, locate(self.forest, points, own), spare_left)
+        return leads_of(scores, target, self.classes)
 
     def probes(self) -> Ints:
         """Return points whose values lie on either side of splits: the nearest, and real ones."""

@@ -1,0 +1,114 @@
+"""What makes advice sturdy, written as further rules; and the order in which it is given up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ratherthan.language import Apply, Lookup, Name, to_text
+from ratherthan.language import Literal as Constant
+from ratherthan.loaded_model import LoadedModel
+from ratherthan.questions.advice.orders import orders_with
+from ratherthan.questions.advice.trends import Trend, with_clear_effect
+from ratherthan.questions.question import Question
+from ratherthan.search.interface import Box
+from ratherthan.tables.columns import Ordered, expand
+
+Safeguard = Literal["full room", "room", "clear effects", "few steps", "trends", "orders"]
+
+MOST_STEPS = 4
+
+# What each try gives up. A long plan that makes sense comes before a short one that does not.
+CONCESSIONS: tuple[tuple[Safeguard, ...], ...] = (
+    (),
+    ("full room",),
+    ("room",),
+    ("room", "clear effects"),
+    ("room", "clear effects", "few steps"),
+    ("room", "clear effects", "trends"),
+    ("room", "clear effects", "few steps", "trends"),
+    ("room", "clear effects", "trends", "orders"),
+    ("room", "clear effects", "few steps", "trends", "orders"),
+)
+
+
+class Safeguards:
+    """The rules that keep one row's plans to the table's trends and orders, less those given up.
+
+    A rule that ties columns together slows the search, so it is added only once a plan breaks it.
+    """
+
+    def __init__(
+        self, question: Question, trends: dict[int, Trend], given_up: Sequence[Safeguard]
+    ) -> None:
+        self._question, self._given_up = question, given_up
+        self._table, self.wants_few_steps = question.model.table, "few steps" not in given_up
+        self._trends = {} if "trends" in given_up else trends
+        self._clear = trends.keys() if "clear effects" in given_up else with_clear_effect(trends)
+        self._forbidden: list[str] = []
+        self.orders: list[tuple[str, str]] = []  # the labels of a lesser and a greater column
+
+    def applied_to(self, model: LoadedModel) -> LoadedModel:
+        """Return the model under its own rules and these."""
+        moves: dict[int, list[str]] = {-1: [], 0: [], 1: []}
+        for index in self._trends.keys() - model.rulebook.held.keys():
+            if (direction := self._direction(index)) is not None:
+                moves[direction].append(self._table.columns[index].name)
+        rules = model.rules
+        return model.under(
+            replace(
+                rules,
+                fixed=[*rules.fixed, *sorted(moves[0])],
+                only_up=[*rules.only_up, *sorted(moves[1])],
+                only_down=[*rules.only_down, *sorted(moves[-1])],
+                forbid=[*rules.forbid, *self._forbidden],
+            )
+        )
+
+    def add_broken_by(self, plan: Box) -> bool:
+        """Add the rules that a plan breaks within its ranges, and say whether there were any."""
+        broken = [*self._unrewarded(plan), *self._disordered(plan)]
+        new = [rule for rule in dict.fromkeys(broken) if rule not in self._forbidden]
+        self._forbidden += new
+        return bool(new)
+
+    def _direction(self, index: int) -> int | None:
+        """Return the way that a column may move, or 0 for none; None for some of its categories."""
+        column, trend, row = self._table.columns[index], self._trends[index], self._question.row
+        if index not in self._clear:
+            return 0
+        if isinstance(column, Ordered):
+            return trend.rewarded_direction(column.offset(row.values[index]))
+        return None if len(trend.rewarded_categories(row.positions[index])) else 0
+
+    def _unrewarded(self, plan: Box) -> Iterator[str]:
+        """Yield a rule for each column that a plan may move to a category that does no better."""
+        for index, runs in zip(plan.change.columns, plan.runs, strict=True):
+            column = self._table.columns[index]
+            if index in self._trends and not isinstance(column, Ordered):
+                good = self._trends[index].rewarded_categories(self._question.row.positions[index])
+                values = [column.value(at) for at in good.tolist()]
+                can_be_written = all(isinstance(value, str | int | float) for value in values)
+                if can_be_written and not np.isin(expand(runs), good).all():
+                    among = Apply("in", (Name(column.name), *map(Constant, values)))
+                    changed = Lookup("changed", column.name)
+                    yield to_text(Apply("and", (changed, Apply("not", (among,)))))
+
+    def _disordered(self, plan: Box) -> Iterator[str]:
+        """Yield a rule for each order that the row obeys, and that a plan's ranges can break."""
+        if "orders" in self._given_up:
+            return
+        book, columns = self._question.model.rulebook, self._table.columns
+        own = [np.nan if value is None else value for value in self._question.row.values]
+        lowest, highest = list(own), list(own)
+        for index, runs in zip(plan.change.columns, plan.runs, strict=True):
+            lowest[index], highest[index] = map(columns[index].value, (runs.item(0), runs.item(-1)))
+        for index in plan.change.columns:
+            for lesser, greater in orders_with(self._table, index):
+                names = columns[lesser].name, columns[greater].name
+                is_linked = not book.rules.links.keys().isdisjoint(names)
+                is_broken = highest[lesser] > lowest[greater] and not own[lesser] > own[greater]
+                if is_broken and not is_linked:
+                    self.orders.append((book.labels[names[0]], book.labels[names[1]]))
+                    yield to_text(Apply(">", tuple(map(Name, names))))

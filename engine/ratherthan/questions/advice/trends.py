@@ -1,0 +1,120 @@
+"""Find which way the model rewards each column across the table, so that advice avoids quirks.
+
+A column's *trend* is the model's mean lead for the target when that column is set to each of a few
+values in many of the table's rows: Friedman's partial dependence.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ratherthan.arrays import Floats, Ints
+from ratherthan.questions.question import Question
+from ratherthan.questions.why.harm import typical_sample
+from ratherthan.rules.row import RowRules
+from ratherthan.search.interface import Target
+from ratherthan.search.searcher import Searcher
+from ratherthan.tables.columns import Column, Ordered
+from ratherthan.tables.table import Row
+
+QUANTILES = 8
+MOST_CATEGORIES = 16
+FEWEST_ROWS, MOST_ROWS, POINTS_IN_ALL = 8, 48, 12_000
+# A column's effect is clear if its trend spans this share of the widest one's.
+CLEAR = 0.15
+# A direction is rewarded if it gains, on average, this share of the span of its column's trend.
+REWARDED = 0.05
+
+
+class Trend(NamedTuple):
+    """The mean lead at some ascending positions of a column."""
+
+    positions: Ints
+    leads: Floats
+
+    @property
+    def span(self) -> float:
+        return float(np.ptp(self.leads))
+
+    def rewarded_direction(self, own: float) -> int:
+        """Return 1 or -1 if going up or down from a position is rewarded, or else 0."""
+        gains = self.leads - np.interp(own, self.positions, self.leads)
+        up, down = (
+            float(side.mean()) if len(side) else 0.0
+            for side in (gains[self.positions > own], gains[self.positions < own])
+        )
+        if max(up, down) <= REWARDED * self.span:
+            return 0
+        return 1 if up > down else -1
+
+    def rewarded_categories(self, own: int) -> Ints:
+        """Return the categories that do better than one; than the worst, if it was not tried."""
+        start = self.leads[self.positions == own].max(initial=self.leads.min())
+        return np.compress(self.leads > start + REWARDED * self.span, self.positions)
+
+
+_trends: WeakKeyDictionary[Searcher, dict[Target, dict[int, Trend]]] = WeakKeyDictionary()
+
+
+def trends_for(question: Question, ends_at: float) -> dict[int, Trend] | None:
+    """Return the trend of each column that can alter the label; None if that takes too long."""
+    kept = _trends.setdefault(question.model.searcher, {})
+    if question.target not in kept:
+        trends = {}
+        for index, trend in _each_trend(question):
+            if time.monotonic() > ends_at:
+                return None
+            trends[index] = trend
+        kept[question.target] = trends
+    return kept[question.target]
+
+
+def with_clear_effect(trends: dict[int, Trend]) -> set[int]:
+    """Return the columns whose trend is wide enough to outlast a retraining."""
+    widest = max((trend.span for trend in trends.values()), default=0.0)
+    return {index for index, trend in trends.items() if trend.span >= CLEAR * widest}
+
+
+def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
+    model, table = question.model, question.model.table
+    indices = sorted({*model.searcher.columns, *model.rulebook.sources})
+    grids = {index: _grid(table.columns[index]) for index in indices if table.columns[index].size}
+    wanted = np.clip(POINTS_IN_ALL // max(sum(map(len, grids.values())), 1), FEWEST_ROWS, MOST_ROWS)
+    chosen = np.unique(np.linspace(0, len(table.sample) - 1, wanted).astype(np.int64))
+    rows = typical_sample(table.sample, table.filled_sample)[chosen]
+    for index, grid in grids.items():
+        points = np.repeat(rows[:, None], len(grid), axis=1)
+        points[:, :, index] = grid
+        if index in model.rulebook.sources:
+            for versions, row, number in zip(points, rows, table.sampled_rows[chosen], strict=True):
+                _follow_links(question, versions, row, int(number))
+        leads = model.searcher.leads(
+            points.reshape(-1, rows.shape[1]), question.row, question.target
+        )
+        yield index, Trend(grid, leads.reshape(len(rows), -1).mean(axis=0))
+
+
+def _grid(column: Column) -> Ints:
+    """Choose the commonest categories; or quantiles of the rows, and of the distinct numbers."""
+    if not len(column.weighted):
+        return np.unique([0, column.size - 1])
+    if not isinstance(column, Ordered):
+        commonest = np.argsort(-np.diff(column.weight_before), kind="stable")[:MOST_CATEGORIES]
+        return np.sort(column.weighted[commonest])
+    shares = (np.arange(QUANTILES) + 0.5) / QUANTILES
+    by_rows = column.weight_before.searchsorted(shares) - 1
+    by_values = (shares * len(column.weighted)).astype(np.int64)
+    return column.weighted[np.union1d(by_rows, by_values)]
+
+
+def _follow_links(question: Question, versions: Ints, row: Ints, number: int) -> None:
+    """Recompute, in place, the linked columns in versions of one of the table's rows."""
+    columns = question.model.table.columns
+    values = tuple(
+        c.value(at) if at >= 0 else None for c, at in zip(columns, row.tolist(), strict=True)
+    )
+    followed = RowRules(question.model.rulebook, Row(values, row, number)).complete(versions)[0]
+    np.copyto(versions, followed, where=followed >= 0)

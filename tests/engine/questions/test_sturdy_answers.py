@@ -1,0 +1,173 @@
+"""What leads an answer, and what default advice keeps to, on models whose quirks are planted."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.sturdiness import advice_figures, reason_figures, trainings, with_noise
+from ratherthan import Explainer, QuestionError, Rules
+from ratherthan_datasets import EXAMPLES
+
+
+class Scored:
+    """A model whose log-odds of "yes" are a formula."""
+
+    classes_ = np.array(["no", "yes"])
+
+    def __init__(self, formula):
+        self.formula = formula
+
+    def predict_proba(self, rows):
+        yes = 1 / (1 + np.exp(-np.asarray(self.formula(rows), dtype=float)))
+        return np.column_stack([1 - yes, yes])
+
+    def predict(self, rows):
+        return self.classes_[(self.predict_proba(rows)[:, 1] > 0.5) * 1]
+
+
+def table(*names, rows=400):
+    values = np.random.default_rng(0).integers(0, 20, (rows, len(names)))
+    return pd.DataFrame(values, columns=names)
+
+
+def linear(data, weights, cut_off, **rules):
+    """Return an explainer of a logistic model with these weights, which is searched with proof."""
+    model = LogisticRegression().fit(data, np.resize(["no", "yes"], len(data)))
+    model.coef_, model.intercept_ = np.array([weights], dtype=float), np.array([-float(cut_off)])
+    return Explainer(model, data, Rules(**rules))
+
+
+def offences(rows):
+    return 0.4 * (rows.income - rows.offences) + 5 * ((rows.offences == 11) & (rows.income == 5))
+
+
+def test_advice_and_the_headline_avoid_a_quirk():
+    explainer = Explainer(Scored(offences), table("income", "offences"), Rules(fixed=["income"]))
+    row = {"income": 5, "offences": 10}
+    assert explainer.advise(row, sturdy=False).contrasts[0].instead == {"offences": 11}
+    advice = explainer.advise(row)
+    assert advice.contrasts[0].instead == {"offences": 3}
+    assert (advice.margin, advice.exact, advice.concession()) == (0.15, True, "")
+    assert "pass the cut-off by 0.15 and follow the model's trends" in advice.assurance()
+    answer = explainer.with_rules(None).why(row)
+    assert answer.contrasts[answer.best].instead == {"income": 11}
+    assert sorted(answer.to_dict()["reason_texts"]) == [
+        "income is too low (5)",
+        "offences is too high (10)",
+    ]
+
+
+def test_a_column_of_slight_effect_is_no_advice_no_reason_and_not_flagged():
+    data = table("income", "coin", "noise")
+    explainer = linear(data, [0.5, 0.02, 0.02], 5.2, protected=["coin"], costs={"noise": 0.01})
+    row = {"income": 9, "coin": 0, "noise": 0}
+    assert "noise" in explainer.advise(row, sturdy=False).contrasts[0].instead
+    assert [plan.instead for plan in explainer.advise(row).contrasts] == [{"income": 12}]
+    answer = explainer.why(row)
+    assert answer.scores["coin"].needed
+    assert [score.column for score in answer.reasons] == ["income"]
+    assert (answer.protected, answer.protected_sentence()) == ((), "")
+    assert [way.barely_tips for way in answer.contrasts] == [False, True]
+    assert answer.leading == (0,)
+
+
+def test_there_are_never_five_main_reasons():
+    explainer = linear(table(*"abcde"), [1] * 5, 85)
+    answer = explainer.why(dict.fromkeys("abcde", 0))
+    assert (len(answer.contrasts[0].pairs), len(answer.reasons)) == (5, 4)
+
+
+@pytest.mark.parametrize(
+    ("cut_off", "steps", "given_up", "words"),
+    [
+        (70, 4, (), ""),
+        (75.6, 4, ("full room",), "less room than usual"),
+        (75.9, 4, ("room",), "may only just pass"),
+        (85, 5, ("room", "clear effects", "few steps"), "takes more than four steps"),
+    ],
+)
+def test_advice_says_what_it_gave_up(cut_off, steps, given_up, words):
+    advice = linear(table(*"abcdef"), [1] * 6, cut_off).advise(dict.fromkeys("abcdef", 0))
+    assert (len(advice.contrasts[0].pairs), advice.given_up) == (steps, given_up)
+    assert (advice.exact, advice.had_to_give_up) == (True, bool(given_up))
+    assert words in advice.concession()
+    assert advice.to_dict()["given_up"] == list(given_up)
+
+
+def test_a_short_plan_wins_however_cheap_a_long_one_is():
+    costs = dict.fromkeys("abcde", 0.001) | {"f": 1000}
+    explainer = linear(table(*"abcdef"), [1, 1, 1, 1, 1, 5], 85, costs=costs)
+    advice = explainer.advise(dict.fromkeys("abcdef", 0))
+    assert (advice.given_up, advice.exact) == ((), True)
+    assert max(len(plan.pairs) for plan in advice.contrasts) <= 4
+    assert len(explainer.advise(dict.fromkeys("abcdef", 0), sturdy=False).contrasts[0].pairs) == 5
+
+
+def test_a_margin_that_is_asked_for_is_never_given_up():
+    advice = linear(table("a"), [1], 18.9).advise({"a": 0}, margin=0.2)
+    assert (advice.status, advice.margin) == ("no_counterfactual", 0.2)
+
+
+def test_the_usual_room_suits_a_low_cut_off():
+    explainer = linear(table("a"), [0.5], 5)
+    strict = Explainer(explainer.classifier.model, explainer.inputs, threshold=0.1)
+    assert strict.advise({"a": 19}).margin == 0.044
+
+
+def test_a_plan_keeps_an_order_that_the_rows_obey():
+    data = table("mean age", "oldest")
+    data = pd.DataFrame(np.sort(data, axis=1), columns=data.columns)
+    explainer, row = linear(data, [1, 0.2], 13), {"mean age": 4, "oldest": 6}
+    assert explainer.advise(row, sturdy=False).contrasts[0].instead.keys() == {"mean age"}
+    advice = explainer.advise(row)
+    for plan in advice.contrasts:
+        mean, oldest = (pair.also for pair in plan.pairs)
+        assert mean.high <= oldest.low
+    assert "keep mean age at most oldest" in advice.assurance()
+
+
+def test_columns_whose_ranges_merely_lie_apart_have_no_order():
+    data = table("children", "age")
+    data["age"] += 18
+    advice = linear(data, [1, 0], 18.2).advise({"children": 0, "age": 18})
+    assert (advice.contrasts[0].instead, advice.orders) == ({"children": 19}, ())
+
+
+def test_what_is_not_actionable_is_a_reason_but_no_advice():
+    explainer = linear(table("score", "debt"), [1, -0.5], 5, not_actionable=["score"])
+    row = {"score": 8, "debt": 12}
+    assert "score" in [score.column for score in explainer.why(row).reasons]
+    assert [plan.instead.keys() for plan in explainer.advise(row).contrasts] == [{"debt"}]
+    hopeless = explainer.advise({"score": 0, "debt": 12})
+    assert (hopeless.status, hopeless.relax) == ("no_counterfactual", ())
+    assert "protected" not in hopeless.headline()
+
+
+def test_advice_leads_only_to_the_favourable_outcome():
+    def grade(rows):
+        return pd.cut(rows.a, [-1, 5, 12, 20], labels=["C", "B", "A"]).astype(str)
+
+    explainer = Explainer(grade, table("a"), Rules(favourable="A"))
+    assert explainer.advise({"a": 0}).contrasts[0].instead == {"a": 13}
+    for foil in (None, "C"):
+        advice = explainer.advise({"a": 15}, foil)
+        assert (advice.status, advice.contrasts) == ("foil_true", ())
+        assert advice.headline() == "This row already gets A, so it needs no advice."
+    with pytest.raises(QuestionError, match="only to the favourable outcome, A, and not to C"):
+        explainer.advise({"a": 8}, "C")
+    assert explainer.advise({"a": 8}, "C", sturdy=False).contrasts[0].instead == {"a": 5}
+
+
+@pytest.mark.slow
+def test_default_answers_on_a_real_table_outlast_retraining():
+    example = EXAMPLES["german-credit"]
+    inputs = with_noise(example.table())
+    wanted = (inputs.pop(example.target) == "approved").astype(int)
+    models = trainings(inputs[:750], wanted, "forest")
+    rows = inputs.index[750:][models[0].predict(inputs[750:]) == 0][:20]
+    advice, reasons = advice_figures(inputs, models, rows), reason_figures(inputs, models, rows)
+    assert advice["Survives"] >= 0.9
+    assert advice["Uses noise"] <= 0.05
+    assert reasons["Same first reason"] >= 0.75
+    assert reasons["Noise a reason"] <= 0.1

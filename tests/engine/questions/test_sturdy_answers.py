@@ -171,3 +171,16 @@ def test_default_answers_on_a_real_table_outlast_retraining():
     assert advice["Uses noise"] <= 0.05
     assert reasons["Same first reason"] >= 0.75
     assert reasons["Noise a reason"] <= 0.1
+
+
+def test_a_code_is_worded_as_one():
+    data = table("days", "debt")
+    data.loc[100:, "days"] = 999
+    explainer = Explainer(Scored(lambda rows: 3.0 * (rows.days < 999) - 1 - rows.debt / 99), data)
+    answer, advice = explainer.why(200), explainer.advise(200)
+    assert answer.reasons_sentence() == "Main reason: days is the code 999."
+    assert "rather than the code 999" in answer.headline()
+    assert advice.headline().startswith("To get yes, change days from the code 999 to ")
+    for each in (answer, advice):
+        assert each.assurance().endswith("proofs leave it out.")
+        assert each.to_dict()["special"] == {"days": [999]}

@@ -143,10 +143,11 @@ class _Adviser:
             method=strict.model.method,
             under_rules=_has_rules(question),
             outcomes=model.outcomes,
+            special=model.special,
             at_least=min([at_least, *(plan.effort for plan in plans[:1])]),
             margin=float(margin),
             sturdy=safeguards is not None,
-            orders=tuple(dict.fromkeys(safeguards.orders)) if safeguards else (),
+            orders=tuple(dict.fromkeys(planner.orders)),
         )
 
 

@@ -36,7 +36,7 @@ class Planner:
 
     A plan's price is its effort, and `per_step` for each step. No plan's is under `at_least`, and
     `is_proved` says that none is under the first's. So the first also takes the least effort of
-    all that have no more steps.
+    all that have no more steps, and that keep the `orders`.
     """
 
     def __init__(self, question: Question, safeguards: Safeguards | None) -> None:
@@ -88,7 +88,7 @@ class Planner:
 
     def _first(self, ends_at: float, share: float) -> Ints | None:
         """Search for the cheapest plan until it is proved, or its share of the time is up."""
-        known = None
+        known, self.orders = None, tuple(self._safeguards.orders if self._safeguards else ())
         if self._most_steps < math.inf:
             self._deadline.postpone(share_until(ends_at, SHORT_END))
             known = self._short_plan()

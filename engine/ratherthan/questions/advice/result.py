@@ -42,7 +42,7 @@ class Advice(Answer):
 
     `sturdy` advice keeps to the safeguards, less those `given_up`, and `exact` and `at_least` are
     about such plans of no more steps than the first. `had_to_give_up` says that provably no plan
-    gives up less. `orders` has the labels of each lesser and greater column that limited a plan.
+    gives up less. `orders` has the labels of each lesser and greater column that limits the first.
     """
 
     at_least: float = 0.0
@@ -85,11 +85,10 @@ class Advice(Answer):
         ]
         return " ".join(filter(None, said))
 
-    def assurance(self) -> str:
-        """Say what is proved and what is left open."""
+    def _proof(self) -> str:
         needs_blanks = self.doubt is not None and self.doubt.kind != "no_row"
         if (self.exact and not self.contrasts) or needs_blanks:
-            return Answer.assurance(self)
+            return Answer._proof(self)
         if self.exact:
             proved = "Proved under the rules" if self.under_rules else "Proved"
             return f"{proved}: {self._least_effort()}. Checked on the model."
@@ -167,6 +166,8 @@ def _step_text(pair: Pair) -> str:
     new = quoted_value_text(pair.instead, pair.label)
     if pair.actual is None:
         return f"fill in {name} as {new}"
+    if pair.is_from_code:
+        return f"change {name} from {pair.actual_text} to {new}"
     if isinstance(pair.also, tuple) or not is_number(pair.actual):
         return f"change {name} from {quoted_value_text(pair.actual, pair.label)} to {new}"
     verb = "raise" if pair.instead > pair.actual else "lower"

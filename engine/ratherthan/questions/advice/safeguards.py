@@ -100,7 +100,8 @@ class Safeguards:
         if "orders" in self._given_up:
             return
         book, columns = self._question.model.rulebook, self._table.columns
-        own = [np.nan if value is None else value for value in self._question.row.values]
+        values = zip(columns, self._question.row.values, strict=True)
+        own = [np.nan if column.is_blank(value) else value for column, value in values]
         lowest, highest = list(own), list(own)
         for index, runs in zip(plan.change.columns, plan.runs, strict=True):
             lowest[index], highest[index] = map(columns[index].value, (runs.item(0), runs.item(-1)))

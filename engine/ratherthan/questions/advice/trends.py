@@ -13,7 +13,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.questions.question import Question
-from ratherthan.questions.why.harm import typical_sample
+from ratherthan.questions.why.harm import usable_sample
 from ratherthan.rules.row import RowRules
 from ratherthan.search.interface import Target
 from ratherthan.search.searcher import Searcher
@@ -84,16 +84,15 @@ def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
     grids = {index: _grid(table.columns[index]) for index in indices if table.columns[index].size}
     wanted = np.clip(POINTS_IN_ALL // max(sum(map(len, grids.values())), 1), FEWEST_ROWS, MOST_ROWS)
     chosen = np.unique(np.linspace(0, len(table.sample) - 1, wanted).astype(np.int64))
-    rows = typical_sample(table.sample, table.filled_sample)[chosen]
+    sample, codes = usable_sample(table)
+    rows = sample[chosen]
     for index, grid in grids.items():
         points = np.repeat(rows[:, None], len(grid), axis=1)
         points[:, :, index] = grid
         if index in model.rulebook.sources:
             for versions, row, number in zip(points, rows, table.sampled_rows[chosen], strict=True):
                 _follow_links(question, versions, row, int(number))
-        leads = model.searcher.leads(
-            points.reshape(-1, rows.shape[1]), question.row, question.target
-        )
+        leads = model.searcher.leads(points.reshape(-1, rows.shape[1]), codes, question.target)
         yield index, Trend(grid, leads.reshape(len(rows), -1).mean(axis=0))
 
 

@@ -18,6 +18,7 @@ from ratherthan.questions.why.score import Score, scores_frame, scores_html
 from ratherthan.questions.why.selection import leading_ways, main_reasons
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
+from ratherthan.tables.codes import Special
 from ratherthan.wording import (
     counted,
     listed,
@@ -69,6 +70,7 @@ class Answer:
     relax: tuple[tuple[Rule, ...], ...] = ()
     doubt: Doubt | None = None
     outcomes: Outcomes = field(default_factory=Outcomes)
+    special: Special = field(default_factory=Special)
 
     def __post_init__(self) -> None:
         # A contrast is worded on its own, so it must know when its ranges promise no one label.
@@ -178,7 +180,10 @@ class Answer:
         return " ".join(said)
 
     def assurance(self) -> str:
-        """Say what is proved and what is left open."""
+        """Say what is proved and what is left open, and which codes that leaves out."""
+        return f"{self._proof()} {self.special.sentence()}".rstrip()
+
+    def _proof(self) -> str:
         if self.status == "foil_true":
             return "Checked on the model. There is nothing to contrast."
         if self.status == "entity_forbidden":
@@ -226,6 +231,7 @@ class Answer:
             "broken": self.broken,
             "relax": self.relax,
             "doubt": self.doubt,
+            "special": dict(self.special),
             "protected": [each.column for each, _ in _flagged(self)],
         }
         described |= {key: value for key, value in of_rules.items() if value}

@@ -71,6 +71,13 @@ class Pair(ChangedValue):
     also: Interval | tuple[Any, ...]
     protected: bool = False
     shown: Interval | None = None
+    is_from_code: bool = False
+
+    @property
+    def actual_text(self) -> str:
+        if self.is_from_code:
+            return f"the code {value_text(self.actual)}"
+        return actual_value_text(self.actual, self.label, beside=self.instead)
 
     @property
     def instead_text(self) -> str:
@@ -257,6 +264,8 @@ def _categories(pair: Pair, also: tuple[Any, ...], write: Callable[[Any, str], s
 
 def actual_in_sentence(pair: Pair) -> str:
     """Write the row's own value beside the new one, which carries the unit."""
+    if pair.is_from_code:
+        return pair.actual_text
     if not is_number(pair.actual):
         return quoted_value_text(pair.actual, pair.label)
     return actual_value_text(pair.actual, pair.label, beside=pair.instead, unit=False)

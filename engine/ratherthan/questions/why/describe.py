@@ -143,7 +143,7 @@ class Describer:
         label = self._book.labels[column.name]
         protected = column.name in self._book.rules.protected
         values = self._row.values[index], column.value(position)
-        return Pair(column.name, label, *values, also, protected, shown)
+        return Pair(column.name, label, *values, also, protected, shown, column.is_code(values[0]))
 
     def _witness(self, index: int, point: TippingPoint | None) -> Witness | None:
         if point is None:

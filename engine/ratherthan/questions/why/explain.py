@@ -102,4 +102,5 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
         method=model.method,
         under_rules=bool(model.rules.limiting),
         outcomes=model.outcomes,
+        special=model.special,
     )

@@ -20,6 +20,7 @@ from ratherthan.search.interface import Box, Change, Target
 from ratherthan.search.points import as_points
 from ratherthan.search.searcher import Searcher
 from ratherthan.tables.columns import KEEP, Column, Ordered
+from ratherthan.tables.table import Row, Table
 
 # Each column is tried at so many values, and in so many rows that get the foil.
 TRIALS = 12
@@ -91,8 +92,8 @@ def _foil_rows_for(question: Question) -> FoilRows:
     searcher, table = question.model.searcher, question.model.table
     kept = _foil_rows.setdefault(searcher, {})
     if question.target not in kept:
-        sample = typical_sample(table.sample, table.filled_sample)
-        leads = searcher.leads(sample, question.row, question.target)
+        sample, codes = usable_sample(table)
+        leads = searcher.leads(sample, codes, question.target)
         order = np.argsort(-leads, kind="stable")[: max((leads > 0).sum(), FEWEST_FOIL_ROWS)]
         spread = ((np.arange(TRIALS) + 0.5) * len(order) / TRIALS).astype(np.int64)
         usual = float(np.median(np.abs(leads[order]))) or 1.0
@@ -101,13 +102,24 @@ def _foil_rows_for(question: Question) -> FoilRows:
     return kept[question.target]
 
 
-def typical_sample(sample: Ints, filled: Ints) -> Ints:
-    """Put each column's middle value in the sample's empty cells."""
-    middles = [
-        np.sort(known)[len(known) // 2] if len(known := cells[cells != KEEP]) else fallback
-        for cells, fallback in zip(sample.T, filled[0], strict=True)
-    ]
-    return np.where(sample == KEEP, middles, sample)
+def usable_sample(table: Table) -> tuple[Ints, Row]:
+    """Return the table's sample as points that any model accepts, and the row that they keep.
+
+    That row has each column's commonest code. Other empty cells take their column's middle value.
+    """
+    points, values, positions = table.sample.copy(), [], []
+    for index, (column, cells) in enumerate(zip(table.columns, points.T, strict=True)):
+        known = np.sort(cells[cells != KEEP])
+        middle = int(known[len(known) // 2]) if len(known) else column.ordinary
+        sampled = table.data.iloc[table.sampled_rows, index] if column.codes else None
+        if sampled is not None and len(codes := sampled[sampled.isin(column.codes)]):
+            values.append(column.read(codes.mode().iloc[0]))
+            positions.append(KEEP)
+        else:
+            cells[cells == KEEP] = middle
+            values.append(None if middle == KEEP else column.value(middle))
+            positions.append(middle)
+    return points, Row(tuple(values), np.array(positions, dtype=np.int64))
 
 
 def _middles(question: Question, boxes: Sequence[Box]) -> Ints:
@@ -133,8 +145,9 @@ def _middles(question: Question, boxes: Sequence[Box]) -> Ints:
 
 
 def _direction(column: Column, own: object, positions: Ints, effects: Floats) -> Direction:
-    if own is None:
-        return "empty"
+    if column.is_blank(own):
+        return "empty" if own is None else "code"
     if not isinstance(column, Ordered):
         return "category"
-    return "too low" if effects @ np.sign(positions - column.offset(own)) > 0 else "too high"
+    sides = np.sign(positions - column.offset(own)) * (positions != KEEP)
+    return "too low" if effects @ sides > 0 else "too high"

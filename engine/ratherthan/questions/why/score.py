@@ -23,9 +23,10 @@ from ratherthan.wording import (
     quoted_value_text,
     rules_text,
     share_text,
+    value_text,
 )
 
-Direction = Literal["too high", "too low", "category", "empty"]
+Direction = Literal["too high", "too low", "category", "empty", "code"]
 
 _SCORE_COLUMNS = (
     "label",
@@ -141,6 +142,8 @@ class Score(Weighed):
     @property
     def reason(self) -> str:
         """The value as a reason: "Loan term is too high (36 months)", or "Housing is “rented”"."""
+        if self.direction == "code":
+            return f"{self.name} is the code {value_text(self.actual)}"
         if self.direction not in ("too high", "too low"):
             text = quoted_value_text(self.actual, self.label)
             return f"{self.name} is {self.actual_text if is_number(self.actual) else text}"

@@ -25,7 +25,7 @@ def leading_ways(
     """Return the places of the first few sturdy contrasts; if none is, of the next best.
 
     A sturdy one does more than barely tip, and moves numbers only the way that undoes their harm.
-    Those that change only harmful values come first; then the short, those made of main reasons,
+    Those that change only harmful values come first; then the short, those with most main reasons,
     the broad, and those of least effort.
     """
     broadest: dict[int, float] = {}
@@ -38,7 +38,7 @@ def leading_ways(
             (any(_is_quirk(pair, scores.get(pair.column)) for pair in way.pairs), way.barely_tips),
             not all(pair.column in harmful for pair in way.pairs),
             len(way.pairs),
-            not all(pair.column in main for pair in way.pairs),
+            -sum(pair.column in main for pair in way.pairs),
             way.breadth < BROAD * broadest[len(way.pairs)],
             at,
         )

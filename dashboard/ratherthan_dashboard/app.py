@@ -25,19 +25,25 @@ start.await_libraries()
 
 # These import the engine, which the launcher may still have been importing until now.
 from ratherthan_dashboard.features.saved_work import dialog  # noqa: E402
-from ratherthan_dashboard.features.shared import row_picker, top_bar  # noqa: E402
-from ratherthan_dashboard.session import loading, state  # noqa: E402
+from ratherthan_dashboard.features.shared import kept_work, row_picker, top_bar  # noqa: E402
+from ratherthan_dashboard.session import loading, state, visit  # noqa: E402
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
-state.begin_run(page.url_path or state.FIRST_PAGE)
+browser = visit.begin_run(page.url_path or state.FIRST_PAGE)
 with top_bar.show(pages, page):
     dialog.button(PAGES)
-dialog.notice(PAGES)
+    with st.container(key="script_had_work"):
+        st.html(kept_work.had_work_script(browser), unsafe_allow_javascript=True)
+with st.container(key="saved_notice"):
+    kept_work.loss_notice(browser)
+    dialog.notice(PAGES)
 row_picker.open_dialog()
 try:
     with start.compiling():
         loading.take_launch_files()
         page.run()
+except loading.MissingFilesError:
+    kept_work.missing_files()
 except RatherThanError as error:
     st.error(text.markdown(str(error)))

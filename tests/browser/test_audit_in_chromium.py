@@ -18,6 +18,7 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     frame = explainer.audit()
     page.goto(f"{screen.address}/audit?{urlencode({'example': 'tennis'})}")
     screen.part("footer").wait_for(timeout=FIRST_LOAD)
+    screen.keyed("where").get_by_role("textbox").fill("Wind in ('weak', 'strong')")
     screen.press("run_audit")
     expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
     expect(screen.keyed("audit_progress")).to_have_count(0)
@@ -41,6 +42,6 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     expect(screen.keyed("row")).to_contain_text(f"day {rows[1]}")
     screen.expect_answer(explainer.why(rows[1]))
 
-    page.get_by_role("link", name="Audit").click()
+    page.go_back()
     expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
     expect(page.get_by_role("dialog")).to_have_count(0)

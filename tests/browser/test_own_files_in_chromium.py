@@ -33,9 +33,6 @@ def test_a_table_and_a_model_reach_a_proved_answer(screen):
     expect(screen.part("proved", "card_answer")).to_be_visible()
     expect(screen.keyed("row")).to_contain_text("person_id 00070")
 
-    screen.page.reload()
-    expect(screen.page.get_by_role("alert")).to_contain_text("stay in the browser tab")
-
 
 def test_a_model_is_trained_from_a_table_alone(screen):
     screen.page.goto(f"{screen.address}/data")

@@ -17,7 +17,6 @@ from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import reason
 from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.sections.section import (
-    Conclusion,
     Panel,
     Part,
     Section,
@@ -82,7 +81,9 @@ def audit_report(
     return Report(
         kind="An audit",
         question=sections.QUESTION,
-        findings=[_finding(name, each, planned) for name, each in sides.items()],
+        findings=[
+            replace(sections.conclusion(each, planned), of=name) for name, each in sides.items()
+        ],
         reasons=_reasons(sides),
         sections=[_standing(sides, scope or {}), *_tallies(sides, drawn), *_costs(sides, drawn)],
         style="audit",
@@ -119,16 +120,6 @@ def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str,
     for column, fact in _compared([summary]):
         drawn[f"cost:{column}:{fact}"] = sections.cost_figure(summary, column, fact, sums)
     return drawn
-
-
-def _finding(name: str, summary: Summary, planned: int) -> Conclusion:
-    found = replace(sections.conclusion(summary), of=name)
-    if (done := len(summary.frame)) >= planned:
-        return found
-    unfinished = (
-        f"Unfinished: only {done:,} of {planned:,} rows are done, and the rest may differ. "
-    )
-    return replace(found, assurance=f"{unfinished}So far: {found.assurance}", proved=False)
 
 
 def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:

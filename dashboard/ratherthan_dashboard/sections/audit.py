@@ -42,11 +42,16 @@ COSTS = (
 )
 
 
-def conclusion(summary: Summary) -> Conclusion:
-    """State what the audit has found so far."""
-    return Conclusion(
-        summary.headline(), summary.assurance(), summary.is_proved, bool(summary.proved)
-    )
+def conclusion(summary: Summary, planned: int) -> Conclusion:
+    """State what the audit has found so far, of the rows that were `planned`."""
+    done, assurance = len(summary.frame), summary.assurance()
+    if done < planned:
+        assurance = (
+            f"Unfinished: only {done:,} of {planned:,} rows are done, and the rest may differ. "
+            f"So far: {assurance}"
+        )
+    is_proved = summary.is_proved and summary.proved > 0 and done >= planned
+    return Conclusion(summary.headline(), assurance, is_proved, summary.proved > 0)
 
 
 def fairness_sentences(summary: Summary) -> list[str]:

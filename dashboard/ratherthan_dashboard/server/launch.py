@@ -113,6 +113,7 @@ def serve(
     import streamlit as st
     from starlette.middleware import Middleware
 
+    from ratherthan_dashboard.server.browser_key import BrowserKeys
     from ratherthan_dashboard.server.gate import Gate
 
     access = None if endpoint.host is None else Access(endpoint.port)
@@ -130,6 +131,7 @@ def serve(
     # The server shuts down, then raises the signal again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gate = Middleware(Gate, endpoint.host or endpoint.address, endpoint.address, access)
+    middleware = [gate, Middleware(BrowserKeys, endpoint.port)]
     settings = {"server.address": endpoint.address, "server.port": endpoint.port}
     with suppress(KeyboardInterrupt):
-        st.App(APP, lifespan=started, middleware=[gate]).run(config=SETTINGS | settings)
+        st.App(APP, lifespan=started, middleware=middleware).run(config=SETTINGS | settings)

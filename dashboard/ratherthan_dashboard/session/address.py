@@ -2,10 +2,12 @@
 
 A link holds the question about a table, and beside it the page's own parameters, such as the
 Compare page's second row. Those stay with their table and outlast a visit to another page.
+Rules belong to the table too: a link brings new ones, but going Back never restores old ones.
 """
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 
@@ -15,17 +17,21 @@ from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import tab
-from ratherthan_dashboard.work.causal.causal_work import CausalWork
+from ratherthan_dashboard.work.causal.causal_work import CausalView, CausalWork
 from ratherthan_dashboard.work.former_words import current_link
 from ratherthan_dashboard.work.question import (
     OWN,
     PageQuestion,
-    follow,
-    opening,
     page_part,
     settings_in,
+    with_rules_of,
 )
 from ratherthan_dashboard.work.table_and_model import TableAndModel
+
+OTHER_FILES = (
+    "It is about another table or model than those on the Data and model page, so this is the "
+    "answer for those."
+)
 
 
 def open_question() -> tuple[PageQuestion, TableAndModel]:
@@ -33,28 +39,42 @@ def open_question() -> tuple[PageQuestion, TableAndModel]:
 
     Without a link, the last question is resumed. One that does not fit draws a warning, and opens
     what it can.
+
+    Raises
+    ------
+    MissingFilesError
+        If it is about uploads, and there are none. No example stands in for those.
     """
     session, link = current_session(), current_link(st.query_params.to_dict())
     question = resume_question()
-    if not link and (question != opening() or session.parameters(question)):
+    if not link:
         link = question.link() | session.parameters(question)
         st.query_params.from_dict(link)
+    if link.get("example") == OWN and link.get("model") != session.uploads.name:
+        session.place.awaited_link = link
+        session.set_parameters(link.get("model", ""), page_part(link))
+    if link.get("example") == OWN and session.uploads.loaded is None:
+        raise loading.MissingFilesError
     try:
         # `question` moves one step at a time, so that a failure keeps the steps before it.
         if link.get("example") != OWN:
             question = session.example_question(link.get("example"))
             question = session.example_question(question.example, link.get("model"))
-        elif session.uploads.loaded is not None and link.get("model") == session.uploads.name:
-            question = session.uploads.first_question()
         else:
-            session.awaited_link = link
-            session.set_parameters(link.get("model", ""), page_part(link))
-            raise QuestionError(loading.NOT_HERE)
+            question = session.last_own_question()
+            if link.get("model") != session.uploads.name:
+                raise QuestionError(OTHER_FILES)
+            question = session.uploads.first_question()
+        if outdated := session.work.outdated_rules(question, link.get("rules")):
+            link = with_rules_of(question, link)
+            st.query_params.from_dict(link)
         with_settings = settings_in(link, question)
-        explainer = loading.prepare(with_settings).explainer
+        loaded = loading.prepare(with_settings)
         question = with_settings
-        question = follow(link, question, explainer)
+        question = loaded.follow(link, question)
         session.set_parameters(question.table_key, page_part(link))
+        if outdated:
+            _offer_rules(question, outdated)
     except RatherThanError as error:
         warn_of_link(error)
         session.set_parameters(question.table_key, {})
@@ -62,34 +82,43 @@ def open_question() -> tuple[PageQuestion, TableAndModel]:
     return question, loading.prepare(question)
 
 
+def _offer_rules(question: PageQuestion, outdated: Rules) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="outdated_rules"):
+        st.info("Your latest rules hold here. This view was first opened under other rules.")
+        st.button(
+            "Use those", key="use_linked_rules", on_click=set_rules, args=(question, outdated)
+        )
+
+
 def resume_question() -> PageQuestion:
     """Take up the question to open without a link: one about new uploads, or else the last."""
     session, given = current_session(), launched.preloaded()
     last = session.question or session.example_question(given.example if given else None)
-    are_new = session.seen_uploads != session.uploads.name
+    are_new = session.place.seen_uploads != session.uploads.name
     if session.uploads.loaded and (are_new or last.example == OWN):
         return resume_own_question()
-    return last
+    if last.example == OWN:
+        return last
+    # Another tab may have changed the rules.
+    return last.under(session.example_question(last.example).rules)
 
 
 def resume_own_question() -> PageQuestion:
     """Take up a link that was waiting for the visitor's files, or the last question about them."""
     session = current_session()
-    link = session.awaited_link
+    link = session.place.awaited_link
     if session.uploads.loaded is not None and link.get("model") == session.uploads.name:
-        session.awaited_link = {}
+        session.place.awaited_link = {}
         with suppress(RatherThanError):
             linked = settings_in(link, session.uploads.first_question())
-            return follow(link, linked, loading.prepare(linked).explainer)
+            return loading.prepare(linked).follow(link, linked)
     return session.last_own_question()
 
 
 def open_causal_work() -> CausalWork:
     """Make the URL's question about a causal model the session's, with the editor's changes."""
     session, link = current_session(), st.query_params.to_dict()
-    if session.causal is None:
-        session.causal = CausalWork.on_first_question()
-    work = session.causal
+    work = session.causal = session.work.causal = session.causal or _latest_causal_work()
     if "gallery" in link and link != work.link() and not work.is_newer_than_url:
         try:
             work.follow(link)
@@ -101,6 +130,13 @@ def open_causal_work() -> CausalWork:
         st.query_params.from_dict(work.link())
     work.is_newer_than_url = False
     return work
+
+
+def _latest_causal_work() -> CausalWork:
+    """Start from the latest tab's question, and share its own models."""
+    if (latest := current_session().work.causal) is None:
+        return CausalWork.on_first_question()
+    return replace(latest, view=CausalView(), pinned=[*latest.pinned], is_newer_than_url=False)
 
 
 def send_newcomer_to_data(data_page: str) -> None:
@@ -124,9 +160,11 @@ def ask(question: PageQuestion, changes: Mapping[str, str | None] | None = None)
     `changes` sets some of the page's own parameters, and None drops one.
     """
     session = current_session()
+    if question.rules != session.latest(question).rules:
+        _put_in_force(question)
     session.set_parameters(question.table_key, {**session.parameters(question), **(changes or {})})
     st.query_params.from_dict(question.link() | session.parameters(question))
-    session.question = question
+    session.place.question = question
 
 
 def search_longer(question: PageQuestion) -> None:
@@ -144,13 +182,19 @@ def set_rules(question: PageQuestion, rules: Rules | None) -> None:
         If they do not fit the table. Nothing changes then.
     """
     changed = question.under(rules)
-    loading.prepare(changed)
+    _put_in_force(changed)
     ask(changed)
+
+
+def _put_in_force(question: PageQuestion) -> None:
+    loading.prepare(question)
+    current_session().work.remember_rules(question)
 
 
 def undo_rules(question: PageQuestion) -> None:
     """Go back to the rules that were in force before the present ones."""
     session = current_session()
     if rules := session.earlier_rules(question):
+        history = session.work.rules_history[question.table_key]
         set_rules(question, rules)
-        session.rules_history[question.table_key].pop()
+        session.work.rules_history[question.table_key] = history[:-1]

@@ -17,10 +17,12 @@ from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
-NOT_HERE = (
-    "It is about uploaded files, which stay in the browser tab that uploaded them. Load the same "
-    "table and model on the Data and model page, with the same settings, to open it here."
-)
+
+class MissingFilesError(QuestionError):
+    """A question is about uploads that this browser does not hold."""
+
+    def __init__(self) -> None:
+        super().__init__("It is about uploaded files, which stay with the browser that gave them.")
 
 
 def prepare(question: PageQuestion, uploads: UploadState | None = None) -> TableAndModel:
@@ -32,12 +34,11 @@ def prepare(question: PageQuestion, uploads: UploadState | None = None) -> Table
         return prepare_example(question)
     session = current_session()
     uploads = uploads or session.uploads
-    session.remember_rules(uploads.first_question())  # the Data page may have changed them
+    session.work.remember_rules(uploads.first_question())  # the Data page may have changed them
     with st.spinner("Preparing the search"):
-        uploads.obey(question.rules)
-        loaded = uploads.at(question.threshold)
+        loaded = uploads.under(question.rules, question.threshold)
     if loaded is None:
-        raise QuestionError(NOT_HERE)
+        raise MissingFilesError
     return loaded
 
 
@@ -65,10 +66,10 @@ def shared_example(name: str, model: str, threshold: float | None = None) -> Tab
 
 def take_launch_files() -> None:
     """Start the visitor's uploads, once, from whatever the launch was given."""
-    session, given = current_session(), launched.preloaded()
-    if given and not given.example and not session.has_launch_files:
-        session.uploads = copy.copy(_launch_uploads(id(given), given))
-        session.has_launch_files = True
+    work, given = current_session().work, launched.preloaded()
+    if given and not given.example and work.launch is None:
+        launch = _launch_uploads(id(given), given)
+        work.uploads, work.launch = copy.copy(launch), launch
 
 
 @st.cache_resource(max_entries=8, show_spinner="Preparing the search")

@@ -1,4 +1,4 @@
-"""`Session`: everything that one visitor has given, asked and opened."""
+"""`Session`: what one tab has asked and opened, and its way to the browser's work."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,19 +16,18 @@ from ratherthan_dashboard.session.views import (
     QueryView,
     RulesView,
 )
-from ratherthan_dashboard.work.audits import Audit
+from ratherthan_dashboard.streamlit_internals import runtime
+from ratherthan_dashboard.work.browser_work import BrowserWork, Place
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import ComparedPair
-from ratherthan_dashboard.work.question import LONG_BUDGET, PageQuestion, opening
+from ratherthan_dashboard.work.question import LONG_BUDGET, OWN, PageQuestion, opening
 from ratherthan_dashboard.work.recent import Recent
-from ratherthan_dashboard.work.saved_file import SavedWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # Seconds that a search may take before the visitor asks for longer.
 BUDGET = 10.0
 
-KEPT_RULES = 50
 KEPT_MODELS = 4
 KEPT_QUERIES = 16
 
@@ -39,40 +38,25 @@ T = TypeVar("T")
 
 @dataclass(eq=False, repr=False)
 class Session:
-    """A visitor's work. No cache or link leads from one visitor's to another's.
+    """One tab. `work` outlives it; everything else here may be lost at a reload.
 
     It knows nothing of Streamlit. Its methods either read, and change nothing, or write, and
-    return nothing. What belongs to one table is held under `Question.table_key`.
+    return nothing. What belongs to one table is held under `PageQuestion.table_key`.
     """
 
-    # The visitor's own table and model, which start as the launch's.
-    uploads: UploadState = field(default_factory=UploadState)
-    has_launch_files: bool = False
+    work: BrowserWork = field(default_factory=BrowserWork)
 
-    # Where they are, and what they asked last.
+    # Where the tab is, and what it asked last.
+    place: Place = field(default_factory=Place)
     page: str = FIRST_PAGE
     has_arrived: bool = False
-    question: PageQuestion | None = None
-    seen_uploads: str | None = None  # the uploads' name when the question was last opened
     patient_question: PageQuestion | None = None  # the one that has the long budget
-    page_parameters: dict[tuple[str, str], dict[str, str]] = field(
-        default_factory=dict
-    )  # by page and table
-    awaited_link: dict[str, str] = field(
-        default_factory=dict
-    )  # about uploads that are not here yet
-
-    # Their choices and work.
-    rules_history: dict[str, list[Rules]] = field(default_factory=dict)
-    known_columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
     second_models: dict[str, str] = field(default_factory=dict)  # a model's key, by example
     scanned_models: list[object] | None = None  # the two that may be run over a large table
     advice_margin: float = 0.0
-    audit: Audit | None = None
     causal: CausalWork | None = None
 
-    # A file of saved work, by name: one that waits for its uploads, and one that was just opened.
-    awaited_work: tuple[str, SavedWork] | None = None
+    # The name of a file of saved work that was just opened.
     opened_work: str | None = None
     opening_cautions: list[str] = field(default_factory=list)
 
@@ -88,14 +72,27 @@ class Session:
     examples_under_rules: Recent[TableAndModel] = field(default_factory=lambda: Recent(KEPT_MODELS))
     query_results: Recent[QueryResult | str] = field(default_factory=lambda: Recent(KEPT_QUERIES))
 
-    # What the features keep, by its class and its table.
-    _kept: dict[tuple[type, str | None], Any] = field(default_factory=dict)
+    # What the features show, by its class and its table.
     _views: dict[tuple[type, str | None], Any] = field(default_factory=dict)
+
+    @property
+    def question(self) -> PageQuestion | None:
+        """The question that this tab asked last."""
+        return self.place.question
+
+    @property
+    def uploads(self) -> UploadState:
+        """The visitor's own table and model, which start as the launch's."""
+        return self.work.uploads
+
+    @property
+    def known_columns(self) -> dict[str, tuple[str, ...]]:
+        """The columns that are ticked as known, by table."""
+        return self.work.known_columns
 
     def kept(self, kind: type[T], table_key: str | None = None) -> T:
         """Return a feature's own work, for one table or for all. It starts as `kind()`."""
-        work: T = self._kept.setdefault((kind, table_key), kind())
-        return work
+        return self.work.kept(kind, table_key)
 
     def view(self, kind: type[T], table_key: str | None = None) -> T:
         """Return how this tab shows a feature, for one table or for all. It starts as `kind()`."""
@@ -120,13 +117,13 @@ class Session:
         question = question or self.question
         if question is None:
             return {}
-        return dict(self.page_parameters.get((self.page, question.table_key), {}))
+        return dict(self.place.parameters.get((self.page, question.table_key), {}))
 
     def parameters_by_page(self, question: PageQuestion) -> dict[str, dict[str, str]]:
         """Return every page's own parameters for the question's table."""
         return {
             page: dict(link)
-            for (page, table), link in self.page_parameters.items()
+            for (page, table), link in self.place.parameters.items()
             if link and table == question.table_key
         }
 
@@ -135,20 +132,22 @@ class Session:
     ) -> PageQuestion:
         """Return the question that an example opens on, under this visitor's rules for it."""
         first, given = opening(example, model), launched.preloaded()
-        if history := self.rules_history.get(first.table_key):
+        if history := self.work.rules_history.get(first.table_key):
             return first.under(history[-1])
         if given and given.example == first.example:
             return first.under(given.choices.rules)
         return first
 
     def last_own_question(self) -> PageQuestion:
-        """Return the last question if it was about the visitor's own table, or else the first."""
-        first = self.uploads.first_question()
-        return replace(self.latest(first), threshold=first.threshold).under(first.rules)
+        """Return the last question about the visitor's own table, or else the first."""
+        first, last = self.uploads.first_question(), self.place.own_question
+        if last is None or last.table_key != first.table_key:
+            return first
+        return replace(last, threshold=first.threshold).under(first.rules)
 
     def earlier_rules(self, question: PageQuestion) -> Rules | None:
         """Return the rules that were in force for this table before the present ones."""
-        history = self.rules_history.get(question.table_key, [])
+        history = self.work.rules_history.get(question.table_key, [])
         return history[-2] if len(history) > 1 else None
 
     def view_of(self, question: PageQuestion) -> AnswerView:
@@ -177,8 +176,11 @@ class Session:
 
     def open_question(self, question: PageQuestion) -> None:
         """Note the question that a page is about to answer."""
-        self.remember_rules(question)
-        self.question, self.seen_uploads = question, self.uploads.name
+        self.work.remember_rules(question)
+        self.place.question, self.place.seen_uploads = question, self.uploads.name
+        if question.example == OWN:
+            self.place.own_question = question
+        self.work.place = self.place
 
     def open_answer(self, question: PageQuestion) -> None:
         """Keep the view of this question's answer from now on, and drop any other's."""
@@ -194,44 +196,32 @@ class Session:
 
     def set_parameters(self, table_key: str, parameters: Mapping[str, str | None]) -> None:
         """Replace this page's own parameters for a table. One that is None is left out."""
-        self.page_parameters[self.page, table_key] = {
+        self.place.parameters[self.page, table_key] = {
             key: value for key, value in parameters.items() if value is not None
         }
 
     def restore(self, question: PageQuestion, by_page: Mapping[str, Mapping[str, str]]) -> None:
         """Make this the last question, and these its `parameters_by_page`."""
         for page in {*self.parameters_by_page(question), *by_page}:
-            self.page_parameters[page, question.table_key] = dict(by_page.get(page, {}))
+            self.place.parameters[page, question.table_key] = dict(by_page.get(page, {}))
         self.open_question(question)
-
-    def remember_rules(self, question: PageQuestion) -> None:
-        """Add the question's rules to its table's history, unless they are the latest there."""
-        history = self.rules_history.get(question.table_key, [])
-        if history[-1:] != [question.rules]:
-            self.rules_history[question.table_key] = [*history, question.rules][-KEPT_RULES:]
 
     def allow_long_search(self, question: PageQuestion) -> None:
         """Give a question the long budget. Its contrasts may be numbered anew."""
         self.patient_question, self.answer_view = question, AnswerView(question)
 
-    def start_over(self) -> None:
-        """Drop the visitor's files, questions, rules and audit."""
-        self.uploads, self.has_launch_files = UploadState(), False
-        self.question = self.seen_uploads = self.audit = None
-        self.page_parameters, self.rules_history, self.rules_views = {}, {}, {}
-        self.answer_view = self.comparison_view = None
-        self.audit_view = AuditView()
-        self.examples_under_rules = Recent(KEPT_MODELS)
 
-
-def begin_run(page: str) -> None:
-    """Give a new visitor a session, and note which page is about to be drawn."""
+def join(work: BrowserWork, page: str) -> None:
+    """Give the tab a session on this work, unless it has one, and note its page."""
+    if "session" in st.session_state and current_session().work is not work:
+        del st.session_state["session"]
+        runtime.forget_widgets()
     if "session" not in st.session_state:
-        st.session_state["session"] = Session()
+        st.session_state["session"] = Session(work, work.place.copy())
     current_session().page = page
 
 
 def current_session() -> Session:
-    """Return this visitor's session. Only this and `begin_run` know where it is stored."""
+    """Return this tab's session. Only this and `join` know where it is stored."""
     session: Session = st.session_state["session"]
     return session

@@ -2,8 +2,25 @@
 
 import json
 import sys
+import weakref
+from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
+
+# Streamlit adds an entry to the history for each change of path or query, so one click can make
+# three, and Back would land on half a view. With this, only the first after an action is added.
+ONE_HISTORY_ENTRY = """<script>
+if (!Object.hasOwn(history, "pushState")) {
+  let hasActed = false;
+  for (const action of ["pointerdown", "keydown", "click"]) {
+    addEventListener(action, () => { hasActed = true; }, true);
+  }
+  history.pushState = (...entry) => {
+    History.prototype[hasActed ? "pushState" : "replaceState"].apply(history, entry);
+    hasActed = false;
+  };
+}
+</script>"""
 
 
 def use_theme_beside(app: Path) -> None:
@@ -29,6 +46,44 @@ def allow_drawing(thread: Thread) -> Thread:
     from streamlit.runtime.scriptrunner import add_script_run_ctx
 
     return add_script_run_ctx(thread)
+
+
+def redrawer() -> Callable[[], None]:
+    """Return a function with which any thread can run this tab's page again.
+
+    Streamlit may keep a closed tab's state for as long as no other tab opens, so that is emptied.
+    """
+    from streamlit import runtime
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    server, context = runtime.get_instance(), get_script_run_ctx()
+    sessions = getattr(server, "_session_mgr", None)  # a simulated server has none
+    found = sessions.get_active_session_info(context.session_id) if sessions and context else None
+    if found is None:
+        return lambda: None
+    reference = weakref.ref(found.session)
+
+    def redraw() -> None:
+        if session := reference():
+            if not server.is_active_session(session.id):
+                session.session_state.clear()
+                session.session_state._new_widget_state.widget_metadata.clear()
+            session.request_rerun(session._client_state)
+
+    return redraw
+
+
+def forget_widgets() -> None:
+    """Drop the callbacks of every widget that this tab has drawn, and so all that they hold.
+
+    Streamlit keeps them for as long as the tab is open.
+    """
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    if context := get_script_run_ctx():
+        widgets = context.session_state._state._new_widget_state
+        widgets.states.clear()
+        widgets.widget_metadata.clear()
 
 
 def chart_library_script() -> str:

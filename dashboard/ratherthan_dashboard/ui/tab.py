@@ -1,5 +1,6 @@
 """What the widgets of one browser tab remember. None of it is a visitor's work."""
 
+import secrets
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 class TabState:
     """The widgets' bookkeeping, which may be lost at any reload."""
 
+    key: str = field(default_factory=secrets.token_hex)
     # Streamlit resets a widget only when its key changes, so some keys end in a count.
     renewals: Counter[str] = field(default_factory=Counter)
     shown_choices: dict[str, object] = field(default_factory=dict)  # by a select box's key

@@ -1,6 +1,7 @@
 """A visitor's audit, which runs in a thread of its own while they use the other pages."""
 
 import logging
+import secrets
 import threading
 import time
 import weakref
@@ -66,6 +67,28 @@ class AuditPlan:
         return (self.scope, self.keys) == (other.scope, other.keys)
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class AuditResults:
+    """Each model's rows at one moment. A page, its report and its CSV all tell of the same."""
+
+    plan: AuditPlan
+    summaries: Sequence[Summary]
+    planned: int
+
+    @property
+    def is_done(self) -> bool:
+        return all(len(summary.frame) == self.planned for summary in self.summaries)
+
+    def csv(self) -> bytes:
+        """Return the rows, after their ids, and beside any second model's."""
+        frame, *others = (summary.frame for summary in self.summaries)
+        lead: dict[str, Any] = {"row": frame.index}
+        if (ids := self.plan.loaded_models[0].ids) is not None:
+            lead["id"] = ids.loc[frame.index]
+        beside = [other.add_prefix(OTHER) for other in others]
+        return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))
+
+
 class Audit:
     """The runs of a plan, one a model. Dropping it stops them.
 
@@ -77,6 +100,7 @@ class Audit:
 
     def __init__(self, plan: AuditPlan, earlier: "Audit | None" = None) -> None:
         self.plan, scope = plan, plan.scope
+        self.name = secrets.token_hex(4)  # for a link to this very audit
         rows = choose_rows(
             plan.loaded_models[0].explainer,
             where=scope.where,
@@ -101,44 +125,39 @@ class Audit:
         )
 
     @property
-    def is_done(self) -> bool:
-        return all(run.progress.done == run.progress.total for run in self.runs)
-
-    @property
     def problem(self) -> str | None:
         """Why the work broke off, if it did."""
         return self._thread.problem if self._thread else None
 
-    def start(self, gone: threading.Event) -> None:
-        """Solve the rows that are left, until they are done, or cancelled, or `gone` is set."""
+    def start(self) -> None:
+        """Solve the rows that are left, until they are done or cancelled."""
         self.cancel()
-        self._thread = _AuditThread(self._summaries, gone, after=self._thread)
+        self._thread = _AuditThread(self._summaries, after=self._thread)
         weakref.finalize(self, self._thread.stop.set)
         self._thread.start()
 
     def cancel(self) -> None:
-        if self._thread:
+        """Stop the work. The rows that are under way are counted only once it is continued."""
+        if self._thread and self.is_running:
             self._thread.stop.set()
+            self._summaries.refresh()
 
     def wait(self, seconds: float) -> None:
         """Give the work this long to end."""
         if self._thread:
             self._thread.join(seconds)
 
-    def summaries(self) -> list[Summary]:
-        """Sum up each model's rows so far."""
-        if not self.is_running:
-            self._summaries.refresh()
-        return self._summaries.latest
+    def results(self) -> AuditResults:
+        """Return each model's rows so far."""
+        return AuditResults(self.plan, self._summaries.latest, self.runs[0].progress.total)
 
-    def csv(self) -> bytes:
-        """Return the rows so far, after their ids, and beside any second model's."""
-        frame, *others = (run.frame() for run in self.runs)
-        lead: dict[str, Any] = {"row": frame.index}
-        if (ids := self.plan.loaded_models[0].ids) is not None:
-            lead["id"] = ids.loc[frame.index]
-        beside = [other.add_prefix(OTHER) for other in others]
-        return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))
+    def sizes(self) -> dict[int, int]:
+        """Estimate the bytes of the results, and of an uploaded table, by their identity."""
+        frames = (summary.frame for summary in self._summaries.latest)
+        sizes = {id(frame): int(frame.memory_usage().sum()) for frame in frames}
+        for loaded in self.plan.loaded_models:
+            sizes |= loaded.sizes() if loaded.is_uploaded else {}
+        return sizes
 
 
 class _Summaries:
@@ -170,13 +189,11 @@ class _Summaries:
 class _AuditThread(threading.Thread):
     """Solves rows until stopped. It holds no `Audit`, so dropping that can stop it."""
 
-    def __init__(
-        self, sums: _Summaries, gone: threading.Event, after: "_AuditThread | None"
-    ) -> None:
+    def __init__(self, sums: _Summaries, after: "_AuditThread | None") -> None:
         super().__init__(name="audit", daemon=True)
         self.stop = threading.Event()
         self.problem: str | None = None
-        self._summaries, self._gone, self._after = sums, gone, after
+        self._summaries, self._after = sums, after
 
     def run(self) -> None:
         if self._after:
@@ -190,19 +207,20 @@ class _AuditThread(threading.Thread):
         except Exception as error:  # nobody else would see it
             logging.getLogger(__name__).exception("The audit failed")
             self.problem = f"This failed unexpectedly, with {type(error).__name__}: {error}"
+        if not self.stop.is_set():
+            self._summaries.refresh()
 
     def _work(self, run: AuditRun) -> None:
-        while run.progress.done < run.progress.total and self._is_wanted():
+        while run.progress.done < run.progress.total and not self.stop.is_set():
             has_cores = _cores.acquire(blocking=False)
             try:
                 with closing(run.steps(-1 if has_cores else 1)) as steps:
                     for _ in steps:
+                        if self.stop.is_set():
+                            break
                         self._summaries.refresh_if_due()
-                        if not self._is_wanted() or not (has_cores or _cores.locked()):
+                        if not (has_cores or _cores.locked()):
                             break
             finally:
                 if has_cores:
                     _cores.release()
-
-    def _is_wanted(self) -> bool:
-        return not (self.stop.is_set() or self._gone.is_set())

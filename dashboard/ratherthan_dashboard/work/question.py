@@ -97,6 +97,11 @@ def opening(example: str | None = None, model: str | None = None) -> PageQuestio
     return PageQuestion(name, key, EXAMPLES[name].first_row)
 
 
+def is_example(table_key: str) -> bool:
+    """Say whether a table is one of the examples, and not a visitor's."""
+    return table_key in EXAMPLES
+
+
 def models_of(example: str) -> Mapping[str, str]:
     """Return the title of each of an example's models, by its key."""
     return EXAMPLES[example].models
@@ -109,6 +114,12 @@ def page_part(link: Mapping[str, str]) -> dict[str, str]:
         for key, value in link.items()
         if key not in PARAMETERS and not key.startswith(EDIT_PREFIX)
     }
+
+
+def with_rules_of(question: PageQuestion, link: Mapping[str, str]) -> dict[str, str]:
+    """Return a link with a question's rules in place of its own."""
+    rules = {key: value for key, value in question.link().items() if key == "rules"}
+    return {key: value for key, value in link.items() if key != "rules"} | rules
 
 
 def settings_in(link: Mapping[str, str], start: PageQuestion) -> PageQuestion:

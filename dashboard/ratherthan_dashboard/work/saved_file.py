@@ -8,10 +8,11 @@ from typing import Any, Literal, Self, Union, get_args, get_origin
 
 from ratherthan import DataError, json_ready
 from ratherthan.causal import brief, read_json
-from ratherthan_dashboard.work.data.choices import ReadOptions
+from ratherthan_dashboard.work.data.choices import ReadOptions, Recipe
 
 FORMAT = "ratherthan saved work"
-VERSION = 1
+# Version 2 only added keys, all optional, so a file of version 1 is read in the same way.
+VERSION = 2
 
 Link = Mapping[str, str]
 _WORDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
@@ -29,7 +30,8 @@ class Named:
 class FileSettings:
     """The choices on the Data page. `roles` holds a `target` or `id_column` that was chosen.
 
-    `steps` names the files of the scalers and encoders before the model.
+    `steps` names the files of the scalers and encoders before the model. A model that was trained
+    on the page has its `training`, and is trained again. `content` is the table's file's digest.
     """
 
     reading: ReadOptions = field(default_factory=ReadOptions)
@@ -37,6 +39,9 @@ class FileSettings:
     features: list[str | int | float] | None = None
     one_hot: Mapping[str, list[str | int | float]] | None = None
     steps: list[str] = field(default_factory=list)
+    training: Recipe | None = None
+    other_training: Recipe | None = None
+    content: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,11 +80,17 @@ class SavedCausalWork:
 
 @dataclass(frozen=True, slots=True)
 class SavedWork:
-    """The whole file: the page to open, and the work on a table and on causal models."""
+    """The whole file: the page to open, and the work on its table, others, and causal models."""
 
     page: str
     table_work: SavedTableWork | None = None
     causal_work: SavedCausalWork | None = None
+    other_tables: list[SavedTableWork] = field(default_factory=list)
+
+    @property
+    def tables(self) -> list[SavedTableWork]:
+        """The work on every table. The one that was on show is last."""
+        return [*self.other_tables, *([self.table_work] if self.table_work else [])]
 
     def to_json(self) -> str:
         content = {"format": FORMAT, "version": VERSION, **json_ready(self)}
@@ -95,11 +106,10 @@ class SavedWork:
                 "Causal models page."
             )
         version = parts.pop("version", None)
-        if _read(int, version, "version") != VERSION:
+        if not 1 <= _read(int, version, "version") <= VERSION:
             advice = " Upgrade ratherthan to open it." if version > VERSION else ""
             raise DataError(
-                f"It has version {brief(version)}, and this release reads version {VERSION}."
-                f"{advice}"
+                f"It has version {brief(version)}, and this release reads 1 to {VERSION}.{advice}"
             )
         saved: Self = _read(cls, parts, "")
         return saved

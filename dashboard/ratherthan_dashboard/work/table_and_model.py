@@ -25,7 +25,7 @@ from ratherthan.files import fold
 from ratherthan.rules import Trial
 from ratherthan.tables import Column
 from ratherthan_dashboard.work.data.choices import model_title
-from ratherthan_dashboard.work.question import Edits
+from ratherthan_dashboard.work.question import Edits, PageQuestion, follow
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.row_finder import RowFinder
 
@@ -185,6 +185,15 @@ class TableAndModel(Basis):
     def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
         """Return the model's label for some of those rows, or all."""
         return self.explainer.predictions(rows)
+
+    def sizes(self) -> dict[int, int]:
+        """Estimate the bytes of the table, by its identity."""
+        data = self.explainer.arguments["data"]
+        return {id(data): int(data.memory_usage().sum())}
+
+    def follow(self, link: Mapping[str, str], start: PageQuestion) -> PageQuestion:
+        """Read the row, foil and edits of a link to this table and model, or refuse them."""
+        return follow(link, start, self.explainer)
 
     def values(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return the values that the model sees, by column name."""

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import ratherthan_dashboard
-from ratherthan import Rules
 from ratherthan_dashboard.session.state import Session
 from ratherthan_dashboard.streamlit_internals.styles import read_sheet
 from ratherthan_dashboard.work.question import opening
@@ -32,7 +31,8 @@ def test_reading_a_session_changes_nothing():
     session.open_answer(first)
 
     def contents():
-        held = {each.name: getattr(session, each.name) for each in fields(session)}
+        parts = session, session.work, session.place
+        held = {each.name: getattr(part, each.name) for part in parts for each in fields(part)}
         return {name: copy.copy(v) if isinstance(v, dict) else v for name, v in held.items()}
 
     before = contents()
@@ -59,15 +59,6 @@ def test_a_late_click_on_an_old_answer_leaves_the_new_one_alone():
     session.view_of(new).choice = 1
     session.view_of(old).choice = 2
     assert session.view_of(new).choice == 1
-
-
-def test_rules_stay_with_their_table_until_starting_over():
-    session, changed = Session(), opening("tennis").under(Rules(fixed=["Wind"]))
-    session.open_question(changed)
-    assert session.example_question("tennis") == changed
-    assert session.example_question("loan") == opening("loan")
-    session.start_over()
-    assert session.example_question("tennis") == opening("tennis")
 
 
 def test_the_result_that_was_used_longest_ago_is_dropped():

@@ -7,15 +7,16 @@ from typing import Any
 import streamlit as st
 
 from ratherthan import RatherThanError
+from ratherthan_dashboard import reports
 from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
-from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.audits import Audit
+from ratherthan_dashboard.work.audits import Audit, AuditResults
 
 REFRESH_SECONDS = 1.5
 FIRST_COLUMNS = 10
@@ -36,18 +37,20 @@ def show(audit: Audit) -> None:
 
 
 def _cards(audit: Audit) -> None:
+    # In this order, so that an audit that has just ended is not taken for one that was stopped.
+    is_running, results = audit.is_running, audit.results()
     loaded_models = audit.plan.loaded_models
     sides = [
         ModelResults(summary, loaded.model if len(loaded_models) > 1 else "", index)
         for index, (summary, loaded) in enumerate(
-            zip(audit.summaries(), loaded_models, strict=True)
+            zip(results.summaries, loaded_models, strict=True)
         )
     ]
     with st.container(key="card_audit_answer"):
         with st.container(key="audit_status"):
-            audit_setup.progress(audit)
+            audit_setup.progress(audit, results, is_running=is_running)
         if not sides[0].summary.frame.empty:
-            _answer(audit, sides)
+            _answer(audit, results, sides)
     if not any(side.summary.proved or side.summary.unproved for side in sides):
         return
     outcome = audit.plan.scope.outcome
@@ -73,24 +76,38 @@ def _outcome_in_view(audit: Audit) -> Any:
     return plan.scope.outcome
 
 
-def _answer(audit: Audit, sides: Sequence[ModelResults]) -> None:
+def _answer(audit: Audit, results: AuditResults, sides: Sequence[ModelResults]) -> None:
     for side in in_columns(sides):
         summary = side.summary
         if summary.frame.empty:
             controls.note("No row is done yet.")
             continue
-        st.html(sections.conclusion(summary).page_markup())
+        st.html(sections.conclusion(summary, results.planned).page_markup())
         if len(sides) > 1:
             with st.container(horizontal=True):
                 _standing(side)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        downloads.audit(audit)
-        name = "audit.csv" if audit.is_done else "audit-unfinished.csv"
-        controls.download("CSV", audit.csv, name, "text/csv")
+        _downloads(audit, results)
         if len(sides) > 1:
             _differing(*sides)
         else:
             _standing(sides[0])
+
+
+def _downloads(audit: Audit, results: AuditResults) -> None:
+    """Offer the CSV, and the report once every model has a row to show."""
+    plan, name = results.plan, "audit" if results.is_done else "audit-unfinished"
+    scope = scope_of(audit.runs[0], plan.scope.where, plan.scope.outcome, plan.scope.sample)
+
+    def report() -> bytes:
+        built = reports.audit_report(
+            *results.summaries, bases=plan.loaded_models, scope=scope, planned=results.planned
+        )
+        return built.html().encode()
+
+    if not any(summary.frame.empty for summary in results.summaries):
+        controls.download("Report", report, f"{name}.html", "text/html", key="download_report")
+    controls.download("CSV", results.csv, f"{name}.csv", "text/csv", key="download_audit")
 
 
 def _standing(side: ModelResults) -> None:

@@ -7,9 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan_dashboard import text
+from ratherthan_dashboard.features.audit import audit_setup
 from ratherthan_dashboard.features.shared import row_picker, top_bar
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import RowListing
+from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.pairing import MODE, MODEL, MODELS, THRESHOLD
 from ratherthan_dashboard.work.row_finder import ExtraColumns
@@ -48,6 +50,9 @@ def _rows(audit: Audit, listing: RowListing) -> None:
     plan = audit.plan
     loaded = plan.loaded_models[listing.of_second]
     row = row_picker.choose(loaded, listing.rows, "audit_rows", listing.columns)
+    if not audit_setup.has_model(audit):
+        controls.note("The model has been replaced since this audit, so its rows do not open.")
+        return
     if row is None:
         return
     close()

@@ -1,7 +1,7 @@
 """Choosing what to audit, and starting, watching and stopping it."""
 
-import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -10,16 +10,26 @@ from ratherthan import RatherThanError
 from ratherthan.language import quote_name
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.audits import ALL, SAMPLES, Audit, AuditPlan, AuditScope
-from ratherthan_dashboard.work.pairing import SecondModel
-from ratherthan_dashboard.work.question import PageQuestion
+from ratherthan_dashboard.work.audits import (
+    ALL,
+    SAMPLES,
+    Audit,
+    AuditPlan,
+    AuditResults,
+    AuditScope,
+)
+from ratherthan_dashboard.work.pairing import MODEL, SecondModel
+from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # A small audit is over by then, and shows no progress at all.
 FIRST_WAIT = 0.4
+# The page's parameter that names an audit to show although it is of other rules or another model.
+EARLIER = "earlier"
 
 
 def wants_second() -> bool:
@@ -29,7 +39,8 @@ def wants_second() -> bool:
 
 def plan(asked: PageQuestion, loaded: TableAndModel, second: SecondModel | None) -> AuditPlan:
     """Read what the page's link asks for."""
-    link = dict(current_session().parameters())
+    link = current_session().parameters()
+    link.pop(EARLIER, None)
     try:
         scope = AuditScope.linked(link, loaded.explainer.classes)
     except RatherThanError as error:
@@ -43,8 +54,38 @@ def plan(asked: PageQuestion, loaded: TableAndModel, second: SecondModel | None)
 
 def audit_of(wanted: AuditPlan) -> Audit | None:
     """Return the visitor's audit, if it is of this very plan. No cache ever holds one."""
-    audit = current_session().audit
+    audit = current_session().work.audit
     return audit if audit and audit.plan.is_like(wanted) else None
+
+
+def earlier(wanted: AuditPlan) -> Audit | None:
+    """Return the visitor's audit, if they asked to see it although it is not of this plan."""
+    session = current_session()
+    audit = session.work.audit
+    is_asked = audit is not None and session.parameters().get(EARLIER) == audit.name
+    return audit if is_asked and audit_of(wanted) is None else None
+
+
+def earlier_notice(audit: Audit, asked: PageQuestion) -> None:
+    """Say what an earlier audit is of, in place of the choices, which are not its own."""
+    with st.container(horizontal=True, vertical_alignment="center", key="way_back"):
+        scope = audit.plan.scope
+        rows = scope_of(audit.runs[0], scope.where, scope.outcome, scope.sample)["Rows"]
+        words = f"This is your earlier {_described(audit)}. {rows}."
+        st.html(markup.element("sentence", words))
+        back = asked, {EARLIER: None}
+        st.button("Set up a new audit", key="leave_earlier", on_click=address.ask, args=back)
+
+
+def has_model(audit: Audit) -> bool:
+    """Say whether the other pages can still open the models that were audited."""
+    question = audit.plan.question
+    if question.example != OWN:
+        return True
+    uploads = current_session().uploads
+    if question.model != uploads.name:
+        return False
+    return len(audit.runs) == 1 or audit.plan.link[MODEL] == uploads.second().name
 
 
 def choices(wanted: AuditPlan) -> None:
@@ -91,17 +132,18 @@ def choices(wanted: AuditPlan) -> None:
         _replace_audit(wanted)
 
 
-def progress(audit: Audit) -> None:
+def progress(audit: Audit, results: AuditResults, *, is_running: bool) -> None:
     """Draw how far each model is, and the way to stop or go on."""
-    if audit.is_done:
+    if results.is_done:
         return
+    sides = zip(audit.plan.loaded_models, audit.runs, results.summaries, strict=True)
     with st.container(horizontal=True, vertical_alignment="center", key="audit_progress"):
-        for loaded, run in zip(audit.plan.loaded_models, audit.runs, strict=True):
-            made = run.progress
-            words = str(made) if audit.is_running else f"Stopped at {made.done:,} of {made.total:,}"
+        for loaded, run, summary in sides:
+            made = replace(run.progress, done=len(summary.frame))
+            words = str(made) if is_running else f"Stopped at {made.done:,} of {made.total:,}"
             title = f"{text.shorten(loaded.model, 30)}: " if len(audit.runs) > 1 else ""
             st.progress(made.done / made.total, text.markdown(title + words))
-        if audit.is_running:
+        if is_running:
             st.button("Cancel", key="cancel_audit", icon=":material/stop:", on_click=audit.cancel)
         elif st.button("Continue", key="continue_audit", icon=":material/play_arrow:"):
             _start(audit)
@@ -111,7 +153,7 @@ def progress(audit: Audit) -> None:
 
 def waiting(asked: PageQuestion) -> None:
     """Say what an audit will show, and lead back to one that was begun with other choices."""
-    audit = current_session().audit
+    audit = current_session().work.audit
     with st.container(key="card_audit_waiting"):
         note = (
             "An audit asks why of every row that you choose. It shows which columns decide, how "
@@ -121,40 +163,56 @@ def waiting(asked: PageQuestion) -> None:
         st.html(markup.heading("Choose the rows, then run the audit", note))
         if audit is None:
             return
-        audited, question = audit.plan.loaded_models[0], audit.plan.question
         standing = "is still running" if audit.is_running else "is kept until you run another"
         with st.container(horizontal=True, vertical_alignment="center"):
-            under = " under other rules" if question.rules != asked.rules else ""
-            words = f"Your audit of {audited.table} with {audited.model}{under} {standing}."
+            words = f"Your {_described(audit)} {standing}."
             st.html(markup.element("sentence", words), width="content")
-            link = dict.fromkeys(current_session().parameters()) | dict(audit.plan.link)
-            st.button("Show it", key="show_audit", on_click=address.ask, args=(question, link))
+            st.button("Show it", key="show_audit", on_click=_show, args=(audit, asked))
             if audit.is_running:
                 st.button("Cancel", key="cancel_audit", on_click=audit.cancel)
 
 
+def _described(audit: Audit) -> str:
+    audited = audit.plan.loaded_models[0]
+    words = f"audit of {audited.table} with {audited.model}"
+    if not has_model(audit):
+        return f"{words} (since replaced)"
+    return words if _has_rules(audit) else f"{words} under other rules"
+
+
+def _has_rules(audit: Audit) -> bool:
+    """Say whether the rules that were audited are still in force."""
+    session, question = current_session(), audit.plan.question
+    if question.example == OWN:
+        return question.rules == session.uploads.first_question().rules
+    return question.rules == session.example_question(question.example).rules
+
+
+def _show(audit: Audit, asked: PageQuestion) -> None:
+    """Go back to the audit's choices, unless that would undo later work."""
+    if has_model(audit) and _has_rules(audit):
+        others = dict.fromkeys(current_session().parameters(audit.plan.question))
+        address.ask(audit.plan.question, others | dict(audit.plan.link))
+    else:
+        address.ask(asked, {EARLIER: audit.name})
+
+
 def _replace_audit(wanted: AuditPlan) -> None:
-    earlier = current_session().audit
+    last = current_session().work.audit
     try:
-        audit = audit_of(wanted) or Audit(wanted, earlier)
+        audit = audit_of(wanted) or Audit(wanted, last)
     except RatherThanError as error:
         controls.problem(str(error))
         return
-    if earlier:
-        earlier.cancel()
-    current_session().audit = audit
+    if last:
+        last.cancel()
+    current_session().work.audit = audit
     _start(audit)
 
 
 def _start(audit: Audit) -> None:
-    audit.start(_gone())
+    audit.start()
     audit.wait(FIRST_WAIT)
-
-
-@st.cache_resource(scope="session", on_release=threading.Event.set, show_spinner=False)
-def _gone() -> threading.Event:
-    """Return a flag that is raised when this visitor's tab closes or loses its connection."""
-    return threading.Event()
 
 
 def _sample_condition(loaded: TableAndModel) -> str:

@@ -6,10 +6,9 @@ import streamlit as st
 
 from ratherthan import Rules
 from ratherthan_dashboard.features.data import one_hot_groups
-from ratherthan_dashboard.features.shared import decision, top_bar
+from ratherthan_dashboard.features.shared import decision, kept_work, top_bar
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.session import address
-from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.session import address, visit
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -72,16 +71,26 @@ def title(uploads: UploadState) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(
             markup.element("question", "Explain your own model", "h1")
-            + markup.element("note", "Uploads stay in this tab's session. Reloading drops them.")
+            + markup.element("note", kept_work.KEPT)
         )
-        if uploads.setup.table or uploads.setup.model:
-            st.button(
-                "Start over",
-                key="forget",
-                type="tertiary",
-                icon=":material/delete:",
-                on_click=current_session().start_over,
-            )
+        if (uploads.setup.table or uploads.setup.model) and st.button(
+            "Start over", key="forget", type="tertiary", icon=":material/delete:"
+        ):
+            _confirm_start_over()
+
+
+@st.dialog("Start over?")
+def _confirm_start_over() -> None:
+    words = (
+        "This drops the files that you uploaded, any model trained on them, their rules, and every "
+        "result from them. Your rules for the examples and your causal models stay."
+    )
+    st.html(markup.element("sentence", words))
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        is_kept = st.button("Keep my work", key="keep")
+        is_dropped = st.button("Drop it", key="drop", type="primary", on_click=visit.start_over)
+    if is_kept or is_dropped:
+        st.rerun()
 
 
 def _ways_out(uploads: UploadState) -> None:

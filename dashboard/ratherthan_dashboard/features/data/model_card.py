@@ -38,7 +38,7 @@ def _current(uploads: UploadState, given: GivenModel) -> None:
         detail = type(steps[-1][1] if steps else given.model).__name__
     else:
         used = text.count(len(training.trained.features), "column")
-        detail = f"Trained here to predict {training.target} from {used}"
+        detail = f"Trained here to predict {training.recipe.target} from {used}"
     controls.file_label(given.name, detail)
     if misfit := uploads.problems.get("model"):
         controls.problem(f"This model does not fit the table. {misfit}")
@@ -104,10 +104,11 @@ def _trainer(uploads: UploadState) -> None:
                 "Or train one on the table",
                 list(KINDS),
                 format_func=KINDS.__getitem__,
-                key="model_kind",
                 disabled=table is None,
                 filter_mode=None,
-                persist_state="session",
+                **controls.bound(
+                    "model_kind", uploads.kind_to_train, partial(setattr, uploads, "kind_to_train")
+                ),
             )
             asked = st.button(
                 "Train",
@@ -117,12 +118,16 @@ def _trainer(uploads: UploadState) -> None:
             )
         if table is None:
             return
+        offered = reading.without_roles(uploads.setup, table)
         left_out = st.multiselect(
             "Columns to leave out of training",
-            reading.without_roles(uploads.setup, table),
-            key="left_out",
+            offered,
             placeholder="Only ids, dates and free text",
-            persist_state="session",
+            **controls.bound(
+                "left_out",
+                [name for name in uploads.left_out if name in offered],
+                partial(setattr, uploads, "left_out"),
+            ),
         )
         if asked:
             with st.spinner("Training"):

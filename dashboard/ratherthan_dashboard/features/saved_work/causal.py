@@ -19,7 +19,7 @@ from ratherthan_datasets.gallery import GALLERY
 
 def capture() -> SavedCausalWork | None:
     """Return the work on the Causal models page, if it was ever opened."""
-    work = current_session().causal
+    work = current_session().causal or current_session().work.causal
     if work is None:
         return None
 
@@ -35,6 +35,15 @@ def capture() -> SavedCausalWork | None:
     return SavedCausalWork(work.source, work.ready, stored(work.asked), own, gallery)
 
 
+def restore(fitted: CausalWork) -> None:
+    """Take up what `fit` gave. Its models join those that the browser's tabs share."""
+    session = current_session()
+    if shared := session.work.causal:
+        shared.own.update(fitted.own)
+        fitted.own = shared.own
+    session.causal = session.work.causal = fitted
+
+
 def fit(saved: SavedCausalWork) -> tuple[CausalWork, list[str]]:
     """Return a copy of the visitor's work with the saved models beside theirs, and any cautions.
 
@@ -43,7 +52,7 @@ def fit(saved: SavedCausalWork) -> tuple[CausalWork, list[str]]:
     RatherThanError
         If a model or a question cannot be read.
     """
-    before = current_session().causal or CausalWork()
+    before = current_session().work.causal or CausalWork()
     work, keys = replace(before, own=dict(before.own), view=CausalView()), {}
     for key, each in saved.own.items():
         model = CausalModel.from_dict(each.model)

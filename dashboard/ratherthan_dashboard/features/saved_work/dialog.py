@@ -1,12 +1,12 @@
 """Saving the visitor's work to a file, and opening one. A file that is refused changes nothing."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import streamlit as st
 
 from ratherthan import DataError, RatherThanError, Rules
 from ratherthan.causal import MAX_BYTES, brief
+from ratherthan.wording import listed
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.saved_work import causal, tables
 from ratherthan_dashboard.rendering import markup
@@ -15,10 +15,10 @@ from ratherthan_dashboard.ui import controls, tab
 from ratherthan_dashboard.work.saved_file import SavedWork
 
 SAVING = (
-    "One file keeps each page's question, the rules, the settings and your causal models. It names "
-    "the table and the classifier, and holds neither."
+    "One file keeps each page's question, the rules and settings of every table, and your causal "
+    "models. It holds no table and no classifier; one that was trained here is trained again."
 )
-OPENING = "Its question and rules replace yours. Undo, on the Rules page, brings your rules back."
+OPENING = "Its questions and rules replace yours. Undo, on the Rules page, brings your rules back."
 
 
 def button(pages: Collection[str]) -> None:
@@ -30,22 +30,21 @@ def button(pages: Collection[str]) -> None:
 
 def notice(pages: Collection[str]) -> None:
     """Open work whose files have now been loaded, and say once how the last opening went."""
-    session, container = current_session(), st.container(key="saved_notice")
-    if session.awaited_work:
-        name, saved = session.awaited_work
-        if saved.table_work and tables.awaits_files(saved.table_work):
-            files = f"{saved.table_work.table.title} and {saved.table_work.model.title}"
-            with container.container(horizontal=True, vertical_alignment="center"):
-                st.info(text.markdown(f"{name} opens once {files} are loaded on Data and model."))
-                st.button("Never mind", on_click=setattr, args=(session, "awaited_work", None))
+    session = current_session()
+    if session.work.awaited_file:
+        name, saved = session.work.awaited_file
+        if missing := [each for each in saved.tables if tables.awaits_files(each)]:
+            files = listed(tables.awaited_files(missing[0]))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.info(text.markdown(f"{name} opens once you load {files} on Data and model."))
+                st.button("Never mind", on_click=setattr, args=(session.work, "awaited_file", None))
         else:
-            session.awaited_work = None
-            with container:
-                _try(name, saved, pages)
+            _try(name, saved, pages)
+            session.work.awaited_file = None
     cautions, opened = session.opening_cautions, session.opened_work
     session.opening_cautions, session.opened_work = [], None
     for caution in cautions:
-        container.warning(text.markdown(caution))
+        st.warning(text.markdown(caution))
     if opened:
         st.toast(text.markdown(f"Opened {opened}."))
 
@@ -54,7 +53,9 @@ def notice(pages: Collection[str]) -> None:
 def _dialog(pages: Collection[str]) -> None:
     st.html(markup.heading("Save", SAVING))
     page = current_session().page
-    content = SavedWork(page, tables.capture(), causal.capture()).to_json().encode()
+    captured = tables.capture()
+    saved = SavedWork(page, next(iter(captured), None), causal.capture(), captured[1:])
+    content = saved.to_json().encode()
     if is_too_large := len(content) > MAX_BYTES:
         controls.problem("Your causal models are too large for one file. Save each on its page.")
     controls.download(
@@ -91,24 +92,22 @@ def _try(name: str, given: bytes | SavedWork, pages: Collection[str]) -> None:
 
 def _restore(name: str, saved: SavedWork) -> tuple[str, dict[str, str]]:
     """Check every part before any is restored. Return the page to show, and its link."""
-    of_table, page, link = saved.table_work, saved.page, {}
-    waits = of_table is not None and tables.awaits_files(of_table)
-    if of_table and waits:
-        Rules.from_toml(of_table.rules)
-    fitted = tables.fit(of_table) if of_table and not waits else None
+    waiting = [each for each in saved.tables if tables.awaits_files(each)]
+    for each in waiting:
+        Rules.from_toml(each.rules)
+    fitted = [tables.fit(each) for each in saved.tables if each not in waiting]
     work, cautions = causal.fit(saved.causal_work) if saved.causal_work else (None, [])
-    session = current_session()
+    session, page, link = current_session(), saved.page, {}
     if work:
-        session.causal = work
-    if fitted:
-        fitted.restore()
-        cautions += fitted.cautions
-        if page not in ("causal", "data"):
-            link = fitted.question.link() | dict(fitted.pages.get(page, {}))
+        causal.restore(work)
+    for checked in fitted:
+        checked.restore()
+        cautions += checked.cautions
+    if saved.table_work in waiting:
+        page = "causal" if page == "causal" else "data"
+    elif fitted and page not in ("causal", "data"):
+        link = fitted[-1].question.link() | dict(fitted[-1].pages.get(page, {}))
     session.opening_cautions = cautions
-    session.awaited_work = None
-    if waits:
-        session.awaited_work = name, replace(saved, causal_work=None)
-        return "causal" if page == "causal" else "data", link
-    session.opened_work = name
+    session.work.awaited_file = (name, SavedWork(saved.page, waiting[-1])) if waiting else None
+    session.opened_work = None if waiting else name
     return page, link

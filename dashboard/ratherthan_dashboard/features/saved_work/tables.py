@@ -2,18 +2,19 @@
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ratherthan import QuestionError, Rules
-from ratherthan.fingerprints import Fingerprints
+from ratherthan import QuestionError, RatherThanError, Rules
+from ratherthan.fingerprints import SHOWN_DIGITS, Fingerprints
 from ratherthan_dashboard.session import address, loading
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work import former_words
-from ratherthan_dashboard.work.data.choices import Auto
+from ratherthan_dashboard.work.data.choices import Auto, Recipe
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import MODEL
-from ratherthan_dashboard.work.question import OWN, PageQuestion, follow, opening, threshold_in
+from ratherthan_dashboard.work.question import OWN, PageQuestion, is_example, opening, threshold_in
 from ratherthan_dashboard.work.saved_file import FileSettings, Link, Named, SavedTableWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
@@ -25,24 +26,39 @@ class CheckedWork:
     """Saved work that was checked on a copy of the uploads, and has changed nothing yet."""
 
     question: PageQuestion
-    uploads: UploadState
+    uploads: UploadState | None  # None for an example
     pages: dict[str, Link]
     known: tuple[str, ...]
     cautions: list[str]
 
     def restore(self) -> None:
         session = current_session()
-        session.uploads = self.uploads
+        session.work.uploads = self.uploads or session.uploads
         session.restore(self.question, self.pages)
         session.known_columns[self.question.table_key] = self.known
 
 
-def capture() -> SavedTableWork | None:
-    """Return the last question about a table, if any was asked or is ready to be."""
+def capture() -> list[SavedTableWork]:
+    """Return the work on each table that has any. The last question's comes first."""
+    session = current_session()
+    questions = []
+    if session.question is not None or session.uploads.loaded is not None:
+        questions.append(address.resume_question())
+    if session.uploads.loaded is not None:
+        questions.append(session.last_own_question())
+    examples = map(session.example_question, filter(is_example, session.work.rules_history))
+    questions += [question for question in examples if question.changed_rules is not None]
+    firsts: dict[str, PageQuestion] = {}
+    for question in questions:
+        firsts.setdefault(question.table_key, question)
+    tables = [_captured(question) for question in firsts.values()]
+    if (awaited := session.work.awaited_file) and session.uploads.loaded is None:
+        tables += awaited[1].tables
+    return tables
+
+
+def _captured(question: PageQuestion) -> SavedTableWork:
     uploads = current_session().uploads
-    if current_session().question is None and uploads.loaded is None:
-        return None
-    question = address.resume_question()
     loaded = loading.prepare(question)
     pages = current_session().parameters_by_page(question)
     second = _second(question, uploads, pages)
@@ -65,8 +81,15 @@ def capture() -> SavedTableWork | None:
 def awaits_files(saved: SavedTableWork) -> bool:
     """Say whether the work is about the visitor's own files, and they are yet to be loaded."""
     setup = current_session().uploads.setup
-    has_steps = saved.files is None or len(setup.steps) >= len(saved.files.steps)
-    return saved.question.get("example") == OWN and not (setup.table and setup.model and has_steps)
+    files = saved.files or FileSettings()
+    has_model = files.training or (setup.model and len(setup.steps) >= len(files.steps))
+    return saved.question.get("example") == OWN and not (setup.table and has_model)
+
+
+def awaited_files(saved: SavedTableWork) -> list[str]:
+    """Name the files that the work needs."""
+    files = saved.files or FileSettings()
+    return [saved.table.title] if files.training else [saved.table.title, saved.model.title]
 
 
 def fit(saved: SavedTableWork) -> CheckedWork:
@@ -86,8 +109,13 @@ def fit(saved: SavedTableWork) -> CheckedWork:
         start = opening(link.get("example", ""), link.get("model"))
     start = replace(start, threshold=threshold_in(link)).under(rules)
     loaded = loading.prepare(start, uploads)
+    files = saved.files or FileSettings()
+    if files.other_training and start.example == OWN:
+        _train_second(uploads.second(), files.other_training, saved.other_model)
     pages, second = dict(saved.pages), _second(start, uploads, saved.pages)
     found = [*zip(("table", "model"), (saved.table, saved.model), _named(loaded), strict=True)]
+    if start.example == OWN and files.content and files.content == _content(uploads):
+        del found[0]  # a table's fingerprint would also tell that the model reads other columns
     if saved.other_model and second is not None:
         found.append(("second model", saved.other_model, _named(second)[1]))
         if start.example == OWN:
@@ -104,10 +132,12 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     if saved.other_model and second is None:
         cautions.append(f"Its second model, {saved.other_model.title}, is not loaded.")
     try:
-        question = follow(link, start, loaded.explainer)
+        question = loaded.follow(link, start)
     except QuestionError as error:
         raise QuestionError(" ".join([str(error), *cautions])) from None
-    return CheckedWork(question, uploads, pages, tuple(saved.known), cautions)
+    return CheckedWork(
+        question, uploads if start.example == OWN else None, pages, tuple(saved.known), cautions
+    )
 
 
 def _set_up(uploads: UploadState, saved: SavedTableWork, rules: Rules) -> UploadState:
@@ -121,15 +151,45 @@ def _set_up(uploads: UploadState, saved: SavedTableWork, rules: Rules) -> Upload
     settled.change(reading=files.reading, features=features, one_hot=files.one_hot, **roles)
     settled.change(rules=rules)
     settled.refresh()
+    if files.training and not _has_model(settled, saved.model):
+        with suppress(RatherThanError):
+            settled.train_as(files.training)
+            settled.change(one_hot=files.one_hot, **roles)
+            settled.refresh()
     loaded = settled.loaded if settled.is_ready else None
     if loaded is not None and _named(loaded)[0].fingerprint == saved.table.fingerprint:
         return settled
     kept = copy.copy(uploads)
+    if files.training and kept.setup.model is None:
+        kept.train_as(files.training)
     kept.refresh()
     if not kept.is_ready:
         problems = " ".join(map(str, kept.problems.values()))
         raise QuestionError(f"The table and model here are not ready for questions. {problems}")
     return kept
+
+
+def _train_second(second: UploadState, recipe: Recipe, saved: Named | None) -> None:
+    second.refresh()
+    if saved and not _has_model(second, saved):
+        with suppress(RatherThanError):  # a caution then says that it is not loaded
+            second.train_as(recipe)
+
+
+def _has_model(uploads: UploadState, saved: Named) -> bool:
+    loaded = uploads.loaded if uploads.is_ready else None
+    return loaded is not None and _named(loaded)[1].fingerprint == saved.fingerprint
+
+
+def _content(uploads: UploadState) -> str | None:
+    """Return the digest of an uploaded table's file. A launch's is known only by its name."""
+    table = (uploads.last_working or uploads.setup).table
+    return table.digest[:SHOWN_DIGITS] if table and isinstance(table.content, bytes) else None
+
+
+def _recipe(uploads: UploadState) -> Recipe | None:
+    training = (uploads.last_working or uploads.setup).training
+    return training.recipe if training else None
 
 
 def _settings(uploads: UploadState) -> FileSettings:
@@ -140,7 +200,14 @@ def _settings(uploads: UploadState) -> FileSettings:
     features: Any = None if setup.features is None else [*setup.features]
     roles = {role: column for role, column in chosen.items() if column is not Auto.AUTO}
     return FileSettings(
-        setup.reading, roles, features, one_hot, [step.name for step in setup.steps]
+        setup.reading,
+        roles,
+        features,
+        one_hot,
+        [step.name for step in setup.steps],
+        _recipe(uploads),
+        _recipe(uploads.second()),
+        _content(uploads),
     )
 
 
@@ -162,10 +229,10 @@ def _second_key(question: PageQuestion, pages: Mapping[str, Link]) -> str:
 def _second(
     question: PageQuestion, uploads: UploadState, pages: Mapping[str, Link]
 ) -> TableAndModel | None:
-    """Return the second model, if some page asks about two and it is here."""
-    if not any(map(_is_of_two, pages.values())):
-        return None
+    """Return the second model, if one was loaded or some page asks about an example's."""
     if question.example == OWN:
         uploads.second().refresh()
         return uploads.second().loaded
+    if not any(map(_is_of_two, pages.values())):
+        return None
     return loading.prepare_example(opening(question.example, _second_key(question, pages)))

@@ -15,11 +15,9 @@ from ratherthan.files import csv_bytes
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.reports import Report, tables
-from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.sections.section import TextTable
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.answers import AnsweredQuestion
-from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide
 from ratherthan_datasets.causal_models import MODELS
@@ -66,22 +64,6 @@ def causal(work: CausalWork, answer: CausalAnswer[Any]) -> None:
     )
     degrees = {"Responsibility": lambda: tables.of_findings(work.responsibility())}
     csv(titles[0], tables.of_causes(answer) | degrees)
-
-
-def audit(done: Audit) -> None:
-    """Offer the report once every model has a row to show."""
-    plan, run, summaries = done.plan, done.runs[0], done.summaries()
-
-    def build() -> Report:
-        return reports.audit_report(
-            *summaries,
-            bases=plan.loaded_models,
-            scope=scope_of(run, plan.scope.where, plan.scope.outcome, plan.scope.sample),
-            planned=run.progress.total,
-        )
-
-    if not any(summary.frame.empty for summary in summaries):
-        _report("audit" if done.is_done else "audit unfinished", build)
 
 
 def csv(about: str, offered: tables.Offered) -> None:

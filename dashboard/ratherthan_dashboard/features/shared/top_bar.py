@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ratherthan import Rules
 from ratherthan_dashboard.rendering import rule_words
 from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.streamlit_internals import runtime
 from ratherthan_dashboard.ui import tab
 
 WHY = "app_pages/why.py"
@@ -21,7 +22,8 @@ def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
     state = tab.current()
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
     with bar:
-        st.html('<div class="rt-brand"><i></i>ratherthan</div>', width="content")
+        brand = '<div class="rt-brand"><i></i>ratherthan</div>'
+        st.html(brand + runtime.ONE_HISTORY_ENTRY, width="content", unsafe_allow_javascript=True)
         for index, page in enumerate(pages):
             key = "page_here" if page is here else f"page_{index}"
             container = st.container(key=key, width="content").empty()

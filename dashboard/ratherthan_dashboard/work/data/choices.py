@@ -56,12 +56,21 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, slots=True)
+class Recipe:
+    """How to train a model. The same recipe on the same table gives the same model."""
+
+    kind: str
+    target: str
+    left_out: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class TrainingRecord:
     """What a model that was trained here learnt from."""
 
     table: str  # its digest
     reading: ReadOptions
-    target: str
+    recipe: Recipe
     trained: "Trained" = field(compare=False, repr=False)
 
 
@@ -73,6 +82,7 @@ class GivenModel:
     digest: str
     model: Any = field(compare=False, repr=False)
     training: TrainingRecord | None = None
+    size: int = 0  # an upload's, in bytes
 
     @classmethod
     def at_launch(cls, model: Any, name: str = "", *place: int) -> Self:

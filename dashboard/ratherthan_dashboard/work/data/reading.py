@@ -167,7 +167,9 @@ def prepare(
         notes,
         is_uploaded=isinstance(given.content, bytes),
         recorded=None if target is None else table.data[key[target]],
-        held_out=training.trained.held_out if training and training.target == target else None,
+        held_out=training.trained.held_out
+        if training and training.recipe.target == target
+        else None,
         ids=ids,
         row_noun=_row_noun(ids),
     )

@@ -1,10 +1,12 @@
 """A visitor's own table and model: the choices on the page, and the last ones that worked."""
 
+import copy
 import logging
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from ratherthan import DataError, ModelError, RatherThanError, Rules
 from ratherthan.files import PercentScaleError, TableFile, UnknownValuesError, ValueMap
@@ -17,6 +19,7 @@ from ratherthan_dashboard.work.data.choices import (
     GivenModel,
     GivenTable,
     ReadOptions,
+    Recipe,
     TrainingRecord,
     UploadChoices,
 )
@@ -37,6 +40,7 @@ class UploadState:
     """The files and choices of the Data page, and the `TableAndModel` that they give.
 
     Choices are only noted, and `refresh` acts on them. `loaded` is only replaced by a success.
+    A browser's tabs share it, so the slow steps take turns.
     """
 
     def __init__(self, setup: UploadChoices | None = None, threshold: float | None = None) -> None:
@@ -57,6 +61,17 @@ class UploadState:
             None  # with the table and settings it is for
         )
         self._first_classes: Sequence[Any] = ()  # only for a second model
+        # What the Train button is set to.
+        self.kind_to_train: str = next(iter(KINDS))
+        self.left_out: Sequence[str] = ()
+        self._turn = threading.RLock()
+
+    def __copy__(self) -> Self:
+        other = type(self)()
+        vars(other).update(vars(self), _turn=threading.RLock())
+        if self._second:
+            other._second = self._second[0], copy.copy(self._second[1])
+        return other
 
     @property
     def is_ready(self) -> bool:
@@ -67,6 +82,21 @@ class UploadState:
     def is_stale(self) -> bool:
         """Whether something was chosen since the last `refresh`."""
         return self._refreshed != (self.setup, self.threshold)
+
+    def is_like(self, start: "UploadState") -> bool:
+        """Say whether nothing was given or chosen since this was a copy of `start`."""
+        return self.setup == start.setup and not (self._second and self._second[1].setup.model)
+
+    def sizes(self) -> dict[int, int]:
+        """Estimate the bytes of each file and table that is held, by its identity."""
+        sizes = self._second[1].sizes() if self._second else {}
+        sizes |= self.loaded.sizes() if self.loaded else {}
+        sizes |= {id(each.data): int(each.data.memory_usage().sum()) for _, each in self._readings}
+        for setup in filter(None, (self.setup, self.last_working, self._loaded_setup)):
+            sizes |= {id(each): each.size for each in (setup.model, *setup.steps) if each}
+            if setup.table and isinstance(setup.table.content, bytes):
+                sizes[id(setup.table)] = len(setup.table.content)
+        return sizes
 
     def first_question(self) -> PageQuestion:
         """Return the question about the table's first row, at the cut-off and rules in use."""
@@ -94,12 +124,15 @@ class UploadState:
     def take_model(self, name: str, content: bytes) -> None:
         """Load an uploaded model, or note why it was refused."""
         with self._trying("load"):
-            self._use(GivenModel(name, digest(content), load_upload(content, name)))
+            model = load_upload(content, name)
+            self._use(GivenModel(name, digest(content), model, size=len(content)))
 
     def take_step(self, name: str, content: bytes) -> None:
         """Load an uploaded scaler or encoder, to follow the others, or note why it was refused."""
         with self._trying("load"):
-            step = GivenModel(name, digest(content), load_step_upload(content, name))
+            step = GivenModel(
+                name, digest(content), load_step_upload(content, name), size=len(content)
+            )
             self.use_steps((*self.setup.steps, step))
 
     def use_steps(self, steps: Sequence[GivenModel]) -> None:
@@ -124,17 +157,30 @@ class UploadState:
             target, id_column = reading.roles(setup, shown)
             if target is None:
                 raise DataError("Choose the target: the column that the model is to predict.")
+            # An uploaded model may have respelled the names that are shown.
+            own = {new: old for old, new in shown.renamed.items()}
+            dropped = [own.get(name, name) for name in (*left_out, id_column) if name is not None]
+            self.train_as(Recipe(kind, own.get(target, target), dropped))
+
+    def train_as(self, recipe: Recipe) -> None:
+        """Train by a recipe, or raise a `RatherThanError` and change nothing."""
+        with self._turn:
+            given, options = self.setup.table, self.setup.reading
+            if given is None:
+                raise DataError("Load a table first.")
             table = self._read(given, None)
-            key = reading.keys(table)
-            key |= {new: key[old] for old, new in shown.renamed.items()}
-            set_aside = [n for n, kind in setup.reading.kinds.items() if kind in ("id", "text")]
-            dropped = {key[n] for n in (*left_out, *set_aside, id_column) if n in key}
-            data = table.data.drop(columns=list(dropped - {key[target]}))
-            trained = train(data, key[target], kind)
-            training = TrainingRecord(given.digest, setup.reading, str(key[target]), trained)
-            name = digest(training, kind, trained.features)
-            self._use(GivenModel(KINDS[kind], name, trained.model, training))
-            self.change(target=training.target)
+            key, target = reading.keys(table), recipe.target
+            if target not in key:
+                raise DataError(f"The table has no column {target!r} to train on.")
+            set_aside = [name for name, kind in options.kinds.items() if kind in ("id", "text")]
+            dropped = ({*recipe.left_out, *set_aside} - {target}) & key.keys()
+            data = table.data.drop(columns=[key[name] for name in dropped])
+            trained = train(data, key[target], recipe.kind)
+            training = TrainingRecord(given.digest, options, recipe, trained)
+            name = digest(given.digest, options, target, recipe.kind, trained.features)
+            self._use(GivenModel(KINDS[recipe.kind], name, trained.model, training))
+            self.change(target=target)
+            self.kind_to_train, self.left_out = recipe.kind, recipe.left_out
 
     def go_back(self) -> None:
         """Drop the choices that were made since everything last worked."""
@@ -143,20 +189,23 @@ class UploadState:
 
     def at(self, threshold: float | None) -> TableAndModel | None:
         """Return the work that is in use, moved to this threshold."""
-        if self.loaded is not None and self.loaded.threshold != threshold:
-            self.loaded = self.loaded.at(threshold)
-            if self.is_ready:
-                self.threshold = threshold
-        return self.loaded
+        with self._turn:
+            if self.loaded is not None and self.loaded.threshold != threshold:
+                self.loaded = self.loaded.at(threshold)
+                if self.is_ready:
+                    self.threshold = threshold
+            return self.loaded
 
-    def obey(self, rules: Rules) -> None:
-        """Put the work that is in use under these rules, or refuse them and change nothing."""
-        if self.loaded is not None and self._loaded_setup and self._loaded_setup.rules != rules:
-            self.loaded = self.loaded.under(rules)
-            self._loaded_setup = replace(self._loaded_setup, rules=rules)
-            if self.last_working is not None:
-                self.last_working = replace(self.last_working, rules=rules)
-            self.change(rules=rules)
+    def under(self, rules: Rules, threshold: float | None) -> TableAndModel | None:
+        """Return the same under these rules, or refuse them and change nothing."""
+        with self._turn:
+            if self.loaded is not None and self._loaded_setup and self._loaded_setup.rules != rules:
+                self.loaded = self.loaded.under(rules)
+                self._loaded_setup = replace(self._loaded_setup, rules=rules)
+                if self.last_working is not None:
+                    self.last_working = replace(self.last_working, rules=rules)
+                self.change(rules=rules)
+            return self.at(threshold)
 
     def second(self) -> "UploadState":
         """Return the state of a second model, on the table and settings that `loaded` has."""
@@ -182,6 +231,7 @@ class UploadState:
             uploads = UploadState(replace(shared, model=old.model, features=old.features))
             uploads.change(one_hot=old.one_hot, steps=old.steps)
             uploads.read_with(mapping=old.reading.mapping)
+            uploads.kind_to_train, uploads.left_out = last.kind_to_train, last.left_out
             uploads._readings = self._readings
             self._second = shared, uploads
         self._second[1]._first_classes = self.loaded.explainer.classes
@@ -189,8 +239,11 @@ class UploadState:
 
     def refresh(self) -> None:
         """Read and build whatever the setup now needs, as far as it goes."""
-        if not self.is_stale:
-            return
+        with self._turn:
+            if self.is_stale:
+                self._refresh()
+
+    def _refresh(self) -> None:
         setup = self.setup
         self._refreshed = setup, self.threshold
         self.problems, self.table, self.outline = {}, None, None

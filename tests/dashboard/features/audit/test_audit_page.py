@@ -9,10 +9,11 @@ import pytest
 
 from dashboard.pages import open_page, run, session_of, texts, traces
 from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
-from ratherthan import Explainer
+from ratherthan import Explainer, Rules
 from ratherthan.audit import Summary, dispatch
 from ratherthan.audit.tallies import TIERS
 from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.sections.audit import conclusion
 from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.audits import Audit, AuditPlan, AuditScope
 from ratherthan_dashboard.work.question import opening
@@ -30,20 +31,20 @@ def audit_page(**link):
 
 
 def finish(page):
-    session_of(run(page.button(key="run_audit").click())).audit.wait(60)
+    session_of(run(page.button(key="run_audit").click())).work.audit.wait(60)
     return run(page)
 
 
 def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
     page = audit_page(example="tennis", model="tree", outcome="No")
-    assert session_of(page).audit is None
+    assert session_of(page).work.audit is None
     tennis = loading.shared_example("tennis", "tree").explainer
     frame = tennis.audit(tennis.predictions() == "No")
     headline = Summary(tennis, frame).headline()
     assert texts(finish(page), "headline") == [headline]
     assert traces(page, 0)["labels"]["text"][0] == "Outlook"
     assert "The rules mark no column as protected." in texts(page, "note")
-    saved = pd.read_csv(io.BytesIO(session_of(page).audit.csv()))
+    saved = pd.read_csv(io.BytesIO(session_of(page).work.audit.results().csv()))
     assert saved["row"].tolist() == frame.index.tolist()
     assert saved["x_resp:Wind"].tolist() == frame["x_resp:Wind"].tolist()
 
@@ -54,22 +55,22 @@ def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
 
 def test_a_bad_condition_is_explained_and_loses_nothing():
     page = finish(audit_page())
-    kept = session_of(page).audit
+    kept = session_of(page).work.audit
     page.text_input(key="where").input("Wnd == 'weak'")
     assert "did you mean Wind?" in texts(run(page.button(key="run_audit").click()), "problem")[0]
-    assert session_of(page).audit is kept
+    assert session_of(page).work.audit is kept
     page.text_input(key="where").input("Wind == 'weak'")
     assert " of 6 decisions" in texts(finish(page), "headline")[0]
 
 
 def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
     page = finish(audit_page(example="loan"))
-    first = session_of(page).audit.runs[0]
+    first = session_of(page).work.audit.runs[0]
     finish(run(page.toggle(key="two").set_value(True)))
-    assert session_of(page).audit.runs[0] is first
+    assert session_of(page).work.audit.runs[0] is first
     assert len(texts(page, "headline")) == 2
     assert traces(page, 0)[TIERS[0]]["x"] == traces(page, 1)[TIERS[0]]["x"]
-    saved = pd.read_csv(io.BytesIO(session_of(page).audit.csv()))
+    saved = pd.read_csv(io.BytesIO(session_of(page).work.audit.results().csv()))
     assert saved["other:fact"].tolist() == saved["fact"].tolist()
 
 
@@ -105,11 +106,11 @@ def test_every_bar_leads_to_the_rows_that_it_counts_and_names_stay_text():
         assert sorted(charts.picked(tally, key)[1]) == list(needed)
 
 
-@pytest.mark.parametrize("ending", ["cancelled", "disconnected", "forgotten"])
+@pytest.mark.parametrize("ending", ["cancelled", "forgotten"])
 def test_work_stops_when_it_is_no_longer_wanted(ending, monkeypatch):
     monkeypatch.setattr(dispatch, "BATCH_ROWS", 1)
     monkeypatch.setattr(dispatch, "START_SECONDS", 1e9)
-    go, entered, gone = threading.Event(), threading.Event(), threading.Event()
+    go, entered = threading.Event(), threading.Event()
 
     def waiting(rows):
         if threading.current_thread().name == "audit":
@@ -120,19 +121,44 @@ def test_work_stops_when_it_is_no_longer_wanted(ending, monkeypatch):
     audit = Audit(
         AuditPlan(opening(), {}, AuditScope(), (loaded_of(waiting, grid().head(10)),), ("key",))
     )
-    audit.start(gone)
+    audit.start()
     (started,), thread = audit.runs, audit._thread
     assert entered.wait(60)
     if ending == "forgotten":
         del audit
         gc.collect()
     else:
-        (audit.cancel if ending == "cancelled" else gone.set)()
+        audit.cancel()
     go.set()
     thread.join(60)
     assert started.progress.done == 1
     if ending != "forgotten":
-        assert len(audit.summaries()[0].frame) == 1
-        audit.start(threading.Event())
+        # The row that was under way is in neither what is shown nor what is downloaded.
+        assert audit.results().summaries[0].frame.empty
+        assert pd.read_csv(io.BytesIO(audit.results().csv())).empty
+        audit.start()
         audit.wait(60)
-        assert audit.is_done
+        assert audit.results().is_done
+
+
+def test_an_audit_under_earlier_rules_is_shown_and_the_rules_stay():
+    page = finish(audit_page(**opening("tennis").under(Rules(fixed=["Outlook"])).link()))
+    headline = texts(page, "headline")
+    later = opening("tennis").under(Rules(fixed=["Wind"]))
+    page.query_params.update(later.link())
+    assert not texts(run(page), "headline")
+    assert texts(run(page.button(key="show_audit").click()), "headline") == headline
+    assert "earlier audit of Play tennis with Decision tree under other rules" in str(
+        texts(page, "sentence")
+    )
+    assert not texts(run(page.button(key="leave_earlier").click()), "headline")
+    assert session_of(page).question == later
+
+
+def test_only_a_whole_audit_that_proved_something_gets_a_tick():
+    loaded = loading.shared_example("tennis", "tree").explainer
+    proved = Summary(loaded, loaded.audit(range(3), n_jobs=1))
+    moot = Summary(loaded, loaded.audit(loaded.predictions() == "No", "No", n_jobs=1))
+    assert moot.proved == 0
+    ticks = [conclusion(*given).proved for given in [(proved, 3), (proved, 4), (moot, 0)]]
+    assert ticks == [True, False, False]

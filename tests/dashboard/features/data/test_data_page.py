@@ -91,8 +91,7 @@ def test_uploads_stay_in_their_session_and_a_link_waits_for_the_same_files():
     link = {key: "".join(value) for key, value in first.query_params.items()}
 
     second = open_page(**link)
-    assert "stay in the browser tab" in second.warning[0].value
-    assert "people.csv" not in second.selectbox(key="example").options
+    assert texts(second, "title") == ["This link is about files that are not loaded here"]
     second = visit(second, DATA)
     assert not texts(second, "loaded")
 

@@ -12,8 +12,10 @@ from streamlit.testing.v1 import AppTest
 from dashboard.own_files import AGE, JOB, csv, model, people
 from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
 from ratherthan import DataError, Explainer, Rules
+from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard.server.launch import APP
 from ratherthan_dashboard.work.data import upload_state
+from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.saved_file import SavedWork
 
@@ -89,7 +91,9 @@ def test_the_version_1_sample_opens_whole_and_saves_the_same(save):
 
     page.switch_page("app_pages/compare.py")
     again = json.loads(save(page))
-    assert again == json.loads(changed(table_work__model=again["table_work"]["model"]))
+    assert again == json.loads(
+        changed(table_work__model=again["table_work"]["model"], version=2, other_tables=[])
+    )
     assert len(session_of(open_work(page, SAMPLE)).causal.own) == 1
 
 
@@ -108,7 +112,7 @@ def test_a_cut_off_and_a_second_model_come_back(save):
     [
         (b"{", "not JSON"),
         (b"[]", "not saved work"),
-        (changed(version=2, new_key=1), "version 2.*Upgrade"),
+        (changed(version=3, new_key=1), "version 3.*Upgrade"),
         (changed(colour=1), "unknown key, 'colour'"),
         (changed(table_work__question__row=3), "'table_work.question.row' must be text"),
         (changed(table_work__model={"title": ""}), "lacks 'table_work.model.fingerprint'"),
@@ -123,7 +127,9 @@ def test_a_bad_file_is_refused_with_its_cause(content, cause):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_that_an_editor_saved_again_reads_the_same(encoding):
     text = SAMPLE.decode().replace("Lamp", "Lampe à Zürich")
-    assert SavedWork.from_json(text.replace("\n", "\r\n").encode(encoding)).to_json() == text
+    saved = SavedWork.from_json(text.replace("\n", "\r\n").encode(encoding))
+    assert saved == SavedWork.from_json(text)
+    assert "Lampe à Zürich" in saved.to_json()
 
 
 def test_a_refused_file_changes_nothing():
@@ -164,6 +170,35 @@ def test_own_work_waits_for_its_files_and_says_if_they_differ(save, load):
         "This is a different model",
     ]
     assert session_of(other).question.row == 7
+
+
+def test_a_trained_model_and_an_example_come_back_from_one_file(save):
+    def with_table(page):
+        page.switch_page("app_pages/data.py").query_params.clear()
+        return run(upload(run(page), "Table file", "people.csv", csv(people())))
+
+    first = with_table(blank())
+    session_of(first).uploads.change(target=JOB)
+    run(first).selectbox(key="model_kind").select("tree")
+    first.multiselect(key="left_out").select(AGE)
+    run(first.button(key="train").click())
+    session_of(first).uploads.second().refresh()
+    session_of(first).uploads.second().train("logistic", [])
+    own = PageQuestion(OWN, session_of(first).uploads.name, 7)
+    example = PageQuestion("tennis", "tree", 2).under(Rules(fixed=["Wind"]))
+    for question in (own, example):
+        first.switch_page("app_pages/rules.py").query_params.update(question.link())
+        run(first)
+
+    again = open_work(run(blank().switch_page("app_pages/data.py")), save(first))
+    assert session_of(again).question == example
+    assert "once you load people.csv on" in again.info[0].value.replace("\\", "")
+    assert warnings(with_table(again)) == []
+    assert session_of(again).question == own
+    for of in (lambda uploads: uploads, UploadState.second):
+        then, now = (of(session_of(page).uploads).loaded for page in (first, again))
+        assert Fingerprints.of(now.explainer) == Fingerprints.of(then.explainer)
+    assert AGE not in session_of(again).uploads.loaded.explainer.labels
 
 
 def test_a_mapping_and_a_step_are_kept(save, monkeypatch):

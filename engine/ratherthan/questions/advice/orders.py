@@ -12,7 +12,7 @@ from ratherthan.tables.table import Table
 # At most this share of the rows break an order.
 EXCEPTIONS = 0.02
 # Unrelated columns of the same values would break it in so many rows, and so many times as often.
-FEWEST_BY_CHANCE, TIMES_AS_OFTEN = 12, 8
+FEWEST_BY_CHANCE, TIMES_AS_OFTEN = 12, 15
 
 
 def orders_with(table: Table, index: int) -> Iterator[tuple[int, int]]:

@@ -29,6 +29,7 @@ SHORT_END = 0.25
 MOST_CHOICES = 8
 # Under safeguards, a plan takes a further step only to save this much effort, at a usual cost.
 STEP_EFFORT = 0.3
+LONG_PLAN_STEP_EFFORT = 2.0
 
 
 class Planner:
@@ -47,7 +48,10 @@ class Planner:
         self.at_least, self.is_proved, self.out_of_time = 0.0, False, False
         costs = question.model.rulebook.costs
         usual_cost = float(np.median(costs[costs > 0])) if costs.any() else 1.0
-        self._set_price(STEP_EFFORT * usual_cost if safeguards else 0.0)
+        per_step = 0.0
+        if safeguards:
+            per_step = STEP_EFFORT if safeguards.wants_few_steps else LONG_PLAN_STEP_EFFORT
+        self._set_price(per_step * usual_cost)
 
     def close(self) -> None:
         self._deadline.close()
@@ -94,6 +98,9 @@ class Planner:
             known = self._short_plan()
             if known is None:
                 return None
+        elif self._safeguards:
+            self._deadline.postpone(share_until(ends_at, SHORT_END))
+            known = self._shortest_guess()
         self._deadline.postpone(share_until(ends_at, share))
         while True:
             incumbent = Incumbent(self._efforts, self._deadline)
@@ -122,6 +129,13 @@ class Planner:
                     return change
             self.is_proved = search.proves(largest)
         return None
+
+    def _shortest_guess(self) -> Change | None:
+        """Return a plan to fall back on, as the search by effort finds long ones first."""
+        found: list[Change] = []
+        with suppress(OutOfTimeError):
+            found = self._search.local_search(self._model.searched_columns, MOST_STEPS + 1)
+        return min(found, key=lambda change: len(change.columns), default=None)
 
     def _is_short(self, point: Ints | None) -> bool:
         return point is None or int(np.count_nonzero(point != KEEP)) <= self._most_steps

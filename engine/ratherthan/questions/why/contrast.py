@@ -72,6 +72,7 @@ class Pair(ChangedValue):
     protected: bool = False
     shown: Interval | None = None
     is_from_code: bool = False
+    is_narrow: bool = False  # a range between two values that miss, in which hardly any row lies
 
     @property
     def actual_text(self) -> str:

@@ -20,6 +20,7 @@ from ratherthan.tables.columns import KEEP, expand
 from ratherthan.tables.table import Row
 
 HARM_DIGITS = 6
+NARROW = 0.05
 
 
 class Describer:
@@ -130,10 +131,11 @@ class Describer:
     def _pair(self, index: int, position: int, ends: tuple[int, ...]) -> Pair:
         column = self._columns[index]
         also: Interval | tuple[Any, ...]
-        shown = None
+        shown, is_narrow = None, False
         if column.is_numeric:
             low, high = ends[:2]
             limits = column.open_ends(low, high)
+            is_narrow = low > 0 and high < column.size - 1 and self._weigh(index, ends) < NARROW
             also = Interval(column.value(low), column.value(high), *limits)
             first, last = column.short_ends(low, high)
             if (first, last) != (low, high) and first <= position <= last:
@@ -143,7 +145,8 @@ class Describer:
         label = self._book.labels[column.name]
         protected = column.name in self._book.rules.protected
         values = self._row.values[index], column.value(position)
-        return Pair(column.name, label, *values, also, protected, shown, column.is_code(values[0]))
+        is_from_code = column.is_code(values[0])
+        return Pair(column.name, label, *values, also, protected, shown, is_from_code, is_narrow)
 
     def _witness(self, index: int, point: TippingPoint | None) -> Witness | None:
         if point is None:

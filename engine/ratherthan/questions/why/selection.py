@@ -24,7 +24,7 @@ def leading_ways(
 ) -> tuple[int, ...]:
     """Return the places of the first few sturdy contrasts; if none is, of the next best.
 
-    A sturdy one does more than barely tip, and moves numbers only the way that undoes their harm.
+    A sturdy one does more than barely tip, needs no narrow range, and only undoes numbers' harm.
     Those that change only harmful values come first; then the short, those with most main reasons,
     the broad, and those of least effort.
     """
@@ -48,7 +48,9 @@ def leading_ways(
 
 
 def _is_quirk(pair: Pair, score: Score | None) -> bool:
-    """Say whether a number moves although it does no harm, or moves the way that does more."""
+    """Say whether a number needs a narrow range, does no harm, or moves the way that does more."""
+    if pair.is_narrow:
+        return True
     if score is None or score.direction not in ("too high", "too low"):
         return False
     return score.harm <= 0 or bool(pair.instead > pair.actual) != (score.direction == "too low")

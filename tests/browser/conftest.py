@@ -30,12 +30,17 @@ HERE = Path(__file__).parent
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="session")
-def chromium():
-    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+def find_browser(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"Browser tests need one of {', '.join(CHROMIUM_NAMES)} on PATH.")
+        stop(f"This test needs one of {', '.join(names)} on PATH.")
+    return path
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = find_browser(*CHROMIUM_NAMES)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=[OFFLINE, *THRIFTY])
         yield browser.new_context(has_touch=True, permissions=["clipboard-read", "clipboard-write"])
@@ -51,7 +56,7 @@ def tab(chromium):
 
 
 @pytest.fixture(scope="session")
-def address(chromium):
+def address():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     path = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))

@@ -32,6 +32,7 @@ KINDS = {
     "few": QueryKind("Is there a way with few changes?"),
     "values": QueryKind("Is there a way with these values?"),
     "changes": QueryKind("Does some way change this?", "minimal"),
+    "always": QueryKind("Does every way change this?"),
     "never": QueryKind("Does this never change?", "minimum"),
     "fixed": QueryKind("What if these stay fixed?"),
     "twins": QueryKind("Do two ways differ only in this?"),
@@ -80,13 +81,14 @@ class Query:
         conditions: dict[str, Expression] = {
             "few": Apply("<", (Name("n_changes"), Literal(self.below))),
             "changes": changed,
+            "always": changed,
             "never": Apply("not", (changed,)),
         }
         if tests:
             conditions["values"] = Apply("and", tests) if len(tests) > 1 else tests[0]
         if self.kind == "free":
             return self.condition, self.mode
-        mode: Mode = "every" if self.kind == "never" else "some"
+        mode: Mode = "every" if self.kind in ("always", "never") else "some"
         return to_text(conditions.get(self.kind, Literal(True))), mode
 
     def answer(self, explainer: Explainer, row: Mapping[str, Any], **options: Any) -> QueryResult:
@@ -106,7 +108,7 @@ class Query:
         values = [(column, sign, str(value)) for column, sign, value in self.values]
         blanks = {
             "among": (self.among, self.kind != "first"),
-            "column": (self.column, self.kind in ("changes", "never", "twins", "first")),
+            "column": (self.column, self.kind in ("changes", "always", "never", "twins", "first")),
             "below": (str(self.below), self.kind == "few"),
             "values": (json.dumps(values), self.kind == "values"),
             "fixed": (json.dumps(self.fixed), self.kind == "fixed"),

@@ -215,3 +215,43 @@ def test_a_witness_has_the_models_own_one_hot_columns():
     model = LogisticRegression().fit(flags, tennis["Wind"] == "strong")
     found = Explainer(model, flags).query(3, "Wind == 'strong'")
     assert model.predict(found.to_frame()).tolist() == [True]
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    data = pd.DataFrame(
+        {
+            "m": [1, 5, 9, 12],
+            "x": [0.5, 2.0, 1.25, 3.0],
+            "kind": ["Time in job", "b"] * 2,
+            "flag": [0, 1] * 2,
+        }
+    )
+    labels = {"m": "Time in job (months)", "x": "Max", "kind": "X"}
+    rules = Rules(labels=labels, outcomes={"1": "paid late"})
+    return Explainer(lambda rows: (rows["m"] > 6).astype(int), data, rules=rules)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("time in job >= 9", "m >= 9"),
+        ("`Time in job (months)` < 7 or changed(Time in job (months))", "m < 7 or changed(m)"),
+        ("max(Max, x) > 2 and X == 'Time in job'", "max(x, x) > 2 and kind == 'Time in job'"),
+    ],
+)
+def test_a_label_stands_for_its_column(labelled, written, meant):
+    assert labelled.query(0, written).headline() == labelled.query(0, meant).headline()
+
+
+def test_a_column_is_fixed_by_its_label_and_an_outcome_has_its_name(labelled):
+    found = labelled.query(0, "True", rather_than=1, fixed=["time in job"])
+    assert found.headline().endswith("fixed, there is no way to get “paid late”.")
+    assert (found.to_dict()["fixed"], found.to_dict()["foil"]) == (["m"], 1)
+
+
+@pytest.mark.parametrize("condition", ["3", "n_changes", "m - 2", "changed(m) and not x", "Max"])
+def test_a_number_is_no_condition(labelled, condition):
+    with pytest.raises(RatherThanError, match="is a number, not a condition"):
+        labelled.query(0, condition)
+    assert labelled.query(0, "flag").holds

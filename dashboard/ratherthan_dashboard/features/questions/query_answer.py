@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ratherthan import Contingencies, Finding, Linked, Pair, QueryResult, Twins, Version, Versions
-from ratherthan.wording import column_name, value_text
+from ratherthan.wording import actual_value_text, column_name
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.questions.query_state import AnsweredQuery
 from ratherthan_dashboard.features.shared import downloads, header, top_bar
@@ -74,7 +74,7 @@ def _witness(asked: AnsweredQuery, finding: Finding) -> None:
     title = f"With {text.count(len(version.changes), 'change')}, the model says"
     verdict.html(markup.gauge(asked.verdict_after(applied), asked, title))
     if kept := [
-        f"{column_name(labels[name], value)}: {value_text(value, labels[name])}"
+        f"{column_name(labels[name], value)}: {actual_value_text(value, labels[name])}"
         for name, value in own.items()
         if name not in applied
     ]:
@@ -149,9 +149,12 @@ def _changes(version: Version) -> str:
 
 
 def _pairs(pairs: Iterable[Pair | Linked]) -> str:
-    return "".join(
-        markup.change(
-            each.name, each.actual_text, each.instead_text, follows=isinstance(each, Linked)
-        )
-        for each in pairs
-    )
+    return "".join(map(_pair, pairs))
+
+
+def _pair(pair: Pair | Linked) -> str:
+    """Show a change with long decimals cut short. Opening the way gives them whole."""
+    if isinstance(pair, Linked):
+        return markup.change(pair.name, pair.actual_text, pair.instead_text, follows=True)
+    instead = actual_value_text(pair.instead, pair.label, beside=pair.actual)
+    return markup.change(pair.name, pair.actual_text, instead)

@@ -24,7 +24,7 @@ AMONG_HELP = (
     "values. Those with the fewest changes are the *minimum* ones."
 )
 LANGUAGE = (
-    "A column's name means its new value. You can also use n_changes, changed(column), "
+    "A column's name or label means its new value. You can also use n_changes, changed(column), "
     "actual(column), and, or, not, in, comparisons and arithmetic. Text goes in quotes."
 )
 
@@ -141,7 +141,11 @@ def _condition(asked: AnsweredQuery) -> None:
     )
     controls.problem(asked.result if isinstance(asked.result, str) else None)
     controls.note(LANGUAGE)
-    st.html(markup.settings(map(quote_name, asked.loaded.explainer.labels)))
+    labels = asked.loaded.explainer.labels
+    names = (
+        quote_name(n) if label == n else f"{label}: {quote_name(n)}" for n, label in labels.items()
+    )
+    st.html(markup.settings(names))
 
 
 def _values(asked: AnsweredQuery) -> None:
@@ -221,6 +225,7 @@ _SENTENCES: dict[str, Callable[[AnsweredQuery], None]] = {
     "few": _few,
     "values": lambda _: _words("Is there a way with these values?"),
     "changes": partial(_about_a_column, "Is there a way that changes", "?"),
+    "always": partial(_about_a_column, "Does every way change", "?"),
     "never": partial(_about_a_column, "Does every way leave", "as it is?"),
     "fixed": _fixed,
     "twins": partial(_about_a_column, "Do two ways differ only in", "?"),

@@ -7,6 +7,7 @@ from typing import Any
 from ratherthan import (
     Contingencies,
     Finding,
+    Outcomes,
     QueryResult,
     RatherThanError,
     Twins,
@@ -33,6 +34,10 @@ class AnsweredQuery:
     fact: Any
     foil: Any
     result: QueryResult | str
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.loaded.explainer.outcomes
 
     @property
     def versions(self) -> tuple[Version, ...]:

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ratherthan.language import Apply, Expression, Literal, Lookup, Name, to_text
-from ratherthan.wording import column_text, counted, listed, looks_like_date, quoted_value_text
+from ratherthan.wording import (
+    actual_value_text,
+    column_text,
+    counted,
+    listed,
+    looks_like_date,
+    quoted_value_text,
+)
 
 _COUNTS = {
     "<": "fewer than {}",
@@ -41,7 +48,8 @@ def _test_text(test: Expression, labels: Mapping[str, str]) -> str:
         return column_text(name, labels.get(name, name), value)
 
     def written(name: str, value: Any) -> str:
-        return quoted_value_text(value, labels.get(name, name))
+        write = actual_value_text if isinstance(value, float) else quoted_value_text
+        return write(value, labels.get(name, name))
 
     match test:
         case Lookup("changed", name):

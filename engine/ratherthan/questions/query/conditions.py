@@ -1,15 +1,28 @@
 """Read a query's condition, and work out what it demands of each column by itself."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.errors import QuestionError
-from ratherthan.language import Apply, Expression, Literal, Lookup, names, parse
+from ratherthan.language import (
+    Apply,
+    Expression,
+    ExpressionError,
+    Literal,
+    Lookup,
+    Name,
+    names,
+    parse,
+    to_text,
+)
 from ratherthan.language.bounds import ANYTHING, ValueBounds, evaluate_bounds, truth
+from ratherthan.language.tree import EQUALITIES, ORDERINGS
+from ratherthan.questions.query.labels import with_names
 from ratherthan.rules.book import RuleBook
-from ratherthan.rules.reader import N_CHANGES
+from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import LOOKUPS
 from ratherthan.search.runs import run, scan
@@ -18,19 +31,47 @@ ANY = Literal(True)
 FAN = 256
 
 
-def read(book: RuleBook, condition: Any) -> Expression:
-    """Parse a condition.
+def read(book: RuleBook, condition: Any, labels: Mapping[str, str]) -> Expression:
+    """Parse a condition. If it makes no sense as written, labels in it stand for their columns.
 
     Raises
     ------
     RatherThanError
-        If it cannot be read, or does not fit the table.
+        If it cannot be read, does not fit the table, or is a number rather than a test.
     """
     if not isinstance(condition, str):
         raise QuestionError(f"A condition is text, such as 'n_changes < 3', not {condition!r}.")
+    try:
+        return _checked(book.reader, condition)
+    except ExpressionError:
+        named = with_names(condition, labels, book.reader.has)
+    return _checked(book.reader, named)
+
+
+def _checked(reader: Reader, condition: str) -> Expression:
     expression = parse(condition, lookups=LOOKUPS)
-    book.reader.read(expression)
+    reader.read(expression)
+    if number := _bare_number(reader, expression):
+        example = "n_changes < 3" if isinstance(number, Literal) else f"{to_text(number)} > 1"
+        raise ExpressionError(
+            f"{to_text(number)} is a number, not a condition. Compare it, as in {example}."
+        )
     return expression
+
+
+def _bare_number(reader: Reader, node: Expression) -> Expression | None:
+    """Return a number that stands where a test belongs. A column of 0 and 1 is a test."""
+    match node:
+        case Apply("and" | "or" | "not", tests):
+            return next(filter(None, (_bare_number(reader, test) for test in tests)), None)
+        case Apply(operator):
+            return None if operator in (*ORDERINGS, *EQUALITIES, "if") else node
+        case Name(name) | Lookup("actual", name):
+            is_flag = reader.has(name) and set(reader.cells(name).dropna().unique()) <= {0, 1}
+            return None if is_flag else node
+        case Literal(value) if not isinstance(value, bool | None):
+            return node
+    return None
 
 
 def negated(condition: Expression) -> Expression:

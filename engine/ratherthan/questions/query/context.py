@@ -7,6 +7,7 @@ from typing import Any, get_args
 import pandas as pd
 
 from ratherthan.errors import QuestionError
+from ratherthan.questions.query.labels import columns_by_label
 from ratherthan.questions.query.result import Among, Scope, Version
 from ratherthan.questions.question import Question
 from ratherthan.questions.recheck import recheck
@@ -41,14 +42,17 @@ class QueryContext:
             under_rules=bool(model.rules.limiting),
             broken=question.broken,
             method=model.method,
+            outcomes=model.outcomes,
         )
 
     def column(self, name: Any) -> int:
-        """Return the place of one of the model's columns."""
-        if str(name) not in self._index:
-            hint = near(str(name), self._index)
-            raise QuestionError(f"{name!r} is not one of the model's columns.{hint}")
-        return self._index[str(name)]
+        """Return the place of one of the model's columns, given by its name or its label."""
+        if str(name) in self._index:
+            return self._index[str(name)]
+        if labelled := columns_by_label(self.labels).get(str(name).lower()):
+            return self._index[labelled]
+        hint = near(str(name), self._index)
+        raise QuestionError(f"{name!r} is not one of the model's columns.{hint}")
 
     def versions(self, changes: Sequence[Change], rules: RowRules | None) -> tuple[Version, ...]:
         """Put the row and these changes to the user's model, and describe them, smallest first.

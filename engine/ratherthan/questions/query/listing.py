@@ -98,8 +98,9 @@ class Listing:
     def __init__(self, ask: Ask, condition: str | None, one_per_set: bool, budget: float) -> None:
         self._ask, self._one_per_set, self._budget = ask, one_per_set, budget
         self._context = context = ask(_checked)
-        self._condition = ANY if condition is None else read(context.model.rulebook, condition)
-        self._claim = "" if condition is None else claim_text(self._condition, context.labels)
+        book, labels = context.model.rulebook, context.labels
+        self._condition = ANY if condition is None else read(book, condition, labels)
+        self._claim = "" if condition is None else claim_text(self._condition, labels)
         self.complete = False
 
     def first(self, count: int = 10) -> Versions:

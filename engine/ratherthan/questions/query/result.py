@@ -8,10 +8,11 @@ from typing import Any, Literal
 import pandas as pd
 
 from ratherthan import exports
+from ratherthan.outcomes import Outcomes
 from ratherthan.questions.why.contrast import Contrast
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
-from ratherthan.wording import column_text, listed, quoted_value_text, rules_text
+from ratherthan.wording import column_text, listed, quoted_value_text, rules_text, value_text
 
 _KINDS = {"all": "", "minimal": " with no needless change", "minimum": " with the fewest changes"}
 
@@ -29,6 +30,7 @@ class Scope:
     under_rules: bool
     broken: tuple[Rule, ...]
     method: Method
+    outcomes: Outcomes
 
     @property
     def false_premise(self) -> str | None:
@@ -40,9 +42,10 @@ class Scope:
     @property
     def sought(self) -> str:
         """The outcome to get, in words."""
-        if self.foil is None:
-            return f"anything but {quoted_value_text(self.fact, '')}"
-        return quoted_value_text(self.foil, "")
+        label = self.fact if self.foil is None else self.foil
+        words = self.outcomes.words(label)
+        quoted = quoted_value_text(label if words == value_text(label) else words, "")
+        return f"anything but {quoted}" if self.foil is None else quoted
 
     @property
     def goal(self) -> str:
@@ -85,7 +88,7 @@ class Version:
     def changes_text(self) -> str:
         contrast = self.contrast
         changes = "; ".join([" + ".join(map(str, contrast.pairs)), *map(str, contrast.follows)])
-        return f"{changes} ({self.outcome})"
+        return f"{changes} ({contrast.outcomes.words(self.outcome)})"
 
     def to_dict(self) -> dict[str, Any]:
         parts = {"row": self.row, "changes": self.changes, "outcome": self.outcome}

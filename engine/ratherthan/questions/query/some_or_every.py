@@ -89,7 +89,7 @@ class Finding(YesOrNo):
 def query(context: QueryContext, condition: str, mode: Mode, ends_at: float) -> Finding:
     """Seek a witness. Every counterfactual meets a condition when none meets its negation."""
     check_choice("mode", mode, get_args(Mode))
-    expression = read(context.model.rulebook, condition)
+    expression = read(context.model.rulebook, condition, context.labels)
     asked = context.scope, mode, condition, claim_text(expression, context.labels)
     if context.scope.false_premise:
         context.versions([], None)

@@ -66,6 +66,13 @@ def test_blanks_ask_again():
     assert texts(page, "headline")[0].startswith("No.")
 
 
+def test_every_way_changes_a_column_once_the_rules_leave_no_other():
+    link = {"ask": "always", "column": "Humidity"}
+    assert texts(questions(**link), "headline")[0].endswith("not every one changes Humidity.")
+    still = opening("tennis").under(Rules(fixed=["Wind"])).link()
+    assert texts(questions(**still, **link), "headline")[0].startswith("Yes.")
+
+
 def test_the_rules_in_force_bind_the_question():
     calm = Rules(forbid=["Outlook == 'rain' and Wind == 'strong'"])
     link = {"ask": "never", "column": "Wind", "among": "minimal"}

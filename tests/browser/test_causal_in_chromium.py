@@ -20,27 +20,23 @@ def test_a_cause_is_chosen_and_an_edited_model_is_saved_and_loaded(screen):
     expect(headline).to_have_text("Because “Billy throws” is true.")
     page.keyboard.press("Escape")
 
-    def write(equation):
-        """Type over the last row's equation."""
-        page.locator("[data-test-script-state=notRunning]").wait_for()
-        page.get_by_test_id("stDataFrame").click(position={"x": 600, "y": 185})
-        page.keyboard.press("Enter")
-        page.locator("#portal textarea").fill(equation)
-        page.keyboard.press("Enter")
-
-    write("SH or wind")
-    expect(screen.part("problem")).to_contain_text("Row 5: The equation of 'BS'")
-    write("not SH")
-    expect(headline).to_have_text("Because “Suzy throws” is false.")
-    expect(screen.part("problem")).to_have_count(0)
+    equation = page.get_by_label("Equation of variable 5")
+    equation.fill("SH or wind")
+    equation.press("Enter")
+    expect(screen.part("problem")).to_contain_text("The equation of 'BS'")
+    # Neither entry is ended by Enter.
+    page.get_by_label("Name of the model").fill("Near miss")
+    equation.fill("not SH")
     with page.expect_download() as download:
         screen.press("save")
     saved = download.value.path().read_bytes()
-    assert CausalModel.from_json(saved).variables["BS"].equation == "not SH"
+    model = CausalModel.from_json(saved)
+    assert (model.name, model.variables["BS"].equation) == ("Near miss", "not SH")
+    expect(headline).to_have_text("Because “Suzy throws” is false.")
 
     screen.press("example_5-3")
     expect(headline).to_contain_text("the number of wings is 4 rather than 2")
     file = {"name": "mine.json", "mimeType": "application/json", "buffer": saved}
     page.locator("input[type=file]").set_input_files(file)
-    expect(screen.part("story")).to_contain_text("mine")
+    expect(screen.part("story")).to_contain_text("Near miss (2)")
     expect(headline).to_have_text("Because “Suzy throws” is false.")

@@ -19,6 +19,7 @@ components.style("causal")
 refusal = None
 with st.container(key="notices"), st.spinner("Searching for causes"):
     work = address.open_causal_work()
+    work.refit()
     try:
         answer = searching.run(work.answer)
     except RatherThanError as error:
@@ -26,27 +27,32 @@ with st.container(key="notices"), st.spinner("Searching for causes"):
 
 causal_question.source(work)
 causal_question.show(work)
+# The editor keeps its place whatever stands above it, so that a field keeps the cursor.
+above, below = st.container(), st.container()
 if refusal is not None:
-    controls.problem(refusal)
-    causal_answer.listener(work)
-    causal_editor.show(work)
+    with above:
+        controls.problem(refusal)
+        causal_answer.listener(work)
+    with below:
+        causal_editor.show(work)
     st.stop()
 
-chosen = causal_answer.chosen(work, answer)
-causal_answer.summary(work, answer)
-is_deep = causal_worlds.is_deep(work)
-left, right = st.container(key="upper").columns(2 if is_deep else [1, 2.1])
-with left:
-    causal_answer.causes(work, answer)
-with right if is_deep else left:
-    causal_answer.listener(work)
-with st.container() if is_deep else right:
-    causal_worlds.show(work, answer, chosen)
-left, right = st.container(key="lower").columns([1, 2.1])
+chosen, is_deep = causal_answer.chosen(work, answer), causal_worlds.is_deep(work)
+with above:
+    causal_answer.summary(work, answer)
+    left, right = st.container(key="upper").columns(2 if is_deep else [1, 2.1])
+    with left:
+        causal_answer.causes(work, answer)
+    with right if is_deep else left:
+        causal_answer.listener(work)
+    with st.container() if is_deep else right:
+        causal_worlds.show(work, answer, chosen)
+    left, right = st.container(key="lower").columns([1, 2.1])
 bars_card = left.container(key="card_bars", height="stretch")
 with right:
     causal_claim.show(work, answer, chosen)
-causal_editor.show(work)
+with below:
+    causal_editor.show(work)
 causal_answer.footer()
 components.tap_charts()
 components.scroll_if_requested()

@@ -67,8 +67,8 @@ def key(shown: Iterable[WorldView]) -> str:
     return f'<div class="rt-key">{entries}</div>'
 
 
-def clauses(check: ClaimCheck) -> str:
-    """Show a claim's verdict, and each clause with its witness or its reason for failing."""
+def clauses(check: ClaimCheck, remark: str = "") -> str:
+    """Show a claim's verdict, any remark, and each clause with its witness or why it fails."""
     rows = "".join(
         f'<div class="rt-clause">{element(*_MARKS[clause.holds], "span")}'
         f"{element('stage', f'{name} {clause.verdict}')}"
@@ -77,4 +77,5 @@ def clauses(check: ClaimCheck) -> str:
         for name, clause in check.clauses.items()
     )
     open_ones = "" if check.exact else assurance(check.assurance(), False, check.holds is False)
-    return element("subtitle rt-ruling", check.headline()) + open_ones + rows
+    remarked = element("caution", remark) if remark else ""
+    return element("subtitle rt-ruling", check.headline()) + remarked + open_ones + rows

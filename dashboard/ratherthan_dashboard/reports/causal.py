@@ -1,6 +1,6 @@
 """A report on a question about a causal model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,7 +32,7 @@ def causal_report(
     answer: CausalAnswer[Any],
     responsibility: CausalAnswer[CausalResponsibility] | None = None,
     *,
-    titles: tuple[str, str] = ("Causal model", "Causal model"),
+    titles: Sequence[str] = (),
     notes: Mapping[str, str] | None = None,
 ) -> Report:
     """Report on the answer to a question about a causal model.
@@ -44,7 +44,7 @@ def causal_report(
     responsibility
         The result of `responsibility` for the same fact, to draw as bars.
     titles
-        What to call the model, and the second case's.
+        What to call the model, and the second case's. By default, their names.
     notes
         `{heading: words}`, to close the report.
 
@@ -64,6 +64,7 @@ def causal_report(
     """
     asked, conclusion = answer.question, sections.conclusion(answer, printed=True)
     situations = [each for each in (asked.situation, asked.other) if each]
+    titles = titles or [each.model.name or "Causal model" for each in situations]
     wheres = [" here", " there"] if asked.other else [""]
     remarks = [*conclusion.remarks]
     for where, situation, knows in zip(

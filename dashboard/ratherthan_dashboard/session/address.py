@@ -16,7 +16,6 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.ui import tab
 from ratherthan_dashboard.work.causal.causal_work import CausalView, CausalWork
 from ratherthan_dashboard.work.former_words import current_link
 from ratherthan_dashboard.work.question import (
@@ -116,7 +115,7 @@ def resume_own_question() -> PageQuestion:
 
 
 def open_causal_work() -> CausalWork:
-    """Make the URL's question about a causal model the session's, with the editor's changes."""
+    """Make the URL's question about a causal model the session's."""
     session, link = current_session(), st.query_params.to_dict()
     work = session.causal = session.work.causal = session.causal or _latest_causal_work()
     if "gallery" in link and link != work.link() and not work.is_newer_than_url:
@@ -124,8 +123,6 @@ def open_causal_work() -> CausalWork:
             work.follow(link)
         except RatherThanError as error:
             warn_of_link(error)
-    work.open_draft()
-    work.take_edits(tab.widget_value(work.draft().key))
     if link != work.link():
         st.query_params.from_dict(work.link())
     work.is_newer_than_url = False

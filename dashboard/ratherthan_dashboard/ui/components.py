@@ -25,12 +25,12 @@ def pick_list(markup: str, *, key: str, on_pick: Callable[[int], None]) -> None:
         if (number := tab.widget_value(key).get("picked")) is not None:
             on_pick(int(number))
 
-    _mount("pick_list", key=key, data=markup, on_picked_change=picked)
+    mount("pick_list", key=key, data=markup, on_picked_change=picked)
 
 
 def copy_link(link: Mapping[str, str]) -> None:
     """Draw a button that copies the address of this page with these query parameters."""
-    _mount("copy_link", key="copy_link", data=dict(link), width="content")
+    mount("copy_link", key="copy_link", data=dict(link), width="content")
 
 
 def scroll_to(key: str) -> None:
@@ -38,7 +38,7 @@ def scroll_to(key: str) -> None:
     # Only new data makes the script run again.
     tab.renew("scroll")
     turn = tab.renewable_key("scroll")
-    _mount("scroll_to", key=f"script_scroll_to_{key}", data={"key": key, "turn": turn})
+    mount("scroll_to", key=f"script_scroll_to_{key}", data={"key": key, "turn": turn})
 
 
 def request_scroll() -> None:
@@ -56,10 +56,11 @@ def scroll_if_requested() -> None:
 
 def tap_charts() -> None:
     """Let a finger choose a point in a chart, and scroll past one."""
-    _mount("tap_charts", key="script_tap_charts")
+    mount("tap_charts", key="script_tap_charts")
 
 
-def _mount(name: str, **options: Any) -> None:
+def mount(name: str, **options: Any) -> None:
+    """Run one of the scripts under assets/ in the page."""
     # Components belong to a server, which a module can outlive; registering again is free.
     st.components.v2.component(f"ratherthan_{name}", js=_script(name), isolate_styles=False)(
         **options

@@ -4,6 +4,7 @@ from .questions.answer import CausalAnswer
 from .questions.bifactual import BifactualAnswer, Difference
 from .questions.causes import CausalContrast, Cause
 from .questions.claims.result import ClaimCheck
+from .questions.contexts import FoundContext
 from .questions.explanations import ExplanationAnswer
 from .questions.question import CausalQuestion
 from .questions.responsibility import CausalResponsibility
@@ -24,6 +25,7 @@ __all__ = [
     "Difference",
     "ExplanationAnswer",
     "Flip",
+    "FoundContext",
     "Situation",
     "Structure",
     "Variable",

@@ -1,5 +1,6 @@
 """A structural causal model, and the questions that it answers."""
 
+import copy
 import time
 from collections.abc import Collection, Mapping
 from numbers import Integral, Real
@@ -14,6 +15,7 @@ from ratherthan.causal.questions.bifactual import BifactualAnswer, Difference, b
 from ratherthan.causal.questions.causes import CausalContrast, Cause
 from ratherthan.causal.questions.claims.check import check_claim
 from ratherthan.causal.questions.claims.result import ClaimCheck
+from ratherthan.causal.questions.contexts import FoundContext, nearest_context
 from ratherthan.causal.questions.explanations import ExplanationAnswer, explain
 from ratherthan.causal.questions.question import CausalQuestion
 from ratherthan.causal.questions.responsibility import CausalResponsibility, responsibility
@@ -64,6 +66,7 @@ class CausalModel(Structure):
         ----------
         spec : mapping
             Its "variables" map each name to "values", and perhaps an "equation" and a "label".
+            It may have a "name".
 
         Returns
         -------
@@ -79,7 +82,9 @@ class CausalModel(Structure):
         >>> CausalModel.from_dict({"variables": {"rain": {"values": [False, True]}}})
         <CausalModel: 1 variables, 1 of them inputs>
         """
-        return cls(stored.read_variables(spec))
+        model = cls(stored.read_variables(spec))
+        model.name = stored.checked_name(spec.get("name"))
+        return model
 
     @classmethod
     def from_json(cls, content: bytes | str) -> Self:
@@ -118,11 +123,11 @@ class CausalModel(Structure):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the stored form, which `from_dict` reads."""
-        return stored.write_variables(self.variables.values())
+        return stored.write_dict(self.name, self.variables.values())
 
     def to_json(self) -> str:
         """Return the content of the model's file, with one line for each variable."""
-        return stored.write_json(self.variables.values())
+        return stored.write_json(self.to_dict())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to a file, whole or not at all.
@@ -143,6 +148,29 @@ class CausalModel(Structure):
         ('L', 'MD')
         """
         write_whole(path, lambda stream: stream.write(self.to_json().encode()))
+
+    def named(self, name: str) -> Self:
+        """Give the model another `name`, which its file keeps and its reports show.
+
+        Parameters
+        ----------
+        name : str
+            Empty for none.
+
+        Returns
+        -------
+        CausalModel
+            A new model.
+
+        Examples
+        --------
+        >>> model = CausalModel.from_dict({"variables": {"rain": {"values": [False, True]}}})
+        >>> model.named("Weather").to_dict()["name"]
+        'Weather'
+        """
+        model = copy.copy(self)
+        model.name = stored.checked_name(name)
+        return model
 
     def intervene(self, interventions: World) -> Self:
         """Replace some variables' equations by constants.
@@ -171,6 +199,32 @@ class CausalModel(Structure):
 
     def __repr__(self) -> str:
         return f"<CausalModel: {len(self.variables)} variables, {len(self.inputs)} of them inputs>"
+
+    def find_context(self, statement: str, near: World, *, budget: float = 10.0) -> FoundContext:
+        """Find inputs that make a statement true, changing as few as possible.
+
+        Parameters
+        ----------
+        statement : str
+            An expression over the variables.
+        near : mapping
+            The context to start from.
+        budget
+            See `CausalModel`.
+
+        Returns
+        -------
+        FoundContext
+
+        Examples
+        --------
+        >>> from ratherthan_datasets.causal_models import MODELS
+        >>> fire = CausalModel.from_dict(MODELS["fire"].spec)
+        >>> fire.find_context("not FF", {"L": True, "MD": False}).context
+        {'L': False, 'MD': False}
+        """
+        ends_at = self._ends_at(budget)
+        return nearest_context(Situation(self, near), self.formula(statement, "statement"), ends_at)
 
     def actual_causes(
         self,

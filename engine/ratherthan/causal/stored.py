@@ -63,7 +63,7 @@ def read_variables(spec: Any) -> list[Variable]:
         raise CausalModelError(
             f"The model has version {brief(version)}; this release reads version {VERSION}."
         )
-    _check_keys(spec, ("version", "variables"), None)
+    _check_keys(spec, ("version", "name", "variables"), None)
     variables = spec.get("variables")
     if not isinstance(variables, Mapping) or not variables:
         raise CausalModelError("The model needs 'variables': an object with one entry a variable.")
@@ -72,8 +72,15 @@ def read_variables(spec: Any) -> list[Variable]:
     return [_variable(name, entry) for name, entry in variables.items()]
 
 
-def write_variables(variables: Iterable[Variable]) -> dict[str, Any]:
-    """Return the stored form, which `read_variables` reads."""
+def checked_name(name: Any) -> str:
+    """Return a model's name, which is empty if it has none."""
+    if not isinstance(name, str | None):
+        raise CausalModelError(f"The model's name must be text, not {brief(name)}.")
+    return (name or "").strip()
+
+
+def write_dict(name: str, variables: Iterable[Variable]) -> dict[str, Any]:
+    """Return the stored form."""
     entries = {}
     for variable in variables:
         entry: dict[str, Any] = {} if variable.label == variable.name else {"label": variable.label}
@@ -81,17 +88,18 @@ def write_variables(variables: Iterable[Variable]) -> dict[str, Any]:
         if variable.equation:
             entry["equation"] = variable.equation
         entries[variable.name] = entry
-    return {"version": VERSION, "variables": entries}
+    return {"version": VERSION, **({"name": name} if name else {}), "variables": entries}
 
 
-def write_json(variables: Iterable[Variable]) -> str:
+def write_json(spec: Mapping[str, Any]) -> str:
     """Return the stored form as JSON, with one line for each variable."""
-    lines = [
-        f"    {json.dumps(name, ensure_ascii=False)}: {json.dumps(entry, ensure_ascii=False)}"
-        for name, entry in write_variables(variables)["variables"].items()
-    ]
-    body = ",\n".join(lines)
-    text = f'{{\n  "version": {VERSION},\n  "variables": {{\n{body}\n  }}\n}}\n'
+
+    def line(key: str, value: Any) -> str:
+        return f"{json.dumps(key, ensure_ascii=False)}: {json.dumps(value, ensure_ascii=False)}"
+
+    head = "".join(f"  {line(key, spec[key])},\n" for key in spec if key != "variables")
+    body = ",\n".join(f"    {line(*entry)}" for entry in spec["variables"].items())
+    text = f'{{\n{head}  "variables": {{\n{body}\n  }}\n}}\n'
     # Half of a surrogate pair has no UTF-8, and its escape is JSON's own.
     return text.encode(errors="backslashreplace").decode()
 

@@ -115,6 +115,8 @@ class Structure:
 
     Attributes
     ----------
+    name : str
+        What the model is called; empty if it has no name.
     variables, labels : dict
         Each `Variable`, and its label, by name.
     inputs : tuple of str
@@ -126,6 +128,7 @@ class Structure:
     """
 
     def __init__(self, variables: Iterable[Variable]) -> None:
+        self.name = ""
         self.variables = {variable.name: variable for variable in variables}
         self.places = {name: index for index, name in enumerate(self.variables)}
         self.labels = {name: variable.label for name, variable in self.variables.items()}

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from engine.causal import reference
-from engine.causal.random_cases import random_case
+from engine.causal.random_cases import condition, random_case, random_model
 from ratherthan import CausalModel, language
 from ratherthan.causal.cases import KINDS, answer, ask
 from ratherthan.causal.solvers import by_circuit, direct, minimal_sets, witnesses
@@ -103,3 +103,23 @@ def test_witnesses_show_their_worlds_and_limits_keep_the_smallest(kind, seed):
         first = answer(case)
         assert [len(item.names) for item in first.answers] == sizes[:2]
         assert sum(size <= first.proved_to for size in sizes) <= len(first.answers)
+
+
+@pytest.mark.seeds(1)
+def test_the_nearest_context_changes_the_fewest_inputs(seed):
+    rng, statuses = random.Random(seed), set()
+    for _ in range(60):
+        spec = random_model(rng)
+        model, plain = CausalModel.from_dict(spec), reference.Model(spec)
+        contexts, statement = plain.settings(model.inputs), condition(rng, plain.values, 1)
+        start = rng.choice(contexts)
+        working = [each for each in contexts if reference.value(statement, plain.solve(each))]
+        found = model.find_context(statement, start)
+        statuses.add(found.status)
+        assert found.status == ("ok" if working else "impossible")
+        if working:
+            fewest = min(sum(each[name] != start[name] for name in start) for each in working)
+            assert found.context in working
+            assert (found.context, len(found.changes)) == (start | found.changes, fewest)
+    assert statuses == {"ok", "impossible"}
+    assert model.find_context(statement, start, budget=1e-9).status == "undecided"

@@ -151,3 +151,12 @@ def test_damaged_cases_are_answered_or_refused(seed):
         model = CausalModel.from_dict(case["model"])
         assert CausalModel.from_json(model.to_json().encode()).to_dict() == model.to_dict()
     assert {"ok", "refused"} <= outcomes
+
+
+def test_a_name_is_kept_by_the_file_and_by_an_intervention():
+    plain = CausalModel.from_json(VERSION_1)
+    model = CausalModel.from_json(plain.named('The "größe" model').to_json())
+    assert (plain.name, model.intervene({"sold": "no"}).name) == ("", 'The "größe" model')
+    assert model.named("").to_json() == VERSION_1
+    with pytest.raises(CausalModelError, match="name must be text"):
+        CausalModel.from_dict(model.to_dict() | {"name": 3})

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ratherthan.causal import CausalAnswer, some
 from ratherthan_dashboard import text
+from ratherthan_dashboard.features.causal.causal_question import find_case_button
 from ratherthan_dashboard.features.shared import cards, downloads, known
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import causal as sections
@@ -37,13 +38,15 @@ def summary(work: CausalWork, answer: CausalAnswer[Any]) -> None:
     """Draw the sentence beside the model's story."""
     with st.container(key="card_answer"):
         words, about = st.columns([2.1, 1], gap="medium", vertical_alignment="center")
-        words.html(sections.conclusion(answer).page_markup())
+        found = work.view.found
+        remark = markup.element("note rt-found", found) if found else ""
+        words.html(sections.conclusion(answer).page_markup() + remark)
         with words.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if answer.status in ("fact_false", "surrogate_false"):
+                if not found or found.status != "impossible":
+                    find_case_button(work, "find_case", answer.status == "surrogate_false")
                 label = "Ask about what did happen"
-                st.button(
-                    label, key="ask_actual", type="primary", on_click=_ask_actual, args=(work,)
-                )
+                st.button(label, key="ask_actual", on_click=_ask_actual, args=(work,))
             if link := work.link():
                 components.copy_link(link)
             downloads.causal(work, answer)
@@ -58,7 +61,7 @@ def _story(work: CausalWork) -> str:
         MODELS[key].story
         if key in MODELS
         else f"{text.count(len(model.variables), 'variable')}, {len(model.inputs):,} of them "
-        "inputs. It lives in this browser tab alone: save it below to keep it."
+        "inputs. Save it below to keep it as a file."
     )
     sentences = markup.element("stage", work.titles()[key]) + markup.element("note", story)
     if (opened := work.opened) and opened.note:

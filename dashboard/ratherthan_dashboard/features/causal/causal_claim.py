@@ -12,10 +12,10 @@ from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.causal_markup import clauses
 from ratherthan_dashboard.session import state
 from ratherthan_dashboard.ui import controls, searching, tab
-from ratherthan_dashboard.work.causal import inquiry
+from ratherthan_dashboard.work.causal import departures, inquiry
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.statements import titles_of, values_of
-from ratherthan_dashboard.work.causal.world_views import Item
+from ratherthan_dashboard.work.causal.world_views import Item, findings
 from ratherthan_dashboard.work.question import LONG_BUDGET
 
 Halves = tuple[dict[str, Any], dict[str, Any]]
@@ -23,8 +23,8 @@ Halves = tuple[dict[str, Any], dict[str, Any]]
 MOST_FIELDS = 12
 READINGS = {False: "As a cause", True: "As an explanation"}
 NOTE = (
-    "Test any cause or explanation against Miller's definitions as printed, clause by clause. The "
-    "answers above follow repaired definitions, so one of them may fail a clause here."
+    "Test any cause or explanation against Miller's definitions as printed, clause by clause. "
+    "These are stricter in places than the repaired ones that the answers above follow."
 )
 
 
@@ -56,10 +56,10 @@ def show(work: CausalWork, answer: CausalAnswer[Any], item: Item | None) -> None
             if view.explains:
                 controls.note("The listener has the ticked values, the outcome and every equation.")
         with right.container(key="ruling"):
-            _ruling(work, halves, pressed)
+            _ruling(work, halves, pressed, _whose(work, answer, halves))
 
 
-def _ruling(work: CausalWork, halves: Halves, pressed: bool) -> None:
+def _ruling(work: CausalWork, halves: Halves, pressed: bool, whose: str) -> None:
     view, is_patient = work.view, bool(tab.widget_value("check_longer"))
     claim = repr((halves, view.explains))
     if pressed or is_patient:
@@ -76,9 +76,26 @@ def _ruling(work: CausalWork, halves: Halves, pressed: bool) -> None:
     if view.checked is None or view.checked[0] != claim:
         controls.note("Press Check to see each clause, with its witness or why it fails.")
         return
-    st.html(clauses(view.checked[1]))
+    why = departures.reasons(view.checked[1]) if whose else []
+    plainly = f"This is {whose}, and that answer stands. {' '.join(why)}" if why else ""
+    st.html(clauses(view.checked[1], plainly))
     if not view.checked[1].exact and not is_patient:
         st.button(f"Check for {LONG_BUDGET:.0f} seconds", key="check_longer")
+
+
+def _whose(work: CausalWork, answer: CausalAnswer[Any], halves: Halves) -> str:
+    """Say whether a claim is one of the page's answers, or part of one; "" if it is neither."""
+    names = halves[0].keys()
+    holding = [
+        item
+        for item in findings(answer)
+        if names <= set(item.names)
+        and halves == _filled(work, answer, tuple(names), ({}, _second(item)))
+    ]
+    if any(len(item.names) == len(names) for item in holding):
+        return "the page's own answer"
+    # The claim starts as one pair of a contrast, but a part of a plain cause is the visitor's.
+    return "part of the page's own answer" if holding and halves[1] else ""
 
 
 def _second(item: Item | None) -> dict[str, Any]:

@@ -12,9 +12,11 @@ from ratherthan import CausalModel, RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.inquiry import BUT, RATHER, WHY, InquirySide
+from ratherthan_dashboard.work.causal.sheet import SheetView
 from ratherthan_dashboard.work.causal.statements import (
     Statement,
     VariableTest,
@@ -51,7 +53,10 @@ def source(work: CausalWork) -> None:
             ready: dict[str | None, str] = {} if opened else {None: "Your own question"}
             ready |= {key: each.title for key, each in questions.items()}
             reopen = partial(work.open, work.source)
-            _choose("Ready question", "ready", ready, opened, reopen, width=330, filter_mode=None)
+            _choose("Ready question", "ready", ready, opened, reopen, width=310, filter_mode=None)
+        st.button(
+            "New model", key="new_model", icon=":material/add:", on_click=_start_model, args=(work,)
+        )
         with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="paper"):
             st.html(markup.element("stage", "Miller's examples"), width="content")
             for number, model in EXAMPLES.items():
@@ -81,6 +86,7 @@ def show(work: CausalWork) -> None:
             world,
             here.statement,
             lambda new: work.change(here=replace(here, statement=new)),
+            partial(find_case_button, work, "find_here", False),
         )
         if asked.foil:
             header.words("rather than")
@@ -97,6 +103,7 @@ def show(work: CausalWork) -> None:
                 other.solve(there.context),
                 there.statement,
                 lambda new: work.change(there=replace(there, statement=new)),
+                partial(find_case_button, work, "find_there", True),
             )
             header.words("in")
             with st.popover("that case", key="other_case"):
@@ -130,12 +137,24 @@ def _change_form(work: CausalWork, form: str) -> None:
 
 
 def _change_inputs(work: CausalWork, changes: World) -> None:
-    """Change some inputs. If that makes the foil true, the old fact becomes the foil."""
-    old, foil = work.asked.here, work.asked.foil
-    here = old.moved(work.model(), changes)
-    if foil and here.statement != old.statement and foil.holds(work.model().solve(here.context)):
-        foil = old.statement
-    work.change(here=here, foil=foil)
+    work.ask(work.asked.with_here(work.asked.here.moved(work.model(), changes), work.model))
+
+
+def _start_model(work: CausalWork) -> None:
+    work.start_model()
+    current_session().view(SheetView).wants_scroll = True
+
+
+def find_case_button(work: CausalWork, key: str, is_there: bool) -> None:
+    """Draw the button that looks for inputs under which one side's statement is true."""
+    label = "Find a case where this is so"
+    st.button(label, key=key, type="primary", on_click=_find_case, args=(work, is_there))
+
+
+def _find_case(work: CausalWork, is_there: bool) -> None:
+    # A statement that the engine refuses says why when it is asked about.
+    with suppress(RatherThanError):
+        work.find_case(is_there)
 
 
 def _other_case(work: CausalWork, there: InquirySide) -> None:
@@ -185,8 +204,9 @@ def _statement(
     world: World,
     statement: Statement,
     changed: Callable[[Statement], None],
+    if_false: Callable[[], None] | None = None,
 ) -> None:
-    """Draw a statement, which opens into a line for each of its tests."""
+    """Draw a statement, which opens into a line for each test, and what `if_false` draws."""
     tests, titles = statement.tests, titles_of(model, model.variables)
 
     def put(index: int, *new: VariableTest) -> None:
@@ -250,3 +270,5 @@ def _statement(
                     lambda either: changed(replace(statement, either=either)),
                     width=170,
                 )
+            if if_false and not statement.holds(world):
+                if_false()

@@ -8,7 +8,7 @@ import streamlit as st
 
 from ratherthan import Rules
 from ratherthan.language import COMPARISON_WORDS, quote_name
-from ratherthan.tables import Categories
+from ratherthan.tables import Categories, Column
 from ratherthan.wording import value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
@@ -112,13 +112,21 @@ def _test(editor: RulesEditor, index: int) -> None:
 
 
 def _start(editor: RulesEditor, index: int, name: str | None) -> None:
-    """Begin a test on a column, at the value of the row that was last asked about."""
     if name is not None:
-        column, own = editor.loaded.domain(name), editor.loaded.values(editor.question.row)[name]
-        value = value_fields.starting_value(column, own)
-        editor.view.tests[index : index + 1] = [
-            ColumnTest(name, ">" if column.is_numeric else "==", value)
-        ]
+        own = editor.loaded.values(editor.question.row, editor.question.edits)[name]
+        editor.view.tests[index : index + 1] = [_sparing(editor.loaded.domain(name), own)]
+
+
+def _sparing(column: Column, own: Any) -> ColumnTest:
+    """Return a first test that the row last asked about does not meet, so is not forbidden by."""
+    if not column.is_numeric:
+        other = next((at for at in range(min(column.size, 2)) if column.value(at) != own), None)
+        return ColumnTest(column.name, "!=" if other is None else "==", column.value(other or 0))
+    greatest = value_fields.finite_ends(column)[1]
+    if own is not None and own >= greatest:
+        return ColumnTest(column.name, "<", greatest)
+    is_named = own is not None and not value_fields.is_infinite(own)
+    return ColumnTest(column.name, ">", own if is_named else greatest)
 
 
 def _switch(editor: RulesEditor) -> None:

@@ -13,7 +13,8 @@ from ratherthan.wording import value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.ui import controls, value_fields
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.ui import controls, tab, value_fields
 from ratherthan_dashboard.work.rule_edits import DIRECTIONS
 
 FIRST_LINES = 20
@@ -31,6 +32,10 @@ HEADS = {
 NEEDS_ORDER = "Up and down need an order. Open this column's values, and put them all in order."
 
 Field = Callable[..., dict[str, Any]]
+
+
+class _PopoverLabels(dict[str, str]):
+    """The label that each popover was last drawn with, by its key."""
 
 
 def show(editor: RulesEditor) -> None:
@@ -91,7 +96,7 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
         )
         # A field in a closed popover would miss an undo, and report its old value as a new one.
         box = st.popover(
-            _domain(column, own),
+            _steady(f"values_{key}", _domain(column, own)),
             key=f"values_{key}",
             on_change="rerun",
             width="stretch",
@@ -120,6 +125,14 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.problem(f"Not in force yet. {NEEDS_ORDER if needs_order else problem}")
             st.button("Discard", key=f"discard_{key}", on_click=editor.discard, args=(name,))
+
+
+def _steady(key: str, label: str) -> str:
+    """Return the label that a popover had when it opened, as a new label would close it."""
+    labels = current_session().view(_PopoverLabels)
+    if key not in labels or not tab.widget_value(key):
+        labels[key] = label
+    return labels[key]
 
 
 def _unless(value: Any, default: Any) -> Any:

@@ -8,9 +8,10 @@ import streamlit as st
 
 from ratherthan import Rule, Rules, RulesError
 from ratherthan.rules import LARGEST_FILE
+from ratherthan.wording import listed
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
-from ratherthan_dashboard.features.shared import header, row_picker, top_bar
+from ratherthan_dashboard.features.shared import header, row_picker, saving, top_bar
 from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session import address
@@ -56,11 +57,20 @@ def title(editor: RulesEditor) -> None:
                 partial(_load, editor),
                 LARGEST_FILE // 10**6,
             )
-        controls.save_rules(editor.rules, "Save")
+        with st.container(width="content", gap=None):
+            file = saving.TextFile("rules.toml", "application/toml", editor.rules.to_toml())
+            is_refused = saving.button(
+                "Save", "save_rules", lambda: file, is_ready=not editor.view.refused
+            )
     # It concerns the last click alone.
     problem = editor.view.problems.pop("file", None)
     with st.container(key="rules_problem"):
         controls.problem(f"The rules were not changed. {problem}" if problem else None)
+        if is_refused:
+            waiting = listed(
+                [rule_words.column_title(name, editor.rules) for name in editor.view.refused]
+            )
+            controls.problem(f"Not saved: mend or discard the setting of {waiting} first.")
 
 
 def show(editor: RulesEditor) -> None:

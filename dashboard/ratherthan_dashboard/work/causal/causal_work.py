@@ -1,14 +1,16 @@
 """A visitor's causal models, their question, and their view of it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain, count
 from typing import Any
 
 from ratherthan import CausalModel, QuestionError, RatherThanError
-from ratherthan.causal import CausalAnswer, CausalResponsibility, ClaimCheck
+from ratherthan.causal import CausalAnswer, CausalResponsibility, ClaimCheck, FoundContext
 from ratherthan_dashboard.work.causal import inquiry, sheet
 from ratherthan_dashboard.work.causal.inquiry import Inquiry, InquirySide
+from ratherthan_dashboard.work.causal.sheet import Draft
 from ratherthan_dashboard.work.question import LONG_BUDGET
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_datasets.causal_models import MODELS
@@ -17,25 +19,22 @@ from ratherthan_datasets.gallery import GALLERY, Ready
 # Seconds that a search may take before the visitor asks for longer.
 BUDGET = 3.0
 MOST_KEPT = 12
+STARTER = {
+    "variables": {
+        "a": {"values": [True, False]},
+        "b": {"values": [True, False]},
+        "outcome": {"values": [True, False], "equation": "a and b"},
+    }
+}
 
 
 @dataclass(slots=True)
 class OwnCausalModel:
-    """A model that the visitor loaded or edited, and the last question about it."""
+    """A model that the visitor made, loaded or edited, and the last question about it."""
 
     title: str
     model: CausalModel
     asked: Inquiry
-
-
-@dataclass(slots=True)
-class Draft:
-    """The editor's table as it was handed over (`base`), and as it now stands."""
-
-    key: str
-    base: list[sheet.VariableRow]
-    rows: list[sheet.VariableRow]
-    problem: sheet.Problem | None = None
 
 
 @dataclass(slots=True)
@@ -47,6 +46,7 @@ class CausalView:
     more_answers: int = 0
     more_bars: int = 0
     patient: bool = False
+    found: FoundContext | None = None  # by the search for a case that led here
     # The claim's two halves, once they are no longer the chosen finding's.
     claim: tuple[dict[str, Any], dict[str, Any]] | None = None
     explains: bool = False
@@ -67,7 +67,6 @@ class CausalWork:
     all_variables: bool = False
     load_problem: str | None = None
     is_newer_than_url: bool = False
-    drafts_made: int = 0
     results: Recent[CausalAnswer[Any]] = field(default_factory=lambda: Recent(MOST_KEPT))
 
     @classmethod
@@ -125,6 +124,11 @@ class CausalWork:
             self.own[self.source].asked = self.asked
         self.is_newer_than_url = True
 
+    def refit(self) -> None:
+        """Fit the question to its models again, which another tab may have edited."""
+        if self.asked.fitted(self.model) != self.asked:
+            self.ask(self.asked)
+
     def change(self, **changes: Any) -> None:
         """Change some fields of the question."""
         self.ask(replace(self.asked, **changes))
@@ -164,58 +168,79 @@ class CausalWork:
             self.load_problem = f"{name} was not loaded. {error}"
         else:
             self.load_problem = None
-            self.open(self.adopt(name.removesuffix(".json"), model))
+            self.open(self.adopt(model.name or name.removesuffix(".json"), model))
 
-    def open_draft(self) -> None:
-        """Give the question's model a table in the editor, unless it has one."""
-        if (key := self.asked.here.model) not in self.drafts:
-            self.drafts[key] = self._new_draft(sheet.rows_of(self.model()), None)
+    def start_model(self) -> None:
+        """Open a new model of the visitor's own, with just enough in it to edit."""
+        self.open(self.adopt("New model", CausalModel.from_dict(STARTER)))
+
+    def find_case(self, is_there: bool) -> None:
+        """Change the fewest inputs of one side that make its statement true."""
+        asked = self.asked
+        side = asked.there if is_there and asked.there else asked.here
+        found = self.model(side.model).find_context(
+            side.statement.text(), side.context, budget=self.budget
+        )
+        if found.context is not None:
+            moved = replace(side, context=found.context)
+            self.ask(
+                replace(asked, there=moved) if is_there else asked.with_here(moved, self.model)
+            )
+        self.view.found = found
 
     def draft(self) -> Draft:
-        """Return the editor's table for the question's model."""
-        return self.drafts[self.asked.here.model]
+        """Return the editor's rows for the question's model."""
+        key = self.asked.here.model
+        return self.drafts.get(key) or Draft(key, sheet.rows_of(self.model()))
 
-    def take_edits(self, edits: Mapping[str, Any] | None) -> None:
-        """Make the editor's table the model, or else mark its problem and keep the last model.
-
-        `edits` are what its `st.data_editor` reports, or None if that is not on the page.
-        """
-        draft, key = self.draft(), self.asked.here.model
-        if edits is None:
-            # Streamlit forgets a table's edits while it is off the page.
-            draft.base = draft.rows
-        if (rows := sheet.edited(draft.base, edits or {})) == draft.rows:
+    def edit(self, draft: Draft, change: Callable[[], None]) -> None:
+        """Change a draft, and make it the model. With a problem, the last model stays."""
+        change()
+        self.drafts[draft.model] = draft
+        result = sheet.model_of(draft.rows)
+        draft.problem = result if isinstance(result, sheet.Problem) else None
+        if (
+            isinstance(result, sheet.Problem)
+            or result.to_json() == self.model(draft.model).to_json()
+        ):
             return
-        result, draft.rows = sheet.model_of(rows), rows
-        problem = result if isinstance(result, sheet.Problem) else None
-        if problem != draft.problem:
-            # Only a new table can show another problem. The old one keeps the cursor where it is.
-            self.drafts[key] = self._new_draft(rows, problem)
-        if isinstance(result, CausalModel) and result.to_json() != self.model().to_json():
-            self._replace_model(result)
+        self._make_own(draft).model = result
+        self.ask(self.asked)
 
-    def _replace_model(self, model: CausalModel) -> None:
-        asked, old = self.asked, self.asked.here.model
-        if old in self.own:
-            self.own[old].model = model
-        else:
-            self.source = new = self.adopt(f"{MODELS[old].title}, edited", model)
-            self.drafts[new], there = self.drafts.pop(old), asked.there
-            there = replace(there, model=new) if there and there.model == old else there
-            asked = replace(asked, here=replace(asked.here, model=new), there=there)
-        self.ask(asked)
+    def discard(self, draft: Draft) -> None:
+        """Drop the edits that were made since the model last had no problem."""
+        self.drafts.pop(draft.model, None)
+
+    def rename(self, draft: Draft, title: str) -> None:
+        """Give a draft's model another title, unless that is empty."""
+        if title.strip():
+            own = self._make_own(draft)
+            own.title = self._distinct(title.strip(), draft.model)
+
+    def _make_own(self, draft: Draft) -> OwnCausalModel:
+        """Return a draft's model. One of the gallery is copied first, and the question follows."""
+        if (old := draft.model) not in self.own:
+            draft.model = new = self.adopt(f"{MODELS[old].title}, edited", self.model(old))
+            self.drafts.pop(old, None)
+            self.drafts[new] = draft
+            here, there = self.asked.here, self.asked.there
+            if here.model == old:
+                self.source = new
+                there = replace(there, model=new) if there and there.model == old else there
+                self.change(here=replace(here, model=new), there=there)
+        return self.own[draft.model]
 
     def adopt(self, title: str, model: CausalModel) -> str:
         """Add a model to the visitor's own, and return its key."""
         key = f"own-{len(self.own) + 1}"
-        if title in self.titles().values():
-            title += f" ({len(self.own) + 1})"
-        self.own[key] = OwnCausalModel(title, model, Inquiry(InquirySide(key)))
+        asked = Inquiry(InquirySide(key))
+        self.own[key] = OwnCausalModel(self._distinct(title, key), model.named(""), asked)
         return key
 
-    def _new_draft(self, rows: list[sheet.VariableRow], problem: sheet.Problem | None) -> Draft:
-        self.drafts_made += 1
-        return Draft(f"sheet_{self.drafts_made}", rows, rows, problem)
+    def _distinct(self, title: str, key: str) -> str:
+        taken = {each for other, each in self.titles().items() if other != key}
+        numbered = (f"{title} ({number})" for number in count(2))
+        return next(each for each in chain([title], numbered) if each not in taken)
 
 
 @cache

@@ -107,6 +107,16 @@ class Inquiry:
         kind = self.kind if self.kind in kinds else next(iter(kinds))
         return Inquiry(here, foil, there, kind, bool(self.listener))
 
+    def with_here(self, here: InquirySide, models: Models) -> "Inquiry":
+        """Move to another case. If the foil is true there, what was so before becomes the foil."""
+        model, foil = models(here.model), self.foil
+        if foil and foil.holds(world := model.solve(here.context)):
+            before = model.solve(self.here.context)
+            former = self.here.statement
+            former = former if former.holds(before) else Statement.of(before, foil.names)
+            foil = foil if former.holds(world) else former
+        return replace(self, here=here, foil=foil)
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ratherthan import CausalModel, CausalModelError
@@ -23,43 +24,64 @@ class VariableRow(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Why the rows are no model, and the index of the row at fault, if one is."""
+    """Why the rows are no model, and the number of the row at fault, if one is."""
 
     row: int | None
     words: str
 
 
-def rows_of(model: CausalModel) -> list[VariableRow]:
-    """Write each of a model's variables as a row."""
-    return [
-        VariableRow(
-            name,
-            "" if each.label == name else each.label,
+@dataclass(slots=True)
+class SheetView:
+    """How much of the editor is unfolded, and whether to bring it into view."""
+
+    more_lines: int = 0
+    wants_scroll: bool = False
+
+
+@dataclass(slots=True)
+class Draft:
+    """The editor's rows for the model of this key. A row's number never changes."""
+
+    model: str
+    rows: dict[int, VariableRow]
+    problem: Problem | None = None
+    added: int | None = None  # the newest row, which stays in sight
+
+    def matching(self, words: str) -> list[int]:
+        """Return the rows whose name or label has these words."""
+        sought = words.casefold()
+        return [n for n, row in self.rows.items() if sought in f"{row.name} {row.label}".casefold()]
+
+    def put(self, number: int, part: str, words: str) -> None:
+        if number in self.rows:
+            self.rows[number] = self.rows[number]._replace(**{part: words.strip()})
+
+    def add(self) -> None:
+        self.added = max(self.rows, default=-1) + 1
+        self.rows[self.added] = VariableRow()
+
+    def remove(self, number: int) -> None:
+        self.rows.pop(number, None)
+
+
+def rows_of(model: CausalModel) -> dict[int, VariableRow]:
+    """Write each of a model's variables as a numbered row."""
+    return {
+        number: VariableRow(
+            each.name,
+            "" if each.label == each.name else each.label,
             values_text(each.values),
             each.equation or "",
         )
-        for name, each in model.variables.items()
-    ]
+        for number, each in enumerate(model.variables.values())
+    }
 
 
-def edited(rows: Sequence[VariableRow], edits: Mapping[str, Any]) -> list[VariableRow]:
-    """Apply what a `st.data_editor` reports."""
-
-    def changed(row: VariableRow, cells: Mapping[str, str | None]) -> VariableRow:
-        return row._replace(
-            **{key: (cells[key] or "").strip() for key in VariableRow._fields if key in cells}
-        )
-
-    cells, deleted = edits.get("edited_rows", {}), set(edits.get("deleted_rows", ()))
-    kept = [changed(row, cells.get(at, {})) for at, row in enumerate(rows) if at not in deleted]
-    return kept + [changed(VariableRow(), added) for added in edits.get("added_rows", ())]
-
-
-def model_of(rows: Sequence[VariableRow]) -> CausalModel | Problem:
+def model_of(rows: Mapping[int, VariableRow]) -> CausalModel | Problem:
     """Read the rows as a model, skipping empty ones, or say why they are none."""
     variables: dict[str, dict[str, Any]] = {}
     numbers: dict[str | None, int] = {}
-    for number, row in enumerate(rows):
+    for number, row in rows.items():
         if not (row.name + row.label + row.equation).strip():
             continue
         if not (name := row.name).strip():
@@ -72,6 +94,8 @@ def model_of(rows: Sequence[VariableRow]) -> CausalModel | Problem:
             "values": read_values(row.values),
             "equation": row.equation or None,
         }
+    if not variables:
+        return Problem(None, "A model needs at least one variable.")
     try:
         return CausalModel.from_dict({"variables": variables})
     except CausalModelError as error:

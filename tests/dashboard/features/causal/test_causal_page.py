@@ -51,10 +51,14 @@ def roles(page, chart):
     }
 
 
-def edit(page, **edits):
-    key = session_of(page).causal.draft().key
-    page.session_state[key] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []} | edits
+def edit(page, **fields):
+    for key, words in fields.items():
+        page.text_input(key=key).set_value(words)
     return run(page)
+
+
+def press(page, key):
+    return run(page.button(key=key).click())
 
 
 def load(page, content, name="mine.json"):
@@ -139,20 +143,54 @@ def test_a_link_that_does_not_fit_says_so(link):
     assert headline(page).startswith("Because")
 
 
-def test_an_edit_is_answered_and_a_problem_stands_in_its_row():
-    page = edit(causal_page(gallery="fire"), edited_rows={2: {"equation": "L and MD"}})
-    assert headline(page) == "Because “Lightning strikes” is true."
-    assert select(page, "causal_model").options[0] == "Forest fire, edited"
+def test_an_edit_is_answered_and_a_problem_waits_in_its_field():
+    page = edit(causal_page(gallery="fire"), equation_2="L and MD", label_0="A storm")
+    assert headline(page) == "Because “A storm” is true."
+    assert select(page, "causal_model").options[:2] == [
+        "Forest fire, edited",
+        "Arthropod classifier",
+    ]
     assert page.query_params == {}
-    edit(page, edited_rows={2: {"equation": "L and wind"}})
-    assert [bool(words) for words in page.dataframe[-1].value["problem"]] == [False, False, True]
-    assert texts(page, "problem")[0].startswith("Row 3: The equation of 'FF'")
-    assert headline(page) == "Because “Lightning strikes” is true."
+    edit(page, equation_2="L and wind")
+    assert texts(page, "problem")[0].startswith("The equation of 'FF'")
+    assert headline(page) == "Because “A storm” is true."
+    assert texts(press(page, "save"), "problem")[-1].startswith("Not saved")
     pick(pick(page, "causal_model", "Voting"), "causal_model", "Forest fire, edited")
-    assert page.dataframe[-1].value["equation"][2] == "L and wind"
-    edit(page, added_rows=[{"name": "wind", "values": "true, false"}], deleted_rows=[1])
+    assert page.text_input(key="equation_2").value == "L and wind"
+    edit(press(press(page, "icon_drop_variable_1"), "add_variable"), name_3="wind")
     assert not texts(page, "problem")
     assert [*session_of(page).causal.model().variables] == ["L", "FF", "wind"]
+    press(edit(page, equation_2="("), "discard_draft")
+    assert page.text_input(key="equation_1").value == "L and wind"
+
+
+def test_a_new_model_is_named_and_a_files_name_outranks_its_own():
+    page = edit(press(causal_page(), "new_model"), model_name="Voting", equation_2="a or b")
+    assert headline(page) == "Because a is true and b is true."
+    named = session_of(page).causal.model().named("Doors").to_json().encode()
+    assert select(load(page, named), "causal_model").options[:2] == ["Voting (2)", "Doors"]
+
+
+def test_a_case_is_found_in_which_the_fact_is_so():
+    page = press(pick(causal_page(), "fact_value_0", "Spider"), "find_case")
+    work = session_of(page).causal
+    assert work.asked.here.context == {"L": 8, "S": False, "E": 8, "C": False, "W": 0}
+    assert "the number of legs is 8 rather than 6" in texts(page, "found")[0]
+    press(pick(page, "fact_value_0", "Fly"), "find_here")
+    assert (work.asked.foil.text(), headline(page)[:7]) == ("O == 'Spider'", "Because")
+    press(
+        pick(pick(press(page, "fact_add"), "fact_name_1", "Number of legs"), "fact_value_1", "7"),
+        "find_case",
+    )
+    assert texts(page, "found")[0].startswith("Whatever the inputs, it is never so")
+
+
+def test_the_rejection_of_the_pages_own_answer_is_put_in_plain_words():
+    page = press(causal_page(gallery="annotated", question="6.1-annotation"), "check")
+    assert texts(page, "ruling") == ["As printed, this is not an actual cause: it fails AC2."]
+    assert "own answer, and that answer stands. It is only part of" in texts(page, "caution")[0]
+    run(page.multiselect(key="claimed").set_value(["W"]))
+    assert not texts(press(page, "check"), "caution")
 
 
 def test_a_saved_model_loads_and_a_failed_load_loses_nothing():
@@ -192,6 +230,7 @@ def test_a_model_of_hundreds_of_variables_shows_its_telling_part():
     )
     run(page.button(key="all_variables").click())
     assert len(page.dataframe[0].value) == 300
+    assert edit(page, find_variable="Y149").text_input(key="equation_299").value == "y148 and x149"
     pick(pick(page, "context_find", "x140"), "context_140", "false")
     assert headline(page) == "Because x140 is false."
 

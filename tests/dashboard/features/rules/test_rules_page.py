@@ -70,6 +70,15 @@ def test_a_combination_from_lists_reaches_the_answer_the_link_and_no_other_visit
     assert texts(page, "headline")[0].startswith("This row itself breaks")
 
 
+@pytest.mark.parametrize(
+    ("example", "column"), [("tennis", "Outlook"), ("penguins", "Body mass (g)")]
+)
+def test_the_builder_starts_from_values_that_leave_the_row_alone(example, column):
+    page = pick(open_under(opening(example), RULES), "add_test", column)
+    assert in_force(run(page.button(key="forbid").click())).forbid
+    assert texts(visit(page, WHY), "headline")[0].startswith("Had ")
+
+
 def test_a_refused_setting_waits_in_its_field_until_it_fits():
     page = pick(open_under(path=RULES), "direction_0_tennis", "Only up")
     page = run(
@@ -77,6 +86,7 @@ def test_a_refused_setting_waits_in_its_field_until_it_fits():
     )
     assert "leaves out 'overcast'" in texts(page, "problem")[0]
     assert in_force(page) == TENNIS.rules
+    assert texts(run(page.button(key="save_rules").click()), "problem")[0].startswith("Not saved")
     # Both arrive in one run.
     page.checkbox(key="protected_1_tennis").check()
     page = run(page.number_input(key="costs_2_tennis").set_value(4))

@@ -15,7 +15,7 @@ LAYERS = {
         "arrays errors wording",
         "arguments language outcomes saving tables",
         "models rules",
-        "files exports",
+        "files exports suggestions",
         "search training verdict",
         "loaded_model",
         "questions fingerprints",

@@ -32,6 +32,7 @@ from .questions.why.score import Score, Witness
 from .questions.why.selection import MOST_REASONS
 from .rules import Rule, Rules, RulesError
 from .search.interface import Method
+from .suggestions.result import Suggestion, Suggestions
 from .tables.codes import Special
 from .verdict import Verdict
 
@@ -88,6 +89,8 @@ __all__ = [
     "Side",
     "SideBySide",
     "Special",
+    "Suggestion",
+    "Suggestions",
     "Twins",
     "Verdict",
     "Version",

@@ -29,6 +29,8 @@ from ratherthan.search.choose import choose_searcher
 from ratherthan.search.constrained.search import searched_columns
 from ratherthan.search.interface import Method
 from ratherthan.search.searcher import Searcher
+from ratherthan.suggestions.collect import likely_protected, likely_targets, suggest
+from ratherthan.suggestions.result import Suggestions
 from ratherthan.tables.codes import Special
 from ratherthan.tables.columns import KEEP, Column, plain
 from ratherthan.tables.dates import holds_dates
@@ -154,6 +156,11 @@ class LoadedModel:
         return Special(codes, {name: self.labels[name] for name in codes})
 
     @property
+    def likely_protected(self) -> dict[str, str]:
+        """The columns that look like ones the law protects, each with its evidence."""
+        return likely_protected(self.rulebook)
+
+    @property
     def method(self) -> Method:
         """Which search runs, and why."""
         return self.searcher.method
@@ -202,6 +209,31 @@ class LoadedModel:
         [[2]]
         """
         return breaches(self.rulebook)
+
+    def suggest_rules(self, target: Hashable | None = None) -> Suggestions:
+        """Suggest rules from the table's names and values, less what the rules say already.
+
+        Parameters
+        ----------
+        target
+            The name of what the model predicts, which may tell which label is favourable. The
+            default is a column of the table that the model does not read, and agrees with.
+
+        Returns
+        -------
+        Suggestions
+            Each has a `title`, its `evidence` and its `rules`. Their `rules` holds them all.
+
+        Examples
+        --------
+        >>> suggestions = explainer.suggest_rules()
+        >>> suggestions[0].evidence
+        'People commonly want “approved” rather than “refused”.'
+        >>> explainer.with_rules(explainer.rules.merged(suggestions.rules)).outcomes.favourable
+        'approved'
+        """
+        targets = likely_targets(self.rulebook, self.table_labels) if target is None else [target]
+        return suggest(self.rulebook, self.classes, self.outcomes, targets)
 
     def values(self, row: RowLike) -> dict[str, Any]:
         """Read a row as the questions do.

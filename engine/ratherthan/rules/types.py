@@ -25,6 +25,7 @@ LOOKUPS = ("actual", "changed")
 
 Kind = Literal["fixed", "only_up", "only_down", "forbid", "ranges", "links"]
 _LISTED: tuple[Kind, ...] = ("fixed", "only_up", "only_down", "forbid")
+_MOVEMENTS = ("fixed", "only_up", "only_down")
 _LISTS = (*_LISTED, "protected", "not_actionable")
 _NOT_BY_COLUMN = ("version", "forbid", "groups", "labels", "favourable", "outcomes")
 _KEYED: tuple[Kind, ...] = ("ranges", "links")
@@ -185,6 +186,33 @@ class Rules:
         keys: dict[Any, Any] = {k: [r.subject for r in kept if r.kind == k] for k in _LISTED}
         keys |= {k: {r.subject: r.setting for r in kept if r.kind == k} for k in _KEYED}
         return replace(self, **keys)
+
+    def merged(self, other: "Rules") -> Self:
+        """Add other rules to these.
+
+        Parameters
+        ----------
+        other : Rules
+            Where both set the same thing, such as a column's order or direction, they give way.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> Rules(only_down=["debt"]).merged(Rules(only_up=["age", "debt"]))
+        Rules(only_up=('age',), only_down=('debt',))
+        """
+        keys: dict[str, Any] = {key: getattr(other, key) for key in _LISTS}
+        limited = {name for key in _MOVEMENTS for name in getattr(self, key)}
+        keys |= {key: [name for name in keys[key] if name not in limited] for key in _MOVEMENTS}
+        keys = {key: [*getattr(self, key), *added] for key, added in keys.items()}
+        for key in _SETTINGS:
+            own = getattr(self, key)
+            keys[key] = {**own, **getattr(other, key), **own}
+        favourable = other.favourable if self.favourable is None else self.favourable
+        return replace(self, **keys, favourable=favourable)
 
     def named(self) -> dict[str, str]:
         """Return each column that the rules name, with the first key that does."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ratherthan.arrays import Floats, Ints
+from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import AdditiveScores
 from ratherthan.models.table_labels import TableLabels
@@ -76,6 +76,7 @@ class AdditiveSearcher(CompiledSearcher):
         extremes = map(Term.at, terms, self._corners)
         self._widest = sum(np.ptp(scores, axis=1).max(initial=0) for scores in extremes)
         self._last_scored: tuple[Row, Floats] | None = None
+        self._blank_scores: dict[tuple[int, Any], Floats] = {}
         self._steps = _steps(table.columns)
 
     def after_disagreement(self) -> Searcher | None:
@@ -132,11 +133,25 @@ class AdditiveSearcher(CompiledSearcher):
         for index, ruler in self._measured.items():
             if known[index]:
                 steps[index] = ruler.distances(row.values[index])
-        scores = self._own_scores(np.where(known, row.positions.clip(min=0), KEEP), row)
+        scores = self._scores_outside(row, known)
         knots = self._knots[(self._first[:-1] + row.positions * self._is_listed)[known]]
         (slopes, curves), at = self._formulas[:, known], steps[known, None]
         scores[known] = knots + (slopes + curves * at) * at
         self._last_scored = row, scores
+        return scores
+
+    def _scores_outside(self, row: Row, known: Bools) -> Floats:
+        """Score the values that only the pipeline can. Empty cells and codes recur, so are kept."""
+        outside = [(index, row.values[index]) for index in np.flatnonzero(~known).tolist()]
+        if all(each in self._blank_scores for each in outside):
+            scores = np.zeros((len(known), len(self.decision.base)))
+            for index, value in outside:
+                scores[index] = self._blank_scores[index, value]
+            return scores
+        scores = self._own_scores(np.where(known, row.positions.clip(min=0), KEEP), row)
+        for index, value in outside:
+            if self.table.columns[index].is_blank(value):
+                self._blank_scores[index, value] = scores[index].copy()
         return scores
 
     def column_scores(self, row: Row, index: int, positions: Ints) -> Floats:

@@ -141,16 +141,19 @@ def _scaled(kind: str) -> dict[str, str]:
     }
 
 
+_MEASURES = {
+    "Size": _nuclei("radius", "perimeter", "area"),
+    "Texture": _nuclei("texture"),
+    "Dents": _nuclei("concavity", "concave_points"),
+    "Outline": _nuclei("smoothness", "compactness", "symmetry", "fractal_dimension"),
+}
 BREAST_CANCER: RuleSets = {
     "Common sense": {
         "favourable": "benign",
+        # They explain a diagnosis, but no patient can change them.
+        "not_actionable": [name for group in _MEASURES.values() for name in group],
         "links": _scaled("mean") | _scaled("worst"),
-        "groups": {
-            "Size": _nuclei("radius", "perimeter", "area"),
-            "Texture": _nuclei("texture"),
-            "Dents": _nuclei("concavity", "concave_points"),
-            "Outline": _nuclei("smoothness", "compactness", "symmetry", "fractal_dimension"),
-        },
+        "groups": _MEASURES,
     }
 }
 

@@ -64,6 +64,16 @@ def test_an_example_opens_on_one_ordinary_change(name, fact, foil, column):
     assert [pair.column for pair in best.pairs] == [column]
 
 
+def test_german_credits_advice_is_what_a_loan_officer_could_give():
+    example, trained = EXAMPLES["german-credit"], train("german-credit", "forest")
+    explainer = example.explainer(trained)
+    decisions = explainer.predictions(trained.held_out)
+    for row in decisions.index[decisions == "declined"][:3]:
+        for step in explainer.advise(row, budget=120, plans=1).contrasts[0].pairs:
+            assert step.column in ("duration", "amount", "checking", "savings", "other_plans")
+            assert isinstance(step.instead, str) or step.instead < step.actual
+
+
 def test_the_first_penguin_has_other_reasons_against_another_species():
     example = EXAMPLES["penguins"]
     explainer = example.explainer(train("penguins", "forest"))

@@ -90,6 +90,7 @@ def test_bands_and_scales_are_put_in_order(values):
         ["2020-01", "2020-02", "2020-03"],
         ["no", "yes", "unknown"],
         [1, 2, 3],
+        ["(none of these)", "under 5", "10 to 20", "over 20"],
     ],
 )
 def test_other_categories_get_no_order(values):

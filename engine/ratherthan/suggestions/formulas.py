@@ -79,39 +79,48 @@ def _how_derived(column: Numbers) -> tuple[bool, int]:
 def _sampled(column: Numbers, rows: Ints) -> Floats:
     positions = column.positions[rows]
     values = column.numbers(positions.clip(min=0))
-    return np.where((positions != KEEP) & (np.abs(values) < 1e100), values, np.nan)
+    # The squares of other sizes would not fit a float.
+    is_usable = (values == 0) | ((np.abs(values) > 1e-100) & (np.abs(values) < 1e100))
+    return np.where((positions != KEEP) & is_usable, values, np.nan)
 
 
 def _complete(values: pd.DataFrame) -> pd.DataFrame:
     """Keep the rows without a gap, leaving out the emptiest columns until enough are left."""
-    for name in values.isna().sum().sort_values(ascending=False).index:
-        if len(rows := values.dropna()) >= max(MIN_ROWS, 2 * values.shape[1]):
-            return rows.loc[:, rows.nunique() > 1]
-        values = values.drop(columns=name)
-    return values
+    gaps = values.isna().to_numpy()
+    order = np.argsort(gaps.sum(axis=0), kind="stable")
+    for count in range(len(order), 1, -1):
+        kept = np.sort(order[:count])
+        is_whole = ~gaps[:, kept].any(axis=1)
+        if is_whole.sum() >= max(MIN_ROWS, 2 * count):
+            rows = values.iloc[np.flatnonzero(is_whole), kept]
+            return rows.loc[:, rows.max() > rows.min()]
+    return pd.DataFrame()
 
 
 def _dependent(values: pd.DataFrame) -> Iterator[tuple[str, dict[str, float]]]:
     """Yield each column that is nearly linear in earlier ones, with the weights that count."""
     if values.shape[1] < 2:
         return
-    correlations, spreads = np.corrcoef(values.to_numpy().T), values.std().to_numpy()
-    basis = [0]
-    for at, name in enumerate(values.columns[1:], start=1):
-        inverse = np.linalg.inv(correlations[np.ix_(basis, basis)])
+    columns, spreads = list(values.columns), values.std().to_numpy()
+    correlations = np.corrcoef(values.to_numpy().T)
+    # The columns that no earlier ones explain, and the inverse of their correlations.
+    basis, inverse = [0], np.ones((1, 1))
+    for at, name in enumerate(columns[1:], start=1):
         weights = inverse @ correlations[basis, at]
         unexplained = max(1 - weights @ correlations[basis, at], 1e-12)
-        errors = np.sqrt(unexplained * np.abs(inverse.diagonal()) / (len(values) - len(basis)))
+        errors = np.sqrt(unexplained * inverse.diagonal() / (len(values) - len(basis)))
         terms = {
-            values.columns[source]: weight * spreads[at] / spreads[source]
+            columns[source]: weight * spreads[at] / spreads[source]
             for source, weight, error in zip(basis, weights, errors, strict=True)
             if abs(weight) > SIGNIFICANT * error
         }
-        has_values = values[name].nunique() >= MIN_VALUES
-        if unexplained < UNEXPLAINED and 0 < len(terms) <= MOST_TERMS and has_values:
+        is_explained = unexplained < UNEXPLAINED and 0 < len(terms) <= MOST_TERMS
+        if is_explained and values[name].nunique() >= MIN_VALUES:
             yield name, terms
-        else:
-            basis += [at] if unexplained > 1e-9 else []
+        elif unexplained > 1e-9:
+            basis.append(at)
+            residual = np.append(-weights, 1)
+            inverse = np.pad(inverse, (0, 1)) + np.outer(residual, residual) / unexplained
 
 
 def _sums(sample: pd.DataFrame, name: str, sources: dict[str, float]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ratherthan.suggestions.names import vocabulary, words_of
+from ratherthan.tables.grouping import REFERENCE
 from ratherthan.wording import listed
 
 FEWEST, MOST = 3, 30
@@ -56,6 +57,8 @@ def order_of(values: Sequence[Any]) -> Order | None:
     """Put categories in order, if their words leave no doubt about it."""
     if len(values) > MOST or not all(isinstance(value, str) for value in values):
         return None
+    if REFERENCE in values:
+        return None  # the category that one-hot encoding dropped could stand anywhere
     unplaced = [value for value in values if _is_unplaced(value)]
     placed = [value for value in values if value not in unplaced]
     if len(placed) < FEWEST:

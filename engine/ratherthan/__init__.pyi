@@ -30,6 +30,7 @@ from .questions.why.answer import Answer, Doubt
 from .questions.why.contrast import Contrast, Interval, Linked, Pair
 from .questions.why.score import Score, Witness
 from .questions.why.selection import MOST_REASONS
+from .record import decision_record
 from .rules import Rule, Rules, RulesError
 from .search.interface import Method
 from .suggestions.result import Suggestion, Suggestions
@@ -97,5 +98,6 @@ __all__ = [
     "Versions",
     "Witness",
     "ask",
+    "decision_record",
     "json_ready",
 ]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratherthan.outcomes import Outcomes
 from ratherthan.wording import date_text, is_date
 
 
@@ -21,7 +22,9 @@ def json_ready(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if is_dataclass(value):
-        return {field.name: json_ready(getattr(value, field.name)) for field in fields(value)}
+        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        # JSON keeps the labels themselves, so has no use for their words.
+        return json_ready({k: part for k, part in parts.items() if not isinstance(part, Outcomes)})
     if isinstance(value, Mapping):
         return {str(key): json_ready(item) for key, item in value.items()}
     if isinstance(value, tuple | list):

@@ -275,7 +275,7 @@ class LoadedModel:
         The model says approved.
         """
         frame = self.table.frame(self.table.unchanged(), self.read_row(row))
-        return verdicts_on(self.classifier, frame)[0]
+        return verdicts_on(self.classifier, frame, self.outcomes)[0]
 
     def verdicts(
         self, row: RowLike, changes: Sequence[Mapping[str, Any]], labels: Sequence[Any]
@@ -285,7 +285,8 @@ class LoadedModel:
         for point, change in zip(points, changes, strict=True):
             for name, value in change.items():
                 point[self.rulebook.reader.index[name]] = self.columns[name].position(value)
-        return verdicts_on(self.classifier, self.table.frame(points, self.read_row(row)), labels)
+        frame = self.table.frame(points, self.read_row(row))
+        return verdicts_on(self.classifier, frame, self.outcomes, labels)
 
     def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
         """Ask the model about the table's rows.

@@ -1,15 +1,16 @@
 """The model's own decision on a row."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.models.classifier import Classifier
+from ratherthan.outcomes import Outcomes
 from ratherthan.tables.columns import plain
-from ratherthan.wording import outcome_text, value_text
+from ratherthan.wording import value_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,12 @@ class Verdict:
     label: Any
     probabilities: Mapping[Any, float] | None
     cut_off: float | None
+    outcomes: Outcomes = field(default_factory=Outcomes, repr=False)
+
+    @property
+    def weighed(self) -> Any:
+        """The label whose probability tells most: the one that any cut-off applies to."""
+        return self.label if self.cut_off is None else list(self.probabilities or [self.label])[-1]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict in JSON's own types."""
@@ -31,12 +38,11 @@ class Verdict:
         return pd.DataFrame(lines, columns=["label", "probability", "chosen"]).set_index("label")
 
     def __str__(self) -> str:
-        sentence = f"The model says {outcome_text(self.label)}"
+        sentence = f"The model says {self.outcomes.text(self.label)}"
         if self.probabilities is None:
             return f"{sentence}."
-        # The cut-off is on the second class, so that is the probability to set beside it.
-        about = self.label if self.cut_off is None else list(self.probabilities)[-1]
-        sentence += f": the probability of {value_text(about)} is {self.probabilities[about]:.3g}"
+        about, probability = self.outcomes.words(self.weighed), self.probabilities[self.weighed]
+        sentence += f": the probability of {about} is {probability:.3g}"
         if self.cut_off is not None:
             sentence += f", against a cut-off of {value_text(self.cut_off)}"
         return f"{sentence}."
@@ -46,13 +52,21 @@ class Verdict:
 
 
 def verdicts_on(
-    classifier: Classifier, frame: pd.DataFrame, known: Iterable[Any] | None = None
+    classifier: Classifier,
+    frame: pd.DataFrame,
+    outcomes: Outcomes,
+    known: Iterable[Any] | None = None,
 ) -> list[Verdict]:
     """Return the model's own label for each row, and its probabilities if it has any."""
     labels = list(map(plain, classifier.labels(frame) if known is None else known))
     if not classifier.has_probabilities:
-        return [Verdict(label, None, None) for label in labels]
+        return [Verdict(label, None, None, outcomes) for label in labels]
     return [
-        Verdict(label, dict(zip(classifier.classes or (), line, strict=True)), classifier.cut_off)
+        Verdict(
+            label,
+            dict(zip(classifier.classes or (), line, strict=True)),
+            classifier.cut_off,
+            outcomes,
+        )
         for label, line in zip(labels, classifier.probabilities(frame).tolist(), strict=True)
     ]

@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import json
 import re
 import socket
 import subprocess
@@ -26,6 +27,11 @@ def run(*arguments):
         main(list(map(str, arguments)))
     # Whichever test comes first on a new machine also sees the search being compiled.
     return stopped.value.code, out.getvalue(), re.sub("Compiling .*\n", "", err.getvalue())
+
+
+def without_record(printed):
+    """Return the answer in a command's JSON, as `to_dict` gives it."""
+    return {key: value for key, value in json.loads(printed).items() if key != "record"}
 
 
 def free_port():

@@ -21,6 +21,8 @@ class Inputs:
     example_model: str | None = None
     rules: Path | None = None
     data: Path | None = None
+    reference: Path | None = None
+    reference_sheet: str | None = None
     model: Path | None = None
     steps: tuple[Path, ...] = ()
     mapping: Path | None = None
@@ -28,12 +30,14 @@ class Inputs:
     percent: dict[str, Any] | None = None
     threshold: float | None = None
     features: tuple[str, ...] | None = None
+    target: str | None = None
+    classes: tuple[str, ...] | None = None
     reading: dict[str, Any] = field(default_factory=dict)
 
     @property
     def paths(self) -> list[Path]:
         """The files that the options name."""
-        named = (self.data, self.model, self.rules, self.mapping, *self.steps)
+        named = (self.data, self.reference, self.model, self.rules, self.mapping, *self.steps)
         return [path for path in named if path is not None]
 
 
@@ -47,7 +51,7 @@ def _split_names(_context: click.Context, _option: click.Parameter, given: str |
     lines = csv.reader(given.splitlines(), skipinitialspace=True)
     names = tuple(name.strip() for line in lines for name in line)
     if not names or not all(names):
-        raise click.BadParameter("write column names with commas between them.")
+        raise click.BadParameter("write names with commas between them.")
     return names
 
 
@@ -65,6 +69,13 @@ _example_model = click.option(
 )
 _files = together(
     click.option("--data", type=FILE, help="Your table: CSV, TSV, Excel or Parquet."),
+    click.option(
+        "--reference",
+        type=FILE,
+        help="The table that gives each column its values and weights, such as past cases. "
+        "--data then holds only the rows to explain.",
+    ),
+    click.option("--reference-sheet", metavar="NAME", help="The reference's Excel sheet."),
     click.option(
         "--model",
         type=FILE,
@@ -106,6 +117,14 @@ _files = together(
         metavar="A,B,C",
         help="The columns, in order, of a model that names none.",
     ),
+    click.option("--target", metavar="COLUMN", help="The true outcomes. Default: detected."),
+    click.option(
+        "--classes",
+        callback=_split_names,
+        metavar="A,B,C",
+        help="Labels for the model's classes, from code 0. Default, for an XGBoost or LightGBM "
+        "file: matched to the target.",
+    ),
     click.option("--sheet", metavar="NAME", help="The Excel sheet."),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),
     click.option("--separator", metavar="CHAR", help=r"What parts the values; '\t' for a tab."),
@@ -142,6 +161,12 @@ _second_model = together(
         metavar="A,B,C",
         help="--features for --other-model.",
     ),
+    click.option(
+        "--other-classes",
+        callback=_split_names,
+        metavar="A,B,C",
+        help="--classes for --other-model.",
+    ),
 )
 
 
@@ -169,13 +194,16 @@ def _as_second_inputs(command: Callable[..., None]) -> Callable[..., None]:
         other_steps: tuple[Path, ...],
         other_mapping: Path | None,
         other_features: tuple[str, ...] | None,
+        other_classes: tuple[str, ...] | None,
         **rest: Any,
     ) -> None:
         if other_example_model is not None and (other_model or not inputs.example):
             raise click.UsageError(
                 "--other-example-model goes with --example, and not --other-model."
             )
-        flags = typed("other_threshold", "other_features", "other_steps", "other_mapping")
+        flags = typed(
+            "other_threshold", "other_features", "other_steps", "other_mapping", "other_classes"
+        )
         if flags and not other_model:
             raise click.UsageError(f"Give --other-model FILE, or leave out {flags}.")
         second = None
@@ -188,6 +216,7 @@ def _as_second_inputs(command: Callable[..., None]) -> Callable[..., None]:
                 steps=other_steps,
                 mapping=other_mapping,
                 features=other_features,
+                classes=other_classes,
             )
         command(inputs=inputs, second=second, **rest)
 

@@ -1,9 +1,9 @@
-"""Load what the options name: an example, or the user's table, model and rules."""
+"""Open what the options name, an example or the user's own files, ready for a question."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,63 +11,94 @@ import click
 
 from ratherthan_dashboard import terminal
 from ratherthan_dashboard.cli.inputs import INPUT_NAMES, Inputs
+from ratherthan_dashboard.cli.labels import find_label
 from ratherthan_dashboard.cli.options import typed
+from ratherthan_dashboard.cli.own_files import load_files, load_model, load_rules, named_classes
 from ratherthan_dashboard.cli.refusals import refusals
+from ratherthan_dashboard.cli.rows import Row, RowChoice, Rows
 from ratherthan_dashboard.server import libraries
 from ratherthan_dashboard.server.launched import Preloaded
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ratherthan import Explainer, Rules
-    from ratherthan.files import TableFile
-    from ratherthan_dashboard.work.data.choices import GivenModel, ReadOptions
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Opened:
+    """An explainer, with the rows and the foil that were asked about.
+
+    `new_rows` holds all of `--data` if there is a reference, and `target` names any column of
+    true outcomes.
+    """
+
+    explainer: Explainer
+    rows: Sequence[Row] = ()
+    foil: Any = None
+    new_rows: pd.DataFrame | None = None
+    target: str | None = None
+
+    @property
+    def row(self) -> Any:
+        """The first row, as the explainer takes it."""
+        return self.rows[0].asked
+
+    def label(self, written: str | None) -> Any:
+        """Find a label that was typed."""
+        if written is None:
+            return None
+        return find_label(written, self.explainer.classes, self.explainer.outcomes)
+
+    def record(self, place: int = 0) -> dict[str, Any]:
+        """Return the decision record of one of the rows, or with no rows what all would share."""
+        from ratherthan import decision_record, json_ready
+
+        if not self.rows:
+            return decision_record(self.explainer)
+        row = self.rows[place]
+        return {"id": json_ready(row.id)} | decision_record(self.explainer, row.asked)
 
 
 def open_explainer(
     inputs: Inputs,
-    rows: Sequence[int] = (),
+    choices: Sequence[RowChoice] = (),
     rather_than: str | None = None,
     *,
     shared_rules: bool = False,
-) -> tuple[Explainer, Any]:
-    """Return the explainer and the foil. Wrong `rows` are refused before the slow steps."""
+) -> Opened:
+    """Load the model and its table. Wrong `choices` are refused before the slow steps."""
     if inputs.example is not None:
         rules = _example_rules(inputs.example, inputs.rules)
-        return _open_example(inputs.example, inputs.example_model, rules, rows, rather_than)
+        return _open_example(inputs.example, inputs.example_model, rules, choices, rather_than)
     if inputs.example_model is not None or not (inputs.data and inputs.model):
         raise click.UsageError(
             "Give --data FILE and --model FILE, or --example NAME with any --example-model."
         )
-    loaded = _load_files(inputs)
-    _check_rows(loaded.table.name, rows, len(loaded.table.data))
-    explainer = loaded.explainer(shared_rules=shared_rules)
+    files = load_files(inputs)
+    rows = [choice.among(files.rows) for choice in choices]
+    explainer = files.explainer(shared_rules=shared_rules)
     for row in rows:
-        explainer.verdict(row)  # a row that the model refuses is refused before any note
-    foil = None if rather_than is None else find_label(rather_than, explainer.classes)
-    loaded.print_notes()
-    return explainer, foil
+        explainer.verdict(row.asked)  # a row that the model refuses is refused before any note
+    new_rows = files.new_rows.data if files.new_rows else None
+    opened = Opened(explainer, rows, None, new_rows, inputs.target or files.table.target)
+    opened = replace(opened, foil=opened.label(rather_than))
+    files.print_notes()
+    return opened
 
 
-def open_both(inputs: Inputs, second: Inputs, rows: Sequence[int]) -> tuple[Explainer, Explainer]:
-    """Return the explainers of two models on one table."""
-    if second.model is None or inputs.example is None:
+def open_both(inputs: Inputs, second: Inputs, choices: Sequence[RowChoice]) -> list[Opened]:
+    """Open two models on one table. The second is asked about the last of the `choices`."""
+    if second.model is not None and inputs.example is not None:
+        first = open_explainer(inputs, choices)
+        other = _beside_example(inputs.example, second, second.model, first.explainer.rules)
+        both = [first, Opened(other, first.rows[-1:])]
+    else:
         # The second comes first, so that a wrong name for it is refused before the slow steps.
-        other, _ = open_explainer(second, rows, shared_rules=True)
-        return open_explainer(inputs, rows[:1], shared_rules=True)[0], other
-    # An example's model is compared with a model file.
-    from ratherthan import Explainer
-
-    if second.mapping is not None:
-        raise click.UsageError("--other-mapping goes with --data, and not --example.")
-    model = _load_model(second.model, second.steps)[1]
-    explainer, _ = open_explainer(inputs, rows)
-    example = EXAMPLES[inputs.example]
-    with refusals(second.model):
-        data = example.table().drop(columns=example.target)
-        other = Explainer(
-            model, data, explainer.rules, second.threshold, second.features, shared_rules=True
-        )
-    return explainer, other
+        last = open_explainer(second, choices[-1:], shared_rules=True)
+        both = [open_explainer(inputs, choices[:1], shared_rules=True), last]
+    return [_named_like(each, other) for each, other in zip(both, both[::-1], strict=True)]
 
 
 def preload(inputs: Inputs) -> Preloaded:
@@ -82,33 +113,44 @@ def preload(inputs: Inputs) -> Preloaded:
         return Preloaded(UploadChoices(rules=rules), example=inputs.example)
     if inputs == Inputs(rules=inputs.rules):
         return Preloaded(UploadChoices(rules=load_rules(inputs.rules) or Rules()))
-    loaded = _load_files(inputs)
+    files = load_files(inputs)
     if inputs.model is not None:
-        loaded.explainer(shared_rules=True).verdict(0)
-    loaded.print_notes()
-    return loaded.given  # the page reads the table itself, so that its options stay correctable
+        files.explainer(shared_rules=True).verdict(0)
+    files.print_notes()
+    return files.given  # the page reads the table itself, so that its options stay correctable
 
 
-def load_rules(file: Path | None) -> Rules | None:
-    """Read any rules file, or refuse with its name."""
-    from ratherthan import Rules
+def _beside_example(name: str, inputs: Inputs, file: Path, rules: Rules) -> Explainer:
+    """Prepare a model file for questions about an example's table."""
+    from ratherthan import Explainer
 
+    if inputs.mapping is not None:
+        raise click.UsageError("--other-mapping goes with --data, and not --example.")
+    model, example = load_model(file, inputs.steps)[1], EXAMPLES[name]
     with refusals(file):
-        return None if file is None else Rules.load(file)
+        table = example.table()
+        data = table.drop(columns=example.target)
+        features = inputs.features or list(data.columns)
+        classes, notes = named_classes(
+            replace(inputs, target=example.target), model, table, features
+        )
+        explainer = Explainer(
+            model, data, rules, inputs.threshold, features, shared_rules=True, classes=classes
+        )
+    for note in notes:
+        terminal.say(f"Note: {note}")
+    return explainer
 
 
-def find_label(written: str | None, labels: Sequence[Any]) -> Any:
-    """Find the label that was typed. Only numbers and booleans may be spelled another way."""
-    from ratherthan.files import fold
-
-    if written is None:
-        return None
-    exact = [label for label in labels if str(label) == written]
-    alike = [each for each in labels if not isinstance(each, str) and fold(each) == fold(written)]
-    if not (found := exact or alike):
-        choices = ", ".join(map(repr, labels))
-        raise click.UsageError(f"The model never gives {written!r}; choose from {choices}.")
-    return found[0]
+def _named_like(opened: Opened, other: Opened) -> Opened:
+    """Name a model's classes 0, 1, 2... as the other's codes were named, so that they compare."""
+    given, names = opened.explainer.arguments, other.explainer.arguments["classes"]
+    if names is None or given["classes"] is not None or set(names) & set(opened.explainer.classes):
+        return opened
+    if opened.explainer.classes != list(range(len(names))):
+        return opened
+    terminal.say("Note: The other model's classes are numbered alike, so get the same names.")
+    return replace(opened, explainer=type(opened.explainer)(**given | {"classes": names}))
 
 
 def _example_rules(name: str, rules: Path | None) -> Rules:
@@ -126,127 +168,23 @@ def _example_rules(name: str, rules: Path | None) -> Rules:
 
 
 def _open_example(
-    name: str, model: str | None, rules: Rules, rows: Sequence[int], rather_than: str | None
-) -> tuple[Explainer, Any]:
+    name: str,
+    model: str | None,
+    rules: Rules,
+    choices: Sequence[RowChoice],
+    rather_than: str | None,
+) -> Opened:
+    from ratherthan import Outcomes
+
     example = EXAMPLES[name]
     if model is not None and model not in example.models:
-        choices = ", ".join(example.models)
-        raise click.UsageError(f"{name} has no model {model!r}; choose from {choices}.")
-    outcomes = example.table()[example.target]
-    _check_rows(name, rows, len(outcomes))
-    foil = find_label(rather_than, sorted(outcomes.unique()))
+        raise click.UsageError(
+            f"{name} has no model {model!r}; choose from {', '.join(example.models)}."
+        )
+    table = example.table()
+    rows = [choice.among(Rows(name, table)) for choice in choices]
+    foil = find_label(rather_than, sorted(table[example.target].unique()), Outcomes(rules.outcomes))
     terminal.show_step("Training the model")
     with libraries.importing():
         from ratherthan import Explainer, training  # noqa: F401
-    return example.explainer(example.train(model), rules), foil
-
-
-def _check_rows(table: str, rows: Sequence[int], count: int) -> None:
-    for row in rows:
-        if not 0 <= row < count:
-            raise click.UsageError(f"{table} has no row {row}; rows run from 0 to {count - 1}.")
-
-
-@dataclass(frozen=True, slots=True)
-class _LoadedFiles:
-    """The user's table and model. `given` is what the dashboard needs to load the same."""
-
-    given: Preloaded
-    table: TableFile
-    model: Any  # behind its steps
-
-    def explainer(self, *, shared_rules: bool) -> Explainer:
-        terminal.status("Reading the model")
-        with libraries.importing():
-            from ratherthan import Explainer
-
-        return Explainer(
-            self.model,
-            self.table.data,
-            self.given.choices.rules,
-            threshold=self.given.threshold,
-            features=self.table.features,
-            shared_rules=shared_rules,
-        )
-
-    def print_notes(self) -> None:
-        """Tell, on standard error, what was left out, respelled or chosen for the user."""
-        from ratherthan.files import model_inputs
-
-        table, given = self.table, self.given.choices
-        notes = list(table.notes)
-        if len(table.layout.sheets) > 1 and given.reading.sheet is None:
-            notes.append(f"Read the sheet {table.layout.sheet!r}. Choose another with --sheet.")
-        if given.model is not None and given.features is None:
-            inputs = model_inputs(self.model, table.data)
-            if not inputs or inputs[0].name is None:
-                taken = ", ".join(map(repr, table.features or table.data.columns))
-                notes.append(
-                    f"The model names no columns, so it gets {taken}, in that order. "
-                    "If that is wrong, give --features."
-                )
-        for note in notes:
-            terminal.say(f"Note: {note}")
-
-
-def _load_files(inputs: Inputs) -> _LoadedFiles:
-    """Load the table and any model, or refuse with the cause."""
-    if inputs.data is None:
-        raise click.UsageError("Give the table too, with --data FILE.")
-    if inputs.model is None:
-        if inputs.threshold is not None or inputs.features is not None:
-            raise click.UsageError(
-                "--threshold and --features describe a model; give --model FILE."
-            )
-        if flags := typed("steps", "mapping", "keep_unknown", "percent"):
-            raise click.UsageError(f"Give --model FILE, or leave out {flags}.")
-    with libraries.importing():
-        from ratherthan import Rules
-        from ratherthan.files import read_table
-        from ratherthan_dashboard.work.data.choices import GivenTable, UploadChoices
-
-    rules, reading = load_rules(inputs.rules) or Rules(), _read_options(inputs)
-    files, model = _load_model(inputs.model, inputs.steps) if inputs.model else ((), None)
-    terminal.status("Reading the table")
-    with refusals(inputs.data):
-        table = read_table(inputs.data, model=model, features=inputs.features, **vars(reading))
-    choices = UploadChoices(
-        GivenTable.at_launch(inputs.data),
-        reading,
-        rules=rules,
-        model=files[0] if files else None,
-        features=inputs.features,
-        steps=files[1:],
-    )
-    return _LoadedFiles(Preloaded(choices, inputs.threshold), table, model)
-
-
-def _read_options(inputs: Inputs) -> ReadOptions:
-    from ratherthan.files import ValueMap
-    from ratherthan_dashboard.work.data.choices import ReadOptions
-
-    if not (inputs.mapping or inputs.keep_unknown or inputs.percent):
-        return ReadOptions(**inputs.reading)
-    with refusals(inputs.mapping):
-        saved = ValueMap() if inputs.mapping is None else ValueMap.load(inputs.mapping)
-    with refusals():
-        flags = ValueMap(keep_unknown=list(inputs.keep_unknown), percent=inputs.percent or {})
-    return ReadOptions(**inputs.reading, mapping=saved | flags)
-
-
-def _load_model(file: Path, step_files: Sequence[Path]) -> tuple[tuple[GivenModel, ...], Any]:
-    """Return the model followed by its steps, and the pipeline that joins them."""
-    with libraries.importing():
-        from ratherthan.files.models import load_path, load_step_path, with_steps
-        from ratherthan_dashboard.work.data.choices import GivenModel
-
-    terminal.status("Checking the model file")
-    with refusals(file):
-        model = load_path(file)
-    steps = []
-    for place, path in enumerate(step_files):
-        with refusals(path):
-            steps.append(GivenModel.at_launch(load_step_path(path), path.name, place))
-    with refusals(file):
-        joined = with_steps([step.model for step in steps], model) if steps else model
-    return (GivenModel.at_launch(model, file.name), *steps), joined
+    return Opened(example.explainer(example.train(model), rules), rows, foil)

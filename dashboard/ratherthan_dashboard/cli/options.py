@@ -22,11 +22,8 @@ def _positive(_context: click.Context, _option: click.Parameter, seconds: float)
     return seconds
 
 
-row = click.option(
-    "--row", type=int, required=True, metavar="N", help="The data row, counted from 0."
-)
 rather_than = click.option(
-    "--rather-than", metavar="LABEL", help="The expected label. Default: any other."
+    "--rather-than", metavar="LABEL", help="The expected label, or its words. Default: any other."
 )
 max_changes = click.option(
     "--max-changes",
@@ -69,6 +66,9 @@ def typed(*names: str) -> str:
     )
 
 
-def print_result(result: Any, *, as_json: bool) -> None:
-    """Print a result on standard output."""
-    click.echo(json.dumps(result.to_dict(), indent=2) if as_json else terminal.literal(result))
+def print_result(result: Any, record: Callable[[], Any], *, as_json: bool) -> None:
+    """Print a result on standard output; as JSON, with the decision's `record`."""
+    if as_json:
+        click.echo(json.dumps(result.to_dict() | {"record": record()}, indent=2))
+    else:
+        click.echo(terminal.literal(result))

@@ -44,7 +44,7 @@ def basis(inputs: Inputs, explainer: Explainer) -> Basis:
     if inputs.example is None:
         assert inputs.data is not None
         assert inputs.model is not None
-        return Basis(explainer, inputs.data.name, inputs.model.name)
+        return Basis(explainer, (inputs.reference or inputs.data).name, inputs.model.name)
     example = EXAMPLES[inputs.example]
     title = example.models[inputs.example_model or next(iter(example.models))]
     notes = {example.title: example.description, "Credit": example.credit}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from ratherthan.audit.row_results import ERROR
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
 from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.loaded_model import LoadedModel
+from ratherthan.tables.columns import plain
 from ratherthan.wording import counted, listed, share_text, split_label, value_text
 
 PROXIES = (
@@ -161,6 +162,11 @@ class Summary:
         """Name any column of the table, without its unit."""
         return split_label(self.explainer.rules.labels.get(column, column))[0]
 
+    def part_words(self, part: str) -> str:
+        """Word a tally's `part`. Where that is an outcome, it is the model's own label as text."""
+        outcomes, facts = self.explainer.outcomes, self.frame["fact"].dropna().unique()
+        return next((outcomes.words(plain(f)) for f in facts if value_text(f) == part), part)
+
     def ready(self) -> Summary:
         """Work every table out now, rather than when it is first read."""
         for table in (*TALLIES, "flagged"):
@@ -236,7 +242,8 @@ class Summary:
         costs = self.costs
         costs = costs[(costs["name"] == column) & (costs["fact"] == fact)]
         large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
-        opening = f"By {self.label(column)}, where the model says {value_text(fact)}"
+        outcome = self.explainer.outcomes.words(fact)
+        opening = f"By {self.label(column)}, where the model says {outcome}"
         if len(large) < 2:
             return (
                 f"{opening}, fewer than two groups have {FEWEST_COMPARED} proved costs to compare."
@@ -272,7 +279,7 @@ class Summary:
             "Which changes come up most?": self.contrasts,
         }
         for title, counts in tables.items():
-            if counts is not None and (bars := _bars(counts)):
+            if counts is not None and (bars := _bars(counts, self.part_words)):
                 more = ["  and more"] if len(bars) > LINES_SHOWN else []
                 lines += ["", title, *bars[:LINES_SHOWN], *more]
         if self.explainer.rules.protected:
@@ -342,10 +349,13 @@ def _part_played(label: str, flagged: pd.DataFrame, summary: Summary) -> str:
     return f"{label} is needed in {_decisions(needed)}, and {decides}."
 
 
-def _bars(tally: pd.DataFrame) -> list[str]:
+def _bars(tally: pd.DataFrame, words: Callable[[str], str]) -> list[str]:
     lines = []
     for _, bar in tally[tally["count"] > 0].groupby("name", sort=False):
-        parts = [f"{part} {count:,}" for part, count in zip(bar["part"], bar["count"], strict=True)]
+        parts = [
+            f"{words(part)} {count:,}"
+            for part, count in zip(bar["part"], bar["count"], strict=True)
+        ]
         is_apart = bar["name"].iloc[0] == "not_proved" and bar["part"].iloc[0] == NOT_PROVED
         lines.append(f"  {bar['label'].iloc[0]}: {_total(bar) if is_apart else ', '.join(parts)}")
     return lines

@@ -4,6 +4,7 @@ from .limits import check_size
 from .matching.classes import ClassMatch, match_classes
 from .matching.conversion import Match, match_table
 from .matching.inputs import model_inputs
+from .matching.names import find_columns
 from .parsing.formats import grid_of
 from .results import KINDS, ColumnSummary, Kind, Layout, TableFile
 from .rows import read_rows
@@ -29,6 +30,7 @@ __all__ = [
     "check_output",
     "check_size",
     "csv_bytes",
+    "find_columns",
     "fold",
     "grid_of",
     "key_of",

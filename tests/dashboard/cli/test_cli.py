@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from dashboard.commands import run
+from dashboard.commands import run, without_record
 from ratherthan_datasets import EXAMPLES
 
 TENNIS = ["why", "--example", "tennis", "--row", "3"]
@@ -25,7 +25,7 @@ def test_json_follows_every_option():
     status, out, _ = run("why", "--example", "penguins", *options.split(), "--json")
     example = EXAMPLES["penguins"]
     expected = example.explainer(example.train("tree")).why(5, "Gentoo", max_changes=2, budget=60)
-    assert (status, json.loads(out)) == (0, expected.to_dict())
+    assert (status, without_record(out)) == (0, expected.to_dict())
     assert (expected.foil, expected.max_changes, expected.exact) == ("Gentoo", 2, True)
 
 

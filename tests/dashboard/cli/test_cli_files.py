@@ -1,7 +1,5 @@
 """The command on a table and a model of one's own."""
 
-import json
-
 import joblib
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from dashboard.commands import run
+from dashboard.commands import run, without_record
 from ratherthan import Explainer
 from ratherthan.files import models
 from ratherthan_dashboard.server import launch
@@ -41,7 +39,7 @@ def files(tmp_path, monkeypatch):
 def answer(*arguments):
     status, out, err = run("why", "--row", 0, "--json", *arguments)
     assert status == 0, err
-    return json.loads(out), err
+    return without_record(out), err
 
 
 def test_a_messy_file_gives_pythons_answer_and_notes(files):

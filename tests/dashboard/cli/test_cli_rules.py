@@ -5,7 +5,7 @@ import json
 import pytest
 
 from dashboard.cli.test_cli_files import TABLE, files, fit  # noqa: F401
-from dashboard.commands import run
+from dashboard.commands import run, without_record
 from ratherthan import Explainer, RatherThanError, Rules
 from ratherthan_dashboard import show
 from ratherthan_dashboard.server import launch
@@ -33,7 +33,7 @@ def test_a_command_obeys_them_on_an_example(saved, command):
 def test_a_command_obeys_them_on_files(saved, files):  # noqa: F811
     rules = Rules(only_down=["income"])
     _, out, _ = run("why", "--row", 0, "--json", *files(), *saved(rules))
-    assert json.loads(out) == Explainer(fit(), TABLE, rules).why(0).to_dict()
+    assert without_record(out) == Explainer(fit(), TABLE, rules).why(0).to_dict()
     assert json.loads(out)["status"] == "no_counterfactual"
 
 

@@ -3,7 +3,7 @@
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli import options, rows
 from ratherthan_dashboard.cli.inputs import Inputs, input_options
 from ratherthan_dashboard.cli.loading import open_explainer
 from ratherthan_dashboard.cli.refusals import refusals
@@ -11,7 +11,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 
 @click.command()
 @input_options
-@options.row
+@rows.options
 @options.rather_than
 @click.option(
     "--plans",
@@ -31,7 +31,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 @options.as_json
 def advise(
     inputs: Inputs,
-    row: int,
+    choice: rows.RowChoice,
     rather_than: str | None,
     plans: int,
     margin: float,
@@ -40,7 +40,8 @@ def advise(
 ) -> None:
     """Find the easiest plans that would alter one row's decision."""
     with terminal.progress(), refusals():
-        explainer, foil = open_explainer(inputs, [row], rather_than)
+        opened = open_explainer(inputs, [choice], rather_than)
+        explainer, row, foil = opened.explainer, opened.row, opened.foil
         terminal.show_step("Searching")
         advice = explainer.advise(row, foil, budget, plans=plans, margin=margin)
-    options.print_result(advice, as_json=as_json)
+    options.print_result(advice, opened.record, as_json=as_json)

@@ -8,7 +8,7 @@ import click
 
 from ratherthan_dashboard import terminal
 from ratherthan_dashboard.cli import options
-from ratherthan_dashboard.cli.loading import load_rules
+from ratherthan_dashboard.cli.own_files import load_rules
 from ratherthan_dashboard.cli.refusals import refusals
 from ratherthan_dashboard.server import libraries
 

@@ -15,7 +15,7 @@ import click
 from ratherthan_dashboard import terminal
 from ratherthan_dashboard.cli import options, report
 from ratherthan_dashboard.cli.inputs import Inputs, input_options, second_model_options
-from ratherthan_dashboard.cli.loading import find_label, open_both, open_explainer
+from ratherthan_dashboard.cli.loading import Opened, open_both, open_explainer
 from ratherthan_dashboard.cli.refusals import refusals
 
 if TYPE_CHECKING:
@@ -81,15 +81,27 @@ def audit(
     with terminal.progress(), refusals(), ExitStack() as open_journals:
         check_output(out)
         _check_overwrite(out, overwrite, read)
-        models = open_both(inputs, second, ()) if second else [open_explainer(inputs)[0]]
-        label = find_label(outcome, models[0].classes)
-        rows = choose_rows(models[0], where=where, outcome=label, sample=sample, seed=seed)
+        models = open_both(inputs, second, ()) if second else [open_explainer(inputs)]
+        first, label = models[0], models[0].label(outcome)
+        rows = choose_rows(
+            first.explainer,
+            rows=first.new_rows,
+            where=where,
+            outcome=label,
+            sample=sample,
+            seed=seed,
+        )
         if rows.empty:
             raise click.UsageError("No row passes the filters.")
-        foils = [find_label(rather_than, model.classes) for model in models]
         runs = [
-            model.start_audit(rows, foil, max_changes, budget, advice=not no_advice)
-            for model, foil in zip(models, foils, strict=True)
+            each.explainer.start_audit(
+                rows if each.new_rows is None else each.new_rows.loc[rows],
+                each.label(rather_than),
+                max_changes,
+                budget,
+                advice=not no_advice,
+            )
+            for each in models
         ]
         check_output(out, len(rows), next(runs[0].export(keep, *runs[1:])).shape[1])
         journals = [Path(f"{out}.partial"), Path(f"{out}.other.partial")][: len(runs)]
@@ -99,14 +111,16 @@ def audit(
             _run_with_progress(run, jobs or -1, scheduler, title)
         terminal.status("Writing the table")
         _check_overwrite(out, overwrite, read)
-        write_table(runs[0].export(keep, *runs[1:]), out)
+        # With new rows, a run counts only those that were chosen. The index holds the file's count.
+        parts = runs[0].export(keep, *runs[1:])
+        write_table((part.assign(row=part.index) for part in parts), out)
         summaries = [run.summary() for run in runs]
         if report_path:
             from ratherthan_dashboard.reports.audit import audit_report, scope_of
 
-            bases = [report.basis(inputs, models[0])]
+            bases = [report.basis(inputs, first.explainer)]
             if second:
-                bases.append(report.basis(second, models[1]))
+                bases.append(report.basis(second, models[1].explainer))
             scope = scope_of(runs[0], where, label, sample, seed)
             report.save(audit_report(*summaries, bases=bases, scope=scope), report_path)
     for journal in journals:
@@ -114,20 +128,25 @@ def audit(
     for summary in summaries:
         _print_errors(summary)
     terminal.say(f"Wrote {len(rows):,} of the table's rows to {out}.")
-    _print_summaries(*summaries, as_json=as_json)
+    click.echo(_as_json(summaries, models) if as_json else _in_words(summaries))
 
 
-def _print_summaries(summary: Summary, other: Summary | None = None, *, as_json: bool) -> None:
-    described, lines = summary.to_dict(), summary.lines()
-    if other is not None:
-        differing = summary.differing(other).tolist()
-        described |= {"other": other.to_dict(), "differing": differing}
-        lines += [
-            "",
-            f"The second model disagrees on {len(differing):,} of the rows.",
-            *other.lines(),
-        ]
-    click.echo(json.dumps(described, indent=2) if as_json else "\n".join(terminal.literal(lines)))
+def _as_json(summaries: Sequence[Summary], models: Sequence[Opened]) -> str:
+    described, *other = (
+        summary.to_dict() | {"record": model.record()}
+        for summary, model in zip(summaries, models, strict=True)
+    )
+    if other:
+        described |= {"other": other[0], "differing": summaries[0].differing(summaries[1]).tolist()}
+    return json.dumps(described, indent=2)
+
+
+def _in_words(summaries: Sequence[Summary]) -> str:
+    lines = summaries[0].lines()
+    for other in summaries[1:]:
+        count = len(summaries[0].differing(other))
+        lines += ["", f"The second model disagrees on {count:,} of the rows.", *other.lines()]
+    return "\n".join(terminal.literal(lines))
 
 
 def _check_overwrite(out: Path, overwrite: bool, read: Sequence[Path]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli import options, rows
 from ratherthan_dashboard.cli.inputs import Inputs, input_options
 from ratherthan_dashboard.cli.loading import open_explainer
 from ratherthan_dashboard.cli.refusals import refusals
@@ -13,7 +13,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 
 @click.command()
 @input_options
-@options.row
+@rows.options
 @options.rather_than
 @click.option("--out", type=options.OUTPUT_FILE, help="Save it here, not print it.")
 @click.option(
@@ -34,7 +34,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 @options.as_json
 def program(
     inputs: Inputs,
-    row: int,
+    choice: rows.RowChoice,
     rather_than: str | None,
     out: Path | None,
     solve: Path | None,
@@ -53,7 +53,8 @@ def program(
     except UnicodeDecodeError:
         raise click.UsageError(f"Save {solve} as UTF-8, which clingo reads.") from None
     with terminal.progress(), refusals():
-        explainer, foil = open_explainer(inputs, [row], rather_than)
+        opened = open_explainer(inputs, [choice], rather_than)
+        explainer, row, foil = opened.explainer, opened.row, opened.foil
         written = explainer.program(row, foil)
         if out is not None:
             written.save(out)
@@ -61,4 +62,4 @@ def program(
             click.echo(written.text, nl=False)
         else:
             answers = written.solve(text, minimum=not every, limit=limit, budget=budget)
-            options.print_result(answers, as_json=as_json)
+            options.print_result(answers, opened.record, as_json=as_json)

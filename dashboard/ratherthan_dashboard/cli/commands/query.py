@@ -5,7 +5,7 @@ from typing import Literal
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli import options, rows
 from ratherthan_dashboard.cli.inputs import Inputs, input_options
 from ratherthan_dashboard.cli.loading import open_explainer
 from ratherthan_dashboard.cli.refusals import refusals
@@ -22,7 +22,7 @@ UNUSED = {
 
 @click.command()
 @input_options
-@options.row
+@rows.options
 @options.rather_than
 @click.option(
     "--condition",
@@ -55,7 +55,7 @@ UNUSED = {
 @options.as_json
 def query(
     inputs: Inputs,
-    row: int,
+    choice: rows.RowChoice,
     rather_than: str | None,
     condition: str | None,
     mode: Literal["some", "every"],
@@ -83,7 +83,8 @@ def query(
     else:
         raise click.UsageError("Give --condition, --fixed, --list, --twins or --contingencies.")
     with terminal.progress(), refusals():
-        explainer, foil = open_explainer(inputs, [row], rather_than)
+        opened = open_explainer(inputs, [choice], rather_than)
+        explainer, row, foil = opened.explainer, opened.row, opened.foil
         terminal.status("Searching")
         result: object
         if twins is not None:
@@ -100,7 +101,7 @@ def query(
         else:
             condition = "True" if condition is None else condition
             result = explainer.query(row, condition, mode, among, foil, budget, fixed=fixed)
-    options.print_result(result, as_json=as_json)
+    options.print_result(result, opened.record, as_json=as_json)
 
 
 def _check_options(question: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli import options, report
+from ratherthan_dashboard.cli import options, report, rows
 from ratherthan_dashboard.cli.inputs import Inputs, input_options
 from ratherthan_dashboard.cli.loading import open_explainer
 from ratherthan_dashboard.cli.refusals import refusals
@@ -13,7 +13,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 
 @click.command()
 @input_options
-@options.row
+@rows.options
 @options.rather_than
 @options.max_changes
 @options.budget
@@ -21,7 +21,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 @options.as_json
 def why(
     inputs: Inputs,
-    row: int,
+    choice: rows.RowChoice,
     rather_than: str | None,
     max_changes: int,
     budget: float,
@@ -30,14 +30,16 @@ def why(
 ) -> None:
     """Explain the decision on one row."""
     with terminal.progress(), refusals():
-        explainer, foil = open_explainer(inputs, [row], rather_than)
+        opened = open_explainer(inputs, [choice], rather_than)
+        explainer, row, foil = opened.explainer, opened.row, opened.foil
         terminal.show_step("Searching")
         answer = explainer.why(row, foil, max_changes=max_changes, budget=budget)
     if report_path:
         from ratherthan_dashboard.reports import why_report
 
-        report.save(why_report(report.basis(inputs, explainer), row, answer), report_path)
-    options.print_result(answer, as_json=as_json)
+        basis = report.basis(inputs, explainer)
+        report.save(why_report(basis, row, answer, name=opened.rows[0].name), report_path)
+    options.print_result(answer, opened.record, as_json=as_json)
 
 
 def _score_command(name: str, method: str, summary: str) -> click.Command:
@@ -45,24 +47,24 @@ def _score_command(name: str, method: str, summary: str) -> click.Command:
 
     @click.command(name, help=summary)
     @input_options
-    @options.row
+    @rows.options
     @options.rather_than
     @options.max_changes
     @options.budget
     @options.as_json
     def command(
         inputs: Inputs,
-        row: int,
+        choice: rows.RowChoice,
         rather_than: str | None,
         max_changes: int,
         budget: float,
         as_json: bool,
     ) -> None:
         with terminal.progress(), refusals():
-            explainer, foil = open_explainer(inputs, [row], rather_than)
+            opened = open_explainer(inputs, [choice], rather_than)
             terminal.show_step("Searching")
-            result = getattr(explainer, method)(row, foil, max_changes, budget)
-        options.print_result(result, as_json=as_json)
+            result = getattr(opened.explainer, method)(opened.row, opened.foil, max_changes, budget)
+        options.print_result(result, opened.record, as_json=as_json)
 
     return command
 

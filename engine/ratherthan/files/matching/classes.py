@@ -45,6 +45,12 @@ class ClassMatch:
     values: tuple[Any, ...] = ()
     agreement: float | None = None
 
+    @property
+    def is_news(self) -> bool:
+        """Whether there is anything to tell. There is not if the target holds the very codes."""
+        codes = tuple(range(len(self.classes)))
+        return repr(self.classes) != repr(codes) or self.values != codes
+
     def sentence(self) -> str:
         """Say what the match is and what it rests on, or why there is none. It is plain text."""
         opening = "The model keeps no class names"

@@ -5,10 +5,7 @@ from contextlib import closing, suppress
 import numpy as np
 
 from ratherthan.questions.compare.models_result import DecidingRule
-from ratherthan.questions.question import (
-    Question,
-    share_until,
-)
+from ratherthan.questions.question import Question, share_until
 from ratherthan.questions.recheck import confirm
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Search, Target
@@ -49,7 +46,7 @@ def deciding_rule(question: Question, ends_at: float) -> DecidingRule:
     confirm(question, points[1:], hits=0, rules=None)
     values = {table.columns[column].name: row.values[column] for column in held}
     labels = {name: model.labels[name] for name in values}
-    return DecidingRule(question.fact, values, labels, not unsettled)
+    return DecidingRule(question.fact, values, labels, not unsettled, model.outcomes)
 
 
 def _weakest_first(search: Search, table: Table, columns: list[int]) -> list[int]:

@@ -24,9 +24,7 @@ from ratherthan.questions.compare.models_result import (
 )
 from ratherthan.questions.compare.rows import in_common, side_of
 from ratherthan.questions.compare.side_by_side import ComparisonStatus
-from ratherthan.questions.question import (
-    ask,
-)
+from ratherthan.questions.question import ask
 from ratherthan.questions.why.answer import Answer
 from ratherthan.questions.why.contrast import Interval
 from ratherthan.questions.why.explain import why
@@ -78,7 +76,8 @@ def compare_models(
     names = list(dict.fromkeys(score.column for pair in reasons for score in pair if score))
     outcome = first.verdict.label
     own, theirs = (_curves(each, names, outcome, ends_at) for each in both)
-    curves = [CurvePair(n, labels[n], outcome, own.get(n), theirs.get(n)) for n in names]
+    words = first.model.outcomes
+    curves = [CurvePair(n, labels[n], outcome, own.get(n), theirs.get(n), words) for n in names]
     # The headline repeats the first, so among those that differ a short sentence comes first.
     curves.sort(key=lambda pair: (not pair.telling, pair.wordiness > SHORT, -pair.telling))
 
@@ -96,6 +95,7 @@ def compare_models(
         status=status,
         exact=exact,
         out_of_time=first.answer.out_of_time or second.answer.out_of_time,
+        under_rules=any(model.rules.limiting for model in models),
         labels=labels,
         **common,
         answer=first.answer,

@@ -1,12 +1,13 @@
 """What comparing two models returns. All text is plain: escape it before showing it as markup."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from ratherthan import exports
+from ratherthan.outcomes import Outcomes
 from ratherthan.questions.compare.side_by_side import (
     NOT_COMPARED,
     Names,
@@ -28,7 +29,6 @@ from ratherthan.wording import (
     counted,
     is_date,
     listed,
-    outcome_text,
     quoted_value_text,
     short_value_text,
     value_text,
@@ -50,6 +50,7 @@ class DecidingRule:
     values: Mapping[str, Any]
     labels: Mapping[str, str]
     minimal: bool
+    outcomes: Outcomes = field(default_factory=Outcomes, repr=False)
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -57,7 +58,7 @@ class DecidingRule:
         return tuple(setting(self.labels, self.values))
 
     def sentence(self, name: str = "the model") -> str:
-        outcome = outcome_text(self.outcome)
+        outcome = self.outcomes.text(self.outcome)
         if not self.values:
             return as_sentence(f"{name} says {outcome}, whatever the values")
         settings = [
@@ -136,6 +137,7 @@ class CurvePair:
     outcome: Any
     this: Curve | None
     other: Curve | None
+    outcomes: Outcomes = field(default_factory=Outcomes, repr=False)
 
     @property
     def name(self) -> str:
@@ -163,7 +165,7 @@ class CurvePair:
         (name, curve), *others = readers
         column, outcome = (
             column_text(self.column, self.label, curve.values[0]),
-            outcome_text(self.outcome),
+            self.outcomes.text(self.outcome),
         )
         opening, where = f"Changing only {column},", _where(curve, self.label)
         if not others:
@@ -197,14 +199,14 @@ class ModelComparison(SideBySide):
         return tier_lines(self)
 
     def question(self, names: Names = MODEL_NAMES) -> str:
-        fact, surrogate = outcome_text(self.fact), outcome_text(self.surrogate)
+        fact, surrogate = self.outcomes.text(self.fact), self.outcomes.text(self.surrogate)
         if self.same_outcome:
             return f"Why do both {names[0]} and {names[1]} say {fact}?"
         return f"Why does {names[0]} say {fact} but {names[1]} {surrogate}?"
 
     def headline(self, names: Names = MODEL_NAMES) -> str:
         """Give both verdicts, and the most telling way in which the models differ here."""
-        fact, surrogate = outcome_text(self.fact), outcome_text(self.surrogate)
+        fact, surrogate = self.outcomes.text(self.fact), self.outcomes.text(self.surrogate)
         verdicts = as_sentence(f"{names[0]} says {fact}, and {names[1]} says {surrogate}")
         if self.same_outcome:
             verdicts = f"Both models say {fact}."
@@ -255,10 +257,10 @@ class ModelComparison(SideBySide):
         both = [answer.scores or {} for answer in (self.answer, self.other_answer)]
         lines = [
             [column, self.labels[column]]
-            + [getattr(scores.get(column), field, None) for scores in both for field in fields]
+            + [getattr(scores.get(column), name, None) for scores in both for name in fields]
             for column in {**self.this.values, **self.other.values}
         ]
-        others = ["other", *(f"other_{field}" for field in fields[1:])]
+        others = ["other", *(f"other_{name}" for name in fields[1:])]
         return exports.frame(lines, ["column", "label", *fields, *others]).set_index("column")
 
     def _particulars(self) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def compare_rows(model: LoadedModel, rows: Sequence[Row], ends_at: float) -> Com
     ways = [RowPair(model.rulebook, *rows), RowPair(model.rulebook, *rows[::-1])]
     # A call to the model is most of a small comparison's time.
     known = model.searcher.labels_without_model(rows)
-    verdicts = verdicts_on(model.classifier, ways[0].ends(), known)
+    verdicts = verdicts_on(model.classifier, ways[0].ends(), model.outcomes, known)
     facts = [verdict.label for verdict in verdicts]
 
     searches: list[DecisiveSets] = []
@@ -71,6 +71,7 @@ def compare_rows(model: LoadedModel, rows: Sequence[Row], ends_at: float) -> Com
         status=status,
         exact=exact,
         out_of_time=any(late) or any(search.out_of_time for search in searches),
+        under_rules=bool(model.rules.limiting),
         labels=labels,
         **in_common(this, other, *causes),
         to_surrogate=listed[0],

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ratherthan import exports
 from ratherthan.errors import QuestionError
+from ratherthan.outcomes import Outcomes
 from ratherthan.questions.compare.side_by_side import (
     NOT_COMPARED,
     Names,
@@ -19,17 +20,13 @@ from ratherthan.questions.compare.side_by_side import (
     causes_assurance,
     named,
     paragraphs,
+    proof,
     section,
     set_section,
     up_to,
 )
 from ratherthan.questions.why.score import Tiered
-from ratherthan.wording import (
-    column_name,
-    counted,
-    outcome_text,
-    value_text,
-)
+from ratherthan.wording import column_name, counted, value_text
 
 ROW_NAMES: Names = ("A", "B")
 
@@ -133,7 +130,7 @@ class Comparison(SideBySide):
             raise QuestionError(f"The model reads no column {error.args[0]!r}.") from None
 
     def question(self, names: Names = ROW_NAMES) -> str:
-        fact, surrogate = outcome_text(self.fact), outcome_text(self.surrogate)
+        fact, surrogate = self.outcomes.text(self.fact), self.outcomes.text(self.surrogate)
         if self.same_outcome:
             return f"Why {fact} for both {names[0]} and {names[1]}?"
         return f"Why {fact} for {names[0]} but {surrogate} for {names[1]}?"
@@ -146,7 +143,7 @@ class Comparison(SideBySide):
             return "They are equal in every column that the model reads."
         opening = f"They differ in {counted(len(self.differences), 'value')}"
         if self.same_outcome:
-            both = f"{opening}, yet the model says {outcome_text(self.fact)} for both."
+            both = f"{opening}, yet the model says {self.outcomes.text(self.fact)} for both."
             return f"{both} {_shared_sentence(self)}"
         if self.status == "no_counterfactual":
             return f"{opening}. No copy that the rules allow gives either row the other's outcome."
@@ -165,7 +162,11 @@ class Comparison(SideBySide):
         if self.same_outcome:
             return f"{causes_assurance(self)} Checked on the model."
         if self.exact:
-            return "Proved: every decisive set is listed, in both directions. Checked on the model."
+            allowed = " that they allow" if self.under_rules else ""
+            return (
+                f"{proof(self)}: every decisive set{allowed} is listed, in both directions. "
+                "Checked on the model."
+            )
         limit = (
             "Time ran out"
             if self.out_of_time
@@ -191,7 +192,7 @@ class Comparison(SideBySide):
             )
         known = f"none of {up_to(depth, 'difference')} is missing" if depth else "each is checked"
         return (
-            f"Partly proved: every set listed is minimal, and {known}. {limit}, "
+            f"Partly {proof(self).lower()}: every set listed is minimal, and {known}. {limit}, "
             "so larger sets may be missing. Checked on the model."
         )
 
@@ -274,15 +275,16 @@ def _opening(both: SideBySide, columns: Sequence[str]) -> str:
     return text if both.labels[columns[0]] == columns[0] else text[:1].upper() + text[1:]
 
 
-def _gets(label: Any) -> str:
-    is_word = isinstance(label, str) and label.isalpha() and label.lower() not in ("yes", "no")
-    return f"{'is' if is_word else 'gets'} {outcome_text(label)}"
+def _gets(label: Any, outcomes: Outcomes) -> str:
+    words = outcomes.words(label)
+    is_word = words.isalpha() and words.lower() not in ("yes", "no", "true", "false")
+    return f"{'is' if is_word else 'gets'} {outcomes.text(label)}"
 
 
 def copy_clause(rows: Comparison, columns: Sequence[str], names: Names, reverse: bool) -> str:
     into, source = names[::-1] if reverse else names
     outcome = rows.fact if reverse else rows.surrogate
-    return f"with {source}'s {named(rows, columns)}, {into} {_gets(outcome)}"
+    return f"with {source}'s {named(rows, columns)}, {into} {_gets(outcome, rows.outcomes)}"
 
 
 def _shared_sentence(rows: Comparison) -> str:

@@ -5,10 +5,11 @@ All text is plain: escape it before showing it as markup.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ratherthan import exports
+from ratherthan.outcomes import Outcomes
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
 from ratherthan.verdict import Verdict
@@ -67,6 +68,7 @@ class SideBySide(ABC):
     status: ComparisonStatus
     exact: bool
     out_of_time: bool
+    under_rules: bool
     labels: Mapping[str, str]
     this: Side
     other: Side
@@ -84,6 +86,12 @@ class SideBySide(ABC):
     @property
     def surrogate(self) -> Any:
         return self.other.verdict.label
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """The words for the labels: the first side's, and the second's for any that it leaves."""
+        own, theirs = self.this.verdict.outcomes, self.other.verdict.outcomes
+        return replace(own, names={**theirs.names, **own.names})
 
     @property
     def same_outcome(self) -> bool:
@@ -159,15 +167,20 @@ def causes_are_whole(both: SideBySide) -> bool:
     return min(both.this.causes_proved_to, both.other.causes_proved_to) == 3
 
 
+def proof(both: SideBySide) -> str:
+    """Open a sentence on what is proved. Rules hide sets and causes that the model alone has."""
+    return "Proved under the rules" if both.under_rules else "Proved"
+
+
 def causes_assurance(both: SideBySide) -> str:
     if causes_are_whole(both):
-        return "Proved: every cause of up to three columns is listed, on both sides."
+        return f"{proof(both)}: every cause of up to three columns is listed, on both sides."
     depth = min(both.this.causes_proved_to, both.other.causes_proved_to)
     limit = "Time ran out" if both.out_of_time else "Only some values could be tried"
     if not depth:
         return f"Best found. {limit}, so causes may be missing."
     known = f"every cause of {up_to(depth, 'column')} is listed"
-    return f"Partly proved: {known}. {limit}, so larger ones may be missing."
+    return f"Partly {proof(both).lower()}: {known}. {limit}, so larger ones may be missing."
 
 
 def up_to(count: int, noun: str) -> str:

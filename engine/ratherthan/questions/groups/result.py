@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from ratherthan import exports
+from ratherthan.outcomes import Outcomes
 from ratherthan.questions.why.answer import Status
 from ratherthan.questions.why.score import Weighed, setting_text
 from ratherthan.rules import Rule
-from ratherthan.wording import outcome_text, rules_text, share_text
+from ratherthan.wording import rules_text, share_text
 
 _NUMBERS = ("x_resp", "x_resp_at_most", "resp", "resp_at_most", "counter")
 
@@ -77,7 +78,8 @@ class GroupScores:
     exact: bool
     max_changes: int
     scores: Mapping[str, GroupScore]
-    broken: tuple[Rule, ...] = ()
+    broken: tuple[Rule, ...]
+    outcomes: Outcomes
 
     @property
     def ranked(self) -> list[GroupScore]:
@@ -87,7 +89,7 @@ class GroupScores:
     def assurance(self) -> str:
         """Say what is proved, or why nothing was searched."""
         if self.status == "foil_true":
-            return f"The model already says {outcome_text(self.fact)} for this row."
+            return f"The model already says {self.outcomes.text(self.fact)} for this row."
         if self.broken:
             return f"This row itself breaks {rules_text(self.broken)}."
         if self.exact:

@@ -52,7 +52,9 @@ def write_program(context: QueryContext) -> Program:
     if scope.broken:
         raise QuestionError(f"This row itself breaks {rules_text(scope.broken)}.")
     if scope.false_premise:
-        raise QuestionError(f"The model already says {scope.fact!r} for this row.")
+        raise QuestionError(
+            f"The model already says {loaded.outcomes.text(scope.fact)} for this row."
+        )
     options = ProgramOptions(loaded, context.row)
     axes = options.axes
     classes, points, external = loaded.classifier.classes or [], _checked(context, options), {}
@@ -135,8 +137,10 @@ def _call(axes: Sequence[Axis]) -> list[str]:
 
 
 def _header(context: QueryContext, options: ProgramOptions, *, is_external: bool) -> Iterator[str]:
-    fact, foil = context.scope.fact, context.scope.foil
-    yield comment(f"Why {fact} rather than {'anything else' if foil is None else foil}?")
+    words, fact, foil = context.model.outcomes.words, context.scope.fact, context.scope.foil
+    yield comment(
+        f"Why {words(fact)} rather than {'anything else' if foil is None else words(foil)}?"
+    )
     yield "% Each answer set is one counterfactual. Written by ratherthan, for clingo."
     if is_external:
         yield "% It calls the model, so run it by adding --solve FILE to `ratherthan program`."

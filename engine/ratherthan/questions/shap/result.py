@@ -9,7 +9,7 @@ import pandas as pd
 from ratherthan import exports
 from ratherthan.questions.why.answer import Answer
 from ratherthan.questions.why.score import Score
-from ratherthan.wording import counted, outcome_text
+from ratherthan.wording import counted
 
 # SHAP stresses this many columns, and overlooks a reason that is not among twice as many.
 STRESSED = 3
@@ -64,7 +64,8 @@ class BesideShap:
     @property
     def sought(self) -> str:
         """The foil in words."""
-        return "another outcome" if self.answer.foil is None else outcome_text(self.answer.foil)
+        foil = self.answer.foil
+        return "another outcome" if foil is None else self.answer.outcomes.text(foil)
 
     def leading(self, count: int = LINES_SHOWN) -> list[Score]:
         """Return the main reasons, the disputed columns and SHAP's largest, by SHAP value."""

@@ -23,7 +23,11 @@ def sentence(rule: Rule, rules: Rules) -> str:
 def preferences(rules: Rules) -> list[str]:
     """Say the rules that forbid nothing, but bear on what is flagged, advised or listed first."""
     dearest = sorted(rules.costs, key=lambda name: -rules.costs[name])
-    kinds = {"Protected": list(rules.protected), "Changes have a cost": dearest}
+    kinds = {
+        "Protected": list(rules.protected),
+        "Never advised": list(rules.not_actionable),
+        "Changes have a cost": dearest,
+    }
     return [f"{title}: {_names(names, rules)}" for title, names in kinds.items() if names]
 
 

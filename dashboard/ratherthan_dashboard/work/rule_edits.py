@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ratherthan import Rules
+from ratherthan import Outcomes, Rules
 from ratherthan.language import Apply, Literal, Name, Operator, quote_name, to_text
-from ratherthan.wording import date_text, is_date
+from ratherthan.wording import date_text, is_date, value_text
 
 DIRECTIONS = {None: "Any way", "fixed": "Never", "only_up": "Only up", "only_down": "Only down"}
+TICKS = ("protected", "not_actionable")
 # A linked column x, as it follows a column y.
 FORMULAS = {
     "in proportion to": "actual({x}) * {y} / actual({y})",
@@ -45,7 +46,7 @@ def of_column(rules: Rules, name: str) -> dict[str, Any]:
     directions = (key for key in DIRECTIONS if key and name in getattr(rules, key))
     return {
         "direction": next(directions, None),
-        "protected": name in rules.protected,
+        **{key: name in getattr(rules, key) for key in TICKS},
         "group": next((group for group, members in rules.groups.items() if name in members), None),
         **{key: getattr(rules, key).get(name) for key in ("labels", "costs", "ranges", "orders")},
     }
@@ -57,13 +58,22 @@ def with_column(rules: Rules, name: str, changes: Mapping[str, Any]) -> Rules:
         if key == "direction":
             for direction in filter(None, DIRECTIONS):
                 rules = listing(rules, direction, name, direction == value)
-        elif key == "protected":
+        elif key in TICKS:
             rules = listing(rules, key, name, value)
+        elif key == "special":
+            # An empty list stays: it says that the column has no codes, whatever was detected.
+            rules = replace(rules, special={**rules.special, name: value})
         elif key == "group":
             rules = _regrouped(rules, name, value)
         else:
             rules = setting(rules, key, name, value)
     return rules
+
+
+def naming(rules: Rules, label: Any, words: str) -> Rules:
+    """Give one of the model's labels a name, or with no words take it away."""
+    others = {k: name for k, name in rules.outcomes.items() if Outcomes().find(k, [label]) is None}
+    return replace(rules, outcomes=others | ({value_text(label): words} if words else {}))
 
 
 def listing(rules: Rules, key: str, entry: str, is_listed: bool) -> Rules:

@@ -37,7 +37,8 @@ class RulesEditor:
 
     def settings(self, name: str) -> dict[str, Any]:
         """Return a column's settings as its fields show them."""
-        return rule_edits.of_column(self.rules, name) | self.view.refused.get(name, {})
+        codes = {"special": self.loaded.explainer.special.get(name, ())}  # detected ones too
+        return rule_edits.of_column(self.rules, name) | codes | self.view.refused.get(name, {})
 
     def set_column(self, name: str, key: str, value: Any) -> None:
         """Change a setting, together with the column's refused ones, which it may complete."""

@@ -1,20 +1,21 @@
 """A line for each column: its label, how it may change, to which values, and at what cost."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from ratherthan.rules import UnorderedError
-from ratherthan.tables import Categories, Column
+from ratherthan.tables import Categories, Column, Numbers
 from ratherthan.wording import value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls, tab, value_fields
+from ratherthan_dashboard.work.causal.sheet import read_values, values_text
 from ratherthan_dashboard.work.rule_edits import DIRECTIONS
 
 FIRST_LINES = 20
@@ -26,6 +27,7 @@ HEADS = {
     "May change": "From the row's own value, in every question.",
     "To values": "The row's own value always stays allowed.",
     "Protected": "Flagged when it is a cause, and never offered as advice.",
+    "No advice": "Not actionable: it can be a reason, but is never offered as advice.",
     "Cost": "Multiplies the effort of a change. It orders the ways and the advice.",
     "Group": "The columns of a group are scored as one cause. Type a name to start one.",
 }
@@ -109,8 +111,11 @@ def _line(editor: RulesEditor, name: str, key: str) -> None:
                 ranged = partial(editor.set_column, name, "ranges")
                 value_fields.ends(column, own["ranges"], ranged, f"_{key}")
                 controls.note("They may reach beyond the table's. Clear one to restore it.")
+                if isinstance(column, Numbers) and name not in editor.rules.links:
+                    _codes(own["special"], field)
             controls.problem(None if needs_order else problem)
         st.checkbox(**titled("Protection"), **field("protected", own["protected"]))
+        st.checkbox(**titled("No advice"), **field("not_actionable", own["not_actionable"]))
         cost = field("costs", own["costs"], lambda new: _unless(new, 1))
         st.number_input(**titled("Cost"), value=None, format="%g", placeholder="1", **cost)
         st.selectbox(
@@ -146,6 +151,8 @@ def _domain(column: Column, own: Mapping[str, Any]) -> str:
         words = " to ".join(
             map(_end_text, limits or [column.value(0), column.value(column.size - 1)])
         )
+        if codes := own["special"]:
+            words += f", {text.count(len(codes), 'code')}"
     else:
         words = f"{len(limits)} of {column.size:,}" if limits else f"All {column.size:,}"
         if own["orders"]:
@@ -158,6 +165,15 @@ def _end_text(end: Any) -> str:
     if isinstance(end, float) and len(value_text(end)) > LONGEST_END:
         return f"≈{end:.4g}"
     return value_text(end)
+
+
+def _codes(codes: Sequence[Any], field: Field) -> None:
+    st.text_input(
+        "Codes: numbers that are not quantities",
+        placeholder="None",
+        **field("special", values_text(codes), read_values),
+    )
+    controls.note("Such as -9 for “no record”, parted by commas. A code is never proposed.")
 
 
 def _categories(column: Categories, own: Mapping[str, Any], field: Field) -> None:

@@ -88,6 +88,9 @@ def show(editor: RulesEditor) -> None:
             _line(editor, index, rule, breaches.get(rule))
         for words in rule_words.preferences(rules):
             st.html(markup.element("sentence rt-preference", words))
+        if codes := editor.loaded.explainer.special.sentence():
+            how = markup.element("note", "To correct that, open the column's “To values”.")
+            st.html(markup.element("sentence rt-preference rt-codes", codes) + how)
 
 
 def _line(editor: RulesEditor, index: int, rule: Rule, rows: "pd.Index[Any] | None") -> None:
@@ -133,7 +136,9 @@ def _load(editor: RulesEditor, name: str, content: bytes) -> None:
 def _sets(editor: RulesEditor) -> dict[str, Rules]:
     """Return the sets of rules that are on offer for this table, by title."""
     asked, given = editor.question, launched.preloaded()
-    sets = asked.rule_sets | {"No rules": Rules(labels=editor.rules.labels)}
+    sets = asked.rule_sets | {
+        "No rules": Rules(labels=editor.rules.labels, outcomes=editor.rules.outcomes)
+    }
     if given and given.choices.rules != Rules() and (given.example or OWN) == asked.example:
         sets["As at the start"] = given.choices.rules
     return {name: asked.under(rules).rules for name, rules in sets.items()}

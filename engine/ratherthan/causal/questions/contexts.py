@@ -42,8 +42,7 @@ def nearest_context(situation: Situation, statement: Expression, ends_at: float)
         )
     sentence = f"It is already so that {stated}."
     if changes:
-        differences = phrases.contrast(changes, situation.world, model.labels)
-        sentence = f"In the nearest such case, {differences}."
+        sentence = f"To get this case, {phrases.events(changes, model.labels, 'becomes')}."
     return FoundContext("ok", situation.actual(model.inputs) | changes, changes, sentence)
 
 

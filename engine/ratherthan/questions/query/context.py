@@ -43,6 +43,7 @@ class QueryContext:
             broken=question.broken,
             method=model.method,
             outcomes=model.outcomes,
+            special=model.special,
         )
 
     def column(self, name: Any) -> int:

@@ -12,6 +12,7 @@ from ratherthan.outcomes import Outcomes
 from ratherthan.questions.why.contrast import Contrast
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
+from ratherthan.tables.codes import Special
 from ratherthan.wording import column_text, listed, quoted_value_text, rules_text, value_text
 
 _KINDS = {"all": "", "minimal": " with no needless change", "minimum": " with the fewest changes"}
@@ -31,6 +32,7 @@ class Scope:
     broken: tuple[Rule, ...]
     method: Method
     outcomes: Outcomes
+    special: Special
 
     @property
     def false_premise(self) -> str | None:
@@ -129,7 +131,7 @@ class QueryResult(ABC):
             return "Nothing was searched. Correct the row, or relax the rule."
         if self.scope.false_premise:
             return "Nothing was searched. Ask about another outcome."
-        return self._assurance()
+        return f"{self._assurance()} {self.scope.special.sentence()}".rstrip()
 
     @abstractmethod
     def details(self) -> list[str]:
@@ -146,6 +148,7 @@ class QueryResult(ABC):
             "fixed": list(scope.fixed),
             "broken": list(map(str, scope.broken)),
             "sentence": self.headline(),
+            **({"special": scope.special.to_dict()} if scope.special else {}),
         }
         return dict(exports.json_ready(described))
 

@@ -175,7 +175,7 @@ def test_a_case_is_found_in_which_the_fact_is_so():
     page = press(pick(causal_page(), "fact_value_0", "Spider"), "find_case")
     work = session_of(page).causal
     assert work.asked.here.context == {"L": 8, "S": False, "E": 8, "C": False, "W": 0}
-    assert "the number of legs is 8 rather than 6" in texts(page, "found")[0]
+    assert "the number of legs becomes 8" in texts(page, "found")[0]
     press(pick(page, "fact_value_0", "Fly"), "find_here")
     assert (work.asked.foil.text(), headline(page)[:7]) == ("O == 'Spider'", "Because")
     press(

@@ -105,6 +105,46 @@ def test_a_refused_setting_waits_in_its_field_until_it_fits():
     assert (in_force(page).only_up, in_force(page).protected) == ((), ("Humidity",))
 
 
+def test_suggestions_are_accepted_one_by_one_or_all_but_the_dismissed():
+    page = open_under(opening("german-credit"), RULES, costs={"age": 2})
+    assert "Protect Age" in texts(page, "subtitle")
+    run(page.button(key="accept_protected_12").click())
+    assert (in_force(page).protected, in_force(page).only_up) == (("age",), ())
+    assert "Protect Age" not in texts(page, "subtitle")
+    run(page.button(key="icon_dismiss_protected_8").click())
+    run(page.button(key="accept_all").click())
+    assert "age" in in_force(page).only_up
+    assert in_force(page).favourable == "approved"
+    assert not texts(page, "subtitle")
+    assert texts(run(page.button(key="restore").click()), "subtitle") == ["Protect Personal status"]
+
+
+def test_outcomes_are_named_and_a_column_is_kept_out_of_advice():
+    page = run(open_under(path=RULES).text_input(key="outcome_0_tennis").set_value(" stay in "))
+    favourable = next(box for box in page.selectbox if box.label == "Favourable")
+    run(favourable.set_value(favourable.options.index("stay in")))
+    run(page.checkbox(key="not_actionable_2_tennis").check())
+    assert (in_force(page).outcomes, in_force(page).favourable) == ({"No": "stay in"}, "No")
+    assert "Never advised: Wind" in texts(page, "sentence")
+    assert "to get “stay in”" in texts(visit(page, "app_pages/questions.py"), "headline")[0]
+    run(visit(page, RULES).text_input(key="outcome_0_tennis").set_value(""))
+    assert in_force(page).outcomes == {}
+
+
+def test_a_detected_code_is_named_and_can_be_corrected():
+    table = people()
+    table.loc[::5, HOURS] = 9999
+    page = upload(visit(open_page(), DATA), "Table file", "coded.csv", csv(table))
+    page = visit(trained(page, "logistic"), RULES)
+    assert texts(page, "codes")[0].startswith("9999 in ")
+    line = f"0_{session_of(page).question.table_key}"
+    for written, codes in (("9999, never", {}), ("", {HOURS: ()}), ("9999", {HOURS: (9999,)})):
+        run(opened(page, line).text_input(key=f"special_{line}").set_value(written))
+        assert in_force(page).special == codes
+        assert bool(texts(page, "problem")) == ("never" in written)
+        assert bool(texts(page, "codes")) == bool(written)
+
+
 def test_a_bad_condition_or_file_changes_nothing_and_keeps_what_was_typed():
     page = run(open_under(path=RULES, forbid=[STORM]).button(key="icon_edit_rule_0").click())
     page.text_area(key="typed_condition").set_value("Outlok == 'rain'")

@@ -31,10 +31,8 @@ from ratherthan_dashboard.session import loading, state, visit  # noqa: E402
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
 browser = visit.begin_run(page.url_path or state.FIRST_PAGE)
-with top_bar.show(pages, page):
+with top_bar.show(pages, page, kept_work.had_work_script(browser)):
     dialog.button(PAGES)
-    with st.container(key="script_had_work"):
-        st.html(kept_work.had_work_script(browser), unsafe_allow_javascript=True)
 with st.container(key="saved_notice"):
     kept_work.loss_notice(browser)
     dialog.notice(PAGES)

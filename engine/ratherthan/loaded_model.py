@@ -288,13 +288,13 @@ class LoadedModel:
         frame = self.table.frame(points, self.read_row(row))
         return verdicts_on(self.classifier, frame, self.outcomes, labels)
 
-    def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
+    def predictions(self, rows: "pd.Index[Any] | pd.DataFrame | None" = None) -> "pd.Series[Any]":
         """Ask the model about the table's rows.
 
         Parameters
         ----------
         rows
-            Index labels. The default is every row.
+            Index labels, or other rows with the columns of `inputs`. The default is every row.
 
         Returns
         -------
@@ -306,8 +306,9 @@ class LoadedModel:
         >>> explainer.predictions().tolist()[:2]
         ['refused', 'approved']
         """
-        inputs = self.inputs if rows is None else self.inputs.loc[rows]
-        return pd.Series(self.classifier.labels(inputs), index=inputs.index)
+        if not isinstance(rows, pd.DataFrame):
+            rows = self.inputs if rows is None else self.inputs.loc[rows]
+        return pd.Series(self.classifier.labels(rows), index=rows.index)
 
     @property
     def inputs(self) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ratherthan.audit import NOT_PROVED, TIERS
-from ratherthan.wording import share_text, value_text
+from ratherthan.wording import share_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import base
 from ratherthan_dashboard.rendering import markup
@@ -30,12 +30,12 @@ TIER_COLOURS = dict(
 _OUTCOME_COLOURS = (base.FOIL, base.FACT, "#2a9d8f", "#9a6fd0", "#c9a227", base.MUTED)
 
 
-def outcome_colours(classes: Sequence[Any], fact: Any = None) -> dict[str, str]:
-    """Colour each outcome. One that the audit is about has the fact's colour."""
+def outcome_colours(classes: Sequence[str], fact: str | None = None) -> dict[str, str]:
+    """Colour each outcome, by its words. One that the audit is about has the fact's colour."""
     ordered = [label for label in classes if label != fact]
     if fact is not None:
         ordered.insert(1, fact)
-    return dict(zip(map(value_text, ordered), cycle(_OUTCOME_COLOURS)))
+    return dict(zip(ordered, cycle(_OUTCOME_COLOURS)))
 
 
 def tally_bars(

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ratherthan import QuestionError
 from ratherthan.audit import NOT_PROVED, TIERS, AuditRun, Summary
-from ratherthan.wording import listed, share_text, value_text
+from ratherthan.wording import listed, share_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
@@ -75,9 +75,7 @@ def audit_report(
     sides = dict(zip(names, sums, strict=True))
     drawn = {name: audit_figures(each, sums) for name, each in sides.items()}
     fields = described(bases, [each.explainer.method for each in sums])
-    fields["about"] += (
-        f" · {len(summary.frame):,} of {text.count(len(summary.explainer.inputs), 'row')}"
-    )
+    fields["about"] += f" · {text.count(len(summary.frame), 'row')} audited"
     return Report(
         kind="An audit",
         question=sections.QUESTION,
@@ -95,12 +93,16 @@ def scope_of(
     run: AuditRun, where: str | None, outcome: Any, sample: int | None, seed: int = 0
 ) -> dict[str, str]:
     """Say which rows an audit chose, and what it asked of each."""
-    tests = [] if outcome is None else [f"the model says {value_text(outcome)}"]
+    words = run.explainer.outcomes.text
+    tests = [] if outcome is None else [f"the model says {words(outcome)}"]
     if where:
         tests.append(where)
-    chosen = f"rows where {listed(tests)}" if tests else "the table's rows"
+    is_new = run.solver.new_rows is not None
+    chosen = "the new rows" if is_new else "the table's rows"
+    if tests:
+        chosen = f"{'new rows' if is_new else 'rows'} where {listed(tests)}"
     is_sample = sample == run.progress.total
-    foil = "anything else" if run.foil is None else value_text(run.foil)
+    foil = "anything else" if run.foil is None else words(run.foil)
     return {
         "Rows": f"A random sample (seed {seed}) of {chosen}" if is_sample else f"All {chosen}",
         "Asked of each": f"Why its outcome rather than {foil}? Every way of up to "

@@ -59,6 +59,13 @@ def fairness_sentences(summary: Summary) -> list[str]:
     return [sentence for sentence in summary.fairness() if sentence != PROXIES]
 
 
+def worded(summary: Summary, tally: str) -> pd.DataFrame:
+    """Return a tally, with each outcome among its parts in the rules' words."""
+    table: pd.DataFrame = getattr(summary, tally)
+    words = {part: summary.part_words(part) for part in table["part"].unique()}
+    return table.assign(part=table["part"].map(words))
+
+
 def bar_count(tally: str, every: Sequence[Summary]) -> int:
     """Count the bars of the longest of these tallies."""
     return int(max(getattr(summary, tally)["name"].nunique() for summary in every))
@@ -66,7 +73,7 @@ def bar_count(tally: str, every: Sequence[Summary]) -> int:
 
 def legend(tally: str, every: Sequence[Summary], outcome: Any = None) -> Markup:
     """Name the colours that a tally uses. `outcome` is the one that the audit is about."""
-    tables = [getattr(summary, tally) for summary in every]
+    tables = [worded(summary, tally) for summary in every]
     return Markup(charts.legend(tables, _colours(tally, every, outcome)))
 
 
@@ -80,7 +87,7 @@ def tally_figure(
         totals = getattr(each, tally).groupby("name")["count"].sum()
         longest = max([longest, *(totals / max(each.proved, 1))])
     colours = _colours(tally, every, outcome)
-    return charts.tally_bars(getattr(summary, tally), summary.proved, colours, most, longest)
+    return charts.tally_bars(worded(summary, tally), summary.proved, colours, most, longest)
 
 
 def costs_of(summary: Summary, column: str, fact: Any) -> pd.DataFrame:
@@ -99,5 +106,6 @@ def cost_figure(summary: Summary, column: str, fact: Any, every: Sequence[Summar
 def _colours(tally: str, every: Sequence[Summary], outcome: Any) -> Mapping[str, str]:
     if tally not in ("distances", "contrasts"):
         return charts.TIER_COLOURS
-    classes = dict.fromkeys(label for summary in every for label in summary.explainer.classes)
-    return charts.outcome_colours(list(classes), outcome)
+    words = every[0].explainer.outcomes.words
+    names = dict.fromkeys(words(label) for summary in every for label in summary.explainer.classes)
+    return charts.outcome_colours(list(names), None if outcome is None else words(outcome))

@@ -15,11 +15,13 @@ import pandas as pd
 from ratherthan import QuestionError, RatherThanError
 from ratherthan.audit import OTHER, AuditRun, Summary, choose_rows
 from ratherthan.files import csv_bytes
+from ratherthan_dashboard.work.new_rows import NewRows
 from ratherthan_dashboard.work.question import PageQuestion, match
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 SAMPLES = (200, 1000, 5000)
 ALL = "all"
+REFERENCE = "reference"
 # Summing up a long audit again and again may take at most this share of its time.
 SUMMING_SHARE = 0.1
 
@@ -35,6 +37,7 @@ class AuditScope:
     foil: Any = None
     where: str | None = None
     sample: int | None = SAMPLES[0]
+    of_reference: bool = False  # the table's own rows, although there are new ones
 
     @classmethod
     def linked(cls, link: Mapping[str, str], classes: Sequence[Any]) -> "AuditScope":
@@ -50,7 +53,8 @@ class AuditScope:
             for key in ("outcome", "rather_than")
         )
         sample = match(link.get("sample", str(SAMPLES[0])), (*SAMPLES, ALL), "sample of")
-        return cls(outcome, foil, link.get("where"), None if sample == ALL else sample)
+        size = None if sample == ALL else sample
+        return cls(outcome, foil, link.get("where"), size, link.get("rows") == REFERENCE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,10 @@ class AuditPlan:
     scope: AuditScope
     loaded_models: tuple[TableAndModel, ...]
     keys: tuple[object, ...]  # equal for models that give equal answers
+
+    def new_rows(self, loaded: TableAndModel) -> NewRows | None:
+        """Return the new rows, as this model reads them, if the audit is of those."""
+        return None if self.scope.of_reference else loaded.added
 
     def is_like(self, other: "AuditPlan") -> bool:
         return (self.scope, self.keys) == (other.scope, other.keys)
@@ -82,8 +90,10 @@ class AuditResults:
     def csv(self) -> bytes:
         """Return the rows, after their ids, and beside any second model's."""
         frame, *others = (summary.frame for summary in self.summaries)
-        lead: dict[str, Any] = {"row": frame.index}
-        if (ids := self.plan.loaded_models[0].ids) is not None:
+        loaded = self.plan.loaded_models[0]
+        added = self.plan.new_rows(loaded)
+        lead: dict[str, Any] = {"row": frame.index - (added.numbers.start if added else 0)}
+        if (ids := added.ids if added else loaded.ids) is not None:
             lead["id"] = ids.loc[frame.index]
         beside = [other.add_prefix(OTHER) for other in others]
         return csv_bytes(pd.concat([pd.DataFrame(lead, frame.index), frame, *beside], axis=1))
@@ -101,8 +111,10 @@ class Audit:
     def __init__(self, plan: AuditPlan, earlier: "Audit | None" = None) -> None:
         self.plan, scope = plan, plan.scope
         self.name = secrets.token_hex(4)  # for a link to this very audit
+        added = [plan.new_rows(loaded) for loaded in plan.loaded_models]
         rows = choose_rows(
             plan.loaded_models[0].explainer,
+            rows=added[0].data if added[0] else None,
             where=scope.where,
             outcome=scope.outcome,
             sample=scope.sample,
@@ -110,7 +122,8 @@ class Audit:
         if rows.empty:
             raise QuestionError("No row passes the filters.")
         self.runs = [
-            loaded.explainer.start_audit(rows, scope.foil) for loaded in plan.loaded_models
+            loaded.explainer.start_audit(new.data.loc[rows] if new else rows, scope.foil)
+            for loaded, new in zip(plan.loaded_models, added, strict=True)
         ]
         self._thread: _AuditThread | None = None
         if earlier and (earlier.plan.scope, earlier.plan.keys[0]) == (scope, plan.keys[0]):

@@ -1,7 +1,7 @@
 """The question on the page, and its form in a link."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -150,7 +150,12 @@ def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | Non
         raise QuestionError(f"A threshold is a number, not {link[key]!r}.") from None
 
 
-def follow(link: Mapping[str, str], start: PageQuestion, explainer: Explainer) -> PageQuestion:
+def follow(
+    link: Mapping[str, str],
+    start: PageQuestion,
+    explainer: Explainer,
+    row_values: Callable[[int], Mapping[str, Any]] | None = None,
+) -> PageQuestion:
     """Read the row, foil and edits of a link whose example and model gave `start`.
 
     Raises
@@ -162,7 +167,7 @@ def follow(link: Mapping[str, str], start: PageQuestion, explainer: Explainer) -
         row = int(link.get("row", start.row))
     except ValueError:
         raise QuestionError(f"A row is a whole number, not {link['row']!r}.") from None
-    columns, own = explainer.columns, explainer.row_values(row)
+    columns, own = explainer.columns, (row_values or explainer.row_values)(row)
     edits = {}
     for key, written in link.items():
         if key.startswith(EDIT_PREFIX):

@@ -11,7 +11,7 @@ from ratherthan.causal import brief, read_json
 from ratherthan_dashboard.work.data.choices import ReadOptions, Recipe
 
 FORMAT = "ratherthan saved work"
-# Version 2 only added keys, all optional, so a file of version 1 is read in the same way.
+# Version 2 only added keys, all optional. Without `classes`, outcomes are named by their codes.
 VERSION = 2
 
 Link = Mapping[str, str]
@@ -32,6 +32,7 @@ class FileSettings:
 
     `steps` names the files of the scalers and encoders before the model. A model that was trained
     on the page has its `training`, and is trained again. `content` is the table's file's digest.
+    `classes` are the labels of a model that keeps only codes.
     """
 
     reading: ReadOptions = field(default_factory=ReadOptions)
@@ -42,6 +43,9 @@ class FileSettings:
     training: Recipe | None = None
     other_training: Recipe | None = None
     content: str | None = None
+    classes: list[str | int | float | bool] | None = None
+    new_rows: Named | None = None
+    new_reading: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True, slots=True)

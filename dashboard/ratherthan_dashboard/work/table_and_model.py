@@ -25,6 +25,7 @@ from ratherthan.files import fold
 from ratherthan.rules import Trial
 from ratherthan.tables import Column
 from ratherthan_dashboard.work.data.choices import model_title
+from ratherthan_dashboard.work.new_rows import NewRows
 from ratherthan_dashboard.work.question import Edits, PageQuestion, follow
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.row_finder import RowFinder
@@ -92,6 +93,7 @@ class TableAndModel(Basis):
     ids: "pd.Series[Any] | None" = None
     row_noun: str = "row"  # the word before a row's id or number
     is_uploaded: bool = False
+    added: NewRows | None = None  # `recorded` and `ids` cover these too
 
     def __post_init__(self) -> None:
         self._domains: dict[str, Column] = {}
@@ -175,29 +177,58 @@ class TableAndModel(Basis):
         return self._breaches.get((), self.explainer.breaches)
 
     def __len__(self) -> int:
-        return len(self.inputs)
+        return len(self.explainer.inputs) + len(self.new_rows)
 
     @property
+    def new_rows(self) -> range:
+        """The numbers of the rows that are not in the explainer's table. They follow its own."""
+        return self.added.numbers if self.added else range(0)
+
+    @cached_property
     def inputs(self) -> pd.DataFrame:
         """The model's columns, for every row that can be asked about."""
-        return self.explainer.inputs
+        known = self.explainer.inputs
+        return pd.concat([known, self.added.inputs]) if self.added else known
 
     def predictions(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
         """Return the model's label for some of those rows, or all."""
-        return self.explainer.predictions(rows)
+        if self.added is None:
+            return self.explainer.predictions(rows)
+        rows = self.inputs.index if rows is None else rows
+        # Apart, as joining them may have changed the types that the model needs.
+        parts = (
+            part.loc[part.index.intersection(rows)]
+            for part in (self.explainer.inputs, self.added.inputs)
+        )
+        labels = [self.explainer.predictions(part) for part in parts if len(part)]
+        return pd.concat(labels).loc[rows] if labels else pd.Series(index=rows, dtype=object)
 
     def sizes(self) -> dict[int, int]:
-        """Estimate the bytes of the table, by its identity."""
-        data = self.explainer.arguments["data"]
-        return {id(data): int(data.memory_usage().sum())}
+        """Estimate the bytes of the table and any new rows, by their identity."""
+        frames = [self.explainer.arguments["data"], *([self.added.data] if self.added else [])]
+        return {id(frame): int(frame.memory_usage().sum()) for frame in frames}
+
+    def with_new_rows(self, added: NewRows) -> "TableAndModel":
+        """Return this table and model with rows whose outcomes are not known yet."""
+        known = self.explainer.inputs.index
+        every = known.append(added.data.index)
+        ids = known.to_series(name=None) if self.ids is None else self.ids
+        named = pd.concat([ids.astype(object), added.names()])
+        return replace(
+            self,
+            added=added,
+            ids=named.rename(ids.name or added.file.id_column),
+            recorded=None if self.recorded is None else self.recorded.astype(object).reindex(every),
+            held_out=None if self.held_out is None else self.held_out.append(added.data.index),
+        )
 
     def follow(self, link: Mapping[str, str], start: PageQuestion) -> PageQuestion:
         """Read the row, foil and edits of a link to this table and model, or refuse them."""
-        return follow(link, start, self.explainer)
+        return follow(link, start, self.explainer, self.whole_row)
 
     def values(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return the values that the model sees, by column name."""
-        values = self.explainer.row_values(row)
+        values = self.whole_row(row)
         return {name: values[name] for name in self.explainer.columns} | dict(edits)
 
     def verdict(self, row: int, edits: Edits) -> Verdict:
@@ -245,11 +276,14 @@ class TableAndModel(Basis):
 
     def whole_row(self, row: int, edits: Edits = ()) -> dict[str, Any]:
         """Return a row to hand to the explainer: its `values`, and any that only rules read."""
-        return self.explainer.row_values(row) | dict(edits)
+        given = self.added.cells(row) if self.added and row in self.new_rows else row
+        return self.explainer.row_values(given) | dict(edits)
 
     def row_name(self, row: int, edits: Edits = ()) -> str:
         """Call a row by its id, or by its number if it has none."""
         ids, edited = self.ids, "edited " if edits else ""
+        if self.added and row in self.new_rows:
+            return edited + self.added.name(row)
         if ids is not None and pd.isna(ids.iloc[row]) is True:
             return f"{edited}row {row}"
         return edited + f"{self.row_noun} {row if ids is None else ids.iloc[row]}".lstrip()

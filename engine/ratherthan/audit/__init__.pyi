@@ -1,4 +1,5 @@
 from .choosing import choose_rows
+from .new_rows import cells_of, inputs_of
 from .run import OTHER, AuditRun, Progress
 from .summary import PROXIES, Summary
 from .tallies import NOT_PROVED, TIERS
@@ -11,5 +12,7 @@ __all__ = [
     "AuditRun",
     "Progress",
     "Summary",
+    "cells_of",
     "choose_rows",
+    "inputs_of",
 ]

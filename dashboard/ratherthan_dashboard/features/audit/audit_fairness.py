@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ratherthan.audit import Summary
+from ratherthan_dashboard.features.audit.audit_rows import in_words
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup
@@ -59,14 +60,17 @@ def _witnesses(summary: Summary, name: str) -> ExtraColumns:
     flagged = summary.flagged[summary.flagged["column"] == name]
     tiers = flagged["tier"].astype("str")
     tiers = tiers.where(flagged["proved"], tiers + ", not proved")
-    return [("Model says", flagged["fact"]), ("Its part", tiers), ("Shown by", flagged["witness"])]
+    says = in_words(summary, flagged["fact"])
+    return [("Model says", says), ("Its part", tiers), ("Shown by", flagged["witness"])]
 
 
 def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
     view, costs = current_session().audit_view, pd.concat(side.summary.costs for side in sides)
     st.html(markup.heading(*sections.COSTS))
     columns: dict[Any, str] = dict(zip(costs["name"], costs["label"], strict=True))
-    facts = {fact: str(fact) for fact in costs["fact"].dropna()}
+    facts = {
+        fact: sides[0].summary.explainer.outcomes.words(fact) for fact in costs["fact"].dropna()
+    }
     column: Any = next(name for name in (view.cost_column, *columns) if name in columns)
     fact = next(fact for fact in (view.cost_fact, outcome, *facts) if fact in facts)
     words, plot = st.columns(2, gap="medium") if len(sides) == 1 else (st.container(),) * 2
@@ -88,7 +92,7 @@ def _intervals(side: ModelResults, column: str, fact: Any, figure: go.Figure) ->
     def picked(group: str) -> None:
         advice = frame["advice"].fillna(frame["advice_status"].map(ADVICE_WORDS))
         listed = {
-            "Model says": frame["fact"],
+            "Model says": in_words(side.summary, frame["fact"]),
             "Cost": frame["advice_cost"].round(3),
             "Proved": frame["advice_exact"].map({True: "yes", False: "no"}),
             "Advice": advice,

@@ -120,7 +120,10 @@ def _standing(side: ModelResults) -> None:
 def _differing(first: ModelResults, second: ModelResults) -> None:
     rows = first.summary.differing(second.summary)
     if len(rows) and link(f"The models disagree: {len(rows):,}", "list_differing"):
-        columns = [(side.title, side.summary.frame["fact"]) for side in (first, second)]
+        columns = [
+            (side.title, audit_rows.in_words(side.summary, side.summary.frame["fact"]))
+            for side in (first, second)
+        ]
         audit_rows.open_listing(RowListing("The models disagree", rows, columns, of_second=True))
 
 

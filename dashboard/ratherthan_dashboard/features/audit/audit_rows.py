@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from ratherthan.audit import Summary
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.audit import audit_setup
 from ratherthan_dashboard.features.shared import row_picker, top_bar
@@ -23,14 +24,19 @@ def open_listing(listing: RowListing) -> None:
     st.rerun()
 
 
-def details(frame: pd.DataFrame, rows: "pd.Index[Any]") -> ExtraColumns:
+def details(summary: Summary, rows: "pd.Index[Any]") -> ExtraColumns:
     """Choose the audit's columns that say something about these rows."""
-    records = frame.loc[rows]
-    columns = [("Model says", records["fact"]), ("Way out", records["contrast"])]
+    records = summary.frame.loc[rows]
+    columns = [("Model says", in_words(summary, records["fact"])), ("Way out", records["contrast"])]
     if not records["exact"].all():
         columns.insert(1, ("Proved", records["exact"].map({True: "yes", False: "no"})))
     columns.append(("Problem", records["error"]))
     return [(title, cells) for title, cells in columns if cells.notna().any()]
+
+
+def in_words(summary: Summary, labels: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Word a column of the model's labels."""
+    return labels.map(summary.explainer.outcomes.words, na_action="ignore")
 
 
 def show_if_open(audit: Audit) -> None:

@@ -16,6 +16,7 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import (
     ALL,
+    REFERENCE,
     SAMPLES,
     Audit,
     AuditPlan,
@@ -91,7 +92,9 @@ def has_model(audit: Audit) -> bool:
 def choices(wanted: AuditPlan) -> None:
     """Draw the choice of rows, and the button that starts the audit."""
     loaded, scope = wanted.loaded_models[0], wanted.scope
-    classes = loaded.explainer.classes
+    classes, words = loaded.explainer.classes, loaded.explainer.outcomes.words
+    added = wanted.new_rows(loaded)
+    count = len(added.data if added else loaded.explainer.inputs)
 
     def sets(key: str) -> Callable[[Any], None]:
         return lambda new: address.ask(
@@ -99,14 +102,18 @@ def choices(wanted: AuditPlan) -> None:
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="audit_choices"):
-        outcomes = {None: "All", **{label: f"Only {label}" for label in classes}}
+        if loaded.added:
+            tables = {None: f"New: {loaded.added.file.name}", REFERENCE: loaded.table}
+            chosen = REFERENCE if scope.of_reference else None
+            controls.choose("Table", "audited_table", tables, chosen, sets("rows"), width=190)
+        outcomes = {None: "All", **{label: f"Only {words(label)}" for label in classes}}
         controls.choose("Decisions", "outcome", outcomes, scope.outcome, sets("outcome"), width=190)
         if len(classes) > 2 or scope.foil is not None:
-            foils = {None: "anything else", **{label: str(label) for label in classes}}
+            foils = {None: "anything else", **{label: words(label) for label in classes}}
             controls.choose(
                 "Rather than", "other", foils, scope.foil, sets("rather_than"), width=160
             )
-        sizes: dict[Any, str] = {n: f"A sample of {n:,}" for n in SAMPLES if n < len(loaded)}
+        sizes: dict[Any, str] = {n: f"A sample of {n:,}" for n in SAMPLES if n < count}
         size = scope.sample if scope.sample in sizes else ALL
         controls.choose("Rows", "sample", sizes | {ALL: "All"}, size, sets("sample"), width=180)
         names = ", ".join(map(quote_name, loaded.explainer.labels))
@@ -174,7 +181,8 @@ def waiting(asked: PageQuestion) -> None:
 
 def _described(audit: Audit) -> str:
     audited = audit.plan.loaded_models[0]
-    words = f"audit of {audited.table} with {audited.model}"
+    added = audit.plan.new_rows(audited)
+    words = f"audit of {added.file.name if added else audited.table} with {audited.model}"
     if not has_model(audit):
         return f"{words} (since replaced)"
     return words if _has_rules(audit) else f"{words} under other rules"

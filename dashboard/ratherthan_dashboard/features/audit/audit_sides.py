@@ -13,6 +13,7 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.features.audit import audit_rows
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
@@ -31,7 +32,7 @@ class ModelResults:
         self, title: str, rows: "pd.Index[Any]", columns: ExtraColumns | None = None
     ) -> None:
         """Open a list of rows, by default with their outcomes and ways out."""
-        columns = columns or audit_rows.details(self.summary.frame, rows)
+        columns = columns or audit_rows.details(self.summary, rows)
         title = f"{self.title}: {title}" if self.title else title
         audit_rows.open_listing(RowListing(title, rows, columns, of_second=bool(self.index)))
 
@@ -46,7 +47,7 @@ def chart(
     summary = side.summary
 
     def picked(key: str) -> None:
-        title, rows = charts.picked(getattr(summary, tally), key)
+        title, rows = charts.picked(sections.worded(summary, tally), key)
         if len(rows):
             side.list_rows(title, rows, columns(charts.name_in(key)) if columns else None)
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ratherthan import Rules
-from ratherthan_dashboard.features.data import one_hot_groups
+from ratherthan_dashboard.features.data import new_rows, one_hot_groups
 from ratherthan_dashboard.features.shared import decision, kept_work, top_bar
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session import address, visit
@@ -26,7 +26,7 @@ def show(uploads: UploadState) -> None:
     note = "Why did the model say this rather than that?"
     controls.step(3, "Ask", note if loaded else "Opens once a table and a model fit.", False)
     asked = st.button(
-        "Explain a row",
+        "Explain a new row" if loaded and loaded.added else "Explain a row",
         key="go",
         type="primary",
         icon=":material/arrow_forward:",
@@ -36,12 +36,14 @@ def show(uploads: UploadState) -> None:
     )
     if asked and loaded is not None:
         st.switch_page(top_bar.WHY, query_params=address.resume_own_question().link())
+    if loaded is not None or uploads.setup.new_rows is not None:
+        new_rows.show(uploads)
     controls.problem(uploads.problems.get("search"))
     if loaded is not None:
         _decision(uploads, loaded)
     elif "search" in uploads.problems:
         _ways_out(uploads)
-    else:
+    elif "new rows" not in uploads.problems:
         controls.note(
             "You get the fewest changes that would alter the model's decision on a row, and how "
             "responsible each value is. Every change is checked on the model itself."

@@ -7,6 +7,7 @@ import streamlit as st
 from ratherthan.files import TableFile
 from ratherthan.training import KINDS, to_skops
 from ratherthan_dashboard import text
+from ratherthan_dashboard.features.data import class_names
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.data import reading
@@ -55,6 +56,8 @@ def _current(uploads: UploadState, given: GivenModel) -> None:
             type="tertiary",
         )
         return
+    if uploads.class_match is not None:
+        class_names.show(uploads, uploads.class_match)
     _steps(uploads)
     if table is not None and uploads.model is not None:
         _columns(uploads, uploads.model, table)

@@ -1,5 +1,6 @@
 """Step one: the table, how it is read, and which columns are the target and the id."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -8,6 +9,7 @@ from ratherthan.files import Layout, TableFile
 from ratherthan_dashboard import text
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.data import reading
+from ratherthan_dashboard.work.data.choices import ReadOptions
 from ratherthan_dashboard.work.data.upload_state import UploadState
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
@@ -48,7 +50,8 @@ def show(uploads: UploadState) -> None:
     controls.problem(uploads.problems.get("table"))
     if table is not None:
         _roles(uploads, table)
-    _options(uploads, uploads.outline.layout if uploads.outline else None)
+    layout = uploads.outline.layout if uploads.outline else None
+    options(uploads.setup.reading, layout, uploads.read_with, is_read=table is not None)
     controls.notes(table.notes if table else ())
 
 
@@ -61,7 +64,7 @@ def _roles(uploads: UploadState, table: TableFile) -> None:
             "target",
             {None: "No target"} | names,
             target,
-            lambda name: uploads.change(target=name),
+            lambda name: uploads.change(target=name, classes=None),
             help="The recorded outcome. Only training and accuracy need it.",
         )
         controls.choose(
@@ -74,19 +77,25 @@ def _roles(uploads: UploadState, table: TableFile) -> None:
         )
 
 
-def _options(uploads: UploadState, layout: Layout | None) -> None:
+def options(
+    chosen: ReadOptions,
+    layout: Layout | None,
+    read_with: Callable[..., None],
+    *,
+    is_read: bool,
+    prefix: str = "",
+) -> None:
     """Draw the options that apply to the format; all of them while the format is unknown."""
-    chosen = uploads.setup.reading
 
     def option(label: str, name: str, titles: dict[Any, str]) -> None:
         found, value = getattr(layout, name, None), getattr(chosen, name)
         is_detected = value is None and found is not None
         automatic = f"{titles.get(found, found)} (detected)" if is_detected else "Detect"
         titles = {None: automatic} | titles | ({} if value in (None, *titles) else {value: value})
-        controls.choose(label, name, titles, value, lambda new: uploads.read_with(**{name: new}))
+        controls.choose(label, prefix + name, titles, value, lambda new: read_with(**{name: new}))
 
     kind = layout.format if layout else None
-    with st.container(key="grid_options"):
+    with st.container(key=f"grid_{prefix}options"):
         if kind == "excel" and layout is not None:
             option("Sheet", "sheet", {sheet: sheet for sheet in layout.sheets})
         if kind in ("text", None):
@@ -94,12 +103,7 @@ def _options(uploads: UploadState, layout: Layout | None) -> None:
             option("Encoding", "encoding", ENCODINGS)
         if kind != "parquet":
             option("Header", "header_row", HEADER_ROWS)
-        if (
-            kind != "parquet"
-            or uploads.table is None
-            or chosen.decimal
-            or chosen.day_first is not None
-        ):
+        if kind != "parquet" or not is_read or chosen.decimal or chosen.day_first is not None:
             option("Decimal mark", "decimal", DECIMALS)
             option("Dates", "day_first", DATE_ORDERS)
         if kind is None:
@@ -107,8 +111,8 @@ def _options(uploads: UploadState, layout: Layout | None) -> None:
                 "Sheet",
                 placeholder="Its name, in Excel",
                 **controls.bound(
-                    "sheet_name",
+                    f"{prefix}sheet_name",
                     chosen.sheet or "",
-                    lambda new: uploads.read_with(sheet=new or None),
+                    lambda new: read_with(sheet=new or None),
                 ),
             )

@@ -33,10 +33,10 @@ def notice(pages: Collection[str]) -> None:
     session = current_session()
     if session.work.awaited_file:
         name, saved = session.work.awaited_file
-        if missing := [each for each in saved.tables if tables.awaits_files(each)]:
-            files = listed(tables.awaited_files(missing[0]))
+        if missing := [file for each in saved.tables for file in tables.missing_files(each)]:
+            words = f"The work on your files in {name} opens once you load {listed(missing)}"
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.info(text.markdown(f"{name} opens once you load {files} on Data and model."))
+                st.info(text.markdown(f"{words} on Data and model."))
                 st.button("Never mind", on_click=setattr, args=(session.work, "awaited_file", None))
         else:
             _try(name, saved, pages)
@@ -92,7 +92,7 @@ def _try(name: str, given: bytes | SavedWork, pages: Collection[str]) -> None:
 
 def _restore(name: str, saved: SavedWork) -> tuple[str, dict[str, str]]:
     """Check every part before any is restored. Return the page to show, and its link."""
-    waiting = [each for each in saved.tables if tables.awaits_files(each)]
+    waiting = [each for each in saved.tables if tables.missing_files(each)]
     for each in waiting:
         Rules.from_toml(each.rules)
     fitted = [tables.fit(each) for each in saved.tables if each not in waiting]

@@ -1,24 +1,19 @@
 """Saving and restoring the work on a table and a classifier."""
 
-import copy
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
-from ratherthan import QuestionError, RatherThanError, Rules
-from ratherthan.fingerprints import SHOWN_DIGITS, Fingerprints
+from ratherthan import QuestionError, Rules
 from ratherthan_dashboard.session import address, loading
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work import former_words
-from ratherthan_dashboard.work.data.choices import Auto, Recipe
+from ratherthan_dashboard.work.data import saved_settings
+from ratherthan_dashboard.work.data.saved_settings import named
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import MODEL
 from ratherthan_dashboard.work.question import OWN, PageQuestion, is_example, opening, threshold_in
-from ratherthan_dashboard.work.saved_file import FileSettings, Link, Named, SavedTableWork
+from ratherthan_dashboard.work.saved_file import Link, SavedTableWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
-
-ROLES = ("target", "id_column")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,31 +60,24 @@ def _captured(question: PageQuestion) -> SavedTableWork:
     if second is not None and question.example != OWN:
         key = _second_key(question, pages)
         pages = {p: {MODEL: key} | link if _is_of_two(link) else link for p, link in pages.items()}
-    table, model = _named(loaded)
+    table, model = named(loaded)
     return SavedTableWork(
         question=replace(question, changed_rules=None).link(),
         rules=question.rules.to_toml(),
         table=table,
         model=model,
-        other_model=None if second is None else _named(second)[1],
+        other_model=None if second is None else named(second)[1],
         pages=pages,
         known=[*current_session().known_columns.get(question.table_key, ())],
-        files=_settings(uploads) if question.example == OWN else None,
+        files=saved_settings.settings_of(uploads) if question.example == OWN else None,
     )
 
 
-def awaits_files(saved: SavedTableWork) -> bool:
-    """Say whether the work is about the visitor's own files, and they are yet to be loaded."""
-    setup = current_session().uploads.setup
-    files = saved.files or FileSettings()
-    has_model = files.training or (setup.model and len(setup.steps) >= len(files.steps))
-    return saved.question.get("example") == OWN and not (setup.table and has_model)
-
-
-def awaited_files(saved: SavedTableWork) -> list[str]:
-    """Name the files that the work needs."""
-    files = saved.files or FileSettings()
-    return [saved.table.title] if files.training else [saved.table.title, saved.model.title]
+def missing_files(saved: SavedTableWork) -> list[str]:
+    """Name the visitor's own files that the work is about, and that are yet to be loaded."""
+    if saved.question.get("example") != OWN:
+        return []
+    return saved_settings.missing_files(current_session().uploads, saved)
 
 
 def fit(saved: SavedTableWork) -> CheckedWork:
@@ -102,23 +90,21 @@ def fit(saved: SavedTableWork) -> CheckedWork:
     """
     saved, is_reworded = former_words.current_work(saved)
     link, rules, uploads = saved.question, Rules.from_toml(saved.rules), current_session().uploads
-    if link.get("example") == OWN:
-        uploads = _set_up(uploads, saved, rules)
-        start = PageQuestion(OWN, uploads.name, 0)
+    if is_own := link.get("example") == OWN:
+        uploads = saved_settings.set_up(uploads, saved, rules)
+        start = uploads.first_question()
     else:
         start = opening(link.get("example", ""), link.get("model"))
     start = replace(start, threshold=threshold_in(link)).under(rules)
     loaded = loading.prepare(start, uploads)
-    files = saved.files or FileSettings()
-    if files.other_training and start.example == OWN:
-        _train_second(uploads.second(), files.other_training, saved.other_model)
-    pages, second = dict(saved.pages), _second(start, uploads, saved.pages)
-    found = [*zip(("table", "model"), (saved.table, saved.model), _named(loaded), strict=True)]
-    if start.example == OWN and files.content and files.content == _content(uploads):
-        del found[0]  # a table's fingerprint would also tell that the model reads other columns
+    saved = saved_settings.with_class_names(saved, loaded)
+    link, pages, second = saved.question, dict(saved.pages), _second(start, uploads, saved.pages)
+    found = [*zip(("table", "model"), (saved.table, saved.model), named(loaded), strict=True)]
+    if is_own and saved_settings.is_same_file(uploads, saved):
+        del found[0]
     if saved.other_model and second is not None:
-        found.append(("second model", saved.other_model, _named(second)[1]))
-        if start.example == OWN:
+        found.append(("second model", saved.other_model, named(second)[1]))
+        if is_own:
             here = {MODEL: uploads.second().name}
             pages = {p: {**link, **here} if MODEL in link else link for p, link in pages.items()}
     cautions = [
@@ -131,89 +117,14 @@ def fit(saved: SavedTableWork) -> CheckedWork:
         cautions = [former_words.NOTE]
     if saved.other_model and second is None:
         cautions.append(f"Its second model, {saved.other_model.title}, is not loaded.")
+    if not saved_settings.has_same_new_rows(loaded, saved):
+        cautions.append("These are other new rows than the saved ones, so it opens on the first.")
+        link = {}
     try:
         question = loaded.follow(link, start)
     except QuestionError as error:
         raise QuestionError(" ".join([str(error), *cautions])) from None
-    return CheckedWork(
-        question, uploads if start.example == OWN else None, pages, tuple(saved.known), cautions
-    )
-
-
-def _set_up(uploads: UploadState, saved: SavedTableWork, rules: Rules) -> UploadState:
-    """Return a copy of the uploads, with the saved settings if those give the saved table.
-
-    Another table keeps its own settings, as these could misread its numbers or dates.
-    """
-    files, settled = saved.files or FileSettings(), copy.copy(uploads)
-    roles = {role: files.roles.get(role, Auto.AUTO) for role in ROLES}
-    features = None if files.features is None else tuple(files.features)
-    settled.change(reading=files.reading, features=features, one_hot=files.one_hot, **roles)
-    settled.change(rules=rules)
-    settled.refresh()
-    if files.training and not _has_model(settled, saved.model):
-        with suppress(RatherThanError):
-            settled.train_as(files.training)
-            settled.change(one_hot=files.one_hot, **roles)
-            settled.refresh()
-    loaded = settled.loaded if settled.is_ready else None
-    if loaded is not None and _named(loaded)[0].fingerprint == saved.table.fingerprint:
-        return settled
-    kept = copy.copy(uploads)
-    if files.training and kept.setup.model is None:
-        kept.train_as(files.training)
-    kept.refresh()
-    if not kept.is_ready:
-        problems = " ".join(map(str, kept.problems.values()))
-        raise QuestionError(f"The table and model here are not ready for questions. {problems}")
-    return kept
-
-
-def _train_second(second: UploadState, recipe: Recipe, saved: Named | None) -> None:
-    second.refresh()
-    if saved and not _has_model(second, saved):
-        with suppress(RatherThanError):  # a caution then says that it is not loaded
-            second.train_as(recipe)
-
-
-def _has_model(uploads: UploadState, saved: Named) -> bool:
-    loaded = uploads.loaded if uploads.is_ready else None
-    return loaded is not None and _named(loaded)[1].fingerprint == saved.fingerprint
-
-
-def _content(uploads: UploadState) -> str | None:
-    """Return the digest of an uploaded table's file. A launch's is known only by its name."""
-    table = (uploads.last_working or uploads.setup).table
-    return table.digest[:SHOWN_DIGITS] if table and isinstance(table.content, bytes) else None
-
-
-def _recipe(uploads: UploadState) -> Recipe | None:
-    training = (uploads.last_working or uploads.setup).training
-    return training.recipe if training else None
-
-
-def _settings(uploads: UploadState) -> FileSettings:
-    setup = uploads.last_working or uploads.setup
-    chosen = {role: getattr(setup, role) for role in ROLES}
-    groups = setup.one_hot
-    one_hot: Any = None if groups is None else {name: [*flags] for name, flags in groups.items()}
-    features: Any = None if setup.features is None else [*setup.features]
-    roles = {role: column for role, column in chosen.items() if column is not Auto.AUTO}
-    return FileSettings(
-        setup.reading,
-        roles,
-        features,
-        one_hot,
-        [step.name for step in setup.steps],
-        _recipe(uploads),
-        _recipe(uploads.second()),
-        _content(uploads),
-    )
-
-
-def _named(loaded: TableAndModel) -> tuple[Named, Named]:
-    prints = Fingerprints.of(loaded.explainer)
-    return Named(loaded.table, prints.table), Named(loaded.model, prints.model)
+    return CheckedWork(question, uploads if is_own else None, pages, tuple(saved.known), cautions)
 
 
 def _is_of_two(link: Link) -> bool:

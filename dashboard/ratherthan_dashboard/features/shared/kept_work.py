@@ -7,8 +7,8 @@ import streamlit as st
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session import visit
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.store import IDLE_HOURS, Browser, Loss
-from ratherthan_dashboard.work.question import opening
 
 KEPT = (
     f"Your work is kept for this browser alone, in memory, until {IDLE_HOURS} hours after you "
@@ -28,7 +28,7 @@ def loss_notice(browser: Browser) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(
             f"Your earlier work is gone, because {CAUSES[browser.loss]}. That includes uploads, "
-            "rules, audits and causal models. Saved work opens any file that you saved."
+            "rules, audits and causal models. If you saved a file, open it under Saved work."
         )
         st.button("Got it", key="loss_seen", on_click=setattr, args=(browser, "loss", None))
 
@@ -51,10 +51,9 @@ def missing_files() -> None:
         )
         st.html(markup.heading("This link is about files that are not loaded here", note))
         with st.container(horizontal=True):
-            st.page_link(top_bar.DATA, label="Load the files", icon=":material/upload:")
-            st.page_link(
-                top_bar.WHY,
-                label="Look at an example instead",
-                icon=":material/arrow_forward:",
-                query_params=opening().link(),
-            )
+            if st.button("Load the files", type="primary", icon=":material/upload:"):
+                st.switch_page(top_bar.DATA)
+            if st.button("Look at an example instead"):
+                st.switch_page(
+                    top_bar.WHY, query_params=current_session().example_question().link()
+                )

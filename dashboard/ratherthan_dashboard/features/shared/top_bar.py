@@ -17,13 +17,17 @@ RULES = "app_pages/rules.py"
 DATA = "app_pages/data.py"
 
 
-def show(pages: Sequence[st.Page], here: st.Page) -> DeltaGenerator:
-    """Draw the name and the links to the pages. The session carries the question across."""
+def show(pages: Sequence[st.Page], here: st.Page, script: str) -> DeltaGenerator:
+    """Draw the name and the links to the pages. The session carries the question across.
+
+    `script` goes in with the name, where it takes no room.
+    """
     state = tab.current()
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
     with bar:
         brand = '<div class="rt-brand"><i></i>ratherthan</div>'
-        st.html(brand + runtime.ONE_HISTORY_ENTRY, width="content", unsafe_allow_javascript=True)
+        scripts = runtime.ONE_HISTORY_ENTRY + script
+        st.html(brand + scripts, width="content", unsafe_allow_javascript=True)
         for index, page in enumerate(pages):
             key = "page_here" if page is here else f"page_{index}"
             container = st.container(key=key, width="content").empty()

@@ -104,6 +104,10 @@ class UploadChoices:
     features: tuple[Hashable, ...] | None = None
     one_hot: Mapping[str, Sequence[Hashable]] | None = None
     steps: tuple[GivenModel, ...] = ()  # in the order in which they are applied
+    classes: tuple[Any, ...] | None = None  # a label for each of the model's codes
+    # Rows to explain beside the table, which is then their reference, and how to read them.
+    new_rows: GivenTable | None = None
+    new_reading: ReadOptions = field(default_factory=ReadOptions)
 
     @property
     def training(self) -> TrainingRecord | None:

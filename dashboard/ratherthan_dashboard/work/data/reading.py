@@ -9,14 +9,17 @@ import pandas as pd
 
 from ratherthan import DataError, Explainer, RatherThanError
 from ratherthan.files import (
+    ClassMatch,
     Layout,
     Match,
     TableFile,
     check_size,
     grid_of,
     kind_of,
+    match_classes,
     match_table,
     model_inputs,
+    read_rows,
     read_table,
     suggest_id,
     suggest_target,
@@ -30,6 +33,7 @@ from ratherthan_dashboard.work.data.choices import (
     ReadOptions,
     UploadChoices,
 )
+from ratherthan_dashboard.work.new_rows import row_noun
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 PREVIEW_ROWS = 50
@@ -131,12 +135,39 @@ def unnamed_inputs(model: GivenModel, table: TableFile) -> int | None:
     return None if inputs and inputs[0].name is not None else len(inputs)
 
 
+def class_match(setup: UploadChoices, table: TableFile, model: GivenModel) -> ClassMatch | None:
+    """Match a model's codes to the chosen target, or to any. None if it names its classes."""
+    key, (target, _) = keys(table), roles(setup, table)
+    chosen = None if setup.target is Auto.AUTO or target is None else key[target]
+    used = [key[name] for name in features(setup, table)]
+    return match_classes(model.model, table.data, features=used, target=chosen)
+
+
+def read_new_rows(
+    setup: UploadChoices, given: GivenTable, table: TableFile, model: GivenModel
+) -> TableFile:
+    """Read rows to explain, in the names and types of the table."""
+    assert not isinstance(given.content, pd.DataFrame)
+    target, id_column = roles(setup, table)
+    key = keys(table)
+    mapping = None if setup.training else setup.reading.mapping
+    return read_rows(
+        given.content,
+        replace(table, target=target, id_column=id_column),
+        given.name,
+        model=model.model,
+        features=[key[name] for name in features(setup, table)],
+        **vars(replace(setup.new_reading, mapping=mapping)),
+    )
+
+
 def prepare(
     setup: UploadChoices,
     given: GivenTable,
     table: TableFile,
     model: GivenModel,
     threshold: float | None,
+    match: ClassMatch | None = None,
 ) -> TableAndModel:
     """Prepare a table and its model for questions."""
     key, used = keys(table), features(setup, table)
@@ -159,6 +190,7 @@ def prepare(
         [key[name] for name in used],
         one_hot=setup.one_hot,
         shared_rules=True,  # they belong to the table, whichever model reads it
+        classes=setup.classes or (match.classes if match else None),
     )
     return TableAndModel(
         explainer,
@@ -171,12 +203,5 @@ def prepare(
         if training and training.recipe.target == target
         else None,
         ids=ids,
-        row_noun=_row_noun(ids),
+        row_noun=row_noun(ids),
     )
-
-
-def _row_noun(ids: "pd.Series[Any] | None") -> str:
-    """Return the word before a row's id. An id that starts with a letter is a name by itself."""
-    if ids is None or ids.name is None:
-        return "row"
-    return "" if all(str(each)[:1].isalpha() for each in ids.head(100).dropna()) else str(ids.name)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 from ratherthan import DataError, ModelError, RatherThanError, Rules
-from ratherthan.files import PercentScaleError, TableFile, UnknownValuesError, ValueMap
+from ratherthan.files import ClassMatch, PercentScaleError, TableFile, UnknownValuesError, ValueMap
 from ratherthan.files.models import load_step_upload, load_upload, with_steps
 from ratherthan.fingerprints import digest
 from ratherthan.training import KINDS, train
@@ -24,11 +24,12 @@ from ratherthan_dashboard.work.data.choices import (
     UploadChoices,
 )
 from ratherthan_dashboard.work.data.reading import PREVIEW_ROWS, TablePreview
+from ratherthan_dashboard.work.new_rows import NewRows
 from ratherthan_dashboard.work.question import OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # "load" and "mapping" are a file or a training that was refused, and so changed nothing.
-Step = Literal["table", "load", "mapping", "model", "search"]
+Step = Literal["table", "load", "mapping", "model", "search", "new rows"]
 
 # With and without the model.
 KEPT_READINGS = 2
@@ -51,6 +52,7 @@ class UploadState:
         self.problems: dict[Step, RatherThanError] = {}
         self.misfit: UnknownValuesError | PercentScaleError | None = None  # if a map can settle it
         self.model: GivenModel | None = None  # the setup's, behind its steps
+        self.class_match: ClassMatch | None = None  # for a model that keeps no class names
         self.loaded: TableAndModel | None = None
         self.name = ""  # a digest of the loaded table and model, for links
         self.last_working: UploadChoices | None = None  # the last setup without a problem
@@ -94,16 +96,18 @@ class UploadState:
         sizes |= {id(each.data): int(each.data.memory_usage().sum()) for _, each in self._readings}
         for setup in filter(None, (self.setup, self.last_working, self._loaded_setup)):
             sizes |= {id(each): each.size for each in (setup.model, *setup.steps) if each}
-            if setup.table and isinstance(setup.table.content, bytes):
-                sizes[id(setup.table)] = len(setup.table.content)
+            for file in (setup.table, setup.new_rows):
+                if file and isinstance(file.content, bytes):
+                    sizes[id(file)] = len(file.content)
         return sizes
 
     def first_question(self) -> PageQuestion:
-        """Return the question about the table's first row, at the cut-off and rules in use."""
+        """Return the question about the first row to explain, at the cut-off and rules in use."""
         first = PageQuestion(OWN, self.name, 0)
         if self.loaded is None:
             return first
-        return replace(first, threshold=self.loaded.threshold).under(self.loaded.rules)
+        first = replace(first, row=self.loaded.new_rows.start, threshold=self.loaded.threshold)
+        return first.under(self.loaded.rules)
 
     def change(self, **choices: Any) -> None:
         """Note new values for fields of the setup."""
@@ -119,7 +123,12 @@ class UploadState:
         """Start on a new table. The model, mapping and rules stay, as they may suit it too."""
         table = GivenTable(name, digest(content), content)
         options = ReadOptions(mapping=self.setup.reading.mapping)
-        self.change(table=table, reading=options, target=Auto.AUTO, id_column=Auto.AUTO)
+        self.change(table=table, reading=options, classes=None)
+        self.change(target=Auto.AUTO, id_column=Auto.AUTO)
+
+    def take_new_rows(self, name: str, content: bytes) -> None:
+        """Explain these rows, in place of any earlier ones, with the table as their reference."""
+        self.change(new_rows=GivenTable(name, digest(content), content), new_reading=ReadOptions())
 
     def take_model(self, name: str, content: bytes) -> None:
         """Load an uploaded model, or note why it was refused."""
@@ -213,7 +222,9 @@ class UploadState:
             raise DataError("Load a table and a first model before a second.")
         # Left to the reader, the roles could follow the second model's columns instead.
         roles = self.loaded.recorded, self.loaded.ids
-        target, id_column = (None if cells is None else str(cells.name) for cells in roles)
+        target, id_column = (
+            None if cells is None or cells.name is None else str(cells.name) for cells in roles
+        )
         shared = replace(
             self._loaded_setup,
             reading=replace(self._loaded_setup.reading, mapping=None),  # it suits the first model
@@ -223,13 +234,14 @@ class UploadState:
             features=None,
             one_hot=None,
             steps=(),
+            classes=None,
         )
         if self._second is None or self._second[0] != shared:
             # The model stays, but is loaded anew, or it would answer about the earlier table.
             last = self._second[1] if self._second else UploadState()
             old = last._loaded_setup or last.setup
             uploads = UploadState(replace(shared, model=old.model, features=old.features))
-            uploads.change(one_hot=old.one_hot, steps=old.steps)
+            uploads.change(one_hot=old.one_hot, steps=old.steps, classes=old.classes)
             uploads.read_with(mapping=old.reading.mapping)
             uploads.kind_to_train, uploads.left_out = last.kind_to_train, last.left_out
             uploads._readings = self._readings
@@ -247,7 +259,7 @@ class UploadState:
         setup = self.setup
         self._refreshed = setup, self.threshold
         self.problems, self.table, self.outline = {}, None, None
-        self.misfit = None
+        self.misfit = self.class_match = None
         model = self.model = self._joined()
         if setup.table is None:
             return
@@ -299,10 +311,14 @@ class UploadState:
 
     def _build(self, given: GivenTable, table: TableFile, model: GivenModel) -> None:
         setup = self.setup
+        match = self.class_match = reading.class_match(setup, table, model)
+        if match and match.target:
+            # What the model predicts is a better guess at the target than a column's name.
+            table = self.table = replace(table, target=match.target)
         if self.is_ready:
             self.at(self.threshold)
             return
-        loaded = reading.prepare(setup, given, table, model, self.threshold)
+        loaded = reading.prepare(setup, given, table, model, self.threshold, match)
         if self._first_classes and set(self._first_classes).isdisjoint(loaded.explainer.classes):
             own, first = (
                 ", ".join(map(str, each[:5]))
@@ -312,13 +328,20 @@ class UploadState:
                 f"This model says {own}, and the first says {first}, so they would disagree on "
                 "every row. Give both the same names for the outcomes."
             )
-        self.loaded, self._loaded_setup = loaded, setup
-        columns = list(loaded.explainer.arguments["features"])
-        groups = self.loaded.explainer.one_hot
-        self.name = digest(table.digest, model.digest, columns, groups)[:12]
+        explainer = loaded.explainer
+        parts = [table.digest, model.digest, [*explainer.arguments["features"]], explainer.one_hot]
+        if match or setup.classes:
+            parts.append(explainer.classes)
+        if setup.new_rows is not None:
+            with self._trying("new rows"):
+                file = reading.read_new_rows(setup, setup.new_rows, table, model)
+                loaded = loaded.with_new_rows(NewRows.beside(explainer, file))
+                parts.append(file.digest)
+        if not self.problems:
+            self.loaded, self._loaded_setup, self.name = loaded, setup, digest(*parts)[:12]
 
     def _use(self, model: GivenModel) -> None:
-        self.change(model=model, features=None, one_hot=None, steps=())
+        self.change(model=model, features=None, one_hot=None, steps=(), classes=None)
         self.threshold = None
 
     def _read(

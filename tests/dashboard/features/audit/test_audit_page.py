@@ -162,3 +162,11 @@ def test_only_a_whole_audit_that_proved_something_gets_a_tick():
     assert moot.proved == 0
     ticks = [conclusion(*given).proved for given in [(proved, 3), (proved, 4), (moot, 0)]]
     assert ticks == [True, False, False]
+
+
+def test_outcomes_go_by_the_rules_words():
+    named = opening("tennis").under(Rules(outcomes={"Yes": "play", "No": "stay in"}))
+    page = finish(audit_page(**named.link()))
+    assert page.selectbox(key="outcome").options == ["All", "Only stay in", "Only play"]
+    assert {"play", "stay in"} <= set(texts(page, "key"))
+    assert {"Yes", "No"}.isdisjoint(texts(page, "key"))

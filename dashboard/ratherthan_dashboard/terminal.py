@@ -20,12 +20,12 @@ def literal(value: Any) -> Any:
     """Spell out the control characters in a text, or in every text that a result holds."""
     if isinstance(value, str):
         return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{f.name: literal(getattr(value, f.name)) for f in fields(value)})
     if isinstance(value, Mapping):
         return {literal(key): literal(item) for key, item in value.items()}
     if type(value) in (tuple, list, frozenset):
         return type(value)(map(literal, value))
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{f.name: literal(getattr(value, f.name)) for f in fields(value)})
     return value
 
 

@@ -49,6 +49,10 @@ class Numbers(Ordered):
         ends = None if limits is None else as_written(checked_limits(self.key, limits), self.stored)
         if special is None:
             codes = detect_codes(distinct, counts)
+            # A range that holds codes and no other value says that they are quantities.
+            if ends is not None and len(codes):
+                inside = distinct[(ends[0] <= distinct) & (distinct <= ends[1])]
+                codes = codes[:0] if len(inside) and np.isin(inside, codes).all() else codes
         else:
             codes = as_written(np.unique(np.array(special, dtype=float)), self.stored)
         kept = ~np.isin(distinct, codes)

@@ -91,6 +91,11 @@ def test_the_gap_in_which_a_code_lies_is_left_out(special, limits, expected):
     assert values_of(column_of(cells, special=special, limits=limits)) == expected
 
 
+def test_a_range_that_holds_only_a_code_makes_it_a_quantity():
+    column = column_of(DAYS["days"], limits=[998, 999])
+    assert (column.codes, values_of(column)) == ((), [998, 999])
+
+
 def fitted(method, data, approved):
     if method == "trees":
         return RandomForestClassifier(8, max_depth=5, random_state=0).fit(data, approved)

@@ -9,7 +9,8 @@ from ratherthan.wording import value_text
 
 _WANTED = vocabulary(
     "approved approve approval accepted accept granted admitted admit hired hire promoted good "
-    "repaid paid pass passed eligible creditworthy benign healthy survived legitimate edible"
+    "repaid paid pass passed eligible creditworthy benign healthy survived legitimate edible "
+    "subscribed renewed retained"
 )
 _UNWANTED = vocabulary(
     "declined decline denied deny rejected reject refused bad default defaulted defaults "

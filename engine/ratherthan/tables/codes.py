@@ -156,7 +156,8 @@ def _expected_below_zero(counts: Ints) -> float:
     if len(counts) < LOWEST_COMPARED:
         return np.inf
     nearest, further = counts[:2].mean(), counts[2:4].mean()
-    return float(max(nearest * max(nearest / further, 1), further))
+    # Where the counts jump about, one more jump is no surprise.
+    return float(max(nearest * max(nearest / further, 1), counts[:LOWEST_COMPARED].max() / 2))
 
 
 def _leading_patterns(values: Floats) -> int:

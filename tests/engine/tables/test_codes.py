@@ -28,6 +28,9 @@ QUANTITIES = {
     "mostly zero": lambda rng: rng.lognormal(7, 1, ROWS).round() * (rng.random(ROWS) < 0.1),
     "capped": lambda rng: rng.lognormal(5, 1.5, ROWS).round().clip(0, 999),
     "prices": lambda rng: rng.choice([9, 19, 29, 49, 999], ROWS),
+    "lumpy": lambda rng: rng.permutation(
+        np.repeat(range(-2, 12), [40, 140, 8, *[3] * 5, 110, *[9] * 5])
+    ),
     "tiers": lambda rng: rng.choice([0, 5, 10, 25, 1000], ROWS),
 }
 DAYS = pd.DataFrame({"days": [*range(20), *[999] * 20]})

@@ -17,6 +17,7 @@ from ratherthan_dashboard.cli.commands.audit import audit
 from ratherthan_dashboard.cli.commands.compare import compare
 from ratherthan_dashboard.cli.commands.program import program
 from ratherthan_dashboard.cli.commands.query import query
+from ratherthan_dashboard.cli.commands.suggest import suggest
 from ratherthan_dashboard.cli.commands.why import groups, shap, why
 from ratherthan_dashboard.cli.inputs import INPUT_NAMES, Inputs, dashboard_input_options
 from ratherthan_dashboard.cli.loading import preload
@@ -89,6 +90,7 @@ command.add_command(query)
 command.add_command(program)
 command.add_command(ask)
 command.add_command(audit)
+command.add_command(suggest)
 
 
 @command.command()

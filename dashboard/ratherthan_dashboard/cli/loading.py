@@ -30,15 +30,13 @@ if TYPE_CHECKING:
 class Opened:
     """An explainer, with the rows and the foil that were asked about.
 
-    `new_rows` holds all of `--data` if there is a reference, and `target` names any column of
-    true outcomes.
+    `new_rows` holds all of `--data` if there is a reference.
     """
 
     explainer: Explainer
     rows: Sequence[Row] = ()
     foil: Any = None
     new_rows: pd.DataFrame | None = None
-    target: str | None = None
 
     @property
     def row(self) -> Any:
@@ -82,7 +80,7 @@ def open_explainer(
     for row in rows:
         explainer.verdict(row.asked)  # a row that the model refuses is refused before any note
     new_rows = files.new_rows.data if files.new_rows else None
-    opened = Opened(explainer, rows, None, new_rows, inputs.target or files.table.target)
+    opened = Opened(explainer, rows, None, new_rows)
     opened = replace(opened, foil=opened.label(rather_than))
     files.print_notes()
     return opened

@@ -11,7 +11,7 @@ from ratherthan.audit.row_results import RowResult
 from ratherthan.errors import DataError
 from ratherthan.exports import json_ready
 
-VERSION = 1
+VERSION = 2
 # Older SQLite takes at most 999 values.
 ROWS_A_STATEMENT = 333
 
@@ -49,10 +49,10 @@ class Journal:
             version = base.execute("PRAGMA user_version").fetchone()[0]
             begun = dict(base.execute("SELECT part, digest FROM identity"))
         other = [part for part, digest in identity.items() if begun.get(part) != digest]
-        if other or version != VERSION:
+        other = other if version == VERSION else ["another version of ratherthan"]
+        if other:
             raise DataError(
-                f"{str(self.path)!r} holds an unfinished audit with "
-                f"{other[0] if other else 'another version of ratherthan'}, so it cannot be "
+                f"{str(self.path)!r} holds an unfinished audit with {other[0]}, so it cannot be "
                 "resumed. Run it as it was begun, write to another file, or delete that one."
             )
 

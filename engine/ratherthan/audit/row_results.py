@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -24,12 +24,23 @@ from ratherthan.questions.recheck import collecting, refuted
 from ratherthan.questions.why.answer import Answer
 from ratherthan.questions.why.contrast import Interval, Pair
 from ratherthan.questions.why.explain import why
-from ratherthan.questions.why.score import Score
+from ratherthan.questions.why.score import Direction, Score
+from ratherthan.questions.why.selection import MOST_REASONS
 from ratherthan.wording import column_name, is_date, value_text
 
 ERROR = "error"
 SCORES = ("x_resp", "resp", "needed")
-ADVICE_TYPES = {"advice_status": "str", "advice_exact": bool, "advice_cost": float, "advice": "str"}
+ADVICE_TYPES = {
+    "advice_status": "str",
+    "advice_exact": bool,
+    "advice_cost": float,
+    "advice": "str",
+    "advice_concession": "str",
+}
+# Each main reason has a column for its words, one for its column's name, and one for its direction.
+REASONS = [f"reason_{number + 1}" for number in range(MOST_REASONS)]
+REASON_PARTS = ("", "_column", "_direction")
+DIRECTIONS: tuple[str, ...] = get_args(Direction)
 
 
 class RowResult(NamedTuple):
@@ -42,11 +53,14 @@ class RowResult(NamedTuple):
     scores: bytes | None = None
     contrast: str | None = None
     pattern: str | None = None
+    reasons: Sequence[Sequence[str | None]] = ()  # the `REASON_PARTS` of each
+    flag: str | None = None
     witnesses: Sequence[str | None] = ()
     advice_status: str | None = None
     advice_exact: bool = False
     advice_cost: float | None = None
     advice: str | None = None
+    advice_concession: str | None = None
     error: str | None = None
 
 
@@ -139,26 +153,38 @@ class RowSolver:
         if not answer.contrasts:
             return line
         pairs, scores = answer.contrasts[answer.best].pairs, answer.scores or {}
+        flagged = {score.column: _witness(score, scores) for score in answer.protected}
         return line._replace(
             smallest=len(answer.contrasts[0].pairs),
             contrast=" + ".join(map(str, pairs)),
             pattern=" + ".join(map(_pattern, pairs)),
-            witnesses=[_witness(scores[name], scores) for name in self.protected],
+            reasons=[(score.reason, score.column, score.direction) for score in answer.reasons],
+            flag=answer.protected_sentence() or None,
+            witnesses=[flagged.get(name) for name in self.protected],
         )
 
     def _advised(self, line: RowResult, row: dict[Any, Any], seconds: float) -> RowResult:
-        """Add the cheapest advice, which changes no protected column, in the time that is left."""
-        if line.status not in ("ok", "undecided"):
+        """Add the first plan of `advise`, in the time that is left."""
+        favourable = self.explainer.outcomes.favourable
+        if line.fact == favourable and line.status != "entity_forbidden":
+            return line._replace(advice_status="foil_true", advice_exact=True)
+        # Advice leads to the favourable outcome, whichever one the audit asks about.
+        foil = self.foil if favourable is None else favourable
+        if line.status not in ("ok", "undecided") and self.foil in (None, foil):
             return line._replace(advice_status=line.status, advice_exact=True)
         if seconds <= 0:
             return line._replace(advice_status="undecided")
-        cheapest = partial(advise, count=1, margin=0.0, budget=seconds, brief=True)
-        advice = ask(self.explainer, row, self.foil, cheapest)
+        cheapest = partial(advise, count=1, margin=None, budget=seconds, brief=True)
+        advice = ask(self.explainer, row, foil, cheapest)
         line = line._replace(advice_status=advice.status, advice_exact=advice.exact)
         if not advice.contrasts:
             return line
         plan = advice.contrasts[0]
-        return line._replace(advice_cost=plan.effort, advice=" + ".join(map(str, plan.pairs)))
+        return line._replace(
+            advice_cost=plan.effort,
+            advice=" + ".join(map(str, plan.pairs)),
+            advice_concession=advice.concession() or None,
+        )
 
     def frame(self, lines: Sequence[RowResult], places: Ints) -> pd.DataFrame:
         """Tabulate some rows' lines. What a row has no value for is empty, never 0."""
@@ -183,6 +209,14 @@ class RowSolver:
                 values, dtype="boolean" if name.startswith("needed") else float
             ).array
         cells |= {name: field(name, "str") for name in ("contrast", "pattern")}
+        for at, reason in enumerate(REASONS):
+            for part, ending in enumerate(REASON_PARTS):
+                told = [
+                    line.reasons[at][part] if at < len(line.reasons) else None for line in lines
+                ]
+                cells[reason + ending] = _typed(told, "str")
+        if self.protected:
+            cells["flag"] = field("flag", "str")
         for at, column in enumerate(self.protected):
             told = [line.witnesses[at] if line.witnesses else None for line in lines]
             cells[f"witness:{column}"] = _typed(told, "str")
@@ -219,8 +253,10 @@ def _packed(answer: Answer) -> bytes | None:
 
 def _pattern(pair: Pair) -> str:
     """Word a change loosely enough for rows to share it: a number only by its direction."""
-    if pair.actual is None:
-        return f"{pair.name}: filled in"
+    if pair.actual is None or pair.is_from_code:
+        return (
+            f"{pair.name}: {'a value in place of its code' if pair.is_from_code else 'filled in'}"
+        )
     if isinstance(pair.also, Interval):
         lower, higher = ("earlier", "later") if is_date(pair.actual) else ("lower", "higher")
         return f"{pair.name}: {higher if pair.instead > pair.actual else lower}"
@@ -229,7 +265,7 @@ def _pattern(pair: Pair) -> str:
 
 def _witness(score: Score, scores: Mapping[str, Score]) -> str | None:
     """Tell the change by which a needed column tips the outcome, and the changes before it."""
-    if not score.needed or score.witness is None:
+    if score.witness is None:
         return None
 
     def change(of: Score, value: Any) -> str:

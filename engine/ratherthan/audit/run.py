@@ -17,7 +17,7 @@ import pandas as pd
 from ratherthan.arrays import Ints
 from ratherthan.audit.dispatch import on_a_cluster, on_this_computer
 from ratherthan.audit.journal import Journal
-from ratherthan.audit.row_results import RowResult, RowSolver
+from ratherthan.audit.row_results import DIRECTIONS, REASONS, RowResult, RowSolver
 from ratherthan.audit.summary import Summary
 from ratherthan.errors import QuestionError
 from ratherthan.fingerprints import Fingerprints, digest
@@ -179,10 +179,14 @@ class AuditRun:
     def summary(self) -> Summary:
         """Sum up the finished rows."""
         columns = self.solver.columns
-        unread = ["contrast", "advice", *(f"resp:{column}" for column in columns)]
+        unread = ["contrast", "advice", "advice_concession", "flag", *REASONS]
+        unread += [f"resp:{column}" for column in columns]
         # x-Resp has few values, so a byte can stand for one.
         few = pd.CategoricalDtype([0.0, *(1 / size for size in range(len(columns), 0, -1))])
         types = {f"x_resp:{column}": few for column in columns}
+        for reason in REASONS:
+            types[f"{reason}_column"] = pd.CategoricalDtype(columns)
+            types[f"{reason}_direction"] = pd.CategoricalDtype(DIRECTIONS)
         parts = (part.drop(columns=unread, errors="ignore") for _, part in self._parts())
         frame = pd.concat(part.astype(types) for part in parts)
         return Summary(self.explainer, frame)

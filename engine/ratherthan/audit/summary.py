@@ -11,8 +11,9 @@ import pandas as pd
 
 from ratherthan.arrays import Bools, Floats
 from ratherthan.audit.costs import GROUP, compare_costs
-from ratherthan.audit.row_results import ERROR
+from ratherthan.audit.row_results import DIRECTIONS, ERROR, REASONS
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
+from ratherthan.errors import DataError
 from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.tables.columns import plain
@@ -33,7 +34,16 @@ _APART = {
 }
 
 MOST_CONTRASTS = 50
-TALLIES = ("standing", "columns", "groups", "distances", "contrasts", "protected", "costs")
+TALLIES = (
+    "standing",
+    "reasons",
+    "columns",
+    "groups",
+    "distances",
+    "contrasts",
+    "protected",
+    "costs",
+)
 
 
 class Summary:
@@ -44,6 +54,11 @@ class Summary:
     """
 
     def __init__(self, explainer: LoadedModel, frame: pd.DataFrame) -> None:
+        if (first := f"{REASONS[0]}_column") not in frame:
+            raise DataError(
+                f"The frame has no column {first!r}, so is not a whole audit of this release. "
+                "Run the audit again."
+            )
         self.explainer, self.frame = explainer, frame
         self._stuck = self._has("no_counterfactual")
         self._explained = self._has("ok") & frame["exact"].to_numpy(dtype=bool)
@@ -77,9 +92,30 @@ class Summary:
         return rows
 
     @cached_property
+    def reasons(self) -> pd.DataFrame:
+        """The rows in which each column is a main reason, the commonest first.
+
+        Parts say what is wrong with the value, such as "too high". Where the favourable outcome is
+        known, the rows that have it are left out: their values count against the other.
+        """
+        counts = ~self.frame["fact"].isin([self.explainer.outcomes.favourable]).to_numpy()
+        named = {name: self._is_reason(name) & counts for name in self.explainer.labels}
+        bars = sorted((name for name in named if named[name].any()), key=lambda n: -named[n].sum())
+
+        def parts() -> Iterator[Part]:
+            for name in bars:
+                for direction in DIRECTIONS:
+                    if (rows := self._is_reason(name, direction) & counts & self._explained).any():
+                        yield name, self.label(name), direction, rows
+                if (rows := named[name] & self._open).any():
+                    yield name, self.label(name), NOT_PROVED, rows
+
+        return tally(parts(), self.frame.index)
+
+    @cached_property
     def columns(self) -> pd.DataFrame:
         """The rows in which each column is needed, by tier. The most responsible come first."""
-        return self._by_tier({name: [name] for name in self.explainer.labels})
+        return self._by_tier({name: [name] for name in self.explainer.labels}, self._needed_x_resp)
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -89,24 +125,25 @@ class Summary:
         loose = [name for name in read if not any(name in members for members in bars.values())]
         # A group may bear the name of a column outside it.
         return self._by_tier(
-            {GROUP + name: m for name, m in bars.items() if m} | {c: [c] for c in loose}
+            {GROUP + name: m for name, m in bars.items() if m} | {c: [c] for c in loose},
+            self._needed_x_resp,
         )
 
     @cached_property
     def protected(self) -> pd.DataFrame:
-        """As `columns`, for the protected columns that the model reads."""
-        is_protected = self.columns["name"].isin(self.explainer.rules.protected)
-        return self.columns[is_protected].reset_index(drop=True)
+        """As `columns`, for the protected ones, where they decide alone or are a main reason."""
+        names = [name for name in self.explainer.labels if name in self.explainer.rules.protected]
+        return self._by_tier({name: [name] for name in names}, self._flagged_x_resp)
 
     @cached_property
     def flagged(self) -> pd.DataFrame:
-        """One line for each decision and protected column that it needs, best tier first.
+        """One line for each decision and protected column that is flagged, best tier first.
 
         `proved` is false where a search that was cut short might have done without the column.
         """
         lines = []
         for name in self.protected["name"].unique():
-            x_resp = self._needed_x_resp([name])
+            x_resp = self._flagged_x_resp([name])
             needed = x_resp > 0
             rows, tiers = self.frame[needed], tier_numbers(x_resp[needed])
             cells = {
@@ -217,7 +254,9 @@ class Summary:
         told = f"Proved for {rows}, and checked on the model."
         if depth := self.frame.attrs.get("max_changes"):
             told += f" A way counts if it takes at most {counted(depth, 'change')}, or the fewest."
-        return f"{told} Counted apart: {listed(apart)}." if apart else told
+        if apart:
+            told += f" Counted apart: {listed(apart)}."
+        return f"{told} {self.explainer.special.sentence()}".rstrip()
 
     def fairness(self) -> list[str]:
         """Say what part each protected column plays, and end on the warning about proxies."""
@@ -273,6 +312,7 @@ class Summary:
         if not self.proved:
             return lines
         tables = {
+            "Which values are main reasons, and in how many decisions?": self.reasons,
             "Which columns are needed, and in how many decisions?": self.columns,
             "Which groups of columns?": self.groups if self.explainer.rules.groups else None,
             "How far is the other outcome?": self.distances,
@@ -323,14 +363,30 @@ class Summary:
             best = np.maximum(best, np.where(needed, self.frame[f"x_resp:{name}"], 0))
         return best
 
-    def _by_tier(self, bars: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-        weight = {name: self._needed_x_resp(bars[name])[self._explained].sum() for name in bars}
+    def _flagged_x_resp(self, names: Sequence[str]) -> Floats:
+        """As `_needed_x_resp`, for one column and by the rule of `Answer.protected`."""
+        (name,), x_resp = names, self._needed_x_resp(names)
+        return np.where((x_resp == 1) | self._is_reason(name), x_resp, 0)
+
+    def _is_reason(self, name: str, direction: str | None = None) -> Bools:
+        marked = np.zeros(len(self.frame), dtype=bool)
+        for reason in REASONS:
+            rows = self.frame[f"{reason}_column"].isin([name])
+            if direction is not None:
+                rows &= self.frame[f"{reason}_direction"].isin([direction])
+            marked |= rows.to_numpy()
+        return marked
+
+    def _by_tier(
+        self, bars: Mapping[str, Sequence[str]], x_resp_of: Callable[[Sequence[str]], Floats]
+    ) -> pd.DataFrame:
+        weight = {name: x_resp_of(bars[name])[self._explained].sum() for name in bars}
 
         def parts() -> Iterator[Part]:
             for name in sorted(bars, key=lambda name: -round(weight[name], 9)):
                 is_column = name in self.explainer.labels
                 label = self.label(name) if is_column else name.removeprefix(GROUP)
-                x_resp = self._needed_x_resp(bars[name])
+                x_resp = x_resp_of(bars[name])
                 tiers = np.where(x_resp > 0, tier_numbers(x_resp), -1)
                 for number, tier in enumerate(TIERS):
                     yield name, label, tier, self._explained & (tiers == number)
@@ -340,13 +396,14 @@ class Summary:
 
 
 def _part_played(label: str, flagged: pd.DataFrame, summary: Summary) -> str:
-    needed, alone = int(flagged["proved"].sum()), int((flagged["tier"] == TIERS[0]).sum())
-    if not needed:
-        return (
-            f"{label} is needed in none of the {_decisions(summary.proved)} with a proved answer."
-        )
-    decides = f"decides {alone:,} of them alone" if alone else "decides none of them alone"
-    return f"{label} is needed in {_decisions(needed)}, and {decides}."
+    count, alone = int(flagged["proved"].sum()), int((flagged["tier"] == TIERS[0]).sum())
+    if not count:
+        among = f"{_decisions(summary.proved)} with a proved answer"
+        return f"{label} neither decides alone nor is a main reason in any of the {among}."
+    if not alone:
+        return f"{label} is a main reason in {_decisions(count)}, and decides none alone."
+    more = f", and is a main reason in {count - alone:,} more" if count > alone else ""
+    return f"{label} decides {_decisions(alone)} alone{more}."
 
 
 def _bars(tally: pd.DataFrame, words: Callable[[str], str]) -> list[str]:

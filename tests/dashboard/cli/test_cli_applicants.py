@@ -128,3 +128,25 @@ def test_a_comparison_says_when_rules_limit_what_is_proved():
     assert explainer.compare(*rows).assurance().startswith("Proved: every decisive set is")
     limited = explainer.with_rules(Rules(only_up=["debt"])).compare(*rows)
     assert limited.assurance().startswith("Proved under the rules: every decisive set that they")
+
+
+@pytest.mark.parametrize(
+    ("options", "keywords"),
+    [([], {}), (["--least-effort"], {"sturdy": False}), (["--margin", 0.1], {"margin": 0.1})],
+)
+def test_advice_has_pythons_defaults(options, keywords):
+    advice = Explainer(MODEL, INPUTS).advise({"income": 3, "debt": 25}, **keywords)
+    out = printed("advise", *FILES, "--id", "A7", "--json", *options)
+    assert without_record(out) == advice.to_dict()
+
+
+def test_suggested_rules_are_saved_beside_those_in_force_and_never_over_a_file():
+    table = INPUTS.rename(columns={"debt": "age"}) + 18
+    table.to_csv("aged.csv", index=False)
+    joblib.dump(DecisionTreeClassifier(max_depth=2).fit(table, GRADES), "m.joblib")
+    Rules(fixed=["income"]).save("rules.toml")
+    asked = "suggest", "--data", "aged.csv", "--model", "m.joblib", "--rules", "rules.toml"
+    assert "age" in printed(*asked, "--out", "more.toml")
+    saved = Rules.load("more.toml")
+    assert (saved.fixed, saved.protected) == (("income",), ("age",))
+    assert run(*asked, "--out", "rules.toml")[0] == 2

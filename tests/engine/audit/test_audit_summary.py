@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -6,7 +8,7 @@ import pytest
 from scipy import stats
 
 from engine.audit.audited import above_seven, audited, explainer, grid, people
-from ratherthan import Explainer, Rules
+from ratherthan import DataError, Explainer, Rules
 from ratherthan.audit import Summary
 from ratherthan.audit.costs import groups_of
 from ratherthan.audit.summary import PROXIES
@@ -21,9 +23,14 @@ def rows_of(tally):
 
 def test_tallies_hold_the_rows_that_why_gives():
     summary = Summary(explainer(), audited())
-    columns, groups, distances, contrasts = {}, {}, {}, {}
+    columns, groups, distances, contrasts, reasons = {}, {}, {}, {}, {}
     for row in audited().index:
         answer = explainer().why(row)
+        words = audited().loc[row, ["reason_1", "reason_2", "reason_3", "reason_4"]].dropna()
+        assert words.tolist() == [score.reason for score in answer.reasons]
+        assert audited()["flag"].fillna("")[row] == answer.protected_sentence()
+        for score in answer.reasons:
+            reasons.setdefault((score.column, score.direction), set()).add(row)
         for score in answer.needed:
             columns.setdefault((score.column, score.tier_text), set()).add(row)
         for name, members in {"age": ["age"], "group:circumstances": ["city", "debt"]}.items():
@@ -33,6 +40,7 @@ def test_tallies_hold_the_rows_that_why_gives():
         best = answer.contrasts[answer.best]
         if list(best.instead) == ["age"] and best.instead["age"] > best.actual["age"]:
             contrasts.setdefault(("Age: higher", answer.fact), set()).add(row)
+    assert rows_of(summary.reasons) == reasons
     assert rows_of(summary.columns) == columns
     assert rows_of(summary.groups) == groups
     assert rows_of(summary.distances) == distances
@@ -45,7 +53,8 @@ def test_tallies_hold_the_rows_that_why_gives():
 def test_protected_columns_are_flagged_alone_first_with_witnesses_that_work():
     (data, model), summary = people(), Summary(explainer(), audited())
     flagged = summary.flagged
-    assert set(flagged.index) == set(audited().index[audited()["needed:age"]])
+    assert set(flagged.index) == set(audited()["flag"].dropna().index)
+    assert len(flagged) == summary.protected["count"].sum() < audited()["needed:age"].sum()
     assert flagged["tier"].is_monotonic_increasing
     alone = flagged[flagged["tier"] == TIERS[0]]
     assert 0 < len(alone) < len(flagged)
@@ -53,7 +62,8 @@ def test_protected_columns_are_flagged_alone_first_with_witnesses_that_work():
     assert (model.predict(data.loc[alone.index].assign(age=ages)) != alone["fact"]).all()
     assert flagged["witness"].iloc[len(alone) :].str.contains(", after ").all()
     assert summary.fairness()[:2] == [
-        f"Age is needed in {len(flagged)} decisions, and decides {len(alone)} of them alone.",
+        f"Age decides {len(alone)} decisions alone, and is a main reason in "
+        f"{len(flagged) - len(alone)} more.",
         "The model does not read sex.",
     ]
     assert summary.fairness()[-1] == PROXIES
@@ -101,6 +111,34 @@ def test_the_cost_of_advice_is_advises_own_with_students_interval():
     low, high = stats.ttest_1samp(costs, 0).confidence_interval()
     assert line[["mean", "low", "high"]].tolist() == pytest.approx([np.mean(costs), low, high])
     assert "advice" not in explainer().audit([100], advice=False)
+
+
+@pytest.mark.parametrize("foil", [None, "low"])
+def test_advice_leads_only_to_the_favourable_outcome(foil):
+    def grade(rows):
+        return np.array(["low", "middle", "high"])[np.digitize(rows["a"] + rows["b"], [4, 9])]
+
+    rules = Rules(protected=["b"], favourable="high")
+    graded = Explainer(grade, grid(), rules)
+    frame = graded.audit([3, 20, 63], foil, n_jobs=1)
+    assert frame["fact"].tolist() == ["low", "middle", "high"]
+    assert frame["advice_status"].tolist() == ["ok", "ok", "foil_true"]
+    plans = [graded.advise(row).contrasts[0] for row in (3, 20)]
+    assert frame["advice"][:2].tolist() == [str(plan.pairs[0]) for plan in plans]
+    assert all(63 not in rows for rows in Summary(graded, frame).reasons["rows"])
+
+
+def test_what_an_earlier_release_stored_is_refused_by_name(tmp_path):
+    with pytest.raises(DataError, match="Run the audit again"):
+        Summary(explainer(), audited().filter(regex="^(?!reason)"))
+    with closing(sqlite3.connect(tmp_path / "old.partial")) as base, base:
+        base.execute("PRAGMA user_version = 1")
+        base.execute("CREATE TABLE identity (part TEXT PRIMARY KEY, digest TEXT)")
+        base.execute("CREATE TABLE lines (place INTEGER PRIMARY KEY, line TEXT, scores)")
+    before = (tmp_path / "old.partial").read_bytes()
+    with pytest.raises(DataError, match="another version of ratherthan"):
+        explainer().start_audit().keep_in(tmp_path / "old.partial")
+    assert (tmp_path / "old.partial").read_bytes() == before
 
 
 def test_unproved_and_impossible_advice_is_no_cost_of_zero():

@@ -1,4 +1,4 @@
-"""`ratherthan advise`: the easiest plans that would alter one row's decision."""
+"""`ratherthan advise`: short, sturdy plans that would alter one row's decision."""
 
 import click
 
@@ -23,9 +23,14 @@ from ratherthan_dashboard.cli.refusals import refusals
 )
 @click.option(
     "--margin",
-    default=0.0,
+    type=float,
     metavar="PROBABILITY",
-    help="Pass the cut-off by this much, such as 0.05, so that a plan survives small changes.",
+    help="Pass the cut-off by this much, such as 0.05. Default: the usual room, 0.15 at 0.5.",
+)
+@click.option(
+    "--least-effort",
+    is_flag=True,
+    help="Seek the least effort alone: any number of steps, no room, and towards any outcome.",
 )
 @options.budget
 @options.as_json
@@ -34,14 +39,17 @@ def advise(
     choice: rows.RowChoice,
     rather_than: str | None,
     plans: int,
-    margin: float,
+    margin: float | None,
+    least_effort: bool,
     budget: float,
     as_json: bool,
 ) -> None:
-    """Find the easiest plans that would alter one row's decision."""
+    """Find short, sturdy plans that would alter one row's decision."""
     with terminal.progress(), refusals():
         opened = open_explainer(inputs, [choice], rather_than)
         explainer, row, foil = opened.explainer, opened.row, opened.foil
         terminal.show_step("Searching")
-        advice = explainer.advise(row, foil, budget, plans=plans, margin=margin)
+        advice = explainer.advise(
+            row, foil, budget, plans=plans, margin=margin, sturdy=not least_effort
+        )
     options.print_result(advice, opened.record, as_json=as_json)

@@ -216,7 +216,7 @@ def _total_label(frame: pd.DataFrame) -> str | None:
     """Find a last row that holds only numbers and the word "total", which no other row has."""
     words = [(name, cell) for name, cell in frame.iloc[-1].items() if re.search(r"[^\W\d]", cell)]
     words = [(name, cell) for name, cell in words if not looks_numeric(cell)]
-    if len(frame) > 2 and len(words) == 1:
+    if len(frame) > 1 and len(words) == 1:
         name, label = words[0]
         if _TOTAL.fullmatch(label.strip()) and (frame[name] == label).sum() == 1:
             return str(label).strip()

@@ -46,7 +46,7 @@ def deciding_rule(question: Question, ends_at: float) -> DecidingRule:
     confirm(question, points[1:], hits=0, rules=None)
     values = {table.columns[column].name: row.values[column] for column in held}
     labels = {name: model.labels[name] for name in values}
-    return DecidingRule(question.fact, values, labels, not unsettled, model.outcomes)
+    return DecidingRule(question.fact, values, labels, not unsettled, model.outcomes, model.special)
 
 
 def _weakest_first(search: Search, table: Table, columns: list[int]) -> list[int]:

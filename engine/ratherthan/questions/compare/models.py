@@ -30,6 +30,7 @@ from ratherthan.questions.why.contrast import Interval
 from ratherthan.questions.why.explain import why
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.searcher import Searcher
+from ratherthan.tables.codes import Special
 from ratherthan.tables.columns import Column, runs_of
 from ratherthan.tables.table import Row, RowLike
 from ratherthan.verdict import Verdict
@@ -96,6 +97,7 @@ def compare_models(
         exact=exact,
         out_of_time=first.answer.out_of_time or second.answer.out_of_time,
         under_rules=any(model.rules.limiting for model in models),
+        special=Special({**second.model.special, **first.model.special}, labels),
         labels=labels,
         **common,
         answer=first.answer,
@@ -137,6 +139,7 @@ def _explain(model: LoadedModel, row: RowLike, budget: float) -> Explained:
         model, row, None, partial(why, max_changes=LARGEST_CAUSE, ends_at=_after(budget, WHY_SHARE))
     )
     rule = ask(model, row, None, partial(deciding_rule, ends_at=_after(budget, RULE_SHARE)))
+    rule = replace(rule, special=Special())  # the comparison's own assurance names the codes
     return Explained(model, model.read_row(row), model.verdict(row), answer, rule)
 
 

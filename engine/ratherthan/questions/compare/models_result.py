@@ -22,6 +22,7 @@ from ratherthan.questions.compare.side_by_side import (
 )
 from ratherthan.questions.why.answer import Answer
 from ratherthan.questions.why.contrast import Interval
+from ratherthan.tables.codes import Special
 from ratherthan.wording import (
     as_sentence,
     column_name,
@@ -51,6 +52,7 @@ class DecidingRule:
     labels: Mapping[str, str]
     minimal: bool
     outcomes: Outcomes = field(default_factory=Outcomes, repr=False)
+    special: Special = field(default_factory=Special, repr=False)
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -70,9 +72,9 @@ class DecidingRule:
 
     def assurance(self) -> str:
         """Say what is proved and what is left open."""
-        if self.minimal:
-            return "Proved: these values are enough, and each is needed."
-        return "Proved enough. Not every value is proved needed, so a shorter rule may exist."
+        proof = "Proved enough. Not every value is proved needed, so a shorter rule may exist."
+        proof = "Proved: these values are enough, and each is needed." if self.minimal else proof
+        return f"{proof} {self.special.sentence()}".rstrip()
 
     def to_dict(self) -> dict[str, Any]:
         described = {"outcome": self.outcome, "values": self.values, "minimal": self.minimal}
@@ -228,7 +230,9 @@ class ModelComparison(SideBySide):
         """Say what is proved and what is left open."""
         if self.status == "entity_forbidden":
             return NOT_COMPARED
-        return f"{causes_assurance(self)} Checked on both models."
+        return (
+            f"{causes_assurance(self)} Checked on both models. {self.special.sentence()}".rstrip()
+        )
 
     def summary(self, names: Names = MODEL_NAMES) -> str:
         """Write the whole comparison, as `print` does."""

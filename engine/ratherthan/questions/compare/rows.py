@@ -72,6 +72,7 @@ def compare_rows(model: LoadedModel, rows: Sequence[Row], ends_at: float) -> Com
         exact=exact,
         out_of_time=any(late) or any(search.out_of_time for search in searches),
         under_rules=bool(model.rules.limiting),
+        special=model.special,
         labels=labels,
         **in_common(this, other, *causes),
         to_surrogate=listed[0],

@@ -160,7 +160,10 @@ class Comparison(SideBySide):
         if self.status == "entity_forbidden":
             return NOT_COMPARED
         if self.same_outcome:
-            return f"{causes_assurance(self)} Checked on the model."
+            # Only causes range over the domains. A decisive set copies a code as it is.
+            return (
+                f"{causes_assurance(self)} Checked on the model. {self.special.sentence()}".rstrip()
+            )
         if self.exact:
             allowed = " that they allow" if self.under_rules else ""
             return (

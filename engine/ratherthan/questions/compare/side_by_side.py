@@ -12,6 +12,7 @@ from ratherthan import exports
 from ratherthan.outcomes import Outcomes
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
+from ratherthan.tables.codes import Special
 from ratherthan.verdict import Verdict
 from ratherthan.wording import (
     as_sentence,
@@ -69,6 +70,7 @@ class SideBySide(ABC):
     exact: bool
     out_of_time: bool
     under_rules: bool
+    special: Special
     labels: Mapping[str, str]
     this: Side
     other: Side
@@ -120,6 +122,7 @@ class SideBySide(ABC):
             "surrogate": self.surrogate,
             "exact": self.exact,
             "out_of_time": self.out_of_time,
+            "under_rules": self.under_rules,
             "headline": self.headline(),
             "assurance": self.assurance(),
             "differences": self.differences,

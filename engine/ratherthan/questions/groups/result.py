@@ -11,6 +11,7 @@ from ratherthan.outcomes import Outcomes
 from ratherthan.questions.why.answer import Status
 from ratherthan.questions.why.score import Weighed, setting_text
 from ratherthan.rules import Rule
+from ratherthan.tables.codes import Special
 from ratherthan.wording import rules_text, share_text
 
 _NUMBERS = ("x_resp", "x_resp_at_most", "resp", "resp_at_most", "counter")
@@ -80,6 +81,7 @@ class GroupScores:
     scores: Mapping[str, GroupScore]
     broken: tuple[Rule, ...]
     outcomes: Outcomes
+    special: Special
 
     @property
     def ranked(self) -> list[GroupScore]:
@@ -92,9 +94,9 @@ class GroupScores:
             return f"The model already says {self.outcomes.text(self.fact)} for this row."
         if self.broken:
             return f"This row itself breaks {rules_text(self.broken)}."
-        if self.exact:
-            return "Proved, and checked on the model."
-        return "Checked on the model. Not every value could be tried, so some scores are ranges."
+        proof = "Checked on the model. Not every value could be tried, so some scores are ranges."
+        proof = "Proved, and checked on the model." if self.exact else proof
+        return f"{proof} {self.special.sentence()}".rstrip()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole answer in JSON's own types."""

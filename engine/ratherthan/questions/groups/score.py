@@ -33,8 +33,8 @@ def score_groups(question: Question, max_changes: int, budget: float) -> GroupSc
     scores = {name: _describe(question, name, group) for name, group in found.items()}
     exact = all(group.is_settled for group in found.values())
     fact, foil, broken = question.fact, question.foil, question.broken
-    outcomes = question.model.outcomes
-    return GroupScores(premise or "ok", fact, foil, exact, max_changes, scores, broken, outcomes)
+    words = question.model.outcomes, question.model.special
+    return GroupScores(premise or "ok", fact, foil, exact, max_changes, scores, broken, *words)
 
 
 def _recheck(question: Question, groups: list[GroupContingencies]) -> None:

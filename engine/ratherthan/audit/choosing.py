@@ -9,22 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Ints
+from ratherthan.audit.conditions import meeting
 from ratherthan.audit.new_rows import inputs_of
-from ratherthan.errors import QuestionError, RatherThanError
-from ratherthan.language import (
-    Apply,
-    Expression,
-    Literal,
-    Name,
-    check,
-    compared_values,
-    holds_arrays,
-    kind_of,
-    names,
-    parse,
-)
+from ratherthan.errors import RatherThanError
 from ratherthan.loaded_model import LoadedModel
-from ratherthan.tables import dates
 
 
 def choose_rows(
@@ -46,9 +34,10 @@ def choose_rows(
     RatherThanError
         If the condition does not fit the table.
     """
-    table = explainer.arguments["data"]
-    data = table if rows is None else rows
-    places = np.arange(len(data)) if where is None else np.flatnonzero(_meeting(data, table, where))
+    data = explainer.arguments["data"] if rows is None else rows
+    places = (
+        np.arange(len(data)) if where is None else np.flatnonzero(meeting(explainer, data, where))
+    )
     if outcome is not None:
         found = explainer.outcomes.find(outcome, explainer.classes)
         label = outcome if found is None else found
@@ -61,47 +50,6 @@ def choose_rows(
         places = np.sort(np.random.default_rng(seed).choice(places, sample, replace=False))
     index: pd.Index[Any] = data.index[places]
     return index
-
-
-def _meeting(data: pd.DataFrame, table: pd.DataFrame, where: str) -> Bools:
-    """Mark the rows of `data` that meet a condition. It may name any value of the `table` too."""
-    condition, columns = parse(where), {str(key): cells for key, cells in data.items()}
-    values: dict[Any, Any] = {name: columns[name] for name in names(condition) if name in columns}
-    dated = {name: cells.dropna() for name, cells in values.items() if dates.holds_dates(cells)}
-    for name, filled in dated.items():
-        values[name] = np.full(len(data), np.nan)
-        values[name][columns[name].notna().to_numpy()] = dates.day_numbers(filled)
-    condition = _with_days(condition, dated)
-    known = {str(key): cells for key, cells in table.items() if str(key) not in dated}
-    read = {
-        name: {*pd.Series(cells).dropna().unique(), *known.get(name, pd.Series()).dropna().unique()}
-        for name, cells in values.items()
-    }
-    check(condition, {name: kind_of(read.get(name, ())) for name in columns}, condition=True)
-    for name, value in compared_values(condition):
-        if isinstance(value, str) and value not in read[name]:
-            raise QuestionError(f"No row has {value!r} in {name!r}.")
-    return np.broadcast_to(holds_arrays(condition, values), len(data))
-
-
-def _with_days(node: Expression, dated: Mapping[str, pd.Series[Any]]) -> Expression:
-    """Read each text that stands beside a column of dates as a date, and count its days."""
-    if not isinstance(node, Apply):
-        return node
-    operands = [_with_days(each, dated) for each in node.operands]
-    beside = [each.name for each in operands if isinstance(each, Name) and each.name in dated]
-    for at, each in enumerate(operands):
-        if beside and isinstance(each, Literal) and each.value is not None:
-            if node.operator in ("+", "-") and not isinstance(each.value, str):
-                continue  # a number of days
-            try:
-                like = next(iter(dated[beside[0]]), pd.Timestamp(0))
-                operands[at] = Literal(dates.day_number(dates.read_date(each.value, like)))
-            except ValueError:
-                raise QuestionError(
-                    f"{beside[0]!r} holds dates, such as '2024-01-31', and never {each.value!r}."
-                ) from None
-    return Apply(node.operator, tuple(operands))
 
 
 def _may_have(explainer: LoadedModel, places: Ints, outcome: Any) -> Bools:

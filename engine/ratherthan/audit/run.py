@@ -186,7 +186,7 @@ class AuditRun:
         types = {f"x_resp:{column}": few for column in columns}
         for reason in REASONS:
             types[f"{reason}_column"] = pd.CategoricalDtype(columns)
-            types[f"{reason}_direction"] = pd.CategoricalDtype(DIRECTIONS)
+            types[f"{reason}_direction"] = pd.CategoricalDtype([*DIRECTIONS])
         parts = (part.drop(columns=unread, errors="ignore") for _, part in self._parts())
         frame = pd.concat(part.astype(types) for part in parts)
         return Summary(self.explainer, frame)

@@ -150,3 +150,12 @@ def test_new_rows_are_chosen_by_date_and_outcome(explainer):
     assert choose_rows(explainer, rows=rows, outcome="a").tolist() == [*facts.index[facts == "a"]]
     with pytest.raises(QuestionError, match="holds dates"):
         choose_rows(explainer, where="opened > 2020")
+
+
+@pytest.mark.parametrize(
+    ("where", "labels"),
+    [("city > 'Zürich'", [0, 1, 4]), ("'Bern' >= city", [1, 3]), ("city < 'Zürich'", [])],
+)
+def test_new_rows_are_chosen_by_an_ordered_category(explainer, where, labels):
+    ordered = explainer.with_rules(Rules(orders={"city": ["Zürich", "Bern", "007"]}))
+    assert choose_rows(ordered, rows=read(*LINES).data, where=where).tolist() == labels

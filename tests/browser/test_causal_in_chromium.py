@@ -28,7 +28,7 @@ def test_a_cause_is_chosen_and_an_edited_model_is_saved_and_loaded(screen):
     page.get_by_label("Name of the model").fill("Near miss")
     equation.fill("not SH")
     with page.expect_download() as download:
-        screen.press("save")
+        screen.keyed("save").get_by_role("button").click(delay=80)
     saved = download.value.path().read_bytes()
     model = CausalModel.from_json(saved)
     assert (model.name, model.variables["BS"].equation) == ("Near miss", "not SH")

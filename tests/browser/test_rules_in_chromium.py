@@ -28,7 +28,8 @@ def test_rules_are_edited_saved_carried_by_a_link_and_relaxed(screen):
     expect(screen.keyed("rule_lines")).to_contain_text("Wind never changes")
     page.get_by_label("Cost of Outlook").fill("7")
     with page.expect_download() as download:
-        screen.press("save_rules")
+        # A real click lasts long enough for the field to start a run of its own.
+        screen.keyed("save_rules").get_by_role("button").click(delay=80)
     saved = Rules.load(download.value.path())
     assert (saved.fixed, saved.costs) == (("Humidity", "Wind"), {"Outlook": 7})
 

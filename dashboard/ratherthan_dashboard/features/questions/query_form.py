@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan.language import COMPARISON_WORDS, quote_name
 from ratherthan.tables import Categories, Column
-from ratherthan.wording import value_text
+from ratherthan.wording import split_label, value_text
 from ratherthan_dashboard.features.questions.query_state import AnsweredQuery
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.rendering import markup
@@ -142,9 +142,7 @@ def _condition(asked: AnsweredQuery) -> None:
     controls.problem(asked.result if isinstance(asked.result, str) else None)
     controls.note(LANGUAGE)
     labels = asked.loaded.explainer.labels
-    names = (
-        quote_name(n) if label == n else f"{label}: {quote_name(n)}" for n, label in labels.items()
-    )
+    names = (quote_name(n) if label == n else split_label(label)[0] for n, label in labels.items())
     st.html(markup.settings(names))
 
 

@@ -7,6 +7,7 @@ from ratherthan import RatherThanError, Rules
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.session.views import RefusalPlace, RulesView
+from ratherthan_dashboard.streamlit_internals.callbacks import uninterrupted
 from ratherthan_dashboard.work import rule_edits
 from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -23,6 +24,7 @@ class RulesEditor:
     def rules(self) -> Rules:
         return self.question.rules
 
+    @uninterrupted()
     def change(self, place: RefusalPlace, edit: Callable[[Rules], Rules]) -> bool:
         """Put an edit in force, or else note why not, and say which it was."""
         try:
@@ -40,6 +42,7 @@ class RulesEditor:
         codes = {"special": self.loaded.explainer.special.get(name, ())}  # detected ones too
         return rule_edits.of_column(self.rules, name) | codes | self.view.refused.get(name, {})
 
+    @uninterrupted()
     def set_column(self, name: str, key: str, value: Any) -> None:
         """Change a setting, together with the column's refused ones, which it may complete."""
         changes = self.view.refused.pop(name, {}) | {key: value}

@@ -21,7 +21,7 @@ _MOST_VALUES_COMPARED = 1_000
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y", "decision", "result", "diagnosis")
 _TARGET_WORDS = {
     "target", "outcome", "approved", "accepted", "declined", "churn", "churned", "defaulted",
-    "survived", "fraud", "attrition", "exited", "species",
+    "survived", "fraud", "attrition", "exited", "species", "quality", "risk",
 }  # fmt: skip
 _NEVER_TARGETS = ("sex", "gender", "year")
 _MAX_CLASSES = 20

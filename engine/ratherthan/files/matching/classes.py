@@ -28,6 +28,8 @@ CLEAR = 2.0
 # A column that nothing marks as the target must be predicted this well, or it may merely go with
 # the outcome: the mean area under the ROC curve, and the agreement above that of a fair die.
 LEAST_AREA, LEAST_GAIN = 0.7, 0.15
+# Nor may the agreement fall further below what the model's own probabilities promise.
+MOST_SHORTFALL = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,9 +191,10 @@ class _Fit:
         self.area = float(areas.mean())
         agree: Bools = np.concatenate([group.argmax(axis=1) == code for group, code in coded])
         self.agreement = float(agree.mean())
-        self.is_target |= (
-            self.area >= LEAST_AREA and self.agreement >= 1 / chances.shape[1] + LEAST_GAIN
-        )
+        sureness = chances.max(axis=1)
+        promised = sureness.mean() if (sureness < 1).any() else 0.0  # a vote promises nothing
+        least = max(1 / chances.shape[1] + LEAST_GAIN, promised - MOST_SHORTFALL)
+        self.is_target |= self.area >= LEAST_AREA and self.agreement >= least
         # The libraries number classes in sorted order, which settles a few pairs of rare ones.
         is_usual = self.codes == list(range(chances.shape[1]))
         clear = errors >= CLEAR

@@ -164,7 +164,7 @@ def named_classes(
     if not match.is_news:
         return match.classes, []
     fix = "If that is wrong, list" if match.is_matched else "To name them, list"
-    return match.classes, [f"{match.sentence()} {fix} them from code 0 with --classes A,B."]
+    return match.classes, [f"{match.sentence()} {fix} their labels, from code 0, with --classes."]
 
 
 def _read_table(inputs: Inputs, reading: ReadOptions, model: Any) -> tuple[TableFile, ReadOptions]:

@@ -39,7 +39,7 @@ class RowChoice:
                 f"{rows.name} has no row {number}; rows run from 0 to {count - 1}."
             )
         own_id = None if ids is None else ids.iloc[number : number + 1].tolist()[0]
-        name = f"row {number}" if ids is None or self.id is None else f"{ids.name} {self.id}"
+        name = f"row {number}" if ids is None or self.id is None else f"{ids.name} {own_id}"
         return Row(rows.data.iloc[[number]] if rows.are_new else number, name, number, own_id)
 
 

@@ -251,7 +251,9 @@ class Summary:
         counts = dict(zip(self.standing["name"], self.standing["count"], strict=True))
         apart = [f"{counts[name]:,} {words}" for name, words in _APART.items() if name in counts]
         rows = f"{self.proved:,} of {len(self.frame):,} rows" if apart else "every row"
-        told = f"Proved for {rows}, and checked on the model."
+        told = (
+            f"Proved for {rows}, and checked on the model." if self.proved else "No row is proved."
+        )
         if depth := self.frame.attrs.get("max_changes"):
             told += f" A way counts if it takes at most {counted(depth, 'change')}, or the fewest."
         if apart:

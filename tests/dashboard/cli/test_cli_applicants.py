@@ -60,6 +60,8 @@ def test_json_is_a_record_of_the_decision_whatever_the_batch():
     [
         (["why", "--rather-than", "Repaid"], "Why “paid late” rather than repaid?"),
         (["groups", "--rather-than", "paid late"], "already says “paid late”"),
+        (["query", "--fixed", "debt", "--rather-than", "paid late"], "already says “paid late”"),
+        (["advise"], "To get repaid, "),
         (["program"], "% Why paid late rather than repaid?"),
         (["compare"], "Why “paid late” for customer A7 but repaid for reference row"),
         (["compare", "--other-id", "A8"], "but repaid for customer A8?"),

@@ -21,11 +21,12 @@ PAGES = {
 st.set_page_config(page_title="ratherthan", page_icon=components.ASSETS / "icon.svg", layout="wide")
 launched.admit()
 components.style("style")
+components.style("live")
 start.await_libraries()
 
 # These import the engine, which the launcher may still have been importing until now.
 from ratherthan_dashboard.features.saved_work import dialog  # noqa: E402
-from ratherthan_dashboard.features.shared import kept_work, row_picker, top_bar  # noqa: E402
+from ratherthan_dashboard.features.shared import kept_work, live, row_picker, top_bar  # noqa: E402
 from ratherthan_dashboard.session import loading, state, visit  # noqa: E402
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
@@ -36,7 +37,9 @@ with top_bar.show(pages, page, kept_work.had_work_script(browser)):
 with st.container(key="saved_notice"):
     kept_work.loss_notice(browser)
     dialog.notice(PAGES)
-row_picker.open_dialog()
+with st.container(key="overlays"):
+    live.take_events()
+    row_picker.show_if_open()
 try:
     with start.compiling():
         loading.take_launch_files()

@@ -8,7 +8,7 @@ from .explainer import Explainer
 from .exports import json_ready
 from .loaded_model import LoadedModel
 from .outcomes import Outcomes
-from .questions.advice.result import Advice
+from .questions.advice.result import Advice, plan_text
 from .questions.compare.models_result import (
     MODEL_NAMES,
     Curve,
@@ -100,4 +100,5 @@ __all__ = [
     "ask",
     "decision_record",
     "json_ready",
+    "plan_text",
 ]

@@ -278,9 +278,12 @@ class LoadedModel:
         return verdicts_on(self.classifier, frame, self.outcomes)[0]
 
     def verdicts(
-        self, row: RowLike, changes: Sequence[Mapping[str, Any]], labels: Sequence[Any]
+        self,
+        row: RowLike,
+        changes: Sequence[Mapping[str, Any]],
+        labels: Sequence[Any] | None = None,
     ) -> list[Verdict]:
-        """Return the verdicts on versions of a row whose `labels` an answer has already checked."""
+        """Return the verdicts on versions of a row. `labels` are theirs, if already checked."""
         points = self.table.unchanged(len(changes))
         for point, change in zip(points, changes, strict=True):
             for name, value in change.items():

@@ -9,7 +9,7 @@ FIRST_LOAD = 300_000
 
 # Runs in the page: are these the entries of a drawn trace that have this colour?
 _DRAWS = """([key, name, colour, expected]) => {
-  const trace = document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data
+  const trace = document.querySelector(`[data-key=${key}] .js-plotly-plot`)?.data
     ?.find((trace) => trace.name === name);
   const lit = trace?.customdata.flat().filter((_, at) => trace.marker.color[at] === colour);
   return JSON.stringify(lit) === JSON.stringify(expected);
@@ -30,21 +30,28 @@ class Screen:
         self.settle()
 
     def settle(self):
+        expect(self.page.locator("[aria-busy=true].rt-live")).to_have_count(0)
         self.page.locator("[data-test-script-state=notRunning]").wait_for()
         self.chart_text("graph_chart").first.wait_for()
 
     def keyed(self, key):
-        return self.page.locator(f".st-key-{key}")
+        return self.page.locator(f".st-key-{key}, [data-key={key}]")
 
     def part(self, style, within=None):
         return (self.keyed(within) if within else self.page).locator(f".rt-{style}")
 
     def press(self, key):
-        self.keyed(key).locator("button:visible").first.click()
+        own = f"button[data-key={key}], summary[data-key={key}]"
+        self.page.locator(f"{own}, .st-key-{key} button:visible").first.click()
 
     def select(self, key, option):
         self.keyed(key).get_by_role("combobox").click()
         self.page.get_by_role("option", name=option, exact=True).click()
+
+    def download(self, key):
+        with self.page.expect_download() as started:
+            self.press(key)
+        return started.value.path()
 
     def chart_text(self, key):
         return self.keyed(key).locator(".textpoint text")

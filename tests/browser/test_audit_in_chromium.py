@@ -35,10 +35,8 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     page.mouse.click(x, y)
     rows = frame.index[frame["x_resp:Outlook"] == 1]
     expect(page.get_by_role("dialog")).to_contain_text(f"Outlook · {TIERS[0]}")
-    expect(page.get_by_role("dialog")).to_contain_text(f"{len(rows)} of 12 rows")
-    page.get_by_test_id("stDataFrame").locator("canvas").first.wait_for()
-    page.locator("[data-test-script-state=notRunning]").wait_for()
-    page.get_by_test_id("stDataFrame").click(position={"x": 300, "y": 85})
+    expect(page.get_by_role("dialog")).to_contain_text(f"{len(rows)} rows.")
+    screen.keyed("rows").get_by_role("row").nth(1).click()
     expect(screen.keyed("row")).to_contain_text(f"day {rows[1]}")
     screen.expect_answer(explainer.why(rows[1]))
 

@@ -20,4 +20,4 @@ def test_a_question_is_filled_in_reopened_and_followed_to_the_why_page(screen):
     expect(headline).to_contain_text("not every one leaves Wind as it is")
     screen.press("open_0")
     expect(screen.keyed("row")).to_contain_text("edited day 3")
-    expect(screen.part("question").first).to_contain_text("Why No rather than Yes")
+    expect(screen.part("question").first).to_contain_text("Why No rather than")

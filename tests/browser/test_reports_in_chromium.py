@@ -21,13 +21,13 @@ def test_a_downloaded_report_opens_offline_and_saved_work_comes_back(screen, chr
     labels = screen.chart_text("bars_chart").filter(has_text=" = ").all_text_contents()
     report = download("Report", "report.html")
     screen.press("tables")
-    assert pd.read_csv(download("Ways", "ways.csv"))["column"].nunique() == len(labels)
+    assert pd.read_csv(screen.download("download_ways"))["column"].nunique() == len(labels)
     page.keyboard.press("Escape")
 
     screen.press("row")
     rows = pd.read_csv(download("CSV", "rows.csv", page.get_by_role("dialog")))
     assert (len(rows), rows.columns[-len(NAMES) :].tolist()) == (2 ** len(NAMES), NAMES)
-    page.get_by_role("button", name="Close").click()
+    screen.press("close_picker")
 
     offline, asked, problems = chromium.browser.new_context(offline=True).new_page(), [], []
     offline.on("request", lambda request: asked.append(request.url))

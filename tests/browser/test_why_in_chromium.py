@@ -1,12 +1,14 @@
 import re
 from functools import cache
+from html import unescape
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from dashboard.odd_examples import NAMES, OTHER, OWN
+from ratherthan import Explainer
 from ratherthan_dashboard.charts.base import DEEP_FOIL, LIT
-from ratherthan_dashboard.text import JOINER
 from ratherthan_datasets import EXAMPLES
 
 pytestmark = pytest.mark.slow
@@ -24,18 +26,24 @@ def test_sentence_pairs_and_bars_follow_the_row_and_the_foil(screen):
     screen.open(example="penguins", row=0)
     screen.expect_answer(why(0))
 
-    screen.select("foil", "Gentoo")
+    screen.keyed("foil").select_option(label="Gentoo")
     screen.expect_answer(why(0, "Gentoo"))
 
     screen.press("row")
-    screen.page.get_by_role("textbox", name="Search").fill("300")
-    expect(screen.page.get_by_role("dialog")).to_contain_text("1 of 344 rows")
-    screen.settle()
-    screen.page.get_by_test_id("stDataFrame").click(position={"x": 300, "y": 50})
+    keys, rows = screen.page.keyboard, screen.keyed("rows").get_by_role("row")
+    expect(screen.keyed("search")).to_be_focused()
+    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
+        keys.press(key)
+    expect(rows.nth(1)).to_be_focused()
+    keys.press("Enter")
+    expect(screen.keyed("row")).to_have_text("penguin 1")
+    screen.press("row")
+    expect(screen.keyed("search")).to_be_focused()
+    keys.type("penguin 300\n")
     expect(screen.keyed("row")).to_contain_text("penguin 300")
     screen.expect_answer(why(300, "Gentoo"))
 
-    screen.select("foil", "Adelie")
+    screen.keyed("foil").select_option(label="Adelie")
     screen.expect_answer(why(300, "Adelie"))
     screen.press("next")
     screen.expect_answer(why(301, "Adelie"))
@@ -52,9 +60,12 @@ def test_sentence_pairs_and_bars_follow_the_row_and_the_foil(screen):
     screen.expect_answer(why(300, "Adelie"))
 
 
-def test_a_choice_in_pairs_bars_or_graph_lights_the_others(screen):
+def test_a_choice_lights_the_other_cards_and_next_answers_without_the_server(screen):
     screen.open(example="tennis")
     lit_pairs = screen.page.locator(".rt-lit .rt-number")
+    # From here on the server hears nothing.
+    screen.page.evaluate("WebSocket.prototype.send = () => {}")
+    screen.settle = lambda: None
 
     screen.part("contrast").nth(1).click()
     screen.expect_drawn("bars_chart", "rows", ["Wind", "Outlook"], lit=LIT)
@@ -77,17 +88,23 @@ def test_a_choice_in_pairs_bars_or_graph_lights_the_others(screen):
         screen.page.touchscreen.tap(*screen.spot_in_chart(key, column))
         expect(screen.part("subtitle", "witness")).to_contain_text(column)
 
+    screen.press("next")
+    expect(screen.part("headline")).to_have_text(explainer("tennis").why(4).headline())
+
 
 def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):
     credit = explainer("german-credit")
     answer = credit.why(CREDIT.first_row)
     screen.open()
     screen.expect_answer(answer)
-    expect(screen.keyed("witness")).to_be_in_viewport(ratio=1)
 
     screen.press("try_best")
     expect(screen.part("chip", "draft")).to_have_text("approved")
     expect(screen.keyed("explain")).to_be_in_viewport()
+    assert answer.headline() in unescape(screen.download("download_report").read_text("utf-8"))
+    screen.press("tables")
+    for table, heading in (("ways", "contrast"), ("scores", "column")):
+        assert heading in pd.read_csv(screen.download(f"download_{table}"))
 
     screen.press("explain")
     best = answer.contrasts[answer.best]
@@ -104,29 +121,56 @@ def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):
     expect(screen.keyed("row")).to_contain_text("edited applicant")
 
 
-def test_typing_a_value_rescores_and_reset_undoes_it(screen):
+def test_typed_values_are_rescored_and_an_emptied_one_returns(screen):
     screen.open(example="loan", model="rule")
-    age = screen.keyed("field_0_loan").locator("input")
+    age, verdict = screen.keyed("field_0"), screen.part("chip", "draft")
     age.fill("40")
     age.press("Enter")
-    expect(screen.part("chip", "draft")).to_have_text("approved")
-    screen.press("reset")
-    expect(screen.part("chip", "draft")).to_have_text("declined")
-    expect(age).to_have_value("18")
+    expect(verdict).to_have_text("approved")
+    for _ in range(2):  # the second time, the page has nothing new to draw
+        age.fill("")
+        age.press("Enter")
+        expect(age).to_have_value("18")
+    expect(verdict).to_have_text("declined")
+    age.fill("-3")
+    screen.press("explain")
+    expect(screen.keyed("row")).to_have_text("edited applicant 0")
+    expect(screen.part("caution").first).to_contain_text("Age is -3 years, outside the table")
+
+
+def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen):
+    page, trained = screen.page, CREDIT.train("logistic")
+    screen.open(example="tennis")
+    screen.select("example", CREDIT.title)
+    screen.select("model", "Decision tree")
+    expect(page).to_have_url(re.compile("example=german-credit&model=tree"))
+
+    screen.select("model", "Logistic regression")
+    screen.press("try_best")
+    screen.expect_answer(CREDIT.explainer(trained).why(CREDIT.first_row))
+
+    screen.press("cut_off")
+    cut_off = page.get_by_role("spinbutton", name="Cut-off")
+    cut_off.fill("40")
+    cut_off.press("Enter")
+    expect(screen.keyed("cut_off")).to_contain_text("Cut-off 40%")
+    screen.settle()
+    cut_off.fill("30")  # the popover is still open
+    screen.keyed("try_best").click(delay=80)
+    arguments = CREDIT.explainer(trained).arguments | {"threshold": 0.3}
+    screen.expect_answer(Explainer(**arguments).why(CREDIT.first_row))
 
 
 def test_awkward_names_are_drawn_as_they_are_written(screen):
     screen.open(example="awkward")
-    expect(screen.part("column", "pairs")).to_have_text(NAMES[:6])
+    expect(screen.part("column", "pairs")).to_have_text(NAMES[:5])
     expect(screen.part("instead", "pairs").first).to_have_text(OTHER)
     bars = screen.chart_text("bars_chart").filter(has_text=" = ")
     expect(bars).to_have_text([f"{name} = {OWN}" for name in NAMES])
     expect(screen.chart_text("graph_chart").filter(has_text=OWN)).to_contain_text(NAMES)
     expect(screen.keyed("row")).to_contain_text("*row* 0")
 
-    fields = screen.keyed("fields").get_by_test_id("stWidgetLabel")
-    expect(fields).to_have_count(len(NAMES))
-    assert [label.replace(JOINER, "") for label in fields.all_text_contents()] == NAMES
+    assert set(screen.keyed("fields").locator("label > span").all_text_contents()) == set(NAMES)
     rendered = "a:not(.st-key-pages a), img, .katex"
     expect(screen.page.get_by_test_id("stMain").locator(rendered)).to_have_count(0)
 

@@ -5,7 +5,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.questions import program, query_answer, query_form, query_state
-from ratherthan_dashboard.features.shared import header
+from ratherthan_dashboard.features.shared import header, question_line
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import components
@@ -25,7 +25,7 @@ with st.container(key="notices"):
 
 header.source(question, loaded)
 if refusal is not None:
-    header.unanswered(question, loaded)
+    question_line.show_unanswered(question, loaded)
     st.error(text.markdown(refusal))
     st.stop()
 

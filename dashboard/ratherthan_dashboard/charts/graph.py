@@ -22,10 +22,10 @@ Links = Mapping[str, Sequence[str]]
 LINKS_NOTE = " Dashed: a link in your rules, which is an assumption."
 
 # However wide the table, the graph stays this small; a choice swaps its own contrasts in.
-MOST_CONTRASTS = 12
+MOST_CONTRASTS = 8
 MOST_VALUES = 12
 MOST_LINKS = 28
-MOST_LIT = 6
+MOST_LIT = 4
 
 LAYER_X = (0.36, 0.66, 0.9)
 ROW = 37
@@ -44,14 +44,14 @@ def causal_graph(answer: Answer, focus: Focus, links: Links | None = None) -> "n
     drawn: set[int] = set()
     values: set[str] = set()
     lit = focus.contrasts[:MOST_LIT]
-    for index in (*lit, *range(min(len(answer.contrasts), MOST_CONTRASTS))):
+    for index in (*lit, *focus.order[:MOST_CONTRASTS]):
         wider = values | set(answer.contrasts[index].applied)
         edges = sum(len(answer.contrasts[other].applied) for other in drawn | {index})
         fits = len(wider) <= MOST_VALUES and len(drawn) < MOST_CONTRASTS and edges <= MOST_LINKS
         if fits or not drawn:
             drawn.add(index)
             values = wider
-    for index in sorted(drawn):
+    for index in sorted(drawn, key=focus.number):
         graph.add_node(index, layer=1)
         graph.add_edge(index, OUTCOME)
         way = answer.contrasts[index]
@@ -132,7 +132,7 @@ def graph_figure(graph: "nx.DiGraph[Node]", answer: Answer, focus: Focus) -> go.
             "hoverinfo": "skip",
         },
         base.labels(
-            [(*coordinates[index], str(index + 1)) for index in contrasts],
+            [(*coordinates[index], str(focus.number(index))) for index in contrasts],
             "numbers",
             "middle center",
             size=12,
@@ -184,7 +184,12 @@ def _value_label(label: str, value: str, **_: Any) -> str:
 
 def _outcome_label(answer: Answer) -> str:
     fact, foil = (
-        "<br>".join(map(text.plotly, textwrap.wrap(str(label), 16, max_lines=3, placeholder="…")))
+        "<br>".join(
+            map(
+                text.plotly,
+                textwrap.wrap(answer.outcomes.words(label), 16, max_lines=3, placeholder="…"),
+            )
+        )
         for label in (answer.fact, answer.foil)
     )
     return f"<b>{fact}</b>" + ("" if answer.foil is None else f"<br>rather than<br>{foil}")

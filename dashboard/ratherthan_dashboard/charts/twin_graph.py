@@ -136,7 +136,9 @@ def _side(
     colours = [base.LINK if graph.in_degree(node) else colour for node in values]
     outcome = (side, OUTCOME, None)
     x, y = coordinates[outcome]
-    lines = textwrap.wrap(str((both.fact, both.surrogate)[side]), 10, max_lines=4, placeholder="…")
+    lines = textwrap.wrap(
+        both.outcomes.words((both.fact, both.surrogate)[side]), 10, max_lines=4, placeholder="…"
+    )
     label = "<br>".join(map(text.plotly, lines))
 
     def tooltip(columns: Collection[str]) -> str:

@@ -1,9 +1,11 @@
 """Plans, group scores and SHAP as HTML, styled by assets/advice.css. Users' text is escaped."""
 
+from collections.abc import Sequence
+
 from ratherthan import Advice, BesideShap, GroupScore
 from ratherthan.wording import split_label
 from ratherthan_dashboard.rendering import markup
-from ratherthan_dashboard.rendering.markup import element
+from ratherthan_dashboard.rendering.markup import box, element
 from ratherthan_dashboard.text import html
 
 EFFORT = (
@@ -12,18 +14,28 @@ EFFORT = (
 )
 
 
-def plan_title(advice: Advice, index: int) -> str:
-    """Name a plan, with its effort."""
+def plans(advice: Advice, buttons: Sequence[str] = ()) -> str:
+    """Set the plans side by side, each with its button if given, and how far they are proved."""
+    drawn = (
+        box(
+            "plan",
+            box("plan-head", _plan_title(advice, index), *buttons[index : index + 1]),
+            box("changes", markup.pairs(plan)),
+        )
+        for index, plan in enumerate(advice.contrasts)
+    )
+    found = box("plans", *drawn) if advice.contrasts else element("sentence", advice.headline())
+    if concession := advice.concession():
+        found += element("caution", concession)
+    return found + markup.assurance(advice.assurance(), advice.exact, bool(advice.contrasts))
+
+
+def _plan_title(advice: Advice, index: int) -> str:
     plan = advice.contrasts[index]
     first = "Easiest" if advice.exact else "Easiest found"
     effort = f'<span class="rt-note" title="{html(EFFORT)}">effort {plan.effort_text}</span>'
     title = element("subtitle", f"Alternative {index}" if index else first, "span")
     return f'<div class="rt-plan-title">{title}{effort}{markup.tags(plan, advice)}</div>'
-
-
-def plan_steps(advice: Advice, index: int) -> str:
-    """List a plan's changes, and what follows from them."""
-    return f'<div class="rt-changes">{markup.pairs(advice.contrasts[index])}</div>'
 
 
 def group(score: GroupScore) -> str:
@@ -40,7 +52,7 @@ def beside_shap(both: BesideShap) -> str:
     scores, disputed = both.leading(), {each.column for each in both.disagreements}
     widest = max((abs(both.values[score.column]) for score in scores), default=0.0) or 1.0
     sides = element("instead", f"← {both.sought}", "span") + element("stage", "SHAP", "span")
-    sides += element("actual", f"{both.answer.fact} →", "span")
+    sides += element("actual", f"{both.answer.outcomes.words(both.answer.fact)} →", "span")
     lines = [
         f'<div class="rt-versus"><span></span><div class="rt-sides">{sides}</div><span></span>'
         f"{element('stage', 'Responsibility')}</div>"

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ratherthan import Comparison, SideBySide
-from ratherthan.wording import column_name, value_text
+from ratherthan import Comparison, Outcomes, SideBySide
+from ratherthan.wording import actual_value_text, column_name, value_text
 from ratherthan_dashboard.rendering.markup import (
     change,
     classes,
@@ -23,11 +23,12 @@ class ColouredOutcomes(NamedTuple):
 
     fact: Any
     foil: Any
+    outcomes: Outcomes
 
 
 def outcomes(both: SideBySide) -> ColouredOutcomes:
     """Colour the sides' outcomes. The foil's colour is kept for another outcome."""
-    return ColouredOutcomes(both.fact, None if both.same_outcome else both.surrogate)
+    return ColouredOutcomes(both.fact, None if both.same_outcome else both.surrogate, both.outcomes)
 
 
 def name_of(both: SideBySide, column: str) -> str:
@@ -36,11 +37,14 @@ def name_of(both: SideBySide, column: str) -> str:
 
 
 def texts_of(both: SideBySide, column: str) -> tuple[str, str]:
-    """Write a column's value on each side."""
+    """Write a column's value on each side: short, unless two that differ would then read alike."""
+    label, sides = both.labels[column], (both.this.values, both.other.values)
     first, second = (
-        value_text(side.values[column], both.labels[column]) if column in side.values else NOT_READ
-        for side in (both.this, both.other)
+        actual_value_text(values[column], label) if column in values else NOT_READ
+        for values in sides
     )
+    if first == second and column in both.differences:
+        first, second = (value_text(values[column], label) for values in sides)
     return first, second
 
 

@@ -3,8 +3,25 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ratherthan import Advice, Answer, Contrast, DecidingRule, Rule, Rules, Verdict
-from ratherthan.wording import actual_value_text, column_name, rounded_text, value_text
+from ratherthan import (
+    Advice,
+    Answer,
+    Contrast,
+    DecidingRule,
+    Outcomes,
+    RatherThanError,
+    Rule,
+    Rules,
+    Verdict,
+)
+from ratherthan.wording import (
+    actual_value_text,
+    column_name,
+    is_date,
+    is_number,
+    rounded_text,
+    value_text,
+)
 from ratherthan_dashboard.rendering import rule_words
 from ratherthan_dashboard.text import count, html, percent
 from ratherthan_dashboard.work.focus import Focus
@@ -16,14 +33,38 @@ MOST_CLASSES = 5
 LONG = 170
 
 
-class Outcomes(Protocol):
-    """The two labels that have a colour, as an answer names them. No foil means any other."""
+class Contrasted(Protocol):
+    """The two labels that have a colour, and the words for all. No foil means any other."""
 
     @property
     def fact(self) -> Any: ...
 
     @property
     def foil(self) -> Any: ...
+
+    @property
+    def outcomes(self) -> Outcomes: ...
+
+
+def tag(name: str, styles: str, /, *inner: str, key: str | None = None, **attributes: Any) -> str:
+    """Wrap markup in an element with the classes `rt-<style>`. Attributes are escaped here.
+
+    `aria_label` is written as `aria-label`. An attribute that is None or False is left out.
+    """
+    given = {"class": classes(*styles.split()) or None, "data_key": key, **attributes}
+    written = "".join(
+        f' {attribute.replace("_", "-")}="{"" if value is True else html(value)}"'
+        for attribute, value in given.items()
+        if value is not None and value is not False
+    )
+    return (
+        f"<{name}{written}>" if name == "input" else f"<{name}{written}>{''.join(inner)}</{name}>"
+    )
+
+
+def box(styles: str, /, *inner: str, **attributes: Any) -> str:
+    """Wrap markup in a `div`, as `tag` does."""
+    return tag("div", styles, *inner, **attributes)
 
 
 def element(style: str, words: object, tag: str = "div") -> str:
@@ -37,11 +78,13 @@ def classes(*always: str, **optional: bool) -> str:
     return " ".join(f"rt-{style}" for style in styles)
 
 
-def pick_button(index: int, changes: str, tags: str = "", *, pressed: bool, **styles: bool) -> str:
-    """Set one numbered entry of a `pick_list`. `changes` and `tags` are markup."""
+def pick_button(
+    index: int, changes: str, tags: str = "", *, pressed: bool, number: int = 0, **styles: bool
+) -> str:
+    """Set one numbered entry of a list to pick from. `changes` and `tags` are markup."""
     return (
         f'<button class="{classes("contrast", **styles)}" data-pick="{index}" '
-        f'aria-pressed="{str(pressed).lower()}">{element("number", index + 1, "span")}'
+        f'aria-pressed="{str(pressed).lower()}">{element("number", number or index + 1, "span")}'
         f'<span class="rt-changes">{changes}</span>{tags}</button>'
     )
 
@@ -63,13 +106,26 @@ def assurance(words: str, proved: bool, found: bool = True) -> str:
     return f'<div class="rt-assurance">{mark}{element("how-sure", words, "span")}</div>'
 
 
+def awaited(words: str) -> str:
+    """Say that something is being worked out."""
+    return box("assurance awaited", tag("span", "working"), element("how-sure", words, "span"))
+
+
+def problem(words: str | RatherThanError) -> str:
+    """Set a refusal, so that a command in it can be copied."""
+    body = html(words)
+    if isinstance(words, RatherThanError) and words.command:
+        body = html(f"{words.cause} ") + element("command", words.command, "code")
+    return box("problem", body, role="alert")
+
+
 def table_footer(search: str, loaded: TableAndModel) -> str:
     """Say what an answer is not, which search gave it, and whose the data is."""
     notes = {"Reading this": f"{READING} {search}.", **loaded.notes}
     if loaded.is_uploaded:
         notes["Your files"] = (
-            "Uploads are held in this tab's session alone. A link to them opens elsewhere only "
-            "after the same files are loaded there."
+            "Uploads are held in memory, for this browser alone. A link to them opens elsewhere "
+            "only after the same files are loaded there."
         )
     return footer(notes)
 
@@ -83,9 +139,9 @@ def footer(notes: Mapping[str, str]) -> str:
     return f'<footer class="rt-footer">{cells}</footer>'
 
 
-def outcome(label: Any, answer: Outcomes) -> str:
+def outcome(label: Any, answer: Contrasted) -> str:
     """Show a label in the colour of the fact, of the foil, or of neither."""
-    return f'<span class="rt-chip rt-{_role(label, answer)}">{html(label)}</span>'
+    return element(f"chip rt-{_role(label, answer)}", answer.outcomes.words(label), "span")
 
 
 def change(
@@ -132,6 +188,23 @@ def forbidden(broken: Sequence[Rule], rules: Rules) -> str:
     return element("caution", f"The rules forbid this edit. {named}")
 
 
+def outside_table(values: Mapping[str, Any], loaded: TableAndModel) -> str:
+    """Warn of each number or date that lies beyond all those in the table."""
+    notes = []
+    for name, value in values.items():
+        if name in loaded.explainer.columns and (is_number(value) or is_date(value)):
+            column, label = loaded.domain(name), loaded.explainer.labels[name]
+            low, high = column.value(0), column.value(column.size - 1)
+            if column.is_numeric and not (column.is_code(value) or low <= value <= high):
+                shown = (actual_value_text(each, label) for each in (value, low, high))
+                notes.append(
+                    "{} is {}, outside the table, which runs from {} to {}.".format(
+                        column_name(label, value), *shown
+                    )
+                )
+    return element("caution", " ".join([*notes, "The model is guessing there."])) if notes else ""
+
+
 def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:
     """Set short texts as a run of tags."""
     tags = (
@@ -141,7 +214,7 @@ def settings(items: Iterable[str], marked: Collection[str] = ()) -> str:
     return f'<div class="rt-settings">{"".join(tags)}</div>'
 
 
-def rule(deciding: DecidingRule, answer: Outcomes, marked: Collection[str] = ()) -> str:
+def rule(deciding: DecidingRule, answer: Contrasted, marked: Collection[str] = ()) -> str:
     """Show the values that force an outcome, and how far that is proved."""
     said = outcome(deciding.outcome, answer)
     words = f"With these values it says {said}, whatever the others are."
@@ -162,6 +235,7 @@ def contrast_list(
             pairs(answer.contrasts[index], hidden),
             tags(answer.contrasts[index], answer),
             pressed=index == focus.choice,
+            number=focus.number(index),
             lit=index in focus.contrasts,
         )
         for index in indices
@@ -192,6 +266,9 @@ def tags(contrast: Contrast, answer: Answer) -> str:
     if any(pair.protected for pair in contrast.pairs):
         tooltip = "It changes a protected column, so it is a cause but never advice."
         marks.append(f'<span class="rt-tag rt-protected" title="{tooltip}">protected</span>')
+    if contrast.barely_tips:
+        tooltip = "It only just passes the cut-off, so a retrained model may not agree."
+        marks.append(f'<span class="rt-tag" title="{tooltip}">barely tips</span>')
     if contrast.unlike:
         tooltip = "No real row resembles the changed one."
         marks.append(f'<span class="rt-tag" title="{tooltip}">unusual</span>')
@@ -221,7 +298,7 @@ def _chance(verdict: Verdict) -> str:
     return element("chance", percent(verdict.probabilities[verdict.label], cut_off), "span")
 
 
-def gauge(verdict: Verdict, answer: Outcomes, title: str) -> str:
+def gauge(verdict: Verdict, answer: Contrasted, title: str) -> str:
     """Show a verdict against the cut-off, or against the other classes."""
     head = f'<div class="rt-verdict">{html(title)} {outcome(verdict.label, answer)}</div>'
     shares = verdict.probabilities
@@ -230,28 +307,32 @@ def gauge(verdict: Verdict, answer: Outcomes, title: str) -> str:
     elif verdict.cut_off is None:
         body = _class_bars(shares, answer)
     else:
-        body = _scale(shares, verdict.cut_off, answer)
+        body = _scale(shares, verdict.label, verdict.cut_off, answer)
     return f'<div class="rt-gauge">{head}{body}</div>'
 
 
-def _scale(shares: Mapping[Any, float], cut_off: float, answer: Outcomes) -> str:
+def _scale(shares: Mapping[Any, float], said: Any, cut_off: float, answer: Contrasted) -> str:
+    """The scale runs towards the second class, but its figures are those of the outcome given."""
     first, second = shares
-    share = shares[second]
-    reading = f"{second}: {percent(share, cut_off)}"
+    words, needed = answer.outcomes.words, cut_off if said == second else 1 - cut_off
+    reading = f"{words(said)}: {percent(shares[said], needed)}"
+    cut = f"cut-off {cut_off * 100:.4g}%"
+    if needed != cut_off:
+        cut = f"needs over {needed * 100:.4g}%"
     return (
-        f'<div class="rt-scale" style="--at:{share:.2%};--cut:{cut_off:.2%}">'
+        f'<div class="rt-scale" style="--at:{shares[second]:.2%};--cut:{cut_off:.2%}">'
         f'{element("reading", reading)}<div class="rt-track">'
         f'<i class="rt-{_role(first, answer)}"></i><i class="rt-{_role(second, answer)}"></i>'
-        f'<b></b></div><div class="rt-ends">{element("end", first, "span")}'
-        f"{element('cut', f'cut-off {cut_off * 100:.4g}%', 'span')}"
-        f"{element('end', second, 'span')}</div></div>"
+        f'<b></b></div><div class="rt-ends">{element("end", words(first), "span")}'
+        f"{element('cut', cut, 'span')}{element('end', words(second), 'span')}</div></div>"
     )
 
 
-def _class_bars(shares: Mapping[Any, float], answer: Outcomes) -> str:
+def _class_bars(shares: Mapping[Any, float], answer: Contrasted) -> str:
     likeliest = sorted(shares, key=lambda label: -shares[label])[:MOST_CLASSES]
     rows = "".join(
-        f'{element("class", label, "span")}<span class="rt-share rt-{_role(label, answer)}" '
+        f"{element('class', answer.outcomes.words(label), 'span')}"
+        f'<span class="rt-share rt-{_role(label, answer)}" '
         f'style="--at:{share:.2%}"></span>{element("chance", percent(share), "span")}'
         for label, share in shares.items()
         if label in likeliest or label == answer.foil
@@ -259,7 +340,7 @@ def _class_bars(shares: Mapping[Any, float], answer: Outcomes) -> str:
     return f'<div class="rt-classes">{rows}</div>'
 
 
-def _role(label: Any, answer: Outcomes) -> str:
+def _role(label: Any, answer: Contrasted) -> str:
     if label == answer.fact:
         return "fact"
     return "foil" if answer.foil is None or label == answer.foil else "other"

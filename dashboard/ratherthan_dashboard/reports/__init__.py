@@ -5,15 +5,18 @@ from ratherthan_dashboard.reports.causal import causal_report
 from ratherthan_dashboard.reports.compare import compare_report
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.notebook import figures
+from ratherthan_dashboard.reports.notices import Notice, notice
 from ratherthan_dashboard.reports.why import why_report
 from ratherthan_dashboard.work.table_and_model import Basis
 
 __all__ = [
     "Basis",
+    "Notice",
     "Report",
     "audit_report",
     "causal_report",
     "compare_report",
     "figures",
+    "notice",
     "why_report",
 ]

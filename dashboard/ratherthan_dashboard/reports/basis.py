@@ -18,6 +18,8 @@ from ratherthan_dashboard.work.table_and_model import TitledModel
 def described(bases: Sequence[TitledModel], methods: Sequence[Method]) -> dict[str, Any]:
     """Return the fields of a `Report` that say what it is about: one model, or two."""
     first, models = bases[0], [basis.model for basis in bases]
+    if len(set(models)) < len(models):
+        models = [f"{models[0]} (the first model)", f"{models[1]} (the second)"]
     columns = [_record(*each) for each in zip(bases, methods, strict=True)]
     lines = [(name, *dict.fromkeys(column[name] for column in columns)) for name in columns[0]]
     is_shared = all(basis.explainer.rules == first.explainer.rules for basis in bases)
@@ -55,7 +57,8 @@ def _cut_off(explainer: LoadedModel) -> str:
     if explainer.cut_off is None:
         return "None is set: the model gives its own labels"
     whose = "the model's own" if explainer.arguments["threshold"] is None else "set by the user"
-    return f"{explainer.cut_off * 100:.10g}% chance of {value_text(explainer.classes[1])} ({whose})"
+    second = explainer.outcomes.words(explainer.classes[1])
+    return f"{explainer.cut_off * 100:.10g}% chance of {second} ({whose})"
 
 
 def _rules(rules: Rules) -> list[Part]:

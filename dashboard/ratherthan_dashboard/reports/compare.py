@@ -177,7 +177,8 @@ def _model_sections(both: ModelComparison, names: Names) -> Iterator[Section[Par
     yield Section("What would change each model's mind?", "", answers)
     if (bars := sections.model_bars(both, names, MOST_BARS, printed=True)).parts:
         yield bars
-    yield sections.deciding_rules(both, names)
+    if (rules := sections.deciding_rules(both, names)).parts:
+        yield rules
 
 
 def _causes(both: Both, names: Names, links: Links) -> Iterator[Section[Part]]:

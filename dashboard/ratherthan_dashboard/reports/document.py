@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -35,8 +36,27 @@ _templates = Environment(
 )
 
 
+class Document(ABC):
+    """One HTML file."""
+
+    @abstractmethod
+    def html(self) -> str:
+        """Return the whole file."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file. It replaces an earlier report or notice, and nothing else.
+
+        Raises
+        ------
+        DataError
+            If the path is not that of an HTML file that may be written.
+        """
+        check_report_path(Path(path))
+        write_whole(path, lambda stream: stream.write(self.html().encode()))
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Report:
+class Report(Document):
     """A question with its answer, ready to `save`. `record` says what the answer rests on."""
 
     kind: str
@@ -55,10 +75,10 @@ class Report:
         """Return the whole file."""
         sheets = filter(None, ("style", self.style, "report"))
         scripts = [get_plotlyjs(), _asset("report.js")]
-        return _templates.get_template("report.html").render(
+        return render(
+            "report.html",
             report=self,
             reasons=self.reasons[:MOST_REASONS],
-            signature=Markup(SIGNATURE),
             version=metadata.version("ratherthan"),
             made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             css=Markup("\n".join(styles.read_sheet(ASSETS / f"{name}.css") for name in sheets)),
@@ -67,19 +87,13 @@ class Report:
             drawing=_drawing,
         )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the file. It replaces an earlier report, and nothing else.
-
-        Raises
-        ------
-        DataError
-            If the path is not that of an HTML file that may be written.
-        """
-        check_report_path(Path(path))
-        write_whole(path, lambda stream: stream.write(self.html().encode()))
-
     def __repr__(self) -> str:
         return f"<Report {self.question}>"
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill in a template under assets/, and sign it as a file that `save` may replace."""
+    return _templates.get_template(template).render(signature=Markup(SIGNATURE), **values)
 
 
 def _asset(name: str) -> str:

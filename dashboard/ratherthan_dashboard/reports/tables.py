@@ -8,6 +8,7 @@ import pandas as pd
 
 from ratherthan import Answer, Comparison, ModelComparison
 from ratherthan.causal import CausalAnswer
+from ratherthan_dashboard.work.focus import ranked
 
 Offered = dict[str, Callable[[], pd.DataFrame]]
 
@@ -16,7 +17,10 @@ def of_answer(answer: Answer) -> Offered:
     """Offer one decision's ways and scores."""
 
     def ways() -> pd.DataFrame:
-        return _from_one(answer.to_frame(), "contrast").assign(exact=answer.exact)
+        numbers = {index: number for number, index in enumerate(ranked(answer), 1)}
+        frame = answer.to_frame()
+        frame = frame.assign(contrast=frame["contrast"].map(numbers), exact=answer.exact)
+        return frame.sort_values("contrast", kind="stable")
 
     return {"Ways": ways, "Scores": lambda: answer.scores_frame().reset_index()}
 

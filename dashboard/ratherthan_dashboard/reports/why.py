@@ -6,9 +6,9 @@ from typing import Any
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import Answer, Explainer, QuestionError
+from ratherthan import Advice, Answer, Explainer, QuestionError
 from ratherthan.tables import RowLike
-from ratherthan.wording import column_name, value_text
+from ratherthan.wording import actual_value_text, column_name
 from ratherthan_dashboard.charts.graph import (
     Links,
 )
@@ -17,7 +17,8 @@ from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.sections import why as sections
 from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, TextTable
-from ratherthan_dashboard.work.focus import best_few, focus_on
+from ratherthan_dashboard.work.answers import may_have_plans
+from ratherthan_dashboard.work.focus import focus_on
 from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_WAYS = 12
@@ -25,7 +26,12 @@ MOST_BARS = 15
 
 
 def why_report(
-    explainer: Explainer | Basis, row: RowLike, answer: Answer | None = None, *, name: str = ""
+    explainer: Explainer | Basis,
+    row: RowLike,
+    answer: Answer | None = None,
+    *,
+    name: str = "",
+    advice: Advice | None = None,
 ) -> Report:
     """Report on one decision.
 
@@ -39,6 +45,8 @@ def why_report(
         What `why` said of the row. It is searched for if not given.
     name
         What to call the row.
+    advice
+        What `advise` said of the row. It is searched for if not given.
 
     Returns
     -------
@@ -61,26 +69,26 @@ def why_report(
     basis = Basis.of(explainer)
     explainer, labels = basis.explainer, basis.explainer.labels
     verdict, values = explainer.verdict(row), explainer.values(row)
-    answer = answer or _asked(explainer, row, verdict.label)
-    if answer.scores is None:
-        raise QuestionError("A report needs an answer from why, which has scores.")
-    is_other = any(values.get(column) != score.actual for column, score in answer.scores.items())
-    if is_other or answer.fact != verdict.label:
-        raise QuestionError("That answer is about another row, or from another model.")
+    answer = checked_answer(explainer, row, answer)
     name = name or ("this row" if hasattr(row, "keys") else f"row {row}")
     unlike = answer.contrasts[answer.best].unlike_sentence(labels) if answer.contrasts else ""
     is_moot = answer.status == "foil_true"
-    question = f"Why {value_text(answer.fact)}?" if is_moot else answer.question()
+    question = f"Why {answer.outcomes.text(answer.fact)}?" if is_moot else answer.question()
+    shown = _sections(answer, explainer.links)
+    if may_have_plans(answer):
+        advice = advice or explainer.advise(row, answer.foil)
+        shown.insert(0, sections.advice(advice, explainer.rules))
     return Report(
         kind="One decision",
         question=f"{question.removesuffix('?')} for {name}?",
         findings=[Conclusion.about(answer, [unlike, answer.protected_sentence()])],
         verdicts=[Markup(markup.gauge(verdict, answer, "The model says"))],
         reasons=[
-            reason(f"{score.name} = {score.actual_text}", score.tier_text, score.sentence(labels))
+            reason(score.reason, score.tier_text, score.sentence(labels))
             for score in answer.reasons
         ],
-        sections=[*_sections(answer, explainer.links), _values(name, values, labels)],
+        sections=[*shown, _values(name, values, labels)],
+        style="advice",
         **described([basis], [answer.method]),
     )
 
@@ -101,16 +109,27 @@ def reason(lead: str, tier: str, words: str) -> Markup:
     return Markup('<b>{}</b> <span class="rt-note">{}</span><br>{}').format(lead, tier, words)
 
 
-def _asked(explainer: Explainer, row: RowLike, fact: Any) -> Answer:
-    foils = [label for label in explainer.classes if label != fact]
-    return explainer.why(row, foils[0] if len(foils) == 1 else None)
+def checked_answer(
+    explainer: Explainer, row: RowLike, answer: Answer | None, foil: Any = None
+) -> Answer:
+    """Return the answer if it is `why`'s about this row. Without one, ask about the `foil`."""
+    fact, values = explainer.verdict(row).label, explainer.values(row)
+    if answer is None:
+        foils = [label for label in explainer.classes if label != fact]
+        answer = explainer.why(row, foils[0] if len(foils) == 1 else foil)
+    if answer.scores is None:
+        raise QuestionError("A report needs an answer from why, which has scores.")
+    is_other = any(values.get(column) != score.actual for column, score in answer.scores.items())
+    if is_other or answer.fact != fact:
+        raise QuestionError("That answer is about another row, or from another model.")
+    return answer
 
 
 def _sections(answer: Answer, links: Links) -> list[Section[Part]]:
     if not answer.contrasts:
         return []
     focus = focus_on(answer, None)
-    indices = best_few(range(len(answer.contrasts)), focus.contrasts, MOST_WAYS)
+    indices = answer.leading
     return [
         sections.ways(answer, indices, focus, printed=True),
         sections.bars(answer, MOST_BARS, focus, printed=True),
@@ -119,7 +138,9 @@ def _sections(answer: Answer, links: Links) -> list[Section[Part]]:
 
 
 def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> Section[Part]:
-    lines = [(column_name(labels[c], v), value_text(v, labels[c])) for c, v in values.items()]
+    lines = [
+        (column_name(labels[c], v), actual_value_text(v, labels[c])) for c, v in values.items()
+    ]
     return Section(
         "What did the model see?", f"Every value of {name} that it reads.", halves(lines)
     )

@@ -22,9 +22,9 @@ from ratherthan_dashboard.sections.section import (
     remark,
     styled,
 )
-from ratherthan_dashboard.sections.why import BARS_TITLE, RULE_TITLE, bars_note
+from ratherthan_dashboard.sections.why import BARS_TITLE, RULE_TITLE, bars_note, is_short
 from ratherthan_dashboard.work.focus import best_few
-from ratherthan_dashboard.work.known import trim
+from ratherthan_dashboard.work.known import TrimmedCauses, trim
 
 Both = Comparison | ModelComparison
 Names = tuple[str, str]
@@ -64,6 +64,12 @@ def _list_heading(title: str, shown: int, total: int, noun: str, after: str = ""
     return Markup('<div class="rt-way">{}{}</div>').format(title, styled("note", count))
 
 
+def first_sets(sets: Sequence[Sequence[str]], trimmed: TrimmedCauses, more: int) -> list[int]:
+    """Return the indices of the sets that are listed at first, and of `more`."""
+    lines = accumulate(len(sets[index]) for index in trimmed.indices[:FIRST_SETS])
+    return trimmed.indices[: max(sum(line <= FIRST_LINES for line in lines), 1) + more]
+
+
 def decisive_sets(
     both: Comparison,
     names: Names,
@@ -75,8 +81,7 @@ def decisive_sets(
     panels, unlisted = [], 0
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
         trimmed = trim(sets, known)
-        lines = accumulate(len(sets[index]) for index in trimmed.indices[:FIRST_SETS])
-        indices = trimmed.indices[: max(sum(line <= FIRST_LINES for line in lines), 1) + more]
+        indices = first_sets(sets, trimmed, more)
         outcome = Markup(markup.outcome(both.fact if reverse else both.surrogate, outcomes(both)))
         title = Markup("<span>{} gets {} with</span>").format(names[reverse], outcome)
         total, found = len(trimmed.indices), "" if both.exact else " found"
@@ -151,13 +156,13 @@ def curves(both: ModelComparison, names: Names) -> Section[Panel]:
 
 
 def deciding_rules(both: ModelComparison, names: Names) -> Section[Panel]:
-    """Set the two models' deciding rules side by side."""
+    """Set the two models' deciding rules side by side, if either is short enough to help."""
     rules, panels = (both.rule, both.other_rule), []
     for title, rule, other in zip(side_titles(both, names), rules, rules[::-1], strict=True):
         own = set(rule.conditions) - set(other.conditions)
         panels.append(Panel([title, Markup(markup.rule(rule, outcomes(both), own))], half=True))
     note = "Each model's deciding rule. In bold: what the other's does without."
-    return Section(RULE_TITLE, note, panels)
+    return Section(RULE_TITLE, note, panels if any(map(is_short, rules)) else [])
 
 
 def pairs(both: Both, names: Names, most: int, known: Collection[str] = ()) -> Section[Markup]:

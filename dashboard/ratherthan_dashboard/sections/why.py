@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import Answer, Score
+from ratherthan import Advice, Answer, DecidingRule, Rules, Score
+from ratherthan.wording import listed, split_label
 from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (
     LINKS_NOTE,
@@ -15,7 +16,7 @@ from ratherthan_dashboard.charts.graph import (
     layer,
     links_in,
 )
-from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering import advice_markup, markup
 from ratherthan_dashboard.sections.section import Section, left_out
 from ratherthan_dashboard.work.focus import Focus, best_few
 
@@ -23,6 +24,8 @@ WAYS_TITLE = "What made the difference?"
 BARS_TITLE = "How responsible is each value?"
 GRAPH_TITLE = "How do the values lead to the outcome?"
 RULE_TITLE = "Which values settle it?"
+# A deciding rule with more conditions than this only repeats the row.
+SHORT_RULE = 5
 
 
 def ways(
@@ -34,7 +37,7 @@ def ways(
     printed: bool = False,
 ) -> Section[Markup]:
     """List the contrasts at these indices, without the `hidden` columns."""
-    note = "Each way is enough to change the model's output. Fewest and smallest changes first."
+    note = "Each way is enough to change the model's output. The shortest and sturdiest come first."
     if printed:
         if any(answer.contrasts[index].unusual for index in indices):
             note += " Unusual: no real row resembles the changed one."
@@ -42,16 +45,21 @@ def ways(
     return Section(WAYS_TITLE, note, [Markup(markup.contrast_list(answer, indices, focus, hidden))])
 
 
+def bar_scores(answer: Answer, most: int, kept: Sequence[str] = ()) -> list[Score]:
+    """Return the `most` responsible values, and always the main reasons and the `kept` columns."""
+    needed = {score.column: score for score in answer.needed}
+    columns = best_few([*needed], [*kept, *(score.column for score in answer.reasons)], most)
+    return [needed[column] for column in columns]
+
+
 def bars(
     answer: Answer, most: int, focus: Focus, kept: Sequence[str] = (), *, printed: bool = False
 ) -> Section[go.Figure]:
-    """Draw the `most` responsible values, and always the main reasons and the `kept` columns."""
-    needed = {score.column: score for score in answer.needed}
-    columns = best_few([*needed], [*kept, *(score.column for score in answer.reasons)], most)
-    scores = [needed[column] for column in columns]
+    """Draw the `bar_scores`."""
+    scores = bar_scores(answer, most, kept)
     note = bars_note(scores, printed=printed)
     if printed:
-        note += left_out(len(scores), len(needed), "needed values")
+        note += left_out(len(scores), len(answer.needed), "needed values")
     return Section(BARS_TITLE, note, [responsibility_bars(scores, focus.columns)])
 
 
@@ -71,3 +79,24 @@ def graph(answer: Answer, focus: Focus, links: Links | None) -> Section[go.Figur
         note += LINKS_NOTE
     note += left_out(len(layer(network, 1)), len(answer.contrasts), "ways")
     return Section(GRAPH_TITLE, note, [graph_figure(network, answer, focus)])
+
+
+def advice_heading(answer: Answer, rules: Rules) -> tuple[str, str]:
+    """Return the title and the note over the plans for an answer's row."""
+    foil = "another outcome" if answer.foil is None else answer.outcomes.words(answer.foil)
+    note = "Not causes, but plans: a few steps that the person can take, the least effort first."
+    if names := [
+        split_label(label)[0] for c, label in answer.labels.items() if c in rules.protected
+    ]:
+        note += f" Protected, so never in a plan: {listed(names)}."
+    return f"Advice: what would it take to get {foil}?", note
+
+
+def advice(advised: Advice, rules: Rules) -> Section[Markup]:
+    """List the plans, with what they are proved under."""
+    return Section(*advice_heading(advised, rules), [Markup(advice_markup.plans(advised))])
+
+
+def is_short(rule: DecidingRule) -> bool:
+    """Say whether a deciding rule is short enough to help."""
+    return len(rule.conditions) <= SHORT_RULE

@@ -8,19 +8,11 @@ import streamlit as st
 
 from ratherthan import QueryResult, Rules
 from ratherthan_dashboard.server import launched
-from ratherthan_dashboard.session.views import (
-    AnswerView,
-    AuditView,
-    ComparisonView,
-    Extras,
-    QueryView,
-    RulesView,
-)
+from ratherthan_dashboard.session.views import AuditView, QueryView, RulesView
 from ratherthan_dashboard.streamlit_internals import runtime
 from ratherthan_dashboard.work.browser_work import BrowserWork, Place
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.data.upload_state import UploadState
-from ratherthan_dashboard.work.pairing import ComparedPair
 from ratherthan_dashboard.work.question import LONG_BUDGET, OWN, PageQuestion, opening
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -52,8 +44,6 @@ class Session:
     has_arrived: bool = False
     patient_question: PageQuestion | None = None  # the one that has the long budget
     second_models: dict[str, str] = field(default_factory=dict)  # a model's key, by example
-    scanned_models: list[object] | None = None  # the two that may be run over a large table
-    advice_margin: float = 0.0
     causal: CausalWork | None = None
 
     # The name of a file of saved work that was just opened.
@@ -61,10 +51,7 @@ class Session:
     opening_cautions: list[str] = field(default_factory=list)
 
     # How they are looking at each page.
-    answer_view: AnswerView | None = None
-    extras: Extras | None = None
     query_view: QueryView | None = None
-    comparison_view: ComparisonView | None = None
     rules_views: dict[str, RulesView] = field(default_factory=dict)
     audit_view: AuditView = field(default_factory=AuditView)
 
@@ -150,29 +137,10 @@ class Session:
         history = self.work.rules_history.get(question.table_key, [])
         return history[-2] if len(history) > 1 else None
 
-    def view_of(self, question: PageQuestion) -> AnswerView:
-        """Return the view of this question's answer.
-
-        Once another is open, that is a blank which is not kept, so that a late click on an old
-        answer cannot disturb the new one. The next three methods do likewise.
-        """
-        view = self.answer_view
-        return view if view and view.question == question else AnswerView(question)
-
-    def extras_of(self, question: PageQuestion) -> Extras:
-        """Return what was worked out beside this question's answer."""
-        extras = self.extras
-        return extras if extras and extras.question == question else Extras(question)
-
     def query_view_of(self, question: PageQuestion) -> QueryView:
-        """Return the view of the queries about this question's row."""
+        """Return the view of the queries about this question's row, or a blank that is not kept."""
         view = self.query_view
         return view if view and view.question == question else QueryView(question)
-
-    def comparison_view_of(self, pairing: ComparedPair) -> ComparisonView:
-        """Return the view of this comparison."""
-        view, questions = self.comparison_view, pairing.questions
-        return view if view and view.questions == questions else ComparisonView(questions)
 
     def open_question(self, question: PageQuestion) -> None:
         """Note the question that a page is about to answer."""
@@ -182,17 +150,9 @@ class Session:
             self.place.own_question = question
         self.work.place = self.place
 
-    def open_answer(self, question: PageQuestion) -> None:
-        """Keep the view of this question's answer from now on, and drop any other's."""
-        self.answer_view, self.extras = self.view_of(question), self.extras_of(question)
-
     def open_query(self, question: PageQuestion) -> None:
         """Keep the view of the queries about this row from now on."""
         self.query_view = self.query_view_of(question)
-
-    def open_comparison(self, pairing: ComparedPair) -> None:
-        """Keep the view of this comparison from now on."""
-        self.comparison_view = self.comparison_view_of(pairing)
 
     def set_parameters(self, table_key: str, parameters: Mapping[str, str | None]) -> None:
         """Replace this page's own parameters for a table. One that is None is left out."""
@@ -207,8 +167,8 @@ class Session:
         self.open_question(question)
 
     def allow_long_search(self, question: PageQuestion) -> None:
-        """Give a question the long budget. Its contrasts may be numbered anew."""
-        self.patient_question, self.answer_view = question, AnswerView(question)
+        """Give a question the long budget."""
+        self.patient_question = question
 
 
 def join(work: BrowserWork, page: str) -> None:

@@ -5,43 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan import Advice, BesideShap, DecidingRule, GroupScores, RatherThanError
+from ratherthan import RatherThanError
 from ratherthan_dashboard.work import rule_edits
-from ratherthan_dashboard.work.focus import Choice
 from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 from ratherthan_dashboard.work.rule_edits import ColumnTest
-
-
-@dataclass(slots=True)
-class AnswerView:
-    """How one answer is being looked at. A new question starts a new view."""
-
-    question: PageQuestion
-    choice: Choice | None = None
-    more_contrasts: int = 0
-    all_bars: bool = False
-    other_bars: bool = False
-    all_fields: bool = False
-    draft: dict[str, Any] = field(default_factory=dict)
-    scroll_to_draft: bool = False
-
-
-@dataclass(slots=True)
-class Extras:
-    """One question's plans, by margin, its deciding rule, and the scores that were asked for."""
-
-    question: PageQuestion
-    advice: dict[float, Advice] = field(default_factory=dict)
-    is_patient: bool = False
-    rule: DecidingRule | None = None
-    shows_groups: bool = False
-    groups: GroupScores | None = None
-    shows_shap: bool = False
-    shap: BesideShap | None = None
-
-    def search_longer(self) -> None:
-        self.advice, self.is_patient = {}, True
 
 
 @dataclass(slots=True)
@@ -50,21 +18,6 @@ class QueryView:
 
     question: PageQuestion
     more_sets: int = 0
-
-
-@dataclass(slots=True)
-class ComparisonView:
-    """How one comparison is being looked at. `reverse` copies into the second row."""
-
-    questions: tuple[PageQuestion, PageQuestion]
-    copied: frozenset[str] = frozenset()
-    reverse: bool = False
-    more_sets: int = 0
-    more_causes: int = 0
-    more_pairs: int = 0
-    all_bars: bool = False
-    equal_values: bool = False
-    drafts: dict[PageQuestion, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import json
 import sys
 import weakref
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from threading import Thread
 
@@ -86,13 +87,19 @@ def forget_widgets() -> None:
         widgets.widget_metadata.clear()
 
 
+@cache
+def chart_library_urls() -> list[str]:
+    """Return where Streamlit serves its chart library, which sets `window.Plotly` when it loads."""
+    import streamlit as st
+
+    scripts = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
+    return [f"/static/js/{each.name}" for each in scripts]
+
+
 def chart_library_script() -> str:
     """Return a script element that has the browser fetch Streamlit's chart library now.
 
     Streamlit would fetch this, its largest script, only when the first chart arrives.
     """
-    import streamlit as st
-
-    scripts = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
-    imports = "".join(f"import({json.dumps(f'/static/js/{each.name}')});" for each in scripts)
+    imports = "".join(f"import({json.dumps(url)});" for url in chart_library_urls())
     return f"<script>{imports}</script>"

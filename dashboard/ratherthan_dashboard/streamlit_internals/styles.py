@@ -22,6 +22,7 @@ SELECTORS = {
     "header": '[data-testid="stHeader"]',
     "horizontal-block": '[data-testid="stHorizontalBlock"]',
     "html": '[data-testid="stHtml"]',
+    "icon-font": '"Material Symbols Rounded"',
     "main-block-container": '[data-testid="stMainBlockContainer"]',
     "markdown-container": '[data-testid="stMarkdownContainer"]',
     "number-steps": '[data-testid^="stNumberInputStep"]',

@@ -9,6 +9,7 @@ import streamlit as st
 from ratherthan import RatherThanError, Rules
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.streamlit_internals import callbacks
 from ratherthan_dashboard.ui import tab
 from ratherthan_dashboard.work.question import LONG_BUDGET
 
@@ -16,7 +17,12 @@ from ratherthan_dashboard.work.question import LONG_BUDGET
 def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     """Return the arguments that make a widget show `value`, and hand a new one to `changed`."""
     tab.set_widget_value(key, value)
-    return {"key": key, "on_change": lambda: changed(tab.widget_value(key))}
+
+    @callbacks.uninterrupted()
+    def report() -> None:
+        changed(tab.widget_value(key))
+
+    return {"key": key, "on_change": report}
 
 
 def choose(
@@ -79,14 +85,6 @@ def icon(label: str, key: str, name: str, clicked: Callable[[], Any]) -> None:
     st.button(
         label, key=f"icon_{key}", type="tertiary", icon=f":material/{name}:", on_click=clicked
     )
-
-
-def pill(name: str, detail: str, key: str, chosen: bool, picked: Callable[[], None]) -> None:
-    """Draw a small button that suggests a row."""
-    label = text.markdown(text.shorten(name, 24))
-    if detail:
-        label += f" :gray[· {text.markdown(detail)}]"
-    st.button(label, key=f"{key}_chosen" if chosen else key, on_click=picked)
 
 
 def more(hidden: int, noun: str, view: object, field: str, step: int) -> None:
@@ -168,10 +166,7 @@ def save_rules(rules: Rules, label: str) -> None:
 def problem(words: str | RatherThanError | None) -> None:
     """Draw a refusal. It is HTML rather than Markdown, so that a command in it can be copied."""
     if words:
-        body = text.html(str(words))
-        if isinstance(words, RatherThanError) and words.command:
-            body = text.html(f"{words.cause} ") + markup.element("command", words.command, "code")
-        st.html(f'<div class="rt-problem" role="alert">{body}</div>')
+        st.html(markup.problem(words))
 
 
 def note(words: str) -> None:

@@ -11,19 +11,13 @@ from concurrent.futures import Future, wait
 from contextvars import copy_context
 from typing import Generic, Self, TypeVar
 
-import streamlit as st
-
 from ratherthan.search import CancelToken
 from ratherthan_dashboard.streamlit_internals import runtime
-from ratherthan_dashboard.ui import tab
 
 T = TypeVar("T")
 
-# In seconds. A wait this short needs no word on the page.
-AT_ONCE = 0.4
+# Seconds between looks at whether the run has been replaced.
 POLL = 0.02
-# A dialog's clicks queue until the run ends, so a run that opened one waits no longer than this.
-UNDER_A_DIALOG = 1.0
 
 
 class BackgroundSearch(Generic[T]):
@@ -40,21 +34,12 @@ class BackgroundSearch(Generic[T]):
     def __exit__(self, *_: object) -> None:
         self._token.cancel()
 
-    def is_slow(self) -> bool:
-        """Wait until the search is `AT_ONCE` old at most, and say whether it is still going."""
+    def is_slow(self, seconds: float) -> bool:
+        """Wait until the search is this old at most, and say whether it is still going."""
         while self._is_going():
-            if time.monotonic() - self._began > AT_ONCE:
+            if time.monotonic() - self._began > seconds:
                 return True
         return False
-
-    def meanwhile(self, ask: Callable[[], T]) -> T | None:
-        """If the search is slow, try `ask` beside it. Return its result if that comes first."""
-        if self.is_slow():
-            with BackgroundSearch(ask) as quicker:
-                while self._is_going():
-                    if quicker._outcome.done():
-                        return quicker.result()
-        return None
 
     def result(self) -> T:
         """Wait for what `ask` returns, or raise what it raised."""
@@ -66,8 +51,6 @@ class BackgroundSearch(Generic[T]):
         if wait([self._outcome], POLL).done:
             return False
         runtime.stop_if_replaced()
-        if tab.current().has_dialog and time.monotonic() - self._began > UNDER_A_DIALOG:
-            st.stop()
         return True
 
     def _work(self, ask: Callable[[], T]) -> None:

@@ -2,7 +2,6 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,8 +19,6 @@ class TabState:
     shown_choices: dict[str, object] = field(default_factory=dict)  # by a select box's key
     field_problems: dict[str, str] = field(default_factory=dict)  # by a text field's key
     wants_scroll: bool = False
-    requested_dialog: Callable[[], None] | None = None
-    has_dialog: bool = False
     rules_link: DeltaGenerator | None = None  # its place in the top bar
     rule_counts: dict[str, int] = field(default_factory=dict)  # what that link said, by page
 

@@ -43,22 +43,29 @@ def as_text(
 ) -> None:
     """Draw a text field. `changed` gets a value of the column's, or None if it is cleared."""
 
-    def typed(written: str) -> None:
-        written = written.strip().replace("minus ", "-")
+    def typed(entered: str) -> None:
         try:
-            changed(column.read(written) if written else None)
+            changed(read_text(column, entered) if entered.strip() else None)
         except DataError as error:
             tab.current().field_problems[key] = str(error)
 
-    shown = "" if value is None else value_text(value) if is_date(value) else _number_text(value)
+    shown = written(value)
     icon = None if isinstance(column, Numbers) else ":material/calendar_today:"
     with st.container(gap="xxsmall", width=look.pop("width", "stretch")):
         st.text_input(label, icon=icon, **controls.bound(f"text_{key}", shown, typed), **look)
         controls.problem(tab.current().field_problems.pop(key, None))
 
 
-def _number_text(value: Any) -> str:
-    return value_text(value) if is_infinite(value) else str(value)
+def written(value: Any) -> str:
+    """Write a number or a date as `read_text` reads it."""
+    if value is None:
+        return ""
+    return value_text(value) if is_date(value) or is_infinite(value) else str(value)
+
+
+def read_text(column: Column, entered: str) -> Any:
+    """Return the column's value that was typed, or raise `DataError`."""
+    return column.read(entered.strip().replace("minus ", "-"))
 
 
 def in_condition(

@@ -1,7 +1,7 @@
 """The answer to the Why page's question, with everything that is needed to draw it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ratherthan import Answer, Verdict
@@ -30,6 +30,13 @@ class AnsweredQuestion:
     values: Mapping[str, Any]
     verdict: Verdict
     answer: Answer
+    _scored: dict[Edits, Verdict] = field(default_factory=dict, compare=False)
+
+    @property
+    def has_margin(self) -> bool:
+        """Whether the model gives figures by which a plan can be said to win."""
+        chances = self.verdict.probabilities
+        return chances is not None and (len(chances) > 2 or self.verdict.cut_off is not None)
 
     @property
     def whole_row(self) -> dict[str, Any]:
@@ -52,7 +59,27 @@ class AnsweredQuestion:
 
     def verdict_after(self, changes: Mapping[str, Any]) -> Verdict:
         """Score this case with some values changed."""
-        return self.loaded.verdict(self.question.row, self.edits(changes))
+        edits = self.edits(changes)
+        return self._scored.get(edits) or self.loaded.verdict(self.question.row, edits)
+
+    def score_together(self, replays: Iterable[Mapping[str, Mapping[str, Any]]]) -> None:
+        """Have the verdicts for several of the answer's replays ready, from one batch."""
+        if self.loaded.rules.links:
+            return  # what follows from a link need not be a value of its column's domain
+        changes: dict[Edits, dict[str, Any]] = {}
+        for stages in replays:
+            so_far: dict[str, Any] = {}
+            for stage in stages.values():
+                so_far = {**so_far, **stage}
+                changes[self.edits(so_far)] = so_far
+        if wanted := {edits: each for edits, each in changes.items() if edits not in self._scored}:
+            verdicts = self.loaded.explainer.verdicts(self.values, [*wanted.values()])
+            self._scored.update(zip(wanted, verdicts, strict=True))
+
+
+def may_have_plans(answer: Answer) -> bool:
+    """Say whether advice is due: a way may exist, and the row lacks the favourable outcome."""
+    return answer.status in ("ok", "undecided") and answer.fact != answer.outcomes.favourable
 
 
 def answer_question(

@@ -18,17 +18,23 @@ from streamlit.testing.v1 import AppTest
 from dashboard import pages
 from dashboard.commands import run
 from dashboard.odd_examples import NAMES, ODD_EXAMPLES, OWN
-from dashboard.pages import TIMEOUT, texts, texts_in
-from ratherthan import CausalModel, DataError, Explainer, QuestionError, Rules
+from dashboard.pages import (
+    TIMEOUT,
+    downloaded,
+    press,
+    texts,
+    texts_in,
+)
+from ratherthan import CausalModel, DataError, Explainer, QuestionError, Rules, plan_text
 from ratherthan.audit import Summary
 from ratherthan.files.writing import csv_bytes
 from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.cli import loading
 from ratherthan_dashboard.features.audit import audit_setup
-from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.reports import Basis, document, tables
 from ratherthan_dashboard.server.launch import APP
+from ratherthan_dashboard.ui import controls
 
 TAG = '</script><img src="x.png">{{ 7 * 7 }}'
 PEOPLE = pd.DataFrame(
@@ -94,26 +100,29 @@ def test_a_report_holds_the_answer_and_what_it_rests_on():
         *(prints.table, prints.model, prints.rules, "loans.csv", "LogisticRegression"),
         *("30% chance of yes", f"{TAG} only goes down", f"{TAG}: 2"),
         f"ratherthan {metadata.version('ratherthan')}",
+        explainer.advise(7, "yes").assurance(),
+        *(score.reason for score in answer.reasons),
         *(score.sentence(explainer.labels) for score in answer.reasons),
     ]
     assert [each for each in expected if each not in words(report)] == []
     assert len(drawings(report)) == 2
-    assert marks(report) == (1, 0)
+    assert marks(report) == (2, 0)
     assert reports.why_report(explainer, 7).findings == report.findings
 
 
 def test_at_most_four_reasons_are_given():
     data = pd.DataFrame([[0] * 6, [1] * 6], columns=[*"abcdef"])
     report = reports.why_report(Explainer(lambda rows: rows.min(axis=1), data), 0)
-    assert len(report.reasons) == 6
+    assert len(report.reasons) == 4
     assert body(report).count('class="rt-reason"') == 4
 
 
 @pytest.mark.parametrize("changes", [{}, {"status": "undecided", "contrasts": ()}])
 def test_a_bounded_answer_never_reads_as_proved(changes):
     answer = replace(linear().why(7), exact=False, out_of_time=True, proved_to=0, **changes)
-    report = reports.why_report(linear(), 7, answer)
-    assert marks(report) == (0, 1)
+    advice = replace(linear().advise(7), exact=False, out_of_time=True)
+    report = reports.why_report(linear(), 7, answer, advice=advice)
+    assert marks(report) == (0, 2)
     assert "Proved" not in words(report)
 
 
@@ -205,6 +214,28 @@ def test_saving_replaces_a_report_and_nothing_else(tmp_path):
     assert own.read_text() == "<p>mine</p>"
 
 
+def test_a_notice_gives_the_reasons_and_the_plans_and_nothing_technical(tmp_path):
+    rules = Rules(labels={"debt": TAG}, outcomes={"no": "refused"}, favourable="yes")
+    explainer = linear().with_rules(rules)
+    notice = reports.notice(explainer, 7, name=TAG)
+    answer, advice = explainer.why(7), explainer.advise(7)
+    assert answer.reasons
+    assert advice.contrasts
+    said = [TAG, "refused", *(score.reason for score in answer.reasons)]
+    said += [plan_text(plan)[1:] for plan in advice.contrasts]
+    assert [each for each in said if each not in words(notice)] == []
+    assert not re.search("(?i)model|proved|cut-off|resp|probab|%|fingerprint", words(notice))
+    assert not re.search("<img|<script", notice.html())
+    for row in (7, 1):
+        reports.notice(explainer, row).save(tmp_path / "notice.html")
+    assert "reason" not in words(reports.notice(explainer, 1))
+
+    none = explainer.with_rules(replace(rules, fixed=["debt", "age"]))
+    assert "none would have" in words(reports.notice(none, 7))
+    unsettled = replace(advice, status="undecided", contrasts=(), exact=False)
+    assert "there may be one" in words(reports.notice(explainer, 7, advice=unsettled))
+
+
 def test_figures_are_named_and_valid():
     explainer = linear()
     model = CausalModel.from_dict(
@@ -248,9 +279,7 @@ def test_a_page_builds_its_downloads_only_when_asked(name, link, shown, monkeypa
     offered = {}
     with monkeypatch.context() as drawing:
         drawing.setattr(
-            downloads,
-            "_button",
-            lambda label, _n, _m, build, *_, **__: offered.update({label: build}),
+            controls, "download", lambda label, build, *_, **__: offered.update({label: build})
         )
         drawing.setattr(document.Report, "__init__", lambda *_, **__: pytest.fail("It was built."))
         drawing.setattr(audit_setup, "FIRST_WAIT", TIMEOUT)
@@ -259,10 +288,18 @@ def test_a_page_builds_its_downloads_only_when_asked(name, link, shown, monkeypa
         pages.run(page)
         if name == "audit":
             pages.run(page.button(key="run_audit").click())
+    if name in ("why", "compare"):
+        keys = {
+            "Report": "download_report",
+            "CSV": f"download_{'scores' if name == 'why' else 'causes'}",
+        }
+        offered = {
+            label: lambda key=key: downloaded(press(page, key)) for label, key in keys.items()
+        }
     html = unescape(offered.pop("Report")().decode())
     assert texts(page, "headline")[0] in html
     assert shown in html
-    assert offered or name == "audit"
+    assert offered
     assert all(len(pd.read_csv(io.BytesIO(build())).columns) > 1 for build in offered.values())
 
 

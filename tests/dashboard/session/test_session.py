@@ -28,7 +28,6 @@ def files_with(pattern):
 def test_reading_a_session_changes_nothing():
     session, first, other = Session(), opening("tennis"), opening("loan")
     session.open_question(first)
-    session.open_answer(first)
 
     def contents():
         parts = session, session.work, session.place
@@ -42,23 +41,12 @@ def test_reading_a_session_changes_nothing():
         session.parameters,
         session.parameters_by_page,
         session.earlier_rules,
-        session.view_of,
-        session.extras_of,
         session.query_view_of,
     ):
         read(other)
     session.example_question("loan")
     session.last_own_question()
     assert contents() == before
-
-
-def test_a_late_click_on_an_old_answer_leaves_the_new_one_alone():
-    session, old = Session(), opening("tennis")
-    new = old.about(old.row + 1)
-    session.open_answer(new)
-    session.view_of(new).choice = 1
-    session.view_of(old).choice = 2
-    assert session.view_of(new).choice == 1
 
 
 def test_the_result_that_was_used_longest_ago_is_dropped():
@@ -73,6 +61,7 @@ def test_only_the_session_and_the_widgets_use_streamlits_state():
     assert files_with(r"session_state") == {
         "session/state.py",
         "ui/tab.py",
+        "streamlit_internals/callbacks.py",
         "streamlit_internals/runtime.py",
     }
 

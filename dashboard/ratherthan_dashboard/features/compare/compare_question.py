@@ -2,174 +2,137 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
-
-import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ratherthan_dashboard import text
-from ratherthan_dashboard.features.compare import compare_state
-from ratherthan_dashboard.features.shared import header
-from ratherthan_dashboard.features.why import what_if
+from ratherthan_dashboard.features.compare import compare_state, disagreements
+from ratherthan_dashboard.features.compare.compare_view import CompareView
+from ratherthan_dashboard.features.shared import question_line, what_if
+from ratherthan_dashboard.features.shared.question_line import words
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.compare_markup import outcomes
-from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparedPair, ComparisonSide
+from ratherthan_dashboard.rendering.markup import box
+from ratherthan_dashboard.sections.compare import Both
+from ratherthan_dashboard.ui.canvas import Canvas
+from ratherthan_dashboard.work.pairing import ComparedPair
 from ratherthan_dashboard.work.question import PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 MODES = {False: "Two rows", True: "Two models"}
 
 
-def show(compared: AnsweredPairing[Any]) -> DeltaGenerator:
-    """Draw the question, and the ways to a second row. Return the place for suggested rows."""
-    pairing, both = compared.pairing, compared.result
-    fact, surrogate = (
-        markup.outcome(label, outcomes(both)) for label in (both.fact, both.surrogate)
+def answered(canvas: Canvas, view: CompareView, both: Both) -> str:
+    """Set the question, and the ways to a second row."""
+    pairing = view.pairing
+    fact, other = (markup.outcome(label, outcomes(both)) for label in (both.fact, both.surrogate))
+    if pairing.of_models:
+        first, second = (text.html(text.shorten(name, 24)) for name in pairing.names)
+        joint = "and by" if both.same_outcome else f"but {other} by"
+        if pairing.one_row:
+            parts = f"Why {fact} by {first} {joint} {second} for", ""
+        else:
+            parts = f"Why {fact} by {first} for", f"{joint} {second} for"
+        offers = disagreements.suggestions(canvas, view) + _second_row(canvas, pairing)
+    else:
+        parts = (f"Why {fact} for", f"but {other} for")
+        if both.same_outcome:
+            parts = (f"Why {fact} for both", "and")
+        offers = _suggestions(canvas, pairing)
+    opened = partial(setattr, view, "is_typing", True)
+    type_in = canvas.button("Type one in", "type_in", opened, "plain", "edit")
+    return "".join(
+        [
+            rows(canvas, pairing, *parts, words("?")),
+            box("line suggested", offers, type_in, key="suggested"),
+            _typed(canvas, view, both) if view.is_typing else "",
+        ]
     )
-    with header.line():
-        if pairing.of_models:
-            first, second = (text.html(text.shorten(name, 24)) for name in pairing.names)
-            joint = "and by" if both.same_outcome else f"but {surrogate} by"
-            if pairing.one_row:
-                _rows(pairing, f"Why {fact} by {first} {joint} {second} for", "")
-            else:
-                _rows(pairing, f"Why {fact} by {first} for", f"{joint} {second} for")
-        elif both.same_outcome:
-            _rows(pairing, f"Why {fact} for both", "and")
-        else:
-            _rows(pairing, f"Why {fact} for", f"but {surrogate} for")
-        header.words("?")
-        _steps(pairing.this.question, pairing.this.loaded)
-    _edits(pairing)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="suggested"):
-        suggested = st.container(
-            horizontal=True, vertical_alignment="center", gap="xsmall", width="content", key="pills"
-        )
-        if pairing.of_models:
-            _second_row(pairing)
-        else:
-            with suggested:
-                _suggestions(pairing)
-        if st.button("Type one in", key="type_in", type="tertiary", icon=":material/edit:"):
-            _typed(compared)
-    return suggested
 
 
-def unanswered(pairing: ComparedPair) -> None:
-    """Draw the way to other rows, when these have no answer."""
-    with header.line():
-        _rows(pairing, "No answer for", "and")
-        _steps(pairing.this.question, pairing.this.loaded)
-    _edits(pairing)
+def rows(canvas: Canvas, pairing: ComparedPair, opening: str, joint: str, end: str = "") -> str:
+    """Set a line that names the rows between these words, which are markup, and their edits."""
+    this, other, ask = pairing.this, pairing.other, _ask_other(pairing)
+    parts, edits = [words(opening), question_line.row(canvas, this.question, this.loaded)], ""
+    if not pairing.one_row:
+        second = question_line.row(canvas, other.question, other.loaded, "other_row", ask)
+        parts += [words(joint), second]
+        edits = question_line.edits(canvas, other.question, other.loaded, "other_unedit", ask)
+    return _line(canvas, this.question, this.loaded, *parts, end) + edits
 
 
-def awaiting(asked: PageQuestion, loaded: TableAndModel) -> None:
+def awaiting(canvas: Canvas, asked: PageQuestion, loaded: TableAndModel) -> str:
     """Head the page while there is no second model."""
-    with header.line():
-        header.words("Load or train a second model, to compare on")
-        header.row(asked, loaded)
-        _steps(asked, loaded)
+    opening = words("Load or train a second model, to compare on")
+    return _line(canvas, asked, loaded, opening, question_line.row(canvas, asked, loaded))
 
 
-def _rows(pairing: ComparedPair, opening: str, joint: str) -> None:
-    this, other = pairing.this, pairing.other
-    header.words(opening)
-    header.row(this.question, this.loaded)
-    if not pairing.one_row:
-        header.words(joint)
-        header.row(other.question, other.loaded, "other_row", _ask_other(pairing))
+def _line(canvas: Canvas, asked: PageQuestion, loaded: TableAndModel, *parts: str) -> str:
+    switch = partial(compare_state.ask_about_models, asked)
+    modes = canvas.switcher("What to compare", "mode", MODES, compare_state.wants_models(), switch)
+    return question_line.line(canvas, asked, loaded, *parts, beside=modes)
 
 
-def _edits(pairing: ComparedPair) -> None:
-    header.edits(pairing.this.question, pairing.this.loaded)
-    if not pairing.one_row:
-        other = pairing.other
-        header.edits(other.question, other.loaded, "other_unedit", _ask_other(pairing))
-
-
-def _steps(asked: PageQuestion, loaded: TableAndModel) -> None:
-    with st.container(
-        horizontal=True,
-        horizontal_alignment="right",
-        gap="xsmall",
-        vertical_alignment="center",
-        key="modes",
-    ):
-        st.segmented_control(
-            "What to compare",
-            list(MODES),
-            format_func=MODES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **controls.bound(
-                "mode", compare_state.wants_models(), partial(compare_state.ask_about_models, asked)
-            ),
-        )
-        header.steps(asked, loaded)
-
-
-def _suggestions(pairing: ComparedPair) -> None:
+def _suggestions(canvas: Canvas, pairing: ComparedPair) -> str:
     """Offer the nearest real rows that have another outcome."""
-    this, neighbours = pairing.this, pairing.this.nearest()
-    outcomes = {str(neighbour.outcome) for neighbour in neighbours}
-    title = f"Nearest {text.shorten(min(outcomes), 24)}" if len(outcomes) == 1 else "Nearest others"
-    title = title if neighbours else "No row with another outcome was found"
-    st.html(markup.element("stage", title), width="content")
+    loaded, neighbours = pairing.this.loaded, pairing.this.nearest()
+    named = {loaded.explainer.outcomes.words(neighbour.outcome) for neighbour in neighbours}
+    title = f"Nearest {text.shorten(min(named), 24)}" if len(named) == 1 else "Nearest others"
+    pills = [markup.element("stage", title if named else "No row with another outcome was found")]
     for index, neighbour in enumerate(neighbours):
         other = pairing.other.question.about(neighbour.number)
-        controls.pill(
-            this.loaded.row_name(neighbour.number),
-            text.count(neighbour.differences, "difference"),
-            f"nearest_{index}",
-            other == pairing.other.question,
-            partial(_ask_other(pairing), other),
+        name = text.shorten(loaded.row_name(neighbour.number), 24)
+        pills.append(
+            canvas.button(
+                f"{name} · {text.count(neighbour.differences, 'difference')}",
+                f"nearest_{index}",
+                partial(_ask_other(pairing), other),
+                "pill",
+                aria_pressed=str(other == pairing.other.question).lower(),
+            )
         )
+    return "".join(pills)
 
 
-def _second_row(pairing: ComparedPair) -> None:
+def _second_row(canvas: Canvas, pairing: ComparedPair) -> str:
     """Let the second model have a row of its own, as for one case at two dates."""
+    other, ask = pairing.other, _ask_other(pairing)
     if pairing.one_row:
-        other, offer = pairing.other, "Another row for the second model"
-        header.row(other.question, other.loaded, "own_row", _ask_other(pairing), offer)
-    else:
-        st.button(
-            "The same row for both",
-            key="same_row",
-            type="tertiary",
-            icon=":material/undo:",
-            on_click=_ask_other(pairing),
-            args=(None,),
-        )
+        offer = "Another row for the second model"
+        return question_line.row(canvas, other.question, other.loaded, "own_row", ask, offer)
+    return canvas.button("The same row for both", "same_row", partial(ask, None), "plain", "undo")
 
 
-@st.dialog("Type in the second row", width="large")
-def _typed(compared: AnsweredPairing[Any]) -> None:
-    pairing = compared.pairing
-    this, other = pairing.this.question, pairing.other
-    edits = other.loaded.edits(this.row, this.edits, {})
-    starts = [
-        ComparisonSide(replace(other.question, row=this.row, edits=edits), other.loaded),
-        other,
-    ]
-    index = 0
+def _typed(canvas: Canvas, view: CompareView, both: Both) -> str:
+    """Set the dialog in which the second row is typed in, starting from either row."""
+    pairing = view.pairing
+    this, other, loaded = pairing.this.question, pairing.other.question, pairing.other.loaded
+    starts = replace(other, row=this.row, edits=loaded.edits(this.row, this.edits, {})), other
+    start, draft, choice = starts[view.start], view.drafts[view.start], ""
     if starts[0] != other:
-        names = [text.markdown(text.shorten(name, 44)) for name in pairing.row_names]
-        index = st.radio(
-            "Start from", (0, 1), format_func=names.__getitem__, horizontal=True, key="start"
-        )
-    controls.note("For the same case at another date, change the values that have moved since.")
-    start, loaded = starts[index].question, other.loaded
-    draft = current_session().comparison_view_of(pairing).drafts.setdefault(start, {})
-    with st.container(key="typed_draft"):
-        scored = what_if.verdict(start, loaded, draft, outcomes(compared.result))
-    what_if.fields(start, loaded, draft, other.values)
-    if st.button(
-        "Compare with this row", key="typed", type="primary", disabled=not (scored and draft)
-    ):
-        _ask_other(pairing)(replace(start, edits=loaded.edits(start.row, start.edits, draft)))
-        st.rerun()
+        names = (f"Start from {text.shorten(name, 44)}" for name in pairing.row_names)
+        chosen = partial(setattr, view, "start")
+        choice = canvas.switcher("Start from", "start", dict(enumerate(names)), view.start, chosen)
+    close = partial(setattr, view, "is_typing", False)
+
+    def compare() -> None:
+        edits = loaded.edits(start.row, start.edits, draft.values)
+        _ask_other(pairing)(replace(start, edits=edits))
+        close()
+
+    verdict, is_scored = what_if.verdict(start, loaded, draft, outcomes(both))
+    note = "For the same case at another date, change the values that have moved since."
+    button = canvas.button(
+        "Compare with this row", "typed", compare, "primary", disabled=not is_scored
+    )
+    return canvas.dialog(
+        "Type in the second row",
+        "typing",
+        close,
+        choice,
+        markup.element("note", note),
+        box("inset", verdict, key="typed_draft"),
+        what_if.fields(canvas, start, loaded, draft, loaded.explainer.columns),
+        box("line", button),
+    )
 
 
 def _ask_other(pairing: ComparedPair) -> "partial[None]":

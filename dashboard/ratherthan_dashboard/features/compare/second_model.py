@@ -16,7 +16,7 @@ from ratherthan_dashboard.work.pairing import MODEL, THRESHOLD, SecondModel
 from ratherthan_dashboard.work.question import OWN, PageQuestion, models_of, opening, threshold_in
 
 TITLE = "Second model"
-NOT_HERE = "Its second model is not loaded in this tab. Load or train the same one to open it."
+NOT_HERE = "Its second model is not loaded in this browser. Load or train the same one to open it."
 
 
 def current(asked: PageQuestion) -> SecondModel | None:
@@ -36,7 +36,7 @@ def control(asked: PageQuestion, second: SecondModel | None) -> None:
         return
 
     def ask(**link: str | None) -> None:
-        address.ask(asked, second.link() | link)
+        address.ask(current_session().latest(asked), second.link() | link)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.html(markup.element("subtitle", "against"), width="content")

@@ -116,7 +116,7 @@ def _decision(uploads: UploadState, loaded: TableAndModel) -> None:
         decision.threshold(loaded, lambda new: setattr(uploads, "threshold", new))
     if loaded.confusion is not None:
         st.html(markup.element("subtitle", decision.accuracy(loaded)))
-        decision.confusion(loaded.confusion)
+        decision.confusion(loaded.confusion, loaded.explainer.outcomes)
     elif loaded.recorded is not None and loaded.outcomes is None:
         classes = ", ".join(map(str, loaded.explainer.classes[:8]))
         controls.note(f"No accuracy: the target holds other values than the model's {classes}.")

@@ -11,9 +11,10 @@ from ratherthan.language import COMPARISON_WORDS, quote_name
 from ratherthan.tables import Categories, Column
 from ratherthan.wording import split_label, value_text
 from ratherthan_dashboard.features.questions.query_state import AnsweredQuery
-from ratherthan_dashboard.features.shared import header
+from ratherthan_dashboard.features.shared import live, question_line
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import controls, value_fields
+from ratherthan_dashboard.ui.canvas import Canvas
 from ratherthan_dashboard.work import queries
 from ratherthan_dashboard.work.queries import AMONG, KINDS, MODES, ValueTest
 
@@ -32,17 +33,17 @@ LANGUAGE = (
 def subject(asked: AnsweredQuery) -> None:
     """Draw the row and the outcome that all the questions are about."""
     question, loaded = asked.question, asked.loaded
-    foils = [label for label in loaded.explainer.classes if label != asked.fact]
-    with header.line():
-        if len(foils) == 1:
-            header.words(f"Ways to get {markup.outcome(asked.foil, asked)}")
-        else:
-            header.words("Ways to get")
-            header.foil(question, foils, asked.foil)
-        header.words(f"rather than {markup.outcome(asked.fact, asked)} for")
-        header.row(question, loaded)
-        header.steps(question, loaded)
-    header.edits(question, loaded)
+    canvas, words = Canvas(question), question_line.words
+    line = question_line.line(
+        canvas,
+        question,
+        loaded,
+        words("Ways to get"),
+        question_line.foil(canvas, question, loaded, asked),
+        words(f"rather than {markup.outcome(asked.fact, asked)} for"),
+        question_line.row(canvas, question, loaded),
+    )
+    live.Component().show(canvas.page(line))
 
 
 def menu(asked: AnsweredQuery) -> None:

@@ -1,11 +1,11 @@
 """How the model decides and how well: its threshold, its accuracy and the search that it gets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Method
+from ratherthan import Outcomes
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import controls
@@ -27,9 +27,9 @@ def accuracy(loaded: TableAndModel) -> str | None:
     return f"{loaded.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
 
 
-def standing(loaded: TableAndModel, method: Method | None = None) -> str:
+def standing(loaded: TableAndModel) -> str:
     """Sum a model up in a line: how often it is right, and which search it gets."""
-    name = (method or loaded.explainer.method).name.removesuffix("s").capitalize()
+    name = loaded.explainer.method.name.removesuffix("s").capitalize()
     return " · ".join(filter(None, [accuracy(loaded), f"{name} search"]))
 
 
@@ -43,11 +43,9 @@ def cut_off(
             if loaded.explainer.cut_off is None
             else f"Cut-off {loaded.explainer.cut_off * 100:.4g}%"
         )
-        # A field in a closed popover would give the next model this one's cut-off.
-        box = st.popover(label, key=key.replace("threshold", "cut_off"), on_change="rerun")
-        if box.open:
-            with box:
-                threshold(loaded, changed, key)
+        # A field in a closed popover never hears of a new value, so each value has its own field.
+        with st.popover(label, key=key.replace("threshold", "cut_off")):
+            threshold(loaded, changed, f"{key}_{loaded.explainer.cut_off}")
 
 
 def threshold(
@@ -61,7 +59,9 @@ def threshold(
         else min(max(loaded.explainer.cut_off * 100, EDGE), 100 - EDGE)
     )
     st.number_input(
-        text.markdown(f"Cut-off: say {second} from this probability (%)"),
+        text.markdown(
+            f"Cut-off: say {loaded.explainer.outcomes.words(second)} from this probability (%)"
+        ),
         min_value=EDGE,
         max_value=100 - EDGE,
         value=None,
@@ -85,9 +85,12 @@ def threshold(
         )
 
 
-def confusion(counts: pd.DataFrame) -> None:
+def confusion(counts: pd.DataFrame, outcomes: Outcomes) -> None:
     """Draw a confusion matrix, each cell shaded by its share of the recorded class."""
-    head = "".join(f'<th scope="col">{text.html(label)}</th>' for label in counts.columns)
+    names: dict[Hashable, str] = {
+        label: text.html(outcomes.words(label)) for label in counts.columns
+    }
+    head = "".join(f'<th scope="col">{name}</th>' for name in names.values())
     lines = []
     for down, (label, line) in enumerate(counts.iterrows()):
         cells = "".join(
@@ -95,6 +98,6 @@ def confusion(counts: pd.DataFrame) -> None:
             f'style="--at:{count / max(line.sum(), 1):.0%}">{count:,}</td>'
             for across, count in enumerate(line)
         )
-        lines.append(f'<tr><th scope="row">{text.html(label)}</th>{cells}</tr>')
+        lines.append(f'<tr><th scope="row">{names[label]}</th>{cells}</tr>')
     corner = markup.element("note", "Recorded ↓  Model says →", "td")
     st.html(f'<div class="rt-matrix"><table><tr>{corner}{head}</tr>{"".join(lines)}</table></div>')

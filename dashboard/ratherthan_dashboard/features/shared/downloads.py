@@ -10,33 +10,48 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from ratherthan import Advice
 from ratherthan.causal import CausalAnswer
 from ratherthan.files import csv_bytes
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import reports
+from ratherthan_dashboard.features.shared import live
+from ratherthan_dashboard.rendering.markup import box, tag
 from ratherthan_dashboard.reports import Report, tables
+from ratherthan_dashboard.reports.document import Document
 from ratherthan_dashboard.sections.section import TextTable
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.answers import AnsweredQuestion
+from ratherthan_dashboard.ui.canvas import Canvas
+from ratherthan_dashboard.work.answers import AnsweredQuestion, may_have_plans
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.pairing import AnsweredPairing, ComparisonSide
 from ratherthan_datasets.causal_models import MODELS
 
 
-def why(case: AnsweredQuestion) -> None:
-    """Offer the report on one decision, and its ways and scores."""
+def why(canvas: Canvas, case: AnsweredQuestion, advise: Callable[[], Advice | None]) -> str:
+    """Offer the report on one decision, the notice for the person concerned, and its tables."""
     side = ComparisonSide(case.question, case.loaded)
 
     def build() -> Report:
-        row = case.whole_row
-        built = reports.why_report(case.loaded, row, case.answer, name=side.row_name)
+        built = reports.why_report(
+            case.loaded, case.whole_row, case.answer, name=side.row_name, advice=advise()
+        )
         return _with_edits(built, [side])
 
-    _report(f"why {side.row_name}", build)
-    csv(side.row_name, tables.of_answer(case.answer))
+    def notice() -> Document:
+        return reports.notice(
+            case.loaded, case.whole_row, case.answer, name=side.row_name, advice=advise()
+        )
+
+    buttons = _report_button(canvas, "Report", f"why {side.row_name}", build)
+    # A notice is about the person's real values, and the outcome that they wanted.
+    is_wanted = case.answer.outcomes.favourable in (None, case.answer.foil)
+    if may_have_plans(case.answer) and is_wanted and not case.question.edits:
+        buttons += _report_button(canvas, "Notice", f"notice {side.row_name}", notice)
+    return buttons + _csv_menu(canvas, side.row_name, tables.of_answer(case.answer))
 
 
-def compare(compared: AnsweredPairing[Any]) -> None:
+def compare(canvas: Canvas, compared: AnsweredPairing[Any]) -> str:
     """Offer the report on a comparison, and its tables."""
     pairing, both = compared.pairing, compared.result
     this, other = pairing.this, pairing.other
@@ -49,8 +64,35 @@ def compare(compared: AnsweredPairing[Any]) -> None:
         )
         return _with_edits(built, [this] if pairing.one_row else [this, other])
 
-    _report(f"compare {named}", build)
-    csv(named, tables.of_comparison(both))
+    button = _report_button(canvas, "Report", f"compare {named}", build)
+    return button + _csv_menu(canvas, named, tables.of_comparison(both))
+
+
+def csv_button(
+    canvas: Canvas,
+    key: str,
+    build: Callable[[], pd.DataFrame],
+    label: str = "CSV",
+    about: str = "rows",
+) -> str:
+    """Offer one table."""
+    save = partial(live.download, _file_name(about, "csv"), "text/csv", partial(_content, build))
+    return canvas.button(label, key, save, "plain", "download")
+
+
+def _csv_menu(canvas: Canvas, about: str, offered: tables.Offered) -> str:
+    entries = (
+        csv_button(canvas, _key(title), build, title, f"{about} {title}")
+        for title, build in offered.items()
+    )
+    summary = tag("summary", "button trailing", "CSV", key="tables", data_icon="expand_more")
+    return tag("details", "menu", summary, box("stack", *entries))
+
+
+def _report_button(canvas: Canvas, label: str, about: str, build: Callable[[], Document]) -> str:
+    name = _file_name(about, "html")
+    save = partial(live.download, name, "text/html", lambda: build().html().encode())
+    return canvas.button(label, _key(label), save, icon="download")
 
 
 def causal(work: CausalWork, answer: CausalAnswer[Any]) -> None:
@@ -76,11 +118,6 @@ def csv(about: str, offered: tables.Offered) -> None:
             _button(label, name, "text/csv", partial(_content, build), title, type=kind)
 
 
-def rows(key: str, build: Callable[[], pd.DataFrame]) -> None:
-    """Offer every row of a list that is shown by the page."""
-    _button("CSV", "rows.csv", "text/csv", partial(_content, build), key, type="tertiary")
-
-
 def _report(about: str, build: Callable[[], Report]) -> None:
     _button("Report", _file_name(about, "html"), "text/html", lambda: build().html().encode())
 
@@ -88,8 +125,11 @@ def _report(about: str, build: Callable[[], Report]) -> None:
 def _button(
     label: str, name: str, mime: str, build: Callable[[], bytes], key: str = "", **look: Any
 ) -> None:
-    key = f"download_{(key or label).lower().replace(' ', '_')}"
-    controls.download(label, build, name, mime, key=key, **look)
+    controls.download(label, build, name, mime, key=_key(key or label), **look)
+
+
+def _key(label: str) -> str:
+    return f"download_{label.lower().replace(' ', '_')}"
 
 
 def _content(build: Callable[[], pd.DataFrame]) -> bytes:

@@ -5,10 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from ratherthan.wording import listed
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.ui.canvas import Canvas
 
 MOST_TICKS = 10
 LABEL_CHARACTERS = 40
@@ -52,16 +54,22 @@ def columns(table: str) -> tuple[str, ...]:
     return current_session().known_columns.get(table, ())
 
 
-def column_control(table: str, labels: Mapping[str, str]) -> None:
-    """Draw the control for a table's columns. The ticks outlast a row and a page."""
+def column_ticks(
+    canvas: Canvas, table: str, labels: Mapping[str, str], offered: Collection[str]
+) -> str:
+    """Fold away a tick for each of the `offered` columns. The ticks outlast a row and a page."""
     known = columns(table)
 
-    def changed(ticked: tuple[str, ...]) -> None:
-        current_session().known_columns[table] = (
-            *(name for name in known if name not in labels),
-            *ticked,
-        )
-        # Other fragments list causes too.
-        st.rerun()
+    def tick(name: str, is_on: bool) -> None:
+        others = (each for each in columns(table) if each != name)
+        current_session().known_columns[table] = (*others, name) if is_on else (*others,)
 
-    control("Already known, so leave out", "known", labels, known, changed)
+    ticks = (
+        canvas.tick(label, f"known_{index}", name in known, partial(tick, name))
+        for index, (name, label) in enumerate(labels.items())
+        if name in offered or name in known
+    )
+    ticked = listed([labels[name] for name in known if name in labels] or ["nothing yet"])
+    title = text.html(f"Already known, so leave out: {ticked}")
+    summary = markup.tag("summary", "button plain", title, data_icon="checklist")
+    return markup.tag("details", "known", summary, markup.box("line", *ticks), key="known")

@@ -1,8 +1,8 @@
-"""A searchable table in which to choose the row."""
+"""Choosing a row: from the whole table, with a search, or from some rows that a page lists."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -10,147 +10,126 @@ import pandas as pd
 import streamlit as st
 
 from ratherthan import RatherThanError
-from ratherthan_dashboard import text
-from ratherthan_dashboard.features.shared import downloads
-from ratherthan_dashboard.ui import tab
+from ratherthan_dashboard.features.shared import live
+from ratherthan_dashboard.features.shared.row_list import ListView, RowList
+from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering.markup import box, tag
+from ratherthan_dashboard.session.state import current_session
+from ratherthan_dashboard.ui.canvas import Canvas, labelled
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
-PAGE_ROWS = 500
-LONG_NAME = 28
+KEY = "row_picker"
 
 
-def dialog(table: str, loaded: TableAndModel, pick: Callable[[int], object]) -> None:
-    """From a callback, ask for the table in a dialog. The row that is clicked goes to `pick`."""
-    tab.current().requested_dialog = partial(_dialog, table, loaded, pick)
+@dataclass(slots=True)
+class Filters:
+    """How one table is searched. It outlasts the dialog."""
+
+    words: str = ""
+    predicted: Any = None
+    wrong: bool = False
+    view: ListView = field(default_factory=ListView)
+
+    def change(self, name: str, value: Any) -> None:
+        setattr(self, name, value)
+        self.view.page = 1
+
+    def rows(self, loaded: TableAndModel) -> RowList:
+        """Return the rows that pass. A row's name, such as "applicant 236", finds that row."""
+        words = self.words.strip().casefold().removeprefix("edited ")
+        for noun in (loaded.row_noun.casefold(), "row"):
+            words = words.removeprefix(f"{noun} ")
+        return RowList(loaded, loaded.finder.find(words, self.predicted, self.wrong), self.view)
 
 
-def open_dialog() -> None:
-    """Open the dialog that was asked for, ahead of the page, so that no search holds it up."""
-    state = tab.current()
-    requested, state.requested_dialog = state.requested_dialog, None
-    state.has_dialog = requested is not None
-    if requested:
-        requested()
+@dataclass(slots=True)
+class Picker:
+    """The dialog that is open, if one is: its table's key, the table, and who gets the row."""
+
+    request: tuple[str, TableAndModel, Callable[[int], object]] | None = None
 
 
-# The page runs again afterwards, as a slow search stops under a dialog.
-@st.dialog("Choose a row", width="large", on_dismiss="rerun")
-def _dialog(table: str, loaded: TableAndModel, pick: Callable[[int], object]) -> None:
-    filters = _filters(table, loaded)
-    try:
-        with st.spinner("Looking through the table"):
-            found = loaded.finder.find(*filters)
-    except RatherThanError as error:
-        st.error(text.markdown(f"This filter needs the model's answer for every row. {error}"))
+@dataclass(slots=True)
+class PageList:
+    """The list that a page has open in a dialog of its own, and the row that was just chosen."""
+
+    subject: object = None
+    view: ListView = field(default_factory=ListView)
+    chosen: int | None = None
+
+
+def open_for(table: str, loaded: TableAndModel, pick: Callable[[int], object]) -> None:
+    """From an action, open the table in a dialog. The row that is chosen goes to `pick`."""
+    current_session().view(Picker).request = table, loaded, pick
+
+
+def show_if_open() -> None:
+    """Draw the dialog ahead of the page, so that no search holds it up."""
+    live.take_events(KEY)
+    picker = current_session().view(Picker)
+    if picker.request is None:
         return
-    if found.empty:
-        st.info("No row matches. Try fewer words, or clear a filter.")
-        return
-    if (number := choose(loaded, found, "rows")) is not None:
+    table, loaded, pick = picker.request
+    canvas, filters = Canvas((KEY, table)), current_session().view(Filters, table)
+    close = partial(setattr, picker, "request", None)
+
+    def picked(number: int) -> None:
         pick(number)
-        st.rerun()
+        close()
+
+    def pick_first(_: None) -> None:
+        with suppress(RatherThanError):
+            for number in filters.rows(loaded).in_order()[:1]:
+                picked(int(number))
+
+    try:
+        found = filters.rows(loaded)
+        listed = markup.element("sentence", "No row matches. Try fewer words, or clear a filter.")
+        if not found.rows.empty:
+            listed = found.draw(canvas, "rows", picked, data_closes="true")
+    except RatherThanError as error:
+        listed = markup.problem(f"This filter needs the model's answer for every row. {error}")
+    searched = _filters(canvas, loaded, filters, canvas.action("first", pick_first))
+    inner = box("stack rows", searched, listed)
+    live.Component(KEY).show(canvas.page(canvas.dialog("Choose a row", "picker", close, inner)))
 
 
 def choose(
-    loaded: TableAndModel,
-    found: "pd.Index[Any]",
-    key: str,
-    verdicts: ExtraColumns | None = None,
-    height: int = 420,
+    loaded: TableAndModel, found: "pd.Index[Any]", key: str, verdicts: ExtraColumns | None = None
 ) -> int | None:
-    """List rows by the page, and return one that is clicked. `verdicts` replace the model's."""
-    listing = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        caption, page = st.container(), 1
-        if (pages := math.ceil(len(found) / PAGE_ROWS)) > 1:
-            page = st.number_input(
-                f"Page (1 to {pages:,})", 1, pages, key=f"{key}_page_{len(found)}", width=150
-            )
-        downloads.rows(key, lambda: _titled(*_listing(loaded, found, verdicts)))
-    start = (page - 1) * PAGE_ROWS
-    shown = found[start : start + PAGE_ROWS]
-    frame, columns = _listing(loaded, shown, verdicts)
-    # A table keeps its selection, so a new one takes its place after each click.
-    chosen = listing.dataframe(
-        frame,
-        column_config=columns,
-        hide_index=True,
-        height=height,
-        key=tab.renewable_key(key),
-        on_select="rerun",
-        selection_mode=["single-row", "single-cell"],
-        placeholder="empty",
-    ).selection
-    counted = f"{text.count(len(loaded), 'row')}."
-    if len(found) < len(loaded):
-        counted = f"{len(found):,} of {counted}"
-    if pages > 1:
-        counted += f" Listing {start + 1:,} to {start + len(shown):,}."
-    caption.caption(f"{counted} Click a row to open it.")
-    if not (indices := [*chosen.rows, *(index for index, _ in chosen.cells)]):
-        return None
-    tab.renew(key)
-    return int(shown[indices[0]])
+    """List rows, and return one that is chosen. `verdicts` replace the model's."""
+    subject, listing = (key, hash(found.to_numpy().tobytes())), current_session().view(PageList)
+    if listing.subject != subject:
+        listing.subject, listing.view = subject, ListView()
+    # Its own container keeps the list in its place when a file is handed over.
+    with st.container(key="overlays_of_list"):
+        live.take_events(key)
+    chosen, listing.chosen = listing.chosen, None
+    canvas, rows = Canvas(subject), RowList(loaded, found, listing.view, verdicts)
+    listed = rows.draw(canvas, "rows", partial(setattr, listing, "chosen"))
+    live.Component(key).show(canvas.page(box("stack rows", listed)))
+    return chosen
 
 
-def _filters(table: str, loaded: TableAndModel) -> tuple[str, Any, bool]:
-    named = "A row number" if loaded.ids is None else "An id"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        words = st.text_input(
-            "Search",
-            placeholder=f"{named}, or values that the row holds",
-            icon=":material/search:",
-            key=f"search_{table}",
-            live=True,
-            persist_state="session",
-        )
-        predicted = st.selectbox(
-            "Model says",
-            loaded.explainer.classes,
-            index=None,
-            placeholder="anything",
-            key=f"predicted_{table}",
-            width=200,
-            persist_state="session",
-        )
-        wrong = loaded.outcomes is not None and st.toggle(
-            "Model was wrong", key=f"wrong_{table}", persist_state="session"
-        )
-    return words or "", predicted, wrong
-
-
-def _titled(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
-    return frame.set_axis([column["label"] for column in columns.values()], axis="columns")
-
-
-def _listing(
-    loaded: TableAndModel, rows: "pd.Index[Any]", verdicts: ExtraColumns | None
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Columns go by number, since a user's column may be called "Row" too."""
-    labels = loaded.explainer.labels
-    listed = [("Row", rows.to_series())]
-    if loaded.ids is not None:
-        listed = [(str(loaded.ids.name or "Row"), loaded.ids.loc[rows].astype("str"))]
-    if verdicts is not None:
-        listed += [(title, given.loc[rows]) for title, given in verdicts]
-    else:
-        # A row that the model refuses says why when it is opened.
-        with suppress(RatherThanError):
-            listed.append(("Model says", loaded.explainer.predictions(rows)))
-    if loaded.recorded is not None:
-        listed.append(("Recorded", loaded.recorded.loc[rows]))
-    if loaded.held_out is not None:
-        held_out = rows.to_series().isin(loaded.held_out)
-        listed.append(("Held out", held_out.map({True: "yes", False: "no"})))
-    values = loaded.explainer.inputs.loc[rows]
-    listed += [(labels[str(key)], cells) for key, cells in values.items()]
-    frame = pd.DataFrame({str(index): cells for index, (_, cells) in enumerate(listed)})
-    return frame, {str(at): _column(label, at == 0) for at, (label, _) in enumerate(listed)}
-
-
-def _column(label: str, pinned: bool) -> Any:
-    """A long name would push the other columns out of sight, so it is cut and has a tooltip."""
-    if len(label) > LONG_NAME:
-        return st.column_config.Column(label, width=200, help=text.markdown(label), pinned=pinned)
-    return st.column_config.Column(label, pinned=pinned)
+def _filters(canvas: Canvas, loaded: TableAndModel, filters: Filters, on_enter: str) -> str:
+    explainer, named = loaded.explainer, "A row number" if loaded.ids is None else "An id"
+    search = canvas.entry(
+        "search",
+        filters.words,
+        partial(filters.change, "words"),
+        type="search",
+        placeholder=f"{named}, or values that the row holds",
+        autofocus=True,
+    )
+    labels = {None: "anything"} | {c: explainer.outcomes.words(c) for c in explainer.classes}
+    says = canvas.select(
+        "predicted", labels, filters.predicted, partial(filters.change, "predicted")
+    )
+    wrong = canvas.tick("Model was wrong", "wrong", filters.wrong, partial(filters.change, "wrong"))
+    return box(
+        "line filters",
+        tag("form", "", labelled("Search", search), data_action=on_enter),
+        labelled("Model says", says),
+        "" if loaded.outcomes is None else wrong,
+    )

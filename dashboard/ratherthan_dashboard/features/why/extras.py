@@ -3,89 +3,61 @@
 The last two take a second or so, and are worked out only when opened.
 """
 
-import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+from functools import partial
 
-from ratherthan import BesideShap, DecidingRule, GroupScores, RatherThanError
+from ratherthan import BesideShap, GroupScores
 from ratherthan_dashboard.features.shared import cards
-from ratherthan_dashboard.features.why import what_if
+from ratherthan_dashboard.features.why import editor
+from ratherthan_dashboard.features.why.why_view import WhyView
 from ratherthan_dashboard.rendering import advice_markup, markup
-from ratherthan_dashboard.sections.why import RULE_TITLE
-from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.ui import controls, searching
+from ratherthan_dashboard.rendering.markup import box, element
+from ratherthan_dashboard.sections.why import RULE_TITLE, is_short
+from ratherthan_dashboard.ui.canvas import Canvas
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 
 
-def rule_card() -> DeltaGenerator:
-    """Draw the deciding rule's card under its title, for `show_rule` to fill later."""
-    container = st.container(key="card_rule")
-    container.html(markup.element("title", RULE_TITLE, "h2"))
-    return container
+def rule_card(view: WhyView, case: AnsweredQuestion) -> str:
+    """Set the values that force the row's outcome, once found, if they are few enough to help."""
+    rule = view.rule.result
+    if rule is None or not is_short(rule):
+        return ""
+    return cards.card("rule", RULE_TITLE, "", box("", markup.rule(rule, case.answer)))
 
 
-def show_rule(case: AnsweredQuestion) -> None:
-    """Search for the values that force the row's outcome, and draw them."""
-    view, row = current_session().extras_of(case.question), case.whole_row
-
-    def draw(rule: DecidingRule) -> None:
-        view.rule = rule
-        st.html(markup.rule(rule, case.answer))
-
-    cards.when_found(lambda: view.rule or case.loaded.explainer.deciding_rule(row), draw)
-
-
-@st.fragment(key="other_scores")
-def show_scores(case: AnsweredQuestion) -> None:
-    """Draw the two folds, and whichever is open."""
-    explainer, view = case.loaded.explainer, current_session().extras_of(case.question)
-    row = case.whole_row
-    foil, budget = case.answer.foil, current_session().budget(case.question)
-    st.html(markup.element("title", "What do other scores say?", "h2"))
-    try:
-        if explainer.rules.groups:
-            is_open, label = view.shows_groups, "Groups of values, each taken as one cause"
-            controls.fold(label, "groups", view, "shows_groups", not is_open, is_open)
-            if is_open:
-                with st.spinner("Scoring the groups"):
-                    view.groups = view.groups or searching.run(
-                        lambda: explainer.group_scores(row, foil, budget=budget)
-                    )
-                _groups(case, view.groups)
-        is_open = view.shows_shap
-        controls.fold(
-            "SHAP beside responsibility", "shap", view, "shows_shap", not is_open, is_open
-        )
-        if is_open:
-            with st.spinner("Running SHAP"):
-                view.shap = view.shap or searching.run(
-                    lambda: explainer.beside_shap(row, foil, budget=budget)
-                )
-            _shap(view.shap)
-    except RatherThanError as error:
-        controls.problem(error)
+def scores_card(canvas: Canvas, view: WhyView) -> str:
+    """Set the two folds, and whichever is open."""
+    parts = []
+    if view.loaded.rules.groups:
+        label = "Groups of values, each taken as one cause"
+        parts.append(canvas.toggle(label, view, "shows_groups"))
+    if view.shows_groups:
+        parts.append(cards.when_found(view.groups, partial(_groups, canvas, view)))
+    parts.append(canvas.toggle("SHAP beside responsibility", view, "shows_shap"))
+    if view.shows_shap:
+        parts.append(cards.when_found(view.shap, _shap))
+    return cards.card("scores", "What do other scores say?", "", *parts)
 
 
-def _groups(case: AnsweredQuestion, groups: GroupScores) -> None:
-    controls.note("A group's values change together, so its score is not the sum of theirs.")
+def _groups(canvas: Canvas, view: WhyView, groups: GroupScores) -> str:
+    lines = []
     for index, score in enumerate(groups.ranked):
-        with st.container(key=f"group_{index}", horizontal=True, vertical_alignment="center"):
-            st.html(advice_markup.group(score))
-            if witness := score.witness:
-                changes = {**witness.contingency, **witness.values}
-                what_if.try_button(case, changes, f"try_group_{index}")
-    st.html(markup.assurance(groups.assurance(), groups.exact))
+        button = ""
+        if witness := score.witness:
+            changes = {**witness.contingency, **witness.values}
+            button = editor.try_button(canvas, view, changes, f"try_group_{index}")
+        lines.append(box("group-line", advice_markup.group(score), button))
+    note = "A group's values change together, so its score is not the sum of theirs."
+    mark = markup.assurance(groups.assurance(), groups.exact)
+    return "".join([element("note", note), *lines, mark])
 
 
-def _shap(both: BesideShap) -> None:
-    st.html(
-        markup.element("subtitle", both.headline())
-        + "".join(markup.element("caution", each.sentence) for each in both.disagreements)
-    )
-    st.html(advice_markup.beside_shap(both))
+def _shap(both: BesideShap) -> str:
     note = (
         "SHAP shares out how this row's probability differs from the average row's. "
         "Responsibility asks what would change the decision. "
     )
     if both.sampled:
         note += "These SHAP values are estimates, from a sample."
-    controls.note(note)
+    cautions = (element("caution", each.sentence) for each in both.disagreements)
+    heading = box("", element("subtitle", both.headline()), *cautions)
+    return heading + box("", advice_markup.beside_shap(both)) + element("note", note)

@@ -1,146 +1,161 @@
-"""The pairs, the bars and the graph. A choice in any of them lights the other two."""
+"""The ways, the bars and the graph. A choice in any of them lights the other two."""
 
 from collections.abc import Mapping
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
-import streamlit as st
-
-from ratherthan import Score
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
+from ratherthan_dashboard.charts.graph import causal_graph, layer
 from ratherthan_dashboard.features.shared import cards, known
-from ratherthan_dashboard.features.why import what_if
+from ratherthan_dashboard.features.shared.live import Ahead
+from ratherthan_dashboard.features.why import editor
+from ratherthan_dashboard.features.why.why_view import WhyView
 from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.sections import why as sections
 from ratherthan_dashboard.sections.section import remark
-from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.ui import components, controls
+from ratherthan_dashboard.streamlit_internals import runtime
+from ratherthan_dashboard.ui.canvas import Canvas
 from ratherthan_dashboard.work.answers import AnsweredQuestion
-from ratherthan_dashboard.work.focus import Choice, Focus, best_few, focus_on
+from ratherthan_dashboard.work.focus import Choice, Focus, best_few, focus_on, ranked
 from ratherthan_dashboard.work.known import TrimmedCauses, trim
 
-FIRST_CONTRASTS = 6
-FIRST_LINES = 9
 MORE_CONTRASTS = 25
 FIRST_BARS = 10
+# Any choice after these waits for the server.
+MOST_AHEAD = 40
+CHOOSE = "choose"
 
 
-@st.fragment(key="reasons")
-def pairs_and_bars(case: AnsweredQuestion) -> None:
-    """Draw the contrasts, the chosen one's witness, and the scores."""
-    focus = _focus(case)
-    with st.container(key="upper"):
-        left, right = st.columns(2)
-    with left.container(key="card_pairs", height="stretch"):
-        _pairs(case, focus)
-        _witness(case, focus)
-        known.column_control(case.question.table_key, case.answer.labels)
-    with right.container(key="card_bars", height="stretch"):
-        _bars(case, focus)
-
-
-@st.fragment(key="graph")
-def graph(case: AnsweredQuestion) -> None:
-    """Draw the causal graph."""
-    section = sections.graph(case.answer, _focus(case), case.loaded.explainer.links)
-    with st.container(key="card_graph", height="stretch"):
-        cards.chart(section, "graph_chart", "Causal graph", partial(_choose, case))
-
-
-def _pairs(case: AnsweredQuestion, focus: Focus) -> None:
-    view, trimmed = current_session().view_of(case.question), _trimmed(case)
-    lines = accumulate(
-        len(case.answer.contrasts[at].pairs) for at in trimmed.indices[:FIRST_CONTRASTS]
-    )
-    first = max(sum(line <= FIRST_LINES for line in lines), 2)
-    indices = best_few(trimmed.indices, focus.contrasts[:2], first + view.more_contrasts)
-    section = sections.ways(case.answer, indices, focus, trimmed.hidden)
-    cards.heading(section)
-    if trimmed.note:
-        cards.parts([remark(trimmed)])
-    components.pick_list("".join(section.parts), key="pairs", on_pick=partial(_choose, case))
-    controls.more(
-        len(trimmed.indices) - len(indices), "way", view, "more_contrasts", MORE_CONTRASTS
+def lit_cards(
+    canvas: Canvas, view: WhyView, case: AnsweredQuestion, choice: Choice | None
+) -> tuple[str, str, str]:
+    """Set the cards of the ways, the bars and the graph, as a choice lights them."""
+    canvas.action(CHOOSE, partial(setattr, view, "choice"))
+    trimmed = _trimmed(case)
+    focus = _focus(case, trimmed, choice)
+    graph = sections.graph(case.answer, focus, case.loaded.explainer.links)
+    return (
+        _ways(canvas, view, case, trimmed, focus),
+        _bars(canvas, view, case, focus),
+        cards.section(canvas, "graph", graph, action=CHOOSE),
     )
 
 
-def _witness(case: AnsweredQuestion, focus: Focus) -> None:
+def choices_ahead(view: WhyView, case: AnsweredQuestion) -> list[Ahead]:
+    """Draw those cards for each way and each value that they show at first."""
+    answer, trimmed = case.answer, _trimmed(case)
+    focus = _focus(case, trimmed, None)
+    graph = causal_graph(answer, focus)
+    bars = sections.bar_scores(answer, _bar_count(view, case), focus.columns)
+    bars += not_needed(answer) if view.other_bars else []
+    listed = _listed(view, case, trimmed, focus)
+    shown: list[Choice] = [*listed, *(score.column for score in bars)]
+    shown += layer(graph, 0) + layer(graph, 1)
+    choices = [*dict.fromkeys(shown)][:MOST_AHEAD]
+    case.score_together(_stages(case, choice) for choice in choices)
+    drawings = []
+    for choice in choices:
+        runtime.stop_if_replaced()
+        canvas = Canvas(view.subject)
+        drawings.append(
+            Ahead(CHOOSE, choice, canvas.drawing(*lit_cards(canvas, view, case, choice)))
+        )
+    return drawings
+
+
+def _ways(
+    canvas: Canvas, view: WhyView, case: AnsweredQuestion, trimmed: TrimmedCauses, focus: Focus
+) -> str:
+    answer, indices = case.answer, _listed(view, case, trimmed, focus)
+    section = sections.ways(answer, indices, focus, trimmed.hidden)
+    offered = {column for way in answer.contrasts for column in way.instead}
+    return cards.card(
+        "pairs",
+        section.title,
+        section.note,
+        remark(trimmed),
+        box("list", *section.parts, key="pairs", data_action=CHOOSE),
+        canvas.more(len(trimmed.indices) - len(indices), "way", view, "more_ways", MORE_CONTRASTS),
+        _witness(canvas, view, case, focus),
+        known.column_ticks(canvas, case.question.table_key, answer.labels, offered),
+    )
+
+
+def _listed(
+    view: WhyView, case: AnsweredQuestion, trimmed: TrimmedCauses, focus: Focus
+) -> list[int]:
+    return best_few(trimmed.indices, focus.contrasts[:2], len(case.answer.leading) + view.more_ways)
+
+
+def _witness(canvas: Canvas, view: WhyView, case: AnsweredQuestion, focus: Focus) -> str:
     """Replay the choice on the model itself, step by step."""
-    labels = case.loaded.explainer.labels
-    stages: dict[str, Mapping[str, Any]] = {}
-    if isinstance(focus.choice, int):
-        contrast = case.answer.contrasts[focus.choice]
-        title = f"Way {focus.choice + 1}, run on the model"
+    answer, labels = case.answer, case.loaded.explainer.labels
+    if isinstance(choice := focus.choice, int):
+        contrast, title = answer.contrasts[choice], f"Way {focus.number(choice)}, run on the model"
         # The best contrast's sentence is already the headline.
-        words = contrast.sentence() if focus.choice != case.answer.best else ""
-        sentence = f"{words} {contrast.unlike_sentence(labels)}".strip()
-        stages["Change"] = contrast.instead
+        words = contrast.sentence() if choice != answer.best else ""
+        sentence, key = f"{words} {contrast.unlike_sentence(labels)}".strip(), f"try_way_{choice}"
     else:
-        score = _scores(case)[focus.choice]
+        score, key = (answer.scores or {})[choice], f"try_value_{[*labels].index(choice)}"
         title, sentence = f"{score.name}: {score.tier_text}", score.sentence(labels)
-        if witness := score.witness:
-            if witness.contingency:
-                stages["First"] = witness.contingency
-            stages["Then" if stages else "Change"] = {score.column: witness.value}
-    steps = case.replay(stages)
+    steps = case.replay(_stages(case, choice))
     rows = [("Start", markup.element("note", "The row as it stands"), case.verdict)]
     for step in steps:
         listed = markup.changes({**step.changes, **step.follows}, case.values, labels, step.follows)
         rows.append((step.name, listed, step.verdict))
-    with st.container(key="witness", gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(markup.element("subtitle", title))
-            if steps:
-                what_if.try_button(case, steps[-1].so_far, "try_chosen")
-        replay = markup.steps(rows, case.answer) if steps else ""
-        st.html(markup.element("sentence", sentence) + replay)
+    button = editor.try_button(canvas, view, steps[-1].so_far, key) if steps else ""
+    return box(
+        "inset witness",
+        box("line spread", markup.element("subtitle", title), button),
+        markup.element("sentence", sentence),
+        markup.steps(rows, answer) if steps else "",
+        key="witness",
+    )
 
 
-def _bars(case: AnsweredQuestion, focus: Focus) -> None:
-    view, needed = current_session().view_of(case.question), len(case.answer.needed)
-    section = sections.bars(
-        case.answer, needed if view.all_bars else FIRST_BARS, focus, focus.columns
-    )
-    cards.chart(
-        section, "bars_chart", "Responsibility of the needed values", partial(_choose, case)
-    )
-    controls.all_or_few(needed, FIRST_BARS, "value", view, "all_bars")
-    if others := not_needed(case.answer):
+def _stages(case: AnsweredQuestion, choice: Choice) -> dict[str, Mapping[str, Any]]:
+    """Name the changes that prove a way, or a value's score."""
+    if isinstance(choice, int):
+        return {"Change": case.answer.contrasts[choice].instead}
+    if (witness := (case.answer.scores or {})[choice].witness) is None:
+        return {}
+    if witness.contingency:
+        return {"First": witness.contingency, "Then": {choice: witness.value}}
+    return {"Change": {choice: witness.value}}
+
+
+def _bars(canvas: Canvas, view: WhyView, case: AnsweredQuestion, focus: Focus) -> str:
+    answer = case.answer
+    section = sections.bars(answer, _bar_count(view, case), focus, focus.columns)
+    after = [canvas.all_or_few(len(answer.needed), FIRST_BARS, "value", view, "all_bars")]
+    if others := not_needed(answer):
         label = f"{text.count(len(others), 'other value')}, not needed in any of these ways"
-        controls.fold(label, "other_bars", view, "other_bars", not view.other_bars, view.other_bars)
-        if view.other_bars:
-            note = "Hatched: not ruled out."
-            if case.answer.exact:
-                note = (
-                    f"Within {text.count(case.answer.max_changes, 'change')}, these could only "
-                    f"tip a decision already on the edge. {note}"
-                )
-            st.html(markup.element("note", note))
-            figure = responsibility_bars(others, focus.columns)
-            controls.chart(
-                figure, "others_chart", "Responsibility of the other values", partial(_choose, case)
+        after.append(canvas.toggle(label, view, "other_bars"))
+    if others and view.other_bars:
+        note = "Hatched: not ruled out."
+        if answer.exact:
+            note = (
+                f"Within {text.count(answer.max_changes, 'change')}, these could only "
+                f"tip a decision already on the edge. {note}"
             )
+        figure = responsibility_bars(others, focus.columns)
+        after.append(markup.element("note", note))
+        after.append(canvas.chart(figure, "others_chart", "Chart: the other values", CHOOSE))
+    return cards.section(canvas, "bars", section, *after, action=CHOOSE)
 
 
-def _choose(case: AnsweredQuestion, choice: Choice) -> None:
-    current_session().view_of(case.question).choice = choice
-    st.rerun(["reasons", "graph"])
+def _bar_count(view: WhyView, case: AnsweredQuestion) -> int:
+    return len(case.answer.needed) if view.all_bars else FIRST_BARS
 
 
-def _focus(case: AnsweredQuestion) -> Focus:
-    choice, indices = current_session().view_of(case.question).choice, _trimmed(case).indices
-    if choice is None and case.answer.best not in indices:
-        choice = indices[0]
-    return focus_on(case.answer, choice)
+def _focus(case: AnsweredQuestion, trimmed: TrimmedCauses, choice: Choice | None) -> Focus:
+    return focus_on(case.answer, trimmed.indices[0] if choice is None else choice)
 
 
 def _trimmed(case: AnsweredQuestion) -> TrimmedCauses:
-    return trim(
-        [way.instead for way in case.answer.contrasts], known.columns(case.question.table_key)
-    )
-
-
-def _scores(case: AnsweredQuestion) -> Mapping[str, Score]:
-    return case.answer.scores or {}
+    ticked = known.columns(case.question.table_key)
+    order = ranked(case.answer)
+    trimmed = trim([case.answer.contrasts[index].instead for index in order], ticked)
+    return trimmed._replace(indices=[order[place] for place in sorted(trimmed.indices)])

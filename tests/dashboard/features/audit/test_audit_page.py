@@ -7,7 +7,14 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from dashboard.pages import open_page, run, session_of, texts, traces
+from dashboard.pages import (
+    listed_rows,
+    open_page,
+    run,
+    session_of,
+    texts,
+    traces,
+)
 from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
 from ratherthan import Explainer, Rules
 from ratherthan.audit import Summary, dispatch
@@ -82,9 +89,9 @@ def test_protected_columns_list_their_witnesses(monkeypatch):
     page = finish(audit_page())
     flagged = Summary(explainer(), audited()).flagged
     assert any("proxies" in note for note in texts(page, "note"))
-    listed = run(page.button(key="list_protected_0_0").click()).dataframe[-1].value
-    assert listed["0"].tolist() == (flagged.index - 100).tolist()
-    assert listed["3"].tolist() == flagged["witness"].tolist()
+    listed = listed_rows(run(page.button(key="list_protected_0_0").click()))
+    assert listed.index.tolist() == (flagged.index - 100).tolist()[:50]
+    assert listed.iloc[:, 3].tolist() == flagged["witness"].tolist()[:50]
     assert traces(page, 4)["mean"]["x"]
     assert any(told.startswith("By Age, where the model says") for told in texts(page, "sentence"))
     grouped = traces(run(page.toggle(key="grouped").set_value(True)), 0)["labels"]["text"]

@@ -1,15 +1,27 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard.features.data.test_data_page import pick, trained, upload, visit, with_table
 from dashboard.own_files import AGE, HOURS, csv, model, people, preloaded
-from dashboard.pages import TIMEOUT, open_page, run, session_of, texts, traces
+from dashboard.pages import (
+    TIMEOUT,
+    charts,
+    listed_rows,
+    open_page,
+    part,
+    press,
+    run,
+    texts,
+    traces,
+)
 from ratherthan import Explainer
 from ratherthan.training import train
-from ratherthan_dashboard.features.compare import disagreements
+from ratherthan_dashboard.features.compare import compare_view
 from ratherthan_dashboard.features.shared.top_bar import COMPARE, DATA, WHY
+from ratherthan_dashboard.rendering.compare_markup import texts_of
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.server.launch import APP
 from ratherthan_dashboard.session import loading, state
@@ -35,7 +47,7 @@ def link_of(page):
 
 def own_models():
     page = visit(trained(with_table()), COMPARE)
-    return run(page.segmented_control(key="mode").set_value(True))
+    return press(page, "mode_1")
 
 
 def test_opens_on_the_nearest_row_with_the_other_outcome():
@@ -51,23 +63,19 @@ def test_opens_on_the_nearest_row_with_the_other_outcome():
     ]
 
     second = explainer.nearest(528)[1].row
-    page = run(page.button(key="nearest_1").click())
-    assert page.button(key="other_row").label == f"applicant {second}"
-    page = run(page.button(key="next").click())
+    page = press(page, "nearest_1")
+    assert part(page, "other_row").text == f"applicant {second}"
+    page = press(page, "next")
     assert link_of(page) | {"row": "529", "other_row": str(second)} == link_of(page)
 
 
 def test_copied_differences_are_rescored_in_either_direction():
     page = open_compare(example="penguins", model="tree", row=0, other_row=200)
     rows = penguins().compare(0, 200)
-    for reverse, sets, outcome in (
-        (False, rows.to_surrogate, rows.surrogate),
-        (True, rows.to_fact, rows.fact),
-    ):
-        session_of(page).comparison_view.copied = frozenset(sets[0])
-        page = run(page.segmented_control(key="direction").set_value(reverse))
+    for key, outcome in (("to_surrogate", rows.surrogate), ("to_fact", rows.fact)):
+        page = press(page, key, 0)
         assert texts(page, "verdict")[-1].endswith(f"the model says {outcome}")
-    page = run(page.button(key="reset").click())
+    page = press(page, "reset")
     assert texts(page, "verdict")[-1] == f"As it stands {rows.surrogate}"
 
 
@@ -77,40 +85,38 @@ def test_equal_outcomes_get_shared_and_one_sided_causes():
     assert texts(page, "question")[0] == "Why Adelie for both"
     assert texts(page, "headline") == [rows.headline(("penguin 0", "penguin 1"))]
     assert texts(page, "side")[:3] == ["Shared by both", "Only for penguin 0", "Only for penguin 1"]
-    assert len(page.get("plotly_chart")) == 1
+    assert len(charts(page)) == 1
 
-    page = run(page.button(key="equal_values").click())
+    page = press(page, "equal_values")
     assert "IslandTorgersenTorgersen" in texts(page, "aligned")
 
 
 def test_a_typed_row_is_compared_and_its_link_reopens_it():
-    page = run(open_compare(example="loan", model="rule").button(key="type_in").click())
-    page.number_input(key="field_0_loan").set_value(40)
-    page = run(page.button(key="type_in").click())  # AppTest reruns the page, not the dialog
-    page.button(key="type_in").click()
-    page = run(page.button(key="typed").click())
+    page = press(press(open_compare(example="loan", model="rule"), "type_in"), "field_0", "40")
+    page = press(page, "typed")
     assert link_of(page)["other_set.Age"] == "40"
     assert texts(page, "headline")[0].endswith("edited applicant 0's age, applicant 0 is approved.")
     assert texts(open_compare(**link_of(page)), "headline") == texts(page, "headline")
-    assert "equal in every" in texts(run(page.button(key="other_unedit").click()), "headline")[0]
+    assert "equal in every" in texts(press(page, "other_unedit"), "headline")[0]
 
 
 def test_two_models_show_both_rules_and_the_rows_on_which_they_disagree():
     page = open_compare(example="penguins", model="tree", row=7)
-    page = pick(run(page.segmented_control(key="mode").set_value(True)), "second_model", LOGISTIC)
+    page = pick(press(page, "mode_1"), "second_model", LOGISTIC)
     models = penguins().compare(7, other=penguins("logistic"))
     assert texts(page, "headline") == [models.headline((TREE, LOGISTIC))]
     assert texts(page, "setting") == [*models.rule.conditions, *models.other_rule.conditions]
     assert {pair.sentence((TREE, LOGISTIC)) for pair in models.curves} <= set(texts(page, "note"))
-    found, listed = penguins().disagreements(penguins("logistic")), page.dataframe[0].value
-    assert listed[["0", "1", "2"]].to_numpy().tolist() == found.reset_index().to_numpy().tolist()
+    found, listed = penguins().disagreements(penguins("logistic")), listed_rows(page)
+    assert listed[[TREE, LOGISTIC]].to_dict("split")["data"] == found.to_numpy().tolist()
+    assert listed.index.tolist() == found.index.tolist()
 
 
 def test_a_large_table_is_searched_for_disagreements_only_when_asked(monkeypatch):
-    monkeypatch.setattr(disagreements, "UNASKED_ROWS", 100)
+    monkeypatch.setattr(compare_view, "UNASKED_ROWS", 100)
     page = open_compare(example="penguins", model="tree", compare="models", other_model="logistic")
-    assert not page.dataframe
-    page = run(run(page.button(key="find").click()).button(key="disagreement_0").click())
+    assert not part(page, "rows")
+    page = press(press(page, "find"), "disagreement_0")
     assert int(link_of(page)["row"]) in penguins().disagreements(penguins("logistic")).index
 
 
@@ -118,8 +124,8 @@ def test_pages_keep_the_question_and_each_its_own_part_of_the_link():
     link = {"example": "loan", "model": "rule", "row": "2", "other_row": "5"}
     link |= {"compare": "models", "other_model": "tree", "other_threshold": "0.3"}
     page = open_compare(**link)
-    assert "cut-off 30%" in texts(page, "cut")
-    assert page.button(key="other_row").label == "applicant 5"
+    assert {"cut-off 30%", "needs over 70%"} & set(texts(page, "cut"))
+    assert part(page, "other_row").text == "applicant 5"
     page = visit(page, WHY)
     assert link_of(page) == {"example": "loan", "model": "rule", "row": "2"}
     assert link_of(visit(visit(page, DATA), COMPARE)) == link
@@ -169,13 +175,13 @@ def test_visitors_of_one_launch_keep_their_second_models_apart(monkeypatch):
     given = preloaded(people(), model())
     monkeypatch.setattr(launched, "_preloaded", given)
     monkeypatch.setattr(launched, "model_uploads_allowed", lambda: False)
-    first = run(open_compare().segmented_control(key="mode").set_value(True))
+    first = press(open_compare(), "mode_1")
     assert not first.file_uploader
     first = trained(first, "logistic")
     assert texts(first, "headline")
 
     second = open_compare(**link_of(first))
-    assert "not loaded in this tab" in second.warning[0].value
+    assert "not loaded in this browser" in second.warning[0].value
     assert not texts(second, "headline")
     assert texts(trained(second, "logistic"), "headline") == texts(first, "headline")
 
@@ -184,7 +190,7 @@ def test_a_second_model_follows_to_a_new_table():
     page = trained(own_models(), "logistic")
     other = people(40, seed=1)
     page = visit(upload(visit(page, DATA), "Table file", "new.csv", csv(other)), COMPARE)
-    page = run(page.segmented_control(key="mode").set_value(True))
+    page = press(page, "mode_1")
     models = Explainer(model(), other).compare(0, other=Explainer(model("logistic"), other))
     assert texts(page, "headline") == [models.headline((TREE, LOGISTIC))]
 
@@ -202,7 +208,7 @@ def test_a_bounded_answer_is_not_shown_as_proved_and_can_go_on(monkeypatch):
     page = open_compare(example="penguins", model="tree", row=0, other_row=200)
     assert not texts(page, "proved")
     assert "In no set that was found" in texts(page, "stage")
-    page = run(page.button(key="longer").click())
+    page = press(page, "longer")
     assert texts(page, "proved")
     assert "Play no part" in texts(page, "stage")
 
@@ -211,6 +217,13 @@ def test_the_why_page_shows_the_deciding_rule_and_leads_here():
     page = open_page(example="tennis", row=5)
     rule = loading.shared_example("tennis", "tree").explainer.deciding_rule(5)
     assert texts(page, "setting") == list(rule.conditions)
-    page = run(page.button(key="compare").click())
-    assert page.button(key="row").label == "day 5"
-    assert page.button(key="other_row")
+    page = press(page, "compare")
+    assert part(page, "row").text == "day 5"
+    assert part(page, "other_row")
+
+
+def test_long_decimals_are_short_unless_the_two_would_then_read_alike():
+    table = pd.DataFrame({"a": [1 / 3, 2 / 3], "b": [1 / 7, 1 / 7 + 1e-9]})
+    rows = Explainer(lambda rows: (rows["a"] > 0.5).astype(int), table).compare(0, 1)
+    assert texts_of(rows, "a") == ("about 0.333333", "about 0.666667")
+    assert [*map(float, texts_of(rows, "b"))] == table["b"].tolist()

@@ -8,10 +8,18 @@ from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
 from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, people, preloaded
-from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
+from dashboard.pages import (
+    TIMEOUT,
+    listed_rows,
+    open_page,
+    part,
+    press,
+    run,
+    session_of,
+    texts,
+)
 from ratherthan import Explainer, Rules
 from ratherthan.training import train
-from ratherthan_dashboard.features.shared import row_picker
 from ratherthan_dashboard.features.shared.top_bar import DATA, WHY
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.server.launch import APP
@@ -82,12 +90,12 @@ def test_a_table_alone_is_trained_on_and_explained_by_its_ids():
 
     page = go(page)
     assert texts(page, "headline") == headline()
-    assert page.button(key="row").label == r"person\_id 00070"
+    assert part(page, "row").text == "person_id 00070"
 
 
 def test_uploads_stay_in_their_session_and_a_link_waits_for_the_same_files():
     first = go(trained(with_table()))
-    first = run(first.button(key="next").click())
+    first = press(first, "next")
     link = {key: "".join(value) for key, value in first.query_params.items()}
 
     second = open_page(**link)
@@ -170,8 +178,7 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.95)
     assert texts(page, "cut")[0] == "cut-off 95%"
 
-    page.session_state["cut_off"] = True
-    page = run(run(page).number_input(key="threshold").set_value(20.0))
+    page = run(page.number_input(key="threshold_0.95").set_value(20.0))
     page = visit(page, DATA)
     assert page.number_input(key="threshold").value == 20
     assert texts(run(page.button(key="own_threshold").click()), "count") == before
@@ -179,16 +186,13 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
 
 def test_an_id_that_starts_with_a_letter_names_its_row_alone():
     table = people().assign(person_id=[f"AC-{number}" for number in range(120)])
-    assert go(trained(with_table(csv(table)))).button(key="row").label == "AC-0"
+    assert part(go(trained(with_table(csv(table)))), "row").text == "AC-0"
 
 
 def test_an_example_takes_a_threshold_for_this_visitor_alone():
     page = open_page(model="logistic")
-    # Closed, the popover holds no field that could resend an old value.
-    assert "threshold" not in [field.key for field in page.number_input]
-    page.session_state["cut_off"] = True
-    page = run(run(page).number_input(key="threshold").set_value(99.0))
-    assert texts(page, "question")[0] == "Why approved rather than declined for"
+    page = run(page.number_input(key="threshold_0.5").set_value(99.0))
+    assert texts(page, "question")[:2] == ["Why approved rather than", "declined"]
     assert texts(open_page(model="logistic"), "cut")[0] == "cut-off 50%"
     assert "two classes" in open_page(example="penguins", threshold=0.3).warning[0].value
 
@@ -203,9 +207,9 @@ def test_a_model_without_names_or_probabilities_on_a_table_without_a_target(give
     assert texts(page, "headline") == [answer.headline()]
     assert "This model gives no probabilities." in texts(page, "note")
 
-    page = run(page.button(key="row").click())
-    assert not page.toggle
-    assert page.dataframe[0].value.shape == (120, 4)
+    page = press(page, "row")
+    assert not part(page, "wrong")
+    assert listed_rows(page).shape == (50, 4)
 
 
 def test_choosing_the_target_corrects_the_guess_at_a_models_columns(give_model):
@@ -237,19 +241,17 @@ def test_a_row_that_the_model_refuses_leaves_the_others_in_reach(give_model):
     table.loc[0, HOURS] = None
     page = give_model(with_table(csv(table)), model("logistic"))
     page = page.button(key="go").click().run().switch_page(WHY)
-    assert "empty cells" in page.error[0].value
-    assert texts(run(page.button(key="next").click()), "headline")
+    assert "empty cells" in texts(page, "problem")[0]
+    assert texts(press(page, "next"), "headline")
 
 
-def test_the_row_table_pages_and_finds_ids(monkeypatch):
-    monkeypatch.setattr(row_picker, "PAGE_ROWS", 50)
+def test_the_row_table_pages_and_finds_ids():
     page = go(trained(with_table()))
     finder = session_of(page).uploads.loaded.finder
     assert finder.find("00075").tolist() == [5]
-    page.session_state["rows_page_120"] = 3
-    listed = run(page.button(key="row").click()).dataframe[0].value
-    assert listed["0"].tolist() == people()["person_id"][100:].tolist()
-    assert listed["1"].tolist() == model().predict(people()[100:]).tolist()
+    listed = listed_rows(press(press(page, "row"), "rows_page", "3"))
+    assert listed["person_id"].tolist() == people()["person_id"][100:].tolist()
+    assert listed["Model says"].tolist() == model().predict(people()[100:]).tolist()
 
 
 def test_a_shared_server_trains_but_takes_no_model_files(monkeypatch):
@@ -272,7 +274,7 @@ def test_a_launch_on_objects_opens_on_the_answer(launch):
     rules = Rules(labels={AGE: "Age"})
     page = launch(table=frame, model=model("logistic"), threshold=0.8, rules=rules)
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.8, rules=rules)
-    assert page.button(key="row").label == "row n0"
+    assert part(page, "row").text == "row n0"
     assert not texts(visit(page, DATA), "problem")
 
 

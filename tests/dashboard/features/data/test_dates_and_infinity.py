@@ -6,7 +6,13 @@ import pytest
 
 from dashboard.features.data.test_data_page import go, pick, upload, visit, with_table
 from dashboard.own_files import csv
-from dashboard.pages import run, session_of, texts
+from dashboard.pages import (
+    press,
+    run,
+    session_of,
+    texts,
+    value_of,
+)
 from ratherthan import Explainer
 from ratherthan_dashboard.reports import figures
 from ratherthan_dashboard.work.data import upload_state
@@ -31,21 +37,13 @@ def page(monkeypatch):
     return upload(with_table(csv(TABLE)), "Model file", "model.skops", b"model")
 
 
-def field(page, label):
-    return next(each for each in page.text_input if label in each.label)
-
-
 def test_a_row_is_edited_and_its_link_reopens_it(page):
     run(go(page))
-    assert [each.value for each in page.text_input if "field" in each.key] == [
-        "2022-12-31",
-        "infinity",
-    ]
-    assert any(each.value == -0.123456789012 for each in page.number_input)
-    run(field(page, "opened").set_value("soon"))
-    assert "holds dates" in texts(page, "problem")[0]
-    run(field(page, "opened").set_value("2021-06-01"))
-    run(page.button(key="explain").click())
+    shown = [value_of(page, f"field_{index}") for index in range(3)]
+    assert shown == ["2022-12-31", "-0.123456789012", "infinity"]
+    assert "holds dates" in texts(press(page, "field_0", "soon"), "problem")[0]
+    press(page, "field_0", "2021-06-01")
+    press(page, "explain")
     assert session_of(page).question.edits == (("opened", pd.Timestamp("2021-06-01")),)
     assert "2022-01-01 or later rather than 2021-06-01" in texts(run(page), "headline")[0]
 
@@ -63,7 +61,7 @@ def test_ranges_and_conditions_take_dates_and_stay_finite(page):
     rules = session_of(run(page.button(key="forbid").click())).question.rules
     assert list(rules.ranges["opened"]) == ["2021-09-01", "2022-12-31"]
     assert list(rules.ranges["ratio"]) == [3, TABLE["ratio"][1:].max()]
-    assert rules.forbid == ("opened > '2022-12-31'",)
+    assert rules.forbid == ("opened < '2022-12-31'",)
 
 
 def test_two_models_are_drawn_along_a_date():

@@ -32,7 +32,7 @@ def test_it_opens_on_an_answer_whose_witness_leads_to_the_why_page():
     assert texts(page, "setting") == ["Outlook: sunny", "Wind: weak"]
     run(page.button(key="open_0").click())
     assert link_of(page)["set.Humidity"] == "high"
-    assert texts(page, "question")[0].startswith("Why No rather than Yes")
+    assert texts(page, "question")[:2] == ["Why No rather than", "Yes"]
 
 
 @pytest.mark.usefixtures("odd_examples")

@@ -16,7 +16,14 @@ from dashboard.features.data.test_data_page import (
 )
 from dashboard.odd_examples import NAMES, OTHER
 from dashboard.own_files import AGE, HOURS, JOB, csv, people, preloaded
-from dashboard.pages import open_page, run, session_of, texts, traces
+from dashboard.pages import (
+    open_page,
+    press,
+    run,
+    session_of,
+    texts,
+    traces,
+)
 from ratherthan import QuestionError, Rules
 from ratherthan_dashboard.features.shared import row_picker
 from ratherthan_dashboard.features.shared.top_bar import DATA, RULES, WHY
@@ -165,9 +172,9 @@ def test_one_click_relaxes_the_rule_that_leaves_no_way():
     page = open_under(fixed=["Humidity", "Wind"])
     assert texts(page, "headline") == [tennis_why(in_force(page)).headline()]
     assert "Wind never changes" in texts(page, "sentence")
-    page = run(page.selectbox(key="field_1_tennis").select("high"))
+    page = press(page, "field_1", "high")
     assert texts(page, "caution") == ["The rules forbid this edit. Humidity never changes."]
-    page = run(page.button(key="relax_0").click())
+    page = press(page, "relax_0")
     assert in_force(page).fixed == ("Wind",)
     assert texts(page, "headline") == [tennis_why(Rules(fixed=["Wind"])).headline()]
 
@@ -179,13 +186,13 @@ def test_a_link_is_an_edge_and_is_followed_by_try_it_and_by_copies():
     assert "Wind follows Outlook" in texts(page, "sentence")
 
     assert len(traces(visit(page, WHY), 1)["links heads"]["x"]) == 1
-    page = run(page.button(key="try_best").click())
+    page = press(page, "try_best")
     assert texts(page, "followed") == ["Windweak → strong"]
     assert texts(page, "verdict")[-1] == "With 1 change, the model says No"
-    assert link_of(run(page.button(key="explain").click()))["set.Wind"] == "strong"
+    assert link_of(press(page, "explain"))["set.Wind"] == "strong"
 
     page = open_compare(**TENNIS.under(in_force(page)).link(), other_row=8)
-    page = run(page.button(key="try_best").click())
+    page = press(page, "try_best")
     assert texts(page, "followed") == ["Windweak → strong"]
     assert texts(page, "verdict")[-1] == "With 1 change, the model says No"
 
@@ -194,7 +201,7 @@ def test_both_models_are_compared_under_the_rules():
     link = replace(TENNIS, row=8).under(Rules(forbid=[STORM])).link()
     page = open_compare(**link, compare="models")
     assert texts(page, "headline") == ["Day 8 breaks one rule."]
-    assert "breaks" not in texts(run(page.button(key="relax_0").click()), "headline")[0]
+    assert "breaks" not in texts(press(page, "relax_0"), "headline")[0]
 
 
 def test_own_files_have_one_home_for_ranges_and_rules_may_read_any_column():

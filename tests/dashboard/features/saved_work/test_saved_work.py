@@ -10,7 +10,14 @@ from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
 from dashboard.own_files import AGE, JOB, csv, model, people
-from dashboard.pages import TIMEOUT, open_page, run, session_of, texts
+from dashboard.pages import (
+    TIMEOUT,
+    open_page,
+    part,
+    run,
+    session_of,
+    texts,
+)
 from ratherthan import DataError, Explainer, Rules
 from ratherthan.fingerprints import Fingerprints
 from ratherthan_dashboard.server.launch import APP
@@ -84,7 +91,7 @@ def test_the_version_1_sample_opens_whole_and_saves_the_same(save):
     assert (asked.example, asked.row, asked.edits) == ("tennis", 3, (("Wind", "strong"),))
     assert asked.rules.fixed == ("Humidity",)
     assert session_of(page).page == "compare"
-    assert session_of(page).comparison_view.questions[1].row == 5
+    assert part(page, "other_row").text == "day 5"
     assert session_of(page).known_columns == {"tennis": ("Wind",)}
     assert work.titles()[work.asked.here.model] == "Lamp"
     assert work.answer().answers[0].names == ("switch",)

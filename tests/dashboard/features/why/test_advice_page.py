@@ -2,11 +2,18 @@
 
 import json
 import sys
+from html import unescape
 
 import pytest
 
 from dashboard import commands
-from dashboard.pages import open_page, run, session_of, texts, texts_in
+from dashboard.pages import (
+    downloaded,
+    open_page,
+    part,
+    press,
+    texts,
+)
 from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.work.question import opening
 
@@ -17,10 +24,12 @@ def german():
 
 
 def plans_on(page):
-    bodies = (html.proto.body for html in page.get("html"))
-    return [
-        texts_in(body, "change") for body in bodies if body.startswith('<div class="rt-changes')
-    ]
+    plans = (
+        node
+        for node in part(page, "card_advice").walk()
+        if node.attributes.get("class") == "rt-plan"
+    )
+    return [plan.texts("change") for plan in plans]
 
 
 def as_shown(advice):
@@ -38,25 +47,29 @@ def test_plans_stand_apart_from_the_causes_and_go_into_the_editor():
     assert texts(page, "caution")[0].startswith("Age is protected, yet changing it alone")
     assert not texts(page, "group") + texts(page, "versus")
 
-    page = run(page.segmented_control(key="margin").set_value(0.1))
-    safer = explainer.advise(row, margin=0.1)
-    assert plans_on(page) == as_shown(safer) != as_shown(advice)
-    page = run(page.button(key="try_plan_1").click())
-    assert session_of(page).answer_view.draft == safer.contrasts[1].instead
+    page, barely = press(page, "margin_2"), explainer.advise(row, margin=0.0)
+    assert plans_on(page) == as_shown(barely) != as_shown(advice)
+    assert plans_on(
+        open_page(**{key: "".join(value) for key, value in page.query_params.items()})
+    ) == as_shown(barely)
+    report = downloaded(press(page, "download_report")).decode()
+    assert barely.assurance() in unescape(report)
+    edited = part(press(page, "try_plan_0"), "fields").texts("edited")
+    assert len(edited) == len(barely.contrasts[0].pairs)
     assert texts(page, "verdict")[-1].endswith("the model says approved")
 
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # in importing shap
 def test_other_scores_are_worked_out_on_demand_and_close_with_the_row(monkeypatch):
-    page = run(open_page(example="tennis").button(key="groups").click())
+    page = press(open_page(example="tennis"), "shows_groups")
     assert [line[:3] for line in texts(page, "group")] == ["Air"]
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "shap", None)
-        page = run(page.button(key="shap").click())
+        page = press(page, "shows_shap")
         assert texts(page, "command") == ["pip install 'ratherthan[shap]'"]
-    assert any("Outlook = " in line for line in texts(run(page), "versus"))
-    page = run(page.button(key="next").click())
+    page = press(page, "next")
     assert not texts(page, "group") + texts(page, "versus")
+    assert any("Outlook = " in line for line in texts(press(page, "shows_shap"), "versus"))
 
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # in importing shap

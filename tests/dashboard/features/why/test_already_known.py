@@ -1,6 +1,6 @@
 """The "already known" control trims the Why and Compare pages."""
 
-from dashboard.pages import open_page, run, texts, texts_in
+from dashboard.pages import open_page, part, press, run, texts
 from ratherthan.causal.trimming import News, news
 from ratherthan_dashboard.work.known import NOTHING_NEW, TRIMMED
 
@@ -12,13 +12,14 @@ def test_trimming_drops_what_is_empty_repeated_or_a_superset():
 
 
 def tick(page, label):
-    return run(next(box for box in page.checkbox if box.label == label).check())
+    (box,) = (n for n in part(page, "known").walk() if n.tag == "label" and n.text == label)
+    return press(page, box.children[0].attributes["data-key"], True)
 
 
 def listed(page):
     """The columns in each list of ways."""
-    lists = [each.proto.json for each in page.get("bidi_component")]
-    return [texts_in(each.replace('\\"', '"'), "column") for each in lists if "rt-number" in each]
+    lists = (part(page, key) for key in ("pairs", "to_surrogate", "to_fact"))
+    return [each.texts("column") for each in lists if each]
 
 
 def test_ticks_shrink_the_why_page_and_carry_over_to_compare():
@@ -31,7 +32,7 @@ def test_ticks_shrink_the_why_page_and_carry_over_to_compare():
     assert texts(page, "loaded") == [NOTHING_NEW]
     run(page.switch_page("app_pages/compare.py"))
     assert set(texts(page, "loaded")) == {NOTHING_NEW}
-    assert {box.value for box in page.checkbox} == {True}
+    assert all("checked" in n.attributes for n in part(page, "known").walk() if n.tag == "input")
 
 
 def test_the_compare_page_leaves_a_known_difference_out():

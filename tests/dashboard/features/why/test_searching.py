@@ -6,16 +6,23 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.pages import open_page, run, session_of, texts, texts_in
+from dashboard.pages import (
+    open_page,
+    part,
+    run,
+    sent,
+    session_of,
+    texts,
+    texts_in,
+)
 from ratherthan import Explainer
 from ratherthan.causal.model import CausalModel
 from ratherthan.search.cancelling import CancelledError, CancelToken, Timer
-from ratherthan_dashboard.features.why import summary
-from ratherthan_dashboard.session import address, loading
-from ratherthan_dashboard.session.state import Session
+from ratherthan_dashboard.features.shared import live
+from ratherthan_dashboard.features.why import summary, why_view
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.work import answers
 from ratherthan_dashboard.work.question import PageQuestion
@@ -29,21 +36,21 @@ LONG = 60
 def drawn(monkeypatch):
     """Hold `why` back until the interim card is drawn, and return what such cards held."""
     cards, is_drawn = [], threading.Event()
-    html, why = DeltaGenerator.html, Explainer.why
+    show, why = live.Component.show, Explainer.why
 
-    def record(self, body, **options):
-        if "rt-first" in str(body):
-            cards.append(body)
+    def record(self, drawing):
+        show(self, drawing)
+        if "rt-first" in drawing.markup:
+            cards.append(drawing.markup)
             is_drawn.set()
-        return html(self, body, **options)
 
     def held(self, *question, **options):
         assert is_drawn.wait(LONG)
         return why(self, *question, **options)
 
-    monkeypatch.setattr(DeltaGenerator, "html", record)
+    monkeypatch.setattr(live.Component, "show", record)
     monkeypatch.setattr(Explainer, "why", held)
-    monkeypatch.setattr(searching, "AT_ONCE", 0)
+    monkeypatch.setattr(why_view, "FOR_AN_ANSWER", 0)
     monkeypatch.setattr(answers, "FIRST_BUDGET", LONG)
     loading.shared_example("loan", "rule").forget_answers()
     return cards
@@ -131,7 +138,7 @@ def test_a_run_that_is_replaced_abandons_its_search(monkeypatch, page_name, owne
         raise CancelledError
 
     loading.shared_example("loan", "rule").forget_answers()
-    session_of(page).extras = None
+    session_of(page)._views.clear()
     monkeypatch.setattr(searching.BackgroundSearch, "__init__", note_run)
     monkeypatch.setattr(owner, search, endless)
     run(page.switch_page(f"app_pages/{page_name}.py"))
@@ -163,12 +170,15 @@ def test_alarms_ring_in_their_order_unless_cancelled():
     assert rung == ["due"]
 
 
-def test_a_control_of_the_old_page_does_not_undo_a_newer_question(monkeypatch):
+def test_clicks_that_overtake_a_run_are_each_done_once_and_in_order():
     page = open_page(example="tennis", model="tree", row=2)
-    # Two clicks before a page is drawn anew: both reach the controls as they stood.
-    ask = address.ask
-    newer = replace(session_of(page).question, model="rule", row=3)
-    latest = Session.latest
-    monkeypatch.setattr(Session, "latest", lambda *given: ask(newer) or latest(*given))
-    asked = session_of(run(page.button(key="next").click())).question
-    assert (asked.model, asked.row) == ("rule", 4)
+    subject = sent(page)[0]["drawings"][0]["subject"]
+    events = [{"id": at, "subject": subject, "action": "next", "value": None} for at in (1, 2, 3)]
+    # The browser repeats what is unconfirmed, from a drawing and an address that are out of date.
+    for count in (1, 3):
+        page.query_params["row"] = "2"
+        page.session_state[live.PAGE] = {"events": events[:count]}
+        assert part(run(page), "row").text == f"day {2 + count}"
+    page.query_params["row"] = "2"
+    page.session_state[live.PAGE] = {"events": [*events, {**events[0], "id": 4, "action": "reset"}]}
+    assert part(run(page), "row").text == "day 5"

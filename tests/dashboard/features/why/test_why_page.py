@@ -1,12 +1,27 @@
+import io
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from dashboard.odd_examples import HIGH, LOW, NAMES, OTHER
-from dashboard.pages import open_page, run, session_of, texts, traces
+from dashboard.pages import (
+    charts,
+    downloaded,
+    listed_rows,
+    open_page,
+    part,
+    press,
+    run,
+    sent,
+    texts,
+    traces,
+    value_of,
+)
 from ratherthan import Explainer
+from ratherthan_dashboard.features.shared.row_list import PAGE_ROWS
 from ratherthan_dashboard.session import loading, state
-from ratherthan_dashboard.work.question import LONG_BUDGET
+from ratherthan_dashboard.work.question import LONG_BUDGET, opening
 from ratherthan_datasets import EXAMPLES
 
 
@@ -19,7 +34,7 @@ def test_opens_on_a_declined_applicant_with_the_answer_there():
     answer = why("german-credit", "forest", example.first_row)
     accuracy = example.train("forest").accuracy
 
-    assert texts(page, "question")[0] == "Why declined rather than approved for"
+    assert texts(page, "question")[:2] == ["Why declined rather than", "approved"]
     assert texts(page, "headline") == [answer.headline()]
     assert texts(page, "how-sure")[0] == answer.assurance()
     assert texts(page, "assurance")[0].startswith("✓")
@@ -37,7 +52,7 @@ def test_choosing_an_example_opens_its_first_row(name):
     page = open_page(example="tennis" if name == "loan" else "loan", row=5)
     page = run(page.selectbox(key="example").select(name))
     answer = why(name, next(iter(example.models)), example.first_row)
-    assert page.button(key="row").label == f"{example.row_noun} {example.first_row}"
+    assert part(page, "row").text == f"{example.row_noun} {example.first_row}"
     assert texts(page, "headline") == [answer.headline()]
 
 
@@ -57,7 +72,7 @@ def test_the_opaque_search_says_why_it_runs():
 def test_stepping_to_a_row_that_has_the_foil_drops_the_foil():
     page = open_page(example="penguins", row=0, foil="Chinstrap")
     assert texts(page, "headline")[0].endswith("Chinstrap.")
-    page = run(page.button(key="previous").click())
+    page = press(page, "previous")
     answer = why("penguins", "forest", 343)
     assert answer.fact == "Chinstrap"
     assert texts(page, "headline") == [answer.headline()]
@@ -70,60 +85,121 @@ def test_only_needed_columns_are_in_the_main_chart():
     assert needed < set(scores)
     assert {column for (column,) in traces(page, 0)["rows"]["customdata"]} == needed
 
-    page = run(page.button(key="other_bars").click())
+    page = press(page, "other_bars")
     assert {column for (column,) in traces(page, 1)["rows"]["customdata"]} == set(scores) - needed
 
 
 def test_a_chosen_column_replays_its_witness_on_the_model():
     page = open_page(example="loan")
-    session_of(page).answer_view.choice = "Income"
-    page = run(page)
+    page = press(page, "bars_chart", "Income")
     assert texts(page, "subtitle")[0] == "Income: with one other change"
     assert texts(page, "result") == ["declined100%", "declined100%", "approved100%"]
-    assert texts(page, "instead")[:2] == ["brooklyn", "80 thousand"]
+    assert part(page, "witness").texts("instead") == ["brooklyn", "80 thousand"]
 
 
 def test_an_edit_is_rescored_and_can_be_explained_and_undone():
     page = open_page(example="loan", model="rule")
-    assert page.button(key="explain").disabled
-    page = run(page.number_input(key="field_0_loan").set_value(30.4))
+    assert part(press(page, "explain"), "row").text == "applicant 0"
+    page = press(page, "field_0", "30.4")
     assert texts(page, "verdict")[-1] == "With 1 change, the model says approved"
 
-    page = run(page.button(key="explain").click())
+    page = press(page, "explain")
     edited = {"Age": 30, "Income": 70, "Area": "harlem"}
     assert texts(page, "headline") == [why("loan", "rule", edited, "declined").headline()]
-    assert page.button(key="row").label == "edited applicant 0"
+    assert part(page, "row").text == "edited applicant 0"
 
-    page = run(page.button(key="unedit").click())
+    page = press(page, "unedit")
     assert texts(page, "headline") == [why("loan", "rule", 0, "approved").headline()]
-    assert page.number_input(key="field_0_loan").value == 18
+    assert value_of(page, "field_0") == "18"
 
 
 def test_a_draft_does_not_follow_to_the_next_row():
     page = open_page(example="loan", model="rule")
-    page = run(page.number_input(key="field_0_loan").set_value(30))
-    page = run(page.button(key="next").click())
-    assert page.number_input(key="field_0_loan").value == 18
+    page = press(page, "field_0", "30")
+    page = press(page, "next")
+    assert value_of(page, "field_0") == "18"
     assert texts(page, "verdict")[-1] == "As it stands declined"
 
 
 def test_empty_cells_stay_empty_until_filled():
     page = open_page(example="penguins", row=3)
-    assert page.number_input(key="field_1_penguins").value is None
-    assert page.selectbox(key="field_5_penguins").value is None
-    page = run(page.selectbox(key="field_5_penguins").select("male"))
-    assert session_of(page).answer_view.draft == {"sex": "male"}
+    assert value_of(page, "field_1") == ""
+    assert value_of(page, "field_5") == "empty"
+    page = press(page, "field_5", "male")
+    assert part(page, "label_field_5").texts("edited")
+    assert value_of(page, "field_5") == "male"
 
 
 def test_the_row_table_filters_by_prediction_and_by_mistake():
     loaded = loading.shared_example("german-credit", "tree")
     predicted = loaded.explainer.predictions()
     wanted = predicted.index[(predicted == "declined") & (loaded.recorded == "approved")]
-    page = run(open_page(model="tree").button(key="row").click())
-    page.selectbox(key="predicted_german-credit").select("declined")
-    page = run(page.toggle(key="wrong_german-credit").set_value(True))
+    page = press(press(open_page(model="tree"), "row"), "predicted", "declined")
     assert len(wanted)
-    assert page.dataframe[0].value["0"].tolist() == wanted.tolist()
+    assert listed_rows(press(page, "wrong", True)).index.tolist() == wanted[:PAGE_ROWS].tolist()
+
+
+def test_sorting_covers_every_row_and_a_row_is_found_by_its_name():
+    explainer = loading.shared_example("german-credit", "tree").explainer
+    page, label = press(open_page(model="tree"), "row"), explainer.labels["amount"]
+    sort, amounts = f"rows_sort_{[*listed_rows(page)].index(label)}", explainer.inputs["amount"]
+    assert listed_rows(press(page, sort)).index[0] == amounts.idxmin() > PAGE_ROWS
+    assert listed_rows(press(page, sort)).index[0] == amounts.idxmax() > PAGE_ROWS
+    saved = pd.read_csv(io.BytesIO(downloaded(press(page, "rows_csv"))))
+    assert saved[label].tolist() == sorted(amounts, reverse=True)
+    assert listed_rows(press(page, "search", "Applicant 236")).index.tolist() == [236]
+    assert part(press(page, "rows", 236), "row").text == "applicant 236"
+    assert not part(page, "picker")
+
+
+def test_edits_survive_a_change_of_model_and_the_gauge_follows_the_outcome():
+    page = press(open_page(example="penguins", model="tree"), "field_1", "-3")
+    page = run(page.selectbox(key="model").select("logistic"))
+    assert value_of(page, "field_1") == "-3.0"
+    assert "outside the table" in part(page, "draft").texts("caution")[0]
+    assert not part(press(page, "field_1", ""), "draft").texts("caution")
+
+    page = press(open_page(model="logistic"), "try_best")
+    assert [reading.split(":")[0] for reading in texts(page, "reading")] == ["declined", "approved"]
+    assert all(float(each.split()[1][:-1]) > 50 for each in texts(page, "reading"))
+
+
+def test_the_page_leads_with_a_few_ways_and_gives_outcomes_their_names():
+    rules = replace(opening("loan").rules, outcomes={"approved": "<paid>", "declined": "refused"})
+    page = open_page(**opening("loan", "rule").under(rules).link())
+    assert set(texts(page, "chip")) == {"<paid>", "refused"}
+
+    page, answer = open_page(), why("german-credit", "forest", EXAMPLES["german-credit"].first_row)
+    assert answer.reasons_sentence() in texts(page, "sentence")
+    ways = part(page, "pairs").children
+    assert tuple(int(way.attributes["data-pick"]) for way in ways) == answer.leading
+    assert len(part(press(page, "more_ways"), "pairs").children) > 25
+    assert not part(page, "card_rule")
+
+
+@pytest.mark.usefixtures("ahead")
+def test_what_is_drawn_ahead_is_what_the_click_would_draw():
+    def drawn(group):
+        (data,) = (each for each in sent(page) if each.get("group") == group)
+        pieces = data["pieces"]
+        return {
+            each["value"]: (
+                pieces[each["markup"]],
+                {key: [pieces[at] for at in parts] for key, parts in each["figures"].items()},
+            )
+            for each in data["drawings"]
+        }
+
+    page = open_page(example="penguins", model="tree")
+    following, choices = drawn("next"), drawn("choices")
+    assert {type(choice) for choice in choices} == {int, str}
+    for choice in (*[*choices][:2], [*choices][-1]):
+        press(page, "bars_chart", choice)
+        (markup, figures), (whole, shown) = choices[choice], drawn(None)[None]
+        assert figures == shown
+        assert all(card in whole for card in markup.split('<div class="rt-card"'))
+    press(page, "next")
+    assert drawn(None) == following
 
 
 @pytest.mark.parametrize(
@@ -142,7 +218,7 @@ def test_the_row_table_filters_by_prediction_and_by_mistake():
 def test_a_bad_link_names_its_fault_and_opens_the_example(link, cause):
     page = open_page(**link)
     assert cause in page.warning[0].value.replace("\\", "")
-    assert page.button(key="row").label == "applicant 0"
+    assert part(page, "row").text == "applicant 0"
     assert texts(page, "headline")[0].endswith("would have said approved.")
 
 
@@ -160,18 +236,18 @@ def test_an_unfinished_search_is_not_shown_as_proved_and_can_go_on(monkeypatch):
     page = open_page(example="tennis")
     assert texts(page, "how-sure")[0].startswith("Nothing found in time")
     assert texts(page, "assurance")[0].startswith("?")
-    assert not page.get("plotly_chart")
+    assert not charts(page)
 
-    page = run(page.button(key="longer").click())
+    page = press(page, "longer")
     assert texts(page, "assurance")[0].startswith("✓")
 
 
 @pytest.mark.usefixtures("odd_examples")
 def test_awkward_names_stay_literal():
     page = open_page(example="awkward", **{f"set.{NAMES[0]}": OTHER})
-    assert texts(page, "question")[0] == f"Why {HIGH} rather than {LOW} for"
+    assert texts(page, "question")[:2] == [f"Why {HIGH} rather than", LOW]
     assert texts(page, "headline")[0].startswith(f"Had <b> been “<i>own</i>” rather than “{OTHER}”")
-    assert texts(page, "column") == ["<b>"] * 3  # the edit, the witness and the plan
+    assert texts(page, "column") == ["<b>"] * 4  # the edit, the way, the witness and the plan
     assert "<script>described</script>" in texts(page, "note")
 
 
@@ -179,8 +255,8 @@ def test_awkward_names_stay_literal():
 def test_a_wide_table_is_folded_until_asked():
     page = open_page(example="wide", model="logistic")
     assert len(traces(page, 0)["rows"]["y"]) == 10
-    assert sum(field.key != "threshold" for field in page.number_input) == 12
-    page = run(page.button(key="all_bars").click())
+    assert len(texts(page, "field")) == 12
+    page = press(page, "all_bars")
     assert len(traces(page, 0)["rows"]["y"]) == len(why("wide", "logistic", 0).needed) > 40
-    page = run(open_page(example="wide", model="logistic").button(key="all_fields").click())
-    assert sum(field.key != "threshold" for field in page.number_input) == 60
+    page = press(page, "all_fields")
+    assert len(texts(page, "field")) == 60

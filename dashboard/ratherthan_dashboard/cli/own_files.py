@@ -100,7 +100,12 @@ def load_files(inputs: Inputs) -> OwnFiles:
     with libraries.importing():
         from ratherthan import Rules
         from ratherthan.files import read_rows
-        from ratherthan_dashboard.work.data.choices import Auto, GivenTable, UploadChoices
+        from ratherthan_dashboard.work.data.choices import (
+            Auto,
+            GivenTable,
+            ReadOptions,
+            UploadChoices,
+        )
 
     rules, reading = load_rules(inputs.rules) or Rules(), _read_options(inputs)
     files, model = load_model(inputs.model, inputs.steps) if inputs.model else ((), None)
@@ -120,6 +125,9 @@ def load_files(inputs: Inputs) -> OwnFiles:
         model=files[0] if files else None,
         features=inputs.features,
         steps=files[1:],
+        classes=classes if inputs.classes else None,
+        new_rows=GivenTable.at_launch(inputs.data) if inputs.reference else None,
+        new_reading=reading if inputs.reference else ReadOptions(),
     )
     return OwnFiles(Preloaded(choices, inputs.threshold), table, new_rows, model, classes, notes)
 
@@ -174,6 +182,7 @@ def _read_table(inputs: Inputs, reading: ReadOptions, model: Any) -> tuple[Table
     """
     from ratherthan import DataError
     from ratherthan.files import read_table
+    from ratherthan_dashboard.work.data.choices import ReadOptions
 
     def read(options: ReadOptions) -> tuple[TableFile, ReadOptions]:
         path = inputs.reference or inputs.data
@@ -183,7 +192,7 @@ def _read_table(inputs: Inputs, reading: ReadOptions, model: Any) -> tuple[Table
     if inputs.reference is None:
         return read(reading)
     shared = replace(reading, sheet=inputs.reference_sheet)
-    detected = type(reading)(shared.sheet, kinds=reading.kinds, mapping=reading.mapping)
+    detected = ReadOptions(shared.sheet, kinds=reading.kinds, mapping=reading.mapping)
     try:
         return read(detected)
     except DataError:

@@ -1,4 +1,4 @@
-"""`--report`: a command's answer as one HTML file."""
+"""`--report` and `--notice`: a command's answer as one HTML file."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
     from ratherthan import Explainer
-    from ratherthan_dashboard.reports import Basis, Report
+    from ratherthan_dashboard.reports import Basis, Notice, Report
 
 
 def _checked(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
@@ -35,6 +35,14 @@ option = click.option(
     metavar="FILE.html",
     help="Also write a report: one file that opens offline and prints.",
 )
+notice_option = click.option(
+    "--notice",
+    "notice_path",
+    type=OUTPUT_FILE,
+    callback=_checked,
+    metavar="FILE.html",
+    help="Also write a one-page notice for the person concerned: the reasons and the advice.",
+)
 
 
 def basis(inputs: Inputs, explainer: Explainer) -> Basis:
@@ -51,7 +59,7 @@ def basis(inputs: Inputs, explainer: Explainer) -> Basis:
     return Basis(explainer, example.title, inputs.model.name if inputs.model else title, notes)
 
 
-def save(report: Report, path: Path) -> None:
+def save(report: Report | Notice, path: Path, what: str = "report") -> None:
     with refusals():
         report.save(path)
-    terminal.say(f"Wrote the report to {path}.")
+    terminal.say(f"Wrote the {what} to {path}.")

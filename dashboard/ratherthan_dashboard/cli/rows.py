@@ -38,7 +38,7 @@ class RowChoice:
             raise click.UsageError(
                 f"{rows.name} has no row {number}; rows run from 0 to {count - 1}."
             )
-        own_id = None if ids is None else ids.iloc[number : number + 1].tolist()[0]
+        own_id = None if ids is None else next(iter(ids.iloc[[number]].dropna().tolist()), None)
         name = f"row {number}" if ids is None or self.id is None else f"{ids.name} {own_id}"
         return Row(rows.data.iloc[[number]] if rows.are_new else number, name, number, own_id)
 

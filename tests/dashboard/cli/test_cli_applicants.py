@@ -13,6 +13,8 @@ from dashboard.commands import run, without_record
 from ratherthan import Explainer, Rules
 from ratherthan.files import models
 from ratherthan.fingerprints import Fingerprints
+from ratherthan_dashboard.server import launch
+from ratherthan_dashboard.work.data.upload_state import UploadState
 
 RANDOM = np.random.default_rng(0)
 INPUTS = pd.DataFrame(RANDOM.integers(1, 30, (90, 2)), columns=["income", "debt"])
@@ -152,3 +154,22 @@ def test_suggested_rules_are_saved_beside_those_in_force_and_never_over_a_file()
     saved = Rules.load("more.toml")
     assert (saved.fixed, saved.protected) == (("income",), ("age",))
     assert run(*asked, "--out", "rules.toml")[0] == 2
+
+
+def test_a_notice_gives_the_reasons_against_the_outcome_that_is_wanted(tmp_path):
+    asked = "why", *FILES, "--row", 0, "--rules", "rules.toml", "--notice", "n.html", "--json"
+    status, _, err = run(*asked)
+    assert (status, "which outcome the person wants" in err) == (2, True)
+    reasons = json.loads(printed(*asked, "--rather-than", "repaid"))["reason_texts"]
+    page = (tmp_path / "n.html").read_text(encoding="utf-8").lower()
+    assert [words for words in ("a7", "paid late", *reasons) if words not in page] == []
+
+
+def test_the_dashboard_is_given_the_new_rows_and_the_classes(monkeypatch):
+    served = []
+    monkeypatch.setattr(launch, "serve", lambda _, given, *__, **___: served.append(given))
+    assert run(*FILES, "--classes", "good,bad", "--no-browser")[0] == 0
+    uploads = UploadState(served[0].choices)
+    uploads.refresh()
+    assert (uploads.loaded.explainer.classes, len(uploads.loaded.new_rows)) == (["good", "bad"], 4)
+    assert len(uploads.loaded.explainer.inputs) == len(PAST)

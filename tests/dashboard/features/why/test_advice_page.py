@@ -1,6 +1,5 @@
 """Advice, groups and SHAP, on the Why page and on the command line."""
 
-import json
 import sys
 from html import unescape
 
@@ -83,7 +82,7 @@ def test_the_commands_print_what_python_gives():
         (["shap"], explainer.beside_shap(0)),
     ):
         status, printed, _ = commands.run(*words, *asked, "--json")
-        assert (status, json.loads(printed)) == (0, result.to_dict())
+        assert (status, commands.without_record(printed)) == (0, result.to_dict())
     status, printed, refusal = commands.run("advise", *asked, "--margin", 5)
     assert (status, printed) == (2, "")
     assert "margin" in refusal

@@ -161,7 +161,8 @@ class Explainer(LoadedModel):
             The most plans to return.
         margin
             A probability, such as 0.05, by which each plan must pass the cut-off. The default is
-            0.15 at a cut-off of 0.5, or less if no short plan has that much.
+            0.15 at a cut-off of 0.5, twice that for boosted trees, and less if no short plan
+            has that much.
         sturdy
             Whether plans keep to the safeguards in docs/advice.md, and lead only to the
             favourable outcome. Without them the default margin is 0.

@@ -18,8 +18,8 @@ from ratherthan.training import encoder
 MOST_ROWS, ASKED, RETRAININGS = 10_000, 30, 5
 CACHE = Path.home() / ".cache" / "ratherthan-benchmarks"
 ADDED = ("coin", "noise")
-# The outcome that people want, where that is not the commonest.
-FAVOURABLE = {"adult": ">50K", "bank_marketing": "yes"}
+# The outcomes that people want, where those are not the commonest.
+FAVOURABLE = {"adult": [">50K"], "bank_marketing": ["yes"], "wine_quality": [6, 7, 8, 9]}
 
 
 def with_noise(table):
@@ -51,7 +51,7 @@ def setting(file, kind):
     table = pd.read_csv(file, keep_default_na=False, na_values=[""])
     table = table.sample(min(len(table), MOST_ROWS), random_state=0)
     outcomes = table.pop(table.columns[-1])
-    wanted = (outcomes == FAVOURABLE.get(file.stem, outcomes.mode()[0])).astype(int)
+    wanted = outcomes.isin(FAVOURABLE.get(file.stem, outcomes.mode()[:1])).astype(int)
     inputs, seen = with_noise(table), int(0.75 * len(table))
     models = joblib.Memory(CACHE, verbose=0).cache(trainings)(inputs[:seen], wanted, kind)
     held_out = inputs[seen:]

@@ -43,6 +43,8 @@ class Searcher:
     name = "opaque"
     # Whether its searches spend their time in the model, whose own threads then fill the cores.
     asks_the_model = True
+    # Whether the model is known to add up trees, whose scores swing further between trainings.
+    is_boosted = False
 
     def __init__(self, classifier: Classifier, table: Table, reason: str | None = None) -> None:
         self.classifier, self.table, self.method = classifier, table, Method(self.name, reason)

@@ -83,8 +83,8 @@ def test_there_are_never_five_main_reasons():
     [
         (70, 4, (), ""),
         (75.6, 4, ("full room",), "less room than usual"),
-        (75.9, 4, ("room",), "may only just pass"),
-        (85, 5, ("room", "clear effects", "few steps"), "takes more than four steps"),
+        (75.9, 5, ("few steps",), "takes more than four steps"),
+        (113.9, 6, ("room", "clear effects", "few steps"), "may only just pass"),
     ],
 )
 def test_advice_says_what_it_gave_up(cut_off, steps, given_up, words):
@@ -128,9 +128,9 @@ def test_a_plan_keeps_an_order_that_the_rows_obey():
 
 
 def test_columns_whose_ranges_merely_lie_apart_have_no_order():
-    data = table("children", "age")
-    data["age"] += 18
-    advice = linear(data, [1, 0], 18.2).advise({"children": 0, "age": 18})
+    data = table("children", "height")
+    data["height"] += 18
+    advice = linear(data, [1, 0], 18.2).advise({"children": 0, "height": 18})
     assert (advice.contrasts[0].instead, advice.orders) == ({"children": 19}, ())
 
 
@@ -184,3 +184,17 @@ def test_a_code_is_worded_as_one():
     for each in (answer, advice):
         assert each.assurance().endswith("proofs leave it out.")
         assert each.to_dict()["special"] == {"days": [999]}
+
+
+def test_what_looks_protected_is_advised_only_as_a_last_resort():
+    explainer, row = linear(table("age", "income"), [1, 0.6], 15), {"age": 10, "income": 2}
+    advice = explainer.advise(row)
+    assert [plan.instead.keys() for plan in advice.contrasts] == [{"income"}]
+    assert "leave age alone" in advice.assurance()
+    waiting = explainer.with_rules(Rules(only_up=["age"])).advise(row)
+    assert waiting.contrasts[0].instead.keys() == {"age"}
+    forced = explainer.with_rules(Rules(fixed=["income"])).advise(row)
+    assert (forced.given_up, forced.margin) == (("age",), 0.15)
+    assert "may need the person to grow older" in forced.concession()
+    by_sex = linear(table("sex", "income") % 2, [5, 0.1], 2).advise({"sex": 0, "income": 0})
+    assert by_sex.concession().endswith("changes a personal trait, which the law may protect.")

@@ -10,7 +10,7 @@ from ratherthan.errors import QuestionError
 from ratherthan.questions.advice.margin import usual_margin, with_margin
 from ratherthan.questions.advice.plans import Planner
 from ratherthan.questions.advice.result import Advice
-from ratherthan.questions.advice.safeguards import CONCESSIONS, Safeguard, Safeguards
+from ratherthan.questions.advice.safeguards import CONCESSIONS, Safeguards, personal_traits
 from ratherthan.questions.advice.trends import trends_for
 from ratherthan.questions.question import Question, share_until
 from ratherthan.questions.recheck import recheck
@@ -95,8 +95,11 @@ class _Adviser:
             trends = trends_for(question, math.inf)
             self.ends_at += time.monotonic() - began
         has_room = margin is None and usual_margin(question.model, question.target) > 0
-        tries = (_applicable(given_up, has_room=has_room) for given_up in CONCESSIONS)
-        is_proved = trends is not None
+        traits = personal_traits(question.model)
+        applies = {"full room": has_room, "room": has_room}
+        applies |= {kind: kind in traits.values() for kind in ("age", "traits")}
+        tries = (tuple(each for each in lost if applies.get(each, True)) for lost in CONCESSIONS)
+        had_to = False
         for given_up in dict.fromkeys(tries):
             if trends is None and "trends" not in given_up:
                 continue
@@ -104,11 +107,10 @@ class _Adviser:
             if has_room and "room" not in given_up:
                 share = 0.5 if "full room" in given_up else 1.0
                 room = usual_margin(question.model, question.target, share)
-            advice = self.cheapest(room, Safeguards(question, trends or {}, given_up))
+            advice = self.cheapest(room, Safeguards(question, trends or {}, traits, given_up))
             if advice.contrasts:
-                forced = is_proved and bool(given_up)
-                return replace(advice, given_up=given_up, had_to_give_up=forced)
-            is_proved &= advice.exact
+                return replace(advice, given_up=given_up, had_to_give_up=had_to)
+            had_to |= advice.exact and not given_up
         return advice
 
     def cheapest(self, margin: float, safeguards: Safeguards | None) -> Advice:
@@ -147,12 +149,9 @@ class _Adviser:
             at_least=min([at_least, *(plan.effort for plan in plans[:1])]),
             margin=float(margin),
             sturdy=safeguards is not None,
+            traits=tuple(model.labels[name] for name in safeguards.traits) if safeguards else (),
             orders=tuple(dict.fromkeys(planner.orders)),
         )
-
-
-def _applicable(given_up: tuple[Safeguard, ...], *, has_room: bool) -> tuple[Safeguard, ...]:
-    return tuple(each for each in given_up if has_room or each not in ("full room", "room"))
 
 
 def _with_obstacles(question: Question, advice: Advice, ends_at: float) -> Advice:

@@ -18,8 +18,8 @@ from ratherthan.search.searcher import Searcher
 # A probability that meets the margin exactly clears it, however its sum was rounded.
 SLACK = 1e-9
 MOST_KEPT = 4
-# The usual room, as odds: 0.65 at a cut-off of 0.5. With 0.6, too few plans outlast a retraining.
-ROOM = 0.65 / 0.35
+# The usual room, as odds at a cut-off of 0.5. With less, too few plans outlast a retraining.
+ROOM, BOOSTED_ROOM = 0.65 / 0.35, 0.8 / 0.2
 
 _compiled: WeakKeyDictionary[Searcher, dict[tuple[Target, float], Searcher]] = WeakKeyDictionary()
 
@@ -45,11 +45,12 @@ def widest_margin(classifier: Classifier, target: Target) -> float:
 
 
 def usual_margin(model: LoadedModel, target: Target, share: float = 1.0) -> float:
-    """Return the margin that multiplies the odds at the cut-off by `ROOM ** share`; 0 if none can.
+    """Return the margin that multiplies the odds at the cut-off by a `share` of the usual room.
 
-    Taken in odds, it suits a cut-off of 0.05 as it does one of 0.5.
+    Taken in odds, it suits a cut-off of 0.05 as it does one of 0.5. Without probabilities it is 0.
     """
-    widest, factor = widest_margin(model.classifier, target), ROOM**share
+    widest = widest_margin(model.classifier, target)
+    factor = (BOOSTED_ROOM if model.searcher.is_boosted else ROOM) ** share
     return float(f"{widest - widest / (widest + (1 - widest) * factor):.2g}")
 
 

@@ -43,14 +43,14 @@ class Planner:
     def __init__(self, question: Question, safeguards: Safeguards | None) -> None:
         self._question, self._row, self._safeguards = question, question.row, safeguards
         self._table, self._deadline = question.model.table, Deadline(math.inf)
-        self._most_steps = MOST_STEPS if safeguards and safeguards.wants_few_steps else math.inf
+        self._most_steps = safeguards.most_steps if safeguards else math.inf
         self._failed: list[set[int]] = []
         self.at_least, self.is_proved, self.out_of_time = 0.0, False, False
         costs = question.model.rulebook.costs
         usual_cost = float(np.median(costs[costs > 0])) if costs.any() else 1.0
         per_step = 0.0
         if safeguards:
-            per_step = STEP_EFFORT if safeguards.wants_few_steps else LONG_PLAN_STEP_EFFORT
+            per_step = STEP_EFFORT if self._most_steps == MOST_STEPS else LONG_PLAN_STEP_EFFORT
         self._set_price(per_step * usual_cost)
 
     def close(self) -> None:
@@ -93,14 +93,12 @@ class Planner:
     def _first(self, ends_at: float, share: float) -> Ints | None:
         """Search for the cheapest plan until it is proved, or its share of the time is up."""
         known, self.orders = None, tuple(self._safeguards.orders if self._safeguards else ())
-        if self._most_steps < math.inf:
+        if self._safeguards:
             self._deadline.postpone(share_until(ends_at, SHORT_END))
-            known = self._short_plan()
-            if known is None:
+            self.is_proved = False
+            known = self._short_plan() if self._most_steps == MOST_STEPS else self._shortest_guess()
+            if known is None and self._most_steps < math.inf:
                 return None
-        elif self._safeguards:
-            self._deadline.postpone(share_until(ends_at, SHORT_END))
-            known = self._shortest_guess()
         self._deadline.postpone(share_until(ends_at, share))
         while True:
             incumbent = Incumbent(self._efforts, self._deadline)
@@ -119,7 +117,7 @@ class Planner:
     def _short_plan(self) -> Change | None:
         """Return any plan of few steps. If there is none, note whether that is proved."""
         search, columns = self._search, self._model.searched_columns
-        largest, self.is_proved = min(MOST_STEPS, len(columns)), False
+        largest = min(MOST_STEPS, len(columns))
         with suppress(OutOfTimeError):
             for size in range(1, largest + 1):
                 guesses = guess(search, self._table, self._row) if size == SIZES_BEFORE_ALL else []
@@ -135,6 +133,8 @@ class Planner:
         found: list[Change] = []
         with suppress(OutOfTimeError):
             found = self._search.local_search(self._model.searched_columns, MOST_STEPS + 1)
+            found = found or guess(self._search, self._table, self._row)
+        found = [change for change in found if len(change.columns) <= self._most_steps]
         return min(found, key=lambda change: len(change.columns), default=None)
 
     def _is_short(self, point: Ints | None) -> bool:

@@ -24,9 +24,11 @@ from ratherthan.wording import (
 
 _WITHOUT: dict[Safeguard, str] = {
     "full room": "passes the cut-off with less room than usual",
+    "age": "may need the person to grow older",
     "room": "may only just pass the cut-off",
     "clear effects": "may rest on columns of slight effect",
     "few steps": f"takes more than {counted(MOST_STEPS, 'step')}",
+    "traits": "changes a personal trait, which the law may protect",
     "trends": "may go against the model's trends across the table",
     "orders": "may break an order between columns that nearly all rows obey",
 }
@@ -42,7 +44,8 @@ class Advice(Answer):
 
     `sturdy` advice keeps to the safeguards, less those `given_up`, and `exact` and `at_least` are
     about such plans of no more steps than the first. `had_to_give_up` says that provably no plan
-    gives up less. `orders` has the labels of each lesser and greater column that limits the first.
+    keeps to all. `orders` has the labels of each lesser and greater column that limits the first,
+    and `traits` those of the columns that were left alone because they look protected.
     """
 
     at_least: float = 0.0
@@ -51,6 +54,7 @@ class Advice(Answer):
     sturdy: bool = False
     given_up: tuple[Safeguard, ...] = ()
     had_to_give_up: bool = False
+    traits: tuple[str, ...] = ()
     orders: tuple[tuple[str, str], ...] = ()
 
     @property
@@ -122,6 +126,8 @@ class Advice(Answer):
             "needs_protected": self.needs_protected,
             "sturdy": self.sturdy,
             "given_up": list(self.given_up),
+            "traits": list(self.traits),
+            "orders": [*map(list, self.orders)],
             "concession": self.concession(),
         }
         return Answer.to_dict(self) | more
@@ -149,10 +155,14 @@ class Advice(Answer):
         kept = [f"pass the cut-off by {self.margin:g}"] if self.margin else []
         if "trends" not in self.given_up:
             kept.append("follow the model's trends across the table")
+        if self.traits:
+            kept.append(f"leave {listed([column_name(each, 0) for each in self.traits])} alone")
         for pair in self.orders:
             lesser, greater = (column_name(label, 0) for label in pair)
             kept.append(f"keep {lesser} at most {greater}")
-        among = f"of the plans that {listed(kept)}, none" if kept else "no plan"
+        *others, last = kept or [""]
+        joined = ", ".join([*others, f"and {last}"]) if len(kept) > 2 else listed(kept)
+        among = f"of the plans that {joined}, none" if kept else "no plan"
         return f"{among} as short as the first takes less effort"
 
 

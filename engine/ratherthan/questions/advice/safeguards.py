@@ -1,5 +1,6 @@
 """What makes advice sturdy, written as further rules; and the order in which it is given up."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -13,24 +14,50 @@ from ratherthan.questions.advice.orders import orders_with
 from ratherthan.questions.advice.trends import Trend, with_clear_effect
 from ratherthan.questions.question import Question
 from ratherthan.search.interface import Box
+from ratherthan.suggestions.names import why_growing
 from ratherthan.tables.columns import Ordered, expand
 
-Safeguard = Literal["full room", "room", "clear effects", "few steps", "trends", "orders"]
+Safeguard = Literal[
+    "full room", "few steps", "age", "room", "clear effects", "traits", "trends", "orders"
+]
 
 MOST_STEPS = 4
+# Beyond this, a plan's room is not worth its length.
+MOST_STEPS_FOR_ROOM = 8
 
+_LESSER: tuple[Safeguard, ...] = ("age", "room", "clear effects")
 # What each try gives up. A long plan that makes sense comes before a short one that does not.
 CONCESSIONS: tuple[tuple[Safeguard, ...], ...] = (
     (),
     ("full room",),
+    ("few steps",),
+    ("age",),
     ("room",),
-    ("room", "clear effects"),
-    ("room", "clear effects", "few steps"),
-    ("room", "clear effects", "trends"),
-    ("room", "clear effects", "few steps", "trends"),
-    ("room", "clear effects", "trends", "orders"),
-    ("room", "clear effects", "few steps", "trends", "orders"),
+    ("age", "room"),
+    _LESSER,
+    (*_LESSER, "few steps"),
+    ("age", "traits"),
+    (*_LESSER, "traits"),
+    (*_LESSER, "traits", "few steps"),
+    (*_LESSER, "traits", "trends"),
+    (*_LESSER, "traits", "trends", "few steps"),
+    (*_LESSER, "traits", "trends", "orders"),
+    (*_LESSER, "traits", "trends", "orders", "few steps"),
 )
+
+
+def personal_traits(model: LoadedModel) -> dict[str, Safeguard]:
+    """Give the safeguard of each column that looks protected, unless rules say how it moves."""
+    rules, book = model.rules, model.rulebook
+    known = {*rules.protected, *rules.not_actionable, *rules.costs}
+    known |= {rule.subject for rule in rules.limiting}
+    known |= {model.table.columns[index].name for index in book.sources}
+    traits: dict[str, Safeguard] = {}
+    for name in model.likely_protected:
+        if name not in known:
+            grows = why_growing(model.columns[name], (name, book.labels[name]), is_ordered=False)
+            traits[name] = "age" if grows else "traits"
+    return traits
 
 
 class Safeguards:
@@ -40,14 +67,31 @@ class Safeguards:
     """
 
     def __init__(
-        self, question: Question, trends: dict[int, Trend], given_up: Sequence[Safeguard]
+        self,
+        question: Question,
+        trends: dict[int, Trend],
+        traits: dict[str, Safeguard],
+        given_up: Sequence[Safeguard],
     ) -> None:
         self._question, self._given_up = question, given_up
-        self._table, self.wants_few_steps = question.model.table, "few steps" not in given_up
+        self._table = question.model.table
         self._trends = {} if "trends" in given_up else trends
         self._clear = trends.keys() if "clear effects" in given_up else with_clear_effect(trends)
+        self.traits = [name for name, safeguard in traits.items() if safeguard not in given_up]
+        # Until the trends go too, a person may wait, but not grow younger.
+        is_waiting = "age" in given_up and "trends" not in given_up
+        self._ages = [
+            name for name, safeguard in traits.items() if is_waiting and safeguard == "age"
+        ]
         self._forbidden: list[str] = []
         self.orders: list[tuple[str, str]] = []  # the labels of a lesser and a greater column
+
+    @property
+    def most_steps(self) -> float:
+        """The most columns that a plan may change."""
+        if "few steps" not in self._given_up:
+            return MOST_STEPS
+        return math.inf if "clear effects" in self._given_up else MOST_STEPS_FOR_ROOM
 
     def applied_to(self, model: LoadedModel) -> LoadedModel:
         """Return the model under its own rules and these."""
@@ -59,8 +103,8 @@ class Safeguards:
         return model.under(
             replace(
                 rules,
-                fixed=[*rules.fixed, *sorted(moves[0])],
-                only_up=[*rules.only_up, *sorted(moves[1])],
+                fixed=[*rules.fixed, *self.traits, *sorted(moves[0])],
+                only_up=[*rules.only_up, *self._ages, *sorted(moves[1])],
                 only_down=[*rules.only_down, *sorted(moves[-1])],
                 forbid=[*rules.forbid, *self._forbidden],
             )

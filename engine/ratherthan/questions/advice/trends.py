@@ -23,7 +23,7 @@ from ratherthan.tables.table import Row
 QUANTILES = 8
 MOST_CATEGORIES = 16
 FEWEST_ROWS, MOST_ROWS, POINTS_IN_ALL = 8, 48, 12_000
-# A column's effect is clear if its trend spans this share of the widest one's.
+# A column's effect is clear if its trend has this share of the greatest strength.
 CLEAR = 0.15
 # A direction is rewarded if it gains, on average, this share of the span of its column's trend.
 REWARDED = 0.05
@@ -34,10 +34,17 @@ class Trend(NamedTuple):
 
     positions: Ints
     leads: Floats
+    is_ordered: bool
 
     @property
     def span(self) -> float:
         return float(np.ptp(self.leads))
+
+    @property
+    def strength(self) -> float:
+        """The span, less the more that a number's trend goes up and down, as that of noise does."""
+        travelled = float(np.abs(np.diff(self.leads)).sum())
+        return self.span**3 / travelled**2 if self.is_ordered and travelled else self.span
 
     def rewarded_direction(self, own: float) -> int:
         """Return 1 or -1 if going up or down from a position is rewarded, or else 0."""
@@ -73,9 +80,9 @@ def trends_for(question: Question, ends_at: float) -> dict[int, Trend] | None:
 
 
 def with_clear_effect(trends: dict[int, Trend]) -> set[int]:
-    """Return the columns whose trend is wide enough to outlast a retraining."""
-    widest = max((trend.span for trend in trends.values()), default=0.0)
-    return {index for index, trend in trends.items() if trend.span >= CLEAR * widest}
+    """Return the columns whose trend is strong enough to outlast a retraining."""
+    strongest = max((trend.strength for trend in trends.values()), default=0.0)
+    return {index for index, trend in trends.items() if trend.strength >= CLEAR * strongest}
 
 
 def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
@@ -93,7 +100,8 @@ def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
             for versions, row, number in zip(points, rows, table.sampled_rows[chosen], strict=True):
                 _follow_links(question, versions, row, int(number))
         leads = model.searcher.leads(points.reshape(-1, rows.shape[1]), codes, question.target)
-        yield index, Trend(grid, leads.reshape(len(rows), -1).mean(axis=0))
+        means = leads.reshape(len(rows), -1).mean(axis=0)
+        yield index, Trend(grid, means, isinstance(table.columns[index], Ordered))
 
 
 def _grid(column: Column) -> Ints:

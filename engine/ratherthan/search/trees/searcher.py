@@ -43,6 +43,7 @@ class TreeSearcher(CompiledSearcher):
         super().__init__(trees, classifier, table)
         self._placement = Placement(trees, classifier, table)
         self.forest, self.columns = self._placement.forest, self._placement.columns
+        self.is_boosted = len(trees.roots) > 1 and bool((trees.decision.divisor == 1).all())
 
     def label(self, row: Row) -> Any:
         own, spare_left = self._placement.place(row)

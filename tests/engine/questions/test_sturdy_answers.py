@@ -82,7 +82,7 @@ def test_there_are_never_five_main_reasons():
     ("cut_off", "steps", "given_up", "words"),
     [
         (70, 4, (), ""),
-        (75.6, 4, ("full room",), "less room than usual"),
+        (113.6, 6, ("full room", "few steps"), "less room than usual"),
         (75.9, 5, ("few steps",), "takes more than four steps"),
         (113.9, 6, ("room", "clear effects", "few steps"), "may only just pass"),
     ],

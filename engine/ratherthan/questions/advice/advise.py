@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
@@ -10,8 +11,8 @@ from ratherthan.errors import QuestionError
 from ratherthan.questions.advice.margin import usual_margin, with_margin
 from ratherthan.questions.advice.plans import Planner
 from ratherthan.questions.advice.result import Advice
-from ratherthan.questions.advice.safeguards import CONCESSIONS, Safeguards, personal_traits
-from ratherthan.questions.advice.trends import trends_for
+from ratherthan.questions.advice.safeguards import GivenUp, Safeguards, concessions, personal_traits
+from ratherthan.questions.advice.trends import Trend, trends_for
 from ratherthan.questions.question import Question, share_until
 from ratherthan.questions.recheck import recheck
 from ratherthan.questions.why.absence import check_absence
@@ -22,6 +23,10 @@ from ratherthan.search.interface import Target
 
 # The share of the budget that a model which can only be asked may take to show its trends.
 TRENDS_END = 0.3
+# So that time is left for some plan, short ones are sought only while this share of the budget is.
+LEFT_FOR_LONG = 0.4
+# Each try after the first keeps back this share of the time left, and this of the whole budget.
+KEPT_BACK, LEAST_KEPT_BACK = 0.4, 0.15
 
 
 def advise(
@@ -88,38 +93,49 @@ class _Adviser:
 
     def sturdiest(self, margin: float | None) -> Advice:
         """Give up safeguards in turn until there is a plan. A `margin` that is given stays."""
-        question, began = self._question, time.monotonic()
-        if question.model.searcher.asks_the_model:
-            trends = trends_for(question, share_until(self.ends_at, TRENDS_END))
-        else:
-            trends = trends_for(question, math.inf)
-            self.ends_at += time.monotonic() - began
-        has_room = margin is None and usual_margin(question.model, question.target) > 0
-        traits = personal_traits(question.model)
-        applies = {"full room": has_room, "room": has_room}
-        applies |= {kind: kind in traits.values() for kind in ("age", "traits")}
-        tries = (tuple(each for each in lost if applies.get(each, True)) for lost in CONCESSIONS)
+        question, model, trends = self._question, self._question.model, self._trends()
+        traits, orders = personal_traits(model), list[tuple[str, str]]()
+        has_room = margin is None and usual_margin(model, question.target) > 0
+        tries = concessions(has_room=has_room, has_trends=trends is not None, traits=traits)
         had_to = False
-        for given_up in dict.fromkeys(tries):
-            if trends is None and "trends" not in given_up:
-                continue
+        for given_up, kept_back in self._in_time(tries):
             room = margin or 0.0
             if has_room and "room" not in given_up:
-                share = 0.5 if "full room" in given_up else 1.0
-                room = usual_margin(question.model, question.target, share)
-            advice = self.cheapest(room, Safeguards(question, trends or {}, traits, given_up))
+                room = usual_margin(model, question.target, 0.5 if "full room" in given_up else 1)
+            safeguards = Safeguards(question, trends or {}, traits, given_up, orders)
+            advice = self.cheapest(room, safeguards, kept_back)
             if advice.contrasts:
                 return replace(advice, given_up=given_up, had_to_give_up=had_to)
             had_to |= advice.exact and not given_up
         return advice
 
-    def cheapest(self, margin: float, safeguards: Safeguards | None) -> Advice:
+    def _trends(self) -> dict[int, Trend] | None:
+        if self._question.model.searcher.asks_the_model:
+            return trends_for(self._question, share_until(self.ends_at, TRENDS_END))
+        began, trends = time.monotonic(), trends_for(self._question, math.inf)
+        self.ends_at += time.monotonic() - began
+        return trends
+
+    def _in_time(self, tries: list[GivenUp]) -> Iterator[tuple[GivenUp, float]]:
+        """Yield the tries that there is time for, each with the seconds that it must keep back."""
+        budget = self.ends_at - time.monotonic()
+        for given_up in tries[:-1]:
+            left = self.ends_at - time.monotonic()
+            if not given_up:
+                yield given_up, 0.0
+            elif left > budget * (LEAST_KEPT_BACK if "few steps" in given_up else LEFT_FOR_LONG):
+                yield given_up, max(KEPT_BACK * left, LEAST_KEPT_BACK * budget)
+        yield tries[-1], 0.0
+
+    def cheapest(
+        self, margin: float, safeguards: Safeguards | None, kept_back: float = 0.0
+    ) -> Advice:
         """Find the plans that pass the cut-off by a margin, and keep to any safeguards."""
         question, model, began = self._question, self._question.model, time.monotonic()
         strict = self.strict(margin)
         with closing(Planner(strict, safeguards)) as planner:
             self.ends_at += time.monotonic() - began
-            boxes = planner.plans(self._count, self.ends_at)
+            boxes = planner.plans(self._count, self.ends_at - kept_back)
         rules = rules_for_row(strict.model.rulebook, question.row)
         outcomes = recheck(question, boxes, rules=rules)
         if boxes and strict.model.searcher is not model.searcher:
@@ -150,7 +166,7 @@ class _Adviser:
             margin=float(margin),
             sturdy=safeguards is not None,
             traits=tuple(model.labels[name] for name in safeguards.traits) if safeguards else (),
-            orders=tuple(dict.fromkeys(planner.orders)),
+            orders=tuple((model.labels[one], model.labels[other]) for one, other in planner.orders),
         )
 
 

@@ -97,7 +97,7 @@ class Planner:
             self._deadline.postpone(share_until(ends_at, SHORT_END))
             self.is_proved = False
             known = self._short_plan() if self._most_steps == MOST_STEPS else self._shortest_guess()
-            if known is None and self._most_steps < math.inf:
+            if known is None and self._most_steps == MOST_STEPS:
                 return None
         self._deadline.postpone(share_until(ends_at, share))
         while True:
@@ -106,13 +106,15 @@ class Planner:
             self._solve(self._model, self._search, incumbent)
             if self._is_short(incumbent.point):
                 break
+            if known is None:
+                return None
             self._set_price(4 * self.per_step)  # the short plan wins in the end
         self._deadline.postpone(self._search_end)
         self.at_least, self.is_proved = incumbent.at_least, incumbent.is_proved
         if incumbent.point is None and self.out_of_time:
             with suppress(OutOfTimeError):
                 self._cheapest.offer_guesses(self._search, incumbent)
-        return incumbent.point
+        return incumbent.point if self._is_short(incumbent.point) else None
 
     def _short_plan(self) -> Change | None:
         """Return any plan of few steps. If there is none, note whether that is proved."""

@@ -22,6 +22,7 @@ from ratherthan.wording import (
     quoted_value_text,
 )
 
+ORDERS_NAMED = 2
 _WITHOUT: dict[Safeguard, str] = {
     "full room": "passes the cut-off with less room than usual",
     "age": "may need the person to grow older",
@@ -157,9 +158,11 @@ class Advice(Answer):
             kept.append("follow the model's trends across the table")
         if self.traits:
             kept.append(f"leave {listed([column_name(each, 0) for each in self.traits])} alone")
-        for pair in self.orders:
-            lesser, greater = (column_name(label, 0) for label in pair)
-            kept.append(f"keep {lesser} at most {greater}")
+        if len(self.orders) > ORDERS_NAMED:
+            kept.append(f"keep {counted(len(self.orders), 'order')} between columns")
+        else:
+            named = ((column_name(one, 0), column_name(other, 0)) for one, other in self.orders)
+            kept += [f"keep {lesser} at most {greater}" for lesser, greater in named]
         *others, last = kept or [""]
         joined = ", ".join([*others, f"and {last}"]) if len(kept) > 2 else listed(kept)
         among = f"of the plans that {joined}, none" if kept else "no plan"

@@ -21,17 +21,20 @@ Safeguard = Literal[
     "full room", "few steps", "age", "room", "clear effects", "traits", "trends", "orders"
 ]
 
+GivenUp = tuple[Safeguard, ...]
+
 MOST_STEPS = 4
 # Beyond this, a plan's room is not worth its length.
 MOST_STEPS_FOR_ROOM = 8
 
-_LESSER: tuple[Safeguard, ...] = ("age", "room", "clear effects")
-# What each try gives up. A long plan that makes sense comes before a short one that does not.
-CONCESSIONS: tuple[tuple[Safeguard, ...], ...] = (
+_LESSER: GivenUp = ("age", "room", "clear effects")
+# What each try gives up. A long plan that holds comes before a short one that does not.
+CONCESSIONS: tuple[GivenUp, ...] = (
     (),
-    ("full room",),
     ("few steps",),
     ("age",),
+    ("full room",),
+    ("full room", "few steps"),
     ("room",),
     ("age", "room"),
     _LESSER,
@@ -44,6 +47,15 @@ CONCESSIONS: tuple[tuple[Safeguard, ...], ...] = (
     (*_LESSER, "traits", "trends", "orders"),
     (*_LESSER, "traits", "trends", "orders", "few steps"),
 )
+
+
+def concessions(*, has_room: bool, has_trends: bool, traits: dict[str, Safeguard]) -> list[GivenUp]:
+    """List what each try gives up, leaving out the safeguards that do not apply."""
+    absent = {"age", "traits"} - {*traits.values()}
+    if not has_room:
+        absent |= {"full room", "room"}
+    tries = (given_up for given_up in CONCESSIONS if has_trends or "trends" in given_up)
+    return list(dict.fromkeys(tuple(each for each in lost if each not in absent) for lost in tries))
 
 
 def personal_traits(model: LoadedModel) -> dict[str, Safeguard]:
@@ -64,6 +76,7 @@ class Safeguards:
     """The rules that keep one row's plans to the table's trends and orders, less those given up.
 
     A rule that ties columns together slows the search, so it is added only once a plan breaks it.
+    `orders` has the names of each lesser and greater column so far. Later tries share it.
     """
 
     def __init__(
@@ -72,6 +85,7 @@ class Safeguards:
         trends: dict[int, Trend],
         traits: dict[str, Safeguard],
         given_up: Sequence[Safeguard],
+        orders: list[tuple[str, str]],
     ) -> None:
         self._question, self._given_up = question, given_up
         self._table = question.model.table
@@ -84,7 +98,7 @@ class Safeguards:
             name for name, safeguard in traits.items() if is_waiting and safeguard == "age"
         ]
         self._forbidden: list[str] = []
-        self.orders: list[tuple[str, str]] = []  # the labels of a lesser and a greater column
+        self.orders = [] if "orders" in given_up else orders
 
     @property
     def most_steps(self) -> float:
@@ -100,22 +114,24 @@ class Safeguards:
             if (direction := self._direction(index)) is not None:
                 moves[direction].append(self._table.columns[index].name)
         rules = model.rules
+        disorders = (to_text(Apply(">", tuple(map(Name, pair)))) for pair in self.orders)
         return model.under(
             replace(
                 rules,
                 fixed=[*rules.fixed, *self.traits, *sorted(moves[0])],
                 only_up=[*rules.only_up, *self._ages, *sorted(moves[1])],
                 only_down=[*rules.only_down, *sorted(moves[-1])],
-                forbid=[*rules.forbid, *self._forbidden],
+                forbid=[*rules.forbid, *self._forbidden, *disorders],
             )
         )
 
     def add_broken_by(self, plan: Box) -> bool:
         """Add the rules that a plan breaks within its ranges, and say whether there were any."""
-        broken = [*self._unrewarded(plan), *self._disordered(plan)]
-        new = [rule for rule in dict.fromkeys(broken) if rule not in self._forbidden]
-        self._forbidden += new
-        return bool(new)
+        rules = [rule for rule in self._unrewarded(plan) if rule not in self._forbidden]
+        orders = [pair for pair in dict.fromkeys(self._disordered(plan)) if pair not in self.orders]
+        self._forbidden += rules
+        self.orders += orders
+        return bool(rules or orders)
 
     def _direction(self, index: int) -> int | None:
         """Return the way that a column may move, or 0 for none; None for some of its categories."""
@@ -139,8 +155,8 @@ class Safeguards:
                     changed = Lookup("changed", column.name)
                     yield to_text(Apply("and", (changed, Apply("not", (among,)))))
 
-    def _disordered(self, plan: Box) -> Iterator[str]:
-        """Yield a rule for each order that the row obeys, and that a plan's ranges can break."""
+    def _disordered(self, plan: Box) -> Iterator[tuple[str, str]]:
+        """Yield each order that the row obeys, and that a plan's ranges can break."""
         if "orders" in self._given_up:
             return
         book, columns = self._question.model.rulebook, self._table.columns
@@ -155,5 +171,4 @@ class Safeguards:
                 is_linked = not book.rules.links.keys().isdisjoint(names)
                 is_broken = highest[lesser] > lowest[greater] and not own[lesser] > own[greater]
                 if is_broken and not is_linked:
-                    self.orders.append((book.labels[names[0]], book.labels[names[1]]))
-                    yield to_text(Apply(">", tuple(map(Name, names))))
+                    yield names

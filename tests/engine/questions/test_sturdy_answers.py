@@ -198,3 +198,9 @@ def test_what_looks_protected_is_advised_only_as_a_last_resort():
     assert "may need the person to grow older" in forced.concession()
     by_sex = linear(table("sex", "income") % 2, [5, 0.1], 2).advise({"sex": 0, "income": 0})
     assert by_sex.concession().endswith("changes a personal trait, which the law may protect.")
+
+
+def test_nothing_is_too_high_in_a_row_that_has_the_favourable_outcome():
+    explainer = linear(table("income"), [1], 10, favourable="yes")
+    assert explainer.why({"income": 15}).reasons[0].reason == "income is high (15)"
+    assert explainer.why({"income": 5}).reasons[0].reason == "income is too low (5)"

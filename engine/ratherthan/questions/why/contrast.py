@@ -4,6 +4,7 @@ Values are built-in types in the user's own units; empty is None. All text is pl
 user's own names and values: escape it before showing it as markup.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -256,6 +257,9 @@ def range_text(pair: Pair, *, in_sentence: bool = False) -> str:
 
 def _categories(pair: Pair, also: tuple[Any, ...], write: Callable[[Any, str], str]) -> str:
     values = [pair.instead, *(value for value in also if value != pair.instead)]
+    # Quotation marks keep apart names such as "20 to 24%" and "35% or more".
+    if len(values) > 1 and any(re.search(r",| or | to ", str(value)) for value in values):
+        write = quoted_value_text
     texts = [write(value, pair.label) for value in values]
     if len(texts) > CATEGORIES_SHOWN:
         named = CATEGORIES_SHOWN - 1

@@ -67,7 +67,7 @@ class Describer:
         return tuple(contrast for _, contrast in sorted(described, key=lambda entry: entry[0]))
 
     def score(
-        self, index: int, evidence: Evidence | None, largest: int, harm: Harm | None
+        self, index: int, evidence: Evidence | None, largest: int, harm: Harm | None, *, helps: bool
     ) -> Score:
         """Describe one column. No witness is over `largest`.
 
@@ -88,6 +88,7 @@ class Describer:
             held_by=self._book.held.get(index),
             harm=round(harm.size, HARM_DIGITS) if harm else 0.0,
             direction=harm.direction if harm else None,
+            helps=harm is not None and helps,
         )
 
     def _follows(self, changes: list[Change]) -> list[tuple[Linked, ...]]:

@@ -83,6 +83,7 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
         status = "no_counterfactual" if contrasts.proved_to == largest else "undecided"
     needed = sorted({column for columns in contrasts.found for column in columns})
     harms, barely = measure(question, search.rules, needed, boxes) if scores and boxes else ({}, ())
+    is_favoured = question.fact == model.outcomes.favourable
     describer = Describer(model, row, brief=brief)
     return Answer(
         status=status,
@@ -96,7 +97,9 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
         scores=None
         if only_one
         else {
-            column.name: describer.score(index, evidence.get(index), largest, harms.get(index))
+            column.name: describer.score(
+                index, evidence.get(index), largest, harms.get(index), helps=is_favoured
+            )
             for index, column in enumerate(table.columns)
         },
         method=model.method,

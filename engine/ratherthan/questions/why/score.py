@@ -39,7 +39,7 @@ _SCORE_COLUMNS = (
     "resp_at_most",
     "counter",
 )
-_OPTIONAL_KEYS = ("protected", "held_by", "harm", "direction")
+_OPTIONAL_KEYS = ("protected", "held_by", "harm", "direction", "helps")
 _OF_DATES = {"too high": "too late", "too low": "too early"}
 
 
@@ -106,7 +106,8 @@ class Score(Weighed):
     `witness` shows `x_resp`, and `resp_witness` shows `resp`. They differ only where the
     smallest contingency is tipped by weightless values alone. A column that a rule fixes or
     links is `held_by` that rule, and scores 0. A needed value's `harm` says how much it counts
-    against the foil, and its `direction` what is wrong with it.
+    against the foil, and its `direction` what is wrong with it. It `helps` if the row has the
+    favourable outcome, so that nothing is *too* high or low.
     """
 
     column: str
@@ -124,6 +125,7 @@ class Score(Weighed):
     held_by: Rule | None = None
     harm: float = 0.0
     direction: Direction | None = None
+    helps: bool = False
 
     @property
     def name(self) -> str:
@@ -148,6 +150,7 @@ class Score(Weighed):
             text = quoted_value_text(self.actual, self.label)
             return f"{self.name} is {self.actual_text if is_number(self.actual) else text}"
         words = _OF_DATES[self.direction] if is_date(self.actual) else self.direction
+        words = words.removeprefix("too ") if self.helps else words
         return f"{self.name} is {words} ({self.actual_text})"
 
     @property

@@ -9,6 +9,8 @@ MOST_REASONS = 4
 MOST_WAYS = 5
 # A main reason does at least this share of the first one's harm.
 LEAST_HARM = 0.4
+# A value that does under this share of it hardly counts against the foil.
+SLIGHT_HARM = 0.2
 # A contrast is broad when its breadth is at least this share of the broadest one's of its size.
 BROAD = 0.5
 
@@ -32,7 +34,8 @@ def leading_ways(
     for way in contrasts:
         broadest[len(way.pairs)] = max(way.breadth, broadest.get(len(way.pairs), 0.0))
     main = {score.column for score in reasons}
-    harmful = {column for column, score in scores.items() if score.harm > 0}
+    least = SLIGHT_HARM * reasons[0].harm if reasons else 0.0
+    harmful = {column for column, score in scores.items() if score.harm > least}
     ranked = sorted(
         (
             (any(_is_quirk(pair, scores.get(pair.column)) for pair in way.pairs), way.barely_tips),
@@ -44,7 +47,9 @@ def leading_ways(
         )
         for at, way in enumerate(contrasts)
     )
-    return tuple(at for flaws, *_, at in ranked[:MOST_WAYS] if flaws == ranked[0][0])
+    # In a list short enough to read whole, a way may change values of little harm.
+    alike = 2 if len(contrasts) > MOST_WAYS else 1
+    return tuple(key[-1] for key in ranked[:MOST_WAYS] if key[:alike] == ranked[0][:alike])
 
 
 def _is_quirk(pair: Pair, score: Score | None) -> bool:

@@ -112,7 +112,7 @@ def test_users_text_stays_text():
 
 
 def test_refusals_name_their_cause():
-    with pytest.raises(QuestionError, match="already says 'Yes'"):
+    with pytest.raises(QuestionError, match="already says Yes"):
         tennis().program(3, "Yes")
     with pytest.raises(QuestionError, match="itself breaks"):
         tennis(rules=CALM).program(8)

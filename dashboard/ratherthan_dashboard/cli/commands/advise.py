@@ -25,7 +25,7 @@ from ratherthan_dashboard.cli.refusals import refusals
     "--margin",
     type=float,
     metavar="PROBABILITY",
-    help="Pass the cut-off by this much, such as 0.05. Default: the usual room, 0.15 at 0.5.",
+    help="Pass the cut-off by this much, such as 0.05. Default: the usual room for the model.",
 )
 @click.option(
     "--least-effort",

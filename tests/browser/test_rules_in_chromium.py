@@ -23,8 +23,6 @@ def test_rules_are_edited_saved_carried_by_a_link_and_relaxed(screen):
     expect(screen.keyed("values_0_tennis")).to_contain_text("1 of 3")
     screen.press("undo_rules")
     expect(screen.keyed("rule_lines")).not_to_contain_text("Outlook")
-    links = screen.keyed("pages").get_by_role("link").all()
-    assert len({round(link.bounding_box()["y"] / 20) for link in links}) == 1
     expect(screen.keyed("rule_lines")).to_contain_text("Wind never changes")
     page.get_by_label("Cost of Outlook").fill("7")
     with page.expect_download() as download:

@@ -9,7 +9,6 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import saving
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.streamlit_internals.callbacks import uninterrupted
 from ratherthan_dashboard.ui import components, controls
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
 from ratherthan_dashboard.work.causal.sheet import Draft, SheetView, VariableRow
@@ -37,9 +36,7 @@ def show(work: CausalWork) -> None:
         st.html(markup.heading("What are the variables and equations?", NOTE))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             title = work.titles()[draft.model]
-            named = controls.bound(
-                "model_name", title, uninterrupted()(partial(work.rename, draft))
-            )
+            named = controls.bound("model_name", title, partial(work.rename, draft))
             st.text_input("Name of the model", width=320, **named)
             words = _search(draft)
         heads = (
@@ -84,7 +81,6 @@ def _search(draft: Draft) -> str:
 def _line(work: CausalWork, draft: Draft, number: int) -> None:
     row = draft.rows[number]
 
-    @uninterrupted()
     def typed(part: str, words: str) -> None:
         work.edit(draft, partial(draft.put, number, part, words))
 

@@ -42,7 +42,6 @@ class RulesEditor:
         codes = {"special": self.loaded.explainer.special.get(name, ())}  # detected ones too
         return rule_edits.of_column(self.rules, name) | codes | self.view.refused.get(name, {})
 
-    @uninterrupted()
     def set_column(self, name: str, key: str, value: Any) -> None:
         """Change a setting, together with the column's refused ones, which it may complete."""
         changes = self.view.refused.pop(name, {}) | {key: value}

@@ -134,6 +134,7 @@ def test_outcomes_are_named_and_a_column_is_kept_out_of_advice():
     assert (in_force(page).outcomes, in_force(page).favourable) == ({"No": "stay in"}, "No")
     assert "Never advised: Wind" in texts(page, "sentence")
     assert "to get “stay in”" in texts(visit(page, "app_pages/questions.py"), "headline")[0]
+    assert set(texts(page, "chip")) == {"stay in", "Yes"}
     run(visit(page, RULES).text_input(key="outcome_0_tennis").set_value(""))
     assert in_force(page).outcomes == {}
 

@@ -13,6 +13,10 @@ from ratherthan_dashboard.work.question import opening
 
 pytestmark = pytest.mark.slow
 
+KEEP_SOCKET = """WebSocket = class extends WebSocket {
+  constructor(...given) { super(...given); window.lastSocket = this; }
+};"""
+
 
 def link_of(page):
     return {key: value for key, (value,) in parse_qs(urlsplit(page.url).query).items()}
@@ -28,6 +32,7 @@ def test_uploads_and_an_audit_outlast_a_reload_for_this_browser_alone(screen):
     page.get_by_role("link", name="Audit").click()
     screen.press("run_audit")
     expect(screen.part("headline")).to_contain_text("of 40 decisions", timeout=FIRST_LOAD)
+    page.add_init_script(KEEP_SOCKET)
     page.reload()
     expect(screen.part("headline")).to_contain_text("of 40 decisions")
 
@@ -38,7 +43,7 @@ def test_uploads_and_an_audit_outlast_a_reload_for_this_browser_alone(screen):
 
     # To a server that has restarted, the browser's key is as unknown as a new one.
     page.context.clear_cookies(name=key["name"])
-    page.reload()
+    page.evaluate("window.lastSocket.close()")
     expect(page.get_by_role("alert")).to_contain_text("the dashboard was restarted")
     expect(screen.keyed("card_missing_files")).to_be_visible()
     expect(screen.part("headline")).to_have_count(0)

@@ -28,6 +28,13 @@ TIER_COLOURS = dict(
     zip(TIERS, (base.FACT, *(f"rgba(221,122,34,{a})" for a in (0.58, 0.32, 0.16))), strict=True)
 )
 _OUTCOME_COLOURS = (base.FOIL, base.FACT, "#2a9d8f", "#9a6fd0", "#c9a227", base.MUTED)
+DIRECTION_COLOURS = {
+    "too high": base.FACT,
+    "too low": "#9a6fd0",
+    "category": "#2a9d8f",
+    "code": "#c9a227",
+    "empty": base.MUTED,
+}
 
 
 def outcome_colours(classes: Sequence[str], fact: str | None = None) -> dict[str, str]:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import QuestionError
-from ratherthan.audit import NOT_PROVED, TIERS, AuditRun, Summary
+from ratherthan.audit import NOT_PROVED, AuditRun, Summary
 from ratherthan.wording import listed, share_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.reports.basis import described
@@ -29,6 +29,13 @@ from ratherthan_dashboard.work.table_and_model import TitledModel
 Drawn = Mapping[str, Mapping[str, go.Figure]]
 
 MOST_BARS = 10
+DIRECTIONS = {
+    "too high": "too high",
+    "too low": "too low",
+    "category": "for its category",
+    "code": "for its code",
+    "empty": "empty",
+}
 
 
 def audit_report(
@@ -125,22 +132,24 @@ def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str,
 
 
 def _reasons(sides: Mapping[str, Summary]) -> list[Markup]:
-    """Tell the most responsible columns: with two models, each one's by turns."""
+    """Tell the commonest main reasons: with two models, each one's by turns."""
     tallies = {
-        name: each.columns[each.columns["part"] != NOT_PROVED] for name, each in sides.items()
+        name: each.reasons[(each.reasons["part"] != NOT_PROVED) & (each.reasons["count"] > 0)]
+        for name, each in sides.items()
     }
-    ranked = [tally.loc[tally["count"] > 0, "name"].unique() for tally in tallies.values()]
+    ranked = [tally["name"].unique() for tally in tallies.values()]
     in_turns = sorted((index, name) for names in ranked for index, name in enumerate(names))
 
     def describe(side: str, column: str) -> str:
-        lines, proved = tallies[side][tallies[side]["name"] == column], sides[side].proved
-        needed, alone = lines["count"].sum(), lines.loc[lines["part"] == TIERS[0], "count"].sum()
-        words = (
-            f"Needed in {needed:,} of {text.count(proved, 'proved decision')} "
-            f"({share_text(needed / max(proved, 1))}), and decides {alone:,} alone."
-        )
-        if lines.empty:
-            words = "Not read."
+        lines = tallies[side][tallies[side]["name"] == column]
+        count, among = lines["count"].sum(), sections.counted(sides[side], "reasons")
+        parts = [f"{DIRECTIONS[line['part']]} in {line['count']:,}" for _, line in lines.iterrows()]
+        words = "Never a main reason."
+        if count:
+            words = (
+                f"A main reason in {count:,} of {text.count(among, 'proved decision')} "
+                f"({share_text(count / among)}): {listed(parts)}."
+            )
         return f"{side}: {words}" if side else words
 
     label = next(iter(sides.values())).label

@@ -23,7 +23,15 @@ _COLUMNS_NOTE = (
 
 # Each tally's title and note.
 TALLIES = {
-    "protected": ("Do protected columns decide?", PROXIES),
+    "reasons": (
+        "Which main reasons come up most?",
+        "Each decision has up to four, as on its own page. One that went the favourable way, if "
+        "the rules name that, is left out.",
+    ),
+    "protected": (
+        "Do protected columns decide?",
+        f"A decision counts if one decides it alone or is a main reason. {PROXIES}",
+    ),
     "columns": ("Which columns carry the responsibility?", _COLUMNS_NOTE),
     "groups": ("Which groups of columns carry it?", _COLUMNS_NOTE),
     "distances": (
@@ -66,6 +74,14 @@ def worded(summary: Summary, tally: str) -> pd.DataFrame:
     return table.assign(part=table["part"].map(words))
 
 
+def counted(summary: Summary, tally: str) -> int:
+    """Count the rows that a tally's bars are shares of."""
+    if tally != "reasons":
+        return summary.proved
+    is_wanted = summary.frame["fact"].isin([summary.explainer.outcomes.favourable])
+    return Summary(summary.explainer, summary.frame[~is_wanted]).proved
+
+
 def bar_count(tally: str, every: Sequence[Summary]) -> int:
     """Count the bars of the longest of these tallies."""
     return int(max(getattr(summary, tally)["name"].nunique() for summary in every))
@@ -85,9 +101,11 @@ def tally_figure(
     longest = 0.0 if tally == "contrasts" else 1.0
     for each in every:
         totals = getattr(each, tally).groupby("name")["count"].sum()
-        longest = max([longest, *(totals / max(each.proved, 1))])
+        longest = max([longest, *(totals / max(counted(each, tally), 1))])
     colours = _colours(tally, every, outcome)
-    return charts.tally_bars(worded(summary, tally), summary.proved, colours, most, longest)
+    return charts.tally_bars(
+        worded(summary, tally), counted(summary, tally), colours, most, longest
+    )
 
 
 def costs_of(summary: Summary, column: str, fact: Any) -> pd.DataFrame:
@@ -104,6 +122,8 @@ def cost_figure(summary: Summary, column: str, fact: Any, every: Sequence[Summar
 
 
 def _colours(tally: str, every: Sequence[Summary], outcome: Any) -> Mapping[str, str]:
+    if tally == "reasons":
+        return charts.DIRECTION_COLOURS
     if tally not in ("distances", "contrasts"):
         return charts.TIER_COLOURS
     words = every[0].explainer.outcomes.words

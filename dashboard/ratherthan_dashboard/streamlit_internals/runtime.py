@@ -8,20 +8,7 @@ from functools import cache
 from pathlib import Path
 from threading import Thread
 
-# Streamlit adds an entry to the history for each change of path or query, so one click can make
-# three, and Back would land on half a view. With this, only the first after an action is added.
-ONE_HISTORY_ENTRY = """<script>
-if (!Object.hasOwn(history, "pushState")) {
-  let hasActed = false;
-  for (const action of ["pointerdown", "keydown", "click"]) {
-    addEventListener(action, () => { hasActed = true; }, true);
-  }
-  history.pushState = (...entry) => {
-    History.prototype[hasActed ? "pushState" : "replaceState"].apply(history, entry);
-    hasActed = false;
-  };
-}
-</script>"""
+TAB_SCRIPT = f"<script>{Path(__file__).with_name('tab.js').read_text(encoding='utf-8')}</script>"
 
 
 def use_theme_beside(app: Path) -> None:

@@ -129,6 +129,8 @@ class TableAndModel(Basis):
         """
         other = copy.copy(self)
         other.explainer = self.explainer.with_rules(rules)
+        if rules.special != self.rules.special:
+            other._domains = {}
         other.forget_answers()
         return other
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -21,6 +23,12 @@ from ratherthan_dashboard.work.audits import Audit, AuditResults
 REFRESH_SECONDS = 1.5
 FIRST_COLUMNS = 10
 FIRST_CONTRASTS = 6
+COLUMN_TALLIES = {"reasons": "Main reasons", "columns": "All that are needed", "groups": "By group"}
+
+
+@dataclass(slots=True)
+class _ColumnsView:
+    tally: str = "reasons"
 
 
 def show(audit: Audit) -> None:
@@ -128,14 +136,25 @@ def _differing(first: ModelResults, second: ModelResults) -> None:
 
 
 def _columns(sides: Sequence[ModelResults]) -> None:
-    view = current_session().audit_view
-    st.html(markup.heading(*sections.TALLIES["columns"]))
-    has_groups = bool(sides[0].summary.explainer.rules.groups)
-    if has_groups:
-        grouped = controls.bound("grouped", view.grouped, lambda on: setattr(view, "grouped", on))
-        st.toggle("By group of columns", **grouped)
-    table = "groups" if has_groups and view.grouped else "columns"
-    _folded(sides, table, "all_columns", FIRST_COLUMNS)
+    """Draw the main reasons, or on request every column that is needed, or their groups."""
+    view = current_session().view(_ColumnsView)
+    offered = dict(COLUMN_TALLIES)
+    if not any(len(side.summary.reasons) for side in sides):
+        del offered["reasons"]
+    if not sides[0].summary.explainer.rules.groups:
+        del offered["groups"]
+    tally = view.tally if view.tally in offered else next(iter(offered))
+    st.html(markup.heading(*sections.TALLIES[tally]))
+    if len(offered) > 1:
+        st.segmented_control(
+            "Count",
+            list(offered),
+            format_func=offered.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **controls.bound("counted", tally, partial(setattr, view, "tally")),
+        )
+    _folded(sides, tally, "all_columns", FIRST_COLUMNS)
 
 
 def _folded(

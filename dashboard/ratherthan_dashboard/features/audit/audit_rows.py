@@ -27,7 +27,13 @@ def open_listing(listing: RowListing) -> None:
 def details(summary: Summary, rows: "pd.Index[Any]") -> ExtraColumns:
     """Choose the audit's columns that say something about these rows."""
     records = summary.frame.loc[rows]
-    columns = [("Model says", in_words(summary, records["fact"])), ("Way out", records["contrast"])]
+    each_row = records.filter(regex=r"^reason_\d$").itertuples(index=False)
+    reasons = pd.Series(["; ".join(filter(pd.notna, told)) or None for told in each_row], rows)
+    columns = [
+        ("Model says", in_words(summary, records["fact"])),
+        ("Main reasons", reasons),
+        ("Way out", records["contrast"]),
+    ]
     if not records["exact"].all():
         columns.insert(1, ("Proved", records["exact"].map({True: "yes", False: "no"})))
     columns.append(("Problem", records["error"]))

@@ -6,9 +6,10 @@ import streamlit as st
 
 from ratherthan import Rules
 from ratherthan_dashboard.features.data import new_rows, one_hot_groups
-from ratherthan_dashboard.features.shared import decision, kept_work, top_bar
+from ratherthan_dashboard.features.shared import decision, kept_work, suggested, top_bar
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session import address, visit
+from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -40,6 +41,7 @@ def show(uploads: UploadState) -> None:
         new_rows.show(uploads)
     controls.problem(uploads.problems.get("search"))
     if loaded is not None:
+        suggested.pointer(loaded, current_session().last_own_question())
         _decision(uploads, loaded)
     elif "search" in uploads.problems:
         _ways_out(uploads)

@@ -26,7 +26,7 @@ def show(pages: Sequence[st.Page], here: st.Page, script: str) -> DeltaGenerator
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="pages")
     with bar:
         brand = '<div class="rt-brand"><i></i>ratherthan</div>'
-        scripts = runtime.ONE_HISTORY_ENTRY + script
+        scripts = runtime.TAB_SCRIPT + script
         st.html(brand + scripts, width="content", unsafe_allow_javascript=True)
         for index, page in enumerate(pages):
             key = "page_here" if page is here else f"page_{index}"

@@ -2,7 +2,9 @@ import gc
 import io
 import json
 import threading
+from collections import Counter
 from dataclasses import replace
+from html import unescape
 
 import pandas as pd
 import pytest
@@ -22,6 +24,7 @@ from ratherthan.audit.tallies import TIERS
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.sections.audit import conclusion
 from ratherthan_dashboard.session import loading
+from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit, AuditPlan, AuditScope
 from ratherthan_dashboard.work.question import opening
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -76,6 +79,7 @@ def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
     finish(run(page.toggle(key="two").set_value(True)))
     assert session_of(page).work.audit.runs[0] is first
     assert len(texts(page, "headline")) == 2
+    run(page.segmented_control(key="counted").set_value("columns"))
     assert traces(page, 0)[TIERS[0]]["x"] == traces(page, 1)[TIERS[0]]["x"]
     saved = pd.read_csv(io.BytesIO(session_of(page).work.audit.results().csv()))
     assert saved["other:fact"].tolist() == saved["fact"].tolist()
@@ -94,7 +98,9 @@ def test_protected_columns_list_their_witnesses(monkeypatch):
     assert listed.iloc[:, 3].tolist() == flagged["witness"].tolist()[:50]
     assert traces(page, 4)["mean"]["x"]
     assert any(told.startswith("By Age, where the model says") for told in texts(page, "sentence"))
-    grouped = traces(run(page.toggle(key="grouped").set_value(True)), 0)["labels"]["text"]
+    grouped = traces(run(page.segmented_control(key="counted").set_value("groups")), 0)["labels"][
+        "text"
+    ]
     assert sorted(grouped) == ["Age", "circumstances"]
 
 
@@ -177,3 +183,21 @@ def test_outcomes_go_by_the_rules_words():
     assert page.selectbox(key="outcome").options == ["All", "Only stay in", "Only play"]
     assert {"play", "stay in"} <= set(texts(page, "key"))
     assert {"Yes", "No"}.isdisjoint(texts(page, "key"))
+
+
+def test_the_page_and_its_report_count_the_main_reasons_of_the_why_page(monkeypatch):
+    offered = {}
+    monkeypatch.setattr(
+        controls, "download", lambda label, build, *_, **__: offered.update({label: build})
+    )
+    asked = opening("tennis").under(Rules(favourable="Yes"))
+    page = finish(audit_page(**asked.link()))
+    tennis = loading.shared_example("tennis", "tree").explainer.with_rules(asked.rules)
+    refused = tennis.predictions().loc[lambda labels: labels == "No"].index
+    counts = Counter(score.name for row in refused for score in tennis.why(row).reasons)
+    drawn = traces(page, 0)
+    shown = zip(drawn["labels"]["text"], drawn["figures"]["text"], strict=True)
+    assert dict(shown) == {name: f"{n} ({n / len(refused):.0%})" for name, n in counts.items()}
+    report = unescape(offered["Report"]().decode())
+    assert texts(page, "headline")[0] in report
+    assert f"A main reason in {max(counts.values())} of {len(refused)} proved" in report

@@ -5,6 +5,7 @@ import streamlit as st
 from ratherthan import RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.server import launched
+from ratherthan_dashboard.streamlit_internals import callbacks
 from ratherthan_dashboard.ui import components, start
 
 # Each script under app_pages/, with its title. The first is the default.
@@ -31,6 +32,7 @@ from ratherthan_dashboard.session import loading, state, visit  # noqa: E402
 
 pages = [st.Page(f"app_pages/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="hidden")
+callbacks.wait()
 browser = visit.begin_run(page.url_path or state.FIRST_PAGE)
 with top_bar.show(pages, page, kept_work.had_work_script(browser)):
     dialog.button(PAGES)

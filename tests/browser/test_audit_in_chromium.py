@@ -19,7 +19,8 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     page.goto(f"{screen.address}/audit?{urlencode({'example': 'tennis'})}")
     screen.part("footer").wait_for(timeout=FIRST_LOAD)
     screen.keyed("where").get_by_role("textbox").fill("Wind in ('weak', 'strong')")
-    screen.press("run_audit")
+    # As slow as a hand, so that leaving the field and the click are two runs.
+    screen.keyed("run_audit").get_by_role("button").click(delay=80)
     expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
     expect(screen.keyed("audit_progress")).to_have_count(0)
     with page.expect_download() as download:
@@ -42,5 +43,6 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     screen.expect_answer(explainer.why(rows[1]))
 
     page.go_back()
+    expect(screen.keyed("where").get_by_role("textbox")).to_have_value("Wind in ('weak', 'strong')")
     expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
     expect(page.get_by_role("dialog")).to_have_count(0)

@@ -11,11 +11,9 @@ from ratherthan_dashboard.features.causal import (
     causal_worlds,
 )
 from ratherthan_dashboard.session import address
-from ratherthan_dashboard.streamlit_internals import callbacks
 from ratherthan_dashboard.ui import components, controls, searching
 
 components.style("causal")
-callbacks.wait()
 
 # The search comes first, so that a new question never stands over an old answer.
 refusal = None

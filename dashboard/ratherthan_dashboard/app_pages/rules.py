@@ -12,11 +12,9 @@ from ratherthan_dashboard.features.rules import (
 from ratherthan_dashboard.features.rules.editor import RulesEditor
 from ratherthan_dashboard.features.shared import header
 from ratherthan_dashboard.session import address
-from ratherthan_dashboard.streamlit_internals import callbacks
 from ratherthan_dashboard.ui import components
 
 components.style("rules")
-callbacks.wait()
 with st.container(key="notices"):
     editor = RulesEditor(*address.open_question())
 

@@ -27,6 +27,7 @@ from ratherthan_dashboard.work.question import (
 )
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
+KEPT_LINKS = 8
 OTHER_FILES = (
     "It is about another table or model than those on the Data and model page, so this is the "
     "answer for those."
@@ -46,7 +47,7 @@ def open_question() -> tuple[PageQuestion, TableAndModel]:
     """
     session, link = current_session(), current_link(st.query_params.to_dict())
     question = resume_question()
-    if not link:
+    if not link or link in session.replaced_links:
         link = question.link() | session.parameters(question)
         st.query_params.from_dict(link)
     if link.get("example") == OWN and link.get("model") != session.uploads.name:
@@ -160,8 +161,13 @@ def ask(question: PageQuestion, changes: Mapping[str, str | None] | None = None)
     if question.rules != session.latest(question).rules:
         _put_in_force(question)
     session.set_parameters(question.table_key, {**session.parameters(question), **(changes or {})})
-    st.query_params.from_dict(question.link() | session.parameters(question))
+    link = question.link() | session.parameters(question)
+    replaced = [*session.replaced_links[-KEPT_LINKS:], st.query_params.to_dict()]
+    session.replaced_links = [each for each in replaced if each != link]
+    st.query_params.from_dict(link)
     session.place.question = question
+    if question.example == OWN:
+        session.place.own_question = question
 
 
 def search_longer(question: PageQuestion) -> None:

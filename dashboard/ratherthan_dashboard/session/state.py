@@ -8,7 +8,7 @@ import streamlit as st
 
 from ratherthan import QueryResult, Rules
 from ratherthan_dashboard.server import launched
-from ratherthan_dashboard.session.views import AuditView, QueryView, RulesView
+from ratherthan_dashboard.session.views import QueryView, RulesView
 from ratherthan_dashboard.streamlit_internals import runtime
 from ratherthan_dashboard.work.browser_work import BrowserWork, Place
 from ratherthan_dashboard.work.causal.causal_work import CausalWork
@@ -42,6 +42,8 @@ class Session:
     place: Place = field(default_factory=Place)
     page: str = FIRST_PAGE
     has_arrived: bool = False
+    # This page's latest links that a control has replaced. A quick second click still carries one.
+    replaced_links: list[dict[str, str]] = field(default_factory=list)
     patient_question: PageQuestion | None = None  # the one that has the long budget
     second_models: dict[str, str] = field(default_factory=dict)  # a model's key, by example
     causal: CausalWork | None = None
@@ -53,7 +55,6 @@ class Session:
     # How they are looking at each page.
     query_view: QueryView | None = None
     rules_views: dict[str, RulesView] = field(default_factory=dict)
-    audit_view: AuditView = field(default_factory=AuditView)
 
     # Results that are theirs alone, and can be worked out again.
     examples_under_rules: Recent[TableAndModel] = field(default_factory=lambda: Recent(KEPT_MODELS))
@@ -164,6 +165,7 @@ class Session:
         """Make this the last question, and these its `parameters_by_page`."""
         for page in {*self.parameters_by_page(question), *by_page}:
             self.place.parameters[page, question.table_key] = dict(by_page.get(page, {}))
+        self.replaced_links = []
         self.open_question(question)
 
     def allow_long_search(self, question: PageQuestion) -> None:
@@ -178,7 +180,9 @@ def join(work: BrowserWork, page: str) -> None:
         runtime.forget_widgets()
     if "session" not in st.session_state:
         st.session_state["session"] = Session(work, work.place.copy())
-    current_session().page = page
+    session = current_session()
+    if session.page != page or runtime.is_history_move():
+        session.page, session.replaced_links = page, []
 
 
 def current_session() -> Session:

@@ -3,12 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import pandas as pd
-
 from ratherthan import RatherThanError
 from ratherthan_dashboard.work import rule_edits
 from ratherthan_dashboard.work.question import PageQuestion
-from ratherthan_dashboard.work.row_finder import ExtraColumns
 from ratherthan_dashboard.work.rule_edits import ColumnTest
 
 
@@ -18,30 +15,6 @@ class QueryView:
 
     question: PageQuestion
     more_sets: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class RowListing:
-    """Rows to list, under a title, with these columns before their values."""
-
-    title: str
-    rows: "pd.Index[Any]"
-    columns: ExtraColumns
-    of_second: bool = False
-
-
-@dataclass(slots=True)
-class AuditView:
-    """How the audit is being looked at."""
-
-    listing: RowListing | None = None
-    # A chart remembers its last click, and would ignore the same one again: so it gets a new key.
-    turn: int = 0
-    grouped: bool = False
-    all_columns: bool = False
-    all_contrasts: bool = False
-    cost_column: str | None = None
-    cost_fact: Any = None
 
 
 # Where the Rules page shows a refusal: a card's name, or ("column", its name).

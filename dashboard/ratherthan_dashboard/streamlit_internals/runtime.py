@@ -29,6 +29,14 @@ def stop_if_replaced() -> None:
     st.session_state.get("any key")
 
 
+def is_history_move() -> bool:
+    """Say whether this run was started by the browser's Back or Forward."""
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation
+
+
 def allow_drawing(thread: Thread) -> Thread:
     """Let a thread that has not started yet draw on the current page."""
     from streamlit.runtime.scriptrunner import add_script_run_ctx

@@ -154,7 +154,7 @@ def follow(
     link: Mapping[str, str],
     start: PageQuestion,
     explainer: Explainer,
-    row_values: Callable[[int], Mapping[str, Any]] | None = None,
+    row_values: Callable[[int], Mapping[str, Any]],
 ) -> PageQuestion:
     """Read the row, foil and edits of a link whose example and model gave `start`.
 
@@ -167,7 +167,7 @@ def follow(
         row = int(link.get("row", start.row))
     except ValueError:
         raise QuestionError(f"A row is a whole number, not {link['row']!r}.") from None
-    columns, own = explainer.columns, (row_values or explainer.row_values)(row)
+    columns, own = explainer.columns, row_values(row)
     edits = {}
     for key, written in link.items():
         if key.startswith(EDIT_PREFIX):

@@ -17,12 +17,18 @@ def test_a_link_reopens_the_same_question():
     edits = (("bill_length", 43.1), ("body_mass", 5000), ("island", "Dream"))
     question = PageQuestion("penguins", "tree", 3, "Gentoo", edits)
     explainer = loading.shared_example("penguins", "tree").explainer
-    assert follow(question.link(), opening("penguins", "tree"), explainer) == question
+    assert (
+        follow(question.link(), opening("penguins", "tree"), explainer, explainer.row_values)
+        == question
+    )
 
 
 def test_an_edit_to_the_rows_own_value_is_no_edit():
     explainer = loading.shared_example("loan", "rule").explainer
-    assert follow({"set.Age": "18.0"}, opening("loan", "rule"), explainer).edits == ()
+    assert (
+        follow({"set.Age": "18.0"}, opening("loan", "rule"), explainer, explainer.row_values).edits
+        == ()
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ import streamlit as st
 from ratherthan.audit import Summary
 from ratherthan_dashboard.features.audit.audit_rows import in_words
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
+from ratherthan_dashboard.features.audit.audit_view import current_view
 from ratherthan_dashboard.features.shared import top_bar
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import audit as sections
-from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 
@@ -65,7 +65,7 @@ def _witnesses(summary: Summary, name: str) -> ExtraColumns:
 
 
 def _costs(sides: Sequence[ModelResults], outcome: Any) -> None:
-    view, costs = current_session().audit_view, pd.concat(side.summary.costs for side in sides)
+    view, costs = current_view(), pd.concat(side.summary.costs for side in sides)
     st.html(markup.heading(*sections.COSTS))
     columns: dict[Any, str] = dict(zip(costs["name"], costs["label"], strict=True))
     facts = {
@@ -101,5 +101,5 @@ def _intervals(side: ModelResults, column: str, fact: Any, figure: go.Figure) ->
             side.list_rows(f"{record['label']}: {group}", record["rows"], list(listed.items()))
 
     with st.container(key=f"costs_chart_{side.index}"):
-        key = f"costs_{side.index}_{current_session().audit_view.turn}"
+        key = f"costs_{side.index}_{current_view().turn}"
         controls.chart(figure, key, "The cost of advice by group", picked)

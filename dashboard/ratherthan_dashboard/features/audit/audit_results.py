@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,11 +11,10 @@ from ratherthan import RatherThanError
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
+from ratherthan_dashboard.features.audit.audit_view import RowListing, current_view
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.sections import audit as sections
-from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit, AuditResults
 
@@ -24,11 +22,6 @@ REFRESH_SECONDS = 1.5
 FIRST_COLUMNS = 10
 FIRST_CONTRASTS = 6
 COLUMN_TALLIES = {"reasons": "Main reasons", "columns": "All that are needed", "groups": "By group"}
-
-
-@dataclass(slots=True)
-class _ColumnsView:
-    tally: str = "reasons"
 
 
 def show(audit: Audit) -> None:
@@ -137,7 +130,7 @@ def _differing(first: ModelResults, second: ModelResults) -> None:
 
 def _columns(sides: Sequence[ModelResults]) -> None:
     """Draw the main reasons, or on request every column that is needed, or their groups."""
-    view = current_session().view(_ColumnsView)
+    view = current_view()
     offered = dict(COLUMN_TALLIES)
     if not any(len(side.summary.reasons) for side in sides):
         del offered["reasons"]
@@ -161,7 +154,7 @@ def _folded(
     sides: Sequence[ModelResults], tally: str, field: str, first: int, outcome: Any = None
 ) -> None:
     """Draw the first bars of one of a summary's tables. `field` keeps whether all are shown."""
-    view = current_session().audit_view
+    view = current_view()
     total, is_open = (
         sections.bar_count(tally, [side.summary for side in sides]),
         getattr(view, field),

@@ -9,9 +9,8 @@ import streamlit as st
 from ratherthan.audit import Summary
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.audit import audit_setup
+from ratherthan_dashboard.features.audit.audit_view import RowListing, current_view
 from ratherthan_dashboard.features.shared import row_picker, top_bar
-from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.pairing import MODE, MODEL, MODELS, THRESHOLD
@@ -20,7 +19,7 @@ from ratherthan_dashboard.work.row_finder import ExtraColumns
 
 def open_listing(listing: RowListing) -> None:
     """List rows from the next run on."""
-    current_session().audit_view.listing = listing
+    current_view().listing = listing
     st.rerun()
 
 
@@ -47,15 +46,15 @@ def in_words(summary: Summary, labels: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def show_if_open(audit: Audit) -> None:
     """Draw the open listing, in a dialog that outlasts the page's own refreshes."""
-    if (listing := current_session().audit_view.listing) is not None:
+    if (listing := current_view().listing) is not None:
         title = text.markdown(text.shorten(listing.title, 120))
         st.dialog(title, width="large", on_dismiss=close)(_rows)(audit, listing)
 
 
 def close() -> None:
     """Forget the listing."""
-    current_session().audit_view.listing = None
-    current_session().audit_view.turn += 1
+    current_view().listing = None
+    current_view().turn += 1
 
 
 def _rows(audit: Audit, listing: RowListing) -> None:

@@ -12,10 +12,9 @@ from ratherthan.audit import Summary
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts import audit as charts
 from ratherthan_dashboard.features.audit import audit_rows
+from ratherthan_dashboard.features.audit.audit_view import RowListing, current_view
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import audit as sections
-from ratherthan_dashboard.session.state import current_session
-from ratherthan_dashboard.session.views import RowListing
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 
@@ -53,7 +52,7 @@ def chart(
 
     if summary.proved or summary.unproved:
         with st.container(key=f"{tally}_chart_{side.index}"):
-            key = f"{tally}_{side.index}_{current_session().audit_view.turn}"
+            key = f"{tally}_{side.index}_{current_view().turn}"
             controls.chart(figure, key, f"The audit's {tally}", picked)
 
 

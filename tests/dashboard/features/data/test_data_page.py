@@ -257,7 +257,7 @@ def test_the_row_table_pages_and_finds_ids():
 def test_a_shared_server_trains_but_takes_no_model_files(monkeypatch):
     monkeypatch.setattr(launched, "model_uploads_allowed", lambda: False)
     page = trained(with_table())
-    assert [zone.label for zone in page.file_uploader] == ["Table file"]
+    assert [zone.label for zone in page.file_uploader] == ["Table file", "New rows"]
     assert not page.button(key="go").disabled
 
 

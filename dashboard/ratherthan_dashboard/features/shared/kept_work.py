@@ -22,7 +22,10 @@ CAUSES = {
 
 
 def loss_notice(browser: Browser) -> None:
-    """Say why earlier work is gone, until the visitor has taken that in."""
+    """Say why earlier work is gone, until the visitor dismisses that or begins again."""
+    work = browser.work
+    if work.is_large or work.awaited_file or current_session().opened_work:
+        browser.loss = None
     if browser.loss is None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -153,6 +153,6 @@ def faults(explainer, predict, table, row, rng, budget, pair_rows=6000):
     real = RealValues(predict, table, row, rng, pair_rows)
     why = explainer.why(row, max_changes=2, budget=budget)
     smallest = explainer.smallest_change(row, budget=budget)
-    advice = explainer.advise(row, budget=budget, plans=1)
+    advice = explainer.advise(row, budget=budget, plans=1, sturdy=False)
     found = real.faults_of_why(why) + real.faults_of_smallest(smallest)
     return (why, smallest, advice), found + real.faults_of_advice(advice)

@@ -204,3 +204,11 @@ def test_nothing_is_too_high_in_a_row_that_has_the_favourable_outcome():
     explainer = linear(table("income"), [1], 10, favourable="yes")
     assert explainer.why({"income": 15}).reasons[0].reason == "income is high (15)"
     assert explainer.why({"income": 5}).reasons[0].reason == "income is too low (5)"
+
+
+def test_a_protected_main_reason_is_flagged_though_it_does_not_decide_alone():
+    answer = linear(table("age", "income"), [1, 1], 25, protected=["age"]).why(
+        {"age": 2, "income": 2}
+    )
+    assert answer.scores["age"].x_resp == 0.5
+    assert answer.protected_sentence() == "age is protected, and is a main reason."

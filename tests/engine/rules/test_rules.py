@@ -238,7 +238,7 @@ def test_a_protected_column_is_flagged_and_a_cost_reorders(small):
     assert "Sex is protected, yet changing it alone would alter the decision." in str(answer)
     assert list(answer.contrasts[-1].instead) == ["sex"]
     helped = small.with_rules(rules).why(row | {"savings": "none"})
-    assert "plays a part together with other changes" in helped.protected_sentence()
+    assert (helped.scores["sex"].needed, helped.protected_sentence()) == (True, "")
     assert small.why(row).protected_sentence() == ""
 
 

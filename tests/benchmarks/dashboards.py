@@ -40,11 +40,13 @@ BUSY = (
     "[data-test-script-state]:not([data-test-script-state=notRunning]), [data-dash-is-loading=true]"
 )
 CHART = ".js-plotly-plot .trace"
-NEXT, HEADLINE, ANSWER = ".st-key-next button", ".rt-headline", ".st-key-card_answer"
+NEXT, HEADLINE, ANSWER = "[data-key=next]", ".rt-headline", "[data-key=card_answer]"
+# Why and Compare are whole while their run goes on to work out other rows.
+OUR_PAGE, AWAITED = "[data-key=page]", ".rt-live[aria-busy=true], .rt-awaited"
 
 # Runs in the page, after `action`: when the answer first changes, and when the charts and the
 # whole page last do. It ends once nothing has happened for a while.
-WATCH = """async ([answer, charts, busy]) => {
+WATCH = """async ([answer, charts, whole, busy, running]) => {
   const all = (part) => [...document.querySelectorAll(part)];
   const words = (part) => all(part).map((each) => each.textContent).join();
   // Streamlit keeps a replaced chart, unseen, until its run ends.
@@ -52,24 +54,31 @@ WATCH = """async ([answer, charts, busy]) => {
   const plotted = () => all(charts).filter(fresh).map((each) => each.textContent).join();
   const at = {};
   let [before, drawn, start, now] = [words(answer), plotted(), Date.now(), Date.now()];
+  let shown = words(whole);
+  const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+  const rest = async () => {
+    do await sleep(300); while (all(running).length);
+  };
   const press = async (part) => {
     let button;
+    await rest();
     while (!(button = all(part).find((each) => each.offsetParent))) {
       if (Date.now() - start > 30000) throw Error(`No ${part}`);
-      await new Promise((wake) => setTimeout(wake, 300));
+      await sleep(300);
     }
-    [before, drawn, start] = [words(answer), plotted(), Date.now()];
+    [before, drawn, shown, start] = [words(answer), plotted(), words(whole), Date.now()];
     button.click();
   };
   ACTION;
   while (!at.answer || now - at.page < 300) {
-    await new Promise((wake) => setTimeout(wake, 10));
+    await sleep(10);
     now = Date.now();
     if (now - start > 30000) throw Error(`No answer in ${answer}`);
     if (!at.answer && words(answer) !== before) at.answer = at.page = now;
     if (drawn !== (drawn = plotted())) at.charts = at.page = now;
-    if (all(busy).length) at.page = now;
+    if (shown !== (shown = words(whole)) || all(busy).length) at.page = now;
   }
+  await rest();
   return [at.answer, at.charts ?? at.answer, at.page].map((time) => (time - start) / 1000);
 }"""
 # Dash notices a typed value only through the input's own setter.
@@ -88,29 +97,48 @@ class Click(NamedTuple):
     action: str
     answer: str = ANSWER
     charts: str = ".js-plotly-plot"
+    busy: str = BUSY
 
     def seconds(self, page):
-        return page.evaluate(WATCH.replace("ACTION", self.action), [self.answer, self.charts, BUSY])
+        parts = [self.answer, self.charts, OUR_PAGE, self.busy, BUSY]
+        return page.evaluate(WATCH.replace("ACTION", self.action), parts)
 
 
 def press(button):
     return f"await press({button!r})"
 
 
+def ours(action, answer=ANSWER):
+    return Click(action, answer, busy=AWAITED)
+
+
+# Each time a row that is beside none of those before, so that nothing was worked out ahead.
+PICK_ROW = f"""
+  {press("[data-key=row]")};
+  window.line = (window.line ?? 0) + 5;
+  await press(`dialog [data-pick="${{window.line}}"]`)"""
 SWITCH_ROW = {
-    OURS: Click(press(NEXT), charts=".st-key-bars_chart, .st-key-graph_chart"),
+    OURS: ours(press(NEXT)),
     FLOOR: Click(press("[data-testid=stButton] button"), "h1"),
     SHAPASH: Click(TYPE_ROW, "#detail_feature", "#detail_feature"),
     EXPLAINER: Click(press("[id^=random-index-clas-button]"), "[id^=contributions-graph]"),
 }
+NEXT_ROW = "Compare, next row"
+ANY_ROW = {page: f"{page}, any other row" for page in ("Why", "Compare")}
 # Each page's link, and the clicks to time there.
 PAGES = {
-    "": {"Why?, advice for the next row": Click(press(NEXT), ".st-key-card_advice")},
-    "compare": {
-        "Compare, next row": Click(press(NEXT)),
-        "Compare, a switch": Click(press("[role=switch]"), ".st-key-draft"),
+    "": {
+        ANY_ROW["Why"]: ours(PICK_ROW),
+        "Why, another way": ours(
+            press("[data-key=pairs] [aria-pressed=false]"), "[data-key=witness]"
+        ),
     },
-    "compare?compare=models": {"Compare two models, next row": Click(press(NEXT))},
+    "compare": {
+        NEXT_ROW: ours(press(NEXT)),
+        ANY_ROW["Compare"]: ours(PICK_ROW),
+        "Compare, a switch": ours(press("[role=switch]"), "[data-key=draft]"),
+    },
+    "compare?compare=models": {"Compare two models, next row": ours(press(NEXT))},
     "questions": {"Questions, next row": Click(press(NEXT), "[data-testid=stMain]")},
     "causal?gallery=rocks": {
         "Causal models, another cause": Click(
@@ -176,7 +204,8 @@ def is_listening(port):
 def arrival(page, began, answer, chart=CHART):
     """Return the seconds to the answer, to the first chart and to the whole page."""
     seconds = []
-    for part, count in ((answer, "> 0"), (chart, "> 0"), (BUSY, "== 0")):
+    busy = AWAITED if answer == HEADLINE else BUSY
+    for part, count in ((answer, "> 0"), (chart, "> 0"), (busy, "== 0")):
         page.wait_for_function(f"document.querySelectorAll({part!r}).length {count}", polling=20)
         seconds.append(time.monotonic() - began)
     return seconds
@@ -207,13 +236,14 @@ def section(starts, switches, pages):
     def against(times, ours, name=FLOOR):
         return times[OURS][ours] / times[name][1]
 
-    start, chart, switch = against(starts, 0), against(starts, 1), against(switches, 1)
+    start, chart = against(starts, 0), against(starts, 1)
     lead = against(starts, 0, SHAPASH) if SHAPASH in starts else None
     markdown = [
         "German credit and its 100-tree forest, in headless Chromium with an empty cache; the "
         "dashboards take turns. The floor is a bare Streamlit page that trains the forest and "
-        "draws two charts. Median seconds. Our answer is its sentence, and our whole page includes "
-        "the advice and the deciding rule. The others' answer at the start is their first chart.",
+        "draws two charts. Median seconds. Our answer is its sentence. Our whole page includes the "
+        "advice, but not the rows that are then worked out ahead. Every click waits for a page at "
+        "rest. The others' answer at the start is their first chart.",
         tabled("From the command", starts, ("Answer", "First chart", "Whole page")),
         tabled("Switch row", switches, ("Answer", "Charts", "Whole page")),
         tabled("Other clicks", pages, ("Answer", "Charts", "Whole page")),
@@ -231,11 +261,20 @@ def section(starts, switches, pages):
             f"{lead:.2f}x its time" if lead else "not measured",
             lead and lead < 1,
         ),
-        Target(
-            "Switch row",
-            "within 1.5x the floor",
-            f"{switch:.2f}x to both charts; {against(switches, 0):.2f}x to the sentence",
-            switch <= 1.5,
-        ),
+        *click_targets(switches, pages),
     )
     return Section("\n\n".join(markdown), targets)
+
+
+def click_targets(switches, pages):
+    floor, shapash = switches[FLOOR][1], switches.get(SHAPASH)
+    for page, seconds in (("Why", switches[OURS]), ("Compare", pages[NEXT_ROW])):
+        ratio = seconds[1] / floor
+        found = f"{ratio:.2f}x to both charts"
+        yield Target(f"Next row, on {page}", "within 1.5x the floor", found, ratio <= 1.5)
+    for page, title in ANY_ROW.items():
+        ratio = shapash and pages[title][2] / shapash[2]
+        found = f"{ratio:.2f}x its time to the whole page" if ratio else "not measured"
+        yield Target(
+            f"Any other row, on {page}", "half of shapash's time", found, ratio and ratio <= 0.5
+        )

@@ -36,10 +36,10 @@ IDLE = "[data-test-script-state=notRunning]"
 PROBLEMS = "[data-testid=stException], [data-testid=stAlert], .rt-problem"
 # The server writes the address, so once it has changed the run that answers is under way.
 IS_ASKED = """([key, value]) => new URLSearchParams(location.search).get(key) === value"""
-IS_NAMED = """(name) => document.querySelector(".st-key-row p")?.textContent === name"""
+IS_NAMED = """(name) => document.querySelector("[data-key=row]")?.textContent === name"""
 READ = """(problems) => {
   const words = (part) => [...document.querySelectorAll(part)].map((each) => each.textContent);
-  const [headline, sure] = [".rt-headline", ".st-key-card_answer .rt-how-sure"].map(words);
+  const [headline, sure] = [".rt-headline", "[data-key=card_answer] .rt-how-sure"].map(words);
   return [headline.join(), sure.join(), document.body.textContent, words(problems)];
 }"""
 
@@ -146,13 +146,16 @@ class Visitor:
         await self.page.get_by_role("option", name=option, exact=True).click()
 
     async def press(self, key):
-        await self.page.locator(f".st-key-{key} button:visible").first.dispatch_event("click")
+        buttons = f"button[data-key={key}], .st-key-{key} button:visible"
+        await self.page.locator(buttons).first.dispatch_event("click")
 
     async def until_named(self):
         noun = "row" if self.is_own else EXAMPLES[self.subject].row_noun
         await self.page.wait_for_function(IS_NAMED, arg=f"{noun} {self.row}", polling=50)
 
     async def read(self, began):
+        # Next shows a row that was drawn ahead before the server has begun its run.
+        await self.page.wait_for_function(IS_ASKED, arg=["row", str(self.row)], polling=50)
         await self.page.wait_for_selector(IDLE)
         headline, assurance, words, problems = await self.page.evaluate(READ, PROBLEMS)
         asked = self.subject, self.model, self.row

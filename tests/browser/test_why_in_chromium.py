@@ -61,7 +61,9 @@ def test_sentence_pairs_and_bars_follow_the_row_and_the_foil(screen):
 
 
 def test_a_choice_lights_the_other_cards_and_next_answers_without_the_server(screen):
-    screen.open(example="tennis")
+    screen.open(example="tennis", row=4)
+    screen.press("previous")  # so the next row is known, however slow the machine
+    screen.expect_answer(explainer("tennis").why(3))
     lit_pairs = screen.page.locator(".rt-lit .rt-number")
     # From here on the server hears nothing.
     screen.page.evaluate("WebSocket.prototype.send = () => {}")

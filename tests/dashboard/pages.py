@@ -77,10 +77,14 @@ def sent(page):
     return [json.loads(c.proto.json) for c in components if c.proto.component_name.endswith("live")]
 
 
+def joined(data, places):
+    return "".join(data["pieces"][at] for at in places)
+
+
 def _shown(page):
     """Return each such component's last drawing, as its data and its markup."""
     last = {data["mount"]: data for data in sent(page) if "group" not in data}.values()
-    return [(data, _Reader(data["pieces"][data["drawings"][0]["markup"]]).root) for data in last]
+    return [(data, _Reader(joined(data, data["drawings"][0]["markup"])).root) for data in last]
 
 
 def texts(page, style):
@@ -141,8 +145,8 @@ def charts(page):
     found = [json.loads(chart.proto.spec)["data"] for chart in page.get("plotly_chart")]
     for data, root in _shown(page):
         for node in (node for node in root.walk() if node.tag == "figure"):
-            _, *places = data["drawings"][0]["figures"][node.attributes["data-key"]]
-            found.append([json.loads(data["pieces"][place]) for place in places])
+            places = data["drawings"][0]["figures"][node.attributes["data-key"]]
+            found.append(json.loads(joined(data, places))["data"])
     return [{trace["name"]: trace for trace in chart} for chart in found]
 
 

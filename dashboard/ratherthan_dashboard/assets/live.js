@@ -1,27 +1,45 @@
 // Shows drawings from Python in place, and reports what the visitor does: see features/shared/live.py.
 // Their markup is escaped already. Nothing here knows what a drawing is about.
 
-const mounts = new Map();
+// By a component's key: its element's state, and the newest drawing and those ahead that it was sent.
+const inboxes = new Map();
 let lastEvent = 0;
 
+// Streamlit may call this for the components of one run in any order, and again with old data.
 export default function ({ data, parentElement, setStateValue }) {
-  const isMain = "library" in data;
-  if (isMain && !parentElement.contains(mounts.get(data.mount)?.root ?? null)) {
-    mounts.set(data.mount, new Mount(parentElement, data.library));
+  if (!inboxes.has(data.mount)) inboxes.set(data.mount, { ahead: new Map() });
+  const inbox = inboxes.get(data.mount);
+  if (data.group) {
+    inbox.ahead.set(data.group, { of: data.of, drawings: unpack(data) });
+    return;
   }
-  const mount = mounts.get(data.mount);
-  if (isMain) mount.report = (events) => setStateValue("events", events);
-  mount?.receive(data);
+  if (!inbox.newest || data.sent > inbox.newest.sent) inbox.newest = data;
+  if (data.library) {
+    if (!parentElement.contains(inbox.mount?.root ?? null)) {
+      inbox.mount = new Mount(parentElement, data.library, inbox.ahead);
+    }
+    inbox.mount.report = (events) => setStateValue("events", events);
+  }
+  if (inbox.mount?.root.isConnected) inbox.mount.receive(inbox.newest);
+}
+
+function unpack({ pieces, drawings }) {
+  const joined = (places) => places.map((at) => pieces[at]).join("");
+  return drawings.map((drawing) => ({
+    ...drawing,
+    markup: joined(drawing.markup),
+    figures: Object.entries(drawing.figures).map(([key, places]) => [key, joined(places)]),
+  }));
 }
 
 class Mount {
   pending = []; // events that the server has not confirmed
   shownAhead = 0; // the last event whose result was shown without the server
-  ahead = new Map();
   figures = new Map();
 
-  constructor(parent, library) {
+  constructor(parent, library, ahead) {
     this.library = library;
+    this.ahead = ahead;
     this.root = parent.appendChild(document.createElement("div"));
     this.root.className = "rt-live";
     for (const type of ["click", "input", "change", "submit", "cancel", "keydown"]) {
@@ -33,18 +51,9 @@ class Mount {
     new ResizeObserver(() => this.plot()).observe(this.root);
   }
 
-  receive({ handled, pieces, drawings, group, of }) {
-    const unpacked = drawings.map((drawing) => ({
-      ...drawing,
-      markup: pieces[drawing.markup],
-      figures: Object.entries(drawing.figures).map(([key, parts]) => [key, parts.map((at) => pieces[at])]),
-    }));
-    if (group) {
-      this.ahead.set(group, { of, drawings: unpacked });
-    } else {
-      this.pending = this.pending.filter((event) => event.id > handled);
-      if (handled >= this.shownAhead) this.show(unpacked[0]);
-    }
+  receive(data) {
+    this.pending = this.pending.filter((event) => event.id > data.handled);
+    if (data.handled >= this.shownAhead) this.show(unpack(data)[0]);
   }
 
   show({ subject, markup, figures }) {
@@ -57,7 +66,7 @@ class Mount {
         old ? morph(old, part) : this.root.append(part);
       }
     }
-    for (const [key, parts] of figures) this.figures.set(key, parts);
+    for (const [key, figure] of figures) this.figures.set(key, figure);
     for (const field of this.root.querySelectorAll("input, select")) {
       const isAwaited = this.pending.some((event) => event.action === field.dataset.action);
       if (!isAwaited && field !== this.beingTyped) restore(field);
@@ -79,13 +88,13 @@ class Mount {
     // Every width is read before any chart is drawn, so the page is laid out once.
     const places = [...this.root.querySelectorAll("figure > div")].map((place) => [place, place.clientWidth]);
     for (const [place, width] of places) {
-      const parts = this.figures.get(place.parentElement.dataset.key);
-      const wanted = [width, color, ...parts].join();
+      const figure = this.figures.get(place.parentElement.dataset.key);
+      const wanted = [width, color, figure].join();
       if (!width || place.drawn === wanted) continue;
-      const [layout, ...traces] = parts.map((part) => JSON.parse(part));
+      const { data, layout } = JSON.parse(figure);
       const hoverlabel = { ...layout.hoverlabel, bgcolor: "#1b2230", font: { color: "#fff", family } };
       const fitted = { ...layout, width, hoverlabel, dragmode: false, font: { color, family } };
-      Plotly.react(place, traces, fitted, { displayModeBar: false, doubleClick: false });
+      Plotly.react(place, data, fitted, { displayModeBar: false, doubleClick: false });
       if (!place.drawn) {
         place.on("plotly_click", ({ points: [point] }) => {
           if (point.customdata?.[0] != null) this.send(place.parentElement, point.customdata[0]);
@@ -109,7 +118,8 @@ class Mount {
     const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
     if (scroll) this.root.querySelector(`[data-key="${scroll}"]`)?.scrollIntoView({ behavior, block: "nearest" });
     // Unconfirmed events go again, as Streamlit drops a run that a newer one overtakes.
-    this.report([...this.pending]);
+    const report = () => this.report([...this.pending]);
+    ready ? requestAnimationFrame(() => setTimeout(report)) : report(); // what is ready is painted first
   }
 
   click(event, target) {

@@ -100,3 +100,14 @@ def advice(advised: Advice, rules: Rules) -> Section[Markup]:
 def is_short(rule: DecidingRule) -> bool:
     """Say whether a deciding rule is short enough to help."""
     return len(rule.conditions) <= SHORT_RULE
+
+
+def may_have_short_rule(answer: Answer) -> bool:
+    """Say whether a deciding rule is worth seeking. It needs a column from every contrast."""
+    taken: set[str] = set()
+    disjoint = 0
+    for contrast in answer.contrasts:
+        if taken.isdisjoint(contrast.applied):
+            taken.update(contrast.applied)
+            disjoint += 1
+    return disjoint <= SHORT_RULE

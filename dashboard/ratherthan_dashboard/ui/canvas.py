@@ -3,7 +3,7 @@
 As in `rendering/`, a label is text and is escaped here; everything else that is a `str` is markup.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -20,11 +20,11 @@ Action = Callable[[Any], object]
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
-    """Keyed elements, each to replace the one of its key. A figure is JSON: layout, then traces."""
+    """Keyed elements, each to replace the one of its key. Figures are JSON, by key."""
 
     subject: str
     markup: str
-    figures: Mapping[str, Sequence[str]]
+    figures: Mapping[str, str]
     actions: Mapping[str, Action]
 
 
@@ -37,7 +37,7 @@ class Canvas:
     def __init__(self, subject: Hashable) -> None:
         self._subject = str(hash(subject))
         self._actions: dict[str, Action] = {}
-        self._figures: dict[str, list[str]] = {}
+        self._figures: dict[str, str] = {}
 
     def drawing(self, *parts: str) -> Drawing:
         """Finish a drawing that replaces only these keyed parts."""
@@ -137,7 +137,7 @@ class Canvas:
     def chart(self, figure: go.Figure, key: str, description: str, action: str | None) -> str:
         """Set a chart. The `action` gets the `customdata` of a point that is clicked."""
         drawn = figure.to_dict()
-        self._figures[key] = [to_json_plotly(part) for part in (drawn["layout"], *drawn["data"])]
+        self._figures[key] = to_json_plotly(drawn)
         return tag(
             "figure",
             "",

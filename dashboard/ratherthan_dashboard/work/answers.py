@@ -53,7 +53,9 @@ class AnsweredQuestion:
         so_far: dict[str, Any] = {}
         for name, changes in stages.items():
             so_far = {**so_far, **changes}
-            follows = self.loaded.trial(self.question.row, self.question.edits, so_far).follows
+            follows: Mapping[str, Any] = {}
+            if self.loaded.rules.links:
+                follows = self.loaded.trial(self.question.row, self.question.edits, so_far).follows
             steps.append(ReplayStep(name, changes, follows, so_far, self.verdict_after(so_far)))
         return steps
 

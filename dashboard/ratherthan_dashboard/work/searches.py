@@ -9,9 +9,10 @@ from ratherthan.search import check_cancelled
 
 T = TypeVar("T")
 
-# Seconds for which a page is held back: for its answer, and for each card that adds to that.
+# Seconds for which a page is held back for its answer. It hardly waits for the cards that add to
+# that, as their searches can run while the browser draws the charts.
 FOR_AN_ANSWER = 0.4
-FOR_A_CARD = 0.15
+FOR_A_CARD = 0.01
 
 
 @dataclass(eq=False, slots=True)

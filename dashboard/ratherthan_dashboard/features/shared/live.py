@@ -6,6 +6,7 @@ done twice. A drawing that was sent ahead is shown at the click, before the serv
 """
 
 import base64
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -30,6 +31,8 @@ PAGE = "page"
 KEPT_SUBJECTS = 12
 # Seconds that may be spent on a row that the visitor has not asked for.
 AHEAD = 1.5
+# Where markup and figures are cut, so that what several drawings share is sent once.
+_CUTS = re.compile(r'(?=<(?:div|button|details) [^>]*data-(?:key|pick)=|"(?:marker|x|y|\w*text)":)')
 
 
 class Ahead(NamedTuple):
@@ -59,9 +62,9 @@ class Component:
     def show(self, drawing: Drawing) -> None:
         """Show a drawing, in place of any before."""
         data = _packed([Ahead("", None, drawing)]) | {"handled": _state().handled[self._key]}
+        data["sent"] = time.time()
         if self._mounted:
-            # Streamlit would skip data that is the same as in the run before.
-            self._send(data | {"sent": time.time()}, str(self._mounted))
+            self._send(data, str(self._mounted))
         else:
             data |= {"mount": self._key, "library": runtime.chart_library_urls()}
             components.mount("live", key=self._key, data=data, on_events_change=lambda: None)
@@ -148,17 +151,17 @@ def _hand_over(name: str, mime: str, build: Callable[[], bytes]) -> None:
 
 
 def _packed(drawings: Iterable[Ahead]) -> dict[str, Any]:
-    """Register the drawings' actions, and list each text once: most traces recur in them all."""
+    """Register the drawings' actions, and write their texts as places in one list of pieces."""
     pieces: dict[str, int] = {}
 
-    def place(piece: str) -> int:
-        return pieces.setdefault(piece, len(pieces))
+    def places(whole: str) -> list[int]:
+        return [pieces.setdefault(piece, len(pieces)) for piece in _CUTS.split(whole)]
 
     packed = []
     for action, value, drawing in drawings:
         _state().actions.get(drawing.subject, dict).update(drawing.actions)
-        figures = {key: [*map(place, parts)] for key, parts in drawing.figures.items()}
-        shown = {"subject": drawing.subject, "markup": place(drawing.markup), "figures": figures}
+        figures = {key: places(figure) for key, figure in drawing.figures.items()}
+        shown = {"subject": drawing.subject, "markup": places(drawing.markup), "figures": figures}
         packed.append({"action": action, "value": value, **shown})
     return {"pieces": [*pieces], "drawings": packed}
 

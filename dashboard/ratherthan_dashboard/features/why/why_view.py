@@ -8,6 +8,7 @@ from ratherthan import Advice, BesideShap, DecidingRule, GroupScores
 from ratherthan_dashboard.features.shared import known
 from ratherthan_dashboard.features.shared.live import Ahead
 from ratherthan_dashboard.features.shared.what_if import Draft
+from ratherthan_dashboard.sections.why import may_have_short_rule
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work import answers
 from ratherthan_dashboard.work.answers import AnsweredQuestion
@@ -75,7 +76,8 @@ class WhyView:
             return
         if advice := self.advice(case):
             yield advice
-        yield self.rule
+        if may_have_short_rule(case.answer):
+            yield self.rule
         if self.shows_groups:
             yield self.groups
         if self.shows_shap:

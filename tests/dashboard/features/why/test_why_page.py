@@ -8,6 +8,7 @@ from dashboard.odd_examples import HIGH, LOW, NAMES, OTHER
 from dashboard.pages import (
     charts,
     downloaded,
+    joined,
     listed_rows,
     open_page,
     part,
@@ -181,11 +182,10 @@ def test_the_page_leads_with_a_few_ways_and_gives_outcomes_their_names():
 def test_what_is_drawn_ahead_is_what_the_click_would_draw():
     def drawn(group):
         (data,) = (each for each in sent(page) if each.get("group") == group)
-        pieces = data["pieces"]
         return {
             each["value"]: (
-                pieces[each["markup"]],
-                {key: [pieces[at] for at in parts] for key, parts in each["figures"].items()},
+                joined(data, each["markup"]),
+                {key: joined(data, parts) for key, parts in each["figures"].items()},
             )
             for each in data["drawings"]
         }

@@ -49,8 +49,8 @@ OUR_PAGE, AWAITED = "[data-key=page]", ".rt-live[aria-busy=true], .rt-awaited"
 WATCH = """async ([answer, charts, whole, busy, running]) => {
   const all = (part) => [...document.querySelectorAll(part)];
   const words = (part) => all(part).map((each) => each.textContent).join();
-  // Streamlit keeps a replaced chart, unseen, until its run ends.
-  const fresh = (each) => !each.closest("[data-stale=true]");
+  // Streamlit keeps a replaced chart, unseen, until its run ends. Ours are drawn in place.
+  const fresh = (each) => each.closest(whole) || !each.closest("[data-stale=true]");
   const plotted = () => all(charts).filter(fresh).map((each) => each.textContent).join();
   const at = {};
   let [before, drawn, start, now] = [words(answer), plotted(), Date.now(), Date.now()];

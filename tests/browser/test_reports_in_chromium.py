@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -19,7 +21,7 @@ def test_a_downloaded_report_opens_offline_and_saved_work_comes_back(screen, chr
     screen.open(example="awkward", row=0)
     headline = screen.part("headline").inner_text()
     labels = screen.chart_text("bars_chart").filter(has_text=" = ").all_text_contents()
-    report = download("Report", "report.html")
+    report, notice = download("Report", "report.html"), download("Notice", "notice.html")
     screen.press("tables")
     assert pd.read_csv(screen.download("download_ways"))["column"].nunique() == len(labels)
     page.keyboard.press("Escape")
@@ -39,8 +41,11 @@ def test_a_downloaded_report_opens_offline_and_saved_work_comes_back(screen, chr
     expect(bars.filter(has_text=" = ")).to_have_text(labels)
     expect(offline.locator("figure .main-svg .scatterlayer")).to_have_count(2)
     assert offline.pdf().startswith(b"%PDF")
+    offline.goto(notice.as_uri())
+    expect(offline.get_by_role("listitem").first).to_be_visible()
+    assert len(re.findall(rb"/Type /Page\b", offline.pdf(format="A4"))) == 1
     offline.context.close()
-    assert (asked, problems) == ([report.as_uri()], [])
+    assert (asked, problems) == ([report.as_uri(), notice.as_uri()], [])
 
     screen.press("saved_work")
     saved = download("Save my work", "work.json")

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from dashboard.odd_examples import NAMES, OTHER, OWN
 from ratherthan import Explainer
 from ratherthan_dashboard.charts.base import DEEP_FOIL, LIT
+from ratherthan_dashboard.ui.components import ASSETS
 from ratherthan_datasets import EXAMPLES
 
 pytestmark = pytest.mark.slow
@@ -200,3 +201,19 @@ def test_sixty_columns_fit_a_tablet(screen):
 def overlap(box, other):
     across = box["left"] < other["right"] and other["left"] < box["right"]
     return across and box["top"] < other["bottom"] and other["top"] < box["bottom"]
+
+
+def test_the_newest_drawing_is_shown_in_whatever_order_streamlit_delivers_them(screen):
+    deliver = """async (script) => {
+      const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+      const { default: receive } = await import(url);
+      const drawing = (words, sent) => ({
+        mount: "page", sent, handled: 0, pieces: [`<div data-key="page">${words}</div>`],
+        drawings: [{ markup: [0], figures: {} }],
+      });
+      receive({ data: drawing("The answer", 2) });
+      receive({ data: { ...drawing("Searching", 1), library: [] }, parentElement: document.body });
+    }"""
+    screen.page.goto(f"{screen.address}/_stcore/health")
+    screen.page.evaluate(deliver, (ASSETS / "live.js").read_text(encoding="utf-8"))
+    expect(screen.keyed("page")).to_have_text("The answer")

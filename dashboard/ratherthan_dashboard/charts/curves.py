@@ -169,8 +169,8 @@ def _points(
 ) -> base.Trace:
     def reading(score: float) -> str:
         if model.curve.probabilities is None:
-            return f"{'' if score else 'not '}{pair.outcome}"
-        return f"{pair.outcome} {text.percent(score, model.curve.cut_off)}"
+            return f"{'' if score else 'not '}{pair.outcomes.words(pair.outcome)}"
+        return f"{pair.outcomes.words(pair.outcome)} {text.percent(score, model.curve.cut_off)}"
 
     return {
         "type": "scatter",

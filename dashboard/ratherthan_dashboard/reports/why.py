@@ -1,6 +1,7 @@
 """A report on one decision."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import plotly.graph_objects as go
@@ -77,7 +78,7 @@ def why_report(
     shown = _sections(answer, explainer.links)
     if may_have_plans(answer):
         advice = advice or explainer.advise(row, answer.foil)
-        shown.insert(0, sections.advice(advice, explainer.rules))
+        shown.insert(0, sections.advice(advice, explainer))
     return Report(
         kind="One decision",
         question=f"{question.removesuffix('?')} for {name}?",
@@ -128,10 +129,10 @@ def checked_answer(
 def _sections(answer: Answer, links: Links) -> list[Section[Part]]:
     if not answer.contrasts:
         return []
-    focus = focus_on(answer, None)
-    indices = answer.leading
+    # The graph numbers only the ways that are listed.
+    focus = replace(focus_on(answer, None), order=answer.leading)
     return [
-        sections.ways(answer, indices, focus, printed=True),
+        sections.ways(answer, focus.order, focus, printed=True),
         sections.bars(answer, MOST_BARS, focus, printed=True),
         sections.graph(answer, focus, links),
     ]

@@ -140,7 +140,8 @@ def model_bars(
 
 def curves(both: ModelComparison, names: Names) -> Section[Panel]:
     """Draw both models' scores along each column that matters, with a sentence on each."""
-    note = f"The chance of “{both.curves[0].outcome}” as one value changes and the others stay."
+    outcome = both.outcomes.words(both.curves[0].outcome)
+    note = f"The chance of “{outcome}” as one value changes and the others stay."
     if both.this.verdict.cut_off or both.other.verdict.cut_off:
         note += " Dashed: the cut-off."
     panels = []

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import Advice, Answer, DecidingRule, Rules, Score
+from ratherthan import Advice, Answer, DecidingRule, Explainer, Score
 from ratherthan.wording import listed, split_label
 from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (
@@ -81,20 +81,19 @@ def graph(answer: Answer, focus: Focus, links: Links | None) -> Section[go.Figur
     return Section(GRAPH_TITLE, note, [graph_figure(network, answer, focus)])
 
 
-def advice_heading(answer: Answer, rules: Rules) -> tuple[str, str]:
+def advice_heading(answer: Answer, explainer: Explainer) -> tuple[str, str]:
     """Return the title and the note over the plans for an answer's row."""
     foil = "another outcome" if answer.foil is None else answer.outcomes.words(answer.foil)
     note = "Not causes, but plans: a few steps that the person can take, the least effort first."
-    if names := [
-        split_label(label)[0] for c, label in answer.labels.items() if c in rules.protected
-    ]:
+    protected = (label for c, label in explainer.labels.items() if c in explainer.rules.protected)
+    if names := [split_label(label)[0] for label in protected]:
         note += f" Protected, so never in a plan: {listed(names)}."
     return f"Advice: what would it take to get {foil}?", note
 
 
-def advice(advised: Advice, rules: Rules) -> Section[Markup]:
+def advice(advised: Advice, explainer: Explainer) -> Section[Markup]:
     """List the plans, with what they are proved under."""
-    return Section(*advice_heading(advised, rules), [Markup(advice_markup.plans(advised))])
+    return Section(*advice_heading(advised, explainer), [Markup(advice_markup.plans(advised))])
 
 
 def is_short(rule: DecidingRule) -> bool:

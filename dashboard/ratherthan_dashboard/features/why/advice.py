@@ -21,7 +21,7 @@ def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
     """Set the plans, if any may exist."""
     if (search := view.advice(case)) is None:
         return ""
-    heading = box("", markup.heading(*sections.advice_heading(case.answer, case.loaded.rules)))
+    heading = box("", markup.heading(*sections.advice_heading(case.answer, case.loaded.explainer)))
     return box(
         "card",
         box("line spread", heading, _margin(canvas, case) if case.has_margin else ""),

@@ -23,6 +23,7 @@ from ratherthan import Explainer
 from ratherthan_dashboard.features.shared.row_list import PAGE_ROWS
 from ratherthan_dashboard.session import loading, state
 from ratherthan_dashboard.work.question import LONG_BUDGET, opening
+from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
 
@@ -260,3 +261,17 @@ def test_a_wide_table_is_folded_until_asked():
     assert len(traces(page, 0)["rows"]["y"]) == len(why("wide", "logistic", 0).needed) > 40
     page = press(page, "all_fields")
     assert len(texts(page, "field")) == 60
+
+
+def test_a_code_is_mentioned_and_is_not_taken_for_a_value_outside_the_table(monkeypatch):
+    table = pd.DataFrame({"days": [999] * 60 + [*range(20)] * 3, "size": [*range(120)]})
+    explainer = Explainer(lambda rows: ((rows["days"] < 9) | (rows["size"] > 99)) * 1, table)
+    monkeypatch.setattr(loading, "shared_example", lambda *_: TableAndModel(explainer))
+    page = open_page(example="loan", row=0)
+    assert "999" in explainer.special.sentence()
+    assert explainer.special.sentence() in texts(page, "how-sure")[0]
+    assert value_of(page, "field_0") == "999"
+    page = press(open_page(example="loan", row=70), "field_0", "999")
+    assert value_of(page, "field_0") == "999"
+    assert not part(page, "draft").texts("caution")
+    assert part(press(page, "field_0", "500"), "draft").texts("caution")

@@ -16,6 +16,7 @@ from .questions.compare.models_result import (
     DecidingRule,
     ModelComparison,
 )
+from .questions.compare.origins import Origin
 from .questions.compare.rows_result import ROW_NAMES, Bounds, Comparison, Neighbour, Responsibility
 from .questions.compare.side_by_side import CausePair, Names, Side, SideBySide
 from .questions.groups.result import GroupScore, GroupScores
@@ -28,11 +29,14 @@ from .questions.query.twins import Twins
 from .questions.shap.result import BesideShap
 from .questions.why.answer import Answer, Doubt
 from .questions.why.contrast import Contrast, Interval, Linked, Pair
+from .questions.why.route import Route
 from .questions.why.score import Score, Witness
 from .questions.why.selection import MOST_REASONS
 from .record import decision_record
 from .rules import Rule, Rules, RulesError
+from .rules.graph.equations import Equation
 from .search.interface import Method
+from .suggestions.related import RelatedPair
 from .suggestions.result import Suggestion, Suggestions
 from .tables.codes import Special
 from .verdict import Verdict
@@ -62,6 +66,7 @@ __all__ = [
     "DataError",
     "DecidingRule",
     "Doubt",
+    "Equation",
     "Explainer",
     "Finding",
     "GroupScore",
@@ -76,13 +81,16 @@ __all__ = [
     "ModelError",
     "Names",
     "Neighbour",
+    "Origin",
     "Outcomes",
     "Pair",
     "Program",
     "QueryResult",
     "QuestionError",
     "RatherThanError",
+    "RelatedPair",
     "Responsibility",
+    "Route",
     "Rule",
     "Rules",
     "RulesError",

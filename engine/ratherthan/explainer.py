@@ -1,7 +1,7 @@
 """The entry point: a model and its table, ready for questions."""
 
 import time
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, overload
 
@@ -36,6 +36,7 @@ from ratherthan.questions.shap.result import BesideShap
 from ratherthan.questions.shap.values import beside_shap, require_shap
 from ratherthan.questions.why.answer import Answer
 from ratherthan.questions.why.explain import why
+from ratherthan.questions.why.route import Route, route_of
 from ratherthan.tables.table import RowLike
 
 
@@ -180,6 +181,30 @@ class Explainer(LoadedModel):
         seconds = seconds_of(budget)
         asked = partial(advise, count=plans, margin=margin, budget=seconds, sturdy=sturdy)
         return ask(self, row, rather_than, asked)
+
+    def route(self, row: RowLike, changes: Mapping[str, Any], rather_than: Any = None) -> Route:
+        """Say whether a change works directly, or only through which of its effects.
+
+        Parameters
+        ----------
+        row, rather_than
+            As for `why`.
+        changes
+            New values that get the foil, such as a contrast's `instead`.
+
+        Returns
+        -------
+        Route
+            It comes from holding the caused columns at their actual values.
+
+        Examples
+        --------
+        >>> from ratherthan import Rules
+        >>> flowing = explainer.with_rules(Rules(causes={"debt": ["income"]}))
+        >>> flowing.route(0, {"income": 60}).sentence()
+        'It works directly, even if debt cannot move.'
+        """
+        return ask(self, row, rather_than, partial(route_of, changes=changes))
 
     def group_scores(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0

@@ -1,7 +1,7 @@
 """A model, its table and its rules: read, checked and compiled, ready for questions."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any, Self
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ratherthan import files
+from ratherthan.arguments import count_of
 from ratherthan.errors import DataError, QuestionError
 from ratherthan.models.adapters import Adapter
 from ratherthan.models.classifier import Classifier
@@ -23,13 +24,15 @@ from ratherthan.rules.book import RuleBook
 from ratherthan.rules.breaches import breaches
 from ratherthan.rules.effect import check_effect, idle_rules
 from ratherthan.rules.extents import make_room
+from ratherthan.rules.graph.equations import Equation
 from ratherthan.rules.reader import Reader
-from ratherthan.rules.trial import Trial, try_change
+from ratherthan.rules.trial import Trial, intervened, try_change
 from ratherthan.search.choose import choose_searcher
 from ratherthan.search.constrained.search import searched_columns
 from ratherthan.search.interface import Method
 from ratherthan.search.searcher import Searcher
 from ratherthan.suggestions.collect import likely_protected, likely_targets, suggest
+from ratherthan.suggestions.related import RelatedPair, related_pairs
 from ratherthan.suggestions.result import Suggestions
 from ratherthan.tables.codes import Special
 from ratherthan.tables.columns import KEEP, Column, plain
@@ -43,7 +46,7 @@ from ratherthan.verdict import Verdict, verdicts_on
 
 Weights = Mapping[Any, Mapping[Any, float]]
 
-_SHAPING_DOMAINS = ("ranges", "links", "orders", "special")
+_SHAPING_DOMAINS = ("ranges", "links", "causes", "orders", "special")
 
 
 class LoadedModel:
@@ -104,8 +107,8 @@ class LoadedModel:
             "shared_rules": shared_rules,
             "classes": classes,
         }
-        others = data.loc[:, ~data.columns.isin(inputs.columns)]
-        self._compile(inputs, others, weights or {}, _checked(rules, list(data), self.one_hot))
+        self._read, self._others = inputs, data.loc[:, ~data.columns.isin(inputs.columns)]
+        self._compile(weights or {}, _checked(rules, list(data), self.one_hot))
         check_effect(self.rulebook, shared=shared_rules)
         self._accepted_blanks: set[tuple[int, bool]] = set()
 
@@ -128,6 +131,16 @@ class LoadedModel:
             for link in links
             if link.column is not None
         }
+
+    @property
+    def equations(self) -> dict[str, Equation]:
+        """The equation of each column that has causes, with causes before their effects."""
+        return {effect.name: effect.equation for effect in self.rulebook.effects}
+
+    @property
+    def unread(self) -> tuple[str, ...]:
+        """The causal graph's columns that the model does not read. They come last in `columns`."""
+        return tuple(self.columns)[len(self.classifier.keys) :]
 
     @property
     def cut_off(self) -> float | None:
@@ -234,6 +247,68 @@ class LoadedModel:
         """
         targets = likely_targets(self.rulebook, self.table_labels) if target is None else [target]
         return suggest(self.rulebook, self.classes, self.outcomes, targets)
+
+    def related_pairs(self, count: int = 10) -> tuple[RelatedPair, ...]:
+        """List strongly related columns that no arrow or link joins, as candidates for an arrow.
+
+        The table cannot tell which of the two is the cause, or whether either is.
+
+        Parameters
+        ----------
+        count
+            The most pairs to return.
+
+        Returns
+        -------
+        tuple of RelatedPair
+            The strongest first.
+
+        Examples
+        --------
+        >>> explainer.related_pairs()  # five rows are too few
+        ()
+        """
+        targets = likely_targets(self.rulebook, self.table_labels)
+        flags = [flag for flags in self.one_hot.values() for flag in flags]
+        return related_pairs(self.rulebook, [*targets, *flags])[: count_of("count", count)]
+
+    def intervened(
+        self, rows: pd.DataFrame, changes: Mapping[str, Any], hold: Collection[str] = ()
+    ) -> pd.DataFrame:
+        """Make the same changes in many rows, with their causes' effects and links following.
+
+        Parameters
+        ----------
+        rows
+            Rows with the table's columns. The rules' limits and conditions are not checked.
+        changes
+            The new values. A row that has one already is not changed in that column.
+        hold
+            Columns that keep their actual values rather than follow.
+
+        Returns
+        -------
+        DataFrame
+            The changed rows, with the columns of `inputs`.
+
+        Examples
+        --------
+        >>> from ratherthan import Rules
+        >>> flowing = explainer.with_rules(Rules(causes={"debt": ["income"]}))
+        >>> flowing.intervened(explainer.inputs, {"income": 60})["debt"].tolist()
+        [31, 10, 40, 26, 13]
+        """
+        book = self.rulebook
+        for name in (*changes, *hold):
+            if not book.reader.has(name):
+                raise QuestionError(f"{name!r} is not a column of the table.")
+        if self.grouping and not set(self.one_hot) <= set(rows):
+            others = rows.loc[:, ~rows.columns.isin(self._read.columns)]
+            rows = pd.concat([self.grouping.collapse(rows), others], axis=1)
+        for name in (*self.columns, *book.names):
+            if book.reader.cells(name).name not in rows:
+                raise DataError(f"The rows lack {name!r}.")
+        return intervened(book, rows, changes, hold)
 
     def values(self, row: RowLike) -> dict[str, Any]:
         """Read a row as the questions do.
@@ -356,7 +431,7 @@ class LoadedModel:
         return read | dict(zip(self.columns, case.values, strict=True))
 
     def try_change(self, row: Mapping[str, Any], changes: Mapping[str, Any]) -> Trial:
-        """Say which linked columns follow a change to a row's values, and which rules it breaks."""
+        """Say which columns follow a change to a row's values, and which rules it breaks."""
         return try_change(self.rulebook, row, changes)
 
     def shares_model_with(self, other: "LoadedModel") -> bool:
@@ -409,7 +484,7 @@ class LoadedModel:
         if all(getattr(rules, key) == getattr(before, key) for key in _SHAPING_DOMAINS):
             other._obey(RuleBook(rules, reader))
         else:
-            other._compile(self.table.data, reader.others, self.table.weights, rules)
+            other._compile(self.table.weights, rules)
         return other
 
     def fixing(self, names: Sequence[str]) -> Self:
@@ -428,10 +503,15 @@ class LoadedModel:
         vars(other).update(vars(self))
         return other
 
-    def _compile(
-        self, inputs: pd.DataFrame, others: pd.DataFrame, weights: Weights, rules: Rules
-    ) -> None:
-        """Compile the model for its `inputs`. The rules may also read the table's `others`."""
+    def _compile(self, weights: Weights, rules: Rules) -> None:
+        """Compile the model for the columns that it reads, and the others of the causal graph."""
+        inputs, others = self._read, self._others
+        in_graph = {name for arrow in rules.arrows for name in arrow}
+        if unread := [key for key in others if str(key) in in_graph]:
+            inputs, others = (
+                pd.concat([inputs, others[unread]], axis=1),
+                others.drop(columns=unread),
+            )
         self.table = table = _table(self.classifier, inputs, weights, rules)
         book = RuleBook(rules, Reader(table, others))
         if rules.links:
@@ -439,6 +519,8 @@ class LoadedModel:
         self.table_labels = TableLabels(self.classifier, table)
         self.searcher = choose_searcher(self.classifier, table, self.table_labels)
         self.searcher.warm_up(for_links=bool(rules.links))
+        if rules.causes:
+            self.searcher.warm_up_graph(book)
         # Built on first use, and shared with every copy.
         self.resemblance = cache(partial(Resemblance, table.columns))
         self._obey(book)

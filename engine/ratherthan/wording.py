@@ -165,6 +165,12 @@ def _digits(number: Any) -> str:
     return str(number)
 
 
+def proved_text(*, under_rules: bool, given_graph: bool) -> str:
+    """Open a sentence on what is proved, with what the user has assumed."""
+    proved = "Proved under the rules" if under_rules else "Proved"
+    return f"{proved}, given the graph" if given_graph else proved
+
+
 def rules_text(rules: Sequence[object]) -> str:
     """Name some rules, as in: the rule “Purpose never changes”."""
     noun = "rules" if len(rules) > 1 else "rule"

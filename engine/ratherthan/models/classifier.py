@@ -237,6 +237,8 @@ class Classifier:
 
     def _call(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
         """Call a method on rows in the types, columns and kind of table that the model takes."""
+        if frame.shape[1] > len(self.keys):  # a causal graph may have further columns
+            frame = frame[self.keys]
         is_altered = self._native or self._sparse or self.encoding.blank_is_none
         may_write = self.encoding.may_write
         rows = frame.copy(deep=may_write) if may_write or is_altered else frame

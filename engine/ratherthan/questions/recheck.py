@@ -138,7 +138,7 @@ def _frames(claims: Sequence[Claim]) -> Iterator[tuple[list[int], pd.DataFrame]]
     alike: dict[object, list[int]] = {}
     for place, claim in enumerate(claims):
         model, row = claim.question.model, claim.question.row
-        if claim.rules and claim.rules.book.links:
+        if claim.rules and claim.rules.book.followers:
             yield [place], claim.frame()
         else:
             outside = np.flatnonzero(row.positions == KEEP).tolist()

@@ -1,6 +1,7 @@
 """Rules bound to one table: checked against it, and ready for any of its rows."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,8 @@ from ratherthan.language import (
     names,
     parse,
 )
+from ratherthan.rules.graph.equations import Equation
+from ratherthan.rules.graph.fitting import equation_for
 from ratherthan.rules.reader import N_CHANGES, Reader
 from ratherthan.rules.types import (
     LOOKUPS,
@@ -41,6 +44,18 @@ class Link(NamedTuple):
     sources: frozenset[int]  # the columns whose change recomputes it, through other links too
 
 
+class Effect(NamedTuple):
+    """A column that follows its causes, unless it is changed directly."""
+
+    name: str
+    column: int
+    equation: Equation
+    sources: frozenset[int]  # the other columns whose change can move it
+
+
+Follower = Link | Effect
+
+
 class RuleBook:
     """The rules of one table, checked against it and with their expressions coded as numbers.
 
@@ -49,8 +64,8 @@ class RuleBook:
     conditions
         What forbids a version of a row, each with its rule. The rule is None for one added by
         `requiring`. Limits on linked columns are here too, as they depend on other columns.
-    links
-        The recomputed columns, each after those that it reads.
+    followers
+        The `links` and the `effects` of the causal graph, each after what it follows.
     held
         The columns that never change directly, by index, with the rule that says so.
     directions
@@ -59,6 +74,8 @@ class RuleBook:
         The columns that conditions and links read or set.
     sources, coupled_columns
         The columns whose change recomputes a link; and those with all that a condition reads.
+    moving_columns
+        The coupled columns, and those of the causal graph.
     counts_changes
         Whether a condition reads the number of changes.
 
@@ -70,12 +87,11 @@ class RuleBook:
 
     def __init__(self, rules: Rules, reader: Reader) -> None:
         self.rules, self.reader, self.table = rules, reader, reader.table
-        self.links: list[Link] = []
-        for rule, formula in rules.formulas().items():
-            with naming_rule(rule):
-                coded = reader.read(formula, rule.subject)
-            reads, column = tuple(new_values_read(formula)), reader.index.get(rule.subject)
-            self.links.append(Link(rule, rule.subject, column, coded, reads, self.moved_by(coded)))
+        self.followers: list[Follower] = []
+        for name, link in rules.followers().items():
+            self.followers.append(self._link(*link) if link else self._effect(name))
+        self.links = [each for each in self.followers if isinstance(each, Link)]
+        self.effects = [each for each in self.followers if isinstance(each, Effect)]
 
         self.conditions: list[tuple[Rule | None, Expression]] = []
         self.held: dict[int, Rule] = {}
@@ -153,23 +169,37 @@ class RuleBook:
             return np.nan if column.is_code(value) else self.reader.code(value)
         return order.index(value) if value in order else np.nan
 
+    def _link(self, rule: Rule, formula: Expression) -> Link:
+        with naming_rule(rule):
+            coded = self.reader.read(formula, rule.subject)
+        reads, column = tuple(new_values_read(formula)), self.reader.index.get(rule.subject)
+        return Link(rule, rule.subject, column, coded, reads, self.moved_by(coded))
+
+    def _effect(self, name: str) -> Effect:
+        equation = equation_for(self.reader, self.rules, name)
+        return Effect(name, self.reader.index[name], equation, self._moving(equation.causes))
+
     def _find_columns_read(self) -> None:
         expressions = [*(test for _, test in self.conditions), *(k.formula for k in self.links)]
         read = [name for expression in expressions for name in names(expression)]
         self.counts_changes = N_CHANGES in read and not self.reader.has(N_CHANGES)
-        known = filter(self.reader.has, [*read, *self.rules.links])
+        in_graph = [name for arrow in self.rules.arrows for name in arrow]
+        known = filter(self.reader.has, [*read, *self.rules.links, *in_graph])
         self.names = list(dict.fromkeys(known))
         self.sources = frozenset(source for link in self.links for source in link.sources)
         # The columns on whose new values it depends whether a change is allowed, or what it moves.
         self.coupled_columns = self.sources.union(
             *(self.moved_by(test) for _, test in self.conditions)
         )
+        self.moving_columns = self.coupled_columns | self._moving(in_graph)
 
     def moved_by(self, expression: Expression) -> frozenset[int]:
-        """Return the columns whose change can alter an expression, through links too."""
-        through, index = {link.name: link.sources for link in self.links}, self.reader.index
-        read = new_values_read(expression)
-        direct = frozenset(index[name] for name in read if name in index and name not in through)
+        """Return the columns whose change can alter an expression, directly or through others."""
+        return self._moving(new_values_read(expression))
+
+    def _moving(self, read: Sequence[str]) -> frozenset[int]:
+        through, index = {each.name: each.sources for each in self.followers}, self.reader.index
+        direct = frozenset(index[n] for n in read if n in index and n not in self.rules.links)
         return direct.union(*(through.get(name, ()) for name in read))
 
     def _check_is_ordered(self, rule: Rule) -> None:

@@ -19,6 +19,7 @@ from ratherthan.language.bounds import (
     evaluate_bounds,
     truth,
 )
+from ratherthan.rules.book import Effect
 from ratherthan.rules.reader import N_CHANGES
 from ratherthan.rules.row import RowRules
 from ratherthan.tables.columns import KEEP
@@ -50,8 +51,11 @@ def assess(rules: RowRules, spans: Spans, count: int, size: int) -> Assessment:
         values[Lookup("changed", name)] = True
     must, may, unsettled = np.ones(count, bool), np.ones(count, bool), np.zeros(count, bool)
     links = {}
-    for link in book.links:
+    for link in book.followers:
         if link.sources.isdisjoint(spans):
+            continue
+        if isinstance(link, Effect):
+            _bound_effect(rules, link, spans, values)
             continue
         own = bounds_of(rules.own[link.name])
         result = values[link.name] = evaluate_bounds(link.formula, values)
@@ -77,6 +81,15 @@ def assess(rules: RowRules, spans: Spans, count: int, size: int) -> Assessment:
         is_forbidden, may_be_forbidden = truth(evaluate_bounds(condition, values))
         must, may = must & ~may_be_forbidden, may & ~is_forbidden
     return Assessment(must, may, links, unsettled)
+
+
+def _bound_effect(rules: RowRules, effect: Effect, spans: Spans, values: dict[Any, Any]) -> None:
+    """Add a caused column's bounds to `values`, if a condition or a link needs them."""
+    name, start = effect.name, rules.starts[effect.name]
+    is_read = effect.column in rules.book.coupled_columns
+    if is_read and effect.column not in spans and start[0] != KEEP:
+        values[name] = effect.equation.bounds(rules.own, values, start)
+        values[Lookup("changed", name)] = differs(values[name], bounds_of(rules.own[name]))
 
 
 def rules_out(rules: RowRules, size: int) -> bool:

@@ -1,27 +1,24 @@
-"""The rules applied to one row: which changed versions are allowed, and what links give in each."""
+"""The rules applied to one row: which changed versions are allowed, and what follows in each."""
 
 import bisect
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Floats, Ints
-from ratherthan.language import Lookup, evaluate_arrays, holds_arrays
+from ratherthan.language import Lookup, holds_arrays
 from ratherthan.rules.book import Link, RuleBook
+from ratherthan.rules.following import Followed, Following, differ
 from ratherthan.rules.reader import N_CHANGES
 from ratherthan.tables.columns import KEEP
-from ratherthan.tables.numeric import Computed
 from ratherthan.tables.table import Row
-
-# For each link that any version recomputes: its values, and the versions that recompute it.
-Followed = dict[Link, tuple[Floats, Bools]]
 
 VERSIONS_PER_BATCH = 1_000_000
 
 
-class RowRules:
+class RowRules(Following):
     """A `RuleBook` applied to one row.
 
     Attributes
@@ -37,8 +34,8 @@ class RowRules:
     """
 
     def __init__(self, book: RuleBook, row: Row) -> None:
-        self.book, self.row, self.reader = book, row, book.reader
-        self._columns = book.table.columns
+        self.row, self.unchanged = row, book.unchanged_values(row)
+        super().__init__(book, {name: self.unchanged[name] for name in book.names})
         self.limits = np.array([[0, column.size - 1] for column in self._columns], dtype=np.int64)
         for index, upwards in book.directions:
             self._limit_direction(index, upwards)
@@ -48,8 +45,6 @@ class RowRules:
         self.is_plain = [True] * len(self._columns)
         for index in (*self._limited, *book.coupled_columns):
             self.is_plain[index] = False
-        self.unchanged = book.unchanged_values(row)
-        self.own: dict[str, float] = {name: self.unchanged[name] for name in book.names}
 
     def confined(self, points: Ints) -> Ints:
         """Undo whatever takes a column beyond its limits."""
@@ -57,42 +52,48 @@ class RowRules:
 
     def allows(self, points: Ints) -> Bools:
         """Say which points the rules allow. Each point has a position for every column."""
-        return self._judge_points(points)[1]
+        return self._judge_points(points, self.book.coupled_columns)[1]
 
     def complete(self, points: Ints) -> tuple[Ints, Bools]:
-        """Return the points with their links recomputed, and which of them are allowed."""
-        followed, allowed = self._judge_points(points)
+        """Return the points with their followers recomputed, and which of them are allowed."""
+        followed, allowed = self._judge_points(points, self.book.moving_columns)
         points = points.copy() if followed else points
-        for link, (values, is_recomputed) in followed.items():
-            if link.column is not None:
-                points[:, link.column] = np.where(
-                    is_recomputed, self.place(link.column, values), KEEP
-                )
+        for follower, (values, is_recomputed) in followed.items():
+            if follower.column is not None:
+                otherwise = KEEP if isinstance(follower, Link) else points[:, follower.column]
+                positions = self.positions(follower, values)
+                points[:, follower.column] = np.where(is_recomputed, positions, otherwise)
         return points, allowed
 
     def frame(self, points: Ints) -> pd.DataFrame:
         """Build the rows that the model is to see at allowed points."""
-        frame = self.book.table.frame(points, self.row)
-        return self.filled(frame, self._judge_points(points)[0]) if self.book.links else frame
+        table = self.book.table
+        if not self.book.links:
+            return table.frame(self.complete(points)[0] if self.book.effects else points, self.row)
+        followed = self._judge_points(points, self.book.moving_columns)[0]
+        return self.filled(table.frame(points, self.row), followed)
 
-    def follow(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, Bools]:
-        """Recompute the links in versions of the row, and say which no condition forbids."""
-        new = {c: self.reader.codes(frame[self._columns[c].key]) for c in self.book.coupled_columns}
-        moved = {c: _differ(values, self.own[self._columns[c].name]) for c, values in new.items()}
-        followed, allowed = self.judge(new, moved, len(frame))
-        possible = {link: (values, at & allowed) for link, (values, at) in followed.items()}
+    def follow(
+        self, frame: pd.DataFrame, held: Mapping[str, Bools] | None = None
+    ) -> tuple[pd.DataFrame, Bools]:
+        """Recompute the followers in versions of the row, and say which no condition forbids."""
+        new = {c: self.reader.codes(frame[self._columns[c].key]) for c in self.book.moving_columns}
+        moved = {c: differ(values, self.own[self._columns[c].name]) for c, values in new.items()}
+        followed, allowed = self.judge(new, moved, len(frame), held=held)
+        possible = {k: (new, at & self.is_possible(k, new)) for k, (new, at) in followed.items()}
         return self.filled(frame.copy(), possible), allowed
 
-    def linked_values(self, points: Ints) -> list[dict[Link, Any]]:
-        """Return, for each point, the linked columns of the model that take a new value."""
-        found: list[dict[Link, Any]] = [{} for _ in points]
-        for link, (values, is_recomputed) in self._judge_points(points)[0].items():
-            if link.column is not None:
-                column, positions = self._columns[link.column], self.place(link.column, values)
-                for at in np.flatnonzero(is_recomputed & _differ(values, self.own[link.name])):
-                    is_number = column.is_numeric
-                    found[at][link] = (
-                        float(values[at]) if is_number else column.value(positions[at])
+    def linked_values(self, points: Ints) -> list[dict[str, Any]]:
+        """Return, for each point, the table's columns that follow it to a new value."""
+        found: list[dict[str, Any]] = [{} for _ in points]
+        followed = self._judge_points(points, self.book.moving_columns)[0]
+        for follower, (values, is_recomputed) in followed.items():
+            if follower.column is not None:
+                column, positions = self._columns[follower.column], self.positions(follower, values)
+                is_exact = column.is_numeric and isinstance(follower, Link)
+                for at in np.flatnonzero(is_recomputed & differ(values, self.own[follower.name])):
+                    found[at][follower.name] = (
+                        float(values[at]) if is_exact else column.value(int(positions[at]))
                     )
         return found
 
@@ -147,76 +148,44 @@ class RowRules:
         return self.judge(new, moved, shape, count)
 
     def judge(
-        self, new: Mapping[int, Floats], moved: Mapping[int, Bools], shape: Any, count: Any = 0
+        self,
+        new: Mapping[int, Floats],
+        moved: Mapping[int, Bools],
+        shape: Any,
+        count: Any = 0,
+        held: Mapping[str, Bools] | None = None,
     ) -> tuple[Followed, Bools]:
-        """Recompute the links and test the conditions, for many versions at once.
+        """Recompute the followers and test the conditions, for many versions at once.
 
         `new` has the codes of some columns, `moved` where they differ from the row's own, and
-        `count` the number of changes. All broadcast to `shape`. Return the links' values, and
+        `count` the number of changes. All broadcast to `shape`. Return the followers' values, and
         which versions are allowed.
         """
-        values, followed, allowed = dict(self.unchanged), {}, np.ones(shape, dtype=bool)
+        values, allowed = dict(self.unchanged), np.ones(shape, dtype=bool)
         if self.book.counts_changes:
             values[N_CHANGES] = count
         for index in new:
             name = self._columns[index].name
             values[name], values[Lookup("changed", name)] = new[index], moved[index]
-        for link in self.book.links:
-            if sources := link.sources.intersection(moved):
-                own, is_recomputed = self.own[link.name], np.zeros(shape, dtype=bool)
-                for source in sources:
-                    is_recomputed |= moved[source]
-                result = np.where(is_recomputed, evaluate_arrays(link.formula, values), own)
-                if np.isnan(own):
-                    is_recomputed &= ~np.isnan(result)
-                allowed &= ~is_recomputed | self._is_possible(link, result)
-                values[link.name] = result
-                values[Lookup("changed", link.name)] = _differ(result, own)
-                followed[link] = result, is_recomputed
+        followed = self.recompute(values, moved, shape, held)
+        for link, (result, is_recomputed) in followed.items():
+            if isinstance(link, Link):
+                allowed &= ~is_recomputed | self.is_possible(link, result)
         for _, condition in self.book.conditions:
             allowed &= ~holds_arrays(condition, values)
         return followed, allowed
 
-    def place(self, index: int, values: Floats) -> Ints:
-        """Return the positions of a linked column's coded values; KEEP for no category."""
-        column = self._columns[index]
-        if isinstance(column, Computed):
-            return column.place(values)
-        flat = values.ravel()
-        return self.reader.categories_within(index, flat, flat)[0].reshape(values.shape)
-
-    def _is_possible(self, link: Link, values: Floats) -> Bools:
-        """Say which values a link may take: none that is empty, and no unknown category."""
-        if link.column is None or self._columns[link.column].is_numeric:
-            return np.asarray(~np.isnan(values))
-        return np.asarray(self.place(link.column, values) != KEEP)
-
-    def _judge_points(self, points: Ints) -> tuple[Followed, Bools]:
+    def _judge_points(self, points: Ints, columns: Collection[int]) -> tuple[Followed, Bools]:
         count, own = 0, self.row.positions
         if self.book.counts_changes:
             count = ((points != KEEP) & (points != own)).sum(axis=1)
-        positions = {index: points[:, index] for index in self.book.coupled_columns}
+        positions = {index: points[:, index] for index in columns}
         followed, allowed = self.judge_positions(positions, len(points), count)
         if limited := self._limited:
             at, (low, high) = points[:, limited], self.limits[limited].T
             kept = (at == KEEP) | (at == own[limited])
             allowed &= (kept | ((low <= at) & (at <= high))).all(axis=1)
         return followed, allowed
-
-    def filled(self, frame: pd.DataFrame, followed: Followed) -> pd.DataFrame:
-        """Write the links into a frame: their exact values, not the nearest in the domain."""
-        for link, (values, is_recomputed) in followed.items():
-            if link.column is not None:
-                column, own = self._columns[link.column], self.row.values[link.column]
-                if column.is_numeric:
-                    cells = np.where(is_recomputed, values, self.own[link.name]).astype(
-                        column.dtype
-                    )
-                else:
-                    positions = np.where(is_recomputed, self.place(link.column, values), KEEP)
-                    cells = column.cells(positions, own)
-                frame[column.key] = pd.Series(cells).set_axis(frame.index)
-        return frame
 
     def _limit_direction(self, index: int, upwards: bool) -> None:
         """Limit a column to the values on one side of the row's own."""
@@ -241,9 +210,5 @@ def rules_for_row(book: RuleBook, row: Row) -> RowRules | None:
     """Return the rules as they apply to one row; None if they add nothing to the domains."""
     ranged = (book.reader.index.get(name) for name in book.rules.ranges)
     outside = any(index is not None and row.positions[index] == KEEP for index in ranged)
-    acts = book.conditions or book.links or book.held or book.directions or book.rules.costs
+    acts = book.conditions or book.followers or book.held or book.directions or book.rules.costs
     return RowRules(book, row) if acts or outside else None
-
-
-def _differ(values: Floats, own: float) -> Bools:
-    return np.asarray(~np.isnan(values) if np.isnan(own) else values != own)

@@ -1,19 +1,53 @@
-"""Judge one change that a person typed, whose values need not lie in any domain."""
+"""Make changes that a person typed, whose values need not lie in any domain."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from ratherthan.language import Lookup
 from ratherthan.rules.book import RuleBook
+from ratherthan.rules.following import Following, differ
 from ratherthan.rules.row import RowRules
 from ratherthan.rules.types import Rule
+from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row
 
 
 class Trial(NamedTuple):
-    """The linked columns that take a new value, and the rules that the change breaks."""
+    """The columns that follow to a new value, and the rules that the change breaks."""
 
     follows: dict[str, Any]
     broken: tuple[Rule, ...]
+
+
+def intervened(
+    book: RuleBook, rows: pd.DataFrame, changes: Mapping[str, Any], hold: Collection[str]
+) -> pd.DataFrame:
+    """Make the same changes in many rows, and let all follow but the columns to `hold`.
+
+    `rows` has the table's columns, and any others that the rules read. No limit is checked.
+    """
+    reader, columns = book.reader, book.table.columns
+    own = {name: reader.codes(rows[reader.cells(name).name]) for name in book.names}
+    values: dict[Any, Any] = dict(own)
+    for name, codes in own.items():
+        values |= {Lookup("actual", name): codes, Lookup("changed", name): False}
+    frame, moved = rows[[column.key for column in columns]].copy(), {}
+    for name, given in changes.items():
+        index = reader.index.get(name)
+        value = given if index is None else columns[index].read(given)
+        if index is not None:
+            cells = columns[index].cells(np.full(len(rows), KEEP), value)
+            frame[columns[index].key] = pd.Series(cells).set_axis(frame.index)
+        if index is not None and name in own:
+            values[name] = np.full(len(rows), reader.code(value))
+            moved[index] = values[Lookup("changed", name)] = differ(values[name], own[name])
+    following = Following(book, own)
+    followed = following.recompute(values, moved, len(rows), dict.fromkeys(hold, True))
+    possible = {k: (new, at & following.is_possible(k, new)) for k, (new, at) in followed.items()}
+    return following.filled(frame, possible)
 
 
 def try_change(book: RuleBook, values: Mapping[str, Any], changes: Mapping[str, Any]) -> Trial:
@@ -42,18 +76,15 @@ def try_change(book: RuleBook, values: Mapping[str, Any], changes: Mapping[str, 
 
 
 def _follow_and_check(book: RuleBook, old: Row, new: Row) -> tuple[dict[str, Any], bool]:
-    """Return the linked columns' new values, and whether the rules allow the change."""
+    """Return the followers' new values, and whether the rules allow the change."""
     table = book.table
     pairs = enumerate(zip(old.values, new.values, strict=True))
     permitted = all(book.permits(index, *pair) for index, pair in pairs)
-    if not (book.links or book.conditions):
+    if not (book.followers or book.conditions):
         return {}, permitted
     typed = table.frame(table.unchanged(), new)
     frame, allowed = RowRules(book, old).follow(typed)
-    linked = (table.columns[link.column] for link in book.links if link.column is not None)
-    follows = {
-        column.name: column.read(frame[column.key].iloc[0])
-        for column in linked
-        if not frame[column.key].equals(typed[column.key])
-    }
+    linked = (table.columns[each.column] for each in book.followers if each.column is not None)
+    follows = {column.name: column.read(frame[column.key].iloc[0]) for column in linked}
+    follows = {name: v for name, v in follows.items() if v != new.values[book.reader.index[name]]}
     return follows, permitted and bool(allowed[0])

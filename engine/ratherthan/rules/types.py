@@ -9,15 +9,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import tomli_w
 
 from ratherthan.errors import DataError
 from ratherthan.language import Expression, ExpressionError, Lookup, Name, names, parse, walk
+from ratherthan.rules.graph import files
 from ratherthan.saving import write_whole
 from ratherthan.tables.columns import plain
 from ratherthan.wording import is_number, listed, looks_like_date, split_label, value_text
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 VERSION = 1
 LARGEST_FILE = 1_000_000
@@ -94,6 +98,8 @@ class Rules:
         A column's categories, from lowest to highest.
     links : dict
         The formula that recomputes a column when those that it reads change.
+    causes : dict or networkx.DiGraph
+        Each column's direct causes. The equations are fitted from the table.
     costs : dict
         How hard a column is to change, where 1 is usual.
     groups : dict
@@ -104,7 +110,7 @@ class Rules:
     Raises
     ------
     RulesError
-        For an unknown key, a setting of the wrong form, or links that form a cycle.
+        For an unknown key, a setting of the wrong form, or links and causes that form a cycle.
 
     Examples
     --------
@@ -124,6 +130,7 @@ class Rules:
     ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     orders: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     links: Mapping[str, str] = field(default_factory=dict)
+    causes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     costs: Mapping[str, float] = field(default_factory=dict)
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
@@ -144,14 +151,20 @@ class Rules:
         for key in _LISTS:
             object.__setattr__(self, key, _texts(key, getattr(self, key)))
         object.__setattr__(self, "favourable", _label(self.favourable))
+        if hasattr(self.causes, "is_directed"):
+            with _reading_graph():
+                object.__setattr__(self, "causes", _causes(files.arrows_of(self.causes)))
         for key, (noun, read) in _SETTINGS.items():
             given = getattr(self, key)
             if not isinstance(given, Mapping):
                 raise RulesError(f"{key} must map each name to its {noun}, not be {given!r}.")
             settings = {str(k): read(f"The {noun} of {k!r}", v) for k, v in given.items()}
             object.__setattr__(self, key, settings)
+        object.__setattr__(self, "causes", _causes(self.arrows))
+        if both := [name for name in self.causes if name in self.links]:
+            raise RulesError(f"{both[0]!r} has both a link and causes. Keep one of the two.")
         self.conditions()
-        self.formulas()
+        self.followers()
 
     def conditions(self) -> dict[Rule, Expression]:
         """Parse the forbidden conditions."""
@@ -160,14 +173,94 @@ class Rules:
 
     def formulas(self) -> dict[Rule, Expression]:
         """Parse the links, and put each after those that it reads."""
+        return dict(link for link in self.followers().values() if link)
+
+    def followers(self) -> dict[str, tuple[Rule, Expression] | None]:
+        """List the linked and the caused columns, each after what it follows, with any formula."""
         rules = {name: self._rule("links", name, text) for name, text in self.links.items()}
-        parsed = {name: _parsed(rule, rule.setting) for name, rule in rules.items()}
+        links = {name: (rule, _parsed(rule, rule.setting)) for name, rule in rules.items()}
+        graph = {**{name: new_values_read(link[1]) for name, link in links.items()}, **self.causes}
         try:
-            graph = {name: new_values_read(formula) for name, formula in parsed.items()}
             order = list(graphlib.TopologicalSorter(graph).static_order())
         except graphlib.CycleError as error:
-            raise RulesError(f"The links form a cycle: {' -> '.join(error.args[1])}.") from None
-        return {rules[name]: parsed[name] for name in order if name in rules}
+            cycle = error.args[1]
+            keys = [key for key in ("links", "causes") if getattr(self, key).keys() & {*cycle}]
+            raise RulesError(f"The {listed(keys)} form a cycle: {' -> '.join(cycle)}.") from None
+        return {name: links.get(name) for name in order if name in graph}
+
+    @property
+    def arrows(self) -> tuple[tuple[str, str], ...]:
+        """Each cause with its effect."""
+        return tuple((cause, name) for name, causes in self.causes.items() for cause in causes)
+
+    def with_arrows(self, arrows: Iterable[tuple[str, str]]) -> Self:
+        """Return the same rules with another causal graph.
+
+        Parameters
+        ----------
+        arrows
+            Pairs of a cause and its effect. With none, every column changes alone.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> Rules().with_arrows([("salary", "savings")])
+        Rules(causes={'savings': ('salary',)})
+        """
+        return replace(self, causes=_causes(arrows))
+
+    def with_graph(self, content: str | bytes) -> Self:
+        """Return the same rules with the causal graph of a file.
+
+        Parameters
+        ----------
+        content : str or bytes
+            DOT or GraphML.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> Rules().with_graph("digraph { age -> salary -> savings }").arrows
+        (('age', 'salary'), ('salary', 'savings'))
+        """
+        with _reading_graph():
+            return self.with_arrows(files.read_arrows(_file_text(content, "graph")))
+
+    def graph(self) -> "nx.DiGraph[str]":
+        """Return the causal graph for NetworkX.
+
+        Examples
+        --------
+        >>> list(Rules(causes={"savings": ["salary"]}).graph().edges)
+        [('salary', 'savings')]
+        """
+        return files.as_networkx(self.arrows)
+
+    def to_dot(self) -> str:
+        """Return the causal graph as DOT, which `with_graph` and Graphviz read.
+
+        Examples
+        --------
+        >>> Rules(causes={"savings": ["salary"]}).to_dot().splitlines()
+        ['digraph causes {', '    "salary" -> "savings";', '}']
+        """
+        return files.to_dot(self.arrows)
+
+    def to_graphml(self) -> str:
+        """Return the causal graph as GraphML, which `with_graph` reads.
+
+        Examples
+        --------
+        >>> Rules().with_graph(Rules(causes={"savings": ["salary"]}).to_graphml()).arrows
+        (('salary', 'savings'),)
+        """
+        return files.to_graphml(self.arrows)
 
     @property
     def limiting(self) -> tuple[Rule, ...]:
@@ -221,6 +314,7 @@ class Rules:
         pairs = [
             *((name, key) for key in keys for name in getattr(self, key)),
             *((name, rule.kind) for rule, expression in read for name in names(expression)),
+            *((cause, "causes") for cause, _ in self.arrows),
             *((name, "groups") for members in self.groups.values() for name in members),
             *((name, "labels") for name in self.labels),
         ]
@@ -275,17 +369,13 @@ class Rules:
         >>> Rules.from_toml('fixed = ["age"]')
         Rules(fixed=('age',))
         """
-        if len(content) > LARGEST_FILE:
-            raise RulesError(f"A rules file may have at most {LARGEST_FILE:,} bytes.")
+        text = _file_text(content, "rules")
         try:
-            text = content if isinstance(content, str) else content.decode()
-            keys = tomllib.loads(text.removeprefix("\ufeff"))
-        except UnicodeDecodeError:
-            raise RulesError("The rules file is not UTF-8 text. Save it again as UTF-8.") from None
+            keys = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise RulesError(f"The rules file is not valid TOML: {error}.") from None
         # In TOML a line belongs to the heading above it, where `fixed` would pass for a group.
-        for table in ("links", "costs", "groups", "labels", "outcomes", "special"):
+        for table in ("links", "causes", "costs", "groups", "labels", "outcomes", "special"):
             entries = keys[table] if isinstance(keys.get(table), dict) else {}
             strays = [key for key in _LISTS if isinstance(entries.get(key), list)]
             if table == "outcomes" and "favourable" in entries:
@@ -366,6 +456,31 @@ def naming_rule(rule: Rule) -> Iterator[None]:
         raise RulesError(f"In the rule “{rule}”: {error}") from None
 
 
+@contextmanager
+def _reading_graph() -> Iterator[None]:
+    try:
+        yield
+    except files.GraphFileError as error:
+        raise RulesError(str(error)) from None
+
+
+def _file_text(content: str | bytes, kind: str) -> str:
+    if len(content) > LARGEST_FILE:
+        raise RulesError(f"A {kind} file may have at most {LARGEST_FILE:,} bytes.")
+    try:
+        text = content if isinstance(content, str) else content.decode()
+    except UnicodeDecodeError:
+        raise RulesError(f"The {kind} file is not UTF-8 text. Save it again as UTF-8.") from None
+    return text.removeprefix("\ufeff")
+
+
+def _causes(arrows: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+    causes: dict[str, tuple[str, ...]] = {}
+    for cause, effect in dict.fromkeys(map(tuple, arrows)):
+        causes[effect] = (*causes.get(effect, ()), cause)
+    return causes
+
+
 def _parsed(rule: Rule, text: str) -> Expression:
     with naming_rule(rule):
         return parse(text, lookups=LOOKUPS)
@@ -428,6 +543,7 @@ _SETTINGS: dict[str, tuple[str, Callable[[str, Any], Any]]] = {
     "ranges": ("range", _values),
     "orders": ("order", _order),
     "links": ("link", _text),
+    "causes": ("causes", _texts),
     "costs": ("cost", _cost),
     "groups": ("columns", _members),
     "labels": ("label", _text),

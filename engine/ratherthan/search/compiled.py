@@ -15,6 +15,7 @@ from ratherthan.models import readers
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import AdditiveScores, Decision, TreeEnsemble, UnreadableError
 from ratherthan.models.table_labels import TableLabels
+from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.search.cheapest.search import CheapestSearch
 from ratherthan.search.constrained.search import constrained
@@ -64,7 +65,13 @@ class CompiledSearcher(Searcher, ABC):
     def start(
         self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
     ) -> Search:
-        return constrained(self.start_box_search(row, target, deadline), deadline, rules)
+        search = self.start_box_search(row, target, deadline)
+        if rules and rules.book.effects:
+            # Imported here, as only a causal graph needs these kernels.
+            from ratherthan.search.graph.search import GraphSearch
+
+            search = GraphSearch(search, rules, deadline)
+        return constrained(search, deadline, rules)
 
     def start_cheapest(
         self, target: Target, efforts: Efforts, deadline: Deadline
@@ -72,8 +79,14 @@ class CompiledSearcher(Searcher, ABC):
         # Imported here, as only advice and groups need these kernels.
         from ratherthan.search.cheapest.compiled import CompiledCheapestSearch
 
-        cells = self.cells(self.start_box_search(efforts.row, target, deadline), efforts)
-        return CompiledCheapestSearch(cells, self.table, efforts, deadline)
+        search = self.start_box_search(efforts.row, target, deadline)
+        if efforts.book.effects:
+            from ratherthan.search.graph.cheapest import GraphCheapestSearch
+
+            return GraphCheapestSearch(
+                search, RowRules(efforts.book, efforts.row), efforts, deadline
+            )
+        return CompiledCheapestSearch(self.cells(search, efforts), self.table, efforts, deadline)
 
     def turning_positions(self, row: Row, index: int, deadline: Deadline) -> Ints | None:
         column, fact = self.table.columns[index], self.label(row)
@@ -104,10 +117,7 @@ class CompiledSearcher(Searcher, ABC):
         """Compile the kernels, or load them from the cache, by searching one column of one row."""
         if not self.columns:
             return
-        positions = self.table.filled_sample[0]
-        pairs = zip(self.table.columns, positions.tolist(), strict=True)
-        row = Row(tuple(each.value(at) if each.size else None for each, at in pairs), positions)
-        column = self.columns[0]
+        row, column = self._ordinary_row(), self.columns[0]
         change = Change((column,), (0,))
         with closing(Deadline(math.inf)) as deadline:
             search = self.start_box_search(row, Target(self.label(row), negated=True), deadline)
@@ -120,6 +130,20 @@ class CompiledSearcher(Searcher, ABC):
             search.warm_up(column)
             if for_links:
                 search.judge(np.array([column]), np.zeros((1, 1, 2), np.int64))
+
+    def warm_up_graph(self, book: RuleBook) -> None:
+        from ratherthan.search.graph.search import GraphSearch
+
+        row = self._ordinary_row()
+        with closing(Deadline(math.inf)) as deadline:
+            search = self.start_box_search(row, Target(self.label(row), negated=True), deadline)
+            cause = book.effects[0].equation.terms[0].axis.index
+            GraphSearch(search, RowRules(book, row), deadline).warm_up(cause)
+
+    def _ordinary_row(self) -> Row:
+        positions = self.table.filled_sample[0]
+        pairs = zip(self.table.columns, positions.tolist(), strict=True)
+        return Row(tuple(each.value(at) if each.size else None for each, at in pairs), positions, 0)
 
     def check(self, labels: TableLabels) -> None:
         """Compare the copy with the model on real rows as they are, and at the copy's own probes.

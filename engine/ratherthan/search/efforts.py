@@ -22,6 +22,7 @@ class Efforts:
     """The effort of each change to one row, times its column's cost, plus `per_column`."""
 
     def __init__(self, book: RuleBook, row: Row, per_column: float = 0.0) -> None:
+        self.book = book
         self.columns, self.row, self._costs = book.table.columns, row, book.costs
         self._ranks = [c.own_rank(v) for c, v in zip(self.columns, row.values, strict=True)]
         tie_break = TIE_BREAK * min(book.costs[book.costs > 0], default=1.0)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.rules.book import RuleBook
-from ratherthan.rules.row import Followed, rules_for_row
+from ratherthan.rules.following import Followed
+from ratherthan.rules.row import rules_for_row
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
 
@@ -30,9 +31,9 @@ class RowPair(Table):
         self.copyable = [index for index in self.differing if book.permits(index, *pairs[index])]
         # The copies on which it depends whether a mixture is allowed, or what follows from it.
         self.coupled_columns = [
-            c for c in self.copyable if c in book.coupled_columns or book.counts_changes
+            c for c in self.copyable if c in book.moving_columns or book.counts_changes
         ]
-        moving = (link.sources for link in book.links if link.column is not None)
+        moving = (link.sources for link in book.followers if link.column is not None)
         self.has_links = any(not sources.isdisjoint(self.copyable) for sources in moving)
         self._odd_pairs: dict[int, pd.Series[Any]] = {}
 
@@ -72,7 +73,7 @@ class RowPair(Table):
             return {}, np.ones(len(copied), dtype=bool)
         code, own, other = self.rules.reader.code, self.own.values, self.other.values
         moved = {
-            c: copied[:, c] for c in self.coupled_columns if c in self.rules.book.coupled_columns
+            c: copied[:, c] for c in self.coupled_columns if c in self.rules.book.moving_columns
         }
         new = {c: np.where(at, code(other[c]), code(own[c])) for c, at in moved.items()}
         return self.rules.judge(new, moved, len(copied), copied.sum(axis=1))

@@ -13,6 +13,7 @@ from ratherthan.arrays import Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import Decision
 from ratherthan.models.table_labels import TableLabels
+from ratherthan.rules.book import RuleBook
 from ratherthan.rules.row import RowRules
 from ratherthan.search.cheapest.search import CheapestSearch
 from ratherthan.search.deadline import Deadline
@@ -124,6 +125,9 @@ class Searcher:
             return None
         reason = "its compiled copy disagreed with it when an answer was re-checked"
         return Searcher(self.classifier, self.table, reason)
+
+    def warm_up_graph(self, book: RuleBook) -> None:
+        """Do as `warm_up`, for searches under the book's causal graph."""
 
     def warm_up(self, *, for_links: bool) -> None:
         """Do the slow part of a first search, so that no question's budget pays for it."""

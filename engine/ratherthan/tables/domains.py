@@ -149,6 +149,10 @@ class UnevenSteps(Domain):
         found = self.anchors.searchsorted(values).clip(max=len(self.anchors) - 1)
         return np.where(self.anchors[found] == values, self.starts[found], -1)
 
+    def step_sizes(self) -> tuple[Floats, Floats]:
+        """Return each gap's step, as a factor and a divisor."""
+        return _POWERS[np.maximum(-self.places, 0)], _POWERS[np.maximum(self.places, 0)]
+
     def bends(self) -> Ints:
         around = (self.starts[:, None] + np.arange(-1, 2)).ravel()[1:-1]
         return np.asarray(around[around > np.maximum.accumulate(np.append(-1, around[:-1]))])

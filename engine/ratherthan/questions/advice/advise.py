@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 
 from ratherthan.arguments import count_of
 from ratherthan.errors import QuestionError
+from ratherthan.language import Lookup, to_text
 from ratherthan.questions.advice.margin import usual_margin, with_margin
 from ratherthan.questions.advice.plans import Planner
 from ratherthan.questions.advice.result import Advice
@@ -17,7 +19,9 @@ from ratherthan.questions.question import Question, share_until
 from ratherthan.questions.recheck import recheck
 from ratherthan.questions.why.absence import check_absence
 from ratherthan.questions.why.describe import Describer
+from ratherthan.questions.why.explain import with_route
 from ratherthan.questions.why.relax import with_relaxations
+from ratherthan.rules import Rule, Rules
 from ratherthan.rules.row import rules_for_row
 from ratherthan.search.interface import Target
 
@@ -53,6 +57,7 @@ def advise(
     advice = adviser.sturdiest(margin) if sturdy else adviser.cheapest(margin or 0.0, None)
     strict = adviser.strict(advice.margin)
     advice = check_absence(strict, advice, adviser.ends_at)
+    advice = advice if brief else with_route(question, advice)
     return advice if advice.margin or brief else _with_obstacles(strict, advice, adviser.ends_at)
 
 
@@ -76,6 +81,11 @@ def _has_rules(question: Question) -> bool:
     return bool(rules.limiting or rules.protected or rules.not_actionable)
 
 
+def _unmoved(rules: Rules) -> list[str]:
+    """Write the conditions that keep a plan's effects from the protected columns."""
+    return [to_text(Lookup("changed", name)) for name in rules.protected if name in rules.causes]
+
+
 class _Adviser:
     """Searches for one row's plans. Compiling is no part of the budget, so it moves `ends_at`."""
 
@@ -88,8 +98,10 @@ class _Adviser:
         model, rules = self._question.model, self._question.model.rules
         # A column that is not actionable may still follow a change, through its link.
         held = [*rules.protected, *(c for c in rules.not_actionable if c not in rules.links)]
-        stricter = with_margin(model, self._question.target, margin)
-        return replace(self._question, model=stricter.fixing(held))
+        stricter = with_margin(model, self._question.target, margin).fixing(held)
+        if unmoved := _unmoved(rules):
+            stricter = stricter.under(replace(stricter.rules, forbid=[*rules.forbid, *unmoved]))
+        return replace(self._question, model=stricter)
 
     def sturdiest(self, margin: float | None) -> Advice:
         """Give up safeguards in turn until there is a plan. A `margin` that is given stays."""
@@ -162,6 +174,7 @@ class _Adviser:
             under_rules=_has_rules(question),
             outcomes=model.outcomes,
             special=model.special,
+            given_graph=bool(model.rules.causes),
             at_least=min([at_least, *(plan.effort for plan in plans[:1])]),
             margin=float(margin),
             sturdy=safeguards is not None,
@@ -175,8 +188,10 @@ def _with_obstacles(question: Question, advice: Advice, ends_at: float) -> Advic
     rules, ways = question.model.rules, with_relaxations(question, advice, ends_at).relax
     fixed = {rule for way in ways for rule in way if rule.kind == "fixed"}
     barred = {rule for rule in fixed if rule.subject in (*rules.protected, *rules.not_actionable)}
+    moving = {Rule("forbid", text) for text in _unmoved(rules)}.intersection(chain(*ways))
+    barred |= moving
     return replace(
         advice,
         relax=tuple(way for way in ways if barred.isdisjoint(way)),
-        needs_protected=any(rule.subject in rules.protected for rule in barred),
+        needs_protected=bool(moving) or any(rule.subject in rules.protected for rule in barred),
     )

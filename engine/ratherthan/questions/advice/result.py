@@ -19,6 +19,7 @@ from ratherthan.wording import (
     counted,
     is_number,
     listed,
+    proved_text,
     quoted_value_text,
 )
 
@@ -95,7 +96,7 @@ class Advice(Answer):
         if (self.exact and not self.contrasts) or needs_blanks:
             return Answer._proof(self)
         if self.exact:
-            proved = "Proved under the rules" if self.under_rules else "Proved"
+            proved = proved_text(under_rules=self.under_rules, given_graph=self.given_graph)
             return f"{proved}: {self._least_effort()}. Checked on the model."
         limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
         # Rounded down, so that it stays a bound.
@@ -134,7 +135,8 @@ class Advice(Answer):
         return Answer.to_dict(self) | more
 
     def __str__(self) -> str:
-        lines = [*filter(None, [self.headline(), self.concession(), self.assurance()])]
+        route = self.route.sentence() if self.route else ""
+        lines = [*filter(None, [self.headline(), route, self.concession(), self.assurance()])]
         lines += [""] if self.contrasts else []
         for number, plan in enumerate(self.contrasts, start=1):
             unusual = ", unusual" if plan.unusual else ""

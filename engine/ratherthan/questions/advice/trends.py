@@ -87,7 +87,8 @@ def with_clear_effect(trends: dict[int, Trend]) -> set[int]:
 
 def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
     model, table = question.model, question.model.table
-    indices = sorted({*model.searcher.columns, *model.rulebook.sources})
+    sources = {source for each in model.rulebook.followers for source in each.sources}
+    indices = sorted({*model.searcher.columns, *sources})
     grids = {index: _grid(table.columns[index]) for index in indices if table.columns[index].size}
     wanted = np.clip(POINTS_IN_ALL // max(sum(map(len, grids.values())), 1), FEWEST_ROWS, MOST_ROWS)
     chosen = np.unique(np.linspace(0, len(table.sample) - 1, wanted).astype(np.int64))
@@ -96,7 +97,7 @@ def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
     for index, grid in grids.items():
         points = np.repeat(rows[:, None], len(grid), axis=1)
         points[:, :, index] = grid
-        if index in model.rulebook.sources:
+        if index in sources:
             for versions, row, number in zip(points, rows, table.sampled_rows[chosen], strict=True):
                 _follow_links(question, versions, row, int(number))
         leads = model.searcher.leads(points.reshape(-1, rows.shape[1]), codes, question.target)
@@ -118,7 +119,7 @@ def _grid(column: Column) -> Ints:
 
 
 def _follow_links(question: Question, versions: Ints, row: Ints, number: int) -> None:
-    """Recompute, in place, the linked columns in versions of one of the table's rows."""
+    """Recompute, in place, the columns that follow, in versions of one of the table's rows."""
     columns = question.model.table.columns
     values = tuple(
         c.value(at) if at >= 0 else None for c, at in zip(columns, row.tolist(), strict=True)

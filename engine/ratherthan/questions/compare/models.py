@@ -97,6 +97,7 @@ def compare_models(
         exact=exact,
         out_of_time=first.answer.out_of_time or second.answer.out_of_time,
         under_rules=any(model.rules.limiting for model in models),
+        given_graph=any(model.rules.causes for model in models),
         special=Special({**second.model.special, **first.model.special}, labels),
         labels=labels,
         **common,

@@ -11,6 +11,7 @@ import pandas as pd
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.compare.causes import LARGEST_CAUSE, Causes, bifactual, find_causes
 from ratherthan.questions.compare.decisive_sets import DecisiveSets
+from ratherthan.questions.compare.origins import origins_of
 from ratherthan.questions.compare.rows_result import Bounds, Comparison, Responsibility
 from ratherthan.questions.compare.side_by_side import CausePair, ComparisonStatus, Side
 from ratherthan.questions.question import (
@@ -72,6 +73,8 @@ def compare_rows(model: LoadedModel, rows: Sequence[Row], ends_at: float) -> Com
         exact=exact,
         out_of_time=any(late) or any(search.out_of_time for search in searches),
         under_rules=bool(model.rules.limiting),
+        given_graph=bool(model.rules.causes),
+        origins=origins_of(model, rows),
         special=model.special,
         labels=labels,
         **in_common(this, other, *causes),
@@ -143,7 +146,8 @@ def _find_decisive(
     model: LoadedModel, ways: list[RowPair], facts: list[Any], budget: float, began: float
 ) -> list[DecisiveSets]:
     # With two labels and no rules, a mixture hits one way just when it misses the other.
-    mirrored = len(model.classifier.classes or ()) == 2 and not model.rules.limiting
+    is_plain = not (model.rules.limiting or model.rules.causes)
+    mirrored = len(model.classifier.classes or ()) == 2 and is_plain
     searches: list[DecisiveSets] = []
     for pair, goal, share in zip(ways, facts[::-1], (0.5, 1), strict=True):
         stops_at = share_until(began + SETS_END * budget, share)

@@ -9,6 +9,7 @@ import pandas as pd
 from ratherthan import exports
 from ratherthan.errors import QuestionError
 from ratherthan.outcomes import Outcomes
+from ratherthan.questions.compare.origins import Origin, origins_sentence
 from ratherthan.questions.compare.side_by_side import (
     NOT_COMPARED,
     Names,
@@ -89,7 +90,7 @@ class Comparison(SideBySide):
     `to_fact` is the reverse. A list is complete up to its `proved_to`; a set more than one larger
     is not proved minimal. `exact` says that both are complete at every size. For equal outcomes
     they and `responsibility` are empty, and `exact` speaks of the causes. `held` names differences
-    that the rules let neither row copy.
+    that the rules let neither row copy. Under a causal graph, each difference has its `origins`.
     """
 
     to_surrogate: Sets
@@ -98,6 +99,7 @@ class Comparison(SideBySide):
     to_fact_proved_to: int
     responsibility: Mapping[str, Responsibility]
     held: tuple[str, ...]
+    origins: Mapping[str, Origin]
 
     @property
     def decisive(self) -> tuple[Responsibility, ...]:
@@ -199,10 +201,15 @@ class Comparison(SideBySide):
             "so larger sets may be missing. Checked on the model."
         )
 
+    def origins_sentence(self) -> str:
+        """Tell the differences at the source from those that follow; empty without a graph."""
+        return origins_sentence(self.origins, self.labels)
+
     def summary(self, names: Names = ROW_NAMES) -> str:
         """Write the whole comparison, as `print` does."""
         first, second = names
         opening = [self.question(names), self.headline(names), self.assurance()]
+        opening += filter(None, [self.origins_sentence()])
         pairs, *one_sided = cause_sections(self, names)
         if self.status == "entity_forbidden":
             return paragraphs([opening])
@@ -259,6 +266,7 @@ class Comparison(SideBySide):
             "responsibility": self.responsibility,
             "no_part": self.no_part,
             "held": self.held,
+            **({"origins": self.origins} if self.origins else {}),
         }
 
     def __str__(self) -> str:

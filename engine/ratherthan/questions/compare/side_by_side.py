@@ -20,6 +20,7 @@ from ratherthan.wording import (
     column_text,
     counted,
     listed,
+    proved_text,
     rules_text,
     value_text,
 )
@@ -70,6 +71,7 @@ class SideBySide(ABC):
     exact: bool
     out_of_time: bool
     under_rules: bool
+    given_graph: bool
     special: Special
     labels: Mapping[str, str]
     this: Side
@@ -123,6 +125,7 @@ class SideBySide(ABC):
             "exact": self.exact,
             "out_of_time": self.out_of_time,
             "under_rules": self.under_rules,
+            **({"given_graph": True} if self.given_graph else {}),
             "headline": self.headline(),
             "assurance": self.assurance(),
             "differences": self.differences,
@@ -172,7 +175,7 @@ def causes_are_whole(both: SideBySide) -> bool:
 
 def proof(both: SideBySide) -> str:
     """Open a sentence on what is proved. Rules hide sets and causes that the model alone has."""
-    return "Proved under the rules" if both.under_rules else "Proved"
+    return proved_text(under_rules=both.under_rules, given_graph=both.given_graph)
 
 
 def causes_assurance(both: SideBySide) -> str:

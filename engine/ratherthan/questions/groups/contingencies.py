@@ -180,7 +180,7 @@ class GroupContingencies:
         """Return a column's other positions; of those that nothing tells apart, only one."""
         book, (low, high) = self._rules.book, self._rules.limits[column].tolist()
         axis: Sequence[int] | Ints = range(low, high + 1)
-        if column not in book.coupled_columns:
+        if column not in book.moving_columns:
             axis = self._cheapest.distinct_positions(column, low, high)
         own = self._rules.row.positions[column]
         return axis if len(axis) > PROVED_ROWS else np.array(axis)[np.array(axis) != own]

@@ -12,8 +12,9 @@ from ratherthan.language import Expression, names
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.program.axes import Axis, axis_of, body, boxes, comment, rule, terms
 from ratherthan.rules.book import Link
+from ratherthan.rules.following import Followed
 from ratherthan.rules.reader import N_CHANGES
-from ratherthan.rules.row import Followed, RowRules
+from ratherthan.rules.row import RowRules
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row
 

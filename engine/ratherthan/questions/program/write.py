@@ -46,9 +46,14 @@ def write_program(context: QueryContext) -> Program:
     Raises
     ------
     QuestionError
-        If there is nothing to ask, or the model is too large to write and to call.
+        If there is nothing to ask, the rules have causes, or the model is too large.
     """
     loaded, scope = context.model, context.scope
+    if loaded.rules.causes:
+        raise QuestionError(
+            "A program cannot hold the equations of a causal graph. Ask with query instead, "
+            "or take the causes out of the rules."
+        )
     if scope.broken:
         raise QuestionError(f"This row itself breaks {rules_text(scope.broken)}.")
     if scope.false_premise:

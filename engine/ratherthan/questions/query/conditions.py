@@ -122,6 +122,7 @@ def narrow(rules: RowRules) -> tuple[int, ...]:
             left = scan(judge, run(*rules.limits[index]), FAN, thorough=False)[1]
             rules.is_free[index] = (left != rules.row.positions[index]).any()
             rules.limits[index] = (left[0, 0], left[-1, 1]) if rules.is_free[index] else (0, -1)
-        if not may_do(name, rules.own[name], False, 1)[0]:
+        # A caused column may follow, rather than change.
+        if name not in book.rules.causes and not may_do(name, rules.own[name], False, 1)[0]:
             needed.append(index)
     return tuple(needed)

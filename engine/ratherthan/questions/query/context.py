@@ -40,6 +40,7 @@ class QueryContext:
             among=among,
             fixed={name: self.labels[name] for name in held},
             under_rules=bool(model.rules.limiting),
+            given_graph=bool(model.rules.causes),
             broken=question.broken,
             method=model.method,
             outcomes=model.outcomes,

@@ -13,7 +13,14 @@ from ratherthan.questions.why.contrast import Contrast
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
 from ratherthan.tables.codes import Special
-from ratherthan.wording import column_text, listed, quoted_value_text, rules_text, value_text
+from ratherthan.wording import (
+    column_text,
+    listed,
+    proved_text,
+    quoted_value_text,
+    rules_text,
+    value_text,
+)
 
 _KINDS = {"all": "", "minimal": " with no needless change", "minimum": " with the fewest changes"}
 
@@ -29,6 +36,7 @@ class Scope:
     among: Among
     fixed: Mapping[str, str]
     under_rules: bool
+    given_graph: bool
     broken: tuple[Rule, ...]
     method: Method
     outcomes: Outcomes
@@ -56,7 +64,7 @@ class Scope:
 
     @property
     def proved(self) -> str:
-        return "Proved under the rules" if self.under_rules else "Proved"
+        return proved_text(under_rules=self.under_rules, given_graph=self.given_graph)
 
     def sentence(self, clause: str) -> str:
         """Begin a sentence, with the columns that are fixed if there are any."""

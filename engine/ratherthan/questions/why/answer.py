@@ -14,6 +14,7 @@ from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.outcomes import Outcomes
 from ratherthan.questions.question import FalsePremise, Question
 from ratherthan.questions.why.contrast import Contrast, Pair, contrasts_frame, contrasts_html
+from ratherthan.questions.why.route import Route
 from ratherthan.questions.why.score import Score, scores_frame, scores_html
 from ratherthan.questions.why.selection import leading_ways, main_reasons
 from ratherthan.rules import Rule
@@ -22,6 +23,7 @@ from ratherthan.tables.codes import Special
 from ratherthan.wording import (
     counted,
     listed,
+    proved_text,
     rules_text,
 )
 
@@ -52,7 +54,8 @@ class Answer:
     Every contrast of up to `proved_to` changes is accounted for. `contrasts` come by size,
     then effort, and `scores` in the model's column order; only `why` has scores.
     `broken` names the rules that forbid the row itself. Where the rules leave no counterfactual,
-    dropping all those of any one entry of `relax` would open one.
+    dropping all those of any one entry of `relax` would open one. An answer that is `given_graph`
+    rests on the rules' causes, and has the headline's `route` if something follows from it.
     """
 
     status: Status
@@ -71,6 +74,8 @@ class Answer:
     doubt: Doubt | None = None
     outcomes: Outcomes = field(default_factory=Outcomes)
     special: Special = field(default_factory=Special)
+    given_graph: bool = False
+    route: Route | None = None
 
     def __post_init__(self) -> None:
         # A contrast is worded on its own, so it must know when its ranges promise no one label.
@@ -188,7 +193,7 @@ class Answer:
             return "Checked on the model. There is nothing to contrast."
         if self.status == "entity_forbidden":
             return "Nothing was searched. Correct the row, or relax the rule."
-        proved = "Proved under the rules" if self.under_rules else "Proved"
+        proved = proved_text(under_rules=self.under_rules, given_graph=self.given_graph)
         if self.status == "no_counterfactual":
             return f"{proved}: every combination of values within the columns' ranges is ruled out."
         if self.doubt and self.doubt.kind == "empty_cells":
@@ -210,7 +215,8 @@ class Answer:
                 f"Best found, and checked on the model.{known} {limit}, "
                 "so a change to fewer columns may exist."
             )
-        return f"Partly proved: {_what_is_partly_proved(self, depth, limit)} Checked on the model."
+        partly = "Partly proved, given the graph" if self.given_graph else "Partly proved"
+        return f"{partly}: {_what_is_partly_proved(self, depth, limit)} Checked on the model."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole answer in JSON's own types."""
@@ -232,6 +238,8 @@ class Answer:
             "relax": self.relax,
             "doubt": self.doubt,
             "special": dict(self.special),
+            "given_graph": self.given_graph,
+            "route": self.route and self.route.to_dict(),
             "protected": [each.column for each, _ in _flagged(self)],
         }
         described |= {key: value for key, value in of_rules.items() if value}
@@ -261,6 +269,7 @@ class Answer:
         return "".join(
             [
                 paragraph_html(self.headline(), strong=True),
+                paragraph_html(self.route.sentence()) if self.route else "",
                 *map(paragraph_html, filter(None, [self.reasons_sentence()])),
                 *map(paragraph_html, filter(None, [self.protected_sentence()])),
                 paragraph_html(self.assurance()),
@@ -342,6 +351,8 @@ def summary(answer: Answer, labels: Mapping[str, str]) -> str:
     """Write a whole answer: the question, the best contrast, the next few and the reasons."""
     opening = [] if answer.status == "foil_true" else [answer.question()]
     opening.append(answer.headline())
+    if answer.route:
+        opening.append(answer.route.sentence())
     if answer.contrasts and answer.contrasts[answer.best].unusual:
         opening.append(answer.contrasts[answer.best].unlike_sentence(labels))
     opening += filter(None, [answer.protected_sentence()])

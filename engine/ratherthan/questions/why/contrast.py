@@ -27,7 +27,7 @@ from ratherthan.wording import (
     value_text,
 )
 
-CATEGORIES_SHOWN = 3
+CATEGORIES_SHOWN = EFFECTS_SHOWN = 3
 CONTRASTS_IN_HTML = 10
 _PAIR_COLUMNS = ("contrast", "column", "label", "actual", "instead", "range")
 _CONTRAST_COLUMNS = ("outcome", "changes", "effort", "unusual", "minimal")
@@ -96,11 +96,16 @@ class Pair(ChangedValue):
 
 @dataclass(frozen=True, slots=True)
 class Linked(ChangedValue):
-    """A column that a link recomputes, when a contrast's columns take their `instead` values."""
+    """A column that follows, when a contrast's columns take their `instead` values.
+
+    It `is_caused` if the causal graph moves it, and not a link.
+    """
+
+    is_caused: bool = False
 
     @property
     def instead_text(self) -> str:
-        return rounded_text(self.instead, self.label)
+        return (value_text if self.is_caused else rounded_text)(self.instead, self.label)
 
     def __str__(self) -> str:
         return f"{self.name} follows: {self.actual_text} -> {self.instead_text}"
@@ -164,9 +169,13 @@ class Contrast:
 
     def sentence(self) -> str:
         """Say what the model would have said, had the values been different."""
-        *others, last = map(pair_clause, self.pairs)
+        tells_path = any(each.is_caused for each in self.follows)
+        *others, last = (pair_clause(pair, exactly=tells_path) for pair in self.pairs)
         changes = ", ".join([*others, f"and {last}" if others else last])
         outcome = self.outcomes.text(self.outcome)
+        if tells_path:
+            path = _path_clause(self.follows)
+            return f"Had {changes}, {path}, and the model would have said {outcome}."
         has_ranges = not all(map(_has_one_value, self.pairs))
         follows = follows_sentence(self.follows, has_ranges=has_ranges)
         if self.away_from is None or not has_ranges:
@@ -200,6 +209,8 @@ class Contrast:
             described["barely_tips"] = True
         if self.follows:
             described["follows"] = {linked.column: linked.instead for linked in self.follows}
+        if any(linked.is_caused for linked in self.follows):
+            described["applied"] = self.applied
         return dict(json_ready(described))
 
     def to_frame(self) -> pd.DataFrame:
@@ -276,11 +287,23 @@ def actual_in_sentence(pair: Pair) -> str:
     return actual_value_text(pair.actual, pair.label, beside=pair.instead, unit=False)
 
 
-def pair_clause(pair: Pair) -> str:
-    return (
-        f"{column_text(pair.column, pair.label, pair.instead)} been "
-        f"{range_text(pair, in_sentence=True)} rather than {actual_in_sentence(pair)}"
-    )
+def pair_clause(pair: Pair, *, exactly: bool = False) -> str:
+    """Word a pair with its range; or `exactly`, with the one value from which effects follow."""
+    name, instead = column_text(pair.column, pair.label, pair.instead), pair.instead
+    new = quoted_value_text(instead, pair.label) if exactly else range_text(pair, in_sentence=True)
+    return f"{name} been {new} rather than {actual_in_sentence(pair)}"
+
+
+def _path_clause(follows: Sequence[Linked]) -> str:
+    named = follows if len(follows) <= EFFECTS_SHOWN else follows[: EFFECTS_SHOWN - 1]
+    clauses = [
+        f"{column_text(each.column, each.label, each.instead)} would have been "
+        + (each.instead_text if is_number(each.instead) else quoted_value_text(each.instead, ""))
+        for each in named
+    ]
+    if more := len(follows) - len(named):
+        clauses.append(f"{counted(more, 'more column')} would have followed")
+    return ", ".join(clauses)
 
 
 def _has_one_value(pair: Pair) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Container
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -92,15 +92,13 @@ class Describer:
         )
 
     def _follows(self, changes: list[Change]) -> list[tuple[Linked, ...]]:
-        book = self._book
-        if not book.links:
+        book, own = self._book, partial(self._book.reader.own, self._row)
+        if not book.followers:
             return [()] * len(changes)
         return [
             tuple(
-                Linked(
-                    link.name, book.labels[link.name], book.reader.own(self._row, link.name), value
-                )
-                for link, value in values.items()
+                Linked(name, book.labels[name], own(name), value, name in book.rules.causes)
+                for name, value in values.items()
             )
             for values in RowRules(book, self._row).linked_values(as_points(book.table, changes))
         ]

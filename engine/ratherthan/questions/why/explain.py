@@ -2,6 +2,8 @@
 
 import time
 from contextlib import closing
+from dataclasses import replace
+from typing import TypeVar
 
 from ratherthan.questions.question import (
     SEARCH_END,
@@ -15,8 +17,11 @@ from ratherthan.questions.why.contrast_search import ContrastSearch
 from ratherthan.questions.why.describe import Describer
 from ratherthan.questions.why.harm import measure
 from ratherthan.questions.why.relax import with_relaxations
+from ratherthan.questions.why.route import route_of
 from ratherthan.questions.why.score_search import ScoreSearch
 from ratherthan.search.deadline import OutOfTimeError
+
+A = TypeVar("A", bound=Answer)
 
 # The share of the budget by which the contrasts must stop, so that the scores get some.
 CONTRASTS_END = 0.8
@@ -27,14 +32,22 @@ def why(
 ) -> Answer:
     """Find contrasts and scores; with no `max_changes`, just one contrast of the fewest columns.
 
-    A `brief` answer, for audits, has no `unlike` and no `relax`.
+    A `brief` answer, for audits, has no `unlike`, `relax` or `route`.
     """
     if premise := question.false_premise:
         recheck(question)
         return Answer.unsearched(question, premise, max_changes)
     answer = _search(question, max_changes, ends_at, brief)
     answer = check_absence(question, answer, ends_at)
-    return answer if brief else with_relaxations(question, answer, ends_at)
+    return answer if brief else with_route(question, with_relaxations(question, answer, ends_at))
+
+
+def with_route(question: Question, answer: A) -> A:
+    """Add the route of the headline, if it moves a caused column."""
+    best = answer.contrasts[answer.best] if answer.given_graph and answer.contrasts else None
+    if best is None or not any(each.is_caused for each in best.follows):
+        return answer
+    return replace(answer, route=route_of(question, best.instead))
 
 
 def _search(question: Question, max_changes: int | None, ends_at: float, brief: bool) -> Answer:
@@ -106,4 +119,5 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
         under_rules=bool(model.rules.limiting),
         outcomes=model.outcomes,
         special=model.special,
+        given_graph=bool(model.rules.causes),
     )

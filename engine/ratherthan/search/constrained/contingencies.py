@@ -86,9 +86,8 @@ class ContingencySearch:
         """Search as if no rule coupled the columns. Yield None for a result that breaks one."""
         total = self._rules.total(column)
         among = None if self._rules.is_plain[column] else self._rules.limits[[column]]
-        for tipping in self._parts.whole.best_contingencies(
-            column, sets, self._needed(total), among
-        ):
+        found = self._parts.whole.best_contingencies(column, sets, self._needed(total), among)
+        for tipping in self._as_far_as_settled(found):
             is_uncoupled = self._book.coupled_columns.isdisjoint(tipping.contingency.columns)
             if is_uncoupled or self._is_allowed(tipping):
                 self._best = _ratio(tipping.share, total)
@@ -115,9 +114,8 @@ class ContingencySearch:
             return 1.0 if len(may) else -math.inf
         least, bound = self._weight_with_own(column, must), -math.inf
         view, links = self._parts.view(part, (column,))
-        for tipping in view.best_contingencies(
-            column, with_columns(sets, links), self._needed(least), may
-        ):
+        found = view.best_contingencies(column, with_columns(sets, links), self._needed(least), may)
+        for tipping in self._as_far_as_settled(found):
             bound = _ratio(tipping.share, least) if least else float(tipping.share > 0)
             contingency = Change(*(each[: sets.shape[1]] for each in tipping.contingency))
             is_sure = part.is_allowed and not links and np.array_equal(must, may)
@@ -128,6 +126,13 @@ class ContingencySearch:
             else:
                 yield from self._try(column, contingency)
         return bound
+
+    def _as_far_as_settled(self, found: Iterator[TippingPoint]) -> Iterator[TippingPoint]:
+        """Under a causal graph the model's own search may give up, which ends this one too."""
+        try:
+            yield from found
+        except UnsettledError:
+            self._work_left = -1
 
     def _may_go_on(self, bound: float, work: int) -> bool:
         """Say whether a box with this bound is worth searching, and charge its work if so."""

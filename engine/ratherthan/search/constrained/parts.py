@@ -133,10 +133,11 @@ class Parts:
         """Return a column's new positions that are allowed all over a box, and anywhere in it."""
         (low, high), own = ends.get(column) or self._limits[column].tolist(), self._own[column]
         within = run(low, high)
+        if low <= own <= high and column in self._book.moving_columns:
+            runs = [r for r in [(low, own - 1), (own + 1, high)] if r[0] <= r[1]]
+            within = np.array(runs, np.int64).reshape(-1, 2)
         if column not in self._book.coupled_columns:
             return within, within
-        if low <= own <= high:
-            within = np.array([r for r in [(low, own - 1), (own + 1, high)] if r[0] <= r[1]])
         others = {c: e for c, e in ends.items() if c != column and c in self._book.coupled_columns}
         key = (column, low, high, size if self._book.counts_changes else 0, *others.items())
         if key not in self._allowed:
@@ -146,7 +147,6 @@ class Parts:
                 spans = spans_of([others]) | {column: (lows, highs)}
                 return assess(self._rules, spans, len(lows), size)[:2]
 
-            within = within.astype(np.int64).reshape(-1, 2)
             self._allowed[key] = scan(judge, within, RULE_FAN, thorough=is_point(others))
         return self._allowed[key]
 

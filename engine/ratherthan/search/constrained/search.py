@@ -41,7 +41,8 @@ def searched_columns(read_by_model: Sequence[int], book: RuleBook) -> list[int]:
     # A column that the model ignores may still have to change, for the rules to allow the rest.
     columns = book.table.columns
     read = range(len(columns)) if book.counts_changes else book.coupled_columns
-    return sorted({*read_by_model, *(c for c in read if columns[c].size)} - {*book.held})
+    causes = (c for each in book.effects if each.column in read_by_model for c in each.sources)
+    return sorted({*read_by_model, *causes, *(c for c in read if columns[c].size)} - {*book.held})
 
 
 class ConstrainedSearch(Search):
@@ -117,6 +118,11 @@ class ConstrainedSearch(Search):
                 found += itertools.compress(changes, self.hits(as_points(self._table, changes)))
         return found
 
+    def can_hit(self, columns: Sequence[int]) -> bool | None:
+        free = tuple(column for column in columns if self.rules.is_free[column])
+        is_hopeless = self.whole.can_hit(free + self._parts.linked_to(free)) is False
+        return False if is_hopeless and self._has_room else None
+
     def any_change(self, columns: Sequence[int]) -> Change | None:
         """Find a change among `columns`, of whatever size, without going through their sets."""
         if not self.searches_all_sizes:
@@ -124,6 +130,8 @@ class ConstrainedSearch(Search):
         whole, coupled_columns = self.whole, self._book.coupled_columns
         free = tuple(column for column in columns if self.rules.is_free[column])
         moving = free + self._parts.linked_to(free)
+        if self._book.effects and free and self.can_hit(free) is False:
+            return None
         # A box of a column's new values mostly stands for keeping its own too.
         unlike = {column for column in moving if not whole.covers_own(column)}
         if not free or (

@@ -1,4 +1,7 @@
 from .arrays import Array
+from .audit.fairness.review import Fairness
+from .audit.mistakes.flips import Flips
+from .audit.mistakes.wrong import Mistakes
 from .causal.cases import ask
 from .causal.model import CausalModel
 from .causal.questions.claims.result import ClaimCheck
@@ -68,7 +71,9 @@ __all__ = [
     "Doubt",
     "Equation",
     "Explainer",
+    "Fairness",
     "Finding",
+    "Flips",
     "GroupScore",
     "GroupScores",
     "Interval",
@@ -76,6 +81,7 @@ __all__ = [
     "Listing",
     "LoadedModel",
     "Method",
+    "Mistakes",
     "Mode",
     "ModelComparison",
     "ModelError",

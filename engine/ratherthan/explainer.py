@@ -8,6 +8,10 @@ from typing import Any, overload
 import pandas as pd
 
 from ratherthan.arguments import count_of, seconds_of
+from ratherthan.audit.decisions import recorded_of
+from ratherthan.audit.fairness.review import Fairness
+from ratherthan.audit.mistakes.flips import Flips
+from ratherthan.audit.mistakes.wrong import Mistakes
 from ratherthan.audit.new_rows import as_new_rows
 from ratherthan.audit.row_results import RowSolver
 from ratherthan.audit.run import AuditRun
@@ -302,7 +306,14 @@ class Explainer(LoadedModel):
         cases = self.read_row(row), self.read_row(other_row)
         return retrying(self, partial(compare_rows, rows=cases, ends_at=ends_at))
 
-    def nearest(self, row: RowLike, outcome: Any = None, count: int = 5) -> tuple[Neighbour, ...]:
+    def nearest(
+        self,
+        row: RowLike,
+        outcome: Any = None,
+        count: int = 5,
+        *,
+        target: "Hashable | pd.Series[Any] | None" = None,
+    ) -> tuple[Neighbour, ...]:
         """List the table's nearest rows that get another label.
 
         Parameters
@@ -313,6 +324,8 @@ class Explainer(LoadedModel):
             The label that they are to have, or None for any but the row's own.
         count
             The most rows to return.
+        target
+            The true outcomes, as for `mistakes`. With them, only rows that the model gets right.
 
         Returns
         -------
@@ -324,7 +337,9 @@ class Explainer(LoadedModel):
         >>> [neighbour.row for neighbour in explainer.nearest(0, count=2)]
         [4, 3]
         """
-        return ask(self, row, outcome, partial(nearest_rows, count=count_of("count", count)))
+        recorded = None if target is None else recorded_of(self, target)
+        asked = partial(nearest_rows, count=count_of("count", count), recorded=recorded)
+        return ask(self, row, outcome, asked)
 
     def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
         """Find a minimal set of the row's values that forces its label, whatever the others.
@@ -599,9 +614,119 @@ class Explainer(LoadedModel):
         """
         question = self.read_label(rather_than), _depth(max_changes), seconds_of(budget)
         new_rows = as_new_rows(self, rows)
+        advice = advice and bool(self.rules.protected)
         return AuditRun(
             RowSolver(self, *question, advice, new_rows), rows if new_rows is None else None
         )
+
+    def fairness(
+        self,
+        column: Hashable,
+        target: "Hashable | pd.Series[Any] | None" = None,
+        *,
+        crossed_with: Hashable | None = None,
+        bands: Sequence[float] | None = None,
+        between: Sequence[str] | None = None,
+        favourable: Any = None,
+        rows: Iterable[Hashable] | pd.DataFrame | None = None,
+        advice: bool = True,
+        budget: float = 10.0,
+    ) -> Fairness:
+        """Review how a column's groups fare: who gets what, why, and how hard the way out is.
+
+        Parameters
+        ----------
+        column, crossed_with
+            Any column of the table, and a second one to part its groups by.
+        target
+            The true outcomes, for the error rates: a column's name, or a Series.
+        bands
+            The numbers at which the column's bands begin. The default is its quarters.
+        between
+            The two groups to set side by side. The default is those with the clearest gap.
+        favourable
+            The label that people want, in place of the rules'. With neither, one that the labels'
+            words make plain is assumed and named; or else the question is refused.
+        rows
+            As for `audit`.
+        advice, budget
+            Whether to search for a sample of each group's ways out, and the seconds for them all.
+
+        Returns
+        -------
+        Fairness
+            Its `rates` are ready. The other parts are worked out when they are first read.
+
+        Examples
+        --------
+        >>> review = explainer.fairness("income", bands=[50], favourable="approved")
+        >>> review.to_frame()["favourable"].round(2).to_dict()
+        {'20 to 45': 0.33, '60 to 80': 1.0}
+        """
+        return Fairness(
+            self,
+            column,
+            target,
+            crossed_with=crossed_with,
+            bands=bands,
+            between=between,
+            favourable=favourable,
+            rows=rows,
+            budget=seconds_of(budget) if advice else None,
+        )
+
+    def mistakes(
+        self,
+        target: "Hashable | pd.Series[Any]",
+        rows: Iterable[Hashable] | pd.DataFrame | None = None,
+        budget: float = 10.0,
+    ) -> Mistakes:
+        """Set the model's wrong decisions beside its right ones, and say what marks them.
+
+        Parameters
+        ----------
+        target
+            The true outcomes: a column's name, or a Series. Rows without one are left out.
+        rows
+            As for `audit`.
+        budget
+            The seconds for asking `why` of a sample of the wrong and the right decisions.
+
+        Returns
+        -------
+        Mistakes
+            It has `cases` for each label that is wrongly given. They search when first read.
+
+        Examples
+        --------
+        >>> repaid = pd.Series(["approved", "approved", "refused", "approved", "approved"])
+        >>> explainer.mistakes(repaid).headline()
+        'The model is wrong for 1 of 5 rows (20%). It wrongly says “refused” for 1.'
+        """
+        return Mistakes(self, target, rows, seconds_of(budget))
+
+    def flips(self, other: "Explainer", target: "Hashable | pd.Series[Any] | None" = None) -> Flips:
+        """Say which decisions a second model changes, for whom, and through which columns.
+
+        Parameters
+        ----------
+        other
+            The second model. Rows are paired by their index labels.
+        target
+            The true outcomes, as for `mistakes`, to say which model is right.
+
+        Returns
+        -------
+        Flips
+            It has `cases` for each change from one label to another.
+
+        Examples
+        --------
+        >>> refuses_all = Explainer(lambda rows: ["refused"] * len(rows), explainer.inputs)
+        >>> explainer.flips(refuses_all).cases[0].rows.tolist()
+        [1, 3, 4]
+        """
+        return Flips(self, _second(other), target)
 
     def _querying(self, row: RowLike, rather_than: Any, among: Among, fixed: Sequence[str]) -> Ask:
         """Read the row now, as a `Listing` may ask about it much later."""

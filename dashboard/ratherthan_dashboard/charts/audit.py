@@ -121,11 +121,6 @@ def picked(tally: pd.DataFrame, key: str) -> tuple[str, "pd.Index[Any]"]:
     return records["label"].iloc[0] + (f" · {part}" if part else ""), first.append(rest)
 
 
-def name_in(key: str) -> str:
-    """Return the name of the bar that was clicked."""
-    return str(json.loads(key)[0])
-
-
 def legend(tallies: Sequence[pd.DataFrame], colours: Mapping[str, str]) -> str:
     """Name, as HTML styled by assets/audit.css, the colours of the parts that have rows."""
     used = {part for tally in tallies for part in tally.loc[tally["count"] > 0, "part"]}

@@ -12,15 +12,15 @@ ROW = 44  # pixels
 LABEL_CHARACTERS = 30
 
 
-def scale_of(costs: pd.DataFrame) -> float:
+def _scale_of(costs: pd.DataFrame) -> float:
     """Return the greatest cost to draw. A tiny group's interval may run off the edge."""
     reach = np.minimum(costs["high"].fillna(costs["mean"]), 2 * costs["mean"].max())
     return float(np.nanmax([*reach, 1e-9]))
 
 
-def cost_intervals(costs: pd.DataFrame, full: float | None = None) -> go.Figure:
-    """Draw one column's and one outcome's lines of `Summary.costs`. A click gives the group."""
-    records, full = costs.to_dict("records"), full or scale_of(costs)
+def cost_intervals(costs: pd.DataFrame) -> go.Figure:
+    """Draw one column's and one outcome's lines of `Summary.costs`."""
+    records, full = costs.to_dict("records"), _scale_of(costs)
     tops = [index * ROW for index in range(len(records))]
     tooltips, titles, figures, spans = {}, [], [], []
     for record, top in zip(records, tops, strict=True):
@@ -33,7 +33,7 @@ def cost_intervals(costs: pd.DataFrame, full: float | None = None) -> go.Figure:
         figure = f"{record['mean']:.2f}" if record["costed"] else ""
         if record["costed"] > 1:
             figure += f" ({record['low']:.2f} to {record['high']:.2f})"
-        tooltips[record["group"]] = f"{text.plotly(record['group'])}<br>Click for its rows"
+        tooltips[record["group"]] = text.plotly(record["group"])
         titles.append((0.0, top + 12.0, f"<b>{group}</b>: {', '.join(counts)}"))
         figures.append((1.0, top + 12.0, figure))
         ends = np.nan_to_num([record["low"], record["high"]]) / full

@@ -30,13 +30,15 @@ if TYPE_CHECKING:
 class Opened:
     """An explainer, with the rows and the foil that were asked about.
 
-    `new_rows` holds all of `--data` if there is a reference.
+    `new_rows` holds all of `--data` if there is a reference. `target` is the column that
+    `--target` names, or an example's true outcomes for the rows that its model did not learn from.
     """
 
     explainer: Explainer
     rows: Sequence[Row] = ()
     foil: Any = None
     new_rows: pd.DataFrame | None = None
+    target: str | pd.Series[Any] | None = None
 
     @property
     def row(self) -> Any:
@@ -80,7 +82,7 @@ def open_explainer(
     for row in rows:
         explainer.verdict(row.asked)  # a row that the model refuses is refused before any note
     new_rows = files.new_rows.data if files.new_rows else None
-    opened = Opened(explainer, rows, None, new_rows)
+    opened = Opened(explainer, rows, None, new_rows, inputs.target)
     opened = replace(opened, foil=opened.label(rather_than))
     files.print_notes()
     return opened
@@ -185,4 +187,6 @@ def _open_example(
     terminal.show_step("Training the model")
     with libraries.importing():
         from ratherthan import Explainer, training  # noqa: F401
-    return Opened(example.explainer(example.train(model), rules), rows, foil)
+    trained, target = example.train(model), table[example.target]
+    target = target.loc[trained.held_out] if len(trained.held_out) else target
+    return Opened(example.explainer(trained, rules), rows, foil, target=target)

@@ -6,6 +6,7 @@ from ratherthan_dashboard.reports.compare import compare_report
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.notebook import figures
 from ratherthan_dashboard.reports.notices import Notice, notice
+from ratherthan_dashboard.reports.reviews import fairness_report, mistakes_report
 from ratherthan_dashboard.reports.why import why_report
 from ratherthan_dashboard.work.table_and_model import Basis
 
@@ -16,7 +17,9 @@ __all__ = [
     "audit_report",
     "causal_report",
     "compare_report",
+    "fairness_report",
     "figures",
+    "mistakes_report",
     "notice",
     "why_report",
 ]

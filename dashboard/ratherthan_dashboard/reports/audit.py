@@ -1,6 +1,6 @@
 """A report on an audit. It holds counts alone, and no row's values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan import QuestionError
-from ratherthan.audit import NOT_PROVED, AuditRun, Summary
+from ratherthan import Fairness, QuestionError, RatherThanError
+from ratherthan.audit import NOT_PROVED, AuditRun, Summary, WayOut
 from ratherthan.wording import listed, share_text
 from ratherthan_dashboard import text
+from ratherthan_dashboard.charts.costs import cost_intervals
 from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
+from ratherthan_dashboard.reports.reviews import parts_of
 from ratherthan_dashboard.reports.why import reason
 from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.sections.section import (
@@ -45,6 +47,7 @@ def audit_report(
     bases: Sequence[TitledModel] = (),
     scope: Mapping[str, str] | None = None,
     planned: int = 0,
+    target: "str | pd.Series[Any] | None" = None,
 ) -> Report:
     """Report on an audit, or on two models' audits.
 
@@ -58,6 +61,8 @@ def audit_report(
         `{heading: words}` on how the rows were chosen.
     planned
         How many rows were to be audited. With fewer, the report says that it is unfinished.
+    target
+        The true outcomes, for the error rates of each protected column's groups.
 
     Returns
     -------
@@ -80,7 +85,7 @@ def audit_report(
     if len(set(names)) < len(names):
         names = ["The first model", "The second model"]
     sides = dict(zip(names, sums, strict=True))
-    drawn = {name: audit_figures(each, sums) for name, each in sides.items()}
+    drawn = {name: _tally_figures(each, sums) for name, each in sides.items()}
     fields = described(bases, [each.explainer.method for each in sums])
     fields["about"] += f" · {text.count(len(summary.frame), 'row')} audited"
     return Report(
@@ -90,7 +95,11 @@ def audit_report(
             replace(sections.conclusion(each, planned), of=name) for name, each in sides.items()
         ],
         reasons=_reasons(sides),
-        sections=[_standing(sides, scope or {}), *_tallies(sides, drawn), *_costs(sides, drawn)],
+        sections=[
+            _standing(sides, scope or {}),
+            *_tallies(sides, drawn),
+            *_fairness(sides, target),
+        ],
         style="audit",
         **fields,
     )
@@ -118,16 +127,22 @@ def scope_of(
     }
 
 
-def audit_figures(summary: Summary, beside: Sequence[Summary] = ()) -> dict[str, go.Figure]:
-    """Draw each tally that has rows, and `cost:<column>:<outcome>`, to the scales of `beside`."""
-    sums, drawn = [summary, *beside], {}
-    for table in sections.TALLIES:
-        tally = getattr(summary, table)
+def audit_figures(summary: Summary) -> dict[str, go.Figure]:
+    """Draw each tally that has rows, and each `cost:<column>:<outcome>`."""
+    drawn = _tally_figures(summary, [summary], (*sections.TALLIES, "protected"))
+    for (column, fact), costs in summary.costs.groupby(["name", "fact"], sort=False):
+        drawn[f"cost:{column}:{fact}"] = cost_intervals(costs)
+    return drawn
+
+
+def _tally_figures(
+    summary: Summary, every: Sequence[Summary], tallies: Iterable[str] = sections.TALLIES
+) -> dict[str, go.Figure]:
+    drawn = {}
+    for table in tallies:
         is_wanted = table != "groups" or summary.explainer.rules.groups
-        if is_wanted and len(tally) and (summary.proved or summary.unproved):
-            drawn[table] = sections.tally_figure(summary, table, sums, MOST_BARS)
-    for column, fact in _compared([summary]):
-        drawn[f"cost:{column}:{fact}"] = sections.cost_figure(summary, column, fact, sums)
+        if is_wanted and len(getattr(summary, table)) and (summary.proved or summary.unproved):
+            drawn[table] = sections.tally_figure(summary, table, every, MOST_BARS)
     return drawn
 
 
@@ -177,34 +192,45 @@ def _tallies(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section[Par
     sums = [*sides.values()]
     for table, (title, note) in sections.TALLIES.items():
         legend = sections.legend(table, sums)
-        panels = []
-        for name, each in sides.items():
-            sentences = sections.fairness_sentences(each) if table == "protected" else []
-            chart = [legend, drawn[name][table]] if table in drawn[name] else []
-            if sentences or chart:
-                panels.append(Panel([*_title(name), *sentences, *chart]))
+        panels = [
+            Panel([*_title(name), legend, drawn[name][table]])
+            for name in sides
+            if table in drawn[name]
+        ]
         if panels:
             is_cut = sections.bar_count(table, sums) > MOST_BARS
             rest = f" The first {MOST_BARS} are shown." if is_cut else ""
             yield Section(title, note + rest, panels)
 
 
-def _costs(sides: Mapping[str, Summary], drawn: Drawn) -> Iterator[Section[Part]]:
-    sums = [*sides.values()]
-    panels = [
-        Panel([*_title(name), each.cost_gap(column, fact), drawn[name][key]])
-        for column, fact in _compared(sums)
-        for name, each in sides.items()
-        if (key := f"cost:{column}:{fact}") in drawn[name]
-    ]
-    if panels:
-        yield Section(*sections.COSTS, panels)
+def _fairness(sides: Mapping[str, Summary], target: Any) -> Iterator[Section[Part]]:
+    """Review each protected column in the whole table. The way out is that of the audited rows."""
+    limits: dict[str, str] = {}
+    for name, summary in sides.items():
+        for column in summary.explainer.rules.protected:
+            title = f"Do groups fare differently by {summary.label(column)}?"
+            try:
+                review = Fairness(summary.explainer, column, target)
+                parts = [*parts_of(review)]
+            except RatherThanError as error:
+                yield Section(title, "The groups were not compared.", [*_title(name), str(error)])
+                continue
+            told: list[Part] = [
+                *_title(name),
+                review.assumption(),
+                styled("subtitle", review.headline()),
+            ]
+            for part in parts:
+                limits.setdefault(part.title, part.limits)
+                figures = part.figures if part is parts[0] else ()
+                told.append(Panel([styled("stage", part.title), *figures, *part.sentences]))
+            if gaps := summary.cost_gaps(column):
+                limits[WayOut.title] = WayOut.limits()
+                told.append(Panel([styled("stage", f"{WayOut.title} (audited rows)"), *gaps]))
+            yield Section(title, f"In the whole table. {review.assurance()}", told)
+    if limits:
+        yield Section("What do these comparisons not show?", "", [TextTable((), [*limits.items()])])
 
 
 def _title(name: str) -> list[Part]:
     return [styled("stage", name)] if name else []
-
-
-def _compared(sums: Sequence[Summary]) -> list[tuple[str, Any]]:
-    pairs = (pair for s in sums for pair in zip(s.costs["name"], s.costs["fact"], strict=True))
-    return [*dict.fromkeys(pairs)]

@@ -1,4 +1,4 @@
-"""The sections about an audit: its tallies, the protected columns and the cost of advice.
+"""The sections about an audit: its tallies.
 
 A *tally* is one of a `Summary`'s tables of counts, called here by its attribute's name. The audits
 of two models are drawn to one scale, so each function takes `every` summary that is shown.
@@ -11,9 +11,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from ratherthan.audit import PROXIES, Summary
+from ratherthan.audit import Summary
 from ratherthan_dashboard.charts import audit as charts
-from ratherthan_dashboard.charts.costs import cost_intervals, scale_of
 from ratherthan_dashboard.sections.section import Conclusion
 
 QUESTION = "Does this happen to everyone?"
@@ -28,10 +27,6 @@ TALLIES = {
         "Each decision has up to four, as on its own page. One that went the favourable way, if "
         "the rules name that, is left out.",
     ),
-    "protected": (
-        "Do protected columns decide?",
-        f"A decision counts if one decides it alone or is a main reason. {PROXIES}",
-    ),
     "columns": ("Which columns carry the responsibility?", _COLUMNS_NOTE),
     "groups": ("Which groups of columns carry it?", _COLUMNS_NOTE),
     "distances": (
@@ -43,11 +38,6 @@ TALLIES = {
         "Each decision counts once, under the change that heads its own answer.",
     ),
 }
-COSTS = (
-    "Does advice cost some groups more?",
-    "The cheapest change that leaves protected columns alone. Moving a number past every other "
-    "row costs 1, times the column's cost in the rules. Points are means, with 95% intervals.",
-)
 
 
 def conclusion(summary: Summary, planned: int) -> Conclusion:
@@ -60,11 +50,6 @@ def conclusion(summary: Summary, planned: int) -> Conclusion:
         )
     is_proved = summary.is_proved and summary.proved > 0 and done >= planned
     return Conclusion(summary.headline(), assurance, is_proved, summary.proved > 0)
-
-
-def fairness_sentences(summary: Summary) -> list[str]:
-    """Say whether protected columns decide, less the caution that heads the section."""
-    return [sentence for sentence in summary.fairness() if sentence != PROXIES]
 
 
 def worded(summary: Summary, tally: str) -> pd.DataFrame:
@@ -106,19 +91,6 @@ def tally_figure(
     return charts.tally_bars(
         worded(summary, tally), counted(summary, tally), colours, most, longest
     )
-
-
-def costs_of(summary: Summary, column: str, fact: Any) -> pd.DataFrame:
-    """Return the costs of advice for a column's groups, among the rows with one outcome."""
-    costs = summary.costs
-    own: pd.DataFrame = costs[(costs["name"] == column) & (costs["fact"] == fact)]
-    return own
-
-
-def cost_figure(summary: Summary, column: str, fact: Any, every: Sequence[Summary]) -> go.Figure:
-    """Draw one model's `costs_of`."""
-    full = scale_of(pd.concat(costs_of(each, column, fact) for each in every))
-    return cost_intervals(costs_of(summary, column, fact), full)
 
 
 def _colours(tally: str, every: Sequence[Summary], outcome: Any) -> Mapping[str, str]:

@@ -69,8 +69,8 @@ class Conclusion:
 
     @property
     def mark(self) -> Markup:
-        """The assurance, behind the sign of how far it is proved."""
-        return Markup(markup.assurance(self.assurance, self.proved, self.found))
+        """The assurance, behind the sign of how far it is proved; nothing without one."""
+        return Markup(self.assurance and markup.assurance(self.assurance, self.proved, self.found))
 
     def page_markup(self) -> str:
         """Set the headline, the remarks and the mark for a page."""

@@ -21,7 +21,7 @@ from ratherthan import (
     Rules,
     Verdict,
 )
-from ratherthan.files import fold
+from ratherthan.audit import as_labels
 from ratherthan.rules import Trial
 from ratherthan.tables import Column
 from ratherthan_dashboard.work.data.choices import model_title
@@ -300,16 +300,11 @@ class TableAndModel(Basis):
         """The recorded outcomes as the model spells them; None if some are not its classes."""
         if (recorded := self.recorded) is None:
             return None
-        classes = self.explainer.classes
-        alike = {fold(label): label for label in classes}
-        spelled = {}
-        for value in recorded.dropna().unique():
-            if value not in classes and fold(value) not in alike:
-                return None
-            spelled[value] = (
-                classes[classes.index(value)] if value in classes else alike[fold(value)]
-            )
-        return recorded.astype(object).map(spelled)
+        try:
+            labels = as_labels(self.explainer, recorded)
+        except RatherThanError:
+            return None
+        return pd.Series(labels, recorded.index, object, recorded.name)
 
     @cached_property
     def confusion(self) -> pd.DataFrame | None:

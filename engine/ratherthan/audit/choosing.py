@@ -11,7 +11,7 @@ import pandas as pd
 from ratherthan.arrays import Bools, Ints
 from ratherthan.audit.conditions import meeting
 from ratherthan.audit.new_rows import inputs_of
-from ratherthan.errors import RatherThanError
+from ratherthan.errors import QuestionError, RatherThanError
 from ratherthan.loaded_model import LoadedModel
 
 
@@ -50,6 +50,36 @@ def choose_rows(
         places = np.sort(np.random.default_rng(seed).choice(places, sample, replace=False))
     index: pd.Index[Any] = data.index[places]
     return index
+
+
+def kinds_of(data: pd.DataFrame, places: Ints) -> Ints:
+    """Number the distinct rows as they come, a column at a time so that the table is not copied."""
+    kinds = np.zeros(len(places), dtype=np.int64)
+    for _, cells in data.items():
+        codes, distinct = pd.factorize(cells)
+        kinds, found = pd.factorize(kinds * (len(distinct) + 1) + codes[places])
+        if len(found) == len(places):
+            break
+    return kinds
+
+
+def places_of(index: pd.Index[Any], rows: Any) -> Ints:
+    """Find index labels, or the rows that a mask marks."""
+    places = pd.Series(np.arange(len(index)), index=index)
+    if rows is None:
+        return places.to_numpy()
+    if not pd.api.types.is_list_like(rows):
+        raise QuestionError(
+            f"rows is a frame or a list of index labels, not a {type(rows).__name__}."
+        )
+    wanted = rows if isinstance(rows, pd.Series | pd.Index) else list(rows)
+    try:
+        return np.asarray(places.loc[wanted], dtype=np.int64)
+    except KeyError:
+        missing = next((label for label in wanted if label not in index), wanted)
+        raise QuestionError(f"The table has no row {missing!r}.") from None
+    except (IndexError, TypeError, pd.errors.IndexingError):
+        raise QuestionError("rows is a list of index labels, or one truth for each row.") from None
 
 
 def _may_have(explainer: LoadedModel, places: Ints, outcome: Any) -> Bools:

@@ -7,59 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Floats
+from ratherthan.audit.shares import CONFIDENCE
 from ratherthan.tables.columns import plain
-from ratherthan.wording import is_number, value_text
 
-MOST_GROUPS = 8
-QUARTILES = (0.25, 0.5, 0.75)
-CONFIDENCE = 0.95
+# A smaller group's interval is shown, but nothing is concluded from it.
+FEWEST_COMPARED = 10
 GROUP = "group:"
 COLUMNS = (
     *("name", "label", "fact", "group", "count", "costed", "no_way_out", "not_proved"),
     *("mean", "low", "high", "rows"),
 )
-
-
-def groups_of(
-    cells: "pd.Series[Any]", new: "pd.Series[Any] | None" = None
-) -> "pd.Categorical[str]":
-    """Name each cell's group: its value, or among many numbers its quarter, or else "others".
-
-    With `new` cells, name theirs among the groups that the first ones make.
-    """
-    spans: dict[str, list[Any]] = {}
-    codes, distinct = pd.factorize(cells)
-    values = [plain(value) for value in distinct]
-    if not pd.api.types.is_any_real_numeric_dtype(cells.dtype):
-        commonest = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable").tolist()
-        kept = commonest if len(values) <= MOST_GROUPS else commonest[: MOST_GROUPS - 1]
-        names = {code: value_text(values[code]) for code in kept}
-    else:
-        bands = np.argsort(np.argsort(values))
-        if len(values) > MOST_GROUPS:
-            cuts = np.nanquantile(cells.to_numpy(float, na_value=np.nan), QUARTILES, method="lower")
-            bands = np.searchsorted(cuts, values)
-        names = {}
-        for band in np.unique(bands):
-            members = np.flatnonzero(bands == band).tolist()
-            ends = [end(values[code] for code in members) for end in (min, max)]
-            name = " to ".join(dict.fromkeys(map(value_text, ends)))
-            names, spans[name] = names | dict.fromkeys(members, name), ends
-    order = list(dict.fromkeys([*names.values(), "others", "empty"]))
-    named = [names.get(code, "others") for code in range(len(values))]
-    if new is not None:
-        codes, distinct = pd.factorize(new)
-        known = dict(zip(values, named, strict=True))
-        named = [known.get(value) or _span_of(value, spans) for value in map(plain, distinct)]
-    places = np.array([order.index(name) for name in (*named, "empty")])
-    return pd.Categorical.from_codes(places[codes], pd.Index(order)).remove_unused_categories()
-
-
-def _span_of(value: Any, spans: Mapping[str, list[Any]]) -> str:
-    within = (
-        name for name, (low, high) in spans.items() if is_number(value) and low <= value <= high
-    )
-    return next(within, "others")
 
 
 def compare_costs(frame: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
@@ -68,6 +25,18 @@ def compare_costs(frame: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFram
     The mean and its interval are of the `costed` rows, whose advice is proved cheapest.
     """
     return pd.DataFrame(list(_lines(frame, labels)), columns=list(COLUMNS))
+
+
+def cost_gap(costs: pd.DataFrame) -> str:
+    """Say, as a clause, whether advice costs some of one column's and outcome's groups more."""
+    large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
+    if len(large) < 2:
+        return f"fewer than two groups have {FEWEST_COMPARED} proved costs to compare"
+    pairs = [(a, b) for a in reversed(large) for b in large if a["low"] > b["high"]]
+    if not pairs:
+        return "no group's advice clearly costs more: the intervals overlap"
+    high, low = (f"“{each['group']}” ({each['mean']:.2f})" for each in pairs[0])
+    return f"advice costs more for {high} than for {low}: the intervals do not overlap"
 
 
 def _lines(frame: pd.DataFrame, labels: Mapping[str, str]) -> Iterator[tuple[Any, ...]]:

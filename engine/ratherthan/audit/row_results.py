@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Ints
-from ratherthan.audit.costs import GROUP, groups_of
+from ratherthan.audit.costs import GROUP
+from ratherthan.audit.groups import groups_of
 from ratherthan.audit.new_rows import cells_of, inputs_of
 from ratherthan.errors import RatherThanError
 from ratherthan.loaded_model import LoadedModel
@@ -148,7 +149,7 @@ class RowSolver:
         brief = partial(why, max_changes=self.max_changes, ends_at=ends_at, brief=True)
         answer = ask(self.explainer, row, self.foil, brief)
         line = RowResult(answer.fact, answer.status, answer.exact, scores=_packed(answer))
-        if self.advice and self.explainer.rules.protected:
+        if self.advice:
             line = self._advised(line, row, ends_at - time.monotonic())
         if not answer.contrasts:
             return line
@@ -220,7 +221,7 @@ class RowSolver:
         for at, column in enumerate(self.protected):
             told = [line.witnesses[at] if line.witnesses else None for line in lines]
             cells[f"witness:{column}"] = _typed(told, "str")
-        if self.groups:
+        if self.advice:
             cells |= {name: field(name, dtype) for name, dtype in ADVICE_TYPES.items()}
             cells |= {GROUP + name: groups[places] for name, groups in self.groups.items()}
         frame = pd.DataFrame(cells | {"error": field("error", "str")}, self.inputs.index[places])

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Ints
+from ratherthan.audit.choosing import kinds_of, places_of
 from ratherthan.audit.dispatch import on_a_cluster, on_this_computer
 from ratherthan.audit.journal import Journal
 from ratherthan.audit.row_results import DIRECTIONS, REASONS, RowResult, RowSolver
@@ -55,9 +56,9 @@ class AuditRun:
     def __init__(self, solver: RowSolver, rows: Any) -> None:
         self.solver = solver
         data = solver.inputs
-        self.places = _places(data.index, rows)
+        self.places = places_of(data.index, rows)
         _, firsts, self._kinds, self._copies = np.unique(
-            _kinds(data, self.places), return_index=True, return_inverse=True, return_counts=True
+            kinds_of(data, self.places), return_index=True, return_inverse=True, return_counts=True
         )
         self._firsts = self.places[firsts]
         self._lines: dict[int, RowResult] | Journal = {}
@@ -214,31 +215,3 @@ class _Pace:
             marks.popleft()
         then, left_then = marks[0]
         return (now - then) / (left_then - left) * left if left_then > left else None
-
-
-def _kinds(data: pd.DataFrame, places: Ints) -> Ints:
-    """Number the distinct rows as they come, a column at a time so that the table is not copied."""
-    kinds = np.zeros(len(places), dtype=np.int64)
-    for _, cells in data.items():
-        codes, distinct = pd.factorize(cells)
-        kinds = pd.factorize(kinds * (len(distinct) + 1) + codes[places])[0]
-    return kinds
-
-
-def _places(index: pd.Index[Any], rows: Any) -> Ints:
-    """Find index labels, or the rows that a mask marks."""
-    places = pd.Series(np.arange(len(index)), index=index)
-    if rows is None:
-        return places.to_numpy()
-    if not pd.api.types.is_list_like(rows):
-        raise QuestionError(
-            f"rows is a frame or a list of index labels, not a {type(rows).__name__}."
-        )
-    wanted = rows if isinstance(rows, pd.Series | pd.Index) else list(rows)
-    try:
-        return np.asarray(places.loc[wanted], dtype=np.int64)
-    except KeyError:
-        missing = next((label for label in wanted if label not in index), wanted)
-        raise QuestionError(f"The table has no row {missing!r}.") from None
-    except (IndexError, TypeError, pd.errors.IndexingError):
-        raise QuestionError("rows is a list of index labels, or one truth for each row.") from None

@@ -10,22 +10,21 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Bools, Floats
-from ratherthan.audit.costs import GROUP, compare_costs
+from ratherthan.audit.costs import GROUP, compare_costs, cost_gap
+from ratherthan.audit.fairness.review import Fairness
 from ratherthan.audit.row_results import DIRECTIONS, ERROR, REASONS
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
-from ratherthan.errors import DataError
+from ratherthan.errors import DataError, RatherThanError
 from ratherthan.exports import json_ready, paragraph_html
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.tables.columns import plain
 from ratherthan.wording import counted, listed, share_text, split_label, value_text
 
 PROXIES = (
-    "A column with no responsibility can still act through proxies: other columns may carry the "
-    "same information."
+    "Rates do not show what causes a gap, and a column that the model never reads can still act "
+    "through proxies. A fairness review of one column says which."
 )
 LINES_SHOWN = 10
-# A smaller group's interval is shown, but nothing is concluded from it.
-FEWEST_COMPARED = 10
 _APART = {
     "not_proved": "not proved",
     "foil_true": "already with that outcome",
@@ -261,40 +260,32 @@ class Summary:
         return f"{told} {self.explainer.special.sentence()}".rstrip()
 
     def fairness(self) -> list[str]:
-        """Say what part each protected column plays, and end on the warning about proxies."""
-        explainer, flagged = self.explainer, self.flagged
+        """Say who gets what by each protected column, in the whole table."""
+        explainer = self.explainer
         if not explainer.rules.protected:
             return ["The rules mark no column as protected.", PROXIES]
         told = []
         for name in explainer.rules.protected:
-            label = self.label(name)
-            if name not in explainer.labels:
-                told.append(f"The model does not read {label}.")
-            elif name in explainer.rules.fixed:
-                told.append(f"The rules fix {label}, so its part was not examined.")
+            try:
+                review = Fairness(explainer, name)
+            except RatherThanError as error:
+                told.append(f"The groups were not compared. {error}")
             else:
-                told.append(_part_played(label, flagged[flagged["column"] == name], self))
-        if self.unproved:
-            told.append(f"More cannot be ruled out in the {_decisions(self.unproved)} not proved.")
-        return [*told, PROXIES]
+                told += [review.assumption(), review.headline()]
+        return [*dict.fromkeys(filter(None, told)), PROXIES]
 
     def cost_gap(self, column: str, fact: Any) -> str:
         """Say whether advice costs some of a protected column's groups more, for one outcome."""
-        costs = self.costs
-        costs = costs[(costs["name"] == column) & (costs["fact"] == fact)]
-        large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
+        costs = self.costs[(self.costs["name"] == column) & (self.costs["fact"] == fact)]
         outcome = self.explainer.outcomes.words(fact)
-        opening = f"By {self.label(column)}, where the model says {outcome}"
-        if len(large) < 2:
-            return (
-                f"{opening}, fewer than two groups have {FEWEST_COMPARED} proved costs to compare."
-            )
-        pairs = [(a, b) for a in reversed(large) for b in large if a["low"] > b["high"]]
-        if not pairs:
-            return f"{opening}, no group's advice clearly costs more: the intervals overlap."
-        high, low = (f"“{each['group']}” ({each['mean']:.2f})" for each in pairs[0])
-        gap = f"advice costs more for {high} than for {low}"
-        return f"{opening}, {gap}: the intervals do not overlap."
+        return f"By {self.label(column)}, where the model says {outcome}, {cost_gap(costs)}."
+
+    def cost_gaps(self, column: str) -> list[str]:
+        """Tell `cost_gap` for each outcome from which advice leads to the favourable one."""
+        if self.explainer.outcomes.favourable is None:
+            return []
+        facts = self.costs.loc[self.costs["name"] == column, "fact"].unique().tolist()
+        return [self.cost_gap(column, fact) for fact in facts]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sentences and the counts, without their rows, in JSON's own types."""
@@ -324,17 +315,11 @@ class Summary:
             if counts is not None and (bars := _bars(counts, self.part_words)):
                 more = ["  and more"] if len(bars) > LINES_SHOWN else []
                 lines += ["", title, *bars[:LINES_SHOWN], *more]
-        if self.explainer.rules.protected:
-            lines += [
-                "",
-                "Do protected columns decide?",
-                *(f"  {told}" for told in self.fairness()),
-            ]
-        if compared := list(
-            dict.fromkeys(zip(self.costs["name"], self.costs["fact"], strict=True))
-        ):
-            lines += ["", "Does advice cost some groups more?"]
-            lines += [f"  {self.cost_gap(*each)}" for each in compared]
+        if protected := self.explainer.rules.protected:
+            lines += ["", "Who gets what, in the whole table?"]
+            lines += [f"  {told}" for told in self.fairness()]
+        if gaps := [told for name in protected for told in self.cost_gaps(name)]:
+            lines += ["", "Is the way out harder for some?", *(f"  {told}" for told in gaps)]
         return lines
 
     def __str__(self) -> str:
@@ -395,17 +380,6 @@ class Summary:
                 yield name, label, NOT_PROVED, self._open & (x_resp > 0)
 
         return tally(parts(), self.frame.index)
-
-
-def _part_played(label: str, flagged: pd.DataFrame, summary: Summary) -> str:
-    count, alone = int(flagged["proved"].sum()), int((flagged["tier"] == TIERS[0]).sum())
-    if not count:
-        among = f"{_decisions(summary.proved)} with a proved answer"
-        return f"{label} neither decides alone nor is a main reason in any of the {among}."
-    if not alone:
-        return f"{label} is a main reason in {_decisions(count)}, and decides none alone."
-    more = f", and is a main reason in {count - alone:,} more" if count > alone else ""
-    return f"{label} decides {_decisions(alone)} alone{more}."
 
 
 def _bars(tally: pd.DataFrame, words: Callable[[str], str]) -> list[str]:

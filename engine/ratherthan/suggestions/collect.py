@@ -75,15 +75,22 @@ def likely_targets(book: RuleBook, labels: TableLabels) -> list[Hashable]:
     return found
 
 
-def _about_outcomes(
+def likely_favourable(
     classes: Sequence[Any], known: Outcomes, targets: Sequence[Hashable]
-) -> Iterator[Suggestion]:
+) -> outcomes.Guess | None:
+    """Tell which of two labels people want, if their words or the target's name make it plain."""
     if len(classes) != 2:
-        return
+        return None
     guess = outcomes.from_words({label: known.words(label) for label in classes})
     if guess is None and len(targets) == 1:
         guess = outcomes.from_target(str(targets[0]), classes)
-    if guess is None:
+    return guess
+
+
+def _about_outcomes(
+    classes: Sequence[Any], known: Outcomes, targets: Sequence[Hashable]
+) -> Iterator[Suggestion]:
+    if (guess := likely_favourable(classes, known, targets)) is None:
         return
     if known.favourable is None:
         title = f"Take “{known.words(guess.favourable)}” as the favourable outcome"

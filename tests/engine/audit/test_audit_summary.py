@@ -1,16 +1,17 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from engine.audit.audited import above_seven, audited, explainer, grid, people
+from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
 from ratherthan import DataError, Explainer, Rules
 from ratherthan.audit import Summary
-from ratherthan.audit.costs import groups_of
+from ratherthan.audit.groups import groups_of
 from ratherthan.audit.summary import PROXIES
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
 
@@ -61,12 +62,18 @@ def test_protected_columns_are_flagged_alone_first_with_witnesses_that_work():
     ages = alone["witness"].str.extract(r"^Age: \d+ years -> (\d+) years$")[0].astype(int)
     assert (model.predict(data.loc[alone.index].assign(age=ages)) != alone["fact"]).all()
     assert flagged["witness"].iloc[len(alone) :].str.contains(", after ").all()
-    assert summary.fairness()[:2] == [
-        f"Age decides {len(alone)} decisions alone, and is a main reason in "
-        f"{len(flagged) - len(alone)} more.",
-        "The model does not read sex.",
-    ]
-    assert summary.fairness()[-1] == PROXIES
+
+
+def test_the_summary_tells_the_whole_tables_rates_and_costs_only_towards_the_favourable():
+    summary = Summary(explainer(), audited().head(5))
+    review = explainer().fairness("sex")
+    assert summary.fairness()[0] == review.assumption()
+    assert summary.fairness()[-2:] == [review.headline(), PROXIES]
+    assert "way out harder" not in str(summary)
+    wanted = explainer().with_rules(replace(RULES, favourable="approved"))
+    told = str(Summary(wanted, wanted.audit(audited().index[:12], n_jobs=1)))
+    assert "By sex, where the model says declined" in told
+    assert "where the model says approved" not in told
 
 
 def test_unproved_and_failed_rows_are_counted_apart():
@@ -82,7 +89,6 @@ def test_unproved_and_failed_rows_are_counted_apart():
         assert proved == rows_of(getattr(rest, name))
     assert rows_of(summary.distances)["not_proved", NOT_PROVED] == set(doubtful)
     assert summary.assurance().endswith("10 not proved and 2 that could not be explained.")
-    assert "cannot be ruled out in the 10 decisions" in summary.fairness()[-2]
     assert str(Summary(explainer(), frame.loc[failed])).startswith("No decision has a proved")
     assert str(Summary(explainer(), frame.iloc[:0])).startswith("No decision has a proved")
 

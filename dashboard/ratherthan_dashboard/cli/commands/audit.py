@@ -122,7 +122,9 @@ def audit(
             if second:
                 bases.append(report.basis(second, models[1].explainer))
             scope = scope_of(runs[0], where, label, sample, seed)
-            report.save(audit_report(*summaries, bases=bases, scope=scope), report_path)
+            target = None if inputs.reference else first.target
+            built = audit_report(*summaries, bases=bases, scope=scope, target=target)
+            report.save(built, report_path)
     for journal in journals:
         journal.unlink()
     for summary in summaries:

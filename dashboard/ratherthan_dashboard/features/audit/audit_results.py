@@ -1,20 +1,19 @@
 """What an audit has found so far. With two models, each card shows them side by side."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from ratherthan import RatherThanError
 from ratherthan_dashboard import reports
-from ratherthan_dashboard.features.audit import audit_fairness, audit_rows, audit_setup
+from ratherthan_dashboard.features.audit import audit_rows, audit_setup, review_page, views
 from ratherthan_dashboard.features.audit.audit_sides import ModelResults, chart, in_columns, link
 from ratherthan_dashboard.features.audit.audit_view import RowListing, current_view
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.reports.audit import scope_of
 from ratherthan_dashboard.sections import audit as sections
+from ratherthan_dashboard.sections.reviews import in_words
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit, AuditResults
 
@@ -65,16 +64,8 @@ def _cards(audit: Audit) -> None:
     with right.container(key="card_audit_contrasts", height="stretch"):
         st.html(markup.heading(*sections.TALLIES["contrasts"]))
         _folded(sides, "contrasts", "all_contrasts", FIRST_CONTRASTS, outcome)
-    audit_fairness.show(sides, _outcome_in_view(audit))
-
-
-def _outcome_in_view(audit: Audit) -> Any:
-    """Return the outcome that the audit is about, or else that of the row on the Why page."""
-    plan = audit.plan
-    with suppress(RatherThanError):
-        if plan.scope.outcome is None:
-            return plan.loaded_models[0].verdict(plan.question.row, ()).label
-    return plan.scope.outcome
+    if not is_running:
+        views.fairness_card(audit.plan.question, sides)
 
 
 def _answer(audit: Audit, results: AuditResults, sides: Sequence[ModelResults]) -> None:
@@ -102,7 +93,11 @@ def _downloads(audit: Audit, results: AuditResults) -> None:
 
     def report() -> bytes:
         built = reports.audit_report(
-            *results.summaries, bases=plan.loaded_models, scope=scope, planned=results.planned
+            *results.summaries,
+            bases=plan.loaded_models,
+            scope=scope,
+            planned=results.planned,
+            target=review_page.true_outcomes(plan.loaded_models[0]),
         )
         return built.html().encode()
 
@@ -122,7 +117,7 @@ def _differing(first: ModelResults, second: ModelResults) -> None:
     rows = first.summary.differing(second.summary)
     if len(rows) and link(f"The models disagree: {len(rows):,}", "list_differing"):
         columns = [
-            (side.title, audit_rows.in_words(side.summary, side.summary.frame["fact"]))
+            (side.title, in_words(side.summary.explainer.outcomes, side.summary.frame["fact"]))
             for side in (first, second)
         ]
         audit_rows.open_listing(RowListing("The models disagree", rows, columns, of_second=True))

@@ -11,6 +11,7 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.features.audit import audit_setup
 from ratherthan_dashboard.features.audit.audit_view import RowListing, current_view
 from ratherthan_dashboard.features.shared import row_picker, top_bar
+from ratherthan_dashboard.sections.reviews import in_words
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.audits import Audit
 from ratherthan_dashboard.work.pairing import MODE, MODEL, MODELS, THRESHOLD
@@ -29,7 +30,7 @@ def details(summary: Summary, rows: "pd.Index[Any]") -> ExtraColumns:
     each_row = records.filter(regex=r"^reason_\d$").itertuples(index=False)
     reasons = pd.Series(["; ".join(filter(pd.notna, told)) or None for told in each_row], rows)
     columns = [
-        ("Model says", in_words(summary, records["fact"])),
+        ("Model says", in_words(summary.explainer.outcomes, records["fact"])),
         ("Main reasons", reasons),
         ("Way out", records["contrast"]),
     ]
@@ -37,11 +38,6 @@ def details(summary: Summary, rows: "pd.Index[Any]") -> ExtraColumns:
         columns.insert(1, ("Proved", records["exact"].map({True: "yes", False: "no"})))
     columns.append(("Problem", records["error"]))
     return [(title, cells) for title, cells in columns if cells.notna().any()]
-
-
-def in_words(summary: Summary, labels: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Word a column of the model's labels."""
-    return labels.map(summary.explainer.outcomes.words, na_action="ignore")
 
 
 def show_if_open(audit: Audit) -> None:

@@ -164,7 +164,7 @@ def waiting(asked: PageQuestion) -> None:
     with st.container(key="card_audit_waiting"):
         note = (
             "An audit asks why of every row that you choose. It shows which columns decide, how "
-            "far rows are from the other outcome, and whether a protected column plays a part. It "
+            "far rows are from the other outcome, and which changes come up most. It "
             "fills in as it goes, and you can use the other pages meanwhile."
         )
         st.html(markup.heading("Choose the rows, then run the audit", note))

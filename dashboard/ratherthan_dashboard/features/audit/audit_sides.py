@@ -1,6 +1,6 @@
 """What the audit's cards share: a column for each model, and charts that lead to rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,6 @@ from ratherthan_dashboard.features.audit.audit_view import RowListing, current_v
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.sections import audit as sections
 from ratherthan_dashboard.ui import controls
-from ratherthan_dashboard.work.row_finder import ExtraColumns
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,28 +26,21 @@ class ModelResults:
     title: str
     index: int
 
-    def list_rows(
-        self, title: str, rows: "pd.Index[Any]", columns: ExtraColumns | None = None
-    ) -> None:
-        """Open a list of rows, by default with their outcomes and ways out."""
-        columns = columns or audit_rows.details(self.summary, rows)
+    def list_rows(self, title: str, rows: "pd.Index[Any]") -> None:
+        """Open a list of rows, with their outcomes and ways out."""
+        columns = audit_rows.details(self.summary, rows)
         title = f"{self.title}: {title}" if self.title else title
         audit_rows.open_listing(RowListing(title, rows, columns, of_second=bool(self.index)))
 
 
-def chart(
-    side: ModelResults,
-    tally: str,
-    figure: go.Figure,
-    columns: Callable[[str], ExtraColumns] | None = None,
-) -> None:
-    """Draw a figure of a model's tally. `columns` gives those to list a bar's rows with."""
+def chart(side: ModelResults, tally: str, figure: go.Figure) -> None:
+    """Draw a figure of a model's tally."""
     summary = side.summary
 
     def picked(key: str) -> None:
         title, rows = charts.picked(sections.worded(summary, tally), key)
         if len(rows):
-            side.list_rows(title, rows, columns(charts.name_in(key)) if columns else None)
+            side.list_rows(title, rows)
 
     if summary.proved or summary.unproved:
         with st.container(key=f"{tally}_chart_{side.index}"):

@@ -29,8 +29,6 @@ class AuditView:
     tally: str = "reasons"  # the one in the first card
     all_columns: bool = False
     all_contrasts: bool = False
-    cost_column: str | None = None
-    cost_fact: Any = None
 
 
 def current_view() -> AuditView:

@@ -6,9 +6,10 @@ from ratherthan.wording import share_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.compare.compare_view import CompareView
 from ratherthan_dashboard.features.shared import cards
-from ratherthan_dashboard.features.shared.row_list import RowList, in_words
+from ratherthan_dashboard.features.shared.row_list import RowList
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.markup import box
+from ratherthan_dashboard.sections.reviews import in_words
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui.canvas import Canvas
@@ -33,7 +34,7 @@ def card(canvas: Canvas, view: CompareView) -> str:
         return titled("", markup.awaited("Asking both models about every row."))
     if found.empty:
         return titled(f"On none of the {rows}.")
-    labels = (in_words(loaded, found[side]) for side in ("fact", "surrogate"))
+    labels = (in_words(loaded.explainer.outcomes, found[side]) for side in ("fact", "surrogate"))
     worded = list(zip(pairing.names, labels, strict=True))
     opened = partial(_open, pairing.this.question)
     listed = RowList(loaded, found.index, state.listing, worded).draw(

@@ -15,6 +15,7 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import downloads
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.markup import box, tag
+from ratherthan_dashboard.sections.reviews import in_words
 from ratherthan_dashboard.ui.canvas import Canvas, labelled
 from ratherthan_dashboard.work.row_finder import ExtraColumns
 from ratherthan_dashboard.work.table_and_model import TableAndModel
@@ -92,7 +93,12 @@ class RowList:
         else:
             columns += [(title, cells.reindex) for title, cells in self.verdicts]
         if (recorded := loaded.recorded) is not None:
-            columns.append(("Recorded", lambda rows: in_words(loaded, recorded.reindex(rows))))
+            columns.append(
+                (
+                    "Recorded",
+                    lambda rows: in_words(loaded.explainer.outcomes, recorded.reindex(rows)),
+                )
+            )
         if held_out is not None:
             words = {True: "yes", False: "no"}
             columns.append(("Held out", lambda rows: rows.to_series().isin(held_out).map(words)))
@@ -102,7 +108,7 @@ class RowList:
     def _predicted(self, rows: "pd.Index[Any]") -> "pd.Series[Any]":
         # A row that the model refuses says why when it is opened.
         with suppress(RatherThanError):
-            return in_words(self.loaded, self.loaded.predictions(rows))
+            return in_words(self.loaded.explainer.outcomes, self.loaded.predictions(rows))
         return pd.Series("", index=rows)
 
     def _headings(self, canvas: Canvas, key: str, titles: "pd.Index[str]") -> list[str]:
@@ -135,12 +141,6 @@ class RowList:
             labelled(f"Page (1 to {pages:,})", field),
             canvas.button("Later", f"{key}_later", partial(turn, 1), disabled=page == pages),
         ]
-
-
-def in_words(loaded: TableAndModel, labels: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Give labels their outcomes' names."""
-    words = loaded.explainer.outcomes.words
-    return labels.map({label: words(label) for label in labels.dropna().unique().tolist()})
 
 
 def _lines(shown: pd.DataFrame) -> list[str]:

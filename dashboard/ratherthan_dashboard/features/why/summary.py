@@ -13,7 +13,7 @@ from ratherthan_dashboard.features.shared import (
     rules_notice,
     top_bar,
 )
-from ratherthan_dashboard.features.why import editor
+from ratherthan_dashboard.features.why import editor, recorded
 from ratherthan_dashboard.features.why.why_view import WhyView
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.markup import box
@@ -41,7 +41,12 @@ def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
         rules_notice.draw(canvas, case.question, [answer.broken, *answer.relax]),
         box("line", *_buttons(canvas, view, case), key="buttons"),
     )
-    verdict = box("", markup.gauge(case.verdict, answer, "The model says"), _protected(answer))
+    verdict = box(
+        "",
+        markup.gauge(case.verdict, answer, "The model says"),
+        recorded.draw(canvas, case),
+        _protected(answer),
+    )
     return box("card summary", words, verdict, key="card_answer")
 
 

@@ -58,7 +58,7 @@ def compare_models(
 ) -> ModelComparison:
     """Set two models' answers side by side, with curves for the columns that matter."""
     budget = ends_at - time.monotonic()
-    _check_labels(*models)
+    check_labels(*models)
     try:
         models[1].read_row(rows[1])
     except RatherThanError as error:
@@ -109,7 +109,7 @@ def compare_models(
     )
 
 
-def _check_labels(first: LoadedModel, second: LoadedModel) -> None:
+def check_labels(first: LoadedModel, second: LoadedModel) -> None:
     """Refuse two models that can never agree. A function does not say what its labels are."""
     both = [model.classifier.classes or [] for model in (first, second)]
     if all(both) and set(both[0]).isdisjoint(both[1]):
@@ -121,7 +121,7 @@ def _check_labels(first: LoadedModel, second: LoadedModel) -> None:
 
 def disagreements(first: LoadedModel, second: LoadedModel) -> pd.DataFrame:
     """Pair two models' labels by row, and keep those that differ."""
-    _check_labels(first, second)
+    check_labels(first, second)
     labels, others = first.predictions(), second.predictions()
     if not labels.index.equals(others.index):
         if not (labels.index.is_unique and others.index.is_unique):

@@ -18,14 +18,20 @@ BLOCK = 32_768
 FARTHEST = 2
 
 
-def nearest_rows(question: Question, count: int) -> tuple[Neighbour, ...]:
-    """Ask the model about ever more distant rows, until `count` allowed ones get the target."""
+def nearest_rows(
+    question: Question, count: int, recorded: Array | None = None
+) -> tuple[Neighbour, ...]:
+    """Ask the model about ever more distant rows, until `count` allowed ones get the target.
+
+    With each row's `recorded` outcome, only those count that the model gets right.
+    """
     model, row, target, table = question.model, question.row, question.target, question.model.table
     distances = _distances(table, row)
     found: list[Neighbour] = []
     for batch in _nearest_first(distances):
         numbers, labels = model.table_labels.of(batch)
-        for at in np.flatnonzero((labels == target.label) != target.negated):
+        is_right = True if recorded is None else labels == recorded[numbers]
+        for at in np.flatnonzero(((labels == target.label) != target.negated) & is_right):
             number = int(numbers[at])
             real = table.row(table.data.iloc[number : number + 1].to_dict("records")[0])
             if model.rulebook.broken(replace(real, origin=number)):

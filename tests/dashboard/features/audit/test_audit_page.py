@@ -1,9 +1,12 @@
 import gc
 import io
 import json
+import os
 import threading
 from collections import Counter
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from html import unescape
 
 import pandas as pd
@@ -17,11 +20,12 @@ from dashboard.pages import (
     texts,
     traces,
 )
-from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
+from engine.audit.audited import RULES, Watched, above_seven, audited, explainer, grid, people
 from ratherthan import Explainer, Rules
 from ratherthan.audit import Summary, dispatch
 from ratherthan.audit.tallies import TIERS
 from ratherthan_dashboard.charts import audit as charts
+from ratherthan_dashboard.reports import audit_report
 from ratherthan_dashboard.sections.audit import conclusion
 from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.ui import controls
@@ -53,7 +57,7 @@ def test_nothing_runs_until_asked_and_results_stay_with_their_choices():
     headline = Summary(tennis, frame).headline()
     assert texts(finish(page), "headline") == [headline]
     assert traces(page, 0)["labels"]["text"][0] == "Outlook"
-    assert "The rules mark no column as protected." in texts(page, "note")
+    assert "The rules mark no column as protected." in texts(page, "sentence")
     saved = pd.read_csv(io.BytesIO(session_of(page).work.audit.results().csv()))
     assert saved["row"].tolist() == frame.index.tolist()
     assert saved["x_resp:Wind"].tolist() == frame["x_resp:Wind"].tolist()
@@ -85,23 +89,68 @@ def test_two_models_stand_side_by_side_and_the_first_is_not_audited_again():
     assert saved["other:fact"].tolist() == saved["fact"].tolist()
 
 
-def test_protected_columns_list_their_witnesses(monkeypatch):
+def test_an_audit_tells_who_gets_what_and_leads_to_the_review(monkeypatch):
     data, model = people()
     inputs = data.drop(columns="sex").reset_index(drop=True)
     loaded = loaded_of(model, inputs, rules=replace(RULES, protected=["age"]))
     monkeypatch.setattr(loading, "shared_example", lambda *_: loaded)
     page = finish(audit_page())
-    flagged = Summary(explainer(), audited()).flagged
+    review = loaded.explainer.fairness("age")
+    assert review.headline() in texts(page, "sentence")
     assert any("proxies" in note for note in texts(page, "note"))
-    listed = listed_rows(run(page.button(key="list_protected_0_0").click()))
-    assert listed.index.tolist() == (flagged.index - 100).tolist()[:50]
-    assert listed.iloc[:, 3].tolist() == flagged["witness"].tolist()[:50]
-    assert traces(page, 4)["mean"]["x"]
-    assert any(told.startswith("By Age, where the model says") for told in texts(page, "sentence"))
+    report = audit_report(*session_of(page).work.audit.results().summaries).html()
+    assert all(title in report for title in (review.swaps.title, review.proxies.title))
     grouped = traces(run(page.segmented_control(key="counted").set_value("groups")), 0)["labels"][
         "text"
     ]
     assert sorted(grouped) == ["Age", "circumstances"]
+    assert texts(run(page.button(key="open_fairness").click()), "headline") == [review.headline()]
+
+
+@pytest.mark.slow
+def test_several_worker_processes_give_the_page_what_one_process_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(dispatch, "START_SECONDS", 1e-6)
+    monkeypatch.setattr(dispatch, "BATCH_ROWS", 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.syspath_prepend(Path(__file__).parents[3])
+    alone, model = Explainer(above_seven, grid()), Watched(tmp_path)
+    loaded, frame = loaded_of(model, grid()), alone.audit(n_jobs=1)
+    monkeypatch.setattr(loading, "shared_example", lambda *_: loaded)
+    page = finish(audit_page())
+    assert len(model.pids("sent") - {os.getpid()}) == 2
+    assert model.pids("ran") - {os.getpid()}
+    assert texts(page, "headline") == [Summary(alone, frame).headline()]
+    saved = pd.read_csv(io.BytesIO(session_of(page).work.audit.results().csv()))
+    assert saved["contrast"].tolist() == frame["contrast"].tolist()
+
+
+def test_failed_and_unproved_rows_are_counted_apart_listed_and_reported(monkeypatch):
+    def refusing(rows):
+        if rows["c0"].hasnans:
+            raise ValueError("c0 is empty")
+        return (rows.sum(axis=1) > 5_000_000).map({True: "yes", False: "no"})
+
+    # Only the first rows are one change from "yes", and the columns are too wide to try in full.
+    inputs = pd.DataFrame({f"c{n}": [999_999.5, 999_999.0, 0.5, 0.0, 1.0, 1.0] for n in range(9)})
+    inputs.loc[:1, "c5":], inputs.loc[4:, "c0"] = 0.0, None
+    inputs.loc[3, "c5":] = [999_999.0, 999_998.5, 999_998.0, 999_997.5]
+    loaded = loaded_of(refusing, inputs)
+    monkeypatch.setattr(
+        loaded.explainer, "start_audit", partial(loaded.explainer.start_audit, budget=0.1)
+    )
+    monkeypatch.setattr(loading, "shared_example", lambda *_: loaded)
+    page = finish(audit_page())
+    (summary,) = session_of(page).work.audit.results().summaries
+    assert summary.unproved
+    apart = f"Counted apart: {summary.unproved} not proved and 2 that could not be explained."
+    assert apart in texts(page, "how-sure")[0]
+    assert not texts(page, "proved")
+    failed = listed_rows(run(page.button(key="list_error_0").click()))
+    assert failed.index.tolist() == [4, 5]
+    assert failed["Problem"].str.contains("c0").all()
+    unproved = listed_rows(run(page.button(key="list_not_proved_0").click()))
+    assert unproved["Proved"].tolist() == ["no"] * summary.unproved
+    assert apart in audit_report(summary).html()
 
 
 def test_every_bar_leads_to_the_rows_that_it_counts_and_names_stay_text():
@@ -111,11 +160,11 @@ def test_every_bar_leads_to_the_rows_that_it_counts_and_names_stay_text():
     drawn = {trace["name"]: trace for trace in json.loads(figure.to_json())["data"]}
     assert drawn["labels"]["text"][0] == "&lt;b&gt;&#36;x&#36;"
     for (key,), length in zip(drawn[TIERS[0]]["customdata"], drawn[TIERS[0]]["x"], strict=True):
-        alone = audited().index[audited()[f"x_resp:{charts.name_in(key)}"] == 1]
+        alone = audited().index[audited()[f"x_resp:{json.loads(key)[0]}"] == 1]
         assert charts.picked(tally, key)[1].equals(alone)
         assert length * summary.proved == pytest.approx(len(alone))
     for (key,) in drawn["rows"]["customdata"]:
-        needed = audited().index[audited()[f"needed:{charts.name_in(key)}"]]
+        needed = audited().index[audited()[f"needed:{json.loads(key)[0]}"]]
         assert sorted(charts.picked(tally, key)[1]) == list(needed)
 
 

@@ -1,0 +1,1 @@
+"""Do groups fare differently, and why? See docs/fairness.md."""

@@ -1,0 +1,1 @@
+"""Where the model is wrong, and where two models part. See docs/mistakes.md."""

@@ -30,7 +30,8 @@ def seconds(work, *arguments, **options):
 
 if __name__ == "__main__":
     data = applicants()
-    print("| Model | Its own `predict` | Groups | Rates | Swaps | Proxies |\n|---|---|---|---|---|---|")
+    print("| Model | Its own `predict` | Groups | Rates | Swaps | Proxies |")
+    print("|---" * 6 + "|")
     for kind in ("logistic", "boosting", "forest"):
         model = train(data.head(TRAINED_ON), "outcome", kind).model
         own = seconds(model.predict, data.drop(columns="outcome"))[1]

@@ -56,7 +56,9 @@ def test_flips_say_which_for_whom_and_through_which_column():
     found = explaining(blind, data).flips(explaining(biased, data.iloc[::-1]), "truth")
     lost, gained = found.cases
     assert lost.rows.equals(data.index[(blind(data) == "approved") & (biased(data) == "declined")])
-    assert [(mark.column, mark.group) for mark in lost.marks if mark.is_protected] == [("group", "b")]
+    assert [(mark.column, mark.group) for mark in lost.marks if mark.is_protected] == [
+        ("group", "b")
+    ]
     assert lost.findings()[1:] == ["Only the second model reads group."]
     assert lost.right[0] == (data["truth"][lost.rows] == "approved").sum()
     assert "age" in gained.through

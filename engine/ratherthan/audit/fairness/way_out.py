@@ -51,7 +51,8 @@ class WayOut:
             low, high = (f"{stuck[n].count} of {stuck[n].total} in “{n}”" for n in gaps[0])
             told.append(f"No advice leads to {wanted} for {high}, against {low}.")
         elif none:
-            told.append(f"No advice leads to {wanted} for {none:,} of {proved:,} rows.")
+            some = "any" if none == proved else f"{none:,}"
+            told.append(f"No advice leads to {wanted} for {some} of {proved:,} rows.")
         if none < proved or not proved:
             told.append(as_sentence(f"to get {wanted}, {cost_gap(costs)}"))
         return [*told, self._basis(proved)]

@@ -6,8 +6,8 @@ import threading
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from html import unescape
+from pathlib import Path
 
 import pandas as pd
 import pytest

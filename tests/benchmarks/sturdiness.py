@@ -1,6 +1,6 @@
 """Measure how well default advice and main reasons outlast retraining, as docs/advice.md describes.
 
-python tests/benchmarks/sturdiness.py FOLDER_OF_CSV_FILES german_credit adult
+python tests/benchmarks/sturdiness.py FOLDER_OF_CSV_FILES german_credit adult [--shap]
 """
 
 import sys
@@ -92,12 +92,13 @@ def reason_figures(inputs, models, rows, *, with_shap=False):
 
 
 if __name__ == "__main__":
-    folder, *names = sys.argv[1:]
+    folder, *names = (word for word in sys.argv[1:] if word != "--shap")
     lines = {}
     for name in names:
         for kind in ("forest", "boosting"):
             given = setting(Path(folder) / f"{name}.csv", kind)
-            lines[name, kind] = advice_figures(*given) | reason_figures(*given, with_shap=True)
+            reasons = reason_figures(*given, with_shap="--shap" in sys.argv)
+            lines[name, kind] = advice_figures(*given) | reasons
     figures = pd.DataFrame(lines).T
     figures.loc[("all", "mean"), :] = figures.mean()
     print(figures.round(2).to_string())

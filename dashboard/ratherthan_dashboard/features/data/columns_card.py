@@ -9,6 +9,7 @@ import streamlit as st
 
 from ratherthan.files import KINDS, ColumnSummary, TableFile
 from ratherthan.tables import Column, column_of, plain
+from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.rules_columns import MOST_CATEGORIES
 from ratherthan_dashboard.rendering import markup
@@ -59,10 +60,8 @@ def _overview(uploads: UploadState, table: TableFile) -> None:
     target, id_column = reading.roles(uploads.setup, table)
     used = reading.features(uploads.setup, table) if uploads.is_ready else []
     roles = {id_column: "id", target: "target"} | dict.fromkeys(used, "input")
-    ranges = uploads.setup.rules.ranges
     lines = [
-        (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(c, ranges.get(c.name)))
-        for c in table.columns
+        (c.name, c.kind, roles.get(c.name, ""), c.empty, _domain(uploads, c)) for c in table.columns
     ]
     st.dataframe(
         pd.DataFrame(lines, columns=["Column", "Kind", "Role", "Empty", "Values"]),
@@ -74,7 +73,12 @@ def _overview(uploads: UploadState, table: TableFile) -> None:
     )
 
 
-def _domain(column: ColumnSummary, limits: Sequence[Any] | None) -> str:
+def _domain(uploads: UploadState, column: ColumnSummary) -> str:
+    limits, loaded = uploads.setup.rules.ranges.get(column.name), uploads.loaded
+    if limits is None and loaded and uploads.is_ready and column.name in loaded.explainer.special:
+        domain = loaded.domain(column.name)
+        low, high = (value_text(domain.value(at)) for at in (0, domain.size - 1))
+        return f"{low} to {high}; as a code, {listed([*map(value_text, domain.codes)])}"
     if limits is None:
         return column.domain
     joint = " to " if column.kind in ("number", "date") else ", "

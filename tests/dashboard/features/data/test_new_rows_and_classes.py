@@ -106,3 +106,9 @@ def test_the_codes_in_version_1_open_as_the_classes_that_they_meant(with_grades)
     assert session.question.foil == 3
     audit = session.parameters_by_page(session.question)["audit"]
     assert audit == {"outcome": "1", "rather_than": "2"}
+
+
+def test_a_columns_range_leaves_out_its_code():
+    table = pd.DataFrame({"days": [*range(20), *[999] * 40], "outcome": ["a"] * 20 + ["b"] * 40})
+    page = trained(with_table(csv(table)))
+    assert page.dataframe[0].value["Values"][0] == "0 to 19; as a code, 999"

@@ -82,7 +82,7 @@ def parts_of(review: Fairness) -> Iterator[Answered]:
     """Yield a review's parts as a report shows them."""
     yield fairness.rates(review.rates, unlinked)
     yield fairness.swaps(review.swaps, unlinked, MOST_SWAPS)
-    yield fairness.proxies(review.proxies)
+    yield fairness.proxies(review.proxies, unlinked, MOST_SWAPS)
     if review.way_out:
         yield fairness.way_out(review.way_out, unlinked)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from markupsafe import Markup
 
-from ratherthan.audit import Proxies, Rates, Swap, Swaps, SwapTable, WayOut
+from ratherthan.audit import Effects, Proxies, Rates, Swap, Swaps, SwapTable, WayOut
 from ratherthan.wording import share_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering.markup import box, element
@@ -62,7 +62,7 @@ def changing(table: SwapTable) -> list[Swap]:
     )
 
 
-def proxies(part: Proxies) -> Answered:
+def proxies(part: Proxies, link: Link, most: int | None = MOST_SWAPS) -> Answered:
     """What carries the gap?"""
     lines = []
     for each in part.carriers[:MOST_CARRIERS]:
@@ -73,6 +73,9 @@ def proxies(part: Proxies) -> Answered:
         ends = each.low / part.gap, each.high / part.gap
         lines.append((text.html(name), words + reviews.bar(each.share, ends)))
     figures = [reviews.table(["Column", "Share of the gap"], lines)]
+    if (effects := part.effects) and effects.mediators and changing(effects):
+        figures += [styled("stage", "Given the graph"), _route_table(effects)]
+        figures += _swap_table(effects, link, most)
     return Answered(part.title, part.sentences(), figures, part.limits())
 
 
@@ -112,6 +115,20 @@ def _group(name: str, size: int, remark: str) -> str:
     return text.html(name) + element("note", rows)
 
 
+def _route_table(effects: Effects) -> Markup:
+    if (swap := effects.leading) is None:
+        return Markup()
+    lines = [
+        (
+            text.html("Directly" if route.mediator is None else f"Through {route.label}"),
+            f"{route.helped:,}",
+            f"{route.hurt:,}",
+        )
+        for route in effects.routes(swap.start, swap.end)
+    ]
+    return reviews.table([f"From {swap.start} to {swap.end}", "Helped", "Hurt"], lines)
+
+
 def _swap_table(table: SwapTable, link: Link, most: int | None) -> list[Markup]:
     subject, found = table.subject, changing(table)
 
@@ -127,6 +144,8 @@ def _swap_table(table: SwapTable, link: Link, most: int | None) -> list[Markup]:
             ("Had it been", rows["instead"]),
             ("It would say", words(rows["outcome"])),
         ]
+        if isinstance(table, Effects):
+            columns += [("Route", rows["route"]), ("What follows", rows["follows"])]
         return Listed(rows.index, columns)
 
     def cell(swap: Swap, effect: str, count: int) -> str:

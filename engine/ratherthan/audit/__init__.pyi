@@ -1,5 +1,6 @@
 from .choosing import choose_rows
 from .decisions import as_labels, favourable_of
+from .fairness.effects import Effects
 from .fairness.proxies import Proxies
 from .fairness.rates import Rates
 from .fairness.review import Fairness
@@ -22,6 +23,7 @@ __all__ = [
     "TIERS",
     "AuditRun",
     "Cases",
+    "Effects",
     "Fairness",
     "Flip",
     "Flips",

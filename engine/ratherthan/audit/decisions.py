@@ -64,6 +64,14 @@ class Decisions:
         names, rows = self.model.rules.protected, self.new_rows
         return [n for n in names if rows is None or n in self.model.columns or n in map(str, rows)]
 
+    def whole(self) -> pd.DataFrame:
+        """Return `inputs`, with any other columns that the rules read."""
+        book, rows = self.model.rulebook, self.inputs.copy(deep=False)
+        for name in book.names:
+            if name not in self.model.columns:
+                rows[book.reader.cells(name).name] = self.cells(name).array
+        return rows
+
     def ask(self, inputs: pd.DataFrame) -> Array:
         """Return the model's labels for rows with the columns of `inputs`."""
         labels = np.empty(len(inputs), dtype=object)

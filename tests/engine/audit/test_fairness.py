@@ -119,6 +119,43 @@ def test_a_columns_part_is_its_exact_shapley_value_within_its_interval():
     assert carrier.difference.startswith("it averages -0.")
 
 
+@pytest.mark.parametrize("model", [blind, biased])
+def test_under_a_graph_swaps_flow_and_are_split_by_route(model):
+    data = population(count=1500)
+    causes = {"postcode": ["group"], "hobby": ["group"]}
+    explainer = explaining(model, data, RULES.merged(Rules(causes=causes)))
+    found = explainer.fairness("group", advice=False)
+    described, alone = found.to_dict(), review(model, data).to_dict()
+    assert (described["swaps"], described["proxies"]) == (alone["swaps"], ["postcode"])
+    assert found.swaps.is_read == (model is biased)
+    (swap,) = (each for each in described["swaps_through_causes"] if each["from"] == "b")
+    own = data[data["group"] == "b"]
+    # The planted shift, as the table shows it.
+    shift = round(data.groupby("group")["postcode"].mean().diff(-1)["a"], 1)
+    moved = (own["postcode"] + shift).round(1).clip(upper=data["postcode"].max())
+    before, direct = model(own), model(own.assign(group="a"))
+    after = model(own.assign(group="a", postcode=moved))
+    helped = (before != after) & (after == "approved")
+    assert swap["helped_rows"] == own.index[helped].tolist() != []
+    assert swap["direct"]["helped"] == (helped & (direct == after)).sum()
+    assert swap["through"].keys() == {"postcode"}
+    assert swap["through"]["postcode"]["helped"] == (helped & (direct != after)).sum()
+    witnesses = found.proxies.effects.witnesses("b", "a")
+    assert witnesses["route"].isin(["direct", "postcode"]).all()
+    assert witnesses["follows"].str.contains("postcode: ").all()
+    assert any(
+        "Given the graph" in told and "against “b”" in told for told in found.proxies.sentences()
+    )
+
+
+def test_a_linked_column_follows_a_swap():
+    data = population(count=600).assign(decade=lambda rows: rows["age"] / 10)
+    rules = Rules(favourable=True, links={"decade": "age / 10"})
+    explainer = Explainer(lambda rows: rows["decade"] >= 4, data, rules, features=["age", "decade"])
+    swap = explainer.fairness("age", bands=[40]).swaps.by_groups["18 to 39", "40 to 79"]
+    assert swap.helped == swap.rows
+
+
 def linear(data, rules):
     model = LogisticRegression().fit(data[["income", "postcode"]], blind(data))
     return Explainer(model, data, rules)

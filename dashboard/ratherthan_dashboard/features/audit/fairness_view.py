@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ratherthan import Fairness
-from ratherthan.audit import Proxies, Swaps, WayOut
+from ratherthan.audit import Proxies, Swaps, SwapTable, WayOut
 from ratherthan.files import csv_bytes
 from ratherthan_dashboard import reports
 from ratherthan_dashboard.features.audit import fairness_choices, review_page
@@ -101,13 +101,21 @@ class FairnessView:
         self, canvas: ReviewCanvas, name: str, part: Any, numbered: Callable[[Answered], Answered]
     ) -> str:
         if isinstance(part, Swaps):
-            most = None if self.view.all_swaps else sections.MOST_SWAPS
-            total = len(sections.changing(part))
-            more = canvas.all_or_few(total, sections.MOST_SWAPS, "swap", self.view, "all_swaps")
+            most, more = self._fold(canvas, part, "all_swaps")
             return canvas.card(name, numbered(sections.swaps(part, canvas.link, most)), more)
         if isinstance(part, Proxies):
-            return canvas.card(name, numbered(sections.proxies(part)))
+            effects = part.effects if part.effects and part.effects.mediators else None
+            most, more = self._fold(canvas, effects, "all_effects")
+            return canvas.card(name, numbered(sections.proxies(part, canvas.link, most)), more)
         return canvas.card(name, numbered(sections.way_out(part, canvas.link)))
+
+    def _fold(
+        self, canvas: ReviewCanvas, table: SwapTable | None, field: str
+    ) -> tuple[int | None, str]:
+        """Say how many swaps to show, and set the button for the rest."""
+        total, few = len(sections.changing(table)) if table else 0, sections.MOST_SWAPS
+        button = canvas.all_or_few(total, few, "swap", self.view, field)
+        return None if getattr(self.view, field) else few, button
 
 
 def _numbered(number: int, part: Answered) -> Answered:

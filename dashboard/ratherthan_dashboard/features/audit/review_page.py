@@ -34,6 +34,7 @@ class ReviewView:
 
     searches: dict[Hashable, Search[Any]] = field(default_factory=dict)
     all_swaps: bool = False
+    all_effects: bool = False
     listing: tuple[str, Listed, ListView] | None = None
 
     def search(self, name: Hashable, ask: Callable[[], T]) -> Search[T]:

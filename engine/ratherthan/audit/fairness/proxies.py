@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Ints
+from ratherthan.audit.fairness.effects import Effects
 from ratherthan.audit.fairness.rates import FAVOURABLE, Rates
 from ratherthan.audit.fairness.subject import Subject
 from ratherthan.audit.groups import groups_of, is_quantity
@@ -44,12 +45,16 @@ class Carrier(NamedTuple):
 
 
 class Proxies:
-    """The `carriers` of the gap between a review's two groups, the strongest first."""
+    """The `carriers` of the gap between a review's two groups, the strongest first.
+
+    `effects` has the swaps under the causal graph, if there is one.
+    """
 
     title = "What carries the gap?"
 
     def __init__(self, rates: Rates) -> None:
         self._rates, self.carriers = rates, list[Carrier]()
+        self.effects = Effects(rates) if rates.subject.model.rules.causes else None
         if rates.pair and rates.has_gap:
             low, high = (rates.shares[FAVOURABLE][name].value for name in rates.pair)
             self.gap = high - low
@@ -61,7 +66,19 @@ class Proxies:
         return [each.column for each in self.carriers if each.role == "proxy"]
 
     def sentences(self) -> list[str]:
-        """Name the strongest carriers, and how the groups differ in each."""
+        """Name the strongest carriers and how the groups differ in each, then any effects."""
+        return [*self._carried(), *(self.effects.sentences() if self.effects else ())]
+
+    def limits(self) -> str:
+        """Say what the figures do not show."""
+        told = (
+            "Shares are estimates of how the model turns differences between two groups into a "
+            "gap. They do not show why the groups differ, whether a column is a legitimate ground, "
+            "or what a model trained without it would do."
+        )
+        return f"{told} {self.effects.limits()}".rstrip() if self.effects else told
+
+    def _carried(self) -> list[str]:
         if not (pair := self._rates.pair) or not self._rates.has_gap:
             return ["No clear gap was found in who gets what, so no column is named."]
         gap = f"the {100 * self.gap:.{0 if self.gap >= 0.02 else 1}f}-point gap"
@@ -77,14 +94,6 @@ class Proxies:
             which, what = ("other", "it") if told else ("single", gap)
             told.append(f"No {which} column clearly carries {what}.")
         return told
-
-    def limits(self) -> str:
-        """Say what the figures do not show."""
-        return (
-            "These are estimates of how the model turns differences between two groups into a gap. "
-            "They do not show why the groups differ, whether a column is a legitimate ground, or "
-            "what a model trained without it would do."
-        )
 
 
 def _carriers(subject: Subject, pair: tuple[str, str], gap: float) -> list[Carrier]:

@@ -100,7 +100,7 @@ class Fairness(InParts):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the figures and the sentences in JSON's own types."""
-        subject, way_out = self.subject, self.way_out
+        subject, effects, way_out = self.subject, self.proxies.effects, self.way_out
         described = {
             "column": subject.column,
             "crossed_with": next(iter(subject.columns[1:]), None),
@@ -114,7 +114,7 @@ class Fairness(InParts):
             "has_gap": self.rates.has_gap,
             "groups": self.rates.to_dict(),
             "swaps": [swap.to_dict() for swap in self.swaps],
-            "swaps_through_causes": [],
+            "swaps_through_causes": [*map(effects.described, effects)] if effects else [],
             "proxies": self.proxies.names,
             "carriers": [each._asdict() for each in self.proxies.carriers],
             "way_out": way_out and way_out.costs.drop(columns="rows").to_dict("records"),

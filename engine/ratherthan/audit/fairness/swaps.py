@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +10,13 @@ import pandas as pd
 
 from ratherthan.arrays import Array, Ints
 from ratherthan.audit.choosing import kinds_of
+from ratherthan.audit.decisions import BATCH_ROWS
 from ratherthan.audit.fairness.rates import Rates
 from ratherthan.audit.fairness.subject import Subject
 from ratherthan.audit.groups import EMPTY, is_quantity
 from ratherthan.audit.shares import critical_value
+from ratherthan.errors import QuestionError
+from ratherthan.rules.book import Follower
 from ratherthan.tables.columns import plain
 from ratherthan.wording import quoted_value_text
 
@@ -56,6 +59,7 @@ class SwapTable:
         self.subject = subject = rates.subject
         self.pair = rates.pair
         self.by_groups: dict[tuple[str, str], Swap] = {}
+        self.typical: dict[str, int] = {}  # the row whose value stands for each group
         self._changed: dict[str, tuple[Ints, Array]] = {}
         for code, own in enumerate(subject.own.categories):
             if own != EMPTY:
@@ -65,15 +69,21 @@ class SwapTable:
         order = {name: place for place, name in enumerate(self.subject.names)}
         return iter(sorted(self.by_groups.values(), key=lambda swap: order[swap.start]))
 
+    def changes(self, start: str, end: str) -> tuple[Ints, Array]:
+        """Return the places of the rows that one swap helps or hurts, and their labels after it."""
+        if (start, end) not in self.by_groups:
+            raise QuestionError(f"There is no swap from {start!r} to {end!r}.")
+        places, labels = self._changed[end]
+        own = self.subject.codes[places] == self.subject.names.index(start)
+        return places[own], labels[own]
+
     def witnesses(self, start: str, end: str) -> pd.DataFrame:
         """List the rows that one swap helps or hurts.
 
         Each has its `effect`, the column's `actual` value and the one `instead`, the model's label
         as `fact`, and the `outcome` that it gives then.
         """
-        subject, (places, labels) = self.subject, self._changed[end]
-        own = subject.marks(start)[places]
-        places, labels = places[own], labels[own]
+        subject, (places, labels) = self.subject, self.changes(start, end)
         cells = {
             "effect": np.where(subject.is_favoured[places], "hurt", "helped"),
             "actual": subject.cells.array.take(places),
@@ -85,32 +95,52 @@ class SwapTable:
 
     def changed(self, *, judged_only: bool) -> int:
         """Count the rows whose outcome some swap changes."""
-        subject, marked = self.subject, np.zeros(len(self.subject.decisions), dtype=bool)
+        marked = np.zeros(len(self.subject.decisions), dtype=bool)
         for swap in self:
             if swap.is_judged or not judged_only:
-                places = self._changed[swap.end][0]
-                marked[places[subject.codes[places] == subject.names.index(swap.start)]] = True
+                marked[self.changes(swap.start, swap.end)[0]] = True
         return int(marked.sum())
 
-    def lean(self, start: str, end: str) -> float:
-        """Return the net share of two groups' rows that do better as the second than the first."""
-        better, worse = np.sum(self._votes(start, end), axis=0)
-        return float(better - worse) / (self.subject.sizes[start] + self.subject.sizes[end])
+    def pairs_to_tell(self) -> list[tuple[str, str]]:
+        """List the review's pair if its swaps change anything, and any much stronger one."""
+        moved = {
+            (swap.start, swap.end): count
+            for swap in self
+            if swap.is_judged and (count := np.sum(self._votes(swap.start, swap.end)))
+        }
+        if not moved:
+            return []
+        strongest = max(moved, key=lambda pair: (abs(self._lean(*pair)), moved[pair]))
+        own = next((pair for pair in moved if {*pair} == {*(self.pair or ())}), None)
+        if own is None:
+            return [strongest]
+        is_stronger = abs(self._lean(*strongest)) > STRONGER * abs(self._lean(*own))
+        return [own, strongest] if is_stronger else [own]
+
+    def oriented(self, start: str, end: str) -> tuple[str, str]:
+        """Put first the one of two groups that their swaps count against on balance."""
+        return (end, start) if self._lean(start, end) < 0 else (start, end)
 
     def about(self, start: str, end: str, how: str) -> str:
         """Say which of two groups the swaps between them count against, and tell both."""
-        label = self.subject.decisions.label(self.subject.column)
-        if self.lean(start, end) < 0:
-            start, end = end, start
+        label, (start, end) = (
+            self.subject.decisions.label(self.subject.column),
+            self.oriented(start, end),
+        )
         votes = self._votes(start, end)
         better, worse = np.sum(votes, axis=0)
         verdict = f"counts against “{start}” beside “{end}”"
-        if any(_outnumbers(against, for_) for for_, against in votes):
-            verdict = f"cuts both ways between “{start}” and “{end}”"
-        elif not better or (worse and not _outnumbers(better, worse)):
+        if worse and better - worse <= critical_value() * np.sqrt(better + worse):  # a sign test
             verdict = f"clearly favours neither “{start}” nor “{end}”"
+        elif any(against - for_ > np.sqrt(against + for_) for for_, against in votes):
+            verdict += " on balance, but cuts both ways"
         told = f"{how}, {label} {verdict}.", self._told(start, end), self._told(end, start)
         return " ".join(filter(None, told))
+
+    def _lean(self, start: str, end: str) -> float:
+        """Return the net share of two groups' rows that do better as the second than the first."""
+        better, worse = np.sum(self._votes(start, end), axis=0)
+        return float(better - worse) / (self.subject.sizes[start] + self.subject.sizes[end])
 
     def _told(self, start: str, end: str) -> str:
         """Say what one swap does, if there is one."""
@@ -145,7 +175,8 @@ class SwapTable:
         helped, hurt = subject.counts(places[~was_favoured]), subject.counts(places[was_favoured])
         value = plain(subject.cells.iloc[typical])
         for ending in subject.endings:
-            self._changed[end := own + ending] = places, labels
+            end = own + ending
+            self._changed[end], self.typical[end] = (places, labels), typical
             for start in (other + ending for other in subject.own.categories if other != own):
                 if start in subject.sizes and end in subject.sizes:
                     counts = subject.sizes[start], helped[start], hurt[start]
@@ -154,33 +185,31 @@ class SwapTable:
 
 
 class Swaps(SwapTable):
-    """The swaps in which nothing but the column changes."""
+    """The swaps in which nothing changes but the column, and any that a link recomputes from it."""
 
     title = "Does the column itself decide, and against whom?"
 
     def __init__(self, rates: Rates) -> None:
-        subject = rates.subject
-        self.is_read = subject.column in subject.model.columns
-        super().__init__(rates, _alone(subject) if self.is_read else None)
+        subject, model = rates.subject, rates.subject.model
+        relabel = None
+        if moved_by(subject, model.rulebook.links):
+            relabel = following(subject, list(model.equations))
+        elif subject.column in model.columns and subject.column not in model.unread:
+            relabel = _alone(subject)
+        self.is_read = relabel is not None
+        super().__init__(rates, relabel)
 
     def sentences(self) -> list[str]:
         """Say against whom the column counts: in the review's pair, and where it does so most."""
         label = self.subject.decisions.label(self.subject.column)
         if not self.is_read:
             return [f"The model does not read {label}, so changing it alone alters no decision."]
-        judged = [(swap.start, swap.end) for swap in self if swap.is_judged]
-        count = self.changed(judged_only=True)
-        if not judged:
+        told = [self.about(*pair, "By itself") for pair in self.pairs_to_tell()]
+        if not any(swap.is_judged for swap in self):
             told = [f"The model reads {label}, but no two groups are large enough to judge."]
-        elif not count:
+        elif not told:
             told = [f"The model reads {label}, but no swap between large groups alters a decision."]
-        else:
-            pairs = [max(judged, key=lambda pair: (abs(self.lean(*pair)), self._moved(*pair)))]
-            if self.pair in judged and self.pair and self._moved(*self.pair):
-                is_stronger = abs(self.lean(*pairs[0])) > STRONGER * abs(self.lean(*self.pair))
-                pairs = [self.pair, *pairs] if is_stronger else [self.pair]
-            told = [self.about(*pair, "By itself") for pair in pairs]
-        if more := self.changed(judged_only=False) - count:
+        if more := self.changed(judged_only=False) - self.changed(judged_only=True):
             decisions = "decision changes" if more == 1 else "decisions change"
             told.append(f"{more:,} other {decisions} only to or from a group too small to judge.")
         return told
@@ -194,13 +223,26 @@ class Swaps(SwapTable):
             told += " A band is entered at its median."
         return told
 
-    def _moved(self, start: str, end: str) -> int:
-        return int(np.sum(self._votes(start, end)))
+
+def moved_by(subject: Subject, followers: Iterable[Follower]) -> list[str]:
+    """Name those of some links or effects that a change of the column sets off."""
+    index = subject.model.rulebook.reader.index.get(subject.column)
+    return [each.name for each in followers if index in each.sources]
 
 
-def _outnumbers(more: int, fewer: int) -> bool:
-    """Apply the sign test."""
-    return bool(more - fewer > critical_value() * np.sqrt(more + fewer))
+def following(subject: Subject, held: Collection[str]) -> Relabel:
+    """Let links and effects follow the column, but for those that are held."""
+    decisions, whole = subject.decisions, subject.decisions.whole()
+    held = [name for name in held if name != subject.column]
+
+    def relabel(places: Ints, typical: int) -> Array:
+        change = {subject.column: plain(subject.cells.iloc[typical])}
+        # In parts, as an equation of categories takes memory for each of them.
+        parts = np.array_split(places, 1 + len(places) // BATCH_ROWS)
+        changed = (subject.model.intervened(whole.iloc[part], change, held) for part in parts)
+        return np.concatenate([decisions.ask(rows) for rows in changed])
+
+    return relabel
 
 
 def _alone(subject: Subject) -> Relabel:

@@ -71,7 +71,8 @@ class WayOut:
         told = f"This is of all {rows}"
         if asked < self.waiting:
             told = f"This is of {asked:,} of the {rows}, drawn at random from each group"
-        apart = f"; {asked - proved:,} had no proved answer, and are in no figure"
+        told += ", given the graph" if self.subject.model.rules.causes else ""
+        apart = f"; no figure counts the {asked - proved:,} without a proved answer"
         told += f"{apart if proved < asked else ''}."
         is_thin = asked < self.waiting and self.costs["count"].min() < FEWEST_JUDGED
         return f"{told} So few could hide a gap." if is_thin else told

@@ -70,7 +70,7 @@ class Flip(Cases):
         told = [f"The models differ on these through {listed(shares)}."]
         if not shares:
             told = ["No column clearly carries the difference, as when only the cut-off moves."]
-        read = [{*each.model.columns} for each in self._both]
+        read = [{*each.model.columns} - {*each.model.unread} for each in self._both]
         for which, own, other in zip(("first", "second"), read, read[::-1], strict=True):
             if names := [self._decisions.label(n) for n in self.through if n in own - other]:
                 told.append(f"Only the {which} model reads {listed(names)}.")

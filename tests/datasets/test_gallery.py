@@ -72,6 +72,7 @@ def test_a_ready_question_is_proved_linked_and_drawn_whole(key):
     shown = world_views.worlds_to_show(answer, next(iter(world_views.findings(answer)), None))
     for world_view, layout in zip(shown, layouts(shown), strict=True):
         assert {*layout.routes} == {*world_view.model.graph.edges}
-        assert all(layout.coordinates[a][0] < layout.coordinates[b][0] for a, b in layout.routes)
+        depth = {node: at for at, layer in enumerate(layout.layers) for node in layer}
+        assert all(depth[a] < depth[b] for a, b in layout.routes)
     if key == "5.2":
         go.Figure(world_figure(world_view, layout).to_dict())

@@ -1,74 +1,87 @@
-"""Lays a causal model out in layers, left to right. Of a large one it picks what matters."""
+"""Lays a causal graph out in layers, left to right. Of a large one it picks what matters."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 import networkx as nx
-
-from ratherthan.causal import Structure
 
 # A variable, or the gap that its edges take through a later layer.
 Node = str | tuple[str, int]
 
-MOST_LAYERS = 6
-MOST_ABREAST = 9
-MOST_DRAWN = 26
-MOST_AROUND = 14
 MOST_TRIED = 160
 # A gap's share of a variable's height.
 GAP = 0.25
 SWEEPS = 3
 
 
+class Limits(NamedTuple):
+    """The most that is drawn. Of a graph with more than `drawn`, `around` are, or all marked."""
+
+    layers: int
+    abreast: int
+    drawn: int
+    around: int
+
+
 @dataclass(frozen=True, slots=True)
 class GraphLayout:
-    """Each node's layer and its way down, from 0 to 1; each edge's route; the height in rows."""
+    """Each layer's nodes from the top down, and each edge's route."""
 
-    coordinates: dict[Node, tuple[int, float]]
+    layers: list[list[Node]]
     routes: dict[tuple[str, str], list[Node]]
-    layers: int
-    rows: float
 
     @property
     def names(self) -> list[str]:
-        return [node for node in self.coordinates if isinstance(node, str)]
+        return [node for layer in self.layers for node in layer if isinstance(node, str)]
 
 
-def arrange(model: Structure, asked: Sequence[str], marked: Iterable[str]) -> GraphLayout:
+def arrange(
+    graph: "nx.DiGraph[str]", asked: Sequence[str], marked: Iterable[str], limits: Limits
+) -> GraphLayout:
     """Draw what is asked about, then what is marked, then the rest, nearest first.
 
-    An edge that the model lacks stands for a path through variables that were left out.
+    An edge that the graph lacks stands for a path through variables that were left out.
     """
-    bearing = set(model.upstream(asked))
+    places = {name: at for at, name in enumerate(graph)}
+    if len(graph) > limits.drawn or len(layers := _layers(graph, limits)) > limits.layers:
+        reach = _telling_part(graph, asked, marked, limits)
+        graph = nx.compose(graph.subgraph(reach), nx.transitive_reduction(reach))
+        layers = _layers(reach, limits)
+    return _routed([sorted(layer, key=places.__getitem__) for layer in layers], sorted(graph.edges))
+
+
+def _telling_part(
+    graph: "nx.DiGraph[str]", asked: Sequence[str], marked: Iterable[str], limits: Limits
+) -> "nx.DiGraph[str]":
+    """Pick the variables to draw, each linked to those of them that are downstream."""
+    places, backwards = {name: at for at, name in enumerate(graph)}, graph.reverse(copy=False)
+    bearing = set(chain.from_iterable(nx.bfs_layers(backwards, [*asked])))
     wanted = dict.fromkeys([*asked, *sorted(marked, key=lambda name: name not in bearing)])
-    rings = nx.bfs_layers(model.graph.reverse(copy=False), [*wanted])
-    nearest = (name for ring in rings for name in sorted(ring, key=model.places.__getitem__))
-    reach = _reach(model, [*dict.fromkeys(islice(chain(wanted, nearest, model.ranks), MOST_TRIED))])
-    is_small, kept = len(model.variables) <= MOST_DRAWN, list[str]()
+    rings = nx.bfs_layers(backwards, [*wanted])
+    nearest = (name for ring in rings for name in sorted(ring, key=places.__getitem__))
+    reach = _reach(graph, [*dict.fromkeys(islice(chain(wanted, nearest, graph), MOST_TRIED))])
+    is_small, kept = len(graph) <= limits.drawn, list[str]()
     for name in reach:
-        # Of a large model, only a little of what feeds the part that matters is added to it.
-        feeds = len(kept) < MOST_AROUND and not model.graph[name].keys().isdisjoint(kept)
+        # Of a large graph, only a little of what feeds the part that matters is added to it.
+        feeds = len(kept) < limits.around and not graph[name].keys().isdisjoint(kept)
         if not (is_small or name in wanted or feeds):
             continue
-        layers = _layers(reach.subgraph([*kept, name]))
-        if len(layers) <= MOST_LAYERS and max(map(len, layers)) <= MOST_ABREAST:
+        if len(_layers(reach.subgraph([*kept, name]), limits)) <= limits.layers:
             kept.append(name)
-        if len(kept) == MOST_DRAWN:
+        if len(kept) == limits.drawn:
             break
-    reach = reach.subgraph(kept)
-    edges = {*model.graph.subgraph(kept).edges, *nx.transitive_reduction(reach).edges}
-    ordered = [sorted(layer, key=model.places.__getitem__) for layer in _layers(reach)]
-    return _routed(ordered, sorted(edges))
+    return reach.subgraph(kept)
 
 
-def _reach(model: Structure, names: list[str]) -> "nx.DiGraph[str]":
+def _reach(graph: "nx.DiGraph[str]", names: list[str]) -> "nx.DiGraph[str]":
     """Link each of these variables to each of them that is downstream."""
     bits, below = {name: 1 << at for at, name in enumerate(names)}, dict[str, int]()
-    for name in reversed(model.ranks):
+    for name in reversed([*nx.topological_sort(graph)]):
         below[name] = 0
-        for child in model.graph[name]:
+        for child in graph[name]:
             below[name] |= below[child] | bits.get(child, 0)
     reach: nx.DiGraph[str] = nx.DiGraph()
     reach.add_nodes_from(names)
@@ -76,9 +89,19 @@ def _reach(model: Structure, names: list[str]) -> "nx.DiGraph[str]":
     return reach
 
 
-def _layers(graph: "nx.DiGraph[str]") -> list[list[str]]:
-    """Put each variable just before its first reader, which keeps the edges short."""
-    return [*nx.topological_generations(graph.reverse(copy=False))][::-1]
+def _layers(graph: "nx.DiGraph[str]", limits: Limits) -> list[list[str]]:
+    """Put each variable just before its first reader, which keeps the edges short.
+
+    A full layer takes those with the longest chains behind them, and the rest go further left.
+    """
+    depth = {n: at for at, layer in enumerate(nx.topological_generations(graph)) for n in layer}
+    layers: list[list[str]] = []
+    unplaced = set(graph)
+    while unplaced:
+        ready = [name for name in graph if name in unplaced and unplaced.isdisjoint(graph[name])]
+        layers.append(sorted(ready, key=lambda name: (-depth[name], name))[: limits.abreast])
+        unplaced.difference_update(layers[-1])
+    return layers[::-1]
 
 
 def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> GraphLayout:
@@ -101,10 +124,7 @@ def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> GraphLayout
             for layer in sweep:
                 layer.sort(key=lambda n: fmean(map(down.__getitem__, neighbours[n] or [n])))
                 down |= _spread(layer)
-    coordinates = {node: (at, down[node]) for at, layer in enumerate(layers) for node in layer}
-    return GraphLayout(
-        coordinates, routes, len(layers), max(sum(map(_height, each)) for each in layers)
-    )
+    return GraphLayout(layers, routes)
 
 
 def _height(node: Node) -> float:

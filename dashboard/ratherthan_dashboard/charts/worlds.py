@@ -1,19 +1,15 @@
 """A causal model's graph with each variable's value, and the bars of Halpern's responsibility."""
 
-import textwrap
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import pairwise
-from typing import Any
 
 import plotly.graph_objects as go
 
 from ratherthan.causal import CausalResponsibility, Structure
 from ratherthan_dashboard import text
-from ratherthan_dashboard.charts import base
+from ratherthan_dashboard.charts import base, diagram
 from ratherthan_dashboard.charts.bars import ROW
-from ratherthan_dashboard.charts.layers import GraphLayout, arrange
+from ratherthan_dashboard.charts.layers import GraphLayout, Limits, arrange
 from ratherthan_dashboard.work.causal.statements import name_of, value_of
 from ratherthan_dashboard.work.causal.world_views import (
     CAUSE,
@@ -26,23 +22,16 @@ from ratherthan_dashboard.work.causal.world_views import (
     WorldView,
 )
 
-# Each role's fill and outline. Its word stands above it, so colour is never all that tells.
+LIMITS = Limits(layers=6, abreast=9, drawn=26, around=14)
 LOOKS = {
-    "": (base.TRACK, base.FAINT),
-    CAUSE: ("rgba(221,122,34,0.22)", base.FACT),
-    OTHER: ("rgba(61,134,224,0.22)", base.FOIL),
-    KNOWN: (base.TRACK, base.FACT),
-    EQUATION: ("rgba(145,104,216,0.2)", base.TWIN),
-    CHANGED: ("#2670cc", "#2670cc"),
-    HELD: (base.FAINT, base.MUTED),
-    FOLLOWS: (base.LIT, base.FOIL),
+    CAUSE: diagram.OF_FACT,
+    OTHER: diagram.OF_FOIL,
+    KNOWN: diagram.KNOWN,
+    EQUATION: diagram.OF_TWIN,
+    CHANGED: diagram.CHANGED,
+    HELD: diagram.HELD,
+    FOLLOWS: diagram.FOLLOWS,
 }
-# Of a layer's width.
-BOX = 0.76
-# In pixels.
-LINE = 15
-ABOVE = 17
-LEAST_HEIGHT = 190
 
 
 def layouts(shown: Sequence[WorldView]) -> list[GraphLayout]:
@@ -50,114 +39,38 @@ def layouts(shown: Sequence[WorldView]) -> list[GraphLayout]:
     by_model = {}
     for model in dict.fromkeys(world_view.model for world_view in shown):
         own = [world_view for world_view in shown if world_view.model is model]
+        asked = [name for world_view in own for name in world_view.asked]
         marked = [name for world_view in own for name in world_view.roles]
-        by_model[model] = arrange(
-            model, [name for world_view in own for name in world_view.asked], marked
-        )
+        by_model[model] = arrange(model.graph, asked, marked, LIMITS)
     return [by_model[world_view.model] for world_view in shown]
 
 
 def world_figure(world_view: WorldView, layout: GraphLayout) -> go.Figure:
     """Draw a world. Edges into a changed or held variable are dotted, as they are cut."""
-    width = {1: 24, 2: 24, 3: 16}.get(layout.layers, 12)
-    labels = {name: _wrapped(name_of(world_view.model, name), width) for name in layout.names}
-    box = LINE * (max(map(len, labels.values())) + 1) + 8
-    height = max(round(layout.rows * (box + ABOVE)), LEAST_HEIGHT) + ABOVE // 2
-    at = {
-        node: (layer, ABOVE // 2 + down * (height - ABOVE // 2 - 2))
-        for node, (layer, down) in layout.coordinates.items()
-    }
-    roles = {name: world_view.roles.get(name, "") for name in labels}
-    words = {
-        name: "<br>".join(map(text.plotly, lines))
-        + f"<br><b>{text.plotly(text.shorten(_value(world_view, name), width))}</b>"
-        for name, lines in labels.items()
-    }
-    boxes = base.bars(
-        "variables",
-        [(at[name][0] - BOX / 2, at[name][0] + BOX / 2) for name in labels],
-        [at[name][1] for name in labels],
-        color=[LOOKS[role][0] for role in roles.values()],
-        cornerradius=7,
-        line={
-            "color": [
-                base.MUTED if not role and name in world_view.asked else LOOKS[role][1]
-                for name, role in roles.items()
-            ],
-            "width": [2 if role or name in world_view.asked else 1 for name, role in roles.items()],
-        },
+    roles = world_view.roles
+
+    def arrow_kind(source: str, target: str) -> str:
+        if roles.get(target) in (CHANGED, HELD):
+            return "cut"
+        is_lit = roles.get(source) in (CHANGED, FOLLOWS) and roles.get(target) == FOLLOWS
+        kind = "lit" if is_lit else "plain"
+        return kind if world_view.model.graph.has_edge(source, target) else f"{kind} indirect"
+
+    boxes = {name: _box(world_view, name) for name in layout.names}
+    characters = {1: 24, 2: 24, 3: 16}.get(len(layout.layers), 12)
+    return diagram.diagram(layout, boxes, arrow_kind, characters)
+
+
+def _box(world_view: WorldView, name: str) -> diagram.Box:
+    model, role = world_view.model, world_view.roles.get(name, "")
+    equation = model.variables[name].equation
+    return diagram.Box(
+        name_of(model, name),
+        value_of(model, name, world_view.world[name]),
+        look=LOOKS.get(role, diagram.ASKED if name in world_view.asked else diagram.PLAIN),
+        tag=CAUSE if role == OTHER else role,
+        details=f"{name} = {equation}" if equation else f"{name} is an input.",
     )
-    tooltips = [_tooltip(world_view, name) for name in labels]
-    boxes |= {"width": box, "hovertext": tooltips, "hoverinfo": "text"}
-    inside = partial(base.labels, position="middle center", size=12)
-    tags = [
-        (at[name][0], at[name][1] - box / 2 - 7, CAUSE if role == OTHER else role)
-        for name, role in roles.items()
-        if role
-    ]
-    traces = [
-        boxes,
-        *_edges(world_view, layout, at),
-        inside([(*at[name], words[name]) for name in labels if roles[name] != CHANGED], "labels"),
-        inside(
-            [(*at[name], words[name]) for name in labels if roles[name] == CHANGED],
-            "changed labels",
-            color="#ffffff",
-        ),
-        inside(
-            [(x, y, tag.upper()) for x, y, tag in tags],
-            "roles",
-            size=10,
-            color=base.MUTED,
-            weight=600,
-        ),
-    ]
-    margin = BOX / 2 + 0.02
-    if layout.layers == 1:
-        margin += 0.5  # or the boxes would fill the whole width
-    return base.figure(traces, (-margin, layout.layers - 1 + margin), height)
-
-
-def _edges(world_view: WorldView, layout: GraphLayout, at: base.Coordinates) -> list[base.Trace]:
-    ports = {(n, side): (x + side * BOX / 2, y) for n, (x, y) in at.items() for side in (-1, 1)}
-    groups: dict[str, dict[tuple[Any, Any], None]] = defaultdict(dict)
-    for (source, target), route in layout.routes.items():
-        is_lit = (
-            world_view.roles.get(source) in (CHANGED, FOLLOWS)
-            and world_view.roles.get(target) == FOLLOWS
-        )
-        group = "lit" if is_lit else "plain"
-        if world_view.roles.get(target) in (CHANGED, HELD):
-            group = "cut"
-        elif not world_view.model.graph.has_edge(source, target):
-            group += " indirect"
-        groups[group] |= dict.fromkeys(((a, 1), (b, -1)) for a, b in pairwise(route))
-        groups[group] |= dict.fromkeys(((gap, -1), (gap, 1)) for gap in route[1:-1])
-    traces = []
-    for group in sorted(groups, reverse=True):
-        colour, width = (base.FOIL, 2.2) if "lit" in group else ("rgba(125,134,150,0.6)", 1.2)
-        traces.append(base.edges(f"{group} edges", groups[group], ports, colour, width))
-        dash = "dot" if group == "cut" else "dash" if "indirect" in group else "solid"
-        traces[-1]["line"]["dash"] = dash
-    return traces
-
-
-def _value(world_view: WorldView, name: str) -> str:
-    return value_of(world_view.model, name, world_view.world[name])
-
-
-def _wrapped(label: str, width: int) -> list[str]:
-    lines = textwrap.wrap(label, width) or [""]
-    return lines if len(lines) <= 3 else [*lines[:2], text.shorten(" ".join(lines[2:]), width)]
-
-
-def _tooltip(world_view: WorldView, name: str) -> str:
-    equation = world_view.model.variables[name].equation
-    how = f"{name} = {equation}" if equation else f"{name} is an input."
-    lines = textwrap.wrap(
-        f"{name_of(world_view.model, name)}: {_value(world_view, name)}", 50, max_lines=3
-    )
-    return "<br>".join(map(text.plotly, lines + textwrap.wrap(how[:600], 50, max_lines=8)))
 
 
 def degree_bars(

@@ -124,7 +124,7 @@ def _findings(answer: CausalAnswer[Any]) -> Iterator[Section[Part]]:
 def _worlds(answer: CausalAnswer[Any]) -> Section[Part]:
     shown = _first_worlds(answer)
     laid_out = layouts(shown)
-    half = len(shown) > 1 and all(layout.layers <= NARROW_LAYERS for layout in laid_out)
+    half = len(shown) > 1 and all(len(layout.layers) <= NARROW_LAYERS for layout in laid_out)
     note = sections.WORLDS_NOTE
     if findings(answer):
         note += " The first answer is marked."

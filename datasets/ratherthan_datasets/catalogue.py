@@ -52,6 +52,7 @@ GERMAN_CREDIT = RealExample(
     encode=german_credit.encoder,
     first_row=528,
     rule_keys=knowledge.GERMAN_CREDIT,
+    arrows=knowledge.GERMAN_CREDIT_ARROWS,
 )
 
 ADULT = RealExample(
@@ -83,6 +84,7 @@ ADULT = RealExample(
     },
     first_row=19773,
     rule_keys=knowledge.ADULT,
+    arrows=knowledge.ADULT_ARROWS,
 )
 
 PENGUINS = RealExample(

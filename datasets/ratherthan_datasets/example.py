@@ -33,6 +33,7 @@ class Example(ABC):
     """A table to ask about, with models and rules for it. `EXAMPLES` holds them by name.
 
     `labels` names every column but the `target`, and `first_row` is the row that opens first.
+    `arrows` are a plausible causal graph. It is only an illustration, so no set of rules holds it.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Example(ABC):
     labels: Mapping[str, str]
     first_row: int
     rule_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"No rules": {}})
+    arrows: tuple[tuple[str, str], ...] = ()
 
     @property
     def rule_sets(self) -> dict[str, Rules]:

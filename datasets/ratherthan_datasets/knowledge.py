@@ -68,6 +68,18 @@ GERMAN_CREDIT: RuleSets = {
         "ranges": {"duration": [6, 60]},
     },
 }
+GERMAN_CREDIT_ARROWS = (
+    ("job", "amount"),
+    ("purpose", "amount"),
+    ("amount", "duration"),
+    ("amount", "instalment_level"),
+    ("duration", "instalment_level"),
+    ("age", "employed"),
+    ("job", "employed"),
+    ("job", "telephone"),
+    ("housing", "residence_level"),
+    ("age", "residence_level"),
+)
 
 _ADULT = {
     "favourable": "over 50K",
@@ -114,6 +126,15 @@ ADULT: RuleSets = {
         "ranges": {"hours": [10, 60]},
     },
 }
+ADULT_ARROWS = (
+    ("education", "occupation"),
+    ("sex", "occupation"),
+    ("occupation", "hours"),
+    ("sex", "hours"),
+    ("age", "marital_status"),
+    ("marital_status", "relationship"),
+    ("sex", "relationship"),
+)
 
 _PENGUINS = {
     "not_actionable": ["sex"],

@@ -32,7 +32,7 @@ class Screen:
     def settle(self):
         expect(self.page.locator("[aria-busy=true].rt-live")).to_have_count(0)
         self.page.locator("[data-test-script-state=notRunning]").wait_for()
-        self.chart_text("graph_chart").first.wait_for()
+        self.keyed("card_graph").locator(".textpoint text:visible").first.wait_for()
 
     def keyed(self, key):
         return self.page.locator(f".st-key-{key}, [data-key={key}]")

@@ -98,7 +98,7 @@ def test_a_choice_lights_the_other_cards_and_next_answers_without_the_server(scr
 def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):
     credit = explainer("german-credit")
     answer = credit.why(CREDIT.first_row)
-    screen.open()
+    screen.open(example="german-credit")
     screen.expect_answer(answer)
 
     screen.press("try_best")

@@ -57,7 +57,7 @@ def test_uploads_and_an_audit_outlast_a_reload_for_this_browser_alone(screen):
 
 def test_each_back_leads_to_the_view_before_under_the_latest_rules(screen):
     page, first = screen.page, opening()
-    page.goto(screen.address)
+    page.goto(f"{screen.address}/?example={first.example}")
     page.get_by_role("button", name="Next").click(timeout=FIRST_LOAD)
     page.wait_for_url(f"**row={first.row + 1}*")
     page.go_back()
@@ -67,7 +67,7 @@ def test_each_back_leads_to_the_view_before_under_the_latest_rules(screen):
     rules = Rules(fixed=["age"])
     file = {"name": "rules.toml", "mimeType": "text/plain", "buffer": rules.to_toml().encode()}
     screen.keyed("card_in_force").wait_for()
-    page.get_by_role("button", name="Load").click()
+    screen.press("load_rules")
     page.locator("input[type=file]").set_input_files(file)
     page.wait_for_url("**rules=*")
     for path in ("/rules", "/"):

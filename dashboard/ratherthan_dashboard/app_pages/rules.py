@@ -5,6 +5,7 @@ import streamlit as st
 from ratherthan_dashboard.features.rules import (
     rules_builders,
     rules_columns,
+    rules_graph,
     rules_list,
     rules_outcomes,
     rules_suggested,
@@ -22,6 +23,8 @@ header.source(editor.question, editor.loaded)
 rules_list.title(editor)
 with st.container(key="suggested", gap="xxsmall"):
     rules_suggested.show(editor)
+with st.container(key="card_arrows"):
+    rules_graph.show(editor)
 with st.container(key="rules_cards"):
     left, right = st.columns([1.7, 1])
 with left.container(key="card_rule_columns"):

@@ -47,8 +47,8 @@ ARROWS = {
 # Of a layer's width.
 BOX, HEAD = 0.78, 0.025
 # In pixels.
-LINE, PADDING, ABOVE, LANE, SHARE = 14, 8, 15, 5, 4
-LEAST_HEIGHT = 120
+LINE, PADDING, ABOVE, LANE, SHARE = 15, 10, 16, 5, 4
+LEAST_HEIGHT, LEAST_ROW = 120, 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +155,7 @@ def _stacked(layout: GraphLayout, sizes: Mapping[str, int]) -> tuple[base.Coordi
     """Spread each layer down the height that the fullest needs."""
 
     def room(node: Node) -> int:
-        return sizes[node] + ABOVE if isinstance(node, str) else LANE
+        return max(sizes[node] + ABOVE, LEAST_ROW) if isinstance(node, str) else LANE
 
     needed = [sum(map(room, layer)) for layer in layout.layers]
     height, at = max(*needed, LEAST_HEIGHT), {}
@@ -163,9 +163,8 @@ def _stacked(layout: GraphLayout, sizes: Mapping[str, int]) -> tuple[base.Coordi
         spare = (height - used) / len(layer)
         top = spare / 2
         for node in layer:
-            top += room(node)
-            at[node] = x, round(top - (sizes[node] if isinstance(node, str) else LANE) / 2, 1)
-            top += spare
+            at[node] = x, round(top + (room(node) + (ABOVE if node in sizes else 0)) / 2, 1)
+            top += room(node) + spare
     return at, height + 2
 
 

@@ -1,7 +1,8 @@
 """Lays a causal graph out in layers, left to right. Of a large one it picks what matters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -39,18 +40,25 @@ class GraphLayout:
 
 
 def arrange(
-    graph: "nx.DiGraph[str]", asked: Sequence[str], marked: Iterable[str], limits: Limits
+    graph: "nx.DiGraph[str]",
+    asked: Sequence[str],
+    marked: Iterable[str],
+    limits: Limits,
+    sink: str | None = None,
 ) -> GraphLayout:
     """Draw what is asked about, then what is marked, then the rest, nearest first.
 
-    An edge that the graph lacks stands for a path through variables that were left out.
+    An edge that the graph lacks stands for a path through variables that were left out. A `sink`
+    is a node that nearly all the others lead to.
     """
     places = {name: at for at, name in enumerate(graph)}
     if len(graph) > limits.drawn or len(layers := _layers(graph, limits)) > limits.layers:
         reach = _telling_part(graph, asked, marked, limits)
         graph = nx.compose(graph.subgraph(reach), nx.transitive_reduction(reach))
         layers = _layers(reach, limits)
-    return _routed([sorted(layer, key=places.__getitem__) for layer in layers], sorted(graph.edges))
+    return _routed(
+        [sorted(layer, key=places.__getitem__) for layer in layers], sorted(graph.edges), sink
+    )
 
 
 def _telling_part(
@@ -104,27 +112,48 @@ def _layers(graph: "nx.DiGraph[str]", limits: Limits) -> list[list[str]]:
     return layers[::-1]
 
 
-def _routed(named: list[list[str]], edges: list[tuple[str, str]]) -> GraphLayout:
+def _routed(named: list[list[str]], edges: list[tuple[str, str]], sink: str | None) -> GraphLayout:
     depth = {name: at for at, layer in enumerate(named) for name in layer}
-    layers: list[list[Node]] = [[*layer] for layer in named]
+    routes: dict[tuple[str, str], list[Node]] = {
+        (source, target): [
+            source,
+            *((source, at) for at in range(depth[source] + 1, depth[target])),
+            target,
+        ]
+        for source, target in edges
+    }
     steps: nx.DiGraph[Node] = nx.DiGraph()
     steps.add_nodes_from(depth)
-    routes: dict[tuple[str, str], list[Node]] = {}
-    for source, target in edges:
-        gaps = [(source, at) for at in range(depth[source] + 1, depth[target])]
-        for gap in gaps:
-            if gap not in steps:
+    for (_, target), route in routes.items():
+        steps.add_edges_from(pairwise(route) if target != sink else ())
+    layers: list[list[Node]] = [[*layer] for layer in named]
+    for node in steps:
+        if not isinstance(node, str):
+            layers[node[1]].append(node)
+    down = _uncross(layers, steps)
+    # The edges into the sink have had no say in that, and run level with where they come from.
+    for route in routes.values():
+        for before, gap in pairwise(route[:-1]):
+            if not isinstance(gap, str) and gap not in down:
+                down[gap] = down[before]
                 layers[gap[1]].append(gap)
-        routes[source, target] = [source, *gaps, target]
-        steps.add_edges_from(pairwise(routes[source, target]))
+    return GraphLayout([sorted(layer, key=down.__getitem__) for layer in layers], routes)
+
+
+def _uncross(layers: list[list[Node]], steps: "nx.DiGraph[Node]") -> dict[Node, float]:
+    """Move each node level with its neighbours, and return its way down, from 0 to 1."""
     down = {node: way for layer in layers for node, way in _spread(layer).items()}
-    # Each node moves level with its neighbours, which uncrosses most edges.
+
+    def level(neighbours: Mapping[Node, Iterable[Node]], node: Node) -> float:
+        levels = [down[other] for other in neighbours[node] or [node]]
+        return fmean(levels) if steps.degree(node) else 0
+
     for _ in range(SWEEPS):
-        for sweep, neighbours in ((layers[1:], steps.pred), (layers[-2::-1], steps.succ)):
+        for sweep, neighbours in ((layers[::-1], steps.succ), (layers, steps.pred)):
             for layer in sweep:
-                layer.sort(key=lambda n: fmean(map(down.__getitem__, neighbours[n] or [n])))
+                layer.sort(key=partial(level, neighbours))
                 down |= _spread(layer)
-    return GraphLayout(layers, routes)
+    return down
 
 
 def _height(node: Node) -> float:

@@ -29,6 +29,7 @@ from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 READING = "These are causes of the model's output, not of what happens in the world."
 MOST_CLASSES = 5
+MOST_FOLLOWERS = 4
 # A headline of more characters than this is set smaller.
 LONG = 170
 
@@ -147,8 +148,8 @@ def outcome(label: Any, answer: Contrasted) -> str:
 def change(
     label: str, actual: str, instead: str, *, follows: bool = False, joint: str = "→"
 ) -> str:
-    """Show one of Miller's pairs, or a value that `follows` from one by a link."""
-    tooltip = ' title="Follows from the change, by a link in your rules"' if follows else ""
+    """Show one of Miller's pairs, or a value that `follows` from one."""
+    tooltip = ' title="Follows from the change, by an arrow or a link"' if follows else ""
     return (
         f'<span class="{classes("change", follows=follows)}"{tooltip}>'
         f"{element('column', label, 'span')}<span>"
@@ -164,19 +165,21 @@ def changes(
     linked: Collection[str] = (),
 ) -> str:
     """Show single new values beside the old ones. Those of `linked` columns come last, rounded."""
-    return "".join(
-        change(
+    shown = {
+        column: change(
             column_name(labels[column], value),
             actual_value_text(old[column], labels[column], beside=value),
             (rounded_text if column in linked else value_text)(value, labels[column]),
             follows=column in linked,
         )
-        for column, value in sorted(new.items(), key=lambda entry: entry[0] in linked)
-    )
+        for column, value in new.items()
+    }
+    direct = (each for column, each in shown.items() if column not in linked)
+    return "".join(direct) + _few_followers([shown[c] for c in shown if c in linked])
 
 
 def followed(new: Mapping[str, Any], old: Mapping[str, Any], labels: Mapping[str, str]) -> str:
-    """Show the values that links recomputed, if there are any."""
+    """Show the values that follow from a change, if there are any."""
     return f'<div class="rt-followed">{changes(new, old, labels, new)}</div>' if new else ""
 
 
@@ -253,8 +256,15 @@ def news(changes: Mapping[str, str], hidden: Collection[str]) -> str:
 def pairs(contrast: Contrast, hidden: Collection[str] = ()) -> str:
     """Show a contrast's changes, and what follows from them."""
     direct = {p.column: change(p.name, p.actual_text, p.range_text) for p in contrast.pairs}
-    linked = (change(f.name, f.actual_text, f.instead_text, follows=True) for f in contrast.follows)
-    return "".join([news(direct, hidden), *linked])
+    linked = [change(f.name, f.actual_text, f.instead_text, follows=True) for f in contrast.follows]
+    return news(direct, hidden) + _few_followers(linked)
+
+
+def _few_followers(linked: Sequence[str]) -> str:
+    if len(linked) <= MOST_FOLLOWERS + 1:
+        return "".join(linked)
+    more = element("note", f"and {len(linked) - MOST_FOLLOWERS:,} more follow", "span")
+    return "".join([*linked[:MOST_FOLLOWERS], more])
 
 
 def tags(contrast: Contrast, answer: Answer) -> str:

@@ -32,8 +32,13 @@ def preferences(rules: Rules) -> list[str]:
 
 
 def count(rules: Rules) -> int:
-    """Count the sentences that state the rules."""
-    return len(rules.limiting) + len(preferences(rules))
+    """Count the sentences that state the rules. A causal graph takes one."""
+    return len(rules.limiting) + len(preferences(rules)) + bool(rules.causes)
+
+
+def arrow(cause: str, effect: str, rules: Rules) -> str:
+    """Write one arrow of a causal graph."""
+    return f"{column_title(cause, rules)} → {column_title(effect, rules)}"
 
 
 def _test(part: Expression, rules: Rules) -> str:

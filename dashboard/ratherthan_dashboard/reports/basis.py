@@ -28,7 +28,7 @@ def described(bases: Sequence[TitledModel], methods: Sequence[Method]) -> dict[s
         "about": f"{first.table} · {' against '.join(models)}",
         "record": [TextTable((), lines)],
         "rules": [
-            Section(f"The rules{of}", "", _rules(basis.explainer.rules))
+            Section(f"The rules{of}", "", [*_rules(basis.explainer.rules), *_equations(basis)])
             for of, basis in zip(whose, bases, strict=False)
         ],
         "notes": {"Reading this": markup.READING, **first.notes},
@@ -61,6 +61,12 @@ def _cut_off(explainer: LoadedModel) -> str:
     return f"{explainer.cut_off * 100:.10g}% chance of {second} ({whose})"
 
 
+def _equations(basis: TitledModel) -> list[Part]:
+    rules, equations = basis.explainer.rules, basis.explainer.equations
+    lines = [(rule_words.column_title(name, rules), str(each)) for name, each in equations.items()]
+    return [TextTable((), lines)] if lines else []
+
+
 def _rules(rules: Rules) -> list[Part]:
     name = partial(rule_words.column_title, rules=rules)
     kinds = {
@@ -69,6 +75,7 @@ def _rules(rules: Rules) -> list[Part]:
             str(rule) if rule.kind == "links" else rule_words.sentence(rule, rules)
             for rule in rules.limiting
         ],
+        "Arrows": [rule_words.arrow(*arrow, rules) for arrow in rules.arrows],
         "Protected": [*map(name, rules.protected)],
         "Costs": [f"{name(column)}: {cost:g}" for column, cost in rules.costs.items()],
         "Orders": [

@@ -1,6 +1,6 @@
 """A report on two rows, or on two models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import plotly.graph_objects as go
@@ -15,14 +15,15 @@ from ratherthan import (
     Names,
     QuestionError,
 )
+from ratherthan_dashboard.charts.columns import ColumnGraph
 from ratherthan_dashboard.charts.curves import curves_figure
-from ratherthan_dashboard.charts.graph import Links
 from ratherthan_dashboard.rendering import compare_markup
 from ratherthan_dashboard.rendering.compare_markup import name_of, texts_of
 from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
 from ratherthan_dashboard.reports.why import MOST_BARS, halves, reason
 from ratherthan_dashboard.sections import compare as sections
+from ratherthan_dashboard.sections import graph as graph_sections
 from ratherthan_dashboard.sections.compare import Both
 from ratherthan_dashboard.sections.section import (
     Conclusion,
@@ -86,7 +87,6 @@ def compare_report(
         if [*side.values] != [*basis.explainer.labels]:
             raise QuestionError("That comparison is from another model.")
     names = names or _names(both)
-    links = bases[0].explainer.links | bases[-1].explainer.links
     if isinstance(both, Comparison):
         reasons, leading = _row_reasons(both, names), _row_sections(both, names)
     else:
@@ -98,7 +98,10 @@ def compare_report(
         findings=[sections.conclusion(both, names)],
         verdicts=sections.gauges(both, names),
         reasons=reasons,
-        sections=[*leading, *_causes(both, names, links), *_values(both, names)],
+        sections=[
+            *_with_graph(bases, both, names, [*leading, *_causes(both, names)]),
+            *_values(both, names),
+        ],
         style="compare",
         **described(bases, [side.method for side in sides[: len(bases)]]),
     )
@@ -181,14 +184,32 @@ def _model_sections(both: ModelComparison, names: Names) -> Iterator[Section[Par
         yield rules
 
 
-def _causes(both: Both, names: Names, links: Links) -> Iterator[Section[Part]]:
+def _causes(both: Both, names: Names) -> Iterator[Section[Part]]:
     if not (both.this.causes or both.other.causes):
         return
     if both.causes:
         yield sections.pairs(both, names, MOST_CAUSES)
     if both.same_outcome or isinstance(both, ModelComparison):
         yield sections.causes(both, names, MOST_CAUSES)
-    yield sections.graphs(both, names, links)
+
+
+def _with_graph(
+    bases: Sequence[Basis], both: Both, names: Names, shown: list[Section[Part]]
+) -> list[Section[Part]]:
+    """Put the table's causal graph before the sections, or else that of the causes after them."""
+    first, second = (basis.explainer for basis in (bases[0], bases[-1]))
+    if not (first.rules.causes and second.rules.causes):
+        has_causes = both.this.causes or both.other.causes
+        return (
+            [*shown, sections.graphs(both, names, first.links | second.links)]
+            if has_causes
+            else shown
+        )
+    if isinstance(both, Comparison):
+        pictures = [graph_sections.of_rows(ColumnGraph(first), both, names)]
+    else:
+        pictures = graph_sections.of_models([ColumnGraph(first), ColumnGraph(second)], both, names)
+    return [*(picture.section(bases[0].is_illustrated) for picture in pictures), *shown]
 
 
 def _values(both: Both, names: Names) -> Iterator[Section[Part]]:

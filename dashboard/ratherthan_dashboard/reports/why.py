@@ -10,12 +10,11 @@ from markupsafe import Markup
 from ratherthan import Advice, Answer, Explainer, QuestionError
 from ratherthan.tables import RowLike
 from ratherthan.wording import actual_value_text, column_name
-from ratherthan_dashboard.charts.graph import (
-    Links,
-)
+from ratherthan_dashboard.charts.columns import ColumnGraph
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.reports.basis import described
 from ratherthan_dashboard.reports.document import Report
+from ratherthan_dashboard.sections import graph as graph_sections
 from ratherthan_dashboard.sections import why as sections
 from ratherthan_dashboard.sections.section import Conclusion, Panel, Part, Section, TextTable
 from ratherthan_dashboard.work.answers import may_have_plans
@@ -75,7 +74,7 @@ def why_report(
     unlike = answer.contrasts[answer.best].unlike_sentence(labels) if answer.contrasts else ""
     is_moot = answer.status == "foil_true"
     question = f"Why {answer.outcomes.text(answer.fact)}?" if is_moot else answer.question()
-    shown = _sections(answer, explainer.links)
+    shown = _sections(basis, values, answer)
     if may_have_plans(answer):
         advice = advice or explainer.advise(row, answer.foil)
         shown.insert(0, sections.advice(advice, explainer))
@@ -126,16 +125,18 @@ def checked_answer(
     return answer
 
 
-def _sections(answer: Answer, links: Links) -> list[Section[Part]]:
+def _sections(basis: Basis, values: Mapping[str, Any], answer: Answer) -> list[Section[Part]]:
     if not answer.contrasts:
         return []
     # The graph numbers only the ways that are listed.
-    focus = replace(focus_on(answer, None), order=answer.leading)
-    return [
-        sections.ways(answer, focus.order, focus, printed=True),
-        sections.bars(answer, MOST_BARS, focus, printed=True),
-        sections.graph(answer, focus, links),
-    ]
+    focus, explainer = replace(focus_on(answer, None), order=answer.leading), basis.explainer
+    ways = sections.ways(answer, answer.leading, focus, printed=True)
+    bars = sections.bars(answer, MOST_BARS, focus, printed=True)
+    if not explainer.rules.causes:
+        return [ways, bars, sections.graph(answer, focus, explainer.links)]
+    best = graph_sections.best_way(answer)
+    picture = graph_sections.of_answer(ColumnGraph(explainer), values, answer, best)
+    return [picture.section(basis.is_illustrated), ways, bars]
 
 
 def _values(name: str, values: Mapping[str, Any], labels: Mapping[str, str]) -> Section[Part]:

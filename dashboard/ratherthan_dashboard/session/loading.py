@@ -13,7 +13,7 @@ from ratherthan import Explainer, QuestionError
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.data.upload_state import UploadState
-from ratherthan_dashboard.work.question import OWN, PageQuestion
+from ratherthan_dashboard.work.question import ALONE, OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
@@ -39,15 +39,22 @@ def prepare(question: PageQuestion, uploads: UploadState | None = None) -> Table
         loaded = uploads.under(question.rules, question.threshold)
     if loaded is None:
         raise MissingFilesError
-    return loaded
+    return switched(loaded, question)
+
+
+def switched(loaded: TableAndModel, question: PageQuestion) -> TableAndModel:
+    """Leave the arrows of the visitor's own table aside, if the question does."""
+    return loaded.without_graph() if question.changes == ALONE else loaded
 
 
 def prepare_example(question: PageQuestion) -> TableAndModel:
     """Prepare the example that a question names. Under changed rules it is this visitor's alone."""
-    shared = shared_example(question.example, question.model, question.threshold)
-    if (rules := question.changed_rules) is None:
+    shared = shared_example(
+        question.example, question.model, question.threshold, question.is_illustrated
+    )
+    if question.changed_rules is None:
         return shared
-    kept = current_session().examples_under_rules
+    kept, rules = current_session().examples_under_rules, question.rules_in_force
 
     def apply_rules() -> TableAndModel:
         # The latest of this model is the likeliest to have the same domains compiled.
@@ -58,10 +65,12 @@ def prepare_example(question: PageQuestion) -> TableAndModel:
     return kept.get((question.example, question.model, question.threshold, rules), apply_rules)
 
 
-def shared_example(name: str, model: str, threshold: float | None = None) -> TableAndModel:
+def shared_example(
+    name: str, model: str, threshold: float | None = None, is_illustrated: bool = False
+) -> TableAndModel:
     """Return an example with one of its models, prepared once for all visitors."""
     # The cache would tell a default from the same value given.
-    return _example(name, model, threshold)
+    return _example(name, model, threshold, is_illustrated)
 
 
 def take_launch_files() -> None:
@@ -72,15 +81,14 @@ def take_launch_files() -> None:
         work.uploads, work.launch = copy.copy(launch), launch
 
 
-@st.cache_resource(max_entries=8, show_spinner="Preparing the search")
-def _example(name: str, model: str, threshold: float | None) -> TableAndModel:
+@st.cache_resource(max_entries=12, show_spinner="Preparing the search")
+def _example(name: str, model: str, threshold: float | None, is_illustrated: bool) -> TableAndModel:
     example = EXAMPLES[name]
     fitted, held_out = _trained(name, model)
     inputs = example.table()
     recorded = inputs.pop(example.target)
-    explainer = Explainer(
-        fitted, inputs, example.rules, threshold, list(inputs.columns), shared_rules=True
-    )
+    rules = example.rules.with_arrows(example.arrows) if is_illustrated else example.rules
+    explainer = Explainer(fitted, inputs, rules, threshold, list(inputs.columns), shared_rules=True)
     return TableAndModel(
         explainer,
         table=example.title,
@@ -89,6 +97,7 @@ def _example(name: str, model: str, threshold: float | None) -> TableAndModel:
         recorded=recorded,
         held_out=held_out,
         row_noun=example.row_noun,
+        illustration=example.arrows,
     )
 
 

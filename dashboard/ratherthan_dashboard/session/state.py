@@ -118,13 +118,18 @@ class Session:
     def example_question(
         self, example: str | None = None, model: str | None = None
     ) -> PageQuestion:
-        """Return the question that an example opens on, under this visitor's rules for it."""
+        """Return the question that an example opens on, under this visitor's rules for it.
+
+        The switch is as they left it. At first, the example's own rules get its illustration.
+        """
         first, given = opening(example, model), launched.preloaded()
         if history := self.work.rules_history.get(first.table_key):
-            return first.under(history[-1])
-        if given and given.example == first.example:
-            return first.under(given.choices.rules)
-        return first
+            first = first.under(history[-1])
+        elif given and given.example == first.example:
+            first = first.under(given.choices.rules)
+        if first.table_key in self.place.changes:
+            return replace(first, changes=self.place.changes[first.table_key])
+        return first if first.changed_rules else first.flowing(True)
 
     def last_own_question(self) -> PageQuestion:
         """Return the last question about the visitor's own table, or else the first."""
@@ -147,6 +152,7 @@ class Session:
         """Note the question that a page is about to answer."""
         self.work.remember_rules(question)
         self.place.question, self.place.seen_uploads = question, self.uploads.name
+        self.place.changes[question.table_key] = question.changes
         if question.example == OWN:
             self.place.own_question = question
         self.work.place = self.place

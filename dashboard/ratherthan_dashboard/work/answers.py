@@ -12,7 +12,7 @@ FIRST_BUDGET = 0.5
 
 
 class ReplayStep(NamedTuple):
-    """One stage of a witness: its own changes, what links add, all changes so far, the verdict."""
+    """One stage of a witness: its own changes, what follows, all changes so far, the verdict."""
 
     name: str
     changes: Mapping[str, Any]
@@ -53,11 +53,15 @@ class AnsweredQuestion:
         so_far: dict[str, Any] = {}
         for name, changes in stages.items():
             so_far = {**so_far, **changes}
-            follows: Mapping[str, Any] = {}
-            if self.loaded.rules.links:
-                follows = self.loaded.trial(self.question.row, self.question.edits, so_far).follows
+            follows = self.follows(so_far)
             steps.append(ReplayStep(name, changes, follows, so_far, self.verdict_after(so_far)))
         return steps
+
+    def follows(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the values that follow from changes to this case."""
+        if not self.loaded.has_followers:
+            return {}
+        return self.loaded.trial(self.question.row, self.question.edits, changes).follows
 
     def verdict_after(self, changes: Mapping[str, Any]) -> Verdict:
         """Score this case with some values changed."""
@@ -73,7 +77,7 @@ class AnsweredQuestion:
             so_far: dict[str, Any] = {}
             for stage in stages.values():
                 so_far = {**so_far, **stage}
-                changes[self.edits(so_far)] = so_far
+                changes[self.edits(so_far)] = so_far | self.follows(so_far)
         if wanted := {edits: each for edits, each in changes.items() if edits not in self._scored}:
             verdicts = self.loaded.explainer.verdicts(self.values, [*wanted.values()])
             self._scored.update(zip(wanted, verdicts, strict=True))

@@ -25,10 +25,11 @@ class Place:
     seen_uploads: str | None = None  # the uploads' name when the question was last opened
     # Each page's own query parameters, by page and table.
     parameters: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
+    changes: dict[str, str | None] = field(default_factory=dict)  # the switch, by table
     awaited_link: dict[str, str] = field(default_factory=dict)  # about uploads that are not here
 
     def copy(self) -> Self:
-        return replace(self, parameters=dict(self.parameters))
+        return replace(self, parameters=dict(self.parameters), changes=dict(self.changes))
 
 
 @dataclass(eq=False, repr=False)
@@ -108,6 +109,7 @@ class BrowserWork:
             place=Place(
                 None if last and last.example == OWN else last,
                 parameters={k: v for k, v in self.place.parameters.items() if stays(k[1])},
+                changes={k: v for k, v in self.place.changes.items() if stays(k)},
             ),
             rules_history={k: v for k, v in self.rules_history.items() if stays(k)},
             known_columns={k: v for k, v in self.known_columns.items() if stays(k)},

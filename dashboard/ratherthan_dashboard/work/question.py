@@ -10,10 +10,12 @@ from ratherthan.tables import Categories, Column
 from ratherthan_dashboard.work import rules_link
 from ratherthan_datasets import EXAMPLES
 
-PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules")
+PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules", "changes")
 EDIT_PREFIX = "set."
 # In place of an example. The model is then a digest of the visitor's files and settings.
 OWN = "own"
+# The switch. A link without it has the arrows that its rules state, as every released link does.
+FLOW, ALONE = "flow", "alone"
 # Seconds that a search may take once the visitor has asked for longer.
 LONG_BUDGET = 60.0
 
@@ -27,7 +29,8 @@ class PageQuestion:
     """Why does `model` give `row`, after `edits`, its label rather than `foil`?
 
     `example` and `model` are keys. `edits` are the visitor's own values for the row, and
-    `changed_rules` is None for the rules that the table comes with.
+    `changed_rules` is None for the rules that the table comes with. `changes` is FLOW to take up
+    an example's illustration, or ALONE to leave the rules' own arrows aside.
     """
 
     example: str
@@ -37,6 +40,7 @@ class PageQuestion:
     edits: Edits = ()
     threshold: float | None = None
     changed_rules: Rules | None = None
+    changes: str | None = None
 
     @property
     def rule_sets(self) -> dict[str, Rules]:
@@ -50,8 +54,30 @@ class PageQuestion:
 
     @property
     def rules(self) -> Rules:
-        """The rules in force."""
+        """The rules that are stated for the table, whatever the switch says."""
         return self.changed_rules or self.own_rules
+
+    @property
+    def illustration(self) -> tuple[tuple[str, str], ...]:
+        """The example's own arrows, unless the rules say themselves what follows what."""
+        if self.example == OWN or self.rules.causes or self.rules.links:
+            return ()
+        return EXAMPLES[self.example].arrows
+
+    @property
+    def is_illustrated(self) -> bool:
+        """Whether changes flow along the `illustration`."""
+        return self.changes == FLOW and bool(self.illustration)
+
+    @property
+    def drawn_rules(self) -> Rules:
+        """The rules as the Rules page shows them: with the illustration, while it is on."""
+        return self.rules.with_arrows(self.illustration) if self.is_illustrated else self.rules
+
+    @property
+    def rules_in_force(self) -> Rules:
+        """The rules that the answer obeys."""
+        return self.rules.with_arrows(()) if self.changes == ALONE else self.drawn_rules
 
     @property
     def table_key(self) -> str:
@@ -68,6 +94,8 @@ class PageQuestion:
         link |= {EDIT_PREFIX + column: str(value) for column, value in self.edits}
         if self.changed_rules is not None:
             link["rules"] = rules_link.pack(self.changed_rules, self.own_rules)
+        if self.changes is not None:
+            link["changes"] = self.changes
         return link
 
     def under(self, rules: Rules | None) -> "PageQuestion":
@@ -77,6 +105,21 @@ class PageQuestion:
             rules = EXAMPLES[self.example].rewording.rules(rules)
         rules = rules_link.labelled(rules or own, own.labels)
         return replace(self, changed_rules=None if rules == own else rules)
+
+    def redrawn(self, rules: Rules) -> "PageQuestion":
+        """Ask the same under other `drawn_rules`. An illustration that is edited becomes stated."""
+        if self.is_illustrated and {*rules.arrows} == {*self.illustration} and not rules.links:
+            return self.under(rules.with_arrows(()))
+        is_first = not self.drawn_rules.causes
+        return replace(self, changes=None if is_first or not rules.causes else self.changes).under(
+            rules
+        )
+
+    def flowing(self, flows: bool) -> "PageQuestion":
+        """Ask the same with changes that flow along the graph, or columns that change alone."""
+        if self.rules.causes:
+            return replace(self, changes=None if flows else ALONE)
+        return replace(self, changes=FLOW if flows and self.illustration else None)
 
     def about(self, row: int) -> "PageQuestion":
         """Ask the same of another row, as it stands in the table."""
@@ -123,17 +166,24 @@ def with_rules_of(question: PageQuestion, link: Mapping[str, str]) -> dict[str, 
 
 
 def settings_in(link: Mapping[str, str], start: PageQuestion) -> PageQuestion:
-    """Read a link's threshold and rules, which are needed before its explainer can be made.
+    """Read a link's threshold, rules and switch, which are needed to make its explainer.
 
     Raises
     ------
     RatherThanError
-        If either cannot be read.
+        If one cannot be read.
     """
     rules = None
     if "rules" in link:
         rules = rules_link.unpack(link["rules"], start.own_rules, start.rules)
-    return replace(start, threshold=threshold_in(link)).under(rules)
+    return replace(start, threshold=threshold_in(link), changes=changes_in(link)).under(rules)
+
+
+def changes_in(link: Mapping[str, str]) -> str | None:
+    """Read a link's switch, or refuse it."""
+    if link.get("changes") not in (None, FLOW, ALONE):
+        raise QuestionError(f"Changes are {FLOW!r} or {ALONE!r}, not {link['changes']!r}.")
+    return link.get("changes")
 
 
 def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | None:

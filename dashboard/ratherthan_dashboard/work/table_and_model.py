@@ -51,6 +51,11 @@ class TitledModel:
     def __post_init__(self) -> None:
         self.model = self.model or model_title(self.explainer.arguments["model"])
 
+    @property
+    def is_illustrated(self) -> bool:
+        """Whether the causal graph is only an example's illustration."""
+        return False
+
 
 @dataclass
 class Basis(TitledModel):
@@ -93,6 +98,7 @@ class TableAndModel(Basis):
     ids: "pd.Series[Any] | None" = None
     row_noun: str = "row"  # the word before a row's id or number
     is_uploaded: bool = False
+    illustration: tuple[tuple[str, str], ...] = ()  # an example's own arrows
     added: NewRows | None = None  # `recorded` and `ids` cover these too
 
     def __post_init__(self) -> None:
@@ -105,13 +111,19 @@ class TableAndModel(Basis):
         self._neighbours = Recent[tuple[Neighbour, ...]](KEPT_ANSWERS)
         self._comparisons = Recent[Comparison | ModelComparison](KEPT_ANSWERS)
         self._verdicts = Recent[Verdict](KEPT_VERDICTS)
+        self._trials = Recent[Trial](KEPT_VERDICTS)
         self._disagreements = Recent[pd.DataFrame](1)
         self._breaches = Recent[Mapping[Rule, "pd.Index[Any]"]](1)
+        self._without_graph = Recent[TableAndModel](1)
 
     @property
     def rules(self) -> Rules:
         """The rules in force."""
         return self.explainer.rules
+
+    @property
+    def is_illustrated(self) -> bool:
+        return bool(self.illustration) and {*self.illustration} == {*self.rules.arrows}
 
     @property
     def threshold(self) -> float | None:
@@ -131,8 +143,17 @@ class TableAndModel(Basis):
         other.explainer = self.explainer.with_rules(rules)
         if rules.special != self.rules.special:
             other._domains = {}
+        if other.explainer.unread != self.explainer.unread:
+            for cached in ("inputs", "finder"):
+                vars(other).pop(cached, None)
         other.forget_answers()
         return other
+
+    def without_graph(self) -> "TableAndModel":
+        """Return this table and model with columns that change alone."""
+        if not self.rules.causes:
+            return self
+        return self._without_graph.get((), lambda: self.under(self.rules.with_arrows(())))
 
     def at(self, threshold: float | None) -> "TableAndModel":
         """Return this table and model at another threshold."""
@@ -250,7 +271,7 @@ class TableAndModel(Basis):
             if answer.contrasts and not self.rules.links:
                 best = answer.contrasts[answer.best]
                 labels[self.edits(row, edits, best.instead)] = best.outcome
-                changes.append(best.instead)
+                changes.append(best.applied)
             verdicts = self.explainer.verdicts(self.values(row, edits), changes, [*labels.values()])
             for edited, verdict in zip(labels, verdicts, strict=True):
                 self._verdicts.put((row, edited), verdict)
@@ -259,16 +280,24 @@ class TableAndModel(Basis):
         return self._verdicts.get((row, edits), score_both)
 
     def edits(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Edits:
-        """Return how an edited row, after `changes` and their links, differs from the table's."""
-        if changes and (links := self.rules.links):
-            direct = {name: new for name, new in changes.items() if name not in links}
+        """Return how an edited row, after `changes` and what follows, differs from the table's."""
+        if changes and self.has_followers:
+            direct = {name: new for name, new in changes.items() if name not in self.rules.links}
             changes = direct | self.trial(row, edits, direct).follows
         own, changed = self.values(row), {**dict(edits), **changes}.items()
         return tuple(sorted((name, new) for name, new in changed if own.get(name, new) != new))
 
+    @property
+    def has_followers(self) -> bool:
+        """Whether any column follows others, by a link or an arrow."""
+        return bool(self.rules.links or self.rules.causes)
+
     def trial(self, row: int, edits: Edits, changes: Mapping[str, Any]) -> Trial:
         """Say what follows from changing an edited row, and which rules that breaks."""
-        return self.explainer.try_change(self.whole_row(row, edits), changes)
+        return self._trials.get(
+            (row, edits, frozenset(changes.items())),
+            lambda: self.explainer.try_change(self.whole_row(row, edits), changes),
+        )
 
     def domain(self, name: str) -> Column:
         """Return a column as the table has it, whatever range or link the rules give it."""

@@ -27,14 +27,20 @@ def by_side(canvas: Canvas, view: CompareView, both: Both) -> str:
 
 
 def pairs_and_graph(canvas: Canvas, view: CompareView, both: Both) -> str:
-    """Set Miller's pairs beside the two graphs, if either side has a cause."""
+    """Set Miller's pairs beside the two graphs of the causes, if either side has a cause."""
     if not (both.this.causes or both.other.causes):
         return ""
-    pairing, pairs = view.pairing, ""
-    if both.causes or (both.differences and not both.same_outcome):
-        section = sections.pairs(both, pairing.names, FIRST_PAIRS + view.more_pairs, view.known)
-        more = canvas.more(section.unlisted, "pair", view, "more_pairs", MORE)
-        pairs = cards.section(canvas, "pairs", section, more)
+    pairing = view.pairing
     links = pairing.this.loaded.explainer.links | pairing.other.loaded.explainer.links
     graph = cards.section(canvas, "graph", sections.graphs(both, pairing.names, links))
-    return box("beside", pairs, graph, key="lower")
+    return box("beside", pairs(canvas, view, both), graph, key="lower")
+
+
+def pairs(canvas: Canvas, view: CompareView, both: Both) -> str:
+    """Set Miller's pairs, if there could be any."""
+    has_causes = both.this.causes or both.other.causes
+    if not (both.causes or (has_causes and both.differences and not both.same_outcome)):
+        return ""
+    section = sections.pairs(both, view.pairing.names, FIRST_PAIRS + view.more_pairs, view.known)
+    more = canvas.more(section.unlisted, "pair", view, "more_pairs", MORE)
+    return cards.section(canvas, "pairs", section, more)

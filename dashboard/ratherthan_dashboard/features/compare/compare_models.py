@@ -5,11 +5,12 @@ from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.mirrored import needed_by_either
 from ratherthan_dashboard.features.compare import compare_causes, compare_rows
 from ratherthan_dashboard.features.compare.compare_view import CompareView
-from ratherthan_dashboard.features.shared import cards
+from ratherthan_dashboard.features.shared import cards, graph_card
 from ratherthan_dashboard.features.why.reasons import FIRST_BARS
 from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.sections import compare as sections
+from ratherthan_dashboard.sections import graph as graph_sections
 from ratherthan_dashboard.ui.canvas import Canvas
 
 
@@ -25,6 +26,16 @@ def model_cards(canvas: Canvas, view: CompareView, both: ModelComparison) -> lis
         box("beside", *reasons, key="upper"),
         cards.card("rules", rules.title, rules.note, box("beside", *panels)) if panels else "",
     ]
+
+
+def graphs(canvas: Canvas, view: CompareView, both: ModelComparison) -> str:
+    """Set the table's causal graph for each model, with its best way lit."""
+    pictures = graph_sections.of_models(view.graphs, both, view.pairing.names)
+    drawn = (
+        graph_card.card(canvas, picture, view.pairing.this.loaded, None, key)
+        for picture, key in zip(pictures, ("graph", "other_graph"), strict=True)
+    )
+    return box("beside", *drawn, key="graphs")
 
 
 def _curves(canvas: Canvas, view: CompareView, both: ModelComparison) -> str:

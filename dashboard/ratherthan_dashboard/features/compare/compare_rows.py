@@ -1,18 +1,20 @@
 """Two rows: their differences as switches, the sets that decide, and each difference's part."""
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ratherthan import Comparison
+from ratherthan import Comparison, RatherThanError
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.compare import compare_causes
 from ratherthan_dashboard.features.compare.compare_view import CompareView
-from ratherthan_dashboard.features.shared import cards, known, what_if
+from ratherthan_dashboard.features.shared import cards, graph_card, known, what_if
 from ratherthan_dashboard.features.shared.live import Ahead
 from ratherthan_dashboard.features.why.reasons import FIRST_BARS, MORE_CONTRASTS
 from ratherthan_dashboard.rendering import compare_markup, markup
 from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.sections import compare as sections
+from ratherthan_dashboard.sections import graph as graph_sections
 from ratherthan_dashboard.streamlit_internals import runtime
 from ratherthan_dashboard.ui.canvas import Canvas
 from ratherthan_dashboard.work.known import trim
@@ -39,7 +41,14 @@ def lit_cards(canvas: Canvas, view: CompareView, both: Comparison, copied: Copie
         right, below = _sets(canvas, view, both, copied), _bars(canvas, view, both, copied)
         if len(both.decisive) <= BARS_BESIDE:
             right, below = box("stack", right, below), ""
-    return [box("beside", _differences(canvas, view, both, copied), right, key="upper"), below]
+    differences = _differences(canvas, view, both, copied)
+    if not view.graphs:
+        return [box("beside", differences, right, key="upper"), below]
+    return [
+        box("beside", right, _graph(canvas, view, both, copied), key="upper"),
+        box("beside", differences, compare_causes.pairs(canvas, view, both), key="lower"),
+        below,
+    ]
 
 
 def sets_ahead(view: CompareView, both: Comparison) -> list[Ahead]:
@@ -62,6 +71,18 @@ def equal_values(canvas: Canvas, view: CompareView, both: sections.Both) -> str:
     return (
         button + box("list", compare_markup.aligned(both, equal)) if view.equal_values else button
     )
+
+
+def _graph(canvas: Canvas, view: CompareView, both: Comparison, copied: Copied) -> str:
+    pairing, (columns, reverse), supposed = view.pairing, copied, None
+    into, mixture = pairing.other if reverse else pairing.this, both.mixture(columns, reverse)
+    if changes := {column: mixture[column] for column in both.differences if column in columns}:
+        with suppress(RatherThanError):  # the verdict on the mixture says why
+            asked, loaded = into.question, into.loaded
+            said = loaded.verdict(asked.row, loaded.edits(asked.row, asked.edits, changes))
+            supposed = graph_card.intervention(asked, loaded, changes, said.label)
+    picture = graph_sections.of_rows(view.graphs[0], both, pairing.names, supposed, reverse)
+    return graph_card.card(canvas, picture, into.loaded, canvas.action("node", view.switch))
 
 
 def _differences(canvas: Canvas, view: CompareView, both: Comparison, copied: Copied) -> str:

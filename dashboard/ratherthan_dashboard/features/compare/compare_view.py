@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ratherthan_dashboard.charts.columns import ColumnGraph
 from ratherthan_dashboard.features.shared import known
 from ratherthan_dashboard.features.shared.live import Ahead
 from ratherthan_dashboard.features.shared.row_list import ListView
@@ -39,6 +40,8 @@ class CompareView:
         self.compared: Search[AnsweredPairing[Any]] = Search(
             lambda: pairing.answer(budget), FOR_AN_ANSWER
         )
+        sides = (side.loaded.explainer for side in (pairing.this, pairing.other))
+        self.graphs = [ColumnGraph(explainer) for explainer in sides if explainer.rules.causes]
         self.copied, self.reverse = frozenset[str](), False
         self.more_sets = self.more_causes = self.more_pairs = 0
         self.all_bars = self.equal_values = False
@@ -53,7 +56,8 @@ class CompareView:
     @property
     def subject(self) -> Hashable:
         """All that the drawing of a chosen set, or of a neighbouring row, depends on."""
-        return id(self), self.more_sets, self.all_bars, self.equal_values, self.known
+        folds = self.more_sets, self.more_pairs, self.all_bars, self.equal_values
+        return id(self), folds, self.known
 
     def copy(self, columns: Collection[str], reverse: bool) -> None:
         """Switch on these differences, and no others."""

@@ -37,12 +37,15 @@ def draw(view: CompareView) -> Drawing:
         middle = compare_rows.lit_cards(canvas, view, both, copied)
     else:
         middle = compare_models.model_cards(canvas, view, both)
+        if view.graphs:
+            middle = [compare_models.graphs(canvas, view, both), *middle]
+            middle.append(compare_causes.pairs(canvas, view, both))
     searches = dict.fromkeys(side.method.describe() for side in (both.this, both.other))
     return canvas.page(
         compare_question.answered(canvas, view, both),
         compare_answer.card(canvas, view, compared),
         *middle,
-        compare_causes.pairs_and_graph(canvas, view, both),
+        "" if view.graphs else compare_causes.pairs_and_graph(canvas, view, both),
         disagreements.card(canvas, view),
         markup.table_footer(". ".join(searches), pairing.this.loaded),
     )

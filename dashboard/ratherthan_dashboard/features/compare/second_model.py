@@ -83,7 +83,9 @@ def _linked(asked: PageQuestion, link: dict[str, str]) -> SecondModel | None:
         if link.get(MODEL, uploads.name) != uploads.name:
             raise QuestionError(NOT_HERE)
         loaded = uploads.at(threshold_in(link, THRESHOLD))
-        return None if loaded is None else SecondModel(uploads.name, loaded)
+        return (
+            None if loaded is None else SecondModel(uploads.name, loading.switched(loaded, asked))
+        )
     others = _others(asked)
     key = link.get(MODEL, current_session().second_models.get(asked.example))
     if key is None or key == asked.model:

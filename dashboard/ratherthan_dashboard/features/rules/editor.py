@@ -22,18 +22,18 @@ class RulesEditor:
 
     @property
     def rules(self) -> Rules:
-        return self.question.rules
+        return self.question.drawn_rules
 
     @uninterrupted()
     def change(self, place: RefusalPlace, edit: Callable[[Rules], Rules]) -> bool:
         """Put an edit in force, or else note why not, and say which it was."""
         try:
-            rules = edit(self.rules)
-            address.set_rules(self.question, rules)
+            changed = self.question.redrawn(edit(self.rules))
+            address.set_rules(changed, changed.rules)
         except RatherThanError as error:
             self.view.problems[place] = error.with_traceback(None)
             return False
-        self.question = self.question.under(rules)
+        self.question = changed
         self.view.problems.pop(place, None)
         return True
 

@@ -77,7 +77,7 @@ def show(editor: RulesEditor) -> None:
     """List the rules, each with the number of real rows that break it."""
     rules, breaches = editor.rules, editor.loaded.breaches()
     note = "Every page answers under these. A rule that many rows break is suspect."
-    if not rule_words.count(rules):
+    if not rule_words.count(editor.loaded.rules):
         note = "None yet, so any column may change to any value within its range."
     st.html(markup.heading("Rules in force", note))
     controls.problem(" ".join(editor.loaded.explainer.idle_rules()))
@@ -86,6 +86,9 @@ def show(editor: RulesEditor) -> None:
         # Those that rows can break come first.
         for index, rule in enumerate(sorted(rules.limiting, key=lambda r: r not in breaches)):
             _line(editor, index, rule, breaches.get(rule))
+        if arrows := editor.loaded.rules.arrows:
+            words = f"Changes flow along {text.count(len(arrows), 'arrow')}"
+            st.html(markup.element("sentence rt-preference", words))
         for words in rule_words.preferences(rules):
             st.html(markup.element("sentence rt-preference", words))
         if codes := editor.loaded.explainer.special.sentence():
@@ -136,9 +139,12 @@ def _load(editor: RulesEditor, name: str, content: bytes) -> None:
 def _sets(editor: RulesEditor) -> dict[str, Rules]:
     """Return the sets of rules that are on offer for this table, by title."""
     asked, given = editor.question, launched.preloaded()
-    sets = asked.rule_sets | {
-        "No rules": Rules(labels=editor.rules.labels, outcomes=editor.rules.outcomes)
+    sets = {
+        # A set with links of its own was not written for any graph.
+        name: rules if rules.links else rules.with_arrows(editor.rules.arrows)
+        for name, rules in asked.rule_sets.items()
     }
+    sets["No rules"] = Rules(labels=editor.rules.labels, outcomes=editor.rules.outcomes)
     if given and given.choices.rules != Rules() and (given.example or OWN) == asked.example:
         sets["As at the start"] = given.choices.rules
     return {name: asked.under(rules).rules for name, rules in sets.items()}

@@ -11,7 +11,14 @@ from ratherthan_dashboard.work.data import saved_settings
 from ratherthan_dashboard.work.data.saved_settings import named
 from ratherthan_dashboard.work.data.upload_state import UploadState
 from ratherthan_dashboard.work.pairing import MODEL
-from ratherthan_dashboard.work.question import OWN, PageQuestion, is_example, opening, threshold_in
+from ratherthan_dashboard.work.question import (
+    OWN,
+    PageQuestion,
+    changes_in,
+    is_example,
+    opening,
+    threshold_in,
+)
 from ratherthan_dashboard.work.saved_file import Link, SavedTableWork
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
@@ -95,7 +102,7 @@ def fit(saved: SavedTableWork) -> CheckedWork:
         start = uploads.first_question()
     else:
         start = opening(link.get("example", ""), link.get("model"))
-    start = replace(start, threshold=threshold_in(link)).under(rules)
+    start = replace(start, threshold=threshold_in(link), changes=changes_in(link)).under(rules)
     loaded = loading.prepare(start, uploads)
     saved = saved_settings.with_class_names(saved, loaded)
     link, pages, second = saved.question, dict(saved.pages), _second(start, uploads, saved.pages)

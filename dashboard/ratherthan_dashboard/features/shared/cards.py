@@ -59,7 +59,14 @@ def when_found(search: Search[T], draw: Callable[[T], str]) -> str:
 
 def copy_link(link: dict[str, str]) -> str:
     """Set a button that copies the address of this page with these query parameters."""
-    return tag("button", "button", "Copy link", key="copy_link", data_link=urlencode(link))
+    return tag(
+        "button",
+        "button",
+        "Copy link",
+        key="copy_link",
+        data_icon="link",
+        data_link=urlencode(link),
+    )
 
 
 def heading(shown: Section[Part]) -> None:

@@ -17,17 +17,19 @@ from ratherthan_dashboard.work.question import LONG_BUDGET, OWN, PageQuestion
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
+SWITCH = {True: "Changes flow", False: "Columns change alone"}
+
 
 def source(
     asked: PageQuestion,
     loaded: TableAndModel,
     kept: Mapping[str, str | None] | None = None,
 ) -> DeltaGenerator:
-    """Draw the table, its model and threshold, and its accuracy. Return the bar, to add to.
+    """Draw the table, its model, threshold, switch and accuracy. Return the bar, to add to.
 
     `kept` are the page's own parameters that go along to another table.
     """
-    top_bar.in_force(asked.rules)
+    top_bar.in_force(loaded.rules)
     uploads = current_session().uploads
     titles = {OWN: uploads.loaded.table} if uploads.loaded else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}
@@ -47,6 +49,7 @@ def source(
         models = {asked.model: loaded.model} if is_own else EXAMPLES[asked.example].models
         _select("Model", models, asked.model, _change_model)
         decision.cut_off(loaded, lambda new: _change(asked, threshold=new))
+        _switch(asked, loaded)
         st.html(markup.element("accuracy", decision.standing(loaded)))
     return bar
 
@@ -65,6 +68,26 @@ def search_longer(asked: PageQuestion) -> None:
 def words(escaped: str) -> None:
     """Draw a fixed part of the question."""
     st.html(f'<div class="rt-question">{escaped}</div>', width="content")
+
+
+def _switch(asked: PageQuestion, loaded: TableAndModel) -> None:
+    """Draw the choice between the causal graph and none, if the table has one."""
+
+    def switched(flows: bool) -> None:
+        latest = current_session().latest(asked)
+        # Without the graph, a column that the model does not read has no value to edit.
+        edits = tuple(edit for edit in latest.edits if edit[0] not in loaded.explainer.unread)
+        address.ask(replace(latest.flowing(flows), edits=edits))
+
+    if asked.rules.causes or asked.illustration:
+        st.segmented_control(
+            "What a change brings with it",
+            [*SWITCH],
+            format_func=SWITCH.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **controls.bound("changes", bool(loaded.rules.causes), switched),
+        )
 
 
 def _change(asked: PageQuestion, **changes: Any) -> None:

@@ -1,6 +1,7 @@
 """A row's values, editable and rescored at once."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -64,19 +65,23 @@ def verdict(
 def fields(
     canvas: Canvas, asked: PageQuestion, loaded: TableAndModel, draft: Draft, shown: Iterable[str]
 ) -> str:
-    """Set a field for each column shown."""
+    """Set a field for each column shown. An effect shows what follows, until it is typed over."""
     values, explainer = loaded.values(asked.row, asked.edits), loaded.explainer
     columns = explainer.columns
     keys = {name: f"field_{index}" for index, name in enumerate(columns)}
     links = {rule.subject: rule for rule in explainer.rules.limiting if rule.kind == "links"}
-    follows = loaded.trial(asked.row, asked.edits, draft.values).follows if links else {}
+    follows = {}
+    if loaded.has_followers:
+        with suppress(RatherThanError):  # the verdict above says why
+            follows = loaded.trial(asked.row, asked.edits, draft.values).follows
     drawn = []
     for name in shown:
         if name in links:
             entry = _linked_field(links[name], follows.get(name, values[name]))
         else:
-            entry = _field(canvas, keys[name], columns[name], values[name], draft)
-        style = "edited" if name in draft.values else ""
+            now = {**values, **follows, **draft.values}[name]
+            entry = _field(canvas, keys[name], columns[name], values[name], now, draft)
+        style = "edited" if name in draft.values else "following" if name in follows else ""
         drawn.append(labelled(explainer.labels[name], entry, style, key=f"label_{keys[name]}"))
     problem = markup.problem(draft.problem) if draft.problem else ""
     return box("fields", *drawn, key="fields") + problem
@@ -87,8 +92,8 @@ def _linked_field(link: Rule, value: Any) -> str:
     return tag("input", "", value=shown, disabled=True, title=f"By your rules, {link}.")
 
 
-def _field(canvas: Canvas, key: str, column: Column, own: Any, draft: Draft) -> str:
-    value, blank = draft.values.get(column.name, own), value_text(None)
+def _field(canvas: Canvas, key: str, column: Column, own: Any, value: Any, draft: Draft) -> str:
+    blank = value_text(None)
 
     def put(new: Any) -> None:
         draft.put(column.name, own, new)

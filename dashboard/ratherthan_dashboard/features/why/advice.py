@@ -3,11 +3,10 @@
 from functools import partial
 
 from ratherthan import Advice
-from ratherthan_dashboard import text
-from ratherthan_dashboard.features.shared import cards, live, suggested, top_bar
+from ratherthan_dashboard.features.shared import cards
 from ratherthan_dashboard.features.why import editor
 from ratherthan_dashboard.features.why.why_view import MARGIN, MARGINS, WhyView, chosen_margin
-from ratherthan_dashboard.rendering import advice_markup, markup, rule_words
+from ratherthan_dashboard.rendering import advice_markup, markup
 from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.sections import why as sections
 from ratherthan_dashboard.session import address
@@ -26,20 +25,8 @@ def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
         "card",
         box("line spread", heading, _margin(canvas, case) if case.has_margin else ""),
         cards.when_found(search, partial(_plans, canvas, view)),
-        _suggested_rules(canvas, case),
         key="card_advice",
     )
-
-
-def _suggested_rules(canvas: Canvas, case: AnsweredQuestion) -> str:
-    """Point to the suggested rules, while a visitor's own table has none."""
-    if not case.loaded.is_uploaded or rule_words.count(case.question.rules):
-        return ""
-    if not (count := len(suggested.pending(case.loaded, case.question.table_key))):
-        return ""
-    label = f"For advice that suits this table, see {text.count(count, 'suggested rule')}"
-    opened = partial(live.go_to, top_bar.RULES, case.question.link())
-    return canvas.button(label, "see_suggestions", opened, "plain", "lightbulb")
 
 
 def _margin(canvas: Canvas, case: AnsweredQuestion) -> str:
@@ -59,7 +46,7 @@ def _margin(canvas: Canvas, case: AnsweredQuestion) -> str:
 
 def _plans(canvas: Canvas, view: WhyView, advice: Advice) -> str:
     buttons = [
-        editor.try_button(canvas, view, plan.applied, f"try_plan_{index}")
+        editor.try_button(canvas, view, plan.instead, f"try_plan_{index}")
         for index, plan in enumerate(advice.contrasts)
     ]
     plans = advice_markup.plans(advice, buttons)

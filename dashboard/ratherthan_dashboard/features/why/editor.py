@@ -21,8 +21,7 @@ def try_button(
     canvas: Canvas, view: WhyView, changes: Mapping[str, Any], key: str, style: str = "plain"
 ) -> str:
     """Set a button that puts `changes`, and nothing else, into the editor."""
-    links = view.loaded.explainer.rules.links
-    load = partial(view.draft.load, {c: new for c, new in changes.items() if c not in links})
+    load = partial(view.draft.load, changes)
     return canvas.button("Try it", key, load, style, "tune", data_scroll="card_what_if")
 
 

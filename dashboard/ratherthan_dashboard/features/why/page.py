@@ -68,15 +68,17 @@ def _question(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
 
 
 def _cards(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> list[str]:
-    upper = graph = ""
+    upper = lower = ""
     if case.answer.contrasts:
         ways, bars, graph = reasons.lit_cards(canvas, view, case, view.choice)
-        upper = box("beside", ways, bars, key="upper")
+        # A real graph shows responsibility too, and so takes the bars' place beside the ways.
+        beside, lower = (graph, bars) if view.graph else (bars, graph)
+        upper = box("beside", ways, beside, key="upper")
     return [
         summary.card(canvas, view, case),
         upper,
         advice.card(canvas, view, case),
-        box("beside", graph, editor.card(canvas, view, case), key="lower"),
+        box("beside", lower, editor.card(canvas, view, case), key="lower"),
         extras.rule_card(view, case),
         extras.scores_card(canvas, view) if case.answer.scores else "",
         markup.table_footer(case.answer.method.describe(), case.loaded),

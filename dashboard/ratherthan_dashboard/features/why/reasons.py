@@ -7,12 +7,13 @@ from typing import Any
 from ratherthan_dashboard import text
 from ratherthan_dashboard.charts.bars import not_needed, responsibility_bars
 from ratherthan_dashboard.charts.graph import causal_graph, layer
-from ratherthan_dashboard.features.shared import cards, known
+from ratherthan_dashboard.features.shared import cards, graph_card, known
 from ratherthan_dashboard.features.shared.live import Ahead
 from ratherthan_dashboard.features.why import editor
 from ratherthan_dashboard.features.why.why_view import WhyView
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.markup import box
+from ratherthan_dashboard.sections import graph as graph_sections
 from ratherthan_dashboard.sections import why as sections
 from ratherthan_dashboard.sections.section import remark
 from ratherthan_dashboard.streamlit_internals import runtime
@@ -35,11 +36,10 @@ def lit_cards(
     canvas.action(CHOOSE, partial(setattr, view, "choice"))
     trimmed = _trimmed(case)
     focus = _focus(case, trimmed, choice)
-    graph = sections.graph(case.answer, focus, case.loaded.explainer.links)
     return (
         _ways(canvas, view, case, trimmed, focus),
         _bars(canvas, view, case, focus),
-        cards.section(canvas, "graph", graph, action=CHOOSE),
+        _graph(canvas, view, case, focus),
     )
 
 
@@ -47,12 +47,15 @@ def choices_ahead(view: WhyView, case: AnsweredQuestion) -> list[Ahead]:
     """Draw those cards for each way and each value that they show at first."""
     answer, trimmed = case.answer, _trimmed(case)
     focus = _focus(case, trimmed, None)
-    graph = causal_graph(answer, focus)
     bars = sections.bar_scores(answer, _bar_count(view, case), focus.columns)
     bars += not_needed(answer) if view.other_bars else []
     listed = _listed(view, case, trimmed, focus)
     shown: list[Choice] = [*listed, *(score.column for score in bars)]
-    shown += layer(graph, 0) + layer(graph, 1)
+    if view.graph is None:
+        graph = causal_graph(answer, focus)
+        shown += layer(graph, 0) + layer(graph, 1)
+    else:
+        shown += view.graph.graph
     choices = [*dict.fromkeys(shown)][:MOST_AHEAD]
     case.score_together(_stages(case, choice) for choice in choices)
     drawings = []
@@ -63,6 +66,22 @@ def choices_ahead(view: WhyView, case: AnsweredQuestion) -> list[Ahead]:
             Ahead(CHOOSE, choice, canvas.drawing(*lit_cards(canvas, view, case, choice)))
         )
     return drawings
+
+
+def _graph(canvas: Canvas, view: WhyView, case: AnsweredQuestion, focus: Focus) -> str:
+    """Set the table's causal graph with the choice lit, or without one the graph of the ways."""
+    answer = case.answer
+    if view.graph is None:
+        section = sections.graph(answer, focus, case.loaded.explainer.links)
+        return cards.section(canvas, "graph", section, action=CHOOSE)
+    supposed = None
+    if focus.choice == answer.best:
+        supposed = graph_sections.best_way(answer)
+    elif steps := case.replay(_stages(case, focus.choice)):
+        changes, outcome = steps[-1].so_far, steps[-1].verdict.label
+        supposed = graph_card.intervention(case.question, case.loaded, changes, outcome)
+    picture = graph_sections.of_answer(view.graph, case.values, answer, supposed)
+    return graph_card.card(canvas, picture, case.loaded, CHOOSE)
 
 
 def _ways(

@@ -5,23 +5,26 @@ from functools import partial
 
 from ratherthan import Advice, Answer
 from ratherthan.wording import counted
+from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import (
     cards,
     downloads,
     live,
     question_line,
     rules_notice,
+    suggested,
     top_bar,
 )
 from ratherthan_dashboard.features.why import editor, recorded
 from ratherthan_dashboard.features.why.why_view import WhyView
-from ratherthan_dashboard.rendering import markup
+from ratherthan_dashboard.rendering import markup, rule_words
 from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.sections.section import Conclusion
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.ui.canvas import Canvas
 from ratherthan_dashboard.work.answers import AnsweredQuestion
+from ratherthan_dashboard.work.question import OWN
 
 UNPROVED = "Checked on the model, but not yet proved to be the smallest."
 STILL_COMING = "Still searching for the other ways, and for how responsible each value is."
@@ -40,6 +43,7 @@ def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
         box("", conclusion.page_markup()),
         rules_notice.draw(canvas, case.question, [answer.broken, *answer.relax]),
         box("line", *_buttons(canvas, view, case), key="buttons"),
+        _suggested_rules(canvas, case),
     )
     verdict = box(
         "",
@@ -85,6 +89,18 @@ def _buttons(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> list[str]
     if answer.out_of_time:
         buttons.append(question_line.search_longer(canvas, view.question))
     return buttons
+
+
+def _suggested_rules(canvas: Canvas, case: AnsweredQuestion) -> str:
+    """Point to the suggested rules, while a visitor's own table has none."""
+    asked = case.question
+    if asked.example != OWN or rule_words.count(asked.rules):
+        return ""
+    if not (count := len(suggested.pending(case.loaded, asked.table_key))):
+        return ""
+    label = f"For answers that suit this table, see {text.count(count, 'suggested rule')}"
+    opened = partial(live.go_to, top_bar.RULES, asked.link())
+    return canvas.button(label, "see_suggestions", opened, "plain", "lightbulb")
 
 
 def _protected(answer: Answer) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ratherthan import Advice, BesideShap, DecidingRule, GroupScores
+from ratherthan_dashboard.charts.columns import ColumnGraph
 from ratherthan_dashboard.features.shared import known
 from ratherthan_dashboard.features.shared.live import Ahead
 from ratherthan_dashboard.features.shared.what_if import Draft
@@ -41,6 +42,7 @@ class WhyView:
         self.choices_ahead = Recent[list[Ahead]](1)
 
         explainer, row = loaded.explainer, loaded.whole_row(question.row, question.edits)
+        self.graph = ColumnGraph(explainer) if loaded.rules.causes else None
         self.case = Search(lambda: answers.answer_question(question, loaded, budget), FOR_AN_ANSWER)
         self.rule: Search[DecidingRule] = Search(lambda: explainer.deciding_rule(row))
         self.groups: Search[GroupScores] = Search(

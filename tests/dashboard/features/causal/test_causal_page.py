@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard.pages import run, session_of, texts, traces
 from ratherthan import CausalModel
-from ratherthan_dashboard.charts import layers
+from ratherthan_dashboard.charts import worlds
 from ratherthan_dashboard.server.launch import APP
 from ratherthan_dashboard.work.causal import causal_work
 from ratherthan_dashboard.work.causal.sheet import read_values, values_text
@@ -44,7 +44,7 @@ def roles(page, chart):
         for box in zip(*map(drawn[name].get, ("x", "y", "text")), strict=True)
     ]
     return {
-        min((b for b in boxes if b[0] == x and b[1] > y), key=lambda b: b[1])[2].replace(
+        min((b for b in boxes if b[0] == round(x) and b[1] > y), key=lambda b: b[1])[2].replace(
             "<br>", " "
         ): tag
         for x, y, tag in zip(*map(drawn["roles"].get, ("x", "y", "text")), strict=True)
@@ -222,7 +222,7 @@ def test_a_model_of_hundreds_of_variables_shows_its_telling_part():
         variables[f"y{at}"] = {"values": BOTH, "equation": f"{before} and x{at}"}
     page = load(causal_page(), {"variables": variables})
     drawn = traces(page, 1)
-    assert len(drawn["variables"]["x"]) <= layers.MOST_DRAWN
+    assert len(drawn["variables"]["x"]) <= worlds.LIMITS.drawn
     assert "lit indirect edges" in drawn
     assert (
         roles(page, 1).items()

@@ -51,7 +51,10 @@ def own_models():
 
 
 def test_opens_on_the_nearest_row_with_the_other_outcome():
-    page, explainer = open_compare(), loading.shared_example("german-credit", "forest").explainer
+    page, explainer = (
+        open_compare(model="forest"),
+        loading.shared_example("german-credit", "forest").explainer,
+    )
     nearest = explainer.nearest(528)[0].row
     rows, names = explainer.compare(528, nearest), ("applicant 528", f"applicant {nearest}")
     assert texts(page, "question")[:2] == ["Why declined for", "but approved for"]

@@ -39,7 +39,7 @@ def as_shown(advice):
 
 
 def test_plans_stand_apart_from_the_causes_and_go_into_the_editor():
-    (explainer, row), page = german(), open_page()
+    (explainer, row), page = german(), open_page(example="german-credit")
     advice = explainer.advise(row)
     assert plans_on(page) == as_shown(advice)
     assert advice.assurance() in texts(page, "how-sure")

@@ -32,7 +32,7 @@ def why(example, model, row, foil=None):
 
 
 def test_opens_on_a_declined_applicant_with_the_answer_there():
-    page, example = open_page(), EXAMPLES["german-credit"]
+    page, example = open_page(example="german-credit"), EXAMPLES["german-credit"]
     answer = why("german-credit", "forest", example.first_row)
     accuracy = example.train("forest").accuracy
 
@@ -171,7 +171,10 @@ def test_the_page_leads_with_a_few_ways_and_gives_outcomes_their_names():
     page = open_page(**opening("loan", "rule").under(rules).link())
     assert set(texts(page, "chip")) == {"<paid>", "refused"}
 
-    page, answer = open_page(), why("german-credit", "forest", EXAMPLES["german-credit"].first_row)
+    page, answer = (
+        open_page(model="forest"),
+        why("german-credit", "forest", EXAMPLES["german-credit"].first_row),
+    )
     assert answer.reasons_sentence() in texts(page, "sentence")
     ways = part(page, "pairs").children
     assert tuple(int(way.attributes["data-pick"]) for way in ways) == answer.leading

@@ -16,6 +16,7 @@ from ratherthan_dashboard.cli.commands.ask import ask
 from ratherthan_dashboard.cli.commands.audit import audit
 from ratherthan_dashboard.cli.commands.compare import compare
 from ratherthan_dashboard.cli.commands.fairness import fairness, mistakes
+from ratherthan_dashboard.cli.commands.graph import graph
 from ratherthan_dashboard.cli.commands.program import program
 from ratherthan_dashboard.cli.commands.query import query
 from ratherthan_dashboard.cli.commands.suggest import suggest
@@ -94,6 +95,7 @@ command.add_command(audit)
 command.add_command(fairness)
 command.add_command(mistakes)
 command.add_command(suggest)
+command.add_command(graph)
 
 
 @command.command()

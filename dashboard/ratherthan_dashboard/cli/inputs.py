@@ -20,6 +20,7 @@ class Inputs:
     example: str | None = None
     example_model: str | None = None
     rules: Path | None = None
+    causes: Path | None = None
     data: Path | None = None
     reference: Path | None = None
     reference_sheet: str | None = None
@@ -37,8 +38,8 @@ class Inputs:
     @property
     def paths(self) -> list[Path]:
         """The files that the options name."""
-        named = (self.data, self.reference, self.model, self.rules, self.mapping, *self.steps)
-        return [path for path in named if path is not None]
+        named = self.data, self.reference, self.model, self.rules, self.causes, self.mapping
+        return [path for path in (*named, *self.steps) if path is not None]
 
 
 READING = ("sheet", "encoding", "separator", "decimal", "header_row", "day_first", "kinds")
@@ -105,6 +106,12 @@ _files = together(
         help="Read 39% as points (39) or as a fraction (0.39). May be repeated.",
     ),
     click.option("--rules", type=FILE, help="A TOML file of what may change, and how."),
+    click.option(
+        "--causes",
+        type=FILE,
+        help="A DOT or GraphML file of arrows from causes to effects, along which changes flow. "
+        "They replace any in the rules.",
+    ),
     click.option(
         "--threshold",
         type=float,

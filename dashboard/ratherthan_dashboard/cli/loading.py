@@ -67,11 +67,23 @@ def open_explainer(
     rather_than: str | None = None,
     *,
     shared_rules: bool = False,
+    warns_of_fits: bool = True,
 ) -> Opened:
     """Load the model and its table. Wrong `choices` are refused before the slow steps."""
-    if inputs.example is not None:
-        rules = _example_rules(inputs.example, inputs.rules)
-        return _open_example(inputs.example, inputs.example_model, rules, choices, rather_than)
+    if inputs.example is None:
+        opened = _open_files(inputs, choices, rather_than, shared_rules)
+    else:
+        rules = _example_rules(inputs.example, inputs)
+        opened = _open_example(inputs.example, inputs.example_model, rules, choices, rather_than)
+    for equation in opened.explainer.equations.values():
+        if warns_of_fits and equation.is_poor:
+            terminal.say(f"Note: {equation.fit_sentence()}")
+    return opened
+
+
+def _open_files(
+    inputs: Inputs, choices: Sequence[RowChoice], rather_than: str | None, shared_rules: bool
+) -> Opened:
     if inputs.example_model is not None or not (inputs.data and inputs.model):
         raise click.UsageError(
             "Give --data FILE and --model FILE, or --example NAME with any --example-model."
@@ -96,23 +108,22 @@ def open_both(inputs: Inputs, second: Inputs, choices: Sequence[RowChoice]) -> l
         both = [first, Opened(other, first.rows[-1:])]
     else:
         # The second comes first, so that a wrong name for it is refused before the slow steps.
-        last = open_explainer(second, choices[-1:], shared_rules=True)
+        last = open_explainer(second, choices[-1:], shared_rules=True, warns_of_fits=False)
         both = [open_explainer(inputs, choices[:1], shared_rules=True), last]
     return [_named_like(each, other) for each, other in zip(both, both[::-1], strict=True)]
 
 
 def preload(inputs: Inputs) -> Preloaded:
     """Load and check what the dashboard is to open on. Rules alone wait there for a table."""
-    from ratherthan import Rules
     from ratherthan_dashboard.work.data.choices import UploadChoices
 
     if inputs.example is not None:
-        rules = _example_rules(inputs.example, inputs.rules)
-        if inputs.rules:
+        rules = _example_rules(inputs.example, inputs)
+        if inputs.rules or inputs.causes:
             _open_example(inputs.example, None, rules, (), None)
         return Preloaded(UploadChoices(rules=rules), example=inputs.example)
-    if inputs == Inputs(rules=inputs.rules):
-        return Preloaded(UploadChoices(rules=load_rules(inputs.rules) or Rules()))
+    if inputs == Inputs(rules=inputs.rules, causes=inputs.causes):
+        return Preloaded(UploadChoices(rules=load_rules(inputs)))
     files = load_files(inputs)
     if inputs.model is not None:
         files.explainer(shared_rules=True).verdict(0)
@@ -153,16 +164,16 @@ def _named_like(opened: Opened, other: Opened) -> Opened:
     return replace(opened, explainer=type(opened.explainer)(**given | {"classes": names}))
 
 
-def _example_rules(name: str, rules: Path | None) -> Rules:
+def _example_rules(name: str, inputs: Inputs) -> Rules:
     """Return an example's rules, or a file's in their place, and refuse the other file options."""
     from ratherthan_dashboard.work.rules_link import labelled
 
-    own_files = set(INPUT_NAMES) - {"example", "example_model", "rules"}
+    own_files = set(INPUT_NAMES) - {"example", "example_model", "rules", "causes"}
     if flags := typed(*own_files):
         raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
     example = EXAMPLES[name]
-    stated = labelled(load_rules(rules) or example.rules, example.labels)
-    with refusals(rules):
+    stated = labelled(load_rules(inputs, example.rules), example.labels)
+    with refusals(None if inputs.causes else inputs.rules):
         stated.check_columns(example.labels)
     return stated
 

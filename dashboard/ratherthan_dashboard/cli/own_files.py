@@ -98,7 +98,6 @@ def load_files(inputs: Inputs) -> OwnFiles:
     if inputs.reference_sheet is not None and inputs.reference is None:
         raise click.UsageError("Give --reference FILE, or leave out --reference-sheet.")
     with libraries.importing():
-        from ratherthan import Rules
         from ratherthan.files import read_rows
         from ratherthan_dashboard.work.data.choices import (
             Auto,
@@ -107,7 +106,7 @@ def load_files(inputs: Inputs) -> OwnFiles:
             UploadChoices,
         )
 
-    rules, reading = load_rules(inputs.rules) or Rules(), _read_options(inputs)
+    rules, reading = load_rules(inputs), _read_options(inputs)
     files, model = load_model(inputs.model, inputs.steps) if inputs.model else ((), None)
     terminal.status("Reading the table")
     path, new_rows = inputs.reference or inputs.data, None
@@ -132,12 +131,17 @@ def load_files(inputs: Inputs) -> OwnFiles:
     return OwnFiles(Preloaded(choices, inputs.threshold), table, new_rows, model, classes, notes)
 
 
-def load_rules(file: Path | None) -> Rules | None:
-    """Read any rules file."""
+def load_rules(inputs: Inputs, default: Rules | None = None) -> Rules:
+    """Read any rules file, and give the rules any causal graph."""
     from ratherthan import Rules
+    from ratherthan.rules import LARGEST_FILE
 
-    with refusals(file):
-        return None if file is None else Rules.load(file)
+    with refusals(inputs.rules):
+        rules = (default or Rules()) if inputs.rules is None else Rules.load(inputs.rules)
+    if inputs.causes is None:
+        return rules
+    with refusals(inputs.causes), inputs.causes.open("rb") as file:
+        return rules.with_graph(file.read(LARGEST_FILE + 1))
 
 
 def load_model(file: Path, step_files: Sequence[Path]) -> tuple[tuple[GivenModel, ...], Any]:

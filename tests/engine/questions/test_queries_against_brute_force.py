@@ -24,10 +24,12 @@ class Asked:
     """One row of a random model under random rules, with the truth about it."""
 
     def __init__(self, kind, mix, seed, **size):
-        self.case = case = scenario(kind, seed, **size)
-        self.rng = rng = generator(seed, kind, mix, "query")
+        case, rng = scenario(kind, seed, **size), generator(seed, kind, mix, "query")
         rules, laws = random_rules(rng, case, MIXES[mix]) if mix in MIXES else (None, Laws())
-        self.explainer = Explainer(case.model, case.data, rules, case.threshold)
+        self.ask(case, Explainer(case.model, case.data, rules, case.threshold), laws, rng)
+
+    def ask(self, case, explainer, laws, rng):
+        self.case, self.explainer, self.rng = case, explainer, rng
         self.row = row = pick(rng, case.rows)
         values = row if isinstance(row, dict) else case.data.iloc[[row]].to_dict("records")[0]
         self.grid = grid = Grid(case.predict, case.data, values, case.categorical, None, laws)

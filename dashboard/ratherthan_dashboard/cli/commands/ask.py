@@ -8,6 +8,7 @@ import click
 
 from ratherthan_dashboard import terminal
 from ratherthan_dashboard.cli import options
+from ratherthan_dashboard.cli.inputs import Inputs
 from ratherthan_dashboard.cli.own_files import load_rules
 from ratherthan_dashboard.cli.refusals import refusals
 from ratherthan_dashboard.server import libraries
@@ -29,7 +30,7 @@ def ask(file: Path, rules: Path | None, budget: float, words: bool) -> None:
         from ratherthan import RatherThanError
         from ratherthan.causal import answer, ask, read_bytes, read_json
 
-    in_force = load_rules(rules)
+    in_force = None if rules is None else load_rules(Inputs(rules=rules))
 
     def reply(case: Any, prefix: str) -> Any:
         try:

@@ -1,16 +1,17 @@
 """Judge a box of changes and followers by the model, and choose where to halve it.
 
 The model is either `trees` or `sums`, and the other is None. A *region* holds what is left of the
-trees in a box, as in `trees/regions.py`. For sums it is empty.
+trees in a box, and for sums it is empty.
 """
 
 import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.additive.bisection import Sums, margin_bounds
+from ratherthan.search.graph.regions import Region, narrow, split
 from ratherthan.search.graph.structures import HOME, IS_ODD, SIZE, Graph, Layout, model_kernel
-from ratherthan.search.kernels import inlined, runtime
-from ratherthan.search.trees.regions import Region, may_hit, must_hit, narrow, split
+from ratherthan.search.kernels import inlined
+from ratherthan.search.trees.regions import may_hit, must_hit
 from ratherthan.search.trees.structures import (
     HIT,
     MISS,
@@ -62,8 +63,9 @@ def region_of(graph: Graph, layout: Layout, box: Ints, trees: Trees | None) -> R
     """Return a region that covers a box."""
     if trees is not None:
         cells = _cells(graph, layout, box, trees)
-        return Region(cells, restrict(trees[0], trees[1], layout.columns, cells), trees[1].start)
-    return Region(box, np.zeros((0, 0), np.int64), box)
+        pieces = restrict(trees[0], trees[1], layout.columns, cells)
+        return Region(cells, np.arange(len(pieces)), trees[1].start, pieces)
+    return Region(box, box[:0], box, np.zeros((0, 0), np.int64))
 
 
 @model_kernel
@@ -81,8 +83,8 @@ def judge(
             verdict = MISS
         elif must_hit(lower, need_all, len(trees[0].roots)):
             verdict = HIT
-        elif not len(region.pieces):
-            is_hit = replay_hits(trees[0], trees[1], layout.columns, region.box[::2].copy())
+        elif not len(region.kept):
+            is_hit = replay_hits(trees[0], trees[1], layout.columns, region.cells[::2].copy())
             verdict = HIT if is_hit else MISS
     if sums is not None:
         ends = box.copy()
@@ -126,10 +128,7 @@ def where_to_cut(
         return dim, home if box[2 * dim] < home else home + 1
     if trees is not None:  # noqa: SIM102 (numba drops the branch only if the test stands alone)
         if is_unsure:
-            one, other = split(region, bounds, trees[1].need_all, runtime(-1))
-            for dim in range(len(one) // 2):
-                if one[2 * dim] != other[2 * dim]:
-                    first = trees[0].first_cell[layout.columns[dim]]
-                    return dim, trees[0].cell_start[first + max(one[2 * dim], other[2 * dim])]
+            dim, cell = split(region, bounds, trees[1].need_all)
+            return dim, trees[0].cell_start[trees[0].first_cell[layout.columns[dim]] + cell]
     dim = widest(graph, layout, box, layout.size)
     return dim, (box[2 * dim] + box[2 * dim + 1] + 1) // 2

@@ -21,9 +21,10 @@ from ratherthan.search.additive.bisection import Sums
 from ratherthan.search.deadline import is_raised
 from ratherthan.search.graph.boxes import Trees, judge, region_of, where_to_cut, widest
 from ratherthan.search.graph.flow import box_of, lay_out, tighten
+from ratherthan.search.graph.regions import Region
 from ratherthan.search.graph.structures import HOME, OWN, Graph, Layout, Prices, model_kernel
 from ratherthan.search.kernels import inlined, kernel, runtime
-from ratherthan.search.trees.regions import Region, with_cells
+from ratherthan.search.trees.regions import with_cells
 from ratherthan.search.trees.structures import HIT, MISS, UNSURE, cell_at
 from ratherthan.tables.columns import KEEP
 
@@ -96,7 +97,7 @@ def find(
             if tighten(graph, layout, half) and _least_price(graph, layout, half, prices) < ceiling:
                 verdict, region, bounds, promise = known, parent, box[:0], ENDLESS
                 if known == UNSURE:
-                    work[0] -= len(parent.pieces)
+                    work[0] -= len(parent.kept)
                     verdict, region, upper, lower = judge(graph, layout, half, parent, trees, sums)
                     bounds = upper if sought == HIT else lower
                 if verdict == UNSURE and len(bounds):
@@ -177,7 +178,7 @@ def verdicts(
 
 
 @model_kernel
-def _scan(
+def scan(
     graph: Graph,
     trees: Trees | None,
     sums: Sums | None,
@@ -190,7 +191,7 @@ def _scan(
     marks: Ints,
     deepest: int,
     work: Ints,
-) -> list[int]:
+) -> Ints:
     """Return the ends of the runs of `dim` that may hit. Its `marks` are where weight lies.
 
     They do hit, if the other changed columns are single values and `deepest` is never reached.
@@ -200,7 +201,7 @@ def _scan(
     while stack and not is_raised(flag):
         box, parent, depth = stack.pop()
         low, high = box[2 * dim], box[2 * dim + 1]
-        work[0] -= WORK_PER_BOX + len(parent.pieces)
+        work[0] -= WORK_PER_BOX + len(parent.kept)
         if low > high or not tighten(graph, layout, box):
             continue
         verdict, region, _, _ = judge(graph, layout, box, parent, trees, sums)
@@ -214,27 +215,7 @@ def _scan(
         elif verdict != MISS:
             edges.append(low)
             edges.append(high)
-    return edges
-
-
-@model_kernel
-def hitting_runs(
-    graph: Graph,
-    trees: Trees | None,
-    sums: Sums | None,
-    flag: Array,
-    layout: Layout,
-    ends: Ints,
-    dim: int,
-    within: Ints,
-) -> Ints:
-    """Return the ends of the runs `within` that hit, the other columns at their single `ends`."""
-    box, work = box_of(graph, layout, ends), np.zeros(1, np.int64)
-    tighten(graph, layout, box)
-    root, marks, deepest = region_of(graph, layout, box, trees), work[:0], runtime(ENDLESS)
-    return np.array(
-        _scan(graph, trees, sums, flag, layout, root, box, dim, within, marks, deepest, work)
-    )
+    return np.array(edges)
 
 
 @model_kernel
@@ -276,9 +257,9 @@ def safe_ends(
 
 
 @kernel
-def _weigh(edges: list[int], marks: Ints, weight_before: Floats) -> float:
+def _weigh(edges: Ints, marks: Ints, weight_before: Floats) -> float:
     """Return the weight of some runs, or -1 if there are none."""
-    total = 0.0 if edges else -1.0
+    total = 0.0 if len(edges) else -1.0
     for end in range(0, len(edges), 2):
         total += weight_before[np.searchsorted(marks, edges[end + 1] + 1)]
         total -= weight_before[np.searchsorted(marks, edges[end])]
@@ -314,7 +295,7 @@ def best_contingency(
     while stack and not _is_over(work, flag):
         ends, baseline, tipped = stack.pop()
         first, second = box_of(graph, before, ends), box_of(graph, after, ends)
-        work[0] -= 2 * WORK_PER_BOX + len(baseline.pieces) + len(tipped.pieces)
+        work[0] -= 2 * WORK_PER_BOX + len(baseline.kept) + len(tipped.kept)
         if not (tighten(graph, before, first) and tighten(graph, after, second)):
             continue
         verdict, baseline, _, _ = judge(graph, before, first, baseline, trees, sums)
@@ -325,7 +306,7 @@ def best_contingency(
             continue
         dim = widest(graph, before, first, size)
         deepest = COARSE_DEPTH if dim >= 0 else ENDLESS
-        runs = _scan(
+        runs = scan(
             graph, trees, sums, flag, after, tipped, second, size, within, marks, deepest, work
         )
         weight = _weigh(runs, marks, weight_before)

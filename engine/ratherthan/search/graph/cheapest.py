@@ -59,7 +59,7 @@ class GraphCheapestSearch(CheapestSearch):
         self, search: Search, size: int, free: list[int], incumbent: Incumbent
     ) -> None:
         """Conditions may hide a set's cheapest hit behind another, so each that hits is retried."""
-        ceiling = self._flowing.ceiling
+        ceiling = self._flowing.allowance
         ceiling.prices, ceiling.price = self._prices, incumbent.ceiling
         try:
             for sets in search.candidates(size, free):

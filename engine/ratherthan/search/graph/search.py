@@ -16,8 +16,8 @@ from ratherthan.search.additive.bisection import Sums
 from ratherthan.search.additive.search import AdditiveSearch
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.graph import branch
-from ratherthan.search.graph.boxes import Trees
-from ratherthan.search.graph.flow import lay_out
+from ratherthan.search.graph.boxes import Trees, region_of
+from ratherthan.search.graph.flow import box_of, lay_out, tighten
 from ratherthan.search.graph.structures import (
     EFFECT,
     HOME,
@@ -41,14 +41,19 @@ T = TypeVar("T")
 # Up to so many sets are quicker to search than to bound together.
 FEW_SETS = 16
 SETS_A_CALL = 256
-# The work for one batch of contingencies, and for one set in it. Counts, so that answers repeat.
-WORK_PER_BATCH, WORK_PER_SET = 600_000, 150_000
+# The work for one batch of contingencies: while every score may yet be exact, and once one is not.
+# A set may take a share of it. These are counts, so that answers repeat.
+WORK_TO_SETTLE, WORK_TO_BOUND, SETS_SHARING = 10_000_000, 100_000, 4
 
 
 @dataclass(slots=True)
-class Ceiling:
-    """With `prices`, `reach` yields each set's cheapest hit, if that costs under `price`."""
+class Allowance:
+    """What all views of one search may spend.
 
+    With `prices`, `reach` yields each set's cheapest hit, if that costs under `price`.
+    """
+
+    work: int
     prices: Prices = NO_PRICES
     price: float = math.inf
 
@@ -64,7 +69,7 @@ class GraphSearch(BoxSearch):
         self._deadline, self._columns, self._row = deadline, rules.book.table.columns, rules.row
         self._graph = graph = graph_of(rules)
         self._limits = self._domains = np.array([[0, each.size - 1] for each in self._columns])
-        self.ceiling = Ceiling()
+        self.allowance = Allowance(WORK_TO_SETTLE)
         own, home = graph.columns[:, OWN], graph.columns[:, HOME]
         self._model: tuple[Graph, Trees | None, Sums | None]
         if isinstance(plain, TreeSearch):
@@ -134,7 +139,7 @@ class GraphSearch(BoxSearch):
                 self._deadline.check()
 
     def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
-        ceiling, must_move = self.ceiling, self._is_unlinked
+        ceiling, must_move = self.allowance, self._is_unlinked
         if ceiling.prices is NO_PRICES:
             flows, must_move = self._is_cause[sets].any(axis=1), self._is_caused
             if not flows.all():
@@ -158,24 +163,27 @@ class GraphSearch(BoxSearch):
             ):
                 above = point.share
                 yield point
-        domain, left, is_settled = self._columns[column], WORK_PER_BATCH, True
+        domain, allowance, spent = self._columns[column], self.allowance, 0
         within = common(self._others(column), self._limits[[column]] if among is None else among)
         weights, most = (domain.weighted, domain.weight_before), domain.weigh(within)
+        is_settled = True
         for columns in with_columns(contingencies[flows], [column]):
-            if left < 0 or above >= most - branch.SAME_SHARE or not len(within):
+            if spent > allowance.work or above >= most - branch.SAME_SHARE or not len(within):
                 break
             asked = columns, self._limits, self._is_unlinked, within, *weights, float(above)
-            work = np.array([WORK_PER_SET if len(columns) > 1 else branch.ENDLESS])
-            left -= int(work[0])
+            allowed = allowance.work // SETS_SHARING if len(columns) > 1 else branch.ENDLESS
+            work = np.array([allowed])
             found = self._call(branch.best_contingency, *asked, work)
-            left, is_settled = left + int(work[0]), is_settled and work[0] >= 0
+            spent += allowed - int(work[0])
+            if work[0] < 0 or spent > allowance.work:
+                is_settled, allowance.work = False, WORK_TO_BOUND
             self._deadline.check()
             if len(found) == len(columns) - 1:
                 contingency = Change(tuple(columns[:-1].tolist()), tuple(found.tolist()))
                 if (best := self._tipping(contingency, column, within)) and best.share > above:
                     above = best.share
                     yield best
-        if (left < 0 or not is_settled) and above < most - branch.SAME_SHARE:
+        if not is_settled and above < most - branch.SAME_SHARE:
             raise UnsettledError
 
     def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
@@ -202,7 +210,8 @@ class GraphSearch(BoxSearch):
         )
         view.hitting_runs([change], 0)
         view.widen([Box(change, (point,))], 0)
-        view.judge(np.array([column]), point[None])
+        if not self._is_unlinked.all():
+            view.judge(np.array([column]), point[None])
 
     def _call(self, kernel: Callable[..., T], *arguments: object) -> T:
         return kernel(*self._model, self._deadline.flag, *arguments)
@@ -232,8 +241,11 @@ class GraphSearch(BoxSearch):
     def _line(self, change: Change, dim: int, within: Ints) -> Ints:
         ends = np.repeat(np.array(change.positions, np.int64), 2)
         ends[2 * dim : 2 * dim + 2] = self._domains[change.columns[dim]]
-        asked = self._layout(change.columns), ends, dim, within
-        edges = self._call(branch.hitting_runs, *asked)
+        (graph, trees, _), layout = self._model, self._layout(change.columns)
+        box = box_of(graph, layout, ends)
+        tighten(graph, layout, box)
+        asked = layout, region_of(graph, layout, box, trees), box, dim, within
+        edges = self._call(branch.scan, *asked, ends[:0], branch.ENDLESS, np.zeros(1, np.int64))
         self._deadline.check()
         return edges.reshape(-1, 2)
 

@@ -20,6 +20,8 @@ from ratherthan.search.cancelling import check_cancelled
 from ratherthan.suggestions.collect import likely_favourable, likely_targets
 from ratherthan.tables.categories import Categories
 from ratherthan.tables.columns import plain
+from ratherthan.tables.dates import holds_dates
+from ratherthan.tables.numeric import holds_numbers
 from ratherthan.wording import listed, split_label
 
 # The model gets this many rows at a time, which bounds the memory that its encoders take.
@@ -91,12 +93,16 @@ class Decisions:
 
     def cells(self, name: str) -> pd.Series[Any]:
         """Return any column of the rows. Numbers that the model takes as names come as objects."""
-        if (column := self.model.columns.get(name)) is None:
-            return _column(self.model, name, self.new_rows).iloc[self.places]
-        cells: pd.Series[Any] = self.inputs[column.key]
-        if isinstance(column, Categories) and is_quantity(cells):
-            return cells.astype(object)
-        return cells
+        column = self.model.columns.get(name)
+        if column is None:
+            cells = _column(self.model, name, self.new_rows).iloc[self.places]
+        else:
+            cells = self.inputs[column.key]
+        if isinstance(column, Categories):
+            return cells.astype(object) if is_quantity(cells) else cells
+        if cells.dtype == object and holds_dates(cells):
+            return pd.to_datetime(cells, errors="coerce")
+        return pd.to_numeric(cells) if cells.dtype == object and holds_numbers(cells) else cells
 
     def recorded(self, target: Hashable | pd.Series[Any]) -> Array:
         """Return the rows' true outcomes, as `recorded_of` does."""
@@ -109,15 +115,17 @@ class Decisions:
         return f"{self.refused:,} {rows} left out, which the model refuses." if self.refused else ""
 
 
-def recorded_of(
-    model: LoadedModel, target: Hashable | pd.Series[Any], new_rows: pd.DataFrame | None = None
-) -> Array:
+def recorded_of(model: LoadedModel, target: Any, new_rows: pd.DataFrame | None = None) -> Array:
     """Return the true outcome of each of the table's rows, or of the new ones, by `as_labels`."""
-    if not isinstance(target, pd.Series):
-        if not isinstance(target, Hashable):
-            raise QuestionError("target is the name of a column, or a Series.")
-        return as_labels(model, _column(model, str(target), new_rows))
     index = (model.inputs if new_rows is None else new_rows).index
+    if not pd.api.types.is_list_like(target):
+        return as_labels(model, _column(model, str(target), new_rows))
+    if not isinstance(target, pd.Series):
+        if np.shape(target) != index.shape:
+            raise QuestionError(
+                f"target is a column's name, or {len(index):,} outcomes, one a row."
+            )
+        target = pd.Series(list(target), index)
     if not (target.index.equals(index) or target.index.is_unique):
         raise QuestionError("The target's index must name each row once, or be the table's.")
     return as_labels(model, target if target.index.equals(index) else target.reindex(index))
@@ -174,7 +182,7 @@ def favourable_of(model: LoadedModel, target: Any = None) -> Favourable | None:
     if (stated := model.outcomes.favourable) is not None:
         found = model.outcomes.find(stated, model.classes)
         return Favourable(stated if found is None else found)
-    name = target.name if isinstance(target, pd.Series) else target
+    name = getattr(target, "name", None) if pd.api.types.is_list_like(target) else target
     targets = likely_targets(model.rulebook, model.table_labels) if name is None else [name]
     guess = likely_favourable(model.classes, model.outcomes, targets)
     return None if guess is None else Favourable(guess.favourable, guess.evidence)

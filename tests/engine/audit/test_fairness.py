@@ -228,6 +228,9 @@ def test_one_hot_flags_are_one_column_and_dates_fall_into_bands():
     with pytest.raises(QuestionError, match="one of the values of 'group'"):
         explainer.fairness("group_b")
     assert explainer.fairness("born").to_frame().index[0] == "1950-01-01 to 1950-04-10"
+    days = Explainer(model, flags.assign(born=born.date), explainer.rules)
+    rates = days.fairness("born", model.predict(flags)).to_frame()
+    assert rates["wrongly_favourable"].tolist() == [0] * 4
 
 
 @pytest.mark.parametrize(
@@ -235,6 +238,7 @@ def test_one_hot_flags_are_one_column_and_dates_fall_into_bands():
     [
         ({"column": "gruop"}, "Did you mean 'group'"),
         ({"target": "hobby"}, "hold '(golf|chess)', and the model says only"),
+        ({"target": ["approved"]}, "200 outcomes, one a row"),
         ({"bands": [1]}, "takes no bands"),
         ({"column": "age", "bands": ["old"]}, "numbers at which one begins"),
         ({"crossed_with": "group"}, "not with itself"),

@@ -79,7 +79,9 @@ class Proxies:
         return f"{told} {self.effects.limits()}".rstrip() if self.effects else told
 
     def _carried(self) -> list[str]:
-        if not (pair := self._rates.pair) or not self._rates.has_gap:
+        if (pair := self._rates.pair) is None:
+            return ["No two groups are large enough to look for a gap."]
+        if not self._rates.has_gap:
             return ["No clear gap was found in who gets what, so no column is named."]
         gap = f"the {100 * self.gap:.{0 if self.gap >= 0.02 else 1}f}-point gap"
         gap += f" between “{pair[0]}” and “{pair[1]}”"

@@ -18,6 +18,7 @@ FAVOURABLE, RECORDED = "favourable", "recorded_favourable"
 ERRORS = ("wrongly_unfavourable", "wrongly_favourable")
 MEASURES = (FAVOURABLE, *ERRORS, RECORDED)
 MOST_NAMED = 4
+TOO_FEW_KNOWN = "Too few rows have a true outcome to compare the groups' error rates."
 
 
 class Rates:
@@ -96,12 +97,11 @@ class Rates:
         lines = [["", "Rows", *self.headings().values()]]
         for group, size in self.subject.sizes.items():
             shares = [self.shares[measure][group] for measure in self.headings()]
-            cells = [
-                f"{share_text(s.value)} ({s.interval_text()})" if s.total else "" for s in shares
-            ]
-            lines.append([group, f"{size:,}", *cells])
+            lines.append([group, f"{size:,}", *map(_cell, shares)])
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        has_few = any(cell.endswith("*") for line in lines for cell in line[2:])
+        return [*table, "With 95% intervals." + (" * Too few rows to judge." if has_few else "")]
 
     def headline(self) -> str:
         """Say how the favourable rates of the `pair` compare."""
@@ -124,7 +124,10 @@ class Rates:
         """Tell the rest, after the `headline`."""
         told = [self._also_lower()]
         if self.pair and RECORDED in self.shares:
-            told += [self._error(ERRORS[0]), self._error(ERRORS[1]), self._recorded(self.pair)]
+            counts = (sum(s.is_judged for s in self.shares[name].values()) for name in ERRORS)
+            can_compare = max(counts) > 1
+            told += map(self._error, ERRORS) if can_compare else [TOO_FEW_KNOWN]
+            told.append(self._recorded(self.pair))
         small = [name for name in self.subject.sizes if name not in self.subject.judged]
         if small:
             sizes = [f"“{name}” ({self.subject.sizes[name]})" for name in small]
@@ -201,12 +204,17 @@ class Rates:
             return f"{whom}, it {verb} for {self._beside(measure, gaps[0][::-1])}."
         if all(shares[name].is_judged for name in self.pair):
             return f"{whom}, it {verb} for {self._beside(measure, self.pair)}: no clear gap."
-        return f"{whom}, there are too few rows to compare how often it {verb}."
+        return f"{whom}, these two groups have too few rows to compare."
 
     def _recorded(self, pair: tuple[str, str]) -> str:
         if not all(self.shares[RECORDED][name].is_judged for name in pair):
             return ""
         return f"The recorded outcome is {self.subject.wanted} for {self._beside(RECORDED, pair)}."
+
+
+def _cell(share: Share) -> str:
+    told = f"{share_text(share.value)} ({share.interval_text()})" if share.total else ""
+    return told if share.is_judged else f"{told}*"
 
 
 def _some(items: Sequence[str]) -> str:

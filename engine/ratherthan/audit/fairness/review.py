@@ -53,7 +53,7 @@ class Fairness(InParts):
         # Not `cached_property`: before Python 3.12, all reviews would share its lock.
         self._swaps = cache(partial(Swaps, self.rates))
         self._proxies = cache(partial(Proxies, self.rates))
-        self._way_out = cache(lambda: None if budget is None else WayOut(self.subject, budget))
+        self._way_out = cache(lambda: None if budget is None else WayOut(self.rates, budget))
 
     @property
     def swaps(self) -> Swaps:

@@ -8,28 +8,33 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.audit.costs import FEWEST_COMPARED, GROUP, compare_costs, cost_gap
-from ratherthan.audit.fairness.subject import Subject
+from ratherthan.audit.fairness.rates import Rates
 from ratherthan.audit.sampling import audit_first, drawn_in_turns
 from ratherthan.audit.shares import FEWEST_JUDGED, Share, clear_gaps
-from ratherthan.wording import as_sentence
+from ratherthan.wording import as_sentence, listed
 
+# With more, each would get too few rows of one budget to compare.
+MOST_GROUPS = 4
 FIELDS = ["fact", "advice_status", "advice_exact", "advice_cost", "advice"]
 
 
 class WayOut:
     """The first plan of `advise` for some rows that lack the favourable label.
 
-    `frame` has a line for each. `costs` has one for each group, as in `Summary.costs`.
+    `frame` has a line for each. `costs` has one for each of the `groups`, as in `Summary.costs`.
     """
 
     title = "Is the way out harder for some?"
 
-    def __init__(self, subject: Subject, budget: float) -> None:
+    def __init__(self, rates: Rates, budget: float) -> None:
+        subject = rates.subject
+        largest = sorted(subject.judged, key=lambda name: -subject.sizes[name])
+        self.groups = [*dict.fromkeys([*(rates.pair or ()), *largest])][:MOST_GROUPS]
         self.subject, decisions, rules = subject, subject.decisions, subject.model.rules
         favourable, is_known = subject.favourable.label, subject.model.rulebook.reader.has
         held = [*dict.fromkeys([*rules.protected, *filter(is_known, subject.columns)])]
         model = subject.model.under(replace(rules, protected=held, favourable=favourable))
-        waiting = [np.flatnonzero(subject.marks(n) & ~subject.is_favoured) for n in subject.judged]
+        waiting = [np.flatnonzero(subject.marks(n) & ~subject.is_favoured) for n in self.groups]
         self.waiting, drawn = sum(map(len, waiting)), drawn_in_turns(waiting)
         frame = audit_first(decisions, drawn, budget, foil=favourable, advised_by=model)
         groups = pd.Categorical.from_codes(subject.codes[frame.index], pd.Index(subject.names))
@@ -74,5 +79,7 @@ class WayOut:
         told += ", given the graph" if self.subject.model.rules.causes else ""
         apart = f"; no figure counts the {asked - proved:,} without a proved answer"
         told += f"{apart if proved < asked else ''}."
+        if len(self.groups) < len(self.subject.judged):
+            told += f" It covers only {listed([f'“{name}”' for name in self.groups])}."
         is_thin = asked < self.waiting and self.costs["count"].min() < FEWEST_JUDGED
-        return f"{told} So few could hide a gap." if is_thin else told
+        return f"{told} So few rows could hide a gap." if is_thin else told

@@ -13,7 +13,7 @@ from ratherthan.audit.decisions import Decisions
 from ratherthan.audit.mistakes.marks import Mark, find_marks
 from ratherthan.audit.shares import Share, share_texts
 
-MOST_TOLD = 3
+MOST_TOLD, MOST_MARKS = 3, 5
 
 
 class Cases(ABC):
@@ -36,8 +36,9 @@ class Cases(ABC):
 
     @property
     def leading_marks(self) -> list[Mark]:
-        """The clearest marks, and any other in a protected column."""
-        return [mark for at, mark in enumerate(self.marks) if at < MOST_TOLD or mark.is_protected]
+        """The clearest marks, and then some in protected columns."""
+        protected = [mark for mark in self.marks[MOST_TOLD:] if mark.is_protected]
+        return [*self.marks[:MOST_TOLD], *protected][:MOST_MARKS]
 
     def rows_with(self, mark: Mark) -> pd.Index[Any]:
         """Return the index labels of the rows that have a mark."""

@@ -74,8 +74,9 @@ class Wrong(Cases):
 
     def limits(self) -> str:
         return (
-            "Marks show where mistakes gather, not why, and often overlap. The recorded outcomes "
-            "may be wrong themselves. Changes are compared on a random sample."
+            "Marks show where this label is least to be trusted, not why, and often overlap. For "
+            "who is wrongly treated, see a fairness review. The recorded outcomes may be wrong "
+            "themselves. Changes are compared on a random sample."
         )
 
     def _search(self, budget: float) -> list[Trait]:

@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ratherthan import Explainer, Rules
 from ratherthan.training import train
@@ -23,12 +24,13 @@ def applicants():
 
 
 def seconds(work, *arguments, **options):
-    began = time.perf_counter()
+    began = time.process_time()
     result = work(*arguments, **options)
-    return result, f"{time.perf_counter() - began:.1f}"
+    return result, f"{time.process_time() - began:.1f}"
 
 
 if __name__ == "__main__":
+    threadpool_limits(1)
     data = applicants()
     print("| Model | Its own `predict` | Groups | Rates | Swaps | Proxies |")
     print("|---" * 6 + "|")

@@ -126,7 +126,7 @@ def _route_table(effects: Effects) -> Markup:
         )
         for route in effects.routes(swap.start, swap.end)
     ]
-    return reviews.table([f"From {swap.start} to {swap.end}", "Helped", "Hurt"], lines)
+    return reviews.table([f"From “{swap.start}” to “{swap.end}”", "Helped", "Hurt"], lines)
 
 
 def _swap_table(table: SwapTable, link: Link, most: int | None) -> list[Markup]:
@@ -149,7 +149,7 @@ def _swap_table(table: SwapTable, link: Link, most: int | None) -> list[Markup]:
         return Listed(rows.index, columns)
 
     def cell(swap: Swap, effect: str, count: int) -> str:
-        title = f"From {swap.start} to {swap.end} · {effect}"
+        title = f"From “{swap.start}” to “{swap.end}” · {effect}"
         return link(f"{count:,}", title, partial(listed, swap, effect)) if count else "0"
 
     lines = [

@@ -104,7 +104,8 @@ class Effects(SwapTable):
         told = [self.about(swap.start, swap.end, "Given the graph, with its effects following")]
         if total := swap.helped + swap.hurt:
             direct, *through = self.routes(swap.start, swap.end)
-            counts = [f"{direct.helped + direct.hurt:,} directly"]
+            alone = direct.helped + direct.hurt
+            counts = ["all directly" if alone == total else f"{alone:,} directly"]
             counts += [f"{r.helped + r.hurt:,} through {r.label}" for r in through[:MOST_TOLD]]
             told.append(f"It alters {total:,} in “{swap.start}”: {listed(counts)}.")
         return told

@@ -49,7 +49,7 @@ def test_the_review_needs_no_audit_and_each_swap_leads_to_its_witnesses(load):
     assert [title[:2] for title in texts(page, "title")] == ["1.", "2.", "3.", "4."]
     assert set(review.rates.sentences() + review.swaps.sentences()) <= set(texts(page, "sentence"))
     assert len(texts(page, "limits")) == 4
-    listed = listed_rows(press(page, link_to(page, "card_swaps", "From 1 to 0 · helped")))
+    listed = listed_rows(press(page, link_to(page, "card_swaps", "From “1” to “0” · helped")))
     assert listed.index.tolist() == review.swaps.witnesses("1", "0").index.tolist()
     assert set(listed["It would say"]) == {"approved"}
     assert b"Is the way out harder" in downloaded(

@@ -150,7 +150,8 @@ def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen
 
     screen.select("model", "Logistic regression")
     screen.press("try_best")
-    screen.expect_answer(CREDIT.explainer(trained).why(CREDIT.first_row))
+    explainer = CREDIT.explainer(trained).with_rules(CREDIT.rules.with_arrows(CREDIT.arrows))
+    screen.expect_answer(explainer.why(CREDIT.first_row))
 
     screen.press("cut_off")
     cut_off = page.get_by_role("spinbutton", name="Cut-off")
@@ -160,7 +161,7 @@ def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen
     screen.settle()
     cut_off.fill("30")  # the popover is still open
     screen.keyed("try_best").click(delay=80)
-    arguments = CREDIT.explainer(trained).arguments | {"threshold": 0.3}
+    arguments = explainer.arguments | {"threshold": 0.3}
     screen.expect_answer(Explainer(**arguments).why(CREDIT.first_row))
 
 

@@ -2,7 +2,8 @@
 if (!Object.hasOwn(history, "pushState")) {
   // It adds an entry to the history for each change of path or query, so one click can make three,
   // and Back would land on half a view. Only the first after an action is added.
-  let hasActed = false;
+  // A quick click can come before this script.
+  let hasActed = navigator.userActivation?.isActive ?? false;
   for (const action of ["pointerdown", "keydown", "click"]) {
     addEventListener(action, () => { hasActed = true; }, true);
   }

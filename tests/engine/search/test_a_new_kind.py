@@ -49,6 +49,7 @@ class ChecklistSearcher(Searcher):
 
 TABLE = pd.DataFrame({"income": [1, 5, 3, 6], "shoe": [4, 2, 3, 1], "years": [1, 4, 2, 3]})
 RULES = Rules(groups={"standing": ["income", "years"]})
+REFUSED = pd.Series(["refused"] * 4)
 BOTH = {"income": 4, "years": 3}
 QUESTIONS = {
     "why": (lambda ask: [way.instead for way in ask.why(0).contrasts], [BOTH]),
@@ -67,7 +68,16 @@ QUESTIONS = {
     "program": (lambda ask: "@classify" in ask.program(0).text, True),
     "audit": (lambda ask: ask.audit(n_jobs=1)["smallest"].tolist(), [2, 1, 2, 1]),
     "start_audit": (lambda ask: len(list(ask.start_audit([0]).steps(1))) > 0, True),
+    "route": (lambda ask: ask.route(0, BOTH).is_direct, True),
+    "fairness": (lambda ask: favourable_rates(ask), [0.0, 1.0]),
+    "mistakes": (lambda ask: ask.mistakes(REFUSED).to_dict()["wrong"], 2),
+    "flips": (lambda ask: ask.why(*ask.flips(lenient()).cases[0].rows).fact, "refused"),
 }
+
+
+def favourable_rates(explainer):
+    review = explainer.fairness("shoe", bands=[3], favourable="approved")
+    return sorted(review.to_frame()["favourable"])
 
 
 def lenient():

@@ -250,6 +250,7 @@ class Summary:
         counts = dict(zip(self.standing["name"], self.standing["count"], strict=True))
         apart = [f"{counts[name]:,} {words}" for name, words in _APART.items() if name in counts]
         rows = f"{self.proved:,} of {len(self.frame):,} rows" if apart else "every row"
+        rows += ", given the graph" if self.explainer.rules.causes else ""
         told = (
             f"Proved for {rows}, and checked on the model." if self.proved else "No row is proved."
         )

@@ -29,7 +29,9 @@ def suggest(
     rules, columns = book.rules, book.table.columns
     unlinked = [column for column in columns if column.name not in rules.links]
     formulas = [
-        each for each in find_formulas(book.reader, unlinked) if not _is_limited(rules, each.column)
+        each
+        for each in find_formulas(book.reader, unlinked)
+        if not _is_limited(rules, each.column) and _fits_graph(book, each)
     ]
     orders = {
         column.name: order
@@ -153,6 +155,13 @@ def _categories(book: RuleBook, column: Categories) -> list[Any]:
 
 def _is_limited(rules: Rules, name: str) -> bool:
     return name in (*rules.fixed, *rules.only_up, *rules.only_down, *rules.links)
+
+
+def _fits_graph(book: RuleBook, formula: Formula) -> bool:
+    """A linked column can have no causes, and cannot follow its own effects."""
+    index, effects = book.reader.index[formula.column], book.effects
+    loops = any(index in each.sources for each in effects if each.name in formula.sources)
+    return formula.column not in book.rules.causes and not loops
 
 
 def _shown(book: RuleBook, name: str) -> str:

@@ -68,6 +68,33 @@ def test_a_column_that_the_model_never_reads_is_a_cause_but_no_advice():
         explainer.program(APPLICANT)
 
 
+def test_a_one_hot_group_follows_as_one_column():
+    table = PEOPLE.assign(job_mine=PEOPLE.index % 40 >= 19, job_shop=PEOPLE.index % 40 < 19)
+    table["sex"] = np.where(table.job_mine, "m", "f")
+    flags = ["job_mine", "job_shop"]
+    model = DecisionTreeClassifier().fit(table[flags], table.job_mine)
+    explainer = Explainer(model, table, Rules(causes={"job": ["sex"]}), one_hot={"job": flags})
+    assert {"sex": "m", "job": "mine"} in ways(explainer.why(0))
+    found = explainer.query(0, "changed(sex)", among="minimal").witness
+    assert found == {"job_mine": True, "job_shop": False, "sex": "m"}
+    assert explainer.intervened(table, {"sex": "m"}).job.eq("mine").all()
+
+
+def test_two_models_are_not_said_to_read_or_to_ignore_a_cause():
+    flowing = Explainer(bank(), PEOPLE, THROUGH_SALARY)
+    both = flowing.compare(APPLICANT, other=flowing.with_rules(None))
+    assert (both.columns_only_this, both.only_this) == ((), (("sex",),))
+    assert [curve.column for curve in both.curves] == ["savings"]
+
+
+def test_no_link_is_suggested_that_the_graph_rules_out():
+    table = pd.DataFrame({"amount": range(1000, 9000, 200), "fee": range(20, 180, 4)})
+    for causes, count in (({}, 1), ({"fee": ["amount"]}, 0), ({"amount": ["fee"]}, 0)):
+        assert (
+            len(Explainer(never, table, Rules(causes=causes)).suggest_rules().rules.links) == count
+        )
+
+
 def test_a_route_is_direct_or_names_the_mediators_that_it_needs():
     explainer = Explainer(bank(), PEOPLE, THROUGH_SALARY)
     assert explainer.route(APPLICANT, {"salary": 100_000}).is_direct
@@ -77,6 +104,11 @@ def test_a_route_is_direct_or_names_the_mediators_that_it_needs():
     assert explainer.route(poorer, {"sex": "m"}).through == ("salary", "savings")
     with pytest.raises(QuestionError, match="does not get"):
         explainer.route(APPLICANT, {"salary": 80_000})
+
+
+def test_a_column_that_only_follows_makes_no_twins():
+    explainer = Explainer(bank(), PEOPLE, FLOWING.merged(Rules(ranges={"savings": [0, 30_000]})))
+    assert explainer.twins(APPLICANT, "savings", among="minimal").holds is False
 
 
 def test_advice_never_moves_a_protected_column_through_its_causes():

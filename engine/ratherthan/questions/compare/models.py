@@ -75,6 +75,9 @@ def compare_models(
 
     reasons = zip_longest(first.answer.reasons, second.answer.reasons)
     names = list(dict.fromkeys(score.column for pair in reasons for score in pair if score))
+    # A curve changes one column alone, so would mislead about one that has effects.
+    flowing = {cause for model in models for cause, _ in model.rules.arrows}
+    names = [name for name in names if name not in flowing]
     outcome = first.verdict.label
     own, theirs = (_curves(each, names, outcome, ends_at) for each in both)
     words = first.model.outcomes

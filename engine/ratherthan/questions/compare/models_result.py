@@ -191,11 +191,11 @@ class ModelComparison(SideBySide):
 
     @property
     def columns_only_this(self) -> tuple[str, ...]:
-        return tuple(column for column in self.this.values if column not in self.other.values)
+        return tuple(c for c in self.this.values if self.this.reads(c) and not self.other.reads(c))
 
     @property
     def columns_only_other(self) -> tuple[str, ...]:
-        return tuple(column for column in self.other.values if column not in self.this.values)
+        return tuple(c for c in self.other.values if self.other.reads(c) and not self.this.reads(c))
 
     def tier_lines(self) -> list[tuple[str, ...]]:
         return tier_lines(self)

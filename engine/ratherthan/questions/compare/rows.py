@@ -102,7 +102,9 @@ def side_of(model: LoadedModel, row: Row, verdict: Verdict, causes: Causes) -> S
     names = (column.name for column in model.table.columns)
     values = dict(zip(names, row.values, strict=True))
     broken = model.rulebook.broken(row)
-    return Side(values, verdict, causes.listed, causes.proved_to, model.method, broken)
+    return Side(
+        values, verdict, causes.listed, causes.proved_to, model.method, broken, model.unread
+    )
 
 
 def in_common(this: Side, other: Side, causes: Causes, others: Causes) -> dict[str, Any]:

@@ -45,6 +45,10 @@ class Side:
     causes_proved_to: int
     method: Method
     broken: tuple[Rule, ...]  # the rules that forbid the row itself
+    unread: tuple[str, ...] = ()  # columns of the causal graph that the model does not read
+
+    def reads(self, column: str) -> bool:
+        return column in self.values and column not in self.unread
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from ratherthan.questions.why.answer import Status
 from ratherthan.questions.why.score import Weighed, setting_text
 from ratherthan.rules import Rule
 from ratherthan.tables.codes import Special
-from ratherthan.wording import rules_text, share_text
+from ratherthan.wording import proved_text, rules_text, share_text
 
 _NUMBERS = ("x_resp", "x_resp_at_most", "resp", "resp_at_most", "counter")
 
@@ -82,6 +82,7 @@ class GroupScores:
     broken: tuple[Rule, ...]
     outcomes: Outcomes
     special: Special
+    given_graph: bool = False
 
     @property
     def ranked(self) -> list[GroupScore]:
@@ -95,7 +96,8 @@ class GroupScores:
         if self.broken:
             return f"This row itself breaks {rules_text(self.broken)}."
         proof = "Checked on the model. Not every value could be tried, so some scores are ranges."
-        proof = "Proved, and checked on the model." if self.exact else proof
+        proved = proved_text(under_rules=False, given_graph=self.given_graph)
+        proof = f"{proved}, and checked on the model." if self.exact else proof
         return f"{proof} {self.special.sentence()}".rstrip()
 
     def to_dict(self) -> dict[str, Any]:

@@ -75,8 +75,9 @@ class QueryContext:
         rows = [own | contrast.applied for contrast in contrasts]
         if (grouping := self.model.grouping) is None or not rows:
             return rows
-        grouped = pd.DataFrame(rows, dtype=object).set_axis(grouping.keys, axis=1)
-        records = grouping.expand(grouped).to_dict("records")
+        grouped = pd.DataFrame(rows, dtype=object).set_axis(self.table.data.columns, axis=1)
+        unread = grouped.drop(columns=grouping.keys)
+        records = pd.concat([grouping.expand(grouped), unread], axis=1).to_dict("records")
         return [{str(key): plain(value) for key, value in each.items()} for each in records]
 
 

@@ -54,7 +54,7 @@ class Twins(YesOrNo):
 
 
 def twins(context: QueryContext, name: Any, ends_at: float) -> Twins:
-    """Seek the two. Linked columns follow, and are no difference."""
+    """Seek the two. Columns that only follow are no difference."""
     column = context.column(name)
     name = context.table.columns[column].name
     undecided = Twins(context.scope, name, context.labels[name], holds=None)
@@ -111,6 +111,8 @@ def _twin(context: QueryContext, search: Search, one: Change, column: int) -> Ch
     """Return a change that hits with the row's own value in the column, or else another one."""
     own = int(context.row.positions[column])
     at = dict(zip(*one, strict=True)).get(column, own)
+    if at == own and context.among != "all":
+        return None  # the column only follows, and changing it too would be needless
     restored = _with(context, one, column, KEEP)
     if (
         at != own

@@ -8,8 +8,18 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.additive.bisection import Sums, margin_bounds
-from ratherthan.search.graph.regions import Region, narrow, split
-from ratherthan.search.graph.structures import HOME, IS_ODD, SIZE, Graph, Layout, model_kernel
+from ratherthan.search.graph.regions import Region, mean_edge, narrow, split
+from ratherthan.search.graph.structures import (
+    CAUSE,
+    FIRST_ARROW,
+    HOME,
+    IS_ODD,
+    PAST_ARROW,
+    SIZE,
+    Graph,
+    Layout,
+    model_kernel,
+)
 from ratherthan.search.kernels import inlined
 from ratherthan.search.trees.regions import may_hit, must_hit
 from ratherthan.search.trees.structures import (
@@ -132,3 +142,21 @@ def where_to_cut(
             return dim, trees[0].cell_start[trees[0].first_cell[layout.columns[dim]] + cell]
     dim = widest(graph, layout, box, layout.size)
     return dim, (box[2 * dim] + box[2 * dim + 1] + 1) // 2
+
+
+@model_kernel
+def telling_cut(
+    graph: Graph, layout: Layout, box: Ints, region: Region, dim: int, trees: Trees | None
+) -> int:
+    """Return where to halve a changed column; 0 if the model treats all its values alike."""
+    column, middle = layout.columns[dim], (box[2 * dim] + box[2 * dim + 1] + 1) // 2
+    for follower in range(layout.size, len(layout.columns)):
+        index = layout.equations[follower]
+        for arrow in range(graph.equations[index, FIRST_ARROW], graph.equations[index, PAST_ARROW]):
+            if graph.arrows[arrow, CAUSE] == column and box[2 * follower] < box[2 * follower + 1]:
+                return int(middle)
+    if trees is not None:  # noqa: SIM102 (as above)
+        if _mixed_dim(graph, layout, box) < 0:
+            cell = mean_edge(region, dim)
+            return int(trees[0].cell_start[trees[0].first_cell[column] + cell])
+    return int(middle)

@@ -19,7 +19,7 @@ import numpy as np
 from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.search.additive.bisection import Sums
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.graph.boxes import Trees, judge, region_of, where_to_cut, widest
+from ratherthan.search.graph.boxes import Trees, judge, region_of, telling_cut, where_to_cut, widest
 from ratherthan.search.graph.flow import box_of, lay_out, tighten
 from ratherthan.search.graph.regions import Region
 from ratherthan.search.graph.structures import HOME, OWN, Graph, Layout, Prices, model_kernel
@@ -304,7 +304,15 @@ def best_contingency(
         verdict, tipped, _, _ = judge(graph, after, second, tipped, trees, sums)
         if verdict == MISS:
             continue
-        dim = widest(graph, before, first, size)
+        dim, cut = widest(graph, before, first, size), 0
+        while dim >= 0 and not cut:
+            cut = telling_cut(graph, after, second, tipped, dim, trees)
+            cut = cut or telling_cut(graph, before, first, baseline, dim, trees)
+            if not cut:  # one of its values stands for all
+                position = _nearest_point(graph, before, first)[2 * dim]
+                first = with_cells(first, dim, position, position)
+                second = with_cells(second, dim, position, position)
+                dim = widest(graph, before, first, size)
         deepest = COARSE_DEPTH if dim >= 0 else ENDLESS
         runs = scan(
             graph, trees, sums, flag, after, tipped, second, size, within, marks, deepest, work
@@ -316,7 +324,6 @@ def best_contingency(
             found, best = first[: 2 * size : 2].copy(), weight
             continue
         ends, middle = first[: 2 * size].copy(), first[: 2 * size].copy()
-        cut = (ends[2 * dim] + ends[2 * dim + 1] + 1) // 2
         stack.append((with_cells(ends, dim, ends[2 * dim], cut - 1), baseline, tipped))
         stack.append((with_cells(ends, dim, cut, ends[2 * dim + 1]), baseline, tipped))
         # A box of many values tries its middle first, for a share to beat.

@@ -98,3 +98,14 @@ def split(region: Region, bounds: Ints, need_all: bool) -> tuple[int, int]:
     for dim in range(len(votes)):
         chosen = dim if votes[dim] > votes[chosen] else chosen
     return chosen, int(sums[chosen] / votes[chosen] + 0.5)
+
+
+@model_kernel
+def mean_edge(region: Region, dim: int) -> int:
+    """Return a cell amid those at which pieces start in a dimension; 0 if none does."""
+    low, total, count = region.cells[2 * dim], 0, 0
+    for piece in region.kept:
+        edge = region.pieces[piece, BOX + 2 * dim]
+        total += edge * (edge > low)
+        count += edge > low
+    return total // max(count, 1)

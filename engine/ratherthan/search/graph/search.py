@@ -168,14 +168,17 @@ class GraphSearch(BoxSearch):
         weights, most = (domain.weighted, domain.weight_before), domain.weigh(within)
         is_settled = True
         for columns in with_columns(contingencies[flows], [column]):
-            if spent > allowance.work or above >= most - branch.SAME_SHARE or not len(within):
+            if above >= most - branch.SAME_SHARE or not len(within):
+                break
+            if spent > allowance.work:
+                is_settled, allowance.work = False, WORK_TO_BOUND
                 break
             asked = columns, self._limits, self._is_unlinked, within, *weights, float(above)
             allowed = allowance.work // SETS_SHARING if len(columns) > 1 else branch.ENDLESS
             work = np.array([allowed])
             found = self._call(branch.best_contingency, *asked, work)
             spent += allowed - int(work[0])
-            if work[0] < 0 or spent > allowance.work:
+            if work[0] < 0:
                 is_settled, allowance.work = False, WORK_TO_BOUND
             self._deadline.check()
             if len(found) == len(columns) - 1:

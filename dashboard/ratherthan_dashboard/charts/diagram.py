@@ -47,7 +47,7 @@ ARROWS = {
 # Of a layer's width.
 BOX, HEAD = 0.78, 0.025
 # In pixels.
-LINE, PADDING, ABOVE, LANE, SHARE = 15, 10, 16, 5, 4
+LINE, PADDING, ABOVE, LANE, SHARE = 15, 10, 16, 7, 4
 LEAST_HEIGHT, LEAST_ROW = 120, 48
 
 
@@ -163,7 +163,7 @@ def _stacked(layout: GraphLayout, sizes: Mapping[str, int]) -> tuple[base.Coordi
         spare = (height - used) / len(layer)
         top = spare / 2
         for node in layer:
-            at[node] = x, round(top + (room(node) + (ABOVE if node in sizes else 0)) / 2, 1)
+            at[node] = x, round(top + (room(node) + (ABOVE if node in sizes else LANE)) / 2, 1)
             top += room(node) + spare
     return at, height + 2
 

@@ -12,7 +12,7 @@ from ratherthan_dashboard.charts.columns import LAYER, OUTCOME, ColumnGraph, Int
 from ratherthan_dashboard.charts.diagram import Box
 from ratherthan_dashboard.charts.layers import GraphLayout
 from ratherthan_dashboard.rendering.compare_markup import texts_of
-from ratherthan_dashboard.sections.section import Part, Section, left_out
+from ratherthan_dashboard.sections.section import Part, Section
 
 TITLE = "How does a change reach the outcome?"
 ROWS_TITLE = "Where do the differences come from?"
@@ -41,15 +41,16 @@ class Picture:
     def note(self, is_illustrated: bool) -> str:
         """Say whose the arrows are, and how to read the boxes."""
         whose = "an illustration, not established" if is_illustrated else "your assumption"
-        drawn = left_out(len(self.layout.names) - 1, len(self.graph.labels), "columns")
-        return f"The arrows are {whose}. {self.reading}{drawn}"
+        drawn, total = len(self.layout.names) - 1, len(self.graph.labels)
+        held = f" The graph holds {drawn:,} of {total:,} columns." if drawn < total else ""
+        return f"The arrows are {whose}. {self.reading}{held}"
 
     def whole(self) -> go.Figure:
         """Draw it for a page."""
         return self.graph.figure(self.layout, self.lighting, max(self.least_width, ON_A_PAGE))
 
     def lit_part(self) -> tuple[go.Figure, int]:
-        """Draw only what is lit, for a phone, and return the pixels that it needs."""
+        """Draw only what is lit, for a phone or half a page, and return the pixels that it needs."""
         layout = self.graph.lit_layout(self.lighting.lit)
         width = PHONE_LAYER * len(layout.layers)
         return self.graph.figure(layout, self.lighting, max(width, ON_A_PHONE)), width

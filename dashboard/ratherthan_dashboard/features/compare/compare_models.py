@@ -35,7 +35,7 @@ def graphs(canvas: Canvas, view: CompareView, both: ModelComparison) -> str:
         graph_card.card(canvas, picture, view.pairing.this.loaded, None, key)
         for picture, key in zip(pictures, ("graph", "other_graph"), strict=True)
     )
-    return box("beside", *drawn, key="graphs")
+    return box("beside compact", *drawn, key="graphs")
 
 
 def _curves(canvas: Canvas, view: CompareView, both: ModelComparison) -> str:

@@ -42,7 +42,7 @@ class Picture:
         """Say whose the arrows are, and how to read the boxes."""
         whose = "an illustration, not established" if is_illustrated else "your assumption"
         drawn, total = len(self.layout.names) - 1, len(self.graph.labels)
-        held = f" The graph holds {drawn:,} of {total:,} columns." if drawn < total else ""
+        held = f" {drawn:,} of {total:,} columns are in it." if drawn < total else ""
         return f"The arrows are {whose}. {self.reading}{held}"
 
     def whole(self) -> go.Figure:
@@ -50,7 +50,7 @@ class Picture:
         return self.graph.figure(self.layout, self.lighting, max(self.least_width, ON_A_PAGE))
 
     def lit_part(self) -> tuple[go.Figure, int]:
-        """Draw only what is lit, for a phone or half a page, and return the pixels that it needs."""
+        """Draw only what is lit, for a narrow card, and return the pixels that it needs."""
         layout = self.graph.lit_layout(self.lighting.lit)
         width = PHONE_LAYER * len(layout.layers)
         return self.graph.figure(layout, self.lighting, max(width, ON_A_PHONE)), width

@@ -19,8 +19,10 @@ def show(asked: AnsweredQuery) -> None:
                 "The row, the rules and the model as a logic program. It leaves out the question "
                 "above: add that, or any other, as a constraint."
             )
+            if flows := bool(asked.loaded.rules.causes):
+                note = "A program cannot hold the causal graph. Choose “Columns change alone”."
             st.html(markup.heading("Take it to clingo", note))
-            if not st.button("Write the program", key="write_program"):
+            if not st.button("Write the program", key="write_program", disabled=flows):
                 return
         question, loaded = asked.question, asked.loaded
         try:

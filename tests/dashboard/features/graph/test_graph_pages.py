@@ -3,6 +3,7 @@
 import html
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,17 @@ from dashboard.features.compare.test_compare_page import link_of, open_compare
 from dashboard.features.data.test_data_page import pick, upload, visit
 from dashboard.features.saved_work.test_saved_work import open_work
 from dashboard.own_files import preloaded
-from dashboard.pages import charts, open_page, part, press, run, session_of, texts, value_of
+from dashboard.pages import (
+    charts,
+    listed_rows,
+    open_page,
+    part,
+    press,
+    run,
+    session_of,
+    texts,
+    value_of,
+)
 from ratherthan import Explainer, Rules
 from ratherthan_dashboard.charts.columns import OUTCOME, ColumnGraph, Lighting
 from ratherthan_dashboard.features.shared.top_bar import RULES, WHY
@@ -104,6 +115,7 @@ def test_a_way_is_lit_along_its_paths_and_the_editor_obeys_the_graph(launch):
     assert (value_of(page, "field_1"), part(page, "draft").texts("chip")) == ("28.0", ["approved"])
     press(page, "field_1", "26")
     assert part(page, "draft").texts("chip") == ["declined"]
+    assert GRADE in listed_rows(press(page, "row"))
 
 
 def test_the_switch_is_kept_in_the_link_and_in_saved_work(launch, monkeypatch):
@@ -173,7 +185,8 @@ def test_reports_draw_the_graph_and_state_its_equations():
         assert GRADE not in report.html()
 
 
-def test_the_opening_screen_has_the_illustration_and_a_released_link_has_not():
+@pytest.mark.slow
+def test_the_opening_screen_has_the_illustration_and_released_work_has_not():
     page = open_page()
     assert "illustration" in part(page, "card_graph").text
     assert "FOLLOWS" in whole_graph(page).values()
@@ -181,6 +194,10 @@ def test_the_opening_screen_has_the_illustration_and_a_released_link_has_not():
     released = {key: value for key, value in link_of(page).items() if key != "changes"}
     plain = loading.shared_example("german-credit", "forest").explainer.why(int(released["row"]))
     assert texts(open_page(**released), "headline") == [plain.headline()]
+
+    saved = (Path(__file__).parents[1] / "saved_work" / "former-words.json").read_bytes()
+    asked = session_of(open_work(page, saved)).question
+    assert (asked.example, asked.rules_in_force.arrows) == ("german-credit", ())
 
 
 @pytest.mark.parametrize("name", ["german-credit", "adult"])

@@ -1,6 +1,6 @@
 """Work outlasts a reload and Back, in one browser alone."""
 
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -57,7 +57,7 @@ def test_uploads_and_an_audit_outlast_a_reload_for_this_browser_alone(screen):
 
 def test_each_back_leads_to_the_view_before_under_the_latest_rules(screen):
     page, first = screen.page, opening()
-    page.goto(f"{screen.address}/?example={first.example}")
+    page.goto(f"{screen.address}/?{urlencode(first.link())}")
     page.get_by_role("button", name="Next").click(timeout=FIRST_LOAD)
     page.wait_for_url(f"**row={first.row + 1}*")
     page.go_back()

@@ -66,6 +66,10 @@ class Scope:
     def proved(self) -> str:
         return proved_text(under_rules=self.under_rules, given_graph=self.given_graph)
 
+    @property
+    def proved_by_what_is_shown(self) -> str:
+        return f"{self.proved}{',' if self.given_graph else ''} by what is shown"
+
     def sentence(self, clause: str) -> str:
         """Begin a sentence, with the columns that are fixed if there are any."""
         if not self.fixed:
@@ -217,7 +221,7 @@ class YesOrNo(QueryResult):
         if self.holds is None:
             return f"Nothing is proved. {self._limit}, so the answer may be either."
         if self.has_witness:
-            return f"{self.scope.proved} by what is shown, which was checked on the model."
+            return f"{self.scope.proved_by_what_is_shown}, which was checked on the model."
         doubt = " Whether there is any way at all was not settled." if self.vacuous is None else ""
         return f"{self.scope.proved}, for all values within the columns' ranges.{doubt}"
 

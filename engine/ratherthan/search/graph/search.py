@@ -43,7 +43,7 @@ FEW_SETS = 16
 SETS_A_CALL = 256
 # The work for one batch of contingencies: while every score may yet be exact, and once one is not.
 # A set may take a share of it. These are counts, so that answers repeat.
-WORK_TO_SETTLE, WORK_TO_BOUND, SETS_SHARING = 10_000_000, 100_000, 4
+WORK_TO_SETTLE, WORK_TO_BOUND, SETS_SHARING = 50_000_000, 200_000, 6
 
 
 @dataclass(slots=True)
@@ -174,10 +174,13 @@ class GraphSearch(BoxSearch):
                 is_settled, allowance.work = False, WORK_TO_BOUND
                 break
             asked = columns, self._limits, self._is_unlinked, within, *weights, float(above)
-            allowed = allowance.work // SETS_SHARING if len(columns) > 1 else branch.ENDLESS
+            width = len(self._layout(columns).columns)  # each dimension adds to a box's work
+            allowed = (
+                allowance.work // SETS_SHARING // width if len(columns) > 1 else branch.ENDLESS
+            )
             work = np.array([allowed])
             found = self._call(branch.best_contingency, *asked, work)
-            spent += allowed - int(work[0])
+            spent += (allowed - int(work[0])) * width
             if work[0] < 0:
                 is_settled, allowance.work = False, WORK_TO_BOUND
             self._deadline.check()

@@ -138,6 +138,10 @@ PAGES = {
         ANY_ROW["Compare"]: ours(PICK_ROW),
         "Compare, a switch": ours(press("[role=switch]"), "[data-key=draft]"),
     },
+    "?example=german-credit": {
+        "Why without the graph, next row": ours(press(NEXT)),
+        "Why without the graph, any other row": ours(PICK_ROW),
+    },
     "compare?compare=models": {"Compare two models, next row": ours(press(NEXT))},
     "questions": {"Questions, next row": Click(press(NEXT), "[data-testid=stMain]")},
     "causal?gallery=rocks": {
@@ -239,7 +243,8 @@ def section(starts, switches, pages):
     start, chart = against(starts, 0), against(starts, 1)
     lead = against(starts, 0, SHAPASH) if SHAPASH in starts else None
     markdown = [
-        "German credit and its 100-tree forest, in headless Chromium with an empty cache; the "
+        "German credit and its 100-tree forest, under the opening screen's causal graph, "
+        "in headless Chromium with an empty cache; the "
         "dashboards take turns. The floor is a bare Streamlit page that trains the forest and "
         "draws two charts. Median seconds. Our answer is its sentence. Our whole page includes the "
         "advice, but not the rows that are then worked out ahead. Every click waits for a page at "

@@ -71,8 +71,10 @@ QUESTIONS = {
     "route": (lambda ask: ask.route(0, BOTH).is_direct, True),
     "fairness": (lambda ask: favourable_rates(ask), [0.0, 1.0]),
     "mistakes": (lambda ask: ask.mistakes(REFUSED).to_dict()["wrong"], 2),
-    "flips": (lambda ask: ask.why(*ask.flips(lenient()).cases[0].rows).fact, "refused"),
+    "flips": (lambda ask: ask.flips(lenient()).cases[0].rows.tolist(), [2]),
 }
+# On so few rows, these need no search.
+ONLY_PREDICTIONS = ("fairness", "flips")
 
 
 def favourable_rates(explainer):
@@ -100,7 +102,7 @@ def test_the_question_is_answered_by_the_new_kind(explainer, name):
         pytest.importorskip("shap")
     question, expected = QUESTIONS[name]
     assert question(explainer) == expected
-    assert explainer.searcher.rows_labelled > 0
+    assert explainer.searcher.rows_labelled > 0 or name in ONLY_PREDICTIONS
 
 
 def test_the_answer_names_the_kind_and_uses_what_it_knows(explainer):

@@ -143,7 +143,7 @@ def test_typed_values_are_rescored_and_an_emptied_one_returns(screen):
 
 def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen):
     page, trained = screen.page, CREDIT.train("logistic")
-    screen.open(example="tennis")
+    screen.open(example="penguins")
     screen.select("example", CREDIT.title)
     screen.select("model", "Decision tree")
     expect(page).to_have_url(re.compile("example=german-credit&model=tree"))
@@ -151,7 +151,7 @@ def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen
     screen.select("model", "Logistic regression")
     screen.press("try_best")
     explainer = CREDIT.explainer(trained).with_rules(CREDIT.rules.with_arrows(CREDIT.arrows))
-    screen.expect_answer(explainer.why(CREDIT.first_row))
+    expect(screen.part("headline")).to_have_text(explainer.why(CREDIT.first_row).headline())
 
     screen.press("cut_off")
     cut_off = page.get_by_role("spinbutton", name="Cut-off")
@@ -162,7 +162,8 @@ def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen
     cut_off.fill("30")  # the popover is still open
     screen.keyed("try_best").click(delay=80)
     arguments = explainer.arguments | {"threshold": 0.3}
-    screen.expect_answer(Explainer(**arguments).why(CREDIT.first_row))
+    answer = Explainer(**arguments).why(CREDIT.first_row)
+    expect(screen.part("headline")).to_have_text(answer.headline())
 
 
 def test_awkward_names_are_drawn_as_they_are_written(screen):

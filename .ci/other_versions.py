@@ -2,7 +2,8 @@
 
 Tests that read models, files and tables all run, on their first seed. The rest test our own
 algorithms, which the main run has done in full: here each runs a quarter of its cases, so that its
-code still meets these versions of NumPy, pandas and numba, and those marked slow are left out.
+code still meets these versions of NumPy, pandas and numba. Those marked slow, and the comparisons
+with brute force, are left out.
 """
 
 from collections import defaultdict
@@ -39,7 +40,7 @@ def pytest_collection_modifyitems(config, items):
             seed = item.callspec.params["seed"] if item.get_closest_marker("seeds") else 0
             if seed == 0:
                 kept.add(item)
-        elif not item.get_closest_marker("slow"):
+        elif not item.get_closest_marker("slow") and "against_brute_force" not in item.path.name:
             cases_of[item.nodeid.partition("[")[0]].append(item)
     for cases in cases_of.values():
         kept.update(cases[config.getoption("--quarter") % len(cases) :: STEP])

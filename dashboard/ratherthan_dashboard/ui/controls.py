@@ -25,6 +25,24 @@ def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, A
     return {"key": key, "on_change": report}
 
 
+def bound_in_view(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
+    """Do as `bound`, for a widget that is always on the page, and that shows its own choice.
+
+    To send that choice back would undo any that the visitor has made since.
+    """
+    just_chosen = tab.current().just_chosen
+    if key not in just_chosen or tab.widget_value(key) != value:
+        tab.set_widget_value(key, value)
+    just_chosen.discard(key)
+
+    @callbacks.uninterrupted()
+    def report() -> None:
+        just_chosen.add(key)
+        changed(tab.widget_value(key))
+
+    return {"key": key, "on_change": report}
+
+
 def choose(
     label: str,
     key: str,

@@ -18,6 +18,7 @@ class TabState:
     renewals: Counter[str] = field(default_factory=Counter)
     shown_choices: dict[str, object] = field(default_factory=dict)  # by a select box's key
     field_problems: dict[str, str] = field(default_factory=dict)  # by a text field's key
+    just_chosen: set[str] = field(default_factory=set)  # keys of widgets not drawn since a change
     wants_scroll: bool = False
     rules_link: DeltaGenerator | None = None  # its place in the top bar
     rule_counts: dict[str, int] = field(default_factory=dict)  # what that link said, by page

@@ -112,5 +112,5 @@ def _select(label: str, titles: Mapping[str, str], chosen: str, ask: Callable[[s
         label_visibility="collapsed",
         filter_mode=None,
         width=180,
-        **controls.bound(label.lower(), chosen, ask),
+        **controls.bound_in_view(label.lower(), chosen, ask),
     )

@@ -27,6 +27,7 @@ from ratherthan.questions.compare.rows import compare_rows
 from ratherthan.questions.compare.rows_result import Comparison, Neighbour
 from ratherthan.questions.groups.result import GroupScores
 from ratherthan.questions.groups.score import score_groups
+from ratherthan.questions.limits import budgeted
 from ratherthan.questions.program.program import Program
 from ratherthan.questions.program.write import write_program
 from ratherthan.questions.query.context import QueryContext
@@ -71,6 +72,11 @@ class Explainer(LoadedModel):
     classes
         Labels for the model's classes, in its order. By default they are its own; the codes of an
         XGBoost, LightGBM or ONNX file are matched to the table's target, as `class_match` tells.
+    rows_a_call
+        The most rows that the model is given in one call.
+    rows_a_question
+        The most rows that one question may send to an opaque model, such as a remote one. Its
+        search is coarser to fit. By default only the budget limits them.
 
     Raises
     ------
@@ -90,6 +96,7 @@ class Explainer(LoadedModel):
     'refused'
     """
 
+    @budgeted
     def why(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> Answer:
@@ -124,6 +131,7 @@ class Explainer(LoadedModel):
         asked = partial(why, max_changes=_depth(max_changes), ends_at=_ends_at(budget))
         return ask(self, row, rather_than, asked)
 
+    @budgeted
     def smallest_change(
         self, row: RowLike, rather_than: Any = None, budget: float = 10.0
     ) -> Answer:
@@ -146,6 +154,7 @@ class Explainer(LoadedModel):
         """
         return ask(self, row, rather_than, partial(why, max_changes=None, ends_at=_ends_at(budget)))
 
+    @budgeted
     def advise(
         self,
         row: RowLike,
@@ -210,6 +219,7 @@ class Explainer(LoadedModel):
         """
         return ask(self, row, rather_than, partial(route_of, changes=changes))
 
+    @budgeted
     def group_scores(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> GroupScores:
@@ -235,6 +245,7 @@ class Explainer(LoadedModel):
         asked = partial(score_groups, max_changes=_depth(max_changes), budget=seconds_of(budget))
         return ask(self, row, rather_than, asked)
 
+    @budgeted
     def beside_shap(
         self, row: RowLike, rather_than: Any = None, max_changes: int = 3, budget: float = 10.0
     ) -> BesideShap:
@@ -269,6 +280,7 @@ class Explainer(LoadedModel):
         self, row: RowLike, other_row: RowLike = None, *, other: "Explainer", budget: float = 10.0
     ) -> ModelComparison: ...
 
+    @budgeted
     def compare(
         self,
         row: RowLike,
@@ -341,6 +353,7 @@ class Explainer(LoadedModel):
         asked = partial(nearest_rows, count=count_of("count", count), recorded=recorded)
         return ask(self, row, outcome, asked)
 
+    @budgeted
     def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
         """Find a minimal set of the row's values that forces its label, whatever the others.
 
@@ -382,6 +395,7 @@ class Explainer(LoadedModel):
         """
         return disagreements(self, _second(other))
 
+    @budgeted
     def query(
         self,
         row: RowLike,
@@ -455,6 +469,7 @@ class Explainer(LoadedModel):
         querying = self._querying(row, rather_than, among, fixed)
         return Listing(querying, condition, one_per_set, seconds_of(budget))
 
+    @budgeted
     def twins(
         self,
         row: RowLike,
@@ -487,6 +502,7 @@ class Explainer(LoadedModel):
         asked = partial(twins, name=column, ends_at=_ends_at(budget))
         return self._querying(row, rather_than, among, fixed)(asked)
 
+    @budgeted
     def contingencies(
         self,
         row: RowLike,

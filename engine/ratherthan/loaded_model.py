@@ -13,6 +13,7 @@ from ratherthan import files
 from ratherthan.arguments import count_of
 from ratherthan.errors import DataError, QuestionError
 from ratherthan.models.adapters import Adapter
+from ratherthan.models.calls import ROWS_A_CALL, Calls
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
@@ -30,6 +31,7 @@ from ratherthan.rules.trial import Trial, intervened, try_change
 from ratherthan.search.choose import choose_searcher
 from ratherthan.search.constrained.search import searched_columns
 from ratherthan.search.interface import Method
+from ratherthan.search.opaque.allowance import check_cap
 from ratherthan.search.searcher import Searcher
 from ratherthan.suggestions.collect import likely_protected, likely_targets, suggest
 from ratherthan.suggestions.related import RelatedPair, related_pairs
@@ -69,6 +71,8 @@ class LoadedModel:
         one_hot: Mapping[str, Sequence[Hashable]] | None = None,
         shared_rules: bool = False,
         classes: Sequence[Any] | None = None,
+        rows_a_call: int = ROWS_A_CALL,
+        rows_a_question: int | None = None,
     ) -> None:
         given = as_frame(data, getattr(model, "feature_names_in_", features))
         sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
@@ -85,6 +89,7 @@ class LoadedModel:
             data=data,
             sparse=sparse,
             tries_polars=True,
+            calls=Calls(count_of("rows_a_call", rows_a_call), rows_a_question),
         )
         self.class_match = None
         if classes is None and isinstance(take_apart(model).estimator, Adapter):
@@ -96,6 +101,7 @@ class LoadedModel:
         if self.grouping:
             classifier = classifier.regroup(self.grouping)
             inputs = self.grouping.collapse(inputs)
+        check_cap(rows_a_question, inputs.shape[1])
         self.classifier = classifier
         self._given = {
             "model": model,
@@ -106,6 +112,8 @@ class LoadedModel:
             "one_hot": one_hot,
             "shared_rules": shared_rules,
             "classes": classes,
+            "rows_a_call": rows_a_call,
+            "rows_a_question": rows_a_question,
         }
         self._read, self._others = inputs, data.loc[:, ~data.columns.isin(inputs.columns)]
         self._compile(weights or {}, _checked(rules, list(data), self.one_hot))
@@ -176,7 +184,10 @@ class LoadedModel:
     @property
     def method(self) -> Method:
         """Which search runs, and why."""
-        return self.searcher.method
+        method, cap = self.searcher.method, self.classifier.calls.rows_a_question
+        if cap is None or not self.searcher.asks_the_model:
+            return method
+        return replace(method, reason=f"{method.reason}, and its time is up at {cap:,} rows")
 
     def with_rules(self, rules: Rules | None) -> Self:
         """Return the same model and table under other rules.

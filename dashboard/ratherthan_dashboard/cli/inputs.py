@@ -33,6 +33,8 @@ class Inputs:
     features: tuple[str, ...] | None = None
     target: str | None = None
     classes: tuple[str, ...] | None = None
+    rows_a_call: int | None = None
+    rows_a_question: int | None = None
     reading: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -131,6 +133,18 @@ _files = together(
         metavar="A,B,C",
         help="Labels for the model's classes, from code 0. Default, for an XGBoost or LightGBM "
         "file: matched to the target.",
+    ),
+    click.option(
+        "--rows-a-call",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="The most rows that the model is given at once. Default: 10,000.",
+    ),
+    click.option(
+        "--rows-a-question",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="The most rows that one question may send to a model that cannot be read.",
     ),
     click.option("--sheet", metavar="NAME", help="The Excel sheet."),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),

@@ -137,7 +137,7 @@ def _beside_example(name: str, inputs: Inputs, file: Path, rules: Rules) -> Expl
 
     if inputs.mapping is not None:
         raise click.UsageError("--other-mapping goes with --data, and not --example.")
-    model, example = load_model(file, inputs.steps)[1], EXAMPLES[name]
+    model, example = load_model(file, inputs)[1], EXAMPLES[name]
     with refusals(file):
         table = example.table()
         data = table.drop(columns=example.target)

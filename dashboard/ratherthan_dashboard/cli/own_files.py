@@ -25,6 +25,16 @@ if TYPE_CHECKING:
     from ratherthan.files import TableFile
     from ratherthan_dashboard.work.data.choices import GivenModel, ReadOptions
 
+MODEL_OPTIONS = (
+    "steps",
+    "mapping",
+    "keep_unknown",
+    "percent",
+    "classes",
+    "rows_a_call",
+    "rows_a_question",
+)
+
 
 @dataclass(frozen=True, slots=True)
 class OwnFiles:
@@ -57,6 +67,7 @@ class OwnFiles:
             features=self.table.features,
             shared_rules=shared_rules,
             classes=self.classes,
+            **(self.given.choices.model.caps if self.given.choices.model else {}),
         )
 
     def print_notes(self) -> None:
@@ -93,7 +104,7 @@ def load_files(inputs: Inputs) -> OwnFiles:
             raise click.UsageError(
                 "--threshold and --features describe a model; give --model FILE."
             )
-        if flags := typed("steps", "mapping", "keep_unknown", "percent", "classes"):
+        if flags := typed(*MODEL_OPTIONS):
             raise click.UsageError(f"Give --model FILE, or leave out {flags}.")
     if inputs.reference_sheet is not None and inputs.reference is None:
         raise click.UsageError("Give --reference FILE, or leave out --reference-sheet.")
@@ -107,7 +118,7 @@ def load_files(inputs: Inputs) -> OwnFiles:
         )
 
     rules, reading = load_rules(inputs), _read_options(inputs)
-    files, model = load_model(inputs.model, inputs.steps) if inputs.model else ((), None)
+    files, model = load_model(inputs.model, inputs) if inputs.model else ((), None)
     terminal.status("Reading the table")
     path, new_rows = inputs.reference or inputs.data, None
     with refusals(path):
@@ -144,7 +155,7 @@ def load_rules(inputs: Inputs, default: Rules | None = None) -> Rules:
         return rules.with_graph(file.read(LARGEST_FILE + 1))
 
 
-def load_model(file: Path, step_files: Sequence[Path]) -> tuple[tuple[GivenModel, ...], Any]:
+def load_model(file: Path, inputs: Inputs) -> tuple[tuple[GivenModel, ...], Any]:
     """Return the model followed by its steps, and the pipeline that joins them."""
     with libraries.importing():
         from ratherthan.files.models import load_path, load_step_path, with_steps
@@ -154,12 +165,15 @@ def load_model(file: Path, step_files: Sequence[Path]) -> tuple[tuple[GivenModel
     with refusals(file):
         model = load_path(file)
     steps = []
-    for place, path in enumerate(step_files):
+    for place, path in enumerate(inputs.steps):
         with refusals(path):
             steps.append(GivenModel.at_launch(load_step_path(path), path.name, place))
     with refusals(file):
         joined = with_steps([step.model for step in steps], model) if steps else model
-    return (GivenModel.at_launch(model, file.name), *steps), joined
+    given = GivenModel.at_launch(
+        model, file.name, rows_a_call=inputs.rows_a_call, rows_a_question=inputs.rows_a_question
+    )
+    return (given, *steps), joined
 
 
 def named_classes(

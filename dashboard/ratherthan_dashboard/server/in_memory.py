@@ -70,6 +70,8 @@ def show(
     mapping: MappingOption = None,
     port: int | None = None,
     open_browser: bool = True,
+    rows_a_call: int | None = None,
+    rows_a_question: int | None = None,
 ) -> Dashboard:
     """Open the dashboard on copies of `model` and `data`, and return once it is ready.
 
@@ -91,6 +93,8 @@ def show(
         The default is the first free one from 8501.
     open_browser
         Whether to open the dashboard in the default browser.
+    rows_a_call, rows_a_question
+        As for `Explainer`.
 
     Returns
     -------
@@ -131,11 +135,12 @@ def show(
         raise DataError(f"rules must be a Rules object, not a {type(rules).__name__}.")
     if port is not None and not (isinstance(port, int) and 0 < port < 2**16):
         raise RatherThanError(f"port must be a whole number from 1 to 65535, not {port!r}.")
+    caps = {"rows_a_call": rows_a_call, "rows_a_question": rows_a_question}
     choices = UploadChoices(
         GivenTable.at_launch(data),
         ReadOptions(mapping=None if mapping is None else as_value_map(mapping)),
         rules=labelled(rules or Rules(), Rules(labels=labels or {}).labels),
-        model=None if model is None else GivenModel.at_launch(model),
+        model=None if model is None else GivenModel.at_launch(model, "", **caps),
         features=None if features is None else tuple(features),
     )
     payload = _serialise((Preloaded(choices, threshold), port, open_browser))

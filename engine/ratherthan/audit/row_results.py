@@ -20,6 +20,7 @@ from ratherthan.audit.new_rows import cells_of, inputs_of
 from ratherthan.errors import RatherThanError
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.questions.advice.advise import advise
+from ratherthan.questions.limits import one_question
 from ratherthan.questions.question import ask
 from ratherthan.questions.recheck import collecting, refuted
 from ratherthan.questions.why.answer import Answer
@@ -138,7 +139,8 @@ class RowSolver:
 
     def _attempt(self, row: dict[Any, Any]) -> RowResult:
         try:
-            return self._line(row)
+            with one_question(self.budget, self.explainer):
+                return self._line(row)
         except RatherThanError as error:
             return RowResult(error=str(error))
         except Exception as error:  # whatever one row provokes, the rest must go on

@@ -4,6 +4,7 @@ import copy
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -21,6 +22,7 @@ from ratherthan.models.adapters import (
     as_classifier,
     as_probabilities,
 )
+from ratherthan.models.calls import Calls
 from ratherthan.models.cut_offs import wrapper_cut_off
 from ratherthan.models.input_columns import match_columns, named_columns
 from ratherthan.models.pipelines import Encoding
@@ -54,6 +56,8 @@ class Classifier:
         The types of the columns that were sparse in the user's own table.
     tries_polars
         Whether a model that fails on pandas is offered a polars frame.
+    calls
+        The limits on calls to the model.
     """
 
     def __init__(
@@ -66,7 +70,9 @@ class Classifier:
         data: pd.DataFrame | None = None,
         sparse: Mapping[Hashable, pd.SparseDtype] | None = None,
         tries_polars: bool = False,
+        calls: Calls | None = None,
     ) -> None:
+        self.calls = calls or Calls()
         self._adapted = model = as_classifier(model, data, as_saved=False)
         check_is_classifier(model)
         self.model: Any = AnomalyDetector(model) if is_detector(model) else model
@@ -108,7 +114,7 @@ class Classifier:
             self._first_output(predict, data.head(TRIAL_ROWS // 10))
         accepted = {self.keys[index]: only for index, only in self.encoding.accepted.items()}
         self._also_accepted = accepted_anyway(
-            lambda rows: self._call(predict, rows), data, accepted
+            lambda rows: self._output(predict, rows), data, accepted
         )
         self._widen_accepted()
 
@@ -118,7 +124,7 @@ class Classifier:
             self._container = container
             for trial in (rows, rows.dropna()):
                 with suppress(RatherThanError):
-                    output = self._call(lambda given: np.asarray(predict(given)), trial)
+                    output = self._output(predict, trial)
                     if len(trial) and output.shape[:1] == (len(trial),):
                         return np.asarray(output)
         self._container = self._containers[0]
@@ -183,7 +189,7 @@ class Classifier:
         if self.threshold is not None:
             second = self.probabilities(frame)[:, 1] >= self.threshold
             return self.labels_at(second.astype(np.int64))
-        labels = np.asarray(self._call(getattr(self.model, "predict", self.model), frame))
+        labels = self._output(getattr(self.model, "predict", self.model), frame)
         if labels.shape not in ((len(frame),), (len(frame), 1)):
             raise ModelError(
                 f"The model must give one label a row, but gave shape {labels.shape} "
@@ -225,7 +231,7 @@ class Classifier:
 
     def scores(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Floats:
         """Return what a method that takes the model's input gives, as a two-dimensional array."""
-        return np.asarray(self._call(method, frame), dtype=np.float64).reshape(len(frame), -1)
+        return np.asarray(self._output(method, frame), dtype=np.float64).reshape(len(frame), -1)
 
     def inputs(self, frame: pd.DataFrame) -> Any:
         """Return rows as the final estimator receives them."""
@@ -234,6 +240,11 @@ class Classifier:
     def encode(self, frame: pd.DataFrame) -> Floats:
         """Return the features that the final estimator sees."""
         return np.asarray(self._call(self.encoding.transform, frame))
+
+    def _output(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Array:
+        """Return what a method gives for each row, within the limits on calls."""
+        call = partial(self._call, lambda rows: np.asarray(method(rows)))
+        return self.calls.in_parts(call, frame)
 
     def _call(self, method: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
         """Call a method on rows in the types, columns and kind of table that the model takes."""

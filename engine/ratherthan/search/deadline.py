@@ -2,7 +2,7 @@
 
 Kernels run without the GIL and have no clock. So a timer thread sets a one-byte flag when the time
 is up or the question is cancelled, and kernels poll it with `is_raised`. Python code calls
-`Deadline.check` between steps. A single slow call to the model's `predict` cannot be interrupted.
+`Deadline.check` between steps.
 """
 
 import time
@@ -30,16 +30,16 @@ class Deadline:
         self._start(at)
 
     def _start(self, at: float) -> None:
-        self._at = at
+        self.at = at
         self._timer = Timer(at, partial(self.flag.fill, 1))
 
     def remaining(self) -> float:
         """Return the seconds left."""
-        return max(self._at - time.monotonic(), 0.0)
+        return max(self.at - time.monotonic(), 0.0)
 
     def check(self) -> None:
         """Raise `OutOfTimeError` if the time is up, or `CancelledError` if it was cut short."""
-        if self.flag[0] or time.monotonic() >= self._at:
+        if self.flag[0] or time.monotonic() >= self.at:
             check_cancelled()
             raise OutOfTimeError
 

@@ -20,6 +20,7 @@ from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts
 from ratherthan.search.interface import Method, ScorePart, Search, Target
 from ratherthan.search.margins import leads_of
+from ratherthan.search.opaque.allowance import works_in_any_thread
 from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.opaque.search import OpaqueSearch
 from ratherthan.search.opaque.trials import TimedModel, Trials
@@ -78,7 +79,9 @@ class Searcher:
         self, row: Row, target: Target, deadline: Deadline, rules: RowRules | None = None
     ) -> Search:
         """Begin a search from a row that misses the target. What `rules` forbid never hits."""
-        return OpaqueSearch(Trials(self._timed_model, row, target, deadline, rules), deadline)
+        trials = Trials(self._timed_model, row, target, deadline, rules)
+        leads = partial(self.leads, row=row, target=target)
+        return OpaqueSearch(trials, deadline, leads if self.classifier.has_probabilities else None)
 
     def start_row_pair(self, pair: RowPair, target: Target, deadline: Deadline) -> RowPairSearch:
         """Begin a search of the mixtures of two rows, the first of which misses the target."""
@@ -131,3 +134,6 @@ class Searcher:
 
     def warm_up(self, *, for_links: bool) -> None:
         """Do the slow part of a first search, so that no question's budget pays for it."""
+        calls, rows = self.classifier.calls, self.table.frame(self.table.filled_sample[:4])
+        if self.asks_the_model and calls.works_in_any_thread is None:
+            calls.works_in_any_thread = works_in_any_thread(partial(self.classifier.labels, rows))

@@ -9,18 +9,15 @@ import pytest
 from engine.oracles.checks import AMPLE, NOISE, changes_of, check_contrast, columns_of
 from engine.oracles.reference import Grid, Truth
 from ratherthan import Explainer
-from ratherthan.search.opaque import genetic as genetic_search
-from ratherthan.search.opaque import grids, lines, search, trials
+from ratherthan.search.opaque import grids, trials
 
 SIZES = {"a": 60, "b": 25, "c": 9, "d": 4}
 
 
 def shrink_limits(monkeypatch, proved):
     """Make a domain that brute force can list too large for the search."""
-    for module in (grids, genetic_search, lines, search):
-        for name, rows in {"PROVED_ROWS": proved, "COARSE_ROWS": 40, "PROBE_ROWS": 20}.items():
-            if hasattr(module, name):
-                monkeypatch.setattr(module, name, rows)
+    for name, rows in {"PROVED_ROWS": proved, "COARSE_ROWS": 40, "PROBE_ROWS": 20}.items():
+        monkeypatch.setattr(grids, name, rows)
 
 
 def bumpy_case(seed):

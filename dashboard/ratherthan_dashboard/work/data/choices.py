@@ -83,12 +83,14 @@ class GivenModel:
     model: Any = field(compare=False, repr=False)
     training: TrainingRecord | None = None
     size: int = 0  # an upload's, in bytes
+    caps: Mapping[str, Any] = field(default_factory=dict)  # `Explainer`'s, on the rows that it gets
 
     @classmethod
-    def at_launch(cls, model: Any, name: str = "", *place: int) -> Self:
+    def at_launch(cls, model: Any, name: str = "", *place: int, **caps: int | None) -> Self:
         """Name the model that the dashboard starts on, or with a `place` one of its steps."""
         name = name or model_title(model)
-        return cls(name, digest("launch", *place, name), model)
+        given = {key: rows for key, rows in caps.items() if rows is not None}
+        return cls(name, digest("launch", *place, name), model, caps=given)
 
 
 @dataclass(frozen=True, slots=True)

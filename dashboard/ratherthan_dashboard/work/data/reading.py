@@ -191,6 +191,7 @@ def prepare(
         one_hot=setup.one_hot,
         shared_rules=True,  # they belong to the table, whichever model reads it
         classes=setup.classes or (match.classes if match else None),
+        **model.caps,
     )
     return TableAndModel(
         explainer,

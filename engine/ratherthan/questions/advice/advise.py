@@ -24,6 +24,7 @@ from ratherthan.questions.why.relax import with_relaxations
 from ratherthan.rules import Rule, Rules
 from ratherthan.rules.row import rules_for_row
 from ratherthan.search.interface import Target
+from ratherthan.search.opaque.allowance import share_left
 
 # The share of the budget that a model which can only be asked may take to show its trends.
 TRENDS_END = 0.3
@@ -130,12 +131,13 @@ class _Adviser:
 
     def _in_time(self, tries: list[GivenUp]) -> Iterator[tuple[GivenUp, float]]:
         """Yield the tries that there is time for, each with the seconds that it must keep back."""
-        budget = self.ends_at - time.monotonic()
+        budget, calls = self.ends_at - time.monotonic(), self._question.model.classifier.calls
         for given_up in tries[:-1]:
             left = self.ends_at - time.monotonic()
+            needed = LEAST_KEPT_BACK if "few steps" in given_up else LEFT_FOR_LONG
             if not given_up:
                 yield given_up, 0.0
-            elif left > budget * (LEAST_KEPT_BACK if "few steps" in given_up else LEFT_FOR_LONG):
+            elif left > budget * needed and share_left(calls) > needed:
                 yield given_up, max(KEPT_BACK * left, LEAST_KEPT_BACK * budget)
         yield tries[-1], 0.0
 

@@ -121,6 +121,8 @@ class Planner:
         search, columns = self._search, self._model.searched_columns
         largest = min(MOST_STEPS, len(columns))
         with suppress(OutOfTimeError):
+            if change := self._heuristic_plan():
+                return change
             for size in range(1, largest + 1):
                 guesses = guess(search, self._table, self._row) if size == SIZES_BEFORE_ALL else []
                 if guesses and len(guesses[0].columns) <= MOST_STEPS:
@@ -135,9 +137,19 @@ class Planner:
         found: list[Change] = []
         with suppress(OutOfTimeError):
             found = self._search.local_search(self._model.searched_columns, MOST_STEPS + 1)
+            if not found and (change := self._heuristic_plan()):
+                return change
             found = found or guess(self._search, self._table, self._row)
         found = [change for change in found if len(change.columns) <= self._most_steps]
         return min(found, key=lambda change: len(change.columns), default=None)
+
+    def _heuristic_plan(self) -> Change | None:
+        """Return the first plan that is short enough, of those that the search finds unproved."""
+        if not self._search.is_costly(MOST_STEPS):
+            return None
+        batches = self._search.heuristic_changes(1, only_one=False)
+        changes = itertools.chain.from_iterable(batches)
+        return next((each for each in changes if len(each.columns) <= self._most_steps), None)
 
     def _is_short(self, point: Ints | None) -> bool:
         return point is None or int(np.count_nonzero(point != KEEP)) <= self._most_steps

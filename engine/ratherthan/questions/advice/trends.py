@@ -4,6 +4,7 @@ A column's *trend* is the model's mean lead for the target when that column is s
 values in many of the table's rows: Friedman's partial dependence.
 """
 
+import math
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -90,7 +91,10 @@ def _each_trend(question: Question) -> Iterator[tuple[int, Trend]]:
     sources = {source for each in model.rulebook.followers for source in each.sources}
     indices = sorted({*model.searcher.columns, *sources})
     grids = {index: _grid(table.columns[index]) for index in indices if table.columns[index].size}
-    wanted = np.clip(POINTS_IN_ALL // max(sum(map(len, grids.values())), 1), FEWEST_ROWS, MOST_ROWS)
+    points_in_all = min(POINTS_IN_ALL, (model.classifier.calls.rows_a_question or math.inf) / 8)
+    wanted = np.clip(
+        int(points_in_all) // max(sum(map(len, grids.values())), 1), FEWEST_ROWS, MOST_ROWS
+    )
     chosen = np.unique(np.linspace(0, len(table.sample) - 1, wanted).astype(np.int64))
     sample, codes = usable_sample(table)
     rows = sample[chosen]

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ratherthan.arguments import count_of
 from ratherthan.errors import QuestionError
+from ratherthan.questions.limits import one_question
 from ratherthan.questions.query.condition_words import claim_text
 from ratherthan.questions.query.conditions import ANY, read
 from ratherthan.questions.query.context import QueryContext
@@ -114,7 +115,8 @@ class Listing:
                 deadline.found = lambda: len(changes)
                 return self._take(context, self._stream(context, deadline), count, changes)
 
-        return self._ask(question)
+        with one_question(self._budget, self._context.model):
+            return self._ask(question)
 
     def __iter__(self) -> Iterator[Version]:
         """Yield them all. The loop ends early if the next takes longer than the budget."""
@@ -125,7 +127,8 @@ class Listing:
             stream = self._stream(context, deadline)
             while True:
                 deadline.postpone(time.monotonic() + self._budget)
-                batch = self._take(context, stream, count, [])
+                with one_question(self._budget, context.model):
+                    batch = self._take(context, stream, count, [])
                 yield from batch.versions
                 if not batch.cut_short:
                     self.complete = batch.complete

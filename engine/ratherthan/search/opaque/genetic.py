@@ -1,8 +1,9 @@
-"""Find ever smaller changes that hit, by a genetic algorithm on labels alone and without proof.
+"""Find ever smaller changes that hit, by a genetic algorithm on labels and without proof.
 
 A label does not say how near a miss came. But the values that still hit when few columns change
 are the strong ones. So the fitness of a hit is how few columns it changes, and each generation
-recombines the smallest hits so far, mutates them, and undoes some of their changes.
+recombines the smallest hits so far, mutates them, and undoes some of their changes. Where there
+are probabilities, a beam search on them gives the first generation.
 """
 
 from collections.abc import Iterator
@@ -11,8 +12,9 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.interface import Change
-from ratherthan.search.opaque.grids import PROBE_ROWS, Grids
-from ratherthan.search.opaque.trials import Trials
+from ratherthan.search.opaque.beam import beam_search
+from ratherthan.search.opaque.grids import Grids
+from ratherthan.search.opaque.trials import Leads, Trials
 from ratherthan.search.points import changes_at
 from ratherthan.tables.columns import KEEP
 
@@ -24,12 +26,16 @@ MAX_STALLED = 6
 MAX_RESULTS = 12
 
 
-def genetic_search(trials: Trials, grids: Grids, least: int) -> Iterator[list[Change]]:
+def genetic_search(
+    trials: Trials, grids: Grids, least: int, leads: Leads | None
+) -> Iterator[list[Change]]:
     """Yield the smallest hits whenever they shrink. None has fewer than `least` columns."""
     sampler = _Sampler(trials, grids)
-    initialisers = (
-        [sampler.first_generation] if least > 1 else [sampler.singles, sampler.first_generation]
-    )
+    initialisers = [sampler.first_generation]
+    if leads:
+        initialisers.insert(0, lambda: beam_search(trials, sampler.singles(), leads))
+    elif least == 1:
+        initialisers.insert(0, sampler.singles)
     parents, best, stalled = trials.table.unchanged(0), len(trials.table.columns) + 1, 0
     # Single columns have a finer search of their own, so two is small enough.
     while (
@@ -56,12 +62,12 @@ class _Sampler:
     def __init__(self, trials: Trials, grids: Grids) -> None:
         self._table, self._own, self._grids = trials.table, trials.row.positions, grids
         self._sizes = np.array([column.size for column in self._table.columns])
-        self._rules = trials.rules
+        self._rules, self._count = trials.rules, int(min(CHILDREN, 1 + trials.rows_left() / 16))
         self._random = np.random.default_rng(0)
 
     def singles(self) -> Ints:
         """Change each column alone, to a few informative values."""
-        detail = min(max(PROBE_ROWS // 2 // len(self._sizes), 4), 32)
+        detail = min(max(self._grids.probe_rows // 2 // len(self._sizes), 4), 32)
         axes = {column: self._grids.axis(column, detail) for column in self._grids.free}
         columns = np.repeat(list(axes), [len(axis) for axis in axes.values()])
         points = self._table.unchanged(len(columns))
@@ -70,22 +76,22 @@ class _Sampler:
 
     def first_generation(self) -> Ints:
         """Return real rows, and random changes of every size, the small ones most often."""
-        sizes = np.geomspace(2, len(self._sizes) + 1, CHILDREN).astype(np.int64)
-        fresh = self._truncated(self._random_points(CHILDREN), sizes)
-        return np.concatenate([self._normalised(self._table.sample), fresh])
+        sizes = np.geomspace(2, len(self._sizes) + 1, self._count).astype(np.int64)
+        fresh = self._truncated(self._random_points(self._count), sizes)
+        return np.concatenate([self._normalised(self._table.sample[: self._count]), fresh])
 
     def children(self, parents: Ints) -> Ints:
         """Cross pairs of parents, vary them, and cut most to fewer changes than the best has."""
         random, best = self._random, int(_sizes(parents[:1])[0])
-        first, second = parents[(random.random((2, CHILDREN)) ** 2 * len(parents)).astype(int)]
-        fresh, shape = self._random_points(CHILDREN), first.shape
-        crossed = random.random((CHILDREN, 1)) < 0.6
+        first, second = parents[(random.random((2, self._count)) ** 2 * len(parents)).astype(int)]
+        fresh, shape = self._random_points(self._count), first.shape
+        crossed = random.random((self._count, 1)) < 0.6
         takes = (second != KEEP) & crossed & ((first == KEEP) | (random.random(shape) < 0.5))
         points = np.where(takes, second, first)
         chance = np.where(points == KEEP, 1 / shape[1], 0.5 / best)
         points = np.where(random.random(shape) < chance, fresh, points)
         # Children as large as the best cannot beat it, but often hit, and so make good parents.
-        fewer = random.choice([0, 1, 1, 1, 1 + best // 5, 1 + best // 3], CHILDREN)
+        fewer = random.choice([0, 1, 1, 1, 1 + best // 5, 1 + best // 3], self._count)
         return _distinct(self._truncated(points, np.maximum(best - fewer, 1)))
 
     def _random_points(self, count: int) -> Ints:
@@ -134,7 +140,7 @@ def _least_effort(points: Ints, trials: Trials, grids: Grids) -> list[Change]:
         changed = points[:, column] != KEEP
         efforts[changed] += grids.efforts(column, points[changed, column])
         # A large domain is costly to tighten and may get no range, so it comes last.
-        efforts[changed] += trials.table.columns[column].size > PROBE_ROWS
+        efforts[changed] += trials.table.columns[column].size > grids.probe_rows
     by_set: dict[tuple[int, ...], Change] = {}
     for change in changes_at(points[np.argsort(efforts, kind="stable")]):
         by_set.setdefault(change.columns, change)

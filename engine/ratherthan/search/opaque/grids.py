@@ -3,7 +3,7 @@
 A set's *grid* is every combination of the values on its columns' *axes*. `detail` is the most
 values of a number that an axis holds. A size of set is *proved* if all versions of the row with up
 to that many changes fit in `PROVED_ROWS`, and then the axes are whole domains. Larger sizes get as
-much detail as fits in `COARSE_ROWS`.
+much detail as fits in `COARSE_ROWS`. Under a cap on a question's rows, both shrink to fit it.
 """
 
 import math
@@ -41,8 +41,12 @@ class Grids:
             np.cumsum(rows_by_size(self._other_value_counts, len(self._other_value_counts))) - 1
         )
         self._sizes = sorted((self._columns[column].size for column in self.free), reverse=True)
+        left = max(trials.rows_left(), 100)
+        self.proved_rows = int(min(PROVED_ROWS, left / 2))
+        self.coarse_rows = int(min(COARSE_ROWS, left / 10))
+        self.probe_rows = int(min(PROBE_ROWS, left / 25))
         # What an unproved grid of single columns may cost.
-        self.singles_rows = COARSE_ROWS
+        self.singles_rows = self.coarse_rows
         self._details: dict[int, int] = {}
         self._axes: dict[tuple[int, int], Ints] = {}
         self._grids: dict[tuple[Set, int], Bools] = {}
@@ -57,7 +61,7 @@ class Grids:
 
     def proves(self, size: int) -> bool:
         """Say whether sets of this size are tried over their whole domain."""
-        return self.within(size) <= PROVED_ROWS
+        return self.within(size) <= self.proved_rows
 
     def has_wholes(self, size: int) -> bool:
         """Say whether `whole` can hold sets of this size. Rules may prove a sliver of a domain."""
@@ -99,7 +103,7 @@ class Grids:
         """Return how many values of a number are tried in sets of this size."""
         if size not in self._details:
             low, high = (PROVED_ROWS, PROVED_ROWS) if self.proves(size) else (2, PROBE_ROWS)
-            most = self.singles_rows if size == 1 else COARSE_ROWS
+            most = self.singles_rows if size == 1 else self.coarse_rows
             while low < high:
                 middle = (low + high + 1) // 2
                 fits = self.rows(self.free, size, middle) <= most
@@ -127,7 +131,7 @@ class Grids:
         detail = self.detail(sets.shape[1])
         shape = np.array(self.shape(range(len(self._columns)), detail), dtype=np.float64)
         rows = np.minimum(shape[sets], PROVED_ROWS + 1)[:, :50].prod(axis=1)
-        return list(map(tuple, sets[(rows > 0) & (rows <= PROVED_ROWS)].tolist()))
+        return list(map(tuple, sets[(rows > 0) & (rows <= self.proved_rows)].tolist()))
 
     def axis(self, column: int, detail: int) -> Ints:
         """Return the positions at which a column is tried, ascending."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.interface import Box, Change
-from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, PROVED_ROWS, Grids
+from ratherthan.search.opaque.grids import Grids
 from ratherthan.search.opaque.trials import Block, Trials
 from ratherthan.tables.columns import expand, runs_of
 
@@ -61,9 +61,9 @@ class Lines:
 
     def widen(self, boxes: Sequence[Box], dim: int) -> list[Ints]:
         """Return the runs of each box's column `dim` with which all of the box hits."""
-        allowance = min(PROVED_ROWS // 4 // max(len(boxes), 1), COARSE_ROWS)
+        allowance = min(self._grids.proved_rows // 4 // max(len(boxes), 1), self._grids.coarse_rows)
         if self.single_answer:
-            allowance = PROBE_ROWS
+            allowance = self._grids.probe_rows
         blocks = [self._widening(box, dim, allowance) for box in boxes]
         predicted = self._trials.blocks(
             [block for block in blocks if not self._reads_whole(len(block[0]))]
@@ -106,7 +106,9 @@ class Lines:
         domain, span = self._columns[column], self._grids.spans[column]
         # A single column's line is asked for only once, and is all of its range.
         alone, joint = (
-            (COARSE_ROWS, PROBE_ROWS) if self.single_answer else (PROVED_ROWS // 2, COARSE_ROWS)
+            (self._grids.coarse_rows, self._grids.probe_rows)
+            if self.single_answer
+            else (self._grids.proved_rows // 2, self._grids.coarse_rows)
         )
         allowance = alone if len(change.columns) == 1 else joint
         if not domain.is_numeric or len(span) * lines <= allowance:

@@ -12,9 +12,9 @@ from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Box, Change, Search, TippingPoint
 from ratherthan.search.opaque.genetic import genetic_search
-from ratherthan.search.opaque.grids import COARSE_ROWS, PROBE_ROWS, PROVED_ROWS, Grids
+from ratherthan.search.opaque.grids import Grids
 from ratherthan.search.opaque.lines import Lines
-from ratherthan.search.opaque.trials import Trials
+from ratherthan.search.opaque.trials import Leads, Trials
 from ratherthan.search.points import as_points
 from ratherthan.tables.columns import KEEP, Column, runs_of
 
@@ -26,7 +26,8 @@ class OpaqueSearch(Search):
 
     points_a_call = sys.maxsize  # its trials watch the clock themselves
 
-    def __init__(self, trials: Trials, deadline: Deadline) -> None:
+    def __init__(self, trials: Trials, deadline: Deadline, leads: Leads | None = None) -> None:
+        self._leads = leads
         self._trials, self._deadline, self.rules = trials, deadline, trials.rules
         self._row, self._table, self._columns = trials.row, trials.table, trials.table.columns
         self._grids = Grids(trials)
@@ -53,28 +54,28 @@ class OpaqueSearch(Search):
             points[:, columns] = drawn + lows
             if self.hits(points).any():
                 return True
-        if volume > PROVED_ROWS:
+        if volume > self._grids.proved_rows:
             return None
         points = table.unchanged(volume)
         points[:, columns] = np.column_stack(np.unravel_index(np.arange(volume), sizes)) + lows
         return bool(self.hits(points).any())
 
     def is_costly(self, size: int) -> bool:
-        return self._grids.within(size) > 2 * PROBE_ROWS
+        return self._grids.within(size) > 2 * self._grids.probe_rows
 
     def heuristic_changes(self, least: int, *, only_one: bool) -> Iterator[list[Change]]:
         self._lines.single_answer = only_one
-        for changes in genetic_search(self._trials, self._grids, least):
+        for changes in genetic_search(self._trials, self._grids, least, self._leads):
             if only_one:  # with a hit in hand, a finer grid seldom betters it
-                self._grids.singles_rows = 2 * PROBE_ROWS
+                self._grids.singles_rows = 2 * self._grids.probe_rows
             yield changes
 
     def candidates(self, size: int, columns: Sequence[int]) -> Iterator[Ints]:
         detail = self._grids.detail(size)
         free = sorted(set(columns) & set(self._grids.free))
-        if not self.proves(size) and self._grids.rows(free, size, detail) > COARSE_ROWS:
+        if not self.proves(size) and self._grids.rows(free, size, detail) > self._grids.coarse_rows:
             free.sort(key=lambda column: -self._influence[column])
-            while self._grids.rows(free, size, detail) > COARSE_ROWS:
+            while self._grids.rows(free, size, detail) > self._grids.coarse_rows:
                 self._deadline.check()
                 del free[-1 - len(free) // 50 :]
         sets = list(combinations(sorted(free), size))
@@ -110,7 +111,7 @@ class OpaqueSearch(Search):
         # Other columns' witnesses will need the rest, and one call is cheaper than many.
         if (
             size not in self._witnessed_sizes
-            and self._grids.rows(free, size, detail) <= COARSE_ROWS
+            and self._grids.rows(free, size, detail) <= self._grids.coarse_rows
         ):
             wanted = list(combinations(free, size))
         self._grids.fill(
@@ -168,7 +169,7 @@ class OpaqueSearch(Search):
         real = self.rules.confined(self._table.sample) if self.rules else self._table.sample
         real = real[self.hits(real)]
         width = len(self._columns)
-        real = real[: max(2 * PROBE_ROWS // width, 1)]
+        real = real[: max(2 * self._grids.probe_rows // width, 1)]
         restored = np.where(np.eye(width, dtype=np.bool_)[:, None, :], KEEP, real)
         lost = ~self.hits(restored.reshape(-1, width)).reshape(width, len(real))
         # Among equals, prefer the columns in which those rows differ most from this one.
@@ -178,9 +179,11 @@ class OpaqueSearch(Search):
     def _weigh(self, column: int, witnesses: list[TippingPoint]) -> TippingPoint:
         """Return the best of the first few witnesses, having tried every value with a weight."""
         domain = self._columns[column]
-        heaviest = np.argsort(-np.diff(domain.weight_before), kind="stable")[:COARSE_ROWS]
+        heaviest = np.argsort(-np.diff(domain.weight_before), kind="stable")[
+            : self._grids.coarse_rows
+        ]
         axis = domain.weighted[heaviest]
-        witnesses = witnesses[: max(PROBE_ROWS // max(len(axis), 1), 1)]
+        witnesses = witnesses[: max(self._grids.probe_rows // max(len(axis), 1), 1)]
         blocks = [
             ((*columns, column), [*np.array(positions, dtype=np.int64)[:, None], axis])
             for (columns, positions), _, _ in witnesses

@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Array, Bools, Ints
+from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.rules.row import RowRules
-from ratherthan.search.deadline import Deadline
+from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Target
+from ratherthan.search.opaque.allowance import rows_left
 from ratherthan.tables.columns import plain
 from ratherthan.tables.table import Row, Table
 
@@ -25,13 +26,15 @@ CELLS_A_CALL = 2_000_000
 Set = tuple[int, ...]
 # Columns, and the positions to try in each. It stands for every combination of them.
 Block = tuple[Set, Sequence[Ints]]
+# Says how far each point lies on the target's side of the cut-off.
+Leads = Callable[[Ints], Floats]
 
 
 class TimedModel:
     """Knows nothing of the model but the labels that it gives, and how fast."""
 
     def __init__(self, classifier: Classifier, table: Table) -> None:
-        self.table, self._classifier = table, classifier
+        self.table, self.calls, self._classifier = table, classifier.calls, classifier
         self._timed_rows, self._seconds_per_row = 0, math.inf
 
     def labels(self, points: Ints, row: Row, rules: RowRules | None = None) -> Array:
@@ -48,7 +51,8 @@ class TimedModel:
     def affordable(self, deadline: Deadline) -> int:
         """Return how many rows the next call may take without risking the deadline."""
         in_time = min(deadline.remaining(), 60.0) / 3 / self._seconds_per_row
-        return max(int(min(in_time, CELLS_A_CALL / len(self.table.columns))), 1)
+        most = min(CELLS_A_CALL / len(self.table.columns), self.calls.rows_a_call)
+        return max(int(min(in_time, most)), 1)
 
 
 class Trials:
@@ -72,6 +76,19 @@ class Trials:
     def hits_by_call(self, points: Ints) -> Iterator[Bools]:
         """Yield `hits` in parts, so that running out of time loses none."""
         return self._predict(len(points), lambda low, high: points[low:high])
+
+    def leads(self, points: Ints, leads: Leads) -> Floats:
+        """Return the `leads` of points, with their followers moved; -inf where one is forbidden."""
+        found, rules = np.full(len(points), -np.inf), self.rules
+        allowed = np.flatnonzero(rules.allows(points)) if rules else np.arange(len(points))
+        for low, high in self._calls(len(allowed)):
+            part = points[allowed[low:high]]
+            found[allowed[low:high]] = leads(rules.complete(part)[0] if rules else part)
+        return found
+
+    def rows_left(self) -> float:
+        """Return how many more rows the question's cap leaves to this search."""
+        return rows_left(self._model.calls, self._deadline)
 
     def blocks(self, blocks: Sequence[Block]) -> Iterator[Bools]:
         """Yield each block's hits, flat, predicting many blocks to a call."""
@@ -105,17 +122,24 @@ class Trials:
 
     def _predict(self, count: int, points: Callable[[int, int], Ints]) -> Iterator[Bools]:
         """Yield the hits among `count` points, a call at a time. `points` builds each batch."""
-        done = 0
-        while done < count:
-            self._deadline.check()
-            end = min(done + self._model.affordable(self._deadline), count)
-            part = points(done, end)
+        for low, high in self._calls(count):
+            part = points(low, high)
             if self.rules is None:
                 yield self._ask(part)
             else:
                 hits = self.rules.allows(part)
                 hits[hits] = self._ask(part[hits]) if hits.any() else False
                 yield hits
+
+    def _calls(self, count: int) -> Iterator[tuple[int, int]]:
+        """Split so many points between calls, each sized to the time and the rows then left."""
+        done = 0
+        while done < count:
+            self._deadline.check()
+            if (left := self.rows_left()) < 1:
+                raise OutOfTimeError
+            end = done + int(min(self._model.affordable(self._deadline), count - done, left))
+            yield done, end
             done = end
 
     def _ask(self, points: Ints) -> Bools:

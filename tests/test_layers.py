@@ -13,6 +13,7 @@ from manual import ROOT
 LAYERS = {
     "ratherthan": [
         "arrays errors wording",
+        "bands",
         "arguments language outcomes saving tables",
         "models rules",
         "files exports suggestions",

@@ -1,4 +1,4 @@
-"""Proved answers to "why P rather than Q?" about a classifier's decision."""
+"""Proved answers to "why P rather than Q?" about a model's decision or score."""
 
 import lazy_loader
 

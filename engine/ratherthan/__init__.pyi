@@ -2,11 +2,12 @@ from .arrays import Array
 from .audit.fairness.review import Fairness
 from .audit.mistakes.flips import Flips
 from .audit.mistakes.wrong import Mistakes
+from .bands import Band, at_least, at_most
 from .causal.cases import ask
 from .causal.model import CausalModel
 from .causal.questions.claims.result import ClaimCheck
 from .causal.structure import CausalModelError
-from .errors import DataError, ModelError, QuestionError, RatherThanError
+from .errors import DataError, ModelError, NoLineError, QuestionError, RatherThanError
 from .explainer import Explainer
 from .exports import json_ready
 from .loaded_model import LoadedModel
@@ -54,6 +55,7 @@ __all__ = [
     "AnswerSet",
     "AnswerSets",
     "Array",
+    "Band",
     "BesideShap",
     "Bounds",
     "CausalModel",
@@ -87,6 +89,7 @@ __all__ = [
     "ModelError",
     "Names",
     "Neighbour",
+    "NoLineError",
     "Origin",
     "Outcomes",
     "Pair",
@@ -112,6 +115,8 @@ __all__ = [
     "Versions",
     "Witness",
     "ask",
+    "at_least",
+    "at_most",
     "decision_record",
     "json_ready",
     "plan_text",

@@ -19,3 +19,7 @@ class ModelError(RatherThanError):
 
 class QuestionError(RatherThanError):
     """The question names something unknown or is out of range."""
+
+
+class NoLineError(QuestionError):
+    """A question needs labels, and the model gives scores on which no line is drawn."""

@@ -46,12 +46,12 @@ from ratherthan.tables.table import RowLike
 
 
 class Explainer(LoadedModel):
-    """Answers "why P rather than Q?" about one classifier on one table.
+    """Answers "why P rather than Q?" about one model on one table.
 
     Parameters
     ----------
     model
-        Anything with `predict`, or a function from a DataFrame to labels.
+        Anything with `predict`, or a function from a DataFrame to labels or scores.
     data
         A pandas or polars DataFrame, or a NumPy array. It gives each column its domain and
         weights. Columns that the model does not name never reach it.
@@ -77,6 +77,9 @@ class Explainer(LoadedModel):
     rows_a_question
         The most rows that one question may send to an opaque model, such as a remote one. Its
         search is coarser to fit. By default only the budget limits them.
+    line
+        For a model that gives scores, the `at_least` or `at_most` of questions that name none. The
+        default is the rules' `favourable`.
 
     Raises
     ------
@@ -109,7 +112,8 @@ class Explainer(LoadedModel):
         row
             An index label of the table, or the values as a dict, a Series or a one-row frame.
         rather_than
-            The foil: a label as the model gives it, or None for any other.
+            The foil: a label as the model gives it, a list for any of several, or None for any
+            other. For a score, `at_least` or `at_most` a number.
         max_changes
             The most columns that may change together.
         budget
@@ -176,7 +180,7 @@ class Explainer(LoadedModel):
         margin
             A probability, such as 0.05, by which each plan must pass the cut-off. The default is
             0.15 at a cut-off of 0.5, twice that for boosted trees, and less if no short plan
-            has that much.
+            has that much. For a score it is in the score's units.
         sturdy
             Whether plans keep to the safeguards in docs/advice.md, and lead only to the
             favourable outcome. Without them the default margin is 0.
@@ -315,6 +319,7 @@ class Explainer(LoadedModel):
             return compare_models((self, _second(other)), rows, ends_at)
         if other_row is None:
             raise QuestionError("Give a second row as other_row, or a second model as other.")
+        self.require_labels()
         cases = self.read_row(row), self.read_row(other_row)
         return retrying(self, partial(compare_rows, rows=cases, ends_at=ends_at))
 
@@ -349,9 +354,10 @@ class Explainer(LoadedModel):
         >>> [neighbour.row for neighbour in explainer.nearest(0, count=2)]
         [4, 3]
         """
-        recorded = None if target is None else recorded_of(self, target)
+        model, outcome = self.asked_for(outcome)
+        recorded = None if target is None else recorded_of(model, target)
         asked = partial(nearest_rows, count=count_of("count", count), recorded=recorded)
-        return ask(self, row, outcome, asked)
+        return ask(model, row, outcome, asked)
 
     @budgeted
     def deciding_rule(self, row: RowLike, budget: float = 1.0) -> DecidingRule:
@@ -372,6 +378,7 @@ class Explainer(LoadedModel):
         >>> explainer.deciding_rule(0).values
         {'income': 30, 'debt': 25}
         """
+        self.require_labels()
         return ask(self, row, None, partial(deciding_rule, ends_at=_ends_at(budget)))
 
     def disagreements(self, other: "Explainer") -> pd.DataFrame:
@@ -628,11 +635,12 @@ class Explainer(LoadedModel):
         >>> len(run.frame())
         2
         """
-        question = self.read_label(rather_than), _depth(max_changes), seconds_of(budget)
+        model, foil = self.asked_for(rather_than)
+        question = foil, _depth(max_changes), seconds_of(budget)
         new_rows = as_new_rows(self, rows)
         advice = advice and bool(self.rules.protected)
         return AuditRun(
-            RowSolver(self, *question, advice, new_rows), rows if new_rows is None else None
+            RowSolver(model, *question, advice, new_rows), rows if new_rows is None else None
         )
 
     def fairness(
@@ -662,7 +670,8 @@ class Explainer(LoadedModel):
             The two groups to set side by side. The default is those with the clearest gap.
         favourable
             The label that people want, in place of the rules'. With neither, one that the labels'
-            words make plain is assumed and named; or else the question is refused.
+            words make plain is assumed and named; or else the question is refused. For a score,
+            `at_least` or `at_most` a number.
         rows
             As for `audit`.
         advice, budget
@@ -746,9 +755,9 @@ class Explainer(LoadedModel):
 
     def _querying(self, row: RowLike, rather_than: Any, among: Among, fixed: Sequence[str]) -> Ask:
         """Read the row now, as a `Listing` may ask about it much later."""
-        case, foil = self.read_row(row), self.read_label(rather_than)
+        case, (asked, foil) = self.read_row(row), self.asked_for(rather_than)
         return lambda answer: retrying(
-            self,
+            asked,
             lambda model: answer(QueryContext(Question.about(model, case, foil), among, fixed)),
         )
 

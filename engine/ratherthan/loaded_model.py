@@ -1,9 +1,9 @@
 """A model, its table and its rules: read, checked and compiled, ready for questions."""
 
 import math
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, Set
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,9 @@ import pandas as pd
 
 from ratherthan import files
 from ratherthan.arguments import count_of
-from ratherthan.errors import DataError, QuestionError
+from ratherthan.arrays import Floats
+from ratherthan.bands import Band, at_least
+from ratherthan.errors import DataError, NoLineError, QuestionError
 from ratherthan.models.adapters import Adapter
 from ratherthan.models.calls import ROWS_A_CALL, Calls
 from ratherthan.models.classifier import Classifier
@@ -19,7 +21,7 @@ from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.table_labels import TableLabels, accepts
 from ratherthan.models.wrappers import take_apart
-from ratherthan.outcomes import Outcomes, is_written_as
+from ratherthan.outcomes import SCORE, Outcomes, is_written_as
 from ratherthan.rules import Rule, Rules, RulesError
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.breaches import breaches
@@ -45,10 +47,12 @@ from ratherthan.tables.numeric import Numbers
 from ratherthan.tables.resemblance import Resemblance
 from ratherthan.tables.table import Row, RowLike, Table, column_of
 from ratherthan.verdict import Verdict, verdicts_on
+from ratherthan.wording import value_text
 
 Weights = Mapping[Any, Mapping[Any, float]]
 
 _SHAPING_DOMAINS = ("ranges", "links", "causes", "orders", "special")
+KEPT_LINES = 8
 
 
 class LoadedModel:
@@ -56,7 +60,8 @@ class LoadedModel:
 
     `searcher` searches the model alone. `searched_columns` are the places of the columns whose
     change can matter under the `rulebook`. `outcomes` words the model's labels. `class_match` says
-    how the codes of a model's file were named, unless `classes` were given.
+    how the codes of a model's file were named, unless `classes` were given. `line` is the one
+    whose sides are the labels of a model that gives scores, if one is drawn.
     """
 
     def __init__(
@@ -73,6 +78,7 @@ class LoadedModel:
         classes: Sequence[Any] | None = None,
         rows_a_call: int = ROWS_A_CALL,
         rows_a_question: int | None = None,
+        line: Band | None = None,
     ) -> None:
         given = as_frame(data, getattr(model, "feature_names_in_", features))
         sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
@@ -114,9 +120,11 @@ class LoadedModel:
             "classes": classes,
             "rows_a_call": rows_a_call,
             "rows_a_question": rows_a_question,
+            "line": None if line is None else self._read_line(line),
         }
         self._read, self._others = inputs, data.loc[:, ~data.columns.isin(inputs.columns)]
         self._compile(weights or {}, _checked(rules, list(data), self.one_hot))
+        self._draw_line()
         check_effect(self.rulebook, shared=shared_rules)
         self._accepted_blanks: set[tuple[int, bool]] = set()
 
@@ -154,6 +162,31 @@ class LoadedModel:
     def cut_off(self) -> float | None:
         """The threshold in force: the one that was set, or the model's own where it is known."""
         return self.classifier.cut_off
+
+    @property
+    def gives_scores(self) -> bool:
+        """Whether the model is a regressor, or a function whose numbers are taken as scores."""
+        return self.classifier.gives_scores
+
+    @property
+    def line(self) -> Band | None:
+        """The line that was drawn, or else the one in the rules' `favourable`."""
+        stated = Band.read(self.rules.favourable) if self.classifier.takes_line else None
+        line: Band | None = self._given["line"] or stated
+        return line
+
+    @property
+    def usual_scores(self) -> Floats:
+        """The scores of up to 1,000 of the table's rows, ascending. A classifier has none."""
+        return self.classifier.usual_scores
+
+    @property
+    def middle_score(self) -> float:
+        """A round number near the median of those."""
+        if not len(scores := self.usual_scores):
+            return 0.0
+        spread = np.ptp(scores) or abs(scores[0]) or 1.0
+        return float(round(float(np.median(scores)), 1 - math.floor(math.log10(spread))))
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -212,6 +245,62 @@ class LoadedModel:
         other = self.under(_checked(rules, [*reader.others.columns, *reader.index], self.one_hot))
         check_effect(other.rulebook, shared=bool(self._given["shared_rules"]))
         return other
+
+    def against(self, line: Band | None) -> Self:
+        """Return a model that gives scores as one whose labels are the two sides of a line.
+
+        Questions that take no foil, such as `compare` and `fairness`, are asked of that.
+
+        Parameters
+        ----------
+        line
+            From `at_least` or `at_most`. None leaves just the line of the rules, if they have one.
+
+        Returns
+        -------
+        Explainer
+            It shares the compiled model.
+
+        Examples
+        --------
+        >>> from ratherthan import Explainer, at_least
+        >>> points = Explainer(lambda rows: 600 + 8 * (rows.income - rows.debt), explainer.inputs)
+        >>> points.against(at_least(700)).compare(0, 4).question()
+        'Why 640 for A but 720 for B?'
+        """
+        line = None if line is None else self._read_line(line)
+        if line == self._given["line"]:
+            return self
+        other = self._copy()
+        other._given = {**self._given, "line": line}
+        other._draw_line()
+        return other
+
+    def asked_for(self, rather_than: Any) -> tuple[Self, Any]:
+        """Return the model against any line that a foil draws, and that foil as it gives it."""
+        is_line = Band.read(rather_than) and self.classifier.takes_line
+        is_label = rather_than in (self.classifier.classes or ()) if is_line else False
+        model = self
+        if not is_label and (is_line or isinstance(rather_than, Band)):
+            model = self.against(rather_than)
+        model.require_labels("Say what the score should have been, as in rather_than={}.")
+        return model, model.read_label(rather_than)
+
+    def require_labels(self, remedy: str = "Draw a line first, as in against({}).") -> None:
+        """Refuse a question about labels while the model has only scores."""
+        if self.gives_scores and self.line is None:
+            example = f"at_least({value_text(self.middle_score)})"
+            raise NoLineError(f"This model gives a score, not a label. {remedy.format(example)}")
+
+    def _read_line(self, given: Any) -> Band:
+        if (line := Band.read(given)) is None:
+            raise QuestionError(f"A line is made by at_least or at_most, and is not {given!r}.")
+        if not self.classifier.takes_line:
+            raise QuestionError(
+                f"{line.capitalize()} needs a model that gives a score, and this one gives labels. "
+                "Name one or several of them, or set a threshold on its probability."
+            )
+        return line
 
     def idle_rules(self) -> list[str]:
         """Say which shared rules have no effect on this model, a sentence for each."""
@@ -388,7 +477,7 @@ class LoadedModel:
         Returns
         -------
         Series
-            Each row's label.
+            Each row's label. A model that gives scores has them as labels until a line is drawn.
 
         Examples
         --------
@@ -398,6 +487,13 @@ class LoadedModel:
         if not isinstance(rows, pd.DataFrame):
             rows = self.inputs if rows is None else self.inputs.loc[rows]
         return pd.Series(self.classifier.labels(rows), index=rows.index)
+
+    def predicted_scores(self, rows: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
+        """Return the score of some of the table's rows, or of all, whatever line is drawn."""
+        if not self.gives_scores:
+            raise QuestionError("This model gives labels, not scores.")
+        inputs = self.inputs if rows is None else self.inputs.loc[rows]
+        return pd.Series(self.classifier.outputs(inputs), index=inputs.index)
 
     @property
     def inputs(self) -> pd.DataFrame:
@@ -452,15 +548,35 @@ class LoadedModel:
     @cached_property
     def classes(self) -> list[Any]:
         """The model's labels; for a function, those that it gives on a sample of the table."""
-        if self.classifier.classes is not None:
-            return self.classifier.classes
+        if self.classifier.classes is not None or self.gives_scores:
+            return self.classifier.classes or []
         labels = self.classifier.labels(self.table.frame(self.table.filled_sample))
         return sorted({plain(label) for label in labels}, key=str)
 
     def read_label(self, label: Any) -> Any:
-        """Return a label, or its words, as the model itself gives it. None stays None."""
-        if not isinstance(label, Hashable):
+        """Return a label, or its words, as the model itself gives it. None stays None.
+
+        Several labels come back as a tuple.
+        """
+        if isinstance(label, Mapping) or not pd.api.types.is_list_like(label):
+            return self._read_one_label(label)
+        given = sorted(label, key=str) if isinstance(label, Set) else list(label)
+        if not given or any(each is None for each in given):
+            raise QuestionError(f"rather_than lists one or more labels, not {given!r}.")
+        if any(isinstance(each, Band) for each in given):
+            raise QuestionError("rather_than takes one line, on its own and not in a list.")
+        labels = tuple(dict.fromkeys(map(self._read_one_label, given)))
+        if len(labels) > 1:
             raise QuestionError(f"rather_than takes one label, not {label!r}.")
+        return labels[0]
+
+    def _read_one_label(self, label: Any) -> Any:
+        if not isinstance(label, Hashable) or isinstance(label, tuple):
+            raise QuestionError(f"rather_than takes a label or a list of them, not {label!r}.")
+        if self.gives_scores and label is not None and label not in self.classes:
+            raise QuestionError(
+                f"This model gives a score, so ask for at_least or at_most a number, not {label!r}."
+            )
         classes = self.classifier.classes
         if label is None or classes is None:
             return plain(label)
@@ -496,6 +612,8 @@ class LoadedModel:
             other._obey(RuleBook(rules, reader))
         else:
             other._compile(self.table.weights, rules)
+        if rules.favourable != before.favourable or other.table is not self.table:
+            other._draw_line()
         return other
 
     def fixing(self, names: Sequence[str]) -> Self:
@@ -523,12 +641,18 @@ class LoadedModel:
                 pd.concat([inputs, others[unread]], axis=1),
                 others.drop(columns=unread),
             )
+        self.classifier = self.classifier.against(None)
         self.table = table = _table(self.classifier, inputs, weights, rules)
         book = RuleBook(rules, Reader(table, others))
         if rules.links:
             make_room(book, _bent_columns(self.classifier))
         self.table_labels = TableLabels(self.classifier, table)
-        self.searcher = choose_searcher(self.classifier, table, self.table_labels)
+        # Any line will do to compile a regressor, as another only moves a constant.
+        line = at_least(self.middle_score) if self.gives_scores else None
+        compiled = self.classifier.against(line)
+        labels = self.table_labels.by(compiled) if line else self.table_labels
+        self.searcher = choose_searcher(compiled, table, labels)
+        self._at_line = _by_line(self.classifier, self.searcher, self.table_labels)
         self.searcher.warm_up(for_links=bool(rules.links))
         if rules.causes:
             self.searcher.warm_up_graph(book)
@@ -538,7 +662,59 @@ class LoadedModel:
 
     def _obey(self, book: RuleBook) -> None:
         self.rulebook, self.searched_columns = book, searched_columns(self.searcher.columns, book)
-        self.outcomes = _outcomes(book.rules, self.classifier.classes)
+        given = self.classifier.against(None)
+        if given.gives_scores:
+            _check_fit_for_scores(book.rules)
+        if given.gives_scores or self.line:
+            self.outcomes = _score_outcomes(book.rules, self.line, given.usual_scores)
+        else:
+            self.outcomes = _outcomes(book.rules, given.classes)
+
+    def _draw_line(self) -> None:
+        """Label and search by the `line` in force."""
+        if self.classifier.takes_line:
+            high = self.line and self.line.sides[1]
+            self.classifier, self.searcher, self.table_labels = self._at_line(high)
+            vars(self).pop("classes", None)
+            self._obey(self.rulebook)
+
+
+def _by_line(
+    classifier: Classifier, searcher: Searcher, labels: TableLabels
+) -> Callable[[Band | None], tuple[Classifier, Searcher, TableLabels]]:
+    """Return a function that draws a line on a model, and keeps the last few for all its copies."""
+
+    @lru_cache(KEPT_LINES)
+    def at(line: Band | None) -> tuple[Classifier, Searcher, TableLabels]:
+        if line is None:
+            return classifier, searcher, labels
+        lined = classifier.against(line)
+        its_labels = labels.by(lined)
+        return lined, searcher.for_stricter(lined, None, its_labels), its_labels
+
+    return at
+
+
+def _score_outcomes(rules: Rules, line: Band | None, scores: Floats) -> Outcomes:
+    """The rules name a score, and their favourable band says which way is better at any line."""
+    stated = Band.read(rules.favourable)
+    names = {key: words for key, words in rules.outcomes.items() if key == SCORE}
+    favourable = line.sides[stated.is_high] if line and stated else None
+    span = (scores.item(0), scores.item(-1)) if len(scores) else (0.0, 0.0)
+    return Outcomes(names, favourable, line, span)
+
+
+def _check_fit_for_scores(rules: Rules) -> None:
+    if others := [key for key in rules.outcomes if key != SCORE]:
+        raise RulesError(
+            f"In outcomes, the rules name {others[0]!r}, but this model gives a score. Name that, "
+            f'as in {SCORE} = "Price ($)".'
+        )
+    if rules.favourable is not None and Band.read(rules.favourable) is None:
+        raise RulesError(
+            f"The favourable label is {rules.favourable!r}, but this model gives a score. Write a "
+            'line, as in "at least 700" or "at most 0.2".'
+        )
 
 
 def _outcomes(rules: Rules, classes: list[Any] | None) -> Outcomes:
@@ -550,7 +726,7 @@ def _outcomes(rules: Rules, classes: list[Any] | None) -> Outcomes:
         return outcomes
     choices = f"which the model never gives; choose from {', '.join(map(repr, classes))}."
     for key in rules.outcomes:
-        if not any(is_written_as(label, key) for label in classes):
+        if key != SCORE and not any(is_written_as(label, key) for label in classes):
             raise RulesError(f"In outcomes, the rules name {key!r}, {choices}")
     if rules.favourable is None:
         return outcomes

@@ -36,6 +36,7 @@ def decision_record(explainer: LoadedModel, row: RowLike = None) -> dict[str, An
         "classes": explainer.classes,
         "fingerprints": Fingerprints.of(explainer),
         "version": version("ratherthan"),
+        **({"line": explainer.line} if explainer.line else {}),
     }
     if row is None:
         return dict(json_ready(shared))
@@ -47,5 +48,6 @@ def decision_record(explainer: LoadedModel, row: RowLike = None) -> dict[str, An
         "probability": verdict.probabilities and verdict.probabilities[verdict.weighed],
         "probability_of": verdict.probabilities and verdict.weighed,
         "probabilities": verdict.probabilities,
+        **({} if verdict.score is None else {"score": verdict.score}),
     }
     return dict(json_ready(decision | shared))

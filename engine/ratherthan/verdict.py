@@ -15,12 +15,21 @@ from ratherthan.wording import value_text
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """The model's decision. `cut_off` applies to the second of two classes' probability."""
+    """The model's decision. `cut_off` applies to the second of two classes' probability.
+
+    Where the model gives a `score`, the `label` is its side of the line, or with no line itself.
+    """
 
     label: Any
     probabilities: Mapping[Any, float] | None
     cut_off: float | None
     outcomes: Outcomes = field(default_factory=Outcomes, repr=False)
+    score: float | None = None
+
+    @property
+    def outcome(self) -> Any:
+        """What the model itself gives: the score, or else the label."""
+        return self.label if self.score is None else self.score
 
     @property
     def weighed(self) -> Any:
@@ -29,7 +38,8 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict in JSON's own types."""
-        return dict(json_ready(self))
+        described = json_ready(self)
+        return {key: part for key, part in described.items() if key != "score" or part is not None}
 
     def to_frame(self) -> pd.DataFrame:
         """Return one line a class: its probability, if known, and whether it is the decision."""
@@ -38,7 +48,9 @@ class Verdict:
         return pd.DataFrame(lines, columns=["label", "probability", "chosen"]).set_index("label")
 
     def __str__(self) -> str:
-        sentence = f"The model says {self.outcomes.text(self.label)}"
+        sentence = f"The model says {self.outcomes.text(self.outcome)}"
+        if self.outcomes.line:
+            sentence += f", which is {self.outcomes.text(self.label)}"
         if self.probabilities is None:
             return f"{sentence}."
         about, probability = self.outcomes.words(self.weighed), self.probabilities[self.weighed]
@@ -57,7 +69,11 @@ def verdicts_on(
     outcomes: Outcomes,
     known: Iterable[Any] | None = None,
 ) -> list[Verdict]:
-    """Return the model's own label for each row, and its probabilities if it has any."""
+    """Return the model's own label for each row, and its probabilities or score if it has any."""
+    if classifier.gives_scores:
+        scores = classifier.outputs(frame)
+        pairs = zip(classifier.labels_of(scores).tolist(), scores.tolist(), strict=True)
+        return [Verdict(label, None, None, outcomes, score) for label, score in pairs]
     labels = list(map(plain, classifier.labels(frame) if known is None else known))
     if not classifier.has_probabilities:
         return [Verdict(label, None, None, outcomes) for label in labels]

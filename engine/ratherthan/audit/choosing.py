@@ -11,6 +11,7 @@ import pandas as pd
 from ratherthan.arrays import Bools, Ints
 from ratherthan.audit.conditions import meeting
 from ratherthan.audit.new_rows import inputs_of
+from ratherthan.bands import Band
 from ratherthan.errors import QuestionError, RatherThanError
 from ratherthan.loaded_model import LoadedModel
 
@@ -39,6 +40,8 @@ def choose_rows(
         np.arange(len(data)) if where is None else np.flatnonzero(meeting(explainer, data, where))
     )
     if outcome is not None:
+        if Band.read(outcome):
+            explainer, outcome = explainer.asked_for(outcome)
         found = explainer.outcomes.find(outcome, explainer.classes)
         label = outcome if found is None else found
         if rows is None:

@@ -35,6 +35,7 @@ class Decisions:
     """
 
     def __init__(self, model: LoadedModel, rows: Any = None) -> None:
+        model.require_labels()
         self.model, self.new_rows = model, as_new_rows(model, rows)
         if self.new_rows is None:
             wanted = pd.unique(places_of(model.inputs.index, rows))
@@ -146,11 +147,17 @@ def _column(model: LoadedModel, name: str, new_rows: pd.DataFrame | None) -> pd.
 def as_labels(model: LoadedModel, cells: pd.Series[Any]) -> Array:
     """Spell recorded outcomes as the model does, with None for an empty one.
 
+    A number counts as its side of any line.
+
     Raises
     ------
     QuestionError
         If they are not the model's labels, or its words for them.
     """
+    model.require_labels()
+    if model.line and holds_numbers(cells):
+        numbers = pd.to_numeric(cells).to_numpy(dtype=float, na_value=np.nan)
+        return np.where(np.isnan(numbers), np.array(None), model.classifier.labels_of(numbers))
     codes, distinct = pd.factorize(cells)
     values, classes = [plain(value) for value in distinct], model.classes
     alike = {files.fold(model.outcomes.words(label)): label for label in classes}

@@ -31,6 +31,8 @@ from ratherthan.questions.why.selection import MOST_REASONS
 from ratherthan.wording import column_name, is_date, value_text
 
 ERROR = "error"
+# Where `fact` is a score, this column has its side of the line.
+SIDE = "side"
 SCORES = ("x_resp", "resp", "needed")
 ADVICE_TYPES = {
     "advice_status": "str",
@@ -46,7 +48,10 @@ DIRECTIONS: tuple[str, ...] = get_args(Direction)
 
 
 class RowResult(NamedTuple):
-    """One row's result. `scores` packs a float for each of `SCORES` and each column."""
+    """One row's result. `scores` packs a float for each of `SCORES` and each column.
+
+    `fact` is a label. Where the model gives scores, the row's is `own_score`.
+    """
 
     fact: Any = None
     status: str = ERROR
@@ -64,6 +69,7 @@ class RowResult(NamedTuple):
     advice: str | None = None
     advice_concession: str | None = None
     error: str | None = None
+    own_score: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +133,9 @@ class RowSolver:
                 if time.monotonic() >= ends_at:
                     break
         doubted = set(compress(owners, refuted(claims)))
+        if self.explainer.gives_scores:
+            scores = {at: claim.question.outcome for at, claim in zip(owners, claims, strict=True)}
+            lines |= {at: lines[at]._replace(own_score=score) for at, score in scores.items()}
         return lines | {place: self._attempt(rows[place]) for place in doubted}
 
     def _rows(self, places: Sequence[int]) -> Iterator[dict[Any, Any]]:
@@ -149,8 +158,9 @@ class RowSolver:
     def _line(self, row: dict[Any, Any]) -> RowResult:
         ends_at = time.monotonic() + self.budget
         brief = partial(why, max_changes=self.max_changes, ends_at=ends_at, brief=True)
-        answer = ask(self.explainer, row, self.foil, brief)
-        line = RowResult(answer.fact, answer.status, answer.exact, scores=_packed(answer))
+        label, answer = ask(self.explainer, row, self.foil, lambda each: (each.fact, brief(each)))
+        score = answer.fact if self.explainer.gives_scores else None
+        line = RowResult(label, answer.status, answer.exact, None, _packed(answer), own_score=score)
         if self.advice:
             line = self._advised(line, row, ends_at - time.monotonic())
         if not answer.contrasts:
@@ -202,6 +212,10 @@ class RowSolver:
             "exact": field("exact", bool),
             "smallest": field("smallest", "Int64"),
         }
+        if self.explainer.gives_scores:
+            cells = (
+                {"fact": None, SIDE: cells["fact"]} | cells | {"fact": field("own_score", float)}
+            )
         names = [f"{score}:{column}" for score in SCORES for column in self.columns]
         unknown = np.full(len(names), np.nan).tobytes()
         packed = b"".join(line.scores or unknown for line in lines)
@@ -237,6 +251,11 @@ class RowSolver:
             known = known or self.explainer.classes
         types = {"string": "str", "integer": "Int64", "boolean": "boolean", "floating": float}
         return types.get(pd.api.types.infer_dtype(known), object)
+
+
+def by_label(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return an audit's frame with labels as its `fact`. Any scores go to the column `score`."""
+    return frame.rename(columns={"fact": "score", SIDE: "fact"}) if SIDE in frame else frame
 
 
 def _typed(values: Sequence[Any], dtype: Any) -> Any:

@@ -96,6 +96,7 @@ class AuditRun:
         solver, explainer = self.solver, self.explainer
         given, prints = explainer.arguments, Fingerprints.of(explainer)
         settings = [given[name] for name in ("threshold", "weights", "classes")]
+        settings += [explainer.line] if explainer.line else []
         question = (solver.foil, solver.max_changes, solver.budget, solver.advice)
         identity = {
             "another table": digest(given["data"]),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ratherthan.arrays import Ints
 from ratherthan.audit.decisions import Decisions
-from ratherthan.audit.row_results import RowResult, RowSolver
+from ratherthan.audit.row_results import RowResult, RowSolver, by_label
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.search.cancelling import check_cancelled
 
@@ -49,4 +49,4 @@ def audit_first(
         # A batch overruns by more than a row only to compile, which is no part of a budget.
         left -= min(time.monotonic() - began, 2 * each)
     frame = solver.frame(lines, np.array(wanted[: len(lines)], dtype=np.int64))
-    return frame.set_axis(pd.Index(places[: len(lines)], dtype=np.int64))
+    return by_label(frame).set_axis(pd.Index(places[: len(lines)], dtype=np.int64))

@@ -12,7 +12,7 @@ import pandas as pd
 from ratherthan.arrays import Bools, Floats
 from ratherthan.audit.costs import GROUP, compare_costs, cost_gap
 from ratherthan.audit.fairness.review import Fairness
-from ratherthan.audit.row_results import DIRECTIONS, ERROR, REASONS
+from ratherthan.audit.row_results import DIRECTIONS, ERROR, REASONS, by_label
 from ratherthan.audit.tallies import NOT_PROVED, TIERS, Part, tally, tier_numbers
 from ratherthan.errors import DataError, RatherThanError
 from ratherthan.exports import json_ready, paragraph_html
@@ -58,6 +58,7 @@ class Summary:
                 f"The frame has no column {first!r}, so is not a whole audit of this release. "
                 "Run the audit again."
             )
+        frame = by_label(frame)
         self.explainer, self.frame = explainer, frame
         self._stuck = self._has("no_counterfactual")
         self._explained = self._has("ok") & frame["exact"].to_numpy(dtype=bool)

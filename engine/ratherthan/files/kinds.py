@@ -10,6 +10,7 @@ from pandas.api import types
 from ratherthan.files.parsing.cells import is_text, matches
 from ratherthan.files.results import ColumnSummary, Kind
 from ratherthan.files.spelling import fold, fold_name, fold_text
+from ratherthan.models.requirements import is_regressor
 
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|key|row|unnamed: 0|.*[\W_](no|nr)\.?)"
@@ -95,8 +96,11 @@ def suggest_target(
 ) -> str | None:
     """Prefer the model's own classes, then a telling name, then the first or last column.
 
-    Between those two, one with two values wins, and else the last.
+    Between those two, one with two values wins, and else the last. A regressor's is a number.
     """
+    if model is not None and is_regressor(model):
+        unread = [c.name for c in columns if c.kind == "number" and c.name not in features]
+        return max(reversed(unread), key=is_named_as_target, default=None)
     classes = {fold(label) for label in getattr(model, "classes_", ())}
     inner = [column.name for column in columns if column.kind != "id"]
 

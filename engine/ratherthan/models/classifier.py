@@ -1,4 +1,7 @@
-"""Call the user's own model on rows of a table. Every label in an answer comes from here."""
+"""Call the user's own model on rows of a table. Every label in an answer comes from here.
+
+A model that gives scores is a classifier once a line is drawn, whose two sides are its labels.
+"""
 
 import copy
 import sys
@@ -12,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Array, Floats, Ints
+from ratherthan.bands import Band
 from ratherthan.errors import ModelError, RatherThanError
 from ratherthan.models import library_errors
 from ratherthan.models.adapters import (
@@ -24,15 +28,16 @@ from ratherthan.models.adapters import (
 )
 from ratherthan.models.calls import Calls
 from ratherthan.models.cut_offs import wrapper_cut_off
+from ratherthan.models.errors import several_targets
 from ratherthan.models.input_columns import match_columns, named_columns
 from ratherthan.models.pipelines import Encoding
-from ratherthan.models.requirements import check_is_classifier, is_detector
+from ratherthan.models.requirements import check_is_model, is_detector, is_regressor
 from ratherthan.models.unknown_values import accepted_anyway
 from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, library_name, sklearn_name
 from ratherthan.tables.columns import plain
 from ratherthan.tables.grouping import Grouping
 
-# How many rows show whether a function gives labels or probabilities.
+# How many rows show whether a function gives labels, probabilities or scores.
 TRIAL_ROWS = 1000
 
 # Turns rows into the kind of table that a model takes: a frame, an array or a polars frame.
@@ -58,6 +63,15 @@ class Classifier:
         Whether a model that fails on pandas is offered a polars frame.
     calls
         The limits on calls to the model.
+
+    Attributes
+    ----------
+    gives_scores
+        Whether the model's output is taken as a score. `line` then gives the labels, if it is set.
+    takes_line
+        Whether it can be taken so, as a function's whole numbers or probabilities can too.
+    usual_scores
+        What such a model gives for a sample of the table, ascending.
     """
 
     def __init__(
@@ -74,9 +88,13 @@ class Classifier:
     ) -> None:
         self.calls = calls or Calls()
         self._adapted = model = as_classifier(model, data, as_saved=False)
-        check_is_classifier(model)
+        check_is_model(model)
         self.model: Any = AnomalyDetector(model) if is_detector(model) else model
         self.threshold = threshold
+        self.gives_scores = self.takes_line = is_regressor(model)
+        self.usual_scores: Floats = np.zeros(0)
+        self.line: Band | None = None
+        self._without_line: Classifier | None = None
         self.keys = match_columns(model, available, features)
         self._data = None if data is None else data[self.keys]
         self._also_accepted: dict[Hashable, set[Any]] = {}
@@ -91,7 +109,7 @@ class Classifier:
         self._container = self._containers[0]
         if self._data is not None and len(self._data):
             self._try_on(self._data)
-        classes = getattr(self.model, "classes_", None)
+        classes = None if self.gives_scores else getattr(self.model, "classes_", None)
         self.classes = None if classes is None else [plain(label) for label in classes]
         self._names: Array | None = None
         self.has_probabilities = self.classes is not None and self._gives_probabilities()
@@ -101,15 +119,10 @@ class Classifier:
     def _try_on(self, data: pd.DataFrame) -> None:
         """Learn what only calling the model shows. A failure is left for a question to report."""
         predict = getattr(self.model, "predict", self.model)
-        if not hasattr(self.model, "classes_"):
+        if self.gives_scores or not hasattr(self.model, "classes_"):
             spread = np.unique(np.linspace(0, len(data) - 1, TRIAL_ROWS).astype(np.int64))
             output = self._first_output(predict, data.iloc[spread])
-            scores = as_probabilities(output)
-            # A column of 0.0 and 1.0 is labels, unless a threshold says otherwise.
-            if scores is not None and (
-                self.threshold is not None or scores.size == output.size or (scores % 1).any()
-            ):
-                self.model = ProbabilityFunction(predict, scores.shape[1])
+            self._interpret(predict, output)
         elif len(self._containers) > 1 and self.encoding.may_refuse_container:
             self._first_output(predict, data.head(TRIAL_ROWS // 10))
         accepted = {self.keys[index]: only for index, only in self.encoding.accepted.items()}
@@ -117,6 +130,24 @@ class Classifier:
             lambda rows: self._output(predict, rows), data, accepted
         )
         self._widen_accepted()
+
+    def _interpret(self, predict: Callable[[Any], Any], output: Array) -> None:
+        """Tell from a sample of its output what a model gives that lists no classes."""
+        if output.dtype.kind in "iuf" and output.size == len(output):
+            self.takes_line = True
+            self.usual_scores = np.sort(output[np.isfinite(output)]).astype(np.float64)
+        if self.gives_scores:
+            if output.ndim and output.size > len(output):
+                raise several_targets(type(self.model).__name__)
+            return
+        chances = as_probabilities(output)
+        # A column of 0.0 and 1.0 is labels, unless a threshold says otherwise.
+        if chances is not None and (
+            self.threshold is not None or chances.size == output.size or (chances % 1).any()
+        ):
+            self.model = ProbabilityFunction(predict, chances.shape[1])
+        else:
+            self.gives_scores = bool((self.usual_scores % 1).any())
 
     def _first_output(self, predict: Callable[[Any], Any], rows: pd.DataFrame) -> Array:
         """Keep the first kind of table that the model takes, and return what it gives for it."""
@@ -153,6 +184,21 @@ class Classifier:
         if list(map(repr, given)) != list(map(repr, self.classes)):
             self.classes, self._names = given, pd.Series(given).to_numpy()
 
+    def against(self, line: Band | None, *, clearing: Band | None = None) -> "Classifier":
+        """Return the model with a line's two sides as its labels, or with None as it was given.
+
+        With `clearing`, that other line decides which of the two a row gets.
+        """
+        given = self._without_line or self
+        if line is None:
+            return given
+        other = copy.copy(given)
+        other.model, other._without_line = self._adapted, given
+        other.gives_scores, other.has_probabilities, other.threshold = True, False, None
+        other.line, other.classes = clearing or line, list(line.sides)
+        other._names = np.array(other.classes, dtype=object)
+        return other
+
     def labels_at(self, places: Ints) -> Array:
         """Return the labels of the classes at these places in the model's order."""
         return np.asarray(self.model.classes_ if self._names is None else self._names)[places]
@@ -185,20 +231,32 @@ class Classifier:
                 accepted[index] = {*only, *self._also_accepted.get(self.keys[index], ())}
 
     def labels(self, frame: pd.DataFrame) -> Array:
-        """Return the model's label for each row."""
+        """Return the model's label for each row. A score without a line is its own label."""
+        return self.labels_of(self.outputs(frame))
+
+    def labels_of(self, outputs: Array) -> Array:
+        """Return the labels that follow from `outputs`."""
+        if self.line is None:
+            return outputs
+        return self.labels_at(self.line.are_high(outputs).astype(np.int64))
+
+    def outputs(self, frame: pd.DataFrame) -> Array:
+        """Return the model's score for each row if it `gives_scores`, and else its label."""
         if self.threshold is not None:
             second = self.probabilities(frame)[:, 1] >= self.threshold
             return self.labels_at(second.astype(np.int64))
         labels = self._output(getattr(self.model, "predict", self.model), frame)
         if labels.shape not in ((len(frame),), (len(frame), 1)):
             raise ModelError(
-                f"The model must give one label a row, but gave shape {labels.shape} "
-                f"for {len(frame)} rows."
+                f"The model must give one {'score' if self.gives_scores else 'label'} a row, but "
+                f"gave shape {labels.shape} for {len(frame)} rows."
             )
+        if self.gives_scores:
+            return _as_scores(labels.ravel(), frame)
         if self.classes is None and labels.dtype.kind == "f" and (labels != labels.round()).any():
             raise ModelError(
-                "The model must give labels or probabilities, but gave other numbers or blanks. "
-                "Only classifiers can be explained."
+                "The model gave whole numbers for some rows, but fractions or blanks for others. "
+                "If it gives a score, ask with at_least or at_most."
             )
         if self._names is None:
             return labels.ravel()
@@ -292,10 +350,25 @@ class Classifier:
         return f"The model failed with {type(error).__name__}: {library_errors.first_line(error)}"
 
     def _check_threshold(self, threshold: Any) -> None:
+        if self.gives_scores:
+            raise ModelError(
+                "threshold is for a probability, and this model gives a score. Ask with at_least "
+                "or at_most instead."
+            )
         if not (isinstance(threshold, Real) and 0 < float(threshold) < 1):
             raise ModelError(f"threshold must lie between 0 and 1, but is {threshold!r}.")
         if not self.has_probabilities or len(self.classes or ()) != 2:
             raise ModelError("threshold needs a model with two classes and predict_proba.")
+
+
+def _as_scores(output: Array, frame: pd.DataFrame) -> Floats:
+    """Refuse a blank, which lies on neither side of a line."""
+    scores = np.asarray(pd.to_numeric(output, errors="coerce"), np.float64)
+    if (lacking := np.isnan(scores)).any():
+        blank = [key for key in frame if frame[key][lacking].hasnans]
+        cause = f"empty cells in {', '.join(map(repr, blank))}" if blank else "some of these values"
+        raise ModelError(f"The model gives no number for a row with {cause}.")
+    return scores
 
 
 def _containers_for(model: Any, *, tries_polars: bool) -> list[Container]:

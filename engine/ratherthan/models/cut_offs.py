@@ -1,17 +1,28 @@
-"""Turn thresholds and calibrations around a model into one cut-off on the model's own score."""
+"""Turn thresholds, calibrations and lines into one cut-off on the model's own sum."""
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from ratherthan.arrays import Array, Floats
+from ratherthan.bands import Band
 from ratherthan.models.forms import Decision, Scorer, UnreadableError
 from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, sklearn_name, wrapped
 
 GREATEST_SCORE = 1e30
+TRANSFORMED_TARGET = "TransformedTargetRegressor"
+
+# From a regressor's sums to its scores. It never falls as the sum rises.
+Link = Callable[[Array], Array]
+# The inverses of a target's transformation that are known to be such.
+RISING_FUNCTIONS = (None, np.exp, np.expm1, np.exp2, np.sinh, np.cbrt)
+RISING_INVERSES = (
+    *("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler"),
+    *("PowerTransformer", "QuantileTransformer"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +45,72 @@ class CutOff:
 EVEN_ODDS = CutOff("predict_proba", 0, 0.5)
 
 
+@dataclass(frozen=True, slots=True)
+class ScoreDecision(Decision):
+    """A regressor as two classes: the second has its sum, and the first a line on that sum.
+
+    `link` is given sums of `float_type`, and must round as the library does.
+    """
+
+    link: Link
+    float_type: Any
+
+    def scores(self, sums: Floats) -> Floats:
+        """Return what the model gives for these sums."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self.link(sums.astype(self.float_type)), np.float64).ravel()
+
+    def at(self, line: Band) -> "ScoreDecision":
+        """Put the cut-off between the two sums at which the score passes a line."""
+
+        def is_high(sums: Array) -> Array:
+            scores = self.scores(sums)
+            # An inverse power has no value beyond the sum at which it reaches an extreme.
+            return np.where(np.isnan(scores), sums > 0, line.are_high(scores))
+
+        try:
+            edge = turning_point(is_high, self.float_type)[line.ties_are_high]
+        except UnreadableError:  # the link never reaches the line
+            edge = GREATEST_SCORE * (-1 if is_high(np.zeros(1))[0] else 1)
+        return replace(self, base=np.array([edge, self.base[1]]), ties_to_last=line.ties_are_high)
+
+
+def score_decision(
+    start: float, link: Link = np.asarray, *, divisor: float = 1.0, float_type: Any = np.float64
+) -> ScoreDecision:
+    """Describe a regressor that gives `link((start + the second class's values) / divisor)`."""
+    base, divisors = np.array([0.0, start], np.float64), np.array([1.0, divisor])
+    # It is checked by the whole model's scores, so needs no scorer.
+    return ScoreDecision(base, divisors, True, np.asarray, slice(1, 2), link, float_type)
+
+
+def through_targets(decision: ScoreDecision, wrappers: Sequence[Any]) -> ScoreDecision:
+    """Add to the link what each TransformedTargetRegressor does, from the innermost on."""
+    steps = [wrapper.transformer_ for wrapper in reversed(wrappers)]
+    for step in steps:
+        name = sklearn_name(step)
+        is_function = name == "FunctionTransformer" and not step.inv_kw_args
+        if not (step.inverse_func in RISING_FUNCTIONS if is_function else name in RISING_INVERSES):
+            raise UnreadableError("its target's transformation may not keep scores in order")
+
+    def link(sums: Array) -> Array:
+        scores = np.reshape(decision.link(sums), (-1, 1))
+        for step in steps:
+            if not np.isfinite(scores).all():  # a transformer would refuse them
+                break
+            scores = np.asarray(step.inverse_transform(scores))
+        return scores
+
+    return replace(decision, link=link) if steps else decision
+
+
 def cut_off_of(wrappers: Sequence[Any], threshold: float | None, float_type: Any) -> CutOff | None:
     """Pass the user's threshold, or the outermost wrapper's, down through `wrappers`.
 
     `float_type` is that of the innermost model's scores. None means that its own rule stands.
     """
     cut_off = None if threshold is None else CutOff("predict_proba", 1, threshold, in_float64=True)
+    wrappers = [each for each in wrappers if sklearn_name(each) != TRANSFORMED_TARGET]
     calibrations = [each for each in wrappers if sklearn_name(each) not in THRESHOLD_WRAPPERS]
     for wrapper in wrappers:
         if sklearn_name(wrapper) in THRESHOLD_WRAPPERS:

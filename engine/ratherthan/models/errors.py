@@ -18,8 +18,8 @@ class OptionError(DataError):
 
 
 def not_a_classifier(what: str) -> ModelError:
-    """Return the refusal of a regressor or a ranker."""
-    return ModelError(f"This {what} predicts numbers. Only classifiers can be explained.")
+    """Return the refusal of a regressor in a format of which only classifiers are read."""
+    return ModelError(f"This {what} predicts numbers. Only its classifiers can be explained.")
 
 
 def several_targets(what: str) -> ModelError:

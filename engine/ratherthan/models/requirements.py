@@ -1,11 +1,12 @@
-"""Refuse what cannot be explained: regressors, unfitted models, and those with several targets."""
+"""Refuse what cannot be explained: unfitted models, and those with several targets."""
 
 from typing import Any
 
 import numpy as np
 
 from ratherthan.errors import ModelError
-from ratherthan.models.errors import not_a_classifier, several_targets
+from ratherthan.models.adapters import Adapter, is_catboost_regressor
+from ratherthan.models.errors import several_targets
 from ratherthan.models.wrappers import inherits, sklearn_name, take_apart
 
 BOOSTER_BASES = {"xgboost": "XGBModel", "lightgbm": "LGBMModel", "catboost": "CatBoost"}
@@ -16,8 +17,23 @@ def is_detector(model: Any) -> bool:
     return inherits(take_apart(model).estimator, "OutlierMixin")
 
 
-def check_is_classifier(model: Any) -> None:
-    """Refuse what is not a fitted model that gives each row one label."""
+def is_regressor(model: Any) -> bool:
+    """Say whether a model declares that it gives scores. Only calling a function can tell."""
+    estimator = take_apart(model).estimator
+    if isinstance(estimator, Adapter):
+        return estimator.is_regressor
+    if inherits(estimator, "Pipeline"):
+        return is_regressor(estimator.steps[-1][1])
+    return (
+        inherits(estimator, "RegressorMixin")
+        or inherits(estimator, "XGBRanker", library="xgboost")
+        or inherits(estimator, "LGBMRanker", library="lightgbm")
+        or is_catboost_regressor(estimator)
+    )
+
+
+def check_is_model(model: Any) -> None:
+    """Refuse what is not a fitted model that gives each row one label or one score."""
     kind = type(model).__name__
     if isinstance(model, type):
         raise ModelError(f"Pass a fitted {model.__name__}, not the class.")
@@ -29,14 +45,14 @@ def check_is_classifier(model: Any) -> None:
     if any(inherits(model, base, library=library) for library, base in BOOSTER_BASES.items()):
         says_fitted = getattr(model, "is_fitted", None) or model.__sklearn_is_fitted__
         if not says_fitted():
-            raise ModelError(f"This {kind} is not a fitted classifier. Call fit first.")
-    if sklearn_name(model):
-        from sklearn.base import is_regressor
-
-        if is_regressor(model):
-            raise not_a_classifier(kind)
+            raise ModelError(f"This {kind} is not a fitted model. Call fit first.")
+    if is_regressor(model):
+        estimator = take_apart(model).estimator
+        if sklearn_name(estimator) and not is_fitted(estimator):
+            raise ModelError(f"This {kind} is not a fitted model. Call fit first.")
+    elif sklearn_name(model):
         if not hasattr(model, "classes_"):
-            raise ModelError(f"This {kind} is not a fitted classifier. Call fit first.")
+            raise ModelError(f"This {kind} is not a fitted model. Call fit first.")
         if np.ndim(model.classes_[0]) > 0:
             raise several_targets(kind)
         if len(model.classes_) < 2:

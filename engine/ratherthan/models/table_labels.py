@@ -1,5 +1,6 @@
 """The model's labels for the table's own rows, asked for only as they are needed."""
 
+import copy
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -19,16 +20,24 @@ class TableLabels:
 
     def __init__(self, classifier: Classifier, table: Table) -> None:
         self._classifier, self._table = classifier, table
-        self._labels: Array = np.full(len(table.data), None, dtype=object)
+        self._outputs: Array = np.full(len(table.data), None, dtype=object)
         self._is_asked = np.zeros(len(table.data), dtype=bool)
+
+    def by(self, classifier: Classifier) -> "TableLabels":
+        """Return the labels by the same model at another line. Its scores are asked for once."""
+        if not (classifier.gives_scores and self._classifier.gives_scores):
+            return TableLabels(classifier, self._table)
+        other = copy.copy(self)
+        other._classifier = classifier
+        return other
 
     def of(self, numbers: Ints) -> tuple[Ints, Array]:
         """Return those of these rows that the model accepts, and their labels."""
         if len(unasked := numbers[~self._is_asked[numbers]]):
             self._ask(unasked)
-        labels = self._labels[numbers]
-        accepted = np.not_equal(labels, np.array(None))
-        return numbers[accepted], labels[accepted]
+        outputs = self._outputs[numbers]
+        accepted = np.not_equal(outputs, np.array(None))
+        return numbers[accepted], self._classifier.labels_of(outputs[accepted])
 
     def batches(self, numbers: Ints) -> Iterator[tuple[Ints, Array]]:
         """Yield `of` for ever larger batches of these rows, so that a caller can stop early."""
@@ -61,7 +70,7 @@ class TableLabels:
 
     def _ask(self, numbers: Ints) -> None:
         try:
-            self._labels[numbers] = self._classifier.labels(self._table.data.iloc[numbers])
+            self._outputs[numbers] = self._classifier.outputs(self._table.data.iloc[numbers])
         except RatherThanError:
             usable = numbers[self.are_searchable(numbers)]
             if len(usable) == len(numbers):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from ratherthan.errors import ModelError
@@ -27,9 +27,10 @@ class DisagreementError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """Why `fact` rather than `foil`? A foil of None means any other label.
+    """Why `fact` rather than `foil`? A foil of None means any other label, and a tuple any of its.
 
-    `broken` names the rules that forbid the row itself.
+    `broken` names the rules that forbid the row itself. A re-check leaves the row's own score in
+    `own_score`, which spares a call to the model.
     """
 
     model: LoadedModel
@@ -38,6 +39,7 @@ class Question:
     foil: Any
     target: Target
     broken: tuple[Rule, ...]
+    own_score: list[float] = field(default_factory=list, compare=False)
 
     @classmethod
     def about(cls, model: LoadedModel, row: Row, foil: Any = None) -> "Question":
@@ -45,8 +47,20 @@ class Question:
         fact, classes = model.searcher.label(row), model.classifier.classes or []
         if foil is None and len(classes) == 2:
             foil = classes[1 - classes.index(fact)]
-        target = Target(fact, negated=True) if foil is None else Target(foil)
+        if foil is None:
+            target = Target(fact, negated=True)
+        else:
+            target = Target(foil[0], others=foil[1:]) if isinstance(foil, tuple) else Target(foil)
         return cls(model, row, fact, foil, target, model.rulebook.broken(row))
+
+    @property
+    def outcome(self) -> Any:
+        """The fact as an answer states it: the row's score if it has one, or else its label."""
+        model = self.model
+        if model.gives_scores and not self.own_score:
+            frame = model.table.frame(model.table.unchanged(), self.row)
+            self.own_score[:] = model.classifier.outputs(frame).tolist()
+        return self.own_score[0] if model.gives_scores else self.fact
 
     @property
     def false_premise(self) -> FalsePremise | None:
@@ -63,7 +77,8 @@ class Question:
 
 def ask(model: LoadedModel, row: RowLike, rather_than: Any, answer: Callable[[Question], T]) -> T:
     """Read the user's row and foil, and `answer` the question that they make."""
-    foil, case = model.read_label(rather_than), model.read_row(row)
+    model, foil = model.asked_for(rather_than)
+    case = model.read_row(row)
     return retrying(model, lambda model: answer(Question.about(model, case, foil)))
 
 

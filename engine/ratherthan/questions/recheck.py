@@ -1,15 +1,15 @@
 """Put everything that an answer will show to the user's own model, in as few calls as can be."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Ints
+from ratherthan.arrays import Array, Ints
 from ratherthan.errors import RatherThanError
 from ratherthan.questions.question import DisagreementError, Question
 from ratherthan.rules.row import RowRules
@@ -32,7 +32,7 @@ def recheck(
     """Check the row, each contrast with the ends of its ranges, and each column's witness.
 
     The columns `not_alone` are said not to work by themselves, so their extremes are tried too.
-    Returns each contrast's label.
+    Returns each contrast's outcome.
 
     Raises
     ------
@@ -59,19 +59,20 @@ def recheck(
 def confirm(question: Question, points: Ints, hits: int, rules: RowRules | None) -> list[Any]:
     """Check the row's own label, that the first `hits` points hit, and that the rest miss.
 
-    Returns the labels of those that hit, or raises `DisagreementError`.
+    Returns the outcomes of those that hit, or raises `DisagreementError`.
     """
     points = np.concatenate([question.model.table.unchanged(), points])
     claim, target = Claim(question, rules, points, hits), question.target
     if (claims := _collected.get()) is not None:
         claims.append(claim)
-        return [None if target.negated else target.label] * hits
+        question.own_score[:] = [math.nan]
+        return [None if target.negated or target.others else target.label] * hits
     step, classifier = max(CELLS_A_CALL // points.shape[1], 1), question.model.classifier
     parts = (claim._replace(points=points[low : low + step]) for low in range(0, len(points), step))
-    labels = [label for part in parts for label in classifier.labels(part.frame()).tolist()]
-    if not claim.holds(labels):
+    outputs = np.concatenate([classifier.outputs(part.frame()) for part in parts])
+    if not claim.holds(outputs):
         raise DisagreementError
-    return [plain(label) for label in labels[1 : hits + 1]]
+    return [plain(output) for output in outputs[1 : hits + 1].tolist()]
 
 
 class Claim(NamedTuple):
@@ -87,9 +88,12 @@ class Claim(NamedTuple):
         question, rules, points = self.question, self.rules, self.points
         return rules.frame(points) if rules else question.model.table.frame(points, question.row)
 
-    def holds(self, labels: Sequence[Any]) -> bool:
-        """Judge the model's labels for `frame`."""
-        own, *rest = labels
+    def holds(self, outputs: Array) -> bool:
+        """Judge the model's outputs for `frame`, and note the row's own score."""
+        classifier = self.question.model.classifier
+        if classifier.gives_scores:
+            self.question.own_score[:] = outputs[:1].tolist()
+        own, *rest = classifier.labels_of(outputs).tolist()
         expected = [place < self.hits for place in range(len(rest))]
         found = list(map(self.question.target.includes, rest))
         return bool(own == self.question.fact) and found == expected
@@ -102,8 +106,8 @@ _collected: ContextVar[list[Claim] | None] = ContextVar("collected", default=Non
 def collecting() -> Iterator[list[Claim]]:
     """Gather the re-checks of the answers made inside, instead of running them.
 
-    Such an answer may be used only if none of its claims is `refuted`. If it had no foil, its
-    contrasts lack their `outcome`.
+    Such an answer may be used only if none of its claims is `refuted`. Unless it had one label as
+    its foil, its contrasts lack their `outcome`. Only then does the question have its `own_score`.
     """
     claims: list[Claim] = []
     token = _collected.set(claims)
@@ -124,12 +128,12 @@ def refuted(claims: Sequence[Claim]) -> list[bool]:
     for (classifier, *_), parts in alike.items():
         rows = pd.concat([frame for _, frame in parts], ignore_index=True)
         try:
-            labels = iter(classifier.labels(rows).tolist())
+            outputs = classifier.outputs(rows)
         except RatherThanError:
             continue
         for place in (place for places, _ in parts for place in places):
-            claim = claims[place]
-            verdicts[place] = not claim.holds(list(islice(labels, len(claim.points))))
+            own, outputs = np.split(outputs, [len(claims[place].points)])
+            verdicts[place] = not claims[place].holds(own)
     return verdicts
 
 

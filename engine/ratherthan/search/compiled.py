@@ -1,5 +1,6 @@
 """What the kinds of searcher share that work on their own copy of the model."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from contextlib import closing, suppress
@@ -13,6 +14,7 @@ import pandas as pd
 from ratherthan.arrays import Floats, Ints
 from ratherthan.models import readers
 from ratherthan.models.classifier import Classifier
+from ratherthan.models.cut_offs import ScoreDecision, through_targets
 from ratherthan.models.forms import AdditiveScores, Decision, TreeEnsemble, UnreadableError
 from ratherthan.models.table_labels import TableLabels
 from ratherthan.rules.book import RuleBook
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 # Linear models fitted on float32 compute in float32.
 SCORE_TOLERANCE = 1e-4
 MOST_CATEGORIES_CHECKED = 500
+DISAGREED = "its compiled copy disagreed with it when checked at load"
 
 Form = TreeEnsemble | AdditiveScores
 
@@ -103,6 +106,10 @@ class CompiledSearcher(Searcher, ABC):
     def for_stricter(
         self, classifier: Classifier, factors: Floats | None, labels: TableLabels
     ) -> Searcher:
+        if classifier.line and isinstance(self.decision, ScoreDecision):
+            other = copy.copy(self)
+            other.decide_by(self.decision.at(classifier.line), classifier)
+            return other
         try:
             if factors is not None:
                 form = _form_with_factors(classifier, self.table, factors)
@@ -112,6 +119,13 @@ class CompiledSearcher(Searcher, ABC):
         except UnreadableError as error:
             return Searcher(classifier, self.table, str(error))
         return stricter
+
+    def decide_by(self, decision: Decision, classifier: Classifier) -> None:
+        """Take another line on the same sums. Only a copy that nobody else has yet may."""
+        columns = self.columns
+        Searcher.__init__(self, classifier, self.table)
+        self.columns = columns
+        self.decision, self.classes = decision, classifier.classes or []
 
     def warm_up(self, *, for_links: bool) -> None:
         """Compile the kernels, or load them from the cache, by searching one column of one row."""
@@ -164,6 +178,12 @@ class CompiledSearcher(Searcher, ABC):
 
     def _compare(self, points: Ints, frame: pd.DataFrame) -> None:
         classifier, decision, ours = self.classifier, self.decision, self.scores(points)
+        if isinstance(decision, ScoreDecision):
+            theirs = classifier.outputs(frame)
+            slack = SCORE_TOLERANCE * np.median(np.abs(theirs))
+            if not np.allclose(decision.scores(ours[:, 1]), theirs, SCORE_TOLERANCE, slack):
+                raise UnreadableError(DISAGREED)
+            return
         theirs = _own_scores(classifier, decision, frame)
         close = np.isclose(ours[:, decision.scored], theirs, SCORE_TOLERANCE, SCORE_TOLERANCE)
         labels = classifier.labels_at(decision.labels(ours))
@@ -171,14 +191,18 @@ class CompiledSearcher(Searcher, ABC):
         best_two = np.sort(ours, axis=1)[:, -2:]
         tied = np.isclose(best_two[:, 0], best_two[:, 1], rtol=1e-9, atol=1e-9)
         if not close.all() or not ((labels == classifier.labels(frame)) | tied).all():
-            raise UnreadableError("its compiled copy disagreed with it when checked at load")
+            raise UnreadableError(DISAGREED)
 
 
 def read_form(classifier: Classifier, table: Table) -> Form:
     """Read a model as trees or as a sum of terms, or raise `UnreadableError`."""
     encoding = classifier.encoding
     sample = classifier.inputs(table.frame(table.filled_sample[:1])) if encoding.booster else None
-    return readers.read(encoding, classifier.threshold, sample)
+    form = readers.read(encoding, classifier.threshold, sample)
+    if not (classifier.line and isinstance(form.decision, ScoreDecision)):
+        return form
+    decision = through_targets(form.decision, encoding.wrappers).at(classifier.line)
+    return replace(form, decision=decision)
 
 
 def _own_scores(classifier: Classifier, decision: Decision, frame: pd.DataFrame) -> Floats:

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from ratherthan.arrays import Bools, Floats, Ints
+import numpy as np
+
+from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.rules.row import RowRules
 
 SEARCHES = {
@@ -36,13 +38,19 @@ class Method:
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """The labels sought: `label` itself, or with `negated` any other."""
+    """The labels sought: `label` and any `others`, or with `negated` all but those."""
 
     label: Any
     negated: bool = False
+    others: tuple[Any, ...] = ()
 
     def includes(self, label: Any) -> bool:
-        return bool(label == self.label) != self.negated
+        return bool(label == self.label or label in self.others) != self.negated
+
+    def marks(self, labels: Array) -> Bools:
+        """Apply `includes` to an array."""
+        named = [labels == label for label in (self.label, *self.others)]
+        return np.asarray(np.any(named, axis=0) != self.negated)
 
 
 class Change(NamedTuple):

@@ -68,6 +68,9 @@ class Searcher:
         """
         classifier, frame = self.classifier, self.table.frame(points, row)
         classes, cut_off = classifier.classes or [], classifier.cut_off
+        if classifier.line:
+            past = classifier.outputs(frame) - classifier.line.line
+            return past if target.includes(classes[1]) else -past
         if cut_off is None and not (classifier.has_probabilities and len(classes) > 2):
             return np.where([*map(target.includes, classifier.labels(frame).tolist())], 1.0, -1.0)
         scores = classifier.probabilities(frame)
@@ -81,7 +84,8 @@ class Searcher:
         """Begin a search from a row that misses the target. What `rules` forbid never hits."""
         trials = Trials(self._timed_model, row, target, deadline, rules)
         leads = partial(self.leads, row=row, target=target)
-        return OpaqueSearch(trials, deadline, leads if self.classifier.has_probabilities else None)
+        is_graded = self.classifier.has_probabilities or self.classifier.gives_scores
+        return OpaqueSearch(trials, deadline, leads if is_graded else None)
 
     def start_row_pair(self, pair: RowPair, target: Target, deadline: Deadline) -> RowPairSearch:
         """Begin a search of the mixtures of two rows, the first of which misses the target."""

@@ -54,9 +54,9 @@ def test_one_frame_for_many_rows_keeps_each_rows_blanks_and_odd_values():
     with collecting() as claims:
         for row in range(8):
             asked.smallest_change(row)
-    asked.classifier.labels, label = (
+    asked.classifier.outputs, label = (
         lambda rows: seen.append(rows) or label(rows),
-        asked.classifier.labels,
+        asked.classifier.outputs,
     )
     assert not any(refuted(claims))
     together, apart = pd.concat(seen), pd.concat(claim.frame() for claim in claims)

@@ -6,9 +6,7 @@ import pickle
 import zipfile
 from types import SimpleNamespace
 
-import catboost
 import joblib
-import lightgbm
 import numpy as np
 import onnx
 import pytest
@@ -156,20 +154,9 @@ def test_a_missing_extra_is_named(monkeypatch):
         assert 'pip install "ratherthan[lightgbm]"' in refusal(content)
 
 
-def test_regressors_are_refused():
+def test_an_onnx_regressor_is_refused():
     line = linear_model.LinearRegression().fit(NUMBERS, TWO)
-    quiet = {"verbose": 0, "allow_writing_files": False}
-    for content in [
-        skops.io.dumps(line),
-        skops.io.dumps(make_pipeline(preprocessing.StandardScaler(), svm.SVR()).fit(NUMBERS, TWO)),
-        skops.io.dumps(linear_model.TheilSenRegressor()),
-        skops.io.dumps(xgboost.XGBRegressor(n_estimators=2).fit(NUMBERS, TWO)),
-        graph(line).SerializeToString(),
-        raw(xgboost.XGBRegressor(n_estimators=2).fit(NUMBERS, TWO)),
-        lightgbm.LGBMRegressor(verbose=-1).fit(NUMBERS, TWO).booster_.model_to_string().encode(),
-        cbm(catboost.CatBoostRegressor(iterations=2, **quiet).fit(NUMBERS, TWO)),
-    ]:
-        assert "Only classifiers" in refusal(content)
+    assert "predicts numbers" in refusal(graph(line).SerializeToString())
 
 
 @pytest.mark.parametrize(
@@ -181,7 +168,7 @@ def test_regressors_are_refused():
         (b"PK\x03\x04abc", "cut short"),
         (b"CBM1", "cut short"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        (skops.io.dumps(forest()), "not a fitted classifier"),
+        (skops.io.dumps(forest()), "not a fitted model"),
         (skops.io.dumps({"a": 1}), "needs a predict method"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -374,7 +374,6 @@ def test_a_threshold_equal_to_a_rows_probability_is_met_exactly():
 @pytest.mark.parametrize(
     ("booster", "options", "reason"),
     [
-        (xgboost, {"booster": "dart", "rate_drop": 0.5}, "dart"),
         (xgboost, {"objective": "binary:hinge"}, "hinge"),
         (lightgbm, {"linear_tree": True}, "linear models"),
         (catboost, {"cat_features": ["age"]}, "categorical"),

@@ -121,7 +121,7 @@ def test_a_function_that_gives_three_classes_probabilities():
 
 def test_a_function_that_leaves_the_range_of_probabilities_is_refused():
     explainer = Explainer(lambda rows: rows.debt / 2, applicants()[0])
-    with pytest.raises(RatherThanError, match="Only classifiers"):
+    with pytest.raises(RatherThanError, match="ask with at_least"):
         explainer.why({"age": 30, "city": "Lyon", "debt": 5.0})
 
 

@@ -68,14 +68,14 @@ def check_smallest(answer, truth, method):
 def _check_premise(answer, truth, method):
     """Check what every answer has, and say whether there was anything to search for."""
     assert answer.method.name == method, answer.method.reason
-    assert answer.fact == truth.grid.fact
+    assert answer.label == truth.grid.fact
     assert truth.foil is None or answer.foil == truth.foil
     assert not answer.out_of_time
     if not truth.grid.allowed[truth.grid.own]:
         assert (answer.status, answer.contrasts) == ("entity_forbidden", ())
         assert answer.broken
         return False
-    if truth.foil == truth.grid.fact:
+    if truth.grid.fact in truth.foils:
         assert (answer.status, answer.contrasts) == ("foil_true", ())
         return False
     assert answer.status == ("ok" if truth.minimal_sets else "no_counterfactual")
@@ -89,7 +89,7 @@ def check_contrast(contrast, truth):
     assert contrast.minimal
     assert columns_of(contrast) in truth.minimal_sets
     assert truth.hits[grid.point(changes)], changes
-    assert contrast.outcome == grid.label(changes)
+    assert contrast.label == grid.label(changes)
     box = [[axis.own] for axis in grid.axes]
     for pair in contrast.pairs:
         axis = grid.axis(pair.column)

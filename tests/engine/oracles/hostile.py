@@ -73,6 +73,9 @@ TREES = {
     "boosting": lambda: ensemble.GradientBoostingClassifier(n_estimators=12, random_state=0),
     "histogram": lambda: ensemble.HistGradientBoostingClassifier(max_iter=12, learning_rate=0.4),
     "xgboost": booster("xgboost", "XGBClassifier", n_estimators=10, max_depth=3, n_jobs=1),
+    "dart": booster(
+        "xgboost", "XGBClassifier", booster="dart", rate_drop=0.4, n_estimators=10, n_jobs=1
+    ),
     "lightgbm": booster(
         "lightgbm", "LGBMClassifier", n_estimators=10, learning_rate=0.4, n_jobs=1, verbose=-1
     ),
@@ -97,7 +100,7 @@ ADDITIVE = {
     "multinomial Bayes": naive_bayes.MultinomialNB,
 }
 MODELS = TREES | ADDITIVE | {"neighbours": lambda: KNeighborsClassifier(3)}
-TAKE_BLANKS = ("tree", "forest", "histogram", "xgboost", "lightgbm", "catboost")
+TAKE_BLANKS = ("tree", "forest", "histogram", "xgboost", "dart", "lightgbm", "catboost")
 TAKE_INFINITY = ("histogram", "lightgbm", "catboost")
 TWO_CLASSES = ("cut-off", "calibrated")
 

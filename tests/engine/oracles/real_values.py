@@ -14,9 +14,13 @@ NUMBER = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|-?\d+(?:\.\d+)?(?:e[+-
 
 
 class RealValues:
-    """Which of the table's values, singly and in pairs, take one row to another label."""
+    """Which of the table's values, singly and in pairs, take one row to another label.
 
-    def __init__(self, predict, table, row, rng, pair_rows=6000):
+    With `foils`, only those labels count.
+    """
+
+    def __init__(self, predict, table, row, rng, pair_rows=6000, foils=None):
+        self.foils = foils
         self.predict, self.table, self.row, self.rng = predict, table, row, rng
         self.fact = np.ravel(predict(table.loc[[row]]))[0]
         self.values = {key: distinct(table[key]) for key in table}
@@ -33,8 +37,12 @@ class RealValues:
         frames = [self.versions(change) for change in changes]
         if not frames:
             return []
-        hits = np.ravel(self.predict(pd.concat(frames, ignore_index=True))) != self.fact
+        hits = self.hit(pd.concat(frames, ignore_index=True))
         return np.split(hits, np.cumsum([len(frame) for frame in frames])[:-1])
+
+    def hit(self, frame):
+        labels = np.ravel(self.predict(frame))
+        return labels != self.fact if self.foils is None else np.isin(labels, self.foils)
 
     def versions(self, change):
         count = len(next(iter(change.values())))
@@ -82,14 +90,10 @@ class RealValues:
         return self._faults_of_any(advice) + (["one value is cheaper"] if dearer else [])
 
     def _faults_of_any(self, answer):
-        if answer.fact != self.fact:
+        if answer.label != self.fact:
             return [f"the model says {self.fact!r}"]
         if answer.status == "no_counterfactual":
-            moves = (
-                self.singles
-                or self.pairs
-                or (np.ravel(self.predict(self.table)) != self.fact).any()
-            )
+            moves = self.singles or self.pairs or self.hit(self.table).any()
             return ["some change works"] if moves else []
         trials = [trial for way in answer.contrasts[:20] for trial in self._promises(way)]
         hits = self.hit_all([change for _, change in trials])
@@ -148,11 +152,11 @@ def distinct(cells):
     return cells.dropna().drop_duplicates().sort_values().reset_index(drop=True)
 
 
-def faults(explainer, predict, table, row, rng, budget, pair_rows=6000):
+def faults(explainer, predict, table, row, rng, budget, pair_rows=6000, foils=None):
     """Ask the three questions of one row. Return the answers, and what is false in them."""
-    real = RealValues(predict, table, row, rng, pair_rows)
-    why = explainer.why(row, max_changes=2, budget=budget)
-    smallest = explainer.smallest_change(row, budget=budget)
-    advice = explainer.advise(row, budget=budget, plans=1, sturdy=False)
+    real = RealValues(predict, table, row, rng, pair_rows, foils)
+    why = explainer.why(row, foils, max_changes=2, budget=budget)
+    smallest = explainer.smallest_change(row, foils, budget=budget)
+    advice = explainer.advise(row, foils, budget=budget, plans=1, sturdy=False)
     found = real.faults_of_why(why) + real.faults_of_smallest(smallest)
     return (why, smallest, advice), found + real.faults_of_advice(advice)

@@ -162,11 +162,12 @@ class Scores:
 
 
 class Truth:
-    """The right answer to "why the fact rather than `foil`?"."""
+    """The right answer to "why the fact rather than `foil`?". A tuple is any of its labels."""
 
     def __init__(self, grid, foil=None):
         self.grid, self.foil = grid, foil
-        sought = [label != grid.fact if foil is None else label == foil for label in grid.classes]
+        self.foils = foil if isinstance(foil, tuple) else (foil,)
+        sought = [x != grid.fact if foil is None else x in self.foils for x in grid.classes]
         self.hits = np.array(sought)[grid.codes] & grid.allowed
         self.minimal_sets = self._minimal_sets()
         self.scores = {name: self._scores(index) for index, name in enumerate(grid.names)}

@@ -15,6 +15,7 @@ from ratherthan.audit.fairness.subject import Subject
 from ratherthan.audit.fairness.swaps import Swaps
 from ratherthan.audit.fairness.way_out import WayOut
 from ratherthan.audit.parts import InParts, Part
+from ratherthan.bands import Band
 from ratherthan.errors import QuestionError
 from ratherthan.exports import json_ready
 from ratherthan.loaded_model import LoadedModel
@@ -43,6 +44,9 @@ class Fairness(InParts):
         rows: Any = None,
         budget: float | None = None,
     ) -> None:
+        if Band.read(favourable):
+            model, favourable = model.asked_for(favourable)
+        model.require_labels("Say which scores people want, as in favourable={}.")
         decisions = Decisions(model, rows)
         recorded = None if target is None else decisions.recorded(target)
         second = None if crossed_with is None else str(crossed_with)

@@ -19,7 +19,7 @@ from ratherthan.audit.shares import critical_value
 from ratherthan.errors import QuestionError
 from ratherthan.exports import json_ready
 from ratherthan.loaded_model import LoadedModel
-from ratherthan.questions.compare.models import check_labels
+from ratherthan.questions.compare.models import comparable
 from ratherthan.tables.columns import plain
 from ratherthan.wording import listed, share_text
 
@@ -125,7 +125,7 @@ class Flips(InParts):
         second: LoadedModel,
         target: Hashable | pd.Series[Any] | None,
     ) -> None:
-        check_labels(first, second)
+        first, second = comparable(first, second)
         self.models, both = (first, second), _paired(first, second)
         self.decisions, differs = both[0], both[0].labels != both[1].labels
         self.changed = int(differs.sum())

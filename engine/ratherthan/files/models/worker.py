@@ -68,7 +68,7 @@ def _rewritten(kind: formats.Format, model: Any) -> bytes:
 def _try_to_predict(model: Any) -> None:
     names = list(getattr(model, "feature_names_in_", range(getattr(model, "n_features_in_", 1))))
     with contextlib.suppress(DataError):
-        Classifier(model, names, None, None)  # refuses regressors and unfitted models
+        Classifier(model, names, None, None)  # refuses unfitted models
     if isinstance(model, BoosterModel):
         scores = model.scores(_made_up_rows(model.n_features_in_))
         require(np.isfinite(scores).all(), "it predicts values that are not numbers")

@@ -1,4 +1,4 @@
-"""Boosters, ONNX graphs, functions and detectors, made to look like scikit-learn classifiers."""
+"""Boosters, ONNX graphs, functions and detectors, made to look like scikit-learn's models."""
 
 from typing import Any
 
@@ -14,8 +14,8 @@ from ratherthan.models.adapters.function_model import (
 from ratherthan.models.adapters.lightgbm_model import LightGBMModel
 from ratherthan.models.adapters.onnx_model import OnnxModel
 from ratherthan.models.adapters.xgboost_model import XGBoostModel
-from ratherthan.models.errors import not_a_classifier, several_targets
-from ratherthan.models.wrappers import inherits, package_of
+from ratherthan.models.errors import several_targets
+from ratherthan.models.wrappers import inherits, is_catboost, package_of
 
 __all__ = [
     "Adapter",
@@ -29,11 +29,15 @@ __all__ = [
     "as_classifier",
     "as_probabilities",
     "booster_of",
+    "is_catboost_regressor",
 ]
+
+XGBOOST_SCORERS = ("XGBRegressor", "XGBRFRegressor", "XGBRanker")
+LIGHTGBM_SCORERS = ("LGBMRegressor", "LGBMRanker")
 
 
 def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: bool = True) -> Any:
-    """Give a booster the interface of a scikit-learn classifier. `model` is never altered.
+    """Give a booster the interface of scikit-learn's models. `model` is never altered.
 
     Parameters
     ----------
@@ -44,18 +48,18 @@ def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: boo
         where a format loses them: LightGBM turns spaces into underscores, and XGBoost cuts
         non-ASCII category lists short.
     as_saved
-        Whether an `xgboost.Booster` read from an `XGBClassifier`'s file stands for that
-        classifier. Any other predicts as its own `predict` does, with every tree.
+        Whether an `xgboost.Booster` read from the file of an `XGBClassifier` or `XGBRegressor`
+        stands for that. Any other predicts as its own `predict` does, with every tree.
 
     Returns
     -------
     classifier
-        An adapter with `predict`, `predict_proba` and `classes_`, or `model`.
+        An adapter with `predict`, and for a classifier `predict_proba` and `classes_`; or `model`.
 
     Raises
     ------
     ModelError
-        If a booster does not predict one class a row.
+        If a booster predicts several targets.
 
     Examples
     --------
@@ -70,16 +74,14 @@ def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: boo
         model = XGBoostModel(model, as_estimator=as_saved and "scikit_learn" in model.attributes())
     elif (package, name) == ("lightgbm", "Booster"):
         model = LightGBMModel(model)
-    elif package == "xgboost" and name in ("XGBClassifier", "XGBRFClassifier"):
+    elif package == "xgboost" and name in ("XGBClassifier", "XGBRFClassifier", *XGBOOST_SCORERS):
         if model.__sklearn_is_fitted__() and "c" in (model.get_booster().feature_types or ()):
-            model = _xgboost_inside(model)
-    elif (package, name) == ("lightgbm", "LGBMClassifier"):
+            model = booster_of(model) or model
+    elif package == "lightgbm" and name in ("LGBMClassifier", *LIGHTGBM_SCORERS):
         if model.__sklearn_is_fitted__():
             model = booster_of(model) or model
     elif package == "catboost" and hasattr(model, "is_fitted") and model.is_fitted():
         model = _named_catboost(model)
-    elif package in ("xgboost", "lightgbm") and name.endswith(("Regressor", "Ranker")):
-        raise not_a_classifier(name)
     return model.matched(data) if isinstance(model, Adapter) and data is not None else model
 
 
@@ -90,26 +92,38 @@ def booster_of(estimator: Any) -> BoosterModel | None:
     if inherits(estimator, "XGBClassifier", library="xgboost"):
         classifies = str(estimator.objective).startswith(("binary:", "multi:"))
         return _xgboost_inside(estimator) if classifies else None
+    if inherits(estimator, *XGBOOST_SCORERS, library="xgboost"):
+        return _xgboost_inside(estimator, as_regressor=True)
+    if inherits(estimator, *LIGHTGBM_SCORERS, library="lightgbm"):
+        return LightGBMModel(estimator.booster_, as_regressor=True)
     is_lightgbm = inherits(estimator, "LGBMClassifier", library="lightgbm")
     if is_lightgbm and not callable(estimator.objective):
         return LightGBMModel(estimator.booster_, classes=estimator.classes_)
     return None
 
 
-def _xgboost_inside(estimator: Any) -> XGBoostModel:
+def is_catboost_regressor(estimator: Any) -> bool:
+    """Say whether an estimator is CatBoost's, fitted, and without classes."""
+    return is_catboost(estimator) and estimator.is_fitted() and not len(estimator.classes_)
+
+
+def _xgboost_inside(estimator: Any, *, as_regressor: bool = False) -> XGBoostModel:
     missing = np.nan if estimator.missing is None else estimator.missing
-    return XGBoostModel(estimator.get_booster(), missing=missing, as_estimator=True)
+    booster = estimator.get_booster()
+    return XGBoostModel(booster, missing=missing, as_estimator=True, as_regressor=as_regressor)
 
 
 def _named_catboost(model: Any) -> Any:
-    """Return a copy of a CatBoost classifier that reports its columns as scikit-learn does."""
-    if type(model).__name__ in ("CatBoostRegressor", "CatBoostRanker") or not len(model.classes_):
-        raise not_a_classifier("CatBoost model")
+    """Return a copy of a CatBoost model that reports its columns as scikit-learn does."""
+    from catboost import CatBoostRegressor, to_classifier
+
+    name = type(model).__name__
     if model.get_all_params().get("loss_function") in ("MultiLogloss", "MultiCrossEntropy"):
         raise several_targets("CatBoost model")
-    if type(model).__name__ == "CatBoost":
-        from catboost import to_classifier
-
+    # A file is read as a classifier, whatever it holds.
+    if name == "CatBoostClassifier" and is_catboost_regressor(model):
+        model = CatBoostRegressor().load_model(blob=model._serialize_model())
+    elif name == "CatBoost" and not is_catboost_regressor(model):
         model = to_classifier(model)
     names = model.feature_names_
     # A saved or copied model reports 0 features, and none reports its names as scikit-learn does.

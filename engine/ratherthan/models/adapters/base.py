@@ -28,7 +28,7 @@ class CutName:
 
 
 class Adapter(ABC):
-    """A model of another format, with the interface of a scikit-learn classifier.
+    """A model of another format, with the interface of a scikit-learn classifier or regressor.
 
     `feature_names_in_` exists only where the model has names. A model's fingerprint covers its
     adapter's class name and attribute names, so renaming one makes saved work report another model.
@@ -41,9 +41,14 @@ class Adapter(ABC):
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
 
+    @property
+    def is_regressor(self) -> bool:
+        """Whether it is known to give scores, and so has no `classes_`."""
+        return False
+
     @abstractmethod
     def predict(self, rows: Any) -> Array:
-        """Return each row's class."""
+        """Return each row's class, or its score."""
 
     def matched(self, data: pd.DataFrame) -> Self:
         """Return a copy that spells its columns as `data` does, where `data` has them."""
@@ -77,9 +82,13 @@ class BoosterModel(Adapter):
     booster: Any
     categories: dict[int, list[Any]]
 
+    @property
+    def is_regressor(self) -> bool:
+        return not hasattr(self, "classes_")
+
     @abstractmethod
     def scores(self, encoded: Floats) -> Array:
-        """Return each class's probability, or with two classes the second's."""
+        """Return each class's probability, with two classes the second's, or else the score."""
 
     @abstractmethod
     def categorical_features(self) -> list[int]:
@@ -111,6 +120,8 @@ class BoosterModel(Adapter):
         return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
 
     def predict(self, rows: Any) -> Array:
+        if self.is_regressor:
+            return self.scores(self.encode(rows))
         return np.asarray(self.classes_[self.predict_proba(rows).argmax(axis=1)])
 
     def _codes(self, index: int, values: list[Any], column: Hashable) -> list[float]:

@@ -42,7 +42,7 @@ class ProbabilityFunction:
         if scores is None or scores.shape != (len(rows), len(self.classes_)):
             raise ModelError(
                 "The model gave probabilities for some rows, but other numbers or blanks for "
-                "others. Only classifiers can be explained."
+                "others. If it gives a score, ask with at_least or at_most."
             )
         return scores
 

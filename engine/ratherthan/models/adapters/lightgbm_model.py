@@ -1,4 +1,4 @@
-"""A LightGBM booster as a classifier."""
+"""A LightGBM booster as a classifier or a regressor."""
 
 from typing import Any, Self
 
@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ratherthan.arrays import Array, Floats
-from ratherthan.errors import DataError
+from ratherthan.errors import DataError, ModelError
 from ratherthan.models.adapters.base import BoosterModel
 from ratherthan.models.adapters.lightgbm_categories import TrainingRange, pair_lists
-from ratherthan.models.errors import not_a_classifier
+from ratherthan.models.errors import several_targets
 from ratherthan.tables.columns import plain
 
+CLASSIFYING = ("binary", "cross_entropy", "multiclass", "multiclassova")
 # LightGBM reads any number up to this size as 0.
 LARGEST_ZERO = float(np.float32(1e-35))
 
@@ -25,17 +26,23 @@ def text_blocks(text: str) -> list[dict[str, str]]:
 class LightGBMModel(BoosterModel):
     """A `lightgbm.Booster`. It stops at its best iteration unasked, but ignores column names."""
 
-    def __init__(self, booster: Any, *, classes: Array | None = None) -> None:
+    def __init__(
+        self, booster: Any, *, classes: Array | None = None, as_regressor: bool = False
+    ) -> None:
         names = booster.feature_name()
         named = names != [f"Column_{index}" for index in range(len(names))]
         super().__init__(names if named else None, len(names))
         header, *_ = text_blocks(booster.model_to_string(num_iteration=1))
         self.objective = header.get("objective", "custom").partition(" ")[0]
-        if self.objective not in ("binary", "cross_entropy", "multiclass", "multiclassova"):
-            raise not_a_classifier(f"LightGBM model, with objective {self.objective},")
-        self.booster = booster
-        count = max(booster.num_model_per_iteration(), 2)
-        self.classes_ = np.arange(count) if classes is None else np.asarray(classes)
+        self.booster, count = booster, booster.num_model_per_iteration()
+        if classes is not None or (self.objective in CLASSIFYING and not as_regressor):
+            if self.objective not in CLASSIFYING:
+                raise ModelError(
+                    f"A LightGBM classifier cannot have the objective {self.objective}."
+                )
+            self.classes_ = np.arange(max(count, 2)) if classes is None else np.asarray(classes)
+        elif count > 1:
+            raise several_targets("LightGBM model")
         self._seen = [TrainingRange.of(info) for info in header["feature_infos"].split()]
         self.declared = [i for i, seen in enumerate(self._seen) if seen and seen.is_categorical]
         self._lists = [list(map(plain, values)) for values in booster.pandas_categorical or ()]

@@ -1,4 +1,4 @@
-"""An XGBoost booster as a classifier, with its category names restored."""
+"""An XGBoost booster as a classifier or a regressor, with its category names restored."""
 
 import json
 import math
@@ -13,7 +13,7 @@ import pandas as pd
 from ratherthan.arrays import Array, Floats
 from ratherthan.errors import DataError
 from ratherthan.models.adapters.base import BoosterModel, CutName
-from ratherthan.models.errors import not_a_classifier, several_targets
+from ratherthan.models.errors import several_targets
 from ratherthan.tables.columns import plain
 
 
@@ -21,21 +21,27 @@ class XGBoostModel(BoosterModel):
     """An `xgboost.Booster`. It is given codes, since its own re-coding garbles non-ASCII names.
 
     With `as_estimator` it predicts as an `XGBClassifier` around it does, which stops at the best
-    iteration, and compares even a `binary:logitraw` margin with 0.5.
+    iteration, and compares even a `binary:logitraw` margin with 0.5. `as_regressor` gives scores
+    whatever the objective.
     """
 
     def __init__(
-        self, booster: Any, *, missing: float = np.nan, as_estimator: bool = False
+        self,
+        booster: Any,
+        *,
+        missing: float = np.nan,
+        as_estimator: bool = False,
+        as_regressor: bool = False,
     ) -> None:
         super().__init__(booster.feature_names, booster.num_features())
         learner = json.loads(booster.save_config())["learner"]
         self.objective: str = learner["objective"]["name"]
-        if not self.objective.startswith(("binary:", "multi:")):
-            raise not_a_classifier(f"XGBoost model, with objective {self.objective},")
+        classifies = self.objective.startswith(("binary:", "multi:")) and not as_regressor
         sizes = learner["learner_model_param"]
-        if int(sizes["num_target"]) > 1:
+        if int(sizes["num_target"]) > 1 or (int(sizes["num_class"]) > 1 and not classifies):
             raise several_targets("XGBoost model")
-        self.classes_ = np.arange(max(int(sizes["num_class"]), 2))
+        if classifies:
+            self.classes_ = np.arange(max(int(sizes["num_class"]), 2))
         self.missing = missing
         self._is_linear = learner["gradient_booster"]["name"] == "gblinear"
         self._stored = _stored_categories(booster)
@@ -100,7 +106,7 @@ class XGBoostModel(BoosterModel):
         return 1 / (1 + math.exp(-0.5)) if self._turns_at_half else 0.5
 
     def predict(self, rows: Any) -> Array:
-        if self.objective != "binary:logitraw":
+        if self.objective != "binary:logitraw" or self.is_regressor:
             return super().predict(rows)
         margins = self._output(self.encode(rows), is_margin=True)
         return (margins > (0.5 if self._turns_at_half else 0)).astype(np.int64)
@@ -108,7 +114,7 @@ class XGBoostModel(BoosterModel):
     def scores(self, encoded: Floats) -> Array:
         from scipy.special import expit, softmax
 
-        if self.objective not in ("binary:logitraw", "multi:softmax"):
+        if self.objective not in ("binary:logitraw", "multi:softmax") or self.is_regressor:
             return self._output(encoded, is_margin=False)
         margins = self._output(encoded, is_margin=True)
         return np.asarray(expit(margins) if margins.ndim == 1 else softmax(margins, axis=1))

@@ -1,13 +1,15 @@
 """Read LightGBM's trees from its text form, which prints every number in full."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Array
 from ratherthan.models.adapters.lightgbm_model import LightGBMModel, text_blocks
-from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision
+from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, Link, log_odds_decision, score_decision
 from ratherthan.models.forms import (
+    Decision,
     TreeEnsemble,
     UnreadableError,
     category_table,
@@ -18,6 +20,10 @@ from ratherthan.models.forms import (
 # The bits of a split's `decision_type`, and the kinds of empty value in the two above them.
 CATEGORICAL, DEFAULT_LEFT = 1, 2
 NOTHING_IS_EMPTY, ZERO_IS_EMPTY = 0, 1
+# The objectives whose score is the sum of the trees, and those whose score is its exponential.
+SUMS = ("regression", "regression_l1", "huber", "fair", "quantile", "mape", "custom")
+RANKS, EXPONENTIALS = ("lambdarank", "rank_xendcg"), ("poisson", "gamma", "tweedie")
+LARGEST_EXPONENT = 709
 
 
 def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
@@ -52,13 +58,16 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
     empty_goes_left = np.where(empty == NOTHING_IS_EMPTY, threshold >= 0, kind & DEFAULT_LEFT > 0)
 
     count = int(header["num_tree_per_iteration"])
-    scale = float(header["objective"].partition("sigmoid:")[2] or 1)
-    decision = log_odds_decision(
-        np.zeros(count),
-        cut_off or (EVEN_ODDS if count == 1 else None),
-        lambda rows: model.booster.predict(model.encode(rows), raw_score=True),
-        scale=scale / len(trees) if is_averaged else scale,
-    )
+    objective, divisor = header.get("objective", "custom"), len(trees) if is_averaged else 1
+    if model.is_regressor:
+        decision: Decision = score_decision(0.0, _link(objective), divisor=divisor)
+    else:
+        decision = log_odds_decision(
+            np.zeros(count),
+            cut_off or (EVEN_ODDS if count == 1 else None),
+            lambda rows: model.booster.predict(model.encode(rows), raw_score=True),
+            scale=float(objective.partition("sigmoid:")[2] or 1) / divisor,
+        )
     return TreeEnsemble(
         decision=decision,
         roots=starts(sizes),
@@ -73,6 +82,16 @@ def read_lightgbm(model: LightGBMModel, cut_off: CutOff | None) -> TreeEnsemble:
         category_sets=category_table([codes for sets in going_left for codes in sets]),
         also_empty=np.where(zero_is_empty, 0.0, np.nan) if zero_is_empty.any() else None,
     )
+
+
+def _link(objective: str) -> Link:
+    name, *settings = objective.split()
+    if name in EXPONENTIALS:
+        # The C library's own, from which NumPy's may differ in the last digit.
+        return lambda sums: np.array([*map(math.exp, np.minimum(sums, LARGEST_EXPONENT))])
+    if name not in (*SUMS, *RANKS):
+        raise UnreadableError(f"a LightGBM regressor with the objective {name} cannot be read")
+    return (lambda sums: sums * np.abs(sums)) if "sqrt" in settings else np.asarray
 
 
 def _category_sets(tree: dict[str, str]) -> list[Array]:

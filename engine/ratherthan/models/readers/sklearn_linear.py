@@ -1,10 +1,10 @@
-"""Read scikit-learn's linear classifiers."""
+"""Read scikit-learn's linear classifiers and regressors."""
 
 from typing import Any
 
 import numpy as np
 
-from ratherthan.models.cut_offs import CutOff, log_odds_decision
+from ratherthan.models.cut_offs import CutOff, log_odds_decision, score_decision
 from ratherthan.models.forms import AdditiveScores, UnreadableError
 
 
@@ -26,7 +26,29 @@ def read_linear(model: Any, cut_off: CutOff | None) -> AdditiveScores:
     )
 
 
+def read_linear_regressor(model: Any, cut_off: CutOff | None) -> AdditiveScores:
+    """Read a model that gives `coef_` times the features plus `intercept_`, through any link."""
+    weights = model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
+    weights = np.ravel(weights).astype(np.float64)
+    coefficients = np.column_stack([np.zeros(len(weights)), weights])
+    link = model._base_loss.link.inverse if hasattr(model, "_base_loss") else np.asarray
+    return AdditiveScores(
+        score_decision(np.ravel(model.intercept_)[0], link),
+        lambda encoded, features: encoded @ coefficients[features],
+        matters=weights != 0,
+        is_linear=True,
+    )
+
+
+REGRESSORS = """
+    LinearRegression Ridge RidgeCV Lasso LassoCV ElasticNet ElasticNetCV Lars LarsCV LassoLars
+    LassoLarsCV LassoLarsIC OrthogonalMatchingPursuit OrthogonalMatchingPursuitCV BayesianRidge
+    ARDRegression HuberRegressor QuantileRegressor TheilSenRegressor SGDRegressor LinearSVR
+    PoissonRegressor GammaRegressor TweedieRegressor
+"""
+
 READERS = {
+    **{f"sklearn.{name}": read_linear_regressor for name in REGRESSORS.split()},
     "sklearn.LogisticRegression": read_linear,
     "sklearn.LogisticRegressionCV": read_linear,
     "sklearn.LinearDiscriminantAnalysis": read_linear,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
-from ratherthan.models.cut_offs import CutOff, log_odds_decision, turning_point
+from ratherthan.models.cut_offs import CutOff, log_odds_decision, score_decision, turning_point
 from ratherthan.models.forms import Decision, TreeEnsemble, UnreadableError, class_values, starts
 
 CATEGORY_CODES = 256
@@ -32,6 +32,14 @@ def read_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
         base, divisor, ties_to_last, lambda rows: model.predict_proba(rows)[:, scored], scored
     )
     return _join(trees, values, decision)
+
+
+def read_regression_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
+    """Read one regression tree, or a forest that averages them."""
+    trees = [member.tree_ for member in getattr(model, "estimators_", [model])]
+    values = np.concatenate([tree.value[:, 0, 0] for tree in trees])
+    values = class_values(values, [tree.node_count for tree in trees], 1)
+    return _join(trees, values, score_decision(0.0, divisor=len(trees)))
 
 
 def read_isolation_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
@@ -62,13 +70,15 @@ def read_isolation_forest(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
 
 
 def read_gradient_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
-    """Read a GradientBoostingClassifier."""
+    """Read a GradientBoostingClassifier or its regressor."""
     if model.init not in (None, "zero"):
         raise UnreadableError("its starting score comes from another model")
     start = model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0]
     trees = [member.tree_ for member in model.estimators_.ravel()]
     steps = np.concatenate([model.learning_rate * tree.value[:, 0, 0] for tree in trees])
     values = class_values(steps, [tree.node_count for tree in trees], len(start))
+    if not hasattr(model, "classes_"):
+        return _join(trees, values, score_decision(start[0]))
     scale = 2.0 if model.loss == "exponential" else 1.0
     decision = log_odds_decision(
         start, cut_off, model.decision_function, zero_is_second=True, scale=scale
@@ -77,7 +87,7 @@ def read_gradient_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
 
 
 def read_histogram_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
-    """Read a HistGradientBoostingClassifier, as it stands after its own preprocessor."""
+    """Read a HistGradientBoostingClassifier or its regressor, after its own preprocessor."""
     start = model._baseline_prediction[0]
     trees = [tree for iteration in model._predictors for tree in iteration]
     nodes = np.concatenate([tree.nodes for tree in trees])
@@ -86,8 +96,12 @@ def read_histogram_boosting(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
     first_node = np.repeat(starts(sizes), sizes)
     first_set = np.repeat(starts([len(sets) for sets in bitsets]), sizes)
     bits = np.concatenate(bitsets).astype("<u4").view(np.uint8)
+    if hasattr(model, "classes_"):
+        decision = log_odds_decision(start, cut_off, model.decision_function)
+    else:
+        decision = score_decision(start[0], model._loss.link.inverse)
     return TreeEnsemble(
-        decision=log_odds_decision(start, cut_off, model.decision_function),
+        decision=decision,
         roots=starts(sizes),
         feature=np.where(nodes["is_leaf"], -1, nodes["feature_idx"].astype(np.int64)),
         threshold=nodes["num_threshold"].copy(),
@@ -161,5 +175,11 @@ READERS = {
     "sklearn.ExtraTreesClassifier": read_forest,
     "sklearn.GradientBoostingClassifier": read_gradient_boosting,
     "sklearn.HistGradientBoostingClassifier": read_histogram_boosting,
+    "sklearn.DecisionTreeRegressor": read_regression_forest,
+    "sklearn.ExtraTreeRegressor": read_regression_forest,
+    "sklearn.RandomForestRegressor": read_regression_forest,
+    "sklearn.ExtraTreesRegressor": read_regression_forest,
+    "sklearn.GradientBoostingRegressor": read_gradient_boosting,
+    "sklearn.HistGradientBoostingRegressor": read_histogram_boosting,
     "sklearn.IsolationForest": read_isolation_forest,
 }

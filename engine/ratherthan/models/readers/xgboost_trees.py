@@ -1,6 +1,7 @@
 """Read XGBoost's trees. They compare, and add up, in float32."""
 
 import json
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from ratherthan.arrays import Array, Floats
 from ratherthan.models.adapters import XGBoostModel
 from ratherthan.models.adapters.xgboost_model import category_splits
-from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision
+from ratherthan.models.cut_offs import EVEN_ODDS, CutOff, log_odds_decision, score_decision
 from ratherthan.models.forms import (
+    Decision,
     TreeEnsemble,
     UnreadableError,
     category_table,
@@ -19,17 +21,18 @@ from ratherthan.models.forms import (
 from ratherthan.models.sparse_rows import STORED_ZERO
 
 OBJECTIVES = ("binary:logistic", "multi:softprob", "multi:softmax")
+# The objectives whose score never falls as the sum of the trees rises.
+RISING = ("reg:", "count:", "survival:", "rank:", "binary:logistic")
 
 
 def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, *, is_sparse: bool) -> TreeEnsemble:
     """Read a booster. If its input is sparse, absent cells are empty."""
     learner = json.loads(model.booster.save_raw("json"))["learner"]
-    kind = learner["gradient_booster"]["name"]
-    if kind != "gbtree" or model.objective not in OBJECTIVES:
+    outer = learner["gradient_booster"]
+    kind, objectives = outer["name"], RISING if model.is_regressor else OBJECTIVES
+    if kind == "gblinear" or not model.objective.startswith(objectives):
         raise UnreadableError(f"XGBoost's {kind} with {model.objective} cannot be read")
-    forest = learner["gradient_booster"]["model"]
-    if any(weight != 1 for weight in forest.get("weight_drop", ())):
-        raise UnreadableError("XGBoost's dart weighs its trees, which cannot be read")
+    forest = outer.get("gbtree", outer)["model"]
     trees = forest["trees"]
     if not trees or int(trees[0]["tree_param"]["size_leaf_vector"]) > 1:
         raise UnreadableError("its trees do not each score one class")
@@ -58,13 +61,21 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, *, is_sparse: bool
         encoded = rows.tocsr() if hasattr(rows, "toarray") else model.encode(rows)
         return _margins(model.booster, encoded, model.missing)
 
-    start = _starting_scores(model)
-    decision = log_odds_decision(
-        start,
-        cut_off or (EVEN_ODDS if len(start) == 1 else None),
-        scorer,
-        float_type=np.float32,
-    )
+    bare = _without_leaves(model)
+    # What `base_score` means varies with the version.
+    start = _margins(bare, np.full((1, model.n_features_in_), np.nan), np.nan).ravel()
+    if model.is_regressor:
+        decision: Decision = score_decision(start[0], partial(_link, bare), float_type=np.float32)
+    else:
+        cut_off = cut_off or (EVEN_ODDS if len(start) == 1 else None)
+        decision = log_odds_decision(start, cut_off, scorer, float_type=np.float32)
+    leaves = np.where(left < 0, numbers, np.float32(0))
+    if kind == "dart":
+        # It scores each tree alone, from the starting score, and then takes that off again.
+        own_start = np.repeat(start[forest["tree_info"]], sizes).astype(np.float32)
+        leaves = (own_start + leaves) - own_start
+    if weights := outer.get("weight_drop", forest.get("weight_drop")):
+        leaves = leaves * np.repeat(np.array(weights, np.float32), sizes)
     return TreeEnsemble(
         decision=decision,
         roots=starts(sizes),
@@ -74,7 +85,7 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, *, is_sparse: bool
         empty_goes_left=joined("default_left", bool),
         left=first_node + left,
         right=first_node + joined("right_children", np.int64),
-        values=class_values(np.where(left < 0, numbers, 0), sizes, len(start), forest["tree_info"]),
+        values=class_values(leaves, sizes, len(start), forest["tree_info"]),
         compared_as=np.float32,
         category_set=category_set,
         category_sets=~category_table(going_right),
@@ -83,13 +94,20 @@ def read_xgboost(model: XGBoostModel, cut_off: CutOff | None, *, is_sparse: bool
     )
 
 
-def _starting_scores(model: XGBoostModel) -> Floats:
-    """Ask a copy whose leaves are all 0: what `base_score` means varies with the version."""
+def _without_leaves(model: XGBoostModel) -> Any:
+    """Return a copy of the booster's first round, with every leaf 0."""
     saved = json.loads(model.booster[:1].save_raw("json"))
-    for tree in saved["learner"]["gradient_booster"]["model"]["trees"]:
+    outer = saved["learner"]["gradient_booster"]
+    saved["learner"]["gradient_booster"] = plain = outer.get("gbtree", outer)  # without dart
+    for tree in plain["model"]["trees"]:
         tree["split_conditions"] = [0.0] * len(tree["split_conditions"])
-    bare = type(model.booster)(model_file=bytearray(json.dumps(saved).encode()))
-    return _margins(bare, np.full((1, model.n_features_in_), np.nan), np.nan).ravel()
+    return type(model.booster)({"nthread": 1}, model_file=bytearray(json.dumps(saved).encode()))
+
+
+def _link(bare: Any, sums: Array) -> Array:
+    """Let a booster without leaves apply its objective's link, so that it rounds in its own way."""
+    rows = np.zeros((len(sums), bare.num_features()), np.float32)
+    return np.asarray(bare.inplace_predict(rows, base_margin=sums, validate_features=False))
 
 
 def _margins(booster: Any, encoded: Any, missing: float) -> Floats:

@@ -67,12 +67,13 @@ def _towards_favourable(question: Question) -> Question:
     favourable = outcomes.favourable
     if favourable is None:
         return question
-    if favourable != question.fact and foil not in (None, favourable, question.fact):
+    sought = foil if isinstance(foil, tuple) else (foil,)
+    if favourable != question.fact and {None, favourable, question.fact}.isdisjoint(sought):
         raise QuestionError(
             f"Advice leads only to the favourable outcome, {outcomes.text(favourable)}, "
             f"and not to {outcomes.text(foil)}. Ask why instead."
         )
-    if foil == question.fact:
+    if question.fact in sought or (len(sought) > 1 and favourable != question.fact):
         return question
     return replace(question, foil=favourable, target=Target(favourable))
 
@@ -164,7 +165,7 @@ class _Adviser:
             at_least = 0.0  # the bound has the steps' price in it, however many they are
         return Advice(
             status="ok" if plans else "no_counterfactual" if planner.is_proved else "undecided",
-            fact=question.fact,
+            fact=question.outcome,
             foil=question.foil,
             exact=planner.is_proved,
             max_changes=max((len(plan.pairs) for plan in plans), default=0),

@@ -74,12 +74,14 @@ class Advice(Answer):
         """Answer in one sentence: the cheapest plan, or why there is none."""
         goal = self._goal()
         if self.status == "ok":
-            return f"To get {goal}, {plan_text(self.contrasts[0])}."
+            plan = self.contrasts[0]
+            gives = f" That gives {self.outcomes.text(plan.outcome)}." if plan.within else ""
+            return f"To get {goal}, {plan_text(plan)}.{gives}"
         if self.status == "undecided":
             doubt = doubt_sentence(self)
             return f"{doubt} The search found no plan to get {goal}.".strip()
-        if self.status == "foil_true" and self.fact == self.outcomes.favourable:
-            return f"This row already gets {self.outcomes.text(self.fact)}, so it needs no advice."
+        if self.status == "foil_true" and self.outcomes.is_favourable(self.fact):
+            return f"This row already gets {self.outcomes.text(self.label)}, so it needs no advice."
         if self.status != "no_counterfactual":
             return Answer.headline(self)
         allowed = " that the rules allow" if self.under_rules else ""
@@ -150,12 +152,16 @@ class Advice(Answer):
     def _goal(self) -> str:
         if not self.margin or (self.sturdy and self.contrasts):
             return sought(self)
-        return f"{sought(self)} with a margin of {self.margin:g}"
+        return f"{sought(self)} with a margin of {self._margin_text}"
+
+    @property
+    def _margin_text(self) -> str:
+        return self.outcomes.amount(self.margin) if self.outcomes.are_scores else f"{self.margin:g}"
 
     def _least_effort(self) -> str:
         if not self.sturdy:
             return "no plan takes less effort than the first"
-        kept = [f"pass the cut-off by {self.margin:g}"] if self.margin else []
+        kept = [f"pass the cut-off by {self._margin_text}"] if self.margin else []
         if "trends" not in self.given_up:
             kept.append("follow the model's trends across the table")
         if self.traits:

@@ -57,8 +57,7 @@ def compare_models(
     models: Sequence[LoadedModel], rows: Sequence[RowLike], ends_at: float
 ) -> ModelComparison:
     """Set two models' answers side by side, with curves for the columns that matter."""
-    budget = ends_at - time.monotonic()
-    check_labels(*models)
+    budget, models = ends_at - time.monotonic(), comparable(*models)
     try:
         models[1].read_row(rows[1])
     except RatherThanError as error:
@@ -112,19 +111,29 @@ def compare_models(
     )
 
 
-def check_labels(first: LoadedModel, second: LoadedModel) -> None:
-    """Refuse two models that can never agree. A function does not say what its labels are."""
+def comparable(first: LoadedModel, second: LoadedModel) -> tuple[LoadedModel, LoadedModel]:
+    """Draw the first model's line on the second too, and refuse two that can never agree.
+
+    A function does not say what its labels are.
+    """
+    first.require_labels()
+    if first.line and second.classifier.takes_line:
+        second = second.against(first.line)
+    if first.gives_scores != second.gives_scores:
+        kinds = ["a score" if model.gives_scores else "labels" for model in (first, second)]
+        raise ModelError(f"The first model gives {kinds[0]}, but the second {kinds[1]}.")
     both = [model.classifier.classes or [] for model in (first, second)]
     if all(both) and set(both[0]).isdisjoint(both[1]):
         own, theirs = (listed(list(map(repr, classes))) for classes in both)
         raise ModelError(
             f"The two models have no label in common: the first gives {own}, the second {theirs}."
         )
+    return first, second
 
 
 def disagreements(first: LoadedModel, second: LoadedModel) -> pd.DataFrame:
     """Pair two models' labels by row, and keep those that differ."""
-    check_labels(first, second)
+    first, second = comparable(first, second)
     labels, others = first.predictions(), second.predictions()
     if not labels.index.equals(others.index):
         if not (labels.index.is_unique and others.index.is_unique):
@@ -172,10 +181,12 @@ def _curves(
     points = table.unchanged(sum(lengths))
     points[np.arange(len(points)), np.repeat(chosen, lengths)] = np.concatenate(axes)
     frame, ends = table.frame(points, row), np.cumsum(lengths)[:-1]
-    gives = np.split(classifier.labels(frame).astype(object) == outcome, ends)
+    outputs = classifier.outputs(frame)
+    gives = np.split(classifier.labels_of(outputs).astype(object) == outcome, ends)
 
-    classes, cut_off = classifier.classes or [], None
-    chances: Sequence[Floats | None] = [None] * len(chosen)
+    classes, line = classifier.classes or [], classifier.line
+    cut_off = line.line if line else None
+    chances: Sequence[Floats | None] = np.split(outputs, ends) if line else [None] * len(chosen)
     if classifier.has_probabilities and outcome in classes:
         chances = np.split(classifier.probabilities(frame)[:, classes.index(outcome)], ends)
         cut_off = classifier.cut_off
@@ -188,11 +199,12 @@ def _curves(
             actual=row.values[index],
             is_numeric=column.is_numeric,
             values=tuple(map(column.value, axis.tolist())),
-            probabilities=None if chance is None else tuple(chance.tolist()),
+            probabilities=None if chance is None or line else tuple(chance.tolist()),
             gives=tuple(given.tolist()),
             cut_off=cut_off,
             accepted=_accepted(column, axis, given),
             exact=whole,
+            scores=tuple(chance.tolist()) if line and chance is not None else None,
         )
     return curves
 

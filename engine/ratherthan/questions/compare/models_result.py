@@ -97,7 +97,8 @@ class Curve:
     """One model's view of an outcome along one column, the others keeping the row's values.
 
     `gives` says at which `values` it is the label, and `accepted` gathers those into intervals
-    or categories. Unless `exact`, the label may also turn between two of the values.
+    or categories. Unless `exact`, the label may also turn between two of the values. A
+    model that gives `scores` has those in place of `probabilities`, and its line as `cut_off`.
     """
 
     actual: Any
@@ -108,6 +109,7 @@ class Curve:
     cut_off: float | None
     accepted: tuple[Any, ...]
     exact: bool
+    scores: tuple[float, ...] | None = None
 
     @property
     def crossings(self) -> tuple[float, ...]:
@@ -203,14 +205,15 @@ class ModelComparison(SideBySide):
     def question(self, names: Names = MODEL_NAMES) -> str:
         fact, surrogate = self.outcomes.text(self.fact), self.outcomes.text(self.surrogate)
         if self.same_outcome:
-            return f"Why do both {names[0]} and {names[1]} say {fact}?"
+            label = self.outcomes.text(self.this.verdict.label)
+            return f"Why do both {names[0]} and {names[1]} say {label}?"
         return f"Why does {names[0]} say {fact} but {names[1]} {surrogate}?"
 
     def headline(self, names: Names = MODEL_NAMES) -> str:
         """Give both verdicts, and the most telling way in which the models differ here."""
         fact, surrogate = self.outcomes.text(self.fact), self.outcomes.text(self.surrogate)
         verdicts = as_sentence(f"{names[0]} says {fact}, and {names[1]} says {surrogate}")
-        if self.same_outcome:
+        if self.same_outcome and fact == surrogate:
             verdicts = f"Both models say {fact}."
         if self.status == "entity_forbidden":
             rows = f"{names[0]}'s row", f"{names[1]}'s row"

@@ -31,7 +31,7 @@ def nearest_rows(
     for batch in _nearest_first(distances):
         numbers, labels = model.table_labels.of(batch)
         is_right = True if recorded is None else labels == recorded[numbers]
-        for at in np.flatnonzero(((labels == target.label) != target.negated) & is_right):
+        for at in np.flatnonzero(target.marks(labels) & is_right):
             number = int(numbers[at])
             real = table.row(table.data.iloc[number : number + 1].to_dict("records")[0])
             if model.rulebook.broken(replace(real, origin=number)):

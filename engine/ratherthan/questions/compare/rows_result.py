@@ -134,6 +134,7 @@ class Comparison(SideBySide):
     def question(self, names: Names = ROW_NAMES) -> str:
         fact, surrogate = self.outcomes.text(self.fact), self.outcomes.text(self.surrogate)
         if self.same_outcome:
+            fact = self.outcomes.text(self.this.verdict.label)
             return f"Why {fact} for both {names[0]} and {names[1]}?"
         return f"Why {fact} for {names[0]} but {surrogate} for {names[1]}?"
 
@@ -145,7 +146,8 @@ class Comparison(SideBySide):
             return "They are equal in every column that the model reads."
         opening = f"They differ in {counted(len(self.differences), 'value')}"
         if self.same_outcome:
-            both = f"{opening}, yet the model says {self.outcomes.text(self.fact)} for both."
+            label = self.outcomes.text(self.this.verdict.label)
+            both = f"{opening}, yet the model says {label} for both."
             return f"{both} {_shared_sentence(self)}"
         if self.status == "no_counterfactual":
             return f"{opening}. No copy that the rules allow gives either row the other's outcome."
@@ -294,7 +296,7 @@ def _gets(label: Any, outcomes: Outcomes) -> str:
 
 def copy_clause(rows: Comparison, columns: Sequence[str], names: Names, reverse: bool) -> str:
     into, source = names[::-1] if reverse else names
-    outcome = rows.fact if reverse else rows.surrogate
+    outcome = (rows.this if reverse else rows.other).verdict.label
     return f"with {source}'s {named(rows, columns)}, {into} {_gets(outcome, rows.outcomes)}"
 
 

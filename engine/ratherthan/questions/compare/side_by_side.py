@@ -89,11 +89,11 @@ class SideBySide(ABC):
 
     @property
     def fact(self) -> Any:
-        return self.this.verdict.label
+        return self.this.verdict.outcome
 
     @property
     def surrogate(self) -> Any:
-        return self.other.verdict.label
+        return self.other.verdict.outcome
 
     @property
     def outcomes(self) -> Outcomes:
@@ -103,7 +103,8 @@ class SideBySide(ABC):
 
     @property
     def same_outcome(self) -> bool:
-        return bool(self.fact == self.surrogate)
+        """Whether the labels are the same, as they are for two scores on one side of the line."""
+        return bool(self.this.verdict.label == self.other.verdict.label)
 
     @property
     def proved(self) -> bool:

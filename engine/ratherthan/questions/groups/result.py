@@ -92,7 +92,7 @@ class GroupScores:
     def assurance(self) -> str:
         """Say what is proved, or why nothing was searched."""
         if self.status == "foil_true":
-            return f"The model already says {self.outcomes.text(self.fact)} for this row."
+            return self.outcomes.already(self.fact)
         if self.broken:
             return f"This row itself breaks {rules_text(self.broken)}."
         proof = "Checked on the model. Not every value could be tried, so some scores are ranges."

@@ -32,7 +32,7 @@ def score_groups(question: Question, max_changes: int, budget: float) -> GroupSc
     _recheck(question, list(found.values()))
     scores = {name: _describe(question, name, group) for name, group in found.items()}
     exact = all(group.is_settled for group in found.values())
-    fact, foil, broken = question.fact, question.foil, question.broken
+    fact, foil, broken = question.outcome, question.foil, question.broken
     words = question.model.outcomes, question.model.special, bool(book.rules.causes)
     return GroupScores(premise or "ok", fact, foil, exact, max_changes, scores, broken, *words)
 

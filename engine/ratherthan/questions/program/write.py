@@ -57,9 +57,7 @@ def write_program(context: QueryContext) -> Program:
     if scope.broken:
         raise QuestionError(f"This row itself breaks {rules_text(scope.broken)}.")
     if scope.false_premise:
-        raise QuestionError(
-            f"The model already says {loaded.outcomes.text(scope.fact)} for this row."
-        )
+        raise QuestionError(loaded.outcomes.already(scope.fact))
     options = ProgramOptions(loaded, context.row)
     axes = options.axes
     classes, points, external = loaded.classifier.classes or [], _checked(context, options), {}

@@ -35,7 +35,7 @@ class QueryContext:
         self.model = model.fixing(held) if held else model
         self.question = replace(question, model=self.model)
         self.scope = Scope(
-            fact=question.fact,
+            fact=question.outcome,
             foil=question.foil,
             among=among,
             fixed={name: self.labels[name] for name in held},

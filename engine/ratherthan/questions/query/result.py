@@ -47,15 +47,27 @@ class Scope:
         """The status of a question that cannot be asked of this row."""
         if self.broken:
             return "entity_forbidden"
-        return "foil_true" if self.foil is not None and self.foil == self.fact else None
+        return "foil_true" if self.outcomes.label_of(self.fact) in self._named else None
+
+    @property
+    def _named(self) -> tuple[Any, ...]:
+        return (
+            self.foil if isinstance(self.foil, tuple) else () if self.foil is None else (self.foil,)
+        )
 
     @property
     def sought(self) -> str:
         """The outcome to get, in words."""
-        label = self.fact if self.foil is None else self.foil
+        if self.foil is None:
+            return f"anything but {self.quoted(self.fact)}"
+        return listed([*map(self.quoted, self._named)], "or")
+
+    def quoted(self, label: Any) -> str:
+        """Name one outcome, in quotation marks if it is words."""
         words = self.outcomes.words(label)
-        quoted = quoted_value_text(label if words == value_text(label) else words, "")
-        return f"anything but {quoted}" if self.foil is None else quoted
+        if self.outcomes.are_scores:
+            return words
+        return quoted_value_text(label if words == value_text(label) else words, "")
 
     @property
     def goal(self) -> str:
@@ -95,7 +107,7 @@ class Version:
 
     @property
     def outcome(self) -> Any:
-        """The label that the model gives the row."""
+        """The label or the score that the model gives the row."""
         return self.contrast.outcome
 
     @property
@@ -134,7 +146,9 @@ class QueryResult(ABC):
         if scope.broken:
             return f"This row itself breaks {rules_text(scope.broken)}."
         if scope.false_premise:
-            return f"The model already says {scope.sought} for this row."
+            if scope.outcomes.are_scores:
+                return scope.outcomes.already(scope.fact)
+            return f"The model already says {scope.quoted(scope.fact)} for this row."
         return self._headline()
 
     def assurance(self) -> str:

@@ -31,7 +31,8 @@ class Disagreement:
 class BesideShap:
     """A `why` answer, and each column's SHAP value. A positive one counts against the foil.
 
-    The values add up to the probability of missing the foil, less its average, `baseline`.
+    The values add up to the probability of missing the foil, less its average, `baseline`. For a
+    score they add up to how far it falls short of the line, less that average.
     They are estimates where the subsets of columns were `sampled`.
     """
 

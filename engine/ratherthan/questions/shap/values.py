@@ -50,6 +50,9 @@ def beside_shap(question: Question, answer: Answer) -> BesideShap:
     rows = pd.concat([table.data.iloc[spread], table.frame(table.unchanged(), row)])
 
     def misses(frame: pd.DataFrame) -> Floats:
+        if classifier.line:
+            past = classifier.outputs(frame) - classifier.line.line
+            return -past if question.foil.is_high else past
         if not classifier.has_probabilities:
             return np.array([not target.includes(each) for each in classifier.labels(frame)], float)
         kept = [not target.includes(label) for label in classifier.classes or []]

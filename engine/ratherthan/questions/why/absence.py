@@ -86,7 +86,7 @@ class AbsenceCheck:
     def _reaching(self, numbers: Ints) -> Iterator[Ints]:
         """Yield, in batches, those of the table's rows that get the target."""
         for count, (batch, labels) in enumerate(self._labels.batches(numbers)):
-            yield batch[(labels == self._target.label) != self._target.negated]
+            yield batch[self._target.marks(labels)]
             if count and batch[-1] != numbers[-1] and time.monotonic() > self._ends_at:
                 raise OutOfTimeError
 

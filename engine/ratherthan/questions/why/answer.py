@@ -49,7 +49,9 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Answer:
-    """Why `fact` rather than `foil`; a foil of None means any other label.
+    """Why `fact` rather than `foil`; a foil of None means any other label, and a tuple any of its.
+
+    For a model that gives scores, `fact` is a number and `foil` a `Band`.
 
     Every contrast of up to `proved_to` changes is accounted for. `contrasts` come by size,
     then effort, and `scores` in the model's column order; only `why` has scores.
@@ -82,13 +84,16 @@ class Answer:
         if self.foil is None:
             marked = tuple(replace(contrast, away_from=self.fact) for contrast in self.contrasts)
             object.__setattr__(self, "contrasts", marked)
+        elif isinstance(self.foil, tuple) or self.outcomes.are_scores:
+            marked = tuple(replace(contrast, within=self.foil) for contrast in self.contrasts)
+            object.__setattr__(self, "contrasts", marked)
 
     @classmethod
     def unsearched(cls, question: Question, status: FalsePremise, max_changes: int | None) -> Self:
         """Answer a question whose premise is false. Without `max_changes` it has no scores."""
         return cls(
             status=status,
-            fact=question.fact,
+            fact=question.outcome,
             foil=question.foil,
             exact=True,
             max_changes=max_changes or 0,
@@ -100,6 +105,11 @@ class Answer:
             broken=question.broken,
             outcomes=question.model.outcomes,
         )
+
+    @property
+    def label(self) -> Any:
+        """The row's label: the `fact`, or a score's side of the line."""
+        return self.outcomes.label_of(self.fact)
 
     @property
     def best(self) -> int:
@@ -157,7 +167,7 @@ class Answer:
     def headline(self) -> str:
         """Answer in one sentence: the best contrast, or why there is none."""
         if self.status == "foil_true":
-            return f"The model already says {self.outcomes.text(self.fact)} for this row."
+            return self.outcomes.already(self.fact)
         if self.status == "entity_forbidden":
             return f"This row itself breaks {rules_text(self.broken)}."
         if self.status == "no_counterfactual":
@@ -316,6 +326,8 @@ def doubt_sentence(answer: Answer) -> str:
             f"The model says {sought(answer)} with what a row of the table holds in "
             f"{listed(doubt.columns)}, but a code is never offered as a change."
         )
+    if answer.outcomes.are_scores and doubt.rows >= FEW_ROWS:
+        return f"No row of the table gets {sought(answer)}."  # a line can be drawn anywhere
     left_out = "a scaler or encoder that the model was trained with"
     if doubt.rows == 1:
         cause = "It has only one row, which gives its columns no range. Load more rows."

@@ -120,7 +120,8 @@ class Contrast:
     `breadth` multiplies together the weight of each column's `also` values.
     It `barely_tips` if even the middle of its ranges only just passes the cut-off.
     When no foil was sought, `away_from` is the row's own label: the `also` values are then only
-    known to leave it, and may give labels other than `outcome`.
+    known to leave it, and may give labels other than `outcome`. Where the foil is a band or several
+    labels, they are likewise only known to give something `within` it.
     """
 
     pairs: tuple[Pair, ...]
@@ -133,6 +134,12 @@ class Contrast:
     follows: tuple[Linked, ...] = ()
     barely_tips: bool = False
     outcomes: Outcomes = field(default_factory=Outcomes)
+    within: Any = None
+
+    @property
+    def label(self) -> Any:
+        """The changed row's label: the `outcome`, or a score's side of the line."""
+        return self.outcomes.label_of(self.outcome)
 
     @property
     def actual(self) -> dict[str, Any]:
@@ -178,12 +185,13 @@ class Contrast:
             return f"Had {changes}, {path}, and the model would have said {outcome}."
         has_ranges = not all(map(_has_one_value, self.pairs))
         follows = follows_sentence(self.follows, has_ranges=has_ranges)
-        if self.away_from is None or not has_ranges:
+        if (self.away_from is None and self.within is None) or not has_ranges:
             return f"Had {changes}, the model would have said {outcome}. {follows}".rstrip()
-        return (
-            f"Had {changes}, the model would not have said {self.outcomes.text(self.away_from)}. "
-            f"The nearest such change gives {outcome}. {follows}"
-        ).rstrip()
+        said = f"have said {self.outcomes.text(self.within)}"
+        if self.within is None:
+            said = f"not have said {self.outcomes.text(self.away_from)}"
+        nearest = f"The nearest such change gives {outcome}."
+        return f"Had {changes}, the model would {said}. {nearest} {follows}".rstrip()
 
     def unlike_sentence(self, labels: Mapping[str, str] | None = None) -> str:
         """Say what is unusual; empty if nothing is. Pass `Explainer.labels` for other columns."""

@@ -100,7 +100,7 @@ def _search(question: Question, max_changes: int | None, ends_at: float, brief: 
     describer = Describer(model, row, brief=brief)
     return Answer(
         status=status,
-        fact=question.fact,
+        fact=question.outcome,
         foil=question.foil,
         exact=exact,
         max_changes=smallest if only_one and boxes else depth,

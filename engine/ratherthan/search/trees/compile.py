@@ -22,7 +22,7 @@ import numpy as np
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.models.features import Feature
-from ratherthan.models.forms import TreeEnsemble, UnreadableError
+from ratherthan.models.forms import Decision, TreeEnsemble, UnreadableError
 from ratherthan.search.bits import packed
 from ratherthan.search.probe import Encode, Probe
 from ratherthan.search.trees.structures import (
@@ -82,10 +82,6 @@ def compile_trees(
 
     decision = trees.decision
     values = trees.values[is_leaf]
-    # The greatest possible score sets the scale of the integer margins.
-    greatest = np.maximum.reduceat(np.abs(trees.values).max(axis=1) * is_leaf, trees.roots).sum()
-    greatest += np.abs(decision.base).max() * decision.divisor.max()
-    units = UNITS_IN_FLOAT32_SCORE if trees.sums_in_float32 else UNITS_IN_SCORE
     by_node = np.zeros(len(nodes), np.min_scalar_type(len(tests)))
     by_node[splits] = test_index
     forest = Forest(
@@ -98,13 +94,26 @@ def compile_trees(
         divisor=decision.divisor,
         ties_to_last=decision.ties_to_last,
         sums_in_float32=trees.sums_in_float32,
-        scale=float(units / 2.0 ** np.ceil(np.log2(greatest or 1.0))),
+        scale=scale_of(widest_sum(trees), decision, trees.sums_in_float32),
         cell_count=np.array([len(bound) - 1 for bound in bounds], np.int64),
         first_cell=np.cumsum([0, *map(len, bounds[:-1])], dtype=np.int64),
         limits=np.tile([0, np.iinfo(np.int64).max], (len(columns), 1)),
         **cell_arrays(columns, bounds),
     )
     return forest, Tests(trees.only(tests), by_node)
+
+
+def widest_sum(trees: TreeEnsemble) -> float:
+    """Bound the size of what the leaves add up to."""
+    sizes = np.abs(trees.values).max(axis=1) * (trees.feature < 0)
+    return float(np.maximum.reduceat(sizes, trees.roots).sum())
+
+
+def scale_of(widest: float, decision: Decision, sums_in_float32: bool) -> float:
+    """Return the units of margin in a score of 1. The greatest possible score sets them."""
+    greatest = widest + np.abs(decision.base).max() * decision.divisor.max()
+    units = UNITS_IN_FLOAT32_SCORE if sums_in_float32 else UNITS_IN_SCORE
+    return float(units / 2.0 ** np.ceil(np.log2(greatest or 1.0)))
 
 
 def cell_arrays(columns: Sequence[Column], bounds: Sequence[Ints]) -> dict[str, Any]:

@@ -1,15 +1,18 @@
 """Place a row among a compiled forest's cells: the stretches of a column that no split divides."""
 
+import copy
+from typing import Any
+
 import numpy as np
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.features import Shape
-from ratherthan.models.forms import TreeEnsemble
+from ratherthan.models.forms import Decision, TreeEnsemble
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Target
 from ratherthan.search.margins import margins_of
-from ratherthan.search.trees.compile import compile_trees
+from ratherthan.search.trees.compile import compile_trees, scale_of, widest_sum
 from ratherthan.search.trees.search import TreeSearch
 from ratherthan.search.trees.structures import (
     COLUMN,
@@ -32,7 +35,7 @@ class Placement:
         self.table = table
         self.classes = classifier.classes or []
         self.decision = trees.decision
-        self._classifier = classifier
+        self._classifier, self._widest = classifier, widest_sum(trees)
         self.forest, self._tests = compile_trees(
             trees,
             classifier.encoding.features(),
@@ -50,6 +53,17 @@ class Placement:
         self._last_placed: tuple[Row, Ints, Bools] | None = None
         self._recent_sides: dict[str, Bools] = {}
         self._targets: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
+
+    def deciding_by(self, decision: Decision, classes: list[Any]) -> "Placement":
+        """Return the same trees with another base and rule for ties."""
+        other = copy.copy(self)
+        other.decision, other.classes, other._targets = decision, classes, {}
+        other.forest = self.forest._replace(
+            base=decision.base,
+            ties_to_last=decision.ties_to_last,
+            scale=scale_of(self._widest, decision, self.forest.sums_in_float32),
+        )
+        return other
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
         own, spare_left = self.place(row)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.classifier import Classifier
-from ratherthan.models.forms import TreeEnsemble
+from ratherthan.models.forms import Decision, TreeEnsemble
 from ratherthan.search.compiled import CompiledSearcher
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts
@@ -44,6 +44,11 @@ class TreeSearcher(CompiledSearcher):
         self._placement = Placement(trees, classifier, table)
         self.forest, self.columns = self._placement.forest, self._placement.columns
         self.is_boosted = len(trees.roots) > 1 and bool((trees.decision.divisor == 1).all())
+
+    def decide_by(self, decision: Decision, classifier: Classifier) -> None:
+        super().decide_by(decision, classifier)
+        self._placement = self._placement.deciding_by(decision, self.classes)
+        self.forest = self._placement.forest
 
     def label(self, row: Row) -> Any:
         own, spare_left = self._placement.place(row)

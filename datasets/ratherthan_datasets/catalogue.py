@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from ratherthan_datasets import german_credit, knowledge
+from ratherthan_datasets.credit_score import CREDIT_SCORE
 from ratherthan_datasets.example import Example, RealExample, RuleExample
 
 if TYPE_CHECKING:
@@ -211,6 +212,6 @@ LOAN = RuleExample(
 EXAMPLES: Mapping[str, Example] = MappingProxyType(
     {
         example.name: example
-        for example in (GERMAN_CREDIT, ADULT, PENGUINS, BREAST_CANCER, TENNIS, LOAN)
+        for example in (GERMAN_CREDIT, ADULT, PENGUINS, BREAST_CANCER, CREDIT_SCORE, TENNIS, LOAN)
     }
 )

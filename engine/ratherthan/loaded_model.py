@@ -566,9 +566,7 @@ class LoadedModel:
         if any(isinstance(each, Band) for each in given):
             raise QuestionError("rather_than takes one line, on its own and not in a list.")
         labels = tuple(dict.fromkeys(map(self._read_one_label, given)))
-        if len(labels) > 1:
-            raise QuestionError(f"rather_than takes one label, not {label!r}.")
-        return labels[0]
+        return labels if len(labels) > 1 else labels[0]
 
     def _read_one_label(self, label: Any) -> Any:
         if not isinstance(label, Hashable) or isinstance(label, tuple):

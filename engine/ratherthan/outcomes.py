@@ -58,7 +58,7 @@ class Outcomes:
         if isinstance(label, tuple):
             return listed([*map(self.words, label)], "or")
         if self.are_scores and is_number(label):
-            return self.amount(self._rounded(float(label)))
+            return self.amount(self.rounded(float(label)))
         if self.are_scores and (band := Band.read(label)):
             return band.worded(self.amount)
         named = (words for key, words in self.names.items() if is_written_as(label, key))
@@ -87,7 +87,7 @@ class Outcomes:
         found += [label for label in labels if self.words(label) == given]
         return next(iter(found), None)
 
-    def _rounded(self, score: float) -> float:
+    def rounded(self, score: float) -> float:
         """Keep the whole part and a few digits, and as many more as tell it from the line."""
         for digits in range(max(SCORE_DIGITS, len(f"{abs(score):.0f}")), ALL_DIGITS):
             short = float(f"{score:.{digits}g}")

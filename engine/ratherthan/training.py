@@ -12,15 +12,20 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import check_array
 
 from ratherthan.arrays import Array, Ints
@@ -35,6 +40,14 @@ KINDS = MappingProxyType(
         "logistic": "Logistic regression",
         "tree": "Decision tree",
         "bayes": "Naive Bayes",
+    }
+)
+SCORE_KINDS = MappingProxyType(
+    {
+        "forest": "Random forest",
+        "boosting": "Gradient boosting",
+        "linear": "Linear regression",
+        "tree": "Decision tree",
     }
 )
 
@@ -63,6 +76,7 @@ class Trained:
     accuracy: float | None = None
     confusion: pd.DataFrame | None = None  # actual classes down and predicted ones across
     notes: tuple[str, ...] = ()  # columns and rows that were left out, and why
+    error: float | None = None  # a regressor's mean absolute error, in place of the accuracy
 
 
 def train(
@@ -81,9 +95,10 @@ def train(
     table
         The rows, as they are: empty cells and text need no preparing.
     target
-        The column of classes.
+        The column of classes, or of scores: numbers with too many values to be classes.
     kind
-        One of `KINDS`: "forest", "boosting", "logistic", "tree" or "bayes".
+        One of `KINDS`: "forest", "boosting", "logistic", "tree" or "bayes". For scores, one of
+        `SCORE_KINDS`: "forest", "boosting", "linear" or "tree".
     features
         The columns to learn from. The default is all but ids, free text, dates and constants.
     seed
@@ -94,12 +109,12 @@ def train(
     Returns
     -------
     Trained
-        The pipeline as `model`, with its accuracy and notes on what was left out.
+        The pipeline as `model`, with its accuracy or error and notes on what was left out.
 
     Raises
     ------
     DataError
-        If the target does not hold classes, or a chosen column cannot be used.
+        If the target holds neither classes nor scores, or a chosen column cannot be used.
     ModelError
         If `kind` is unknown.
 
@@ -115,25 +130,35 @@ def train(
     labelled = table[table[target].notna()]
     if blank := len(table) - len(labelled):
         notes.append(f"Left out {blank:,} row(s) in which {target!r} is empty.")
-    outcomes = _outcomes(labelled[target])
+    of_scores = holds_scores(labelled[target])
+    outcomes = _scores(labelled[target]) if of_scores else _outcomes(labelled[target])
     keys = _choose_features(labelled.drop(columns=[target]), features, notes)
     inputs = labelled[keys]
-    seen, held_out = _split(outcomes, seed, notes)
+    seen, held_out = _split(np.zeros(len(outcomes)) if of_scores else outcomes, seed, notes)
 
     # The whole table decides where cells are filled in, since any row of it may be explained.
-    model = pipeline(kind, table[keys], seed, encode).fit(inputs.iloc[seen], outcomes[seen])
+    model = pipeline(kind, table[keys], seed, encode, of_scores=of_scores)
+    model.fit(inputs.iloc[seen], outcomes[seen])
+    unseen, predicted = inputs.index[np.sort(held_out)], model.predict(inputs.iloc[held_out])
+    if of_scores:
+        error = float(np.abs(predicted - outcomes[held_out]).mean())
+        return Trained(model, tuple(keys), unseen, notes=tuple(notes), error=error)
     classes = pd.Index(model.classes_)
-    counts = confusion_matrix(
-        outcomes[held_out], model.predict(inputs.iloc[held_out]), labels=model.classes_
-    )
+    counts = confusion_matrix(outcomes[held_out], predicted, labels=model.classes_)
     return Trained(
         model,
         tuple(keys),
-        inputs.index[np.sort(held_out)],
+        unseen,
         float(np.trace(counts) / len(held_out)),
         pd.DataFrame(counts, classes.rename("actual"), classes.rename("predicted")),
         tuple(notes),
     )
+
+
+def holds_scores(cells: "pd.Series[Any]") -> bool:
+    """Say whether `train` takes a target as scores, and not as classes."""
+    rows = cells.count()
+    return holds_numbers(cells) and rows >= MIN_ROWS and cells.nunique() > _most_classes(rows)
 
 
 def to_skops(model: Any) -> bytes:
@@ -162,9 +187,21 @@ def to_skops(model: Any) -> bytes:
 
 
 def pipeline(
-    kind: str, inputs: pd.DataFrame, seed: int = 0, encode: Callable[..., Any] | None = None
+    kind: str,
+    inputs: pd.DataFrame,
+    seed: int = 0,
+    encode: Callable[..., Any] | None = None,
+    *,
+    of_scores: bool = False,
 ) -> Any:
-    """Return the unfitted model that `KINDS` lists under this key."""
+    """Return the unfitted model that `KINDS` or `SCORE_KINDS` lists under this key."""
+    regressors: Mapping[str, Any] = {
+        "forest": RandomForestRegressor(100, max_depth=8, max_features=0.5, random_state=seed),
+        "boosting": GradientBoostingRegressor(n_estimators=100, max_depth=4, random_state=seed),
+        # A slight penalty settles the weights of one-hot columns, which add up to a constant.
+        "linear": Ridge(),
+        "tree": DecisionTreeRegressor(max_leaf_nodes=24, random_state=seed),
+    }
     classifiers: Mapping[str, Any] = {
         "forest": RandomForestClassifier(n_estimators=100, max_depth=8, random_state=seed),
         "boosting": GradientBoostingClassifier(
@@ -175,10 +212,11 @@ def pipeline(
         # Without a floor on variance, one rare category would outvote every other column.
         "bayes": GaussianNB(var_smoothing=0.1),
     }
-    if kind not in classifiers:
-        raise ModelError(f"There is no model {kind!r}; choose from {', '.join(KINDS)}.")
-    first = (encode or encoder)(inputs, scaled=kind in ("logistic", "bayes"))
-    return make_pipeline(first, classifiers[kind])
+    models, what = (regressors, " for scores") if of_scores else (classifiers, "")
+    if kind not in models:
+        raise ModelError(f"There is no model {kind!r}{what}; choose from {', '.join(models)}.")
+    first = (encode or encoder)(inputs, scaled=kind not in ("forest", "boosting", "tree"))
+    return make_pipeline(first, models[kind])
 
 
 def encoder(inputs: pd.DataFrame, *, scaled: bool = False) -> Any:
@@ -245,6 +283,16 @@ def _check_names(
         raise DataError(f"{target!r} is the target, so it cannot also be a feature.")
 
 
+def _most_classes(rows: int) -> int:
+    return min(MAX_CLASSES, rows // 2)
+
+
+def _scores(cells: "pd.Series[Any]") -> Array:
+    if unusable := _why_unusable(cells):
+        raise DataError(f"{cells.name!r} cannot be the target: {unusable}.")
+    return pd.to_numeric(cells).to_numpy(dtype=np.float64)
+
+
 def _outcomes(cells: "pd.Series[Any]") -> Array:
     """Return the target as booleans, integers or text, which scikit-learn takes for classes."""
     if len(cells) < MIN_ROWS:
@@ -261,10 +309,10 @@ def _outcomes(cells: "pd.Series[Any]") -> Array:
         raise DataError(
             f"{cells.name!r} is always {outcomes.tolist()[0]!r}. A target needs two classes."
         )
-    if count > min(MAX_CLASSES, len(cells) // 2):
+    if count > _most_classes(len(cells)):
         raise DataError(
             f"{cells.name!r} has {count:,} different values in {len(cells):,} rows, too many to "
-            f"be classes (at most {min(MAX_CLASSES, len(cells) // 2)}). Group them, or choose "
+            f"be classes (at most {_most_classes(len(cells))}). Group them, or choose "
             "another target."
         )
     return outcomes

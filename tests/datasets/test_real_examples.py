@@ -104,3 +104,20 @@ def test_the_default_model_is_the_forest():
 def test_an_unknown_model_is_refused_with_the_choices():
     with pytest.raises(RatherThanError, match="no model 'svm'; choose from forest, boosting"):
         EXAMPLES["penguins"].train("svm")
+
+
+@pytest.mark.parametrize("key", EXAMPLES["credit-score"].models)
+def test_the_scores_example_opens_short_of_its_line_with_advice_that_a_customer_could_take(key):
+    example, trained = EXAMPLES["credit-score"], train("credit-score", key)
+    table, explainer = example.table(), example.explainer(trained)
+    held_out = table.loc[trained.held_out]
+    assert table["score"].sum() == 1_423_253  # the same table on every machine
+    assert trained.error == pytest.approx(
+        abs(trained.model.predict(held_out) - held_out["score"]).mean()
+    )
+    assert trained.error < table["score"].std() / 2
+    answer = explainer.why(example.first_row, budget=120)
+    assert (answer.label, answer.foil, answer.exact) == ("under 700", "at least 700", True)
+    for step in explainer.advise(example.first_row, budget=120, plans=1).contrasts[0].pairs:
+        assert step.column == "payment" or (step.instead > step.actual) == (step.column == "income")
+        assert step.column in ("card_use", "loan_debt", "checks", "payment", "income")

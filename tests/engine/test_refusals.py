@@ -86,7 +86,7 @@ QUESTIONS = {
     "unknown category": ({"row": ROW | {"city": "Rome"}}, "(?=.*city)(?=.*Rome)"),
     "blank that the model refuses": ({"row": ROW | {"debt": None}}, "debt"),
     "unknown foil": ({"rather_than": "deferred"}, "(?=.*deferred)(?=.*approved)"),
-    "several foils": ({"rather_than": ["approved", "declined"]}, "approved"),
+    "an unknown one of several": ({"rather_than": ["approved", "maybe"]}, "maybe"),
     "negative budget": ({"budget": -1}, "budget"),
     "budget as text": ({"budget": "10"}, "budget"),
     "budget not a number": ({"budget": np.nan}, "budget"),

@@ -130,12 +130,23 @@ def test_large_tables_are_sampled(messy, monkeypatch):
     assert trained.notes == ("Trained on a sample of 60 of the 240 rows.",)
 
 
+@pytest.mark.parametrize("kind", training.SCORE_KINDS)
+def test_a_target_of_many_numbers_trains_a_regressor(messy, kind):
+    trained = train(messy, "income", kind)
+    unseen = messy.loc[trained.held_out]
+    error = (trained.model.predict(unseen) - unseen["income"]).abs().mean()
+    assert (trained.error, trained.accuracy) == (pytest.approx(error), None)
+    with pytest.raises(ModelError, match="no model 'bayes' for scores"):
+        train(messy, "income", "bayes")
+
+
 @pytest.mark.parametrize(
     ("target", "features", "message"),
     [
         ("missing", None, "no column 'missing'"),
         ("constant", None, "always 1"),
-        ("income", None, "too many to be classes"),
+        ("ratio", None, "'ratio' cannot be the target: it holds an infinite"),
+        ("joined", None, "too many to be classes"),
         ("nothing", None, "needs 8 rows"),
         ("outcome", ["outcome"], "is the target"),
         ("outcome", ["age", "age"], "more than once"),

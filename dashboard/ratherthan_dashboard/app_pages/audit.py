@@ -21,7 +21,7 @@ with st.container(key="notices"):
     question, loaded = address.open_question()
     view = views.current()
     wants_second = view == views.FLIPS or (view == views.REASONS and audit_setup.wants_second())
-    second = second_model.current(question) if wants_second else None
+    second = second_model.current(question, loaded) if wants_second else None
     plan = audit_setup.plan(question, loaded, second)
 
 if audit := audit_setup.earlier(plan) if view == views.REASONS else None:

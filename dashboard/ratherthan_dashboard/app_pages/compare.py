@@ -12,7 +12,7 @@ components.style("compare")
 with st.container(key="notices"):
     question, loaded = address.open_question()
     of_models = compare_state.wants_models()
-    second = second_model.current(question) if of_models else None
+    second = second_model.current(question, loaded) if of_models else None
     awaits_model = of_models and second is None
     pairing = None if awaits_model else compare_state.current_pairing(question, loaded, second)
 with header.source(question, loaded, kept=compare_state.mode(of_models)):

@@ -27,8 +27,9 @@ class ModelCurve(NamedTuple):
 
     @property
     def scores(self) -> Sequence[float]:
-        """The probabilities or, from a model that has none, 1 where it gives the outcome."""
-        return self.curve.probabilities or [float(given) for given in self.curve.gives]
+        """The scores or probabilities or, with neither, 1 where the model gives the outcome."""
+        curve = self.curve
+        return curve.scores or curve.probabilities or [float(given) for given in curve.gives]
 
     @property
     def turns(self) -> list[float]:
@@ -88,7 +89,7 @@ def _along_a_number(pair: CurvePair, models: list[ModelCurve]) -> go.Figure:
         HEIGHT,
         margin={"l": 40, "r": 22, "t": 18, "b": 24},
         xaxis=_axis((low - pad, high + pad), showgrid=False, **kind),
-        yaxis=_axis((bottom, top), tickformat=".0%"),
+        yaxis=_axis((bottom, top), tickformat=_format(pair)),
     )
 
 
@@ -146,15 +147,19 @@ def _by_category(pair: CurvePair, models: list[ModelCurve]) -> go.Figure:
         (low, high),
         HEIGHT,
         margin={"l": 8, "r": 22, "t": 0, "b": 24},
-        xaxis=_axis((low, high), tickformat=".0%", showgrid=False),
+        xaxis=_axis((low, high), tickformat=_format(pair), showgrid=False),
         yaxis={"visible": False, "fixedrange": True, "range": (height, 0)},
     )
+
+
+def _format(pair: CurvePair) -> str:
+    return "~g" if pair.outcomes.are_scores else ".0%"
 
 
 def _span(models: list[ModelCurve]) -> tuple[float, float]:
     """Return the range of the scores and cut-offs, with room for marks at its ends."""
     seen = [*(at for _, at, _ in _cut_offs(models)), *(s for model in models for s in model.scores)]
-    pad = max((max(seen) - min(seen)) * 0.12, 0.02)
+    pad = max((max(seen) - min(seen)) * 0.12, 0 if models[0].curve.scores else 0.02) or 1.0
     return min(seen) - pad, max(seen) + pad
 
 
@@ -168,6 +173,8 @@ def _points(
     model: ModelCurve, pair: CurvePair, values: Sequence[Any], scores: Sequence[float]
 ) -> base.Trace:
     def reading(score: float) -> str:
+        if model.curve.scores:
+            return pair.outcomes.words(score)
         if model.curve.probabilities is None:
             return f"{'' if score else 'not '}{pair.outcomes.words(pair.outcome)}"
         return f"{pair.outcomes.words(pair.outcome)} {text.percent(score, model.curve.cut_off)}"

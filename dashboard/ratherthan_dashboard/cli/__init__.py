@@ -58,7 +58,7 @@ REFUSED, INTERRUPTED = 2, 130
 def command(
     context: click.Context, inputs: Inputs, host: str | None, port: int | None, no_browser: bool
 ) -> None:
-    """Ask why a classifier said one thing rather than another.
+    """Ask why a model said one thing rather than another.
 
     With no command, open the dashboard.
     """

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ratherthan_dashboard.cli.options import FILE, Decorator, together, typed
 from ratherthan_datasets import EXAMPLES
+
+if TYPE_CHECKING:
+    from ratherthan import Band
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ class Inputs:
     keep_unknown: tuple[str, ...] = ()
     percent: dict[str, Any] | None = None
     threshold: float | None = None
+    at_least: float | None = None
+    at_most: float | None = None
     features: tuple[str, ...] | None = None
     target: str | None = None
     classes: tuple[str, ...] | None = None
@@ -38,12 +43,26 @@ class Inputs:
     reading: dict[str, Any] = field(default_factory=dict)
 
     @property
+    def line(self) -> "Band | None":
+        """The line on the model's score, if one was typed."""
+        from ratherthan import at_least, at_most
+
+        if self.at_least is not None and self.at_most is not None:
+            raise click.UsageError("Give --at-least or --at-most, not both.")
+        if self.threshold is not None and (self.at_least, self.at_most) != (None, None):
+            raise click.UsageError("A line is on a score, and --threshold on a probability.")
+        if self.at_least is not None:
+            return at_least(self.at_least)
+        return None if self.at_most is None else at_most(self.at_most)
+
+    @property
     def paths(self) -> list[Path]:
         """The files that the options name."""
         named = self.data, self.reference, self.model, self.rules, self.causes, self.mapping
         return [path for path in (*named, *self.steps) if path is not None]
 
 
+LINES = ("at_least", "at_most")
 READING = ("sheet", "encoding", "separator", "decimal", "header_row", "day_first", "kinds")
 INPUT_NAMES = (*(each.name for each in fields(Inputs)), *READING)
 
@@ -82,7 +101,7 @@ _files = together(
     click.option(
         "--model",
         type=FILE,
-        help="Your classifier: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
+        help="Your model: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
         "which run any code in them.",
     ),
     click.option(
@@ -120,6 +139,13 @@ _files = together(
         metavar="P",
         help="Give the second of two classes from this probability up.",
     ),
+    click.option(
+        "--at-least",
+        type=float,
+        metavar="NUMBER",
+        help="For a model that gives a score: ask about this much or more.",
+    ),
+    click.option("--at-most", type=float, metavar="NUMBER", help="Or about this much or less."),
     click.option(
         "--features",
         callback=_split_names,
@@ -167,7 +193,7 @@ _files = together(
     ),
 )
 _second_model = together(
-    click.option("--other-model", type=FILE, help="A second classifier, for the same table."),
+    click.option("--other-model", type=FILE, help="A second model, for the same table."),
     click.option("--other-example-model", metavar="KEY", help="A second of the example's models."),
     click.option(
         "--other-threshold", type=float, metavar="P", help="--threshold for --other-model."

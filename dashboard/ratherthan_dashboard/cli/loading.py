@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.inputs import INPUT_NAMES, Inputs
+from ratherthan_dashboard.cli.inputs import INPUT_NAMES, LINES, Inputs
 from ratherthan_dashboard.cli.labels import find_label
 from ratherthan_dashboard.cli.options import typed
 from ratherthan_dashboard.cli.own_files import load_files, load_model, load_rules, named_classes
@@ -23,7 +23,7 @@ from ratherthan_datasets import EXAMPLES
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ratherthan import Explainer, Rules
+    from ratherthan import Band, Explainer, Rules
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,10 +46,25 @@ class Opened:
         return self.rows[0].asked
 
     def label(self, written: str | None) -> Any:
-        """Find a label that was typed."""
+        """Find a label that was typed. A score's are bands, such as "under 700"."""
+        from ratherthan import Band
+
         if written is None:
             return None
+        if self.explainer.gives_scores and (band := Band.read(written)):
+            return band
+        self.explainer.require_labels()
         return find_label(written, self.explainer.classes, self.explainer.outcomes)
+
+    def asking(self, rather_than: Sequence[str], line: Band | None) -> Opened:
+        """Take the labels or the line that were typed as the foil."""
+        if rather_than and line:
+            raise click.UsageError("Give --rather-than or a line, not both.")
+        if not rather_than and line is None:
+            return self
+        labels = [*map(self.label, rather_than)]
+        explainer, foil = self.explainer.asked_for(line or (labels if labels[1:] else labels[0]))
+        return replace(self, explainer=explainer, foil=foil)
 
     def record(self, place: int = 0) -> dict[str, Any]:
         """Return the decision record of one of the rows, or with no rows what all would share."""
@@ -64,7 +79,7 @@ class Opened:
 def open_explainer(
     inputs: Inputs,
     choices: Sequence[RowChoice] = (),
-    rather_than: str | None = None,
+    rather_than: Sequence[str] = (),
     *,
     shared_rules: bool = False,
     warns_of_fits: bool = True,
@@ -75,6 +90,7 @@ def open_explainer(
     else:
         rules = _example_rules(inputs.example, inputs)
         opened = _open_example(inputs.example, inputs.example_model, rules, choices, rather_than)
+        opened = opened.asking(rather_than, inputs.line)
     for equation in opened.explainer.equations.values():
         if warns_of_fits and equation.is_poor:
             terminal.say(f"Note: {equation.fit_sentence()}")
@@ -82,7 +98,7 @@ def open_explainer(
 
 
 def _open_files(
-    inputs: Inputs, choices: Sequence[RowChoice], rather_than: str | None, shared_rules: bool
+    inputs: Inputs, choices: Sequence[RowChoice], rather_than: Sequence[str], shared_rules: bool
 ) -> Opened:
     if inputs.example_model is not None or not (inputs.data and inputs.model):
         raise click.UsageError(
@@ -94,8 +110,7 @@ def _open_files(
     for row in rows:
         explainer.verdict(row.asked)  # a row that the model refuses is refused before any note
     new_rows = files.new_rows.data if files.new_rows else None
-    opened = Opened(explainer, rows, None, new_rows, inputs.target)
-    opened = replace(opened, foil=opened.label(rather_than))
+    opened = Opened(explainer, rows, None, new_rows, inputs.target).asking(rather_than, inputs.line)
     files.print_notes()
     return opened
 
@@ -105,7 +120,7 @@ def open_both(inputs: Inputs, second: Inputs, choices: Sequence[RowChoice]) -> l
     if second.model is not None and inputs.example is not None:
         first = open_explainer(inputs, choices)
         other = _beside_example(inputs.example, second, second.model, first.explainer.rules)
-        both = [first, Opened(other, first.rows[-1:])]
+        both = [first, Opened(other, first.rows[-1:]).asking((), inputs.line)]
     else:
         # The second comes first, so that a wrong name for it is refused before the slow steps.
         last = open_explainer(second, choices[-1:], shared_rules=True, warns_of_fits=False)
@@ -119,9 +134,9 @@ def preload(inputs: Inputs) -> Preloaded:
 
     if inputs.example is not None:
         rules = _example_rules(inputs.example, inputs)
-        if inputs.rules or inputs.causes:
-            _open_example(inputs.example, None, rules, (), None)
-        return Preloaded(UploadChoices(rules=rules), example=inputs.example)
+        if inputs.rules or inputs.causes or inputs.line:
+            _open_example(inputs.example, None, rules, (), ()).asking((), inputs.line)
+        return Preloaded(UploadChoices(rules=rules), inputs.line, example=inputs.example)
     if inputs == Inputs(rules=inputs.rules, causes=inputs.causes):
         return Preloaded(UploadChoices(rules=load_rules(inputs)))
     files = load_files(inputs)
@@ -168,7 +183,7 @@ def _example_rules(name: str, inputs: Inputs) -> Rules:
     """Return an example's rules, or a file's in their place, and refuse the other file options."""
     from ratherthan_dashboard.work.rules_link import labelled
 
-    own_files = set(INPUT_NAMES) - {"example", "example_model", "rules", "causes"}
+    own_files = set(INPUT_NAMES) - {"example", "example_model", "rules", "causes", *LINES}
     if flags := typed(*own_files):
         raise click.UsageError(f"--example brings its own table and model; leave out {flags}.")
     example = EXAMPLES[name]
@@ -183,7 +198,7 @@ def _open_example(
     model: str | None,
     rules: Rules,
     choices: Sequence[RowChoice],
-    rather_than: str | None,
+    rather_than: Sequence[str],
 ) -> Opened:
     from ratherthan import Outcomes
 
@@ -194,10 +209,12 @@ def _open_example(
         )
     table = example.table()
     rows = [choice.among(Rows(name, table)) for choice in choices]
-    foil = find_label(rather_than, sorted(table[example.target].unique()), Outcomes(rules.outcomes))
+    if table[example.target].dtype.kind not in "if":  # a wrong label is refused before training
+        for written in rather_than:
+            find_label(written, sorted(table[example.target].unique()), Outcomes(rules.outcomes))
     terminal.show_step("Training the model")
     with libraries.importing():
         from ratherthan import Explainer, training  # noqa: F401
     trained, target = example.train(model), table[example.target]
     target = target.loc[trained.held_out] if len(trained.held_out) else target
-    return Opened(example.explainer(trained, rules), rows, foil, target=target)
+    return Opened(example.explainer(trained, rules), rows, target=target)

@@ -23,7 +23,10 @@ def _positive(_context: click.Context, _option: click.Parameter, seconds: float)
 
 
 rather_than = click.option(
-    "--rather-than", metavar="LABEL", help="The expected label, or its words. Default: any other."
+    "--rather-than",
+    multiple=True,
+    metavar="LABEL",
+    help="The expected label, or its words. Repeat it for any of several. Default: any other.",
 )
 max_changes = click.option(
     "--max-changes",

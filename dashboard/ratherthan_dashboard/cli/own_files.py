@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from ratherthan_dashboard import terminal
-from ratherthan_dashboard.cli.inputs import Inputs
+from ratherthan_dashboard.cli.inputs import LINES, Inputs
 from ratherthan_dashboard.cli.labels import typed_classes
 from ratherthan_dashboard.cli.options import typed
 from ratherthan_dashboard.cli.refusals import refusals
@@ -57,17 +57,19 @@ class OwnFiles:
         """Prepare the model for questions."""
         terminal.status("Reading the model")
         with libraries.importing():
-            from ratherthan import Explainer
+            from ratherthan import Band, Explainer
 
+        line = Band.read(self.given.threshold)
         return Explainer(
             self.model,
             self.table.data,
             self.given.choices.rules,
-            threshold=self.given.threshold,
+            threshold=None if line else cast("float | None", self.given.threshold),
             features=self.table.features,
             shared_rules=shared_rules,
             classes=self.classes,
             **(self.given.choices.model.caps if self.given.choices.model else {}),
+            line=line,
         )
 
     def print_notes(self) -> None:
@@ -104,7 +106,7 @@ def load_files(inputs: Inputs) -> OwnFiles:
             raise click.UsageError(
                 "--threshold and --features describe a model; give --model FILE."
             )
-        if flags := typed(*MODEL_OPTIONS):
+        if flags := typed(*MODEL_OPTIONS, *LINES):
             raise click.UsageError(f"Give --model FILE, or leave out {flags}.")
     if inputs.reference_sheet is not None and inputs.reference is None:
         raise click.UsageError("Give --reference FILE, or leave out --reference-sheet.")
@@ -139,7 +141,9 @@ def load_files(inputs: Inputs) -> OwnFiles:
         new_rows=GivenTable.at_launch(inputs.data) if inputs.reference else None,
         new_reading=reading if inputs.reference else ReadOptions(),
     )
-    return OwnFiles(Preloaded(choices, inputs.threshold), table, new_rows, model, classes, notes)
+    return OwnFiles(
+        Preloaded(choices, inputs.line or inputs.threshold), table, new_rows, model, classes, notes
+    )
 
 
 def load_rules(inputs: Inputs, default: Rules | None = None) -> Rules:

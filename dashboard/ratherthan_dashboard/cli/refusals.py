@@ -29,10 +29,14 @@ FLAGS = {
 @contextmanager
 def refusals(file: Path | None = None) -> Iterator[None]:
     """Raise any of the engine's errors as a `ClickException`, after the name of `file`."""
-    from ratherthan import RatherThanError
+    from ratherthan import NoLineError, RatherThanError
 
     try:
         yield
+    except NoLineError as error:
+        raise click.UsageError(
+            "This model gives a score, not a label. Give --at-least NUMBER or --at-most NUMBER."
+        ) from error
     except RatherThanError as error:
         message = str(error) if file is None else f"{file.name}: {error}"
         if flags := _helpful_flags(error):

@@ -52,7 +52,7 @@ def beside_shap(both: BesideShap) -> str:
     scores, disputed = both.leading(), {each.column for each in both.disagreements}
     widest = max((abs(both.values[score.column]) for score in scores), default=0.0) or 1.0
     sides = element("instead", f"← {both.sought}", "span") + element("stage", "SHAP", "span")
-    sides += element("actual", f"{both.answer.outcomes.words(both.answer.fact)} →", "span")
+    sides += element("actual", f"{both.answer.outcomes.words(both.answer.label)} →", "span")
     lines = [
         f'<div class="rt-versus"><span></span><div class="rt-sides">{sides}</div><span></span>'
         f"{element('stage', 'Responsibility')}</div>"

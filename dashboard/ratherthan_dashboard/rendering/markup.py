@@ -1,11 +1,16 @@
 """Answers as HTML, styled by assets/style.css. Every user's value is escaped here."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, Protocol
+
+import numpy as np
 
 from ratherthan import (
     Advice,
     Answer,
+    Band,
     Contrast,
     DecidingRule,
     Outcomes,
@@ -25,11 +30,14 @@ from ratherthan.wording import (
 from ratherthan_dashboard.rendering import rule_words
 from ratherthan_dashboard.text import count, html, percent
 from ratherthan_dashboard.work.focus import Focus
+from ratherthan_dashboard.work.question import labels_in
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 READING = "These are causes of the model's output, not of what happens in the world."
 MOST_CLASSES = 5
 MOST_FOLLOWERS = 4
+# The share of a score's scale that is added at each end.
+SCALE_ROOM = 0.05
 # A headline of more characters than this is set smaller.
 LONG = 170
 
@@ -270,8 +278,10 @@ def _few_followers(linked: Sequence[str]) -> str:
 def tags(contrast: Contrast, answer: Answer) -> str:
     """Mark what a reader should know of a contrast."""
     marks = []
-    if answer.foil is None:
-        # Values further into the ranges may give yet another label.
+    if isinstance(answer, Advice) and answer.outcomes.are_scores:
+        marks.append(f'<span class="rt-note">gives {outcome(contrast.outcome, answer)}</span>')
+    elif contrast.outcome != answer.foil:
+        # Values further into the ranges may give yet another label or score.
         marks.append(f'<span class="rt-note">nearest: {outcome(contrast.outcome, answer)}</span>')
     if any(pair.protected for pair in contrast.pairs):
         tooltip = "It changes a protected column, so it is a cause but never advice."
@@ -293,7 +303,7 @@ def steps(rows: Sequence[tuple[str, str, Verdict]], answer: Answer) -> str:
     """Tabulate a witness: each step's name, its changes as markup, and the verdict after it."""
     cells = "".join(
         f'<div class="rt-step">{element("stage", name)}<div class="rt-changes">{changed}</div>'
-        f'<div class="rt-result">{outcome(verdict.label, answer)}{_chance(verdict)}</div></div>'
+        f'<div class="rt-result">{outcome(verdict.outcome, answer)}{_chance(verdict)}</div></div>'
         for name, changed, verdict in rows
     )
     return f'<div class="rt-steps">{cells}</div>'
@@ -309,10 +319,12 @@ def _chance(verdict: Verdict) -> str:
 
 
 def gauge(verdict: Verdict, answer: Contrasted, title: str) -> str:
-    """Show a verdict against the cut-off, or against the other classes."""
-    head = f'<div class="rt-verdict">{html(title)} {outcome(verdict.label, answer)}</div>'
+    """Show a verdict against the cut-off or the line, or against the other classes."""
+    head = f'<div class="rt-verdict">{html(title)} {outcome(verdict.outcome, answer)}</div>'
     shares = verdict.probabilities
-    if shares is None:
+    if verdict.score is not None and verdict.outcomes.line:
+        body = _score_scale(verdict.score, verdict.outcomes.line, answer)
+    elif shares is None:
         body = element("note", "This model gives no probabilities.")
     elif verdict.cut_off is None:
         body = _class_bars(shares, answer)
@@ -338,6 +350,27 @@ def _scale(shares: Mapping[Any, float], said: Any, cut_off: float, answer: Contr
     )
 
 
+def _score_scale(score: float, line: Band, answer: Contrasted) -> str:
+    """The scale spans the table's scores, and this one and the line wherever they lie."""
+    outcomes, (low, high) = answer.outcomes, line.sides
+    seen = [at for at in (*(outcomes.span or ()), score, line.line) if math.isfinite(at)]
+    room = (max(seen) - min(seen)) * SCALE_ROOM or 1.0
+    at, cut = np.interp([score, line.line], [min(seen) - room, max(seen) + room], [0, 1])
+    # From the figures as they are shown, so that the three add up.
+    gap = outcomes.amount(
+        float(abs(Decimal(str(outcomes.rounded(score))) - Decimal(str(line.line))))
+    )
+    reading = f"{gap} {'over' if score > line.line else 'under'} the line"
+    ends = "".join(element("end", outcomes.words(side), "span") for side in (low, high))
+    return (
+        f'<div class="rt-scale" style="--at:{at:.2%};--cut:{cut:.2%}">'
+        f"{element('reading', 'on the line' if score == line.line else reading)}"
+        f'<div class="rt-track"><i class="rt-{_role(low, answer)}"></i>'
+        f'<i class="rt-{_role(high, answer)}"></i><b></b></div>'
+        f'<div class="rt-ends">{ends}</div></div>'
+    )
+
+
 def _class_bars(shares: Mapping[Any, float], answer: Contrasted) -> str:
     likeliest = sorted(shares, key=lambda label: -shares[label])[:MOST_CLASSES]
     rows = "".join(
@@ -345,12 +378,14 @@ def _class_bars(shares: Mapping[Any, float], answer: Contrasted) -> str:
         f'<span class="rt-share rt-{_role(label, answer)}" '
         f'style="--at:{share:.2%}"></span>{element("chance", percent(share), "span")}'
         for label, share in shares.items()
-        if label in likeliest or label == answer.foil
+        if label in likeliest or label in labels_in(answer.foil)
     )
     return f'<div class="rt-classes">{rows}</div>'
 
 
 def _role(label: Any, answer: Contrasted) -> str:
-    if label == answer.fact:
+    label, fact = map(answer.outcomes.label_of, (label, answer.fact))
+    if label == fact:
         return "fact"
-    return "foil" if answer.foil is None or label == answer.foil else "other"
+    foils = map(answer.outcomes.label_of, labels_in(answer.foil))
+    return "foil" if answer.foil is None or label in foils else "other"

@@ -54,6 +54,8 @@ def _record(basis: TitledModel, method: Method) -> dict[str, str]:
 
 
 def _cut_off(explainer: LoadedModel) -> str:
+    if explainer.line:
+        return f"{explainer.outcomes.score_name} {explainer.outcomes.words(explainer.line)}"
     if explainer.cut_off is None:
         return "None is set: the model gives its own labels"
     whose = "the model's own" if explainer.arguments["threshold"] is None else "set by the user"

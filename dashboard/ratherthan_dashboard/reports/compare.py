@@ -79,7 +79,8 @@ def compare_report(
     >>> compare_report(explainer, explainer.compare(3, 0)).kind
     'Two rows'
     """
-    bases = [Basis.of(each) for each in (explainer, other) if each is not None]
+    given = (each for each in (explainer, other) if each is not None)
+    bases = [Basis.of(each).against(both.outcomes.line) for each in given]
     if len(bases) != (2 if isinstance(both, ModelComparison) else 1):
         raise QuestionError("Give the second explainer for two models, and none for two rows.")
     sides = both.this, both.other

@@ -78,9 +78,9 @@ def notice(
     >>> notice(loan.explainer(loan.train()), 0, name="application 0")
     <Notice application 0: declined>
     """
-    explainer = Basis.of(explainer).explainer
-    outcomes, fact = explainer.outcomes, explainer.verdict(row).label
-    if fact == outcomes.favourable:
+    explainer = Basis.of(explainer).against(answer.outcomes.line if answer else None).explainer
+    outcomes, fact = explainer.outcomes, explainer.verdict(row).outcome
+    if outcomes.is_favourable(fact):
         return Notice(name=name, outcome=outcomes.words(fact))
     answer = checked_answer(explainer, row, answer, outcomes.favourable)
     if answer.status in ("entity_forbidden", "foil_true"):

@@ -66,7 +66,7 @@ def why_report(
     >>> why_report(explainer, 3, name="day 3")
     <Report Why Yes rather than No for day 3?>
     """
-    basis = Basis.of(explainer)
+    basis = Basis.of(explainer).against(answer.outcomes.line if answer else None)
     explainer, labels = basis.explainer, basis.explainer.labels
     verdict, values = explainer.verdict(row), explainer.values(row)
     answer = checked_answer(explainer, row, answer)
@@ -113,6 +113,7 @@ def checked_answer(
     explainer: Explainer, row: RowLike, answer: Answer | None, foil: Any = None
 ) -> Answer:
     """Return the answer if it is `why`'s about this row. Without one, ask about the `foil`."""
+    explainer.require_labels()
     fact, values = explainer.verdict(row).label, explainer.values(row)
     if answer is None:
         foils = [label for label in explainer.classes if label != fact]
@@ -120,7 +121,7 @@ def checked_answer(
     if answer.scores is None:
         raise QuestionError("A report needs an answer from why, which has scores.")
     is_other = any(values.get(column) != score.actual for column, score in answer.scores.items())
-    if is_other or answer.fact != fact:
+    if is_other or answer.label != fact:
         raise QuestionError("That answer is about another row, or from another model.")
     return answer
 

@@ -99,5 +99,8 @@ def _colours(tally: str, every: Sequence[Summary], outcome: Any) -> Mapping[str,
     if tally not in ("distances", "contrasts"):
         return charts.TIER_COLOURS
     words = every[0].explainer.outcomes.words
-    names = dict.fromkeys(words(label) for summary in every for label in summary.explainer.classes)
+    labels = [label for summary in every for label in summary.explainer.classes]
+    # The first colour is the foil's, which is best kept for the outcome that people want.
+    labels.sort(key=every[0].explainer.outcomes.is_favourable, reverse=True)
+    names = dict.fromkeys(map(words, labels))
     return charts.outcome_colours(list(names), None if outcome is None else words(outcome))

@@ -82,7 +82,8 @@ def decisive_sets(
     for reverse, sets in ((False, both.to_surrogate), (True, both.to_fact)):
         trimmed = trim(sets, known)
         indices = first_sets(sets, trimmed, more)
-        outcome = Markup(markup.outcome(both.fact if reverse else both.surrogate, outcomes(both)))
+        label = (both.this if reverse else both.other).verdict.label
+        outcome = Markup(markup.outcome(label, outcomes(both)))
         title = Markup("<span>{} gets {} with</span>").format(names[reverse], outcome)
         total, found = len(trimmed.indices), "" if both.exact else " found"
         lit = chosen[0] if chosen[1] == reverse else ()
@@ -144,6 +145,8 @@ def curves(both: ModelComparison, names: Names) -> Section[Panel]:
     note = f"The chance of “{outcome}” as one value changes and the others stay."
     if both.this.verdict.cut_off or both.other.verdict.cut_off:
         note += " Dashed: the cut-off."
+    if both.outcomes.are_scores:
+        note = "The score as one value changes and the others stay. Dashed: the line."
     panels = []
     for pair in both.curves:
         sentence = pair.sentence(names)

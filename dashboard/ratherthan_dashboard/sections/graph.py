@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ratherthan import Answer, Comparison, Contrast, ModelComparison, Route
+from ratherthan import Answer, Comparison, Contrast, ModelComparison, Outcomes, Route
 from ratherthan_dashboard.charts import diagram
 from ratherthan_dashboard.charts.columns import LAYER, OUTCOME, ColumnGraph, Intervention, Lighting
 from ratherthan_dashboard.charts.diagram import Box
@@ -85,7 +85,9 @@ def of_answer(
     ways = (column for index in answer.leading for column in answer.contrasts[index].applied)
     layout = graph.layout(lighting.lit, [*ways, *(score.column for score in answer.reasons)])
     reading = "A bar shows responsibility."
-    return Picture(graph, lighting, layout, TITLE, reading, _route(supposed, answer.fact))
+    return Picture(
+        graph, lighting, layout, TITLE, reading, _route(supposed, answer.fact, answer.outcomes)
+    )
 
 
 def of_models(
@@ -122,7 +124,10 @@ def of_rows(
         lighting, sentence = _origins(boxes, both), both.origins_sentence()
         reading = f"Where they differ, {names[0]} is in italics."
     else:
-        lighting, sentence = graph.lit_by(boxes, copied, label), _route(copied, label)
+        lighting, sentence = (
+            graph.lit_by(boxes, copied, label),
+            _route(copied, label, both.outcomes),
+        )
         reading = f"The copied differences are lit, in {names[reverse]}."
     differing = dict.fromkeys([*(each.column for each in both.decisive), *both.differences])
     layout = graph.layout(lighting.lit, [*differing][:MOST_DECISIVE])
@@ -162,9 +167,13 @@ def _boxes(
     return boxes | {OUTCOME: Box("The model says", words, look=diagram.OF_FACT)}
 
 
-def _route(supposed: Intervention | None, fact: Any) -> str:
+def _route(supposed: Intervention | None, fact: Any, outcomes: Outcomes) -> str:
     if supposed is None:
         return ""
-    if supposed.outcome == fact:
-        return "The outcome stays as it was."
+    if outcomes.label_of(supposed.outcome) == outcomes.label_of(fact):
+        return (
+            f"The score stays {outcomes.text(outcomes.label_of(fact))}."
+            if outcomes.line
+            else "The outcome stays as it was."
+        )
     return supposed.route.sentence() if supposed.route else "It works directly: nothing follows."

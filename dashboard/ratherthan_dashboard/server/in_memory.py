@@ -16,7 +16,7 @@ from ratherthan_dashboard.server.launched import Preloaded
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ratherthan import Rules
+    from ratherthan import Band, Rules
     from ratherthan.files import MappingOption
 
 STOP_SECONDS = 5
@@ -66,6 +66,7 @@ def show(
     rules: Rules | None = None,
     features: Sequence[Hashable] | None = None,
     threshold: float | None = None,
+    line: Band | None = None,
     labels: Mapping[str, str] | None = None,
     mapping: MappingOption = None,
     port: int | None = None,
@@ -80,10 +81,11 @@ def show(
     Parameters
     ----------
     model
-        Anything with `predict`, a function from a DataFrame to labels, or None to train one.
+        Anything with `predict`, a function from a DataFrame to labels or scores, or None to train
+        one.
     data
         The table.
-    rules, features, threshold
+    rules, features, threshold, line
         As for `Explainer`. Each visitor starts from these rules, and may edit their own copy.
     labels
         `{column: readable label}`, for columns that the rules give none.
@@ -143,7 +145,7 @@ def show(
         model=None if model is None else GivenModel.at_launch(model, "", **caps),
         features=None if features is None else tuple(features),
     )
-    payload = _serialise((Preloaded(choices, threshold), port, open_browser))
+    payload = _serialise((Preloaded(choices, line or threshold), port, open_browser))
     process = _start()
     try:
         reply = _send(process, payload)

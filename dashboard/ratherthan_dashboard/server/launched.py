@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ratherthan import Band
     from ratherthan_dashboard.server.access import Access
     from ratherthan_dashboard.work.data.choices import UploadChoices
 
@@ -18,7 +19,7 @@ class Preloaded:
     """
 
     choices: UploadChoices
-    threshold: float | None = None
+    threshold: float | Band | None = None
     example: str | None = None
 
 

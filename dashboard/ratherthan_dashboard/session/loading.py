@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Explainer, QuestionError
+from ratherthan import Band, Explainer, QuestionError
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.data.upload_state import UploadState
-from ratherthan_dashboard.work.question import ALONE, OWN, PageQuestion
+from ratherthan_dashboard.work.question import ALONE, OWN, PageQuestion, Threshold
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 from ratherthan_datasets import EXAMPLES
 
@@ -66,7 +66,7 @@ def prepare_example(question: PageQuestion) -> TableAndModel:
 
 
 def shared_example(
-    name: str, model: str, threshold: float | None = None, is_illustrated: bool = False
+    name: str, model: str, threshold: Threshold = None, is_illustrated: bool = False
 ) -> TableAndModel:
     """Return an example with one of its models, prepared once for all visitors."""
     # The cache would tell a default from the same value given.
@@ -82,7 +82,9 @@ def take_launch_files() -> None:
 
 
 @st.cache_resource(max_entries=12, show_spinner="Preparing the search")
-def _example(name: str, model: str, threshold: float | None, is_illustrated: bool) -> TableAndModel:
+def _example(name: str, model: str, threshold: Threshold, is_illustrated: bool) -> TableAndModel:
+    if isinstance(threshold, Band):
+        return _example(name, model, None, is_illustrated).at(threshold)
     example = EXAMPLES[name]
     fitted, held_out = _trained(name, model)
     inputs = example.table()

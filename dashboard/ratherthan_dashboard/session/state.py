@@ -127,6 +127,8 @@ class Session:
             first = first.under(history[-1])
         elif given and given.example == first.example:
             first = first.under(given.choices.rules)
+        if given and given.example == first.example and not self.work.rules_history:
+            first = replace(first, threshold=given.threshold)
         if first.table_key in self.place.changes:
             return replace(first, changes=self.place.changes[first.table_key])
         return first if first.changed_rules else first.flowing(True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ratherthan import Answer, Verdict
-from ratherthan_dashboard.work.question import Edits, PageQuestion
+from ratherthan_dashboard.work.question import Edits, PageQuestion, foil_of, labels_in
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 FIRST_BUDGET = 0.5
@@ -35,8 +35,9 @@ class AnsweredQuestion:
     @property
     def has_margin(self) -> bool:
         """Whether the model gives figures by which a plan can be said to win."""
-        chances = self.verdict.probabilities
-        return chances is not None and (len(chances) > 2 or self.verdict.cut_off is not None)
+        if (chances := self.verdict.probabilities) is None:
+            return self.verdict.score is not None
+        return len(chances) > 2 or self.verdict.cut_off is not None
 
     @property
     def whole_row(self) -> dict[str, Any]:
@@ -85,7 +86,7 @@ class AnsweredQuestion:
 
 def may_have_plans(answer: Answer) -> bool:
     """Say whether advice is due: a way may exist, and the row lacks the favourable outcome."""
-    return answer.status in ("ok", "undecided") and answer.fact != answer.outcomes.favourable
+    return answer.status in ("ok", "undecided") and not answer.outcomes.is_favourable(answer.fact)
 
 
 def answer_question(
@@ -116,9 +117,8 @@ def _answered(
         if not loaded.explainer.lists_classes:
             foils = [label for label in classes if label != loaded.verdict(row, edits).label]
             foil = foils[0] if len(foils) == 1 else question.foil
-    if (answer := ask(foil)).fact == foil:
-        answer = ask(None)
-    if question.foil == answer.fact:
-        question = replace(question, foil=None)
+    if (answer := ask(foil)).label in labels_in(foil):
+        answer = ask(foil_of(labels_in(foil), less=answer.label))
+    question = replace(question, foil=foil_of(labels_in(question.foil), less=answer.label))
     verdict = loaded.verdict_in(answer, row, edits)
     return AnsweredQuestion(question, loaded, loaded.values(row, edits), verdict, answer)

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 
 from ratherthan import Neighbour, RatherThanError, SideBySide
-from ratherthan_dashboard.work.question import EDIT_PREFIX, PageQuestion
+from ratherthan_dashboard.work.question import EDIT_PREFIX, PageQuestion, foil_of, labels_in
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # The second side is linked as the first is, under this prefix.
@@ -27,7 +27,8 @@ class SecondModel:
 
     def link(self) -> dict[str, str]:
         """Return the query parameters that, beside the question's, reopen this model."""
-        threshold = self.loaded.threshold
+        # A score has the first model's line.
+        threshold = None if self.loaded.explainer.gives_scores else self.loaded.threshold
         return {MODEL: self.key} | ({} if threshold is None else {THRESHOLD: str(threshold)})
 
 
@@ -46,8 +47,8 @@ class ComparisonSide:
         """Return the nearest real rows with the question's foil, or else with any other outcome."""
         row, edits, foil = self.question.row, self.question.edits, self.question.foil
         try:
-            is_fact = foil == self.loaded.verdict(row, edits).label
-            return self.loaded.nearest(row, edits, None if is_fact else foil)
+            others = foil_of(labels_in(foil), less=self.loaded.verdict(row, edits).label)
+            return self.loaded.nearest(row, edits, others)
         except RatherThanError:
             return ()  # a row that the model refuses says why when it is compared
 
@@ -96,7 +97,7 @@ class ComparedPair:
         theirs = {OTHER + key: value for key, value in self.other.question.link().items()}
         link = self.this.question.link() | ({} if self.one_row else row_part(theirs))
         if self.of_models:
-            model = (MODEL, THRESHOLD)
+            model = (MODEL,) if self.other.loaded.explainer.gives_scores else (MODEL, THRESHOLD)
             link |= {MODE: MODELS} | {key: theirs[key] for key in model if key in theirs}
         return link
 

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ratherthan import Explainer, QuestionError, Rules
+from ratherthan import Band, Explainer, QuestionError, Rules
 from ratherthan.tables import Categories, Column
 from ratherthan_dashboard.work import rules_link
 from ratherthan_datasets import EXAMPLES
 
 PARAMETERS = ("example", "model", "row", "threshold", "foil", "rules", "changes")
 EDIT_PREFIX = "set."
+# Of several foils, the second is "foil.2", and so on.
+FOIL_PREFIX = "foil."
 # In place of an example. The model is then a digest of the visitor's files and settings.
 OWN = "own"
 # The switch. A link without it has the arrows that its rules state, as every released link does.
@@ -22,6 +24,8 @@ LONG_BUDGET = 60.0
 INFINITIES = (math.inf, -math.inf)
 
 Edits = tuple[tuple[str, Any], ...]
+# Where the label turns: at a probability, at a line on a score, or where the model or rules say.
+Threshold = float | Band | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +42,7 @@ class PageQuestion:
     row: int
     foil: Any = None
     edits: Edits = ()
-    threshold: float | None = None
+    threshold: Threshold = None
     changed_rules: Rules | None = None
     changes: str | None = None
 
@@ -89,8 +93,8 @@ class PageQuestion:
         link = {"example": self.example, "model": self.model, "row": str(self.row)}
         if self.threshold is not None:
             link["threshold"] = str(self.threshold)
-        if self.foil is not None:
-            link["foil"] = str(self.foil)
+        for number, label in enumerate(labels_in(self.foil), 1):
+            link[f"{FOIL_PREFIX}{number}" if number > 1 else "foil"] = str(label)
         link |= {EDIT_PREFIX + column: str(value) for column, value in self.edits}
         if self.changed_rules is not None:
             link["rules"] = rules_link.pack(self.changed_rules, self.own_rules)
@@ -140,6 +144,17 @@ def opening(example: str | None = None, model: str | None = None) -> PageQuestio
     return PageQuestion(name, key, EXAMPLES[name].first_row)
 
 
+def labels_in(foil: Any) -> tuple[Any, ...]:
+    """List the labels that a foil names."""
+    return foil if isinstance(foil, tuple) else () if foil is None else (foil,)
+
+
+def foil_of(labels: Iterable[Any], less: Any = None) -> Any:
+    """Make a foil of some labels, without the one that a row has already."""
+    kept = tuple(dict.fromkeys(label for label in labels if label != less))
+    return kept if len(kept) > 1 else next(iter(kept), None)
+
+
 def is_example(table_key: str) -> bool:
     """Say whether a table is one of the examples, and not a visitor's."""
     return table_key in EXAMPLES
@@ -155,7 +170,7 @@ def page_part(link: Mapping[str, str]) -> dict[str, str]:
     return {
         key: value
         for key, value in link.items()
-        if key not in PARAMETERS and not key.startswith(EDIT_PREFIX)
+        if key not in PARAMETERS and not key.startswith((EDIT_PREFIX, FOIL_PREFIX))
     }
 
 
@@ -186,16 +201,16 @@ def changes_in(link: Mapping[str, str]) -> str | None:
     return link.get("changes")
 
 
-def threshold_in(link: Mapping[str, str], key: str = "threshold") -> float | None:
+def threshold_in(link: Mapping[str, str], key: str = "threshold") -> Threshold:
     """Read one of a link's thresholds.
 
     Raises
     ------
     QuestionError
-        If it is not a number.
+        If it is neither a number nor a line.
     """
     try:
-        return float(link[key]) if key in link else None
+        return Band.read(link[key]) or float(link[key]) if key in link else None
     except ValueError:
         raise QuestionError(f"A threshold is a number, not {link[key]!r}.") from None
 
@@ -230,7 +245,8 @@ def follow(
                 raise QuestionError(f"{column.name!r} holds finite numbers, not {written!r}.")
             if value != own[column.name]:
                 edits[column.name] = value
-    foil = match(link["foil"], explainer.classes, "outcome") if "foil" in link else None
+    named = (link[key] for key in link if key == "foil" or key.startswith(FOIL_PREFIX))
+    foil = foil_of(match(written, explainer.classes, "outcome") for written in named)
     return replace(start, row=row, foil=foil, edits=tuple(sorted(edits.items())))
 
 

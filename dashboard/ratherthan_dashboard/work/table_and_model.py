@@ -11,6 +11,7 @@ import pandas as pd
 
 from ratherthan import (
     Answer,
+    Band,
     Comparison,
     Explainer,
     LoadedModel,
@@ -20,13 +21,14 @@ from ratherthan import (
     Rule,
     Rules,
     Verdict,
+    at_least,
 )
 from ratherthan.audit import as_labels
 from ratherthan.rules import Trial
 from ratherthan.tables import Column
 from ratherthan_dashboard.work.data.choices import model_title
 from ratherthan_dashboard.work.new_rows import NewRows
-from ratherthan_dashboard.work.question import Edits, PageQuestion, follow
+from ratherthan_dashboard.work.question import Edits, PageQuestion, Threshold, follow
 from ratherthan_dashboard.work.recent import Recent
 from ratherthan_dashboard.work.row_finder import RowFinder
 
@@ -85,6 +87,12 @@ class Basis(TitledModel):
         """Return a basis as it is, or one for an explainer."""
         return given if isinstance(given, Basis) else Basis(given)
 
+    def against(self, line: Band | None) -> "Basis":
+        """Return the basis of an answer that was asked at this line, if at any."""
+        if line is None or line in self.explainer.classes:
+            return self
+        return Basis(self.explainer.against(line), self.table, self.model, self.notes)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TableAndModel(Basis):
@@ -100,10 +108,19 @@ class TableAndModel(Basis):
     is_uploaded: bool = False
     illustration: tuple[tuple[str, str], ...] = ()  # an example's own arrows
     added: NewRows | None = None  # `recorded` and `ids` cover these too
+    line: Band | None = None  # the visitor's own
 
     def __post_init__(self) -> None:
         self._domains: dict[str, Column] = {}
+        self._draw_line()
         self.forget_answers()
+
+    def _draw_line(self) -> None:
+        """Every page needs labels, so where nobody has drawn a line, one halves the rows."""
+        explainer = self.explainer.against(self.line)
+        if explainer.gives_scores and explainer.line is None:
+            explainer = explainer.against(at_least(explainer.middle_score))
+        self.explainer = explainer
 
     def forget_answers(self) -> None:
         """Start with no answers kept."""
@@ -126,9 +143,9 @@ class TableAndModel(Basis):
         return bool(self.illustration) and {*self.illustration} == {*self.rules.arrows}
 
     @property
-    def threshold(self) -> float | None:
-        """The threshold that was set, or None for the model's own."""
-        threshold: float | None = self.explainer.arguments["threshold"]
+    def threshold(self) -> Threshold:
+        """The threshold or the line that was set, or None for the model's own."""
+        threshold: Threshold = self.line or self.explainer.arguments["threshold"]
         return threshold
 
     def under(self, rules: Rules) -> "TableAndModel":
@@ -141,6 +158,10 @@ class TableAndModel(Basis):
         """
         other = copy.copy(self)
         other.explainer = self.explainer.with_rules(rules)
+        other._draw_line()
+        if other.explainer.line != self.explainer.line:
+            for cached in ("outcomes", "confusion", "finder"):
+                vars(other).pop(cached, None)
         if rules.special != self.rules.special:
             other._domains = {}
         if other.explainer.unread != self.explainer.unread:
@@ -155,10 +176,15 @@ class TableAndModel(Basis):
             return self
         return self._without_graph.get((), lambda: self.under(self.rules.with_arrows(())))
 
-    def at(self, threshold: float | None) -> "TableAndModel":
-        """Return this table and model at another threshold."""
-        arguments: dict[str, Any] = self.explainer.arguments | {"threshold": threshold}
-        return replace(self, explainer=Explainer(**arguments))
+    def at(self, threshold: Threshold) -> "TableAndModel":
+        """Return this table and model at another threshold or line."""
+        if isinstance(threshold, Band) or (threshold is None and self.line):
+            return replace(self, line=threshold)
+        arguments: dict[str, Any] = self.explainer.arguments | {
+            "threshold": threshold,
+            "line": None,
+        }
+        return replace(self, explainer=Explainer(**arguments), line=None)
 
     def answer(self, row: int, edits: Edits, foil: Any, budget: float) -> Answer:
         """Return what `why` says of an edited row."""
@@ -267,10 +293,10 @@ class TableAndModel(Basis):
         """
 
         def score_both() -> Verdict:
-            labels, changes = {edits: answer.fact}, [dict[str, Any]()]
+            labels, changes = {edits: answer.label}, [dict[str, Any]()]
             if answer.contrasts and not self.rules.links:
                 best = answer.contrasts[answer.best]
-                labels[self.edits(row, edits, best.instead)] = best.outcome
+                labels[self.edits(row, edits, best.instead)] = best.label
                 changes.append(best.applied)
             verdicts = self.explainer.verdicts(self.values(row, edits), changes, [*labels.values()])
             for edited, verdict in zip(labels, verdicts, strict=True):
@@ -338,14 +364,8 @@ class TableAndModel(Basis):
     @cached_property
     def confusion(self) -> pd.DataFrame | None:
         """Count recorded classes (down) against the model's, on the held-out rows if known."""
-        if self.outcomes is None:
+        if self.outcomes is None or (actual := self._scored(self.outcomes)).empty:
             return None
-        held_out = self.held_out
-        actual = (self.outcomes if held_out is None else self.outcomes.loc[held_out]).dropna()
-        if actual.empty:
-            return None
-        spread = np.linspace(0, len(actual) - 1, min(len(actual), SCORED_ROWS))
-        actual = actual.iloc[spread.round().astype(np.int64)]
         try:
             predicted = self.explainer.predictions(actual.index)
         except RatherThanError:
@@ -355,6 +375,21 @@ class TableAndModel(Basis):
         counts = dict(pairs.value_counts().items())
         cells = [[counts.get((down, across), 0) for across in classes] for down in classes]
         return pd.DataFrame(cells, index=classes, columns=classes)
+
+    def _scored(self, recorded: "pd.Series[Any]") -> "pd.Series[Any]":
+        """Keep the recorded outcomes on which the model is judged."""
+        known = (recorded if self.held_out is None else recorded.loc[self.held_out]).dropna()
+        spread = np.linspace(0, len(known) - 1, min(len(known), SCORED_ROWS))
+        return known.iloc[spread.round().astype(np.int64)]
+
+    @cached_property
+    def error(self) -> float | None:
+        """How far a model's scores lie from the recorded ones on average, in the same rows."""
+        if not self.explainer.gives_scores or self.recorded is None or self.confusion is None:
+            return None
+        actual = pd.to_numeric(self._scored(self.recorded), errors="coerce")
+        error = (self.explainer.predicted_scores(actual.index) - actual).abs().mean()
+        return None if pd.isna(error) else float(error)
 
     @property
     def accuracy(self) -> float | None:

@@ -24,8 +24,9 @@ from ratherthan_dashboard.cli.refusals import refusals
 @click.option(
     "--margin",
     type=float,
-    metavar="PROBABILITY",
-    help="Pass the cut-off by this much, such as 0.05. Default: the usual room for the model.",
+    metavar="NUMBER",
+    help="Pass the cut-off by this much: a probability such as 0.05, or in a score's units. "
+    "Default: the usual room for the model.",
 )
 @click.option(
     "--least-effort",
@@ -37,7 +38,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 def advise(
     inputs: Inputs,
     choice: rows.RowChoice,
-    rather_than: str | None,
+    rather_than: tuple[str, ...],
     plans: int,
     margin: float | None,
     least_effort: bool,

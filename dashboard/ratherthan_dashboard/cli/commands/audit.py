@@ -62,7 +62,7 @@ def audit(
     sample: int | None,
     seed: int,
     keep: Sequence[str],
-    rather_than: str | None,
+    rather_than: tuple[str, ...],
     max_changes: int,
     budget: float,
     no_advice: bool,
@@ -82,6 +82,7 @@ def audit(
         check_output(out)
         _check_overwrite(out, overwrite, read)
         models = open_both(inputs, second, ()) if second else [open_explainer(inputs)]
+        models = [each.asking(rather_than, inputs.line) for each in models]
         first, label = models[0], models[0].label(outcome)
         rows = choose_rows(
             first.explainer,
@@ -96,7 +97,7 @@ def audit(
         runs = [
             each.explainer.start_audit(
                 rows if each.new_rows is None else each.new_rows.loc[rows],
-                each.label(rather_than),
+                each.foil,
                 max_changes,
                 budget,
                 advice=not no_advice,

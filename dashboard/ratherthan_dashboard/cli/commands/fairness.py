@@ -65,13 +65,14 @@ def fairness(
         chosen = None if where is None else choose_rows(explainer, rows=rows, where=where)
         if chosen is not None and chosen.empty:
             raise click.UsageError("No row passes the filters.")
+        is_known = explainer.outcomes.favourable is not None
         review = explainer.fairness(
             column,
             opened.target,
             crossed_with=crossed_with,
             bands=bands or None,
             between=between,
-            favourable=opened.label(favourable),
+            favourable=opened.label(favourable) if favourable or is_known else inputs.line,
             rows=chosen if rows is None else rows if chosen is None else rows.loc[chosen],
             advice=not no_advice,
             budget=budget,

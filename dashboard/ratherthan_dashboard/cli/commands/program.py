@@ -35,7 +35,7 @@ from ratherthan_dashboard.cli.refusals import refusals
 def program(
     inputs: Inputs,
     choice: rows.RowChoice,
-    rather_than: str | None,
+    rather_than: tuple[str, ...],
     out: Path | None,
     solve: Path | None,
     every: bool,

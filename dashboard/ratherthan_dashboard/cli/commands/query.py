@@ -56,7 +56,7 @@ UNUSED = {
 def query(
     inputs: Inputs,
     choice: rows.RowChoice,
-    rather_than: str | None,
+    rather_than: tuple[str, ...],
     condition: str | None,
     mode: Literal["some", "every"],
     among: Literal["all", "minimal", "minimum"],

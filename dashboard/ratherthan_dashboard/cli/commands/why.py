@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def why(
     inputs: Inputs,
     choice: rows.RowChoice,
-    rather_than: str | None,
+    rather_than: tuple[str, ...],
     max_changes: int,
     budget: float,
     report_path: Path | None,
@@ -83,7 +83,7 @@ def _score_command(name: str, method: str, summary: str) -> click.Command:
     def command(
         inputs: Inputs,
         choice: rows.RowChoice,
-        rather_than: str | None,
+        rather_than: tuple[str, ...],
         max_changes: int,
         budget: float,
         as_json: bool,

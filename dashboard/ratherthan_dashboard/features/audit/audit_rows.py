@@ -30,7 +30,7 @@ def details(summary: Summary, rows: "pd.Index[Any]") -> ExtraColumns:
     each_row = records.filter(regex=r"^reason_\d$").itertuples(index=False)
     reasons = pd.Series(["; ".join(filter(pd.notna, told)) or None for told in each_row], rows)
     columns = [
-        ("Model says", in_words(summary.explainer.outcomes, records["fact"])),
+        ("Model says", in_words(summary.explainer.outcomes, records.get("score", records["fact"]))),
         ("Main reasons", reasons),
         ("Way out", records["contrast"]),
     ]

@@ -24,6 +24,8 @@ def answered(canvas: Canvas, view: CompareView, both: Both) -> str:
     """Set the question, and the ways to a second row."""
     pairing = view.pairing
     fact, other = (markup.outcome(label, outcomes(both)) for label in (both.fact, both.surrogate))
+    if both.same_outcome:  # two scores share only their band
+        fact = markup.outcome(both.this.verdict.label, outcomes(both))
     if pairing.of_models:
         first, second = (text.html(text.shorten(name, 24)) for name in pairing.names)
         joint = "and by" if both.same_outcome else f"but {other} by"

@@ -14,20 +14,21 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import controls
 from ratherthan_dashboard.work.pairing import MODEL, THRESHOLD, SecondModel
 from ratherthan_dashboard.work.question import OWN, PageQuestion, models_of, opening, threshold_in
+from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 TITLE = "Second model"
 NOT_HERE = "Its second model is not loaded in this browser. Load or train the same one to open it."
 
 
-def current(asked: PageQuestion) -> SecondModel | None:
+def current(asked: PageQuestion, first: TableAndModel) -> SecondModel | None:
     """Prepare the URL's second model, or the last one. None if the visitor has yet to give one."""
     if asked.example == OWN:
         _refresh_own(asked)
     try:
-        return _linked(asked, current_session().parameters())
+        return _linked(asked, first, current_session().parameters())
     except RatherThanError as error:
         address.warn_of_link(error)
-        return _linked(asked, {})
+        return _linked(asked, first, {})
 
 
 def control(asked: PageQuestion, second: SecondModel | None) -> None:
@@ -55,11 +56,12 @@ def control(asked: PageQuestion, second: SecondModel | None) -> None:
                 filter_mode=None,
                 width=180,
             )
-        decision.cut_off(
-            second.loaded,
-            lambda new: ask(other_threshold=None if new is None else str(new)),
-            key=THRESHOLD,
-        )
+        if not second.loaded.explainer.gives_scores:
+            decision.cut_off(
+                second.loaded,
+                lambda new: ask(other_threshold=None if new is None else str(new)),
+                key=THRESHOLD,
+            )
     st.html(markup.element("accuracy", decision.standing(second.loaded)))
 
 
@@ -76,13 +78,17 @@ def _loader() -> None:
     mapping_card.show(uploads)
 
 
-def _linked(asked: PageQuestion, link: dict[str, str]) -> SecondModel | None:
-    """Prepare the second model that a link names; for an example, any other if it names none."""
+def _linked(asked: PageQuestion, first: TableAndModel, link: dict[str, str]) -> SecondModel | None:
+    """Prepare the second model that a link names; for an example, any other if it names none.
+
+    Two scores share the first model's line.
+    """
+    line = first.explainer.line
     if asked.example == OWN:
         uploads = current_session().uploads.second()
         if link.get(MODEL, uploads.name) != uploads.name:
             raise QuestionError(NOT_HERE)
-        loaded = uploads.at(threshold_in(link, THRESHOLD))
+        loaded = uploads.at(line or threshold_in(link, THRESHOLD))
         return (
             None if loaded is None else SecondModel(uploads.name, loading.switched(loaded, asked))
         )
@@ -93,7 +99,7 @@ def _linked(asked: PageQuestion, link: dict[str, str]) -> SecondModel | None:
         key, link = next(iter(others)), {}
     key = opening(asked.example, key).model
     loaded = loading.prepare_example(
-        replace(asked, model=key, threshold=threshold_in(link, THRESHOLD))
+        replace(asked, model=key, threshold=line or threshold_in(link, THRESHOLD))
     )
     current_session().second_models[asked.example] = key
     return SecondModel(key, loaded)

@@ -114,11 +114,15 @@ def _ways_out(uploads: UploadState) -> None:
 def _decision(uploads: UploadState, loaded: TableAndModel) -> None:
     method = loaded.explainer.method
     st.html(markup.element("sentence", f"{method.describe()}. {PROMISES[method.name]}"))
-    if loaded.takes_threshold:
+    if band := loaded.explainer.line:
+        decision.line(loaded, band, lambda new: setattr(uploads, "threshold", new))
+    elif loaded.takes_threshold:
         decision.threshold(loaded, lambda new: setattr(uploads, "threshold", new))
     if loaded.confusion is not None:
         st.html(markup.element("subtitle", decision.accuracy(loaded)))
         decision.confusion(loaded.confusion, loaded.explainer.outcomes)
+    elif loaded.recorded is not None and loaded.outcomes is None and loaded.explainer.line:
+        controls.note("No accuracy: the model gives a score, and the target holds no numbers.")
     elif loaded.recorded is not None and loaded.outcomes is None:
         classes = ", ".join(map(str, loaded.explainer.classes[:8]))
         controls.note(f"No accuracy: the target holds other values than the model's {classes}.")

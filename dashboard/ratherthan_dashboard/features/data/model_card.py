@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ratherthan.files import TableFile
-from ratherthan.training import KINDS, to_skops
+from ratherthan.training import KINDS, SCORE_KINDS, holds_scores, to_skops
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.data import class_names
 from ratherthan_dashboard.server import launched
@@ -100,18 +100,19 @@ def _columns(uploads: UploadState, given: GivenModel, table: TableFile) -> None:
 
 
 def _trainer(uploads: UploadState) -> None:
-    table = uploads.table
+    table, kinds = uploads.table, KINDS
+    if table is not None and (target := reading.roles(uploads.setup, table)[0]):
+        kinds = SCORE_KINDS if holds_scores(table.data[reading.keys(table)[target]]) else KINDS
+    chosen = uploads.kind_to_train if uploads.kind_to_train in kinds else next(iter(kinds))
     with st.container(key="trainer", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             kind = st.selectbox(
                 "Or train one on the table",
-                list(KINDS),
-                format_func=KINDS.__getitem__,
+                list(kinds),
+                format_func={**KINDS, **SCORE_KINDS}.__getitem__,
                 disabled=table is None,
                 filter_mode=None,
-                **controls.bound(
-                    "model_kind", uploads.kind_to_train, partial(setattr, uploads, "kind_to_train")
-                ),
+                **controls.bound("model_kind", chosen, partial(setattr, uploads, "kind_to_train")),
             )
             asked = st.button(
                 "Train",

@@ -119,8 +119,8 @@ def _contingencies(asked: AnsweredQuery, found: Contingencies) -> None:
 
 
 def _line(asked: AnsweredQuery, index: int, version: Version, changes: str, tag: str = "") -> None:
-    # With a foil, every way gives the outcome that the page's title names.
-    gives = markup.outcome(version.outcome, asked) if asked.foil is None else ""
+    # Where the foil is one label, the page's title names it already.
+    gives = markup.outcome(version.outcome, asked) if version.outcome != asked.foil else ""
     with st.container(horizontal=True, vertical_alignment="center", key=f"way_{index}"):
         st.html(
             f'<div class="rt-way">{markup.element("number", index + 1, "span")}'

@@ -20,7 +20,7 @@ from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui import searching
 from ratherthan_dashboard.work import queries
 from ratherthan_dashboard.work.queries import Query
-from ratherthan_dashboard.work.question import PageQuestion
+from ratherthan_dashboard.work.question import PageQuestion, foil_of, labels_in
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 
@@ -74,7 +74,8 @@ def open_query(question: PageQuestion, loaded: TableAndModel) -> AnsweredQuery:
     RatherThanError
         If the model refuses the row.
     """
-    explainer, fact = loaded.explainer, loaded.verdict(question.row, question.edits).label
+    explainer, verdict = loaded.explainer, loaded.verdict(question.row, question.edits)
+    fact = verdict.label
     try:
         query = queries.query_in(current_session().parameters(), explainer)
     except RatherThanError as error:
@@ -83,7 +84,7 @@ def open_query(question: PageQuestion, loaded: TableAndModel) -> AnsweredQuery:
         address.ask(question, query.link())
     budget = current_session().budget(question)
     foils = [label for label in explainer.classes if label != fact]
-    foil = foils[0] if len(foils) == 1 else question.foil if question.foil in foils else None
+    foil = foils[0] if len(foils) == 1 else foil_of(labels_in(question.foil), less=fact)
 
     values = loaded.whole_row(question.row, question.edits)
 
@@ -96,4 +97,4 @@ def open_query(question: PageQuestion, loaded: TableAndModel) -> AnsweredQuery:
             return str(error)
 
     result = current_session().query_results.get((question, query, budget), search)
-    return AnsweredQuery(question, loaded, query, fact, foil, result)
+    return AnsweredQuery(question, loaded, query, verdict.outcome, foil, result)

@@ -1,11 +1,13 @@
 """Words for the model's labels, and the one that people want."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from ratherthan import Band
 from ratherthan.wording import value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.rules.editor import RulesEditor
@@ -27,6 +29,9 @@ def show(editor: RulesEditor) -> None:
     def favoured(label: Any) -> None:
         editor.change("outcomes", lambda rules: replace(rules, favourable=label))
 
+    if line := editor.loaded.explainer.line:
+        _score(editor, line, named, favoured)
+        return
     st.html(markup.heading("Outcomes", "Advice leads only to the favourable one."))
     with st.container(key="outcome_fields"):
         titles = {None: "Not chosen"} | {label: outcomes.words(label) for label in classes}
@@ -42,4 +47,26 @@ def show(editor: RulesEditor) -> None:
             )
     if len(classes) > MOST_FIELDS:
         controls.note(f"Name the other {len(classes) - MOST_FIELDS:,} in a rules file.")
+    controls.problem(editor.view.problems.pop("outcomes", None))
+
+
+def _score(
+    editor: RulesEditor,
+    line: Band,
+    named: Callable[[Any, str], None],
+    favoured: Callable[[Any], None],
+) -> None:
+    """Draw the score's name, and the choice of the scores that people want."""
+    outcomes, stated = editor.loaded.explainer.outcomes, Band.read(editor.loaded.rules.favourable)
+    bands = [*line.sides[::-1], *filter(None, [stated])]
+    titles = {None: "Not chosen"} | {band: outcomes.words(band) for band in bands}
+    st.html(markup.heading("The score", "Advice leads only towards the favourable scores."))
+    with st.container(key="outcome_fields"):
+        controls.choose_renewed("Favourable", "favourable", titles, stated, favoured)
+        key, words = f"score_{editor.question.table_key}", outcomes.names.get("score", "")
+        st.text_input(
+            "Name, with any unit",
+            placeholder="Price ($)",
+            **controls.bound(key, words, partial(named, "score")),
+        )
     controls.problem(editor.view.problems.pop("outcomes", None))

@@ -1,14 +1,17 @@
-"""How the model decides and how well: its threshold, its accuracy and the search that it gets."""
+"""How the model decides and how well: its cut-off or line, its accuracy and its search."""
 
+import math
 from collections.abc import Callable, Hashable
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Outcomes
+from ratherthan import Band, Outcomes, at_least, at_most
 from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.ui import controls
+from ratherthan_dashboard.work.question import Threshold
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # In per cent: a threshold lies strictly between 0 and 1.
@@ -22,9 +25,14 @@ def accuracy(loaded: TableAndModel) -> str | None:
         is_textbook = held_out is not None and held_out.empty
         return "A textbook model: no rows are held out" if is_textbook else None
     rows = int(loaded.confusion.to_numpy().sum())
+    told = f"{loaded.accuracy:.1%} accurate on"
+    if loaded.error is not None:
+        told = (
+            f"Off by {loaded.explainer.outcomes.amount(float(f'{loaded.error:.2g}'))} on average in"
+        )
     if held_out is None:
-        return f"{loaded.accuracy:.1%} accurate on {text.count(rows, 'row')} it may have seen"
-    return f"{loaded.accuracy:.1%} accurate on {text.count(rows, 'held-out row')}"
+        return f"{told} {text.count(rows, 'row')} it may have seen"
+    return f"{told} {text.count(rows, 'held-out row')}"
 
 
 def standing(loaded: TableAndModel) -> str:
@@ -34,10 +42,15 @@ def standing(loaded: TableAndModel) -> str:
 
 
 def cut_off(
-    loaded: TableAndModel, changed: Callable[[float | None], None], key: str = "threshold"
+    loaded: TableAndModel, changed: Callable[[Threshold], None], key: str = "threshold"
 ) -> None:
-    """Draw the threshold behind a button that names it, if the model takes one."""
-    if loaded.takes_threshold:
+    """Draw the threshold or the line behind a button that names it, if the model takes one."""
+    if band := loaded.explainer.line:
+        with st.popover(
+            text.markdown(f"Line: {loaded.explainer.outcomes.words(band)}"), key="line"
+        ):
+            line(loaded, band, changed)
+    elif loaded.takes_threshold:
         label = (
             "Cut-off"
             if loaded.explainer.cut_off is None
@@ -46,6 +59,36 @@ def cut_off(
         # A field in a closed popover never hears of a new value, so each value has its own field.
         with st.popover(label, key=key.replace("threshold", "cut_off")):
             threshold(loaded, changed, f"{key}_{loaded.explainer.cut_off}")
+
+
+def line(loaded: TableAndModel, band: Band, changed: Callable[[Threshold], None]) -> None:
+    """Draw the line on a score: its number, and the side that a score on it belongs to."""
+    outcomes = loaded.explainer.outcomes
+    # A field in a closed popover never hears of a new value, so each value has its own fields.
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        controls.choose(
+            text.markdown(outcomes.score_name),
+            f"line_side_{band}",
+            {at_least: "at least", at_most: "at most"},
+            at_least if band.ties_are_high else at_most,
+            lambda side: changed(side(band.line)),
+            filter_mode=None,
+            width=130,
+        )
+        st.number_input(
+            "Line",
+            value=None,
+            step=10.0 ** math.floor(math.log10(np.ptp(outcomes.span or 0) or 1) - 1),
+            format="%.15g",
+            width=160,
+            **controls.bound(
+                f"line_{band}",
+                band.line,
+                lambda new: changed(None if new is None else band.moved_to(float(f"{new:.15g}"))),
+            ),
+        )
+    if loaded.line is None and loaded.rules.favourable is None:
+        controls.note("This line only halves the table's scores. Set the one that matters.")
 
 
 def threshold(

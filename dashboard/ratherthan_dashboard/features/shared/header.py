@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from ratherthan import Band
 from ratherthan_dashboard.features.shared import decision, top_bar
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.session import address
@@ -99,8 +100,9 @@ def _change_model(key: str) -> None:
     latest = current_session().question
     if latest is not None and latest.example != OWN:
         has_it = key in EXAMPLES[latest.example].models
-        # A threshold belongs to one model's probabilities.
-        address.ask(replace(latest, model=key, threshold=None) if has_it else latest)
+        # A threshold belongs to one model's probabilities, but a line to the table's score.
+        line = Band.read(latest.threshold)
+        address.ask(replace(latest, model=key, threshold=line) if has_it else latest)
 
 
 def _select(label: str, titles: Mapping[str, str], chosen: str, ask: Callable[[str], None]) -> None:

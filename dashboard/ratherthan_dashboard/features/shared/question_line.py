@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ratherthan import Band
+from ratherthan.wording import value_text
 from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import live, row_picker
 from ratherthan_dashboard.rendering import markup
@@ -12,7 +14,7 @@ from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.ui.canvas import Canvas, Drawing
-from ratherthan_dashboard.work.question import LONG_BUDGET, PageQuestion
+from ratherthan_dashboard.work.question import LONG_BUDGET, PageQuestion, foil_of, labels_in
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 Ask = Callable[[PageQuestion], None]
@@ -74,16 +76,46 @@ def words(escaped: str) -> str:
 def foil(
     canvas: Canvas, asked: PageQuestion, loaded: TableAndModel, about: markup.Contrasted
 ) -> str:
-    """Set the one outcome that is not the fact, or the choice among several."""
+    """Set the one outcome that is not the fact, the choice among several, or a score's line."""
+    if about.outcomes.line:
+        return _line(canvas, asked, about)
     foils = [label for label in loaded.explainer.classes if label != about.fact]
     if len(foils) == 1:
         return words(markup.outcome(foils[0], about))
 
-    def chosen(label: Any) -> None:
-        address.ask(replace(current_session().latest(asked), foil=label))
+    named = labels_in(about.foil)
 
-    titles = {None: "anything else"} | {label: about.outcomes.words(label) for label in foils}
-    return canvas.select("foil", titles, about.foil, chosen, aria_label="Outcome to ask about")
+    def chosen(place: int, label: Any) -> None:
+        labels = [*named[:place], label, *named[place + 1 :]] if place or label is not None else []
+        address.ask(replace(current_session().latest(asked), foil=foil_of(labels)))
+
+    def choice(place: int, none: str, key: str, description: str) -> str:
+        own = named[place] if place < len(named) else None
+        offered = (label for label in foils if label == own or label not in named[: place + 1])
+        titles = {None: none} | {label: about.outcomes.words(label) for label in offered}
+        return canvas.select(key, titles, own, partial(chosen, place), aria_label=description)
+
+    parts = [choice(0, "anything else", "foil", "Outcome to ask about")]
+    for place in range(1, len(named)):
+        parts += [words("or"), choice(place, "nothing more", f"foil_{place}", "Another outcome")]
+    # With every other label named, the question would be about anything else.
+    if 0 < len(named) < len(foils) - 1:
+        parts.append(box("more-foils", choice(len(named), "or…", "more_foils", "Add an outcome")))
+    return "".join(parts)
+
+
+def _line(canvas: Canvas, asked: PageQuestion, about: markup.Contrasted) -> str:
+    """Set the band that is asked about, with its number as a field."""
+    line, band = about.outcomes.line, about.foil
+
+    def typed(written: str) -> None:
+        if line and (moved := Band.read(f"{line.relation} {written.strip()}")):
+            address.ask(replace(current_session().latest(asked), threshold=moved, foil=None))
+
+    number = value_text(band.line)
+    before, _, after = about.outcomes.words(band).rpartition(number.lstrip("-"))
+    field = canvas.entry("line", number, typed, type="number", step="any", aria_label="The line")
+    return box("question band", text.html(before.replace("-", "")), field, text.html(after))
 
 
 def row(

@@ -5,7 +5,7 @@ from functools import partial
 from ratherthan import Advice
 from ratherthan_dashboard.features.shared import cards
 from ratherthan_dashboard.features.why import editor
-from ratherthan_dashboard.features.why.why_view import MARGIN, MARGINS, WhyView, chosen_margin
+from ratherthan_dashboard.features.why.why_view import MARGIN, WhyView, chosen_margin, margins_for
 from ratherthan_dashboard.rendering import advice_markup, markup
 from ratherthan_dashboard.rendering.markup import box
 from ratherthan_dashboard.sections import why as sections
@@ -37,10 +37,13 @@ def _margin(canvas: Canvas, case: AnsweredQuestion) -> str:
         address.ask(current_session().latest(case.question), {MARGIN: written})
 
     label = "Win" if case.verdict.cut_off is None else "Pass the cut-off"
+    label = label if case.verdict.score is None else "Pass the line"
     return box(
         "line",
         box("note", label, title="A plan with a margin survives small changes."),
-        canvas.switcher(label, MARGIN, MARGINS, chosen_margin(), chosen),
+        canvas.switcher(
+            label, MARGIN, margins_for(case.loaded), chosen_margin(case.loaded), chosen
+        ),
     )
 
 

@@ -52,8 +52,9 @@ def _groups(canvas: Canvas, view: WhyView, groups: GroupScores) -> str:
 
 
 def _shap(both: BesideShap) -> str:
+    output = "score" if both.answer.outcomes.are_scores else "probability"
     note = (
-        "SHAP shares out how this row's probability differs from the average row's. "
+        f"SHAP shares out how this row's {output} differs from the average row's. "
         "Responsibility asks what would change the decision. "
     )
     if both.sampled:

@@ -78,7 +78,7 @@ def _graph(canvas: Canvas, view: WhyView, case: AnsweredQuestion, focus: Focus) 
     if focus.choice == answer.best:
         supposed = graph_sections.best_way(answer)
     elif steps := case.replay(_stages(case, focus.choice)):
-        changes, outcome = steps[-1].so_far, steps[-1].verdict.label
+        changes, outcome = steps[-1].so_far, steps[-1].verdict.outcome
         supposed = graph_card.intervention(case.question, case.loaded, changes, outcome)
     picture = graph_sections.of_answer(view.graph, case.values, answer, supposed)
     return graph_card.card(canvas, picture, case.loaded, CHOOSE)

@@ -24,6 +24,10 @@ def draw(canvas: Canvas, case: AnsweredQuestion) -> str:
     if outcomes is None or question.edits or pd.isna(true := outcomes.iloc[question.row]):
         return ""
     words = answer.outcomes.words(true)
+    if answer.outcomes.line and case.loaded.recorded is not None:
+        score = answer.outcomes.words(case.loaded.recorded.iloc[question.row])
+        side = f", which is {words}" if true != answer.label and score != words else ""
+        return markup.element("note rt-recorded", f"Recorded in the table: {score}{side}.")
     if true == answer.fact:
         return markup.element("note rt-recorded", f"Recorded outcome: {words}. The model agrees.")
     told = f"Recorded outcome: {words}. The model is wrong here."

@@ -57,13 +57,13 @@ class WhyView:
     def subject(self) -> Hashable:
         """All that the drawing of a choice, or of a neighbouring row, depends on."""
         folds = self.more_ways, self.all_bars, self.other_bars
-        return id(self), folds, known.columns(self.question.table_key), chosen_margin()
+        return id(self), folds, known.columns(self.question.table_key), chosen_margin(self.loaded)
 
     def advice(self, case: AnsweredQuestion) -> Search[Advice] | None:
         """Return the search for plans. There is none if no plan can exist."""
         if not answers.may_have_plans(case.answer):
             return None
-        margin, budget = chosen_margin() if case.has_margin else None, self.advice_budget
+        margin, budget = chosen_margin(self.loaded) if case.has_margin else None, self.advice_budget
         advise = self.loaded.explainer.advise
         search = Search(lambda: advise(case.whole_row, self._foil, budget, margin=margin))
         return self._advice.setdefault((margin, budget), search)
@@ -107,7 +107,12 @@ def view_of(question: PageQuestion, loaded: TableAndModel) -> WhyView:
     return kept.views.get(key, lambda: WhyView(question, loaded, budget, draft))
 
 
-def chosen_margin() -> float | None:
+def margins_for(loaded: TableAndModel) -> dict[float | None, str]:
+    """Return the margins on offer. Points of probability mean nothing for a score."""
+    return {m: words for m, words in MARGINS.items() if not (m and loaded.explainer.gives_scores)}
+
+
+def chosen_margin(loaded: TableAndModel) -> float | None:
     """Return the link's margin for advice. One that is not on offer counts as the default."""
     written = current_session().parameters().get(MARGIN)
-    return next((margin for margin in MARGINS if str(margin) == written), None)
+    return next((margin for margin in margins_for(loaded) if str(margin) == written), None)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ratherthan import DataError, Explainer, RatherThanError
+from ratherthan import Band, DataError, Explainer, RatherThanError
 from ratherthan.files import (
     ClassMatch,
     Layout,
@@ -34,6 +34,7 @@ from ratherthan_dashboard.work.data.choices import (
     UploadChoices,
 )
 from ratherthan_dashboard.work.new_rows import row_noun
+from ratherthan_dashboard.work.question import Threshold
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 PREVIEW_ROWS = 50
@@ -166,7 +167,7 @@ def prepare(
     given: GivenTable,
     table: TableFile,
     model: GivenModel,
-    threshold: float | None,
+    threshold: Threshold,
     match: ClassMatch | None = None,
 ) -> TableAndModel:
     """Prepare a table and its model for questions."""
@@ -186,7 +187,7 @@ def prepare(
         model.model,
         table.data,
         setup.rules,
-        threshold,
+        None if isinstance(threshold, Band) else threshold,
         [key[name] for name in used],
         one_hot=setup.one_hot,
         shared_rules=True,  # they belong to the table, whichever model reads it
@@ -205,4 +206,5 @@ def prepare(
         else None,
         ids=ids,
         row_noun=row_noun(ids),
+        line=Band.read(threshold),
     )

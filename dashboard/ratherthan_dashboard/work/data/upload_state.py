@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from ratherthan import DataError, ModelError, RatherThanError, Rules
+from ratherthan import Band, DataError, ModelError, RatherThanError, Rules
 from ratherthan.files import ClassMatch, PercentScaleError, TableFile, UnknownValuesError, ValueMap
 from ratherthan.files.models import load_step_upload, load_upload, with_steps
 from ratherthan.fingerprints import digest
-from ratherthan.training import KINDS, train
+from ratherthan.training import KINDS, SCORE_KINDS, train
 from ratherthan_dashboard.work.data import reading
 from ratherthan_dashboard.work.data.choices import (
     Auto,
@@ -25,7 +25,7 @@ from ratherthan_dashboard.work.data.choices import (
 )
 from ratherthan_dashboard.work.data.reading import PREVIEW_ROWS, TablePreview
 from ratherthan_dashboard.work.new_rows import NewRows
-from ratherthan_dashboard.work.question import OWN, PageQuestion
+from ratherthan_dashboard.work.question import OWN, PageQuestion, Threshold
 from ratherthan_dashboard.work.table_and_model import TableAndModel
 
 # "load" and "mapping" are a file or a training that was refused, and so changed nothing.
@@ -44,7 +44,7 @@ class UploadState:
     A browser's tabs share it, so the slow steps take turns.
     """
 
-    def __init__(self, setup: UploadChoices | None = None, threshold: float | None = None) -> None:
+    def __init__(self, setup: UploadChoices | None = None, threshold: Threshold = None) -> None:
         self.setup = setup or UploadChoices()
         self.threshold = threshold
         self.table: TableFile | None = None
@@ -57,7 +57,7 @@ class UploadState:
         self.name = ""  # a digest of the loaded table and model, for links
         self.last_working: UploadChoices | None = None  # the last setup without a problem
         self._loaded_setup: UploadChoices | None = None
-        self._refreshed: tuple[UploadChoices, float | None] | None = None
+        self._refreshed: tuple[UploadChoices, Threshold] | None = None
         self._readings: tuple[tuple[object, TableFile], ...] = ()
         self._second: tuple[UploadChoices, UploadState] | None = (
             None  # with the table and settings it is for
@@ -187,7 +187,9 @@ class UploadState:
             trained = train(data, key[target], recipe.kind)
             training = TrainingRecord(given.digest, options, recipe, trained)
             name = digest(given.digest, options, target, recipe.kind, trained.features)
-            self._use(GivenModel(KINDS[recipe.kind], name, trained.model, training))
+            self._use(
+                GivenModel({**KINDS, **SCORE_KINDS}[recipe.kind], name, trained.model, training)
+            )
             self.change(target=target)
             self.kind_to_train, self.left_out = recipe.kind, recipe.left_out
 
@@ -196,7 +198,7 @@ class UploadState:
         self.setup = self.last_working or UploadChoices()
         self.threshold = self.loaded.threshold if self.loaded else None
 
-    def at(self, threshold: float | None) -> TableAndModel | None:
+    def at(self, threshold: Threshold) -> TableAndModel | None:
         """Return the work that is in use, moved to this threshold."""
         with self._turn:
             if self.loaded is not None and self.loaded.threshold != threshold:
@@ -205,7 +207,7 @@ class UploadState:
                     self.threshold = threshold
             return self.loaded
 
-    def under(self, rules: Rules, threshold: float | None) -> TableAndModel | None:
+    def under(self, rules: Rules, threshold: Threshold) -> TableAndModel | None:
         """Return the same under these rules, or refuse them and change nothing."""
         with self._turn:
             if self.loaded is not None and self._loaded_setup and self._loaded_setup.rules != rules:
@@ -319,6 +321,8 @@ class UploadState:
             self.at(self.threshold)
             return
         loaded = reading.prepare(setup, given, table, model, self.threshold, match)
+        if loaded.explainer.gives_scores and any(isinstance(c, Band) for c in self._first_classes):
+            loaded = loaded.at(self._first_classes[1])
         if self._first_classes and set(self._first_classes).isdisjoint(loaded.explainer.classes):
             own, first = (
                 ", ".join(map(str, each[:5]))

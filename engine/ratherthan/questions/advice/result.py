@@ -161,7 +161,8 @@ class Advice(Answer):
     def _least_effort(self) -> str:
         if not self.sturdy:
             return "no plan takes less effort than the first"
-        kept = [f"pass the cut-off by {self._margin_text}"] if self.margin else []
+        edge = "line" if self.outcomes.are_scores else "cut-off"
+        kept = [f"pass the {edge} by {self._margin_text}"] if self.margin else []
         if "trends" not in self.given_up:
             kept.append("follow the model's trends across the table")
         if self.traits:

@@ -772,7 +772,11 @@ def _table(
         ranges={name: each for name, each in rules.ranges.items() if name not in rules.links},
         orders=rules.orders,
         # A formula gives quantities.
-        special={**rules.special, **dict.fromkeys(rules.links, ())},
+        special={
+            **classifier.encoding.codes_in(inputs),
+            **rules.special,
+            **dict.fromkeys(rules.links, ()),
+        },
     )
     table = build()
     refusing = [

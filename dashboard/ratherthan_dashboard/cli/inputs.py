@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ratherthan_dashboard.cli.options import FILE, Decorator, together, typed
+from ratherthan_dashboard.cli.options import FILE, FILE_OR_FOLDER, Decorator, together, typed
 from ratherthan_datasets import EXAMPLES
 
 if TYPE_CHECKING:
@@ -100,9 +100,9 @@ _files = together(
     click.option("--reference-sheet", metavar="NAME", help="The reference's Excel sheet."),
     click.option(
         "--model",
-        type=FILE,
+        type=FILE_OR_FOLDER,
         help="Your model: skops, XGBoost, LightGBM, CatBoost or ONNX; or pickle or joblib, "
-        "which run any code in them.",
+        "which run any code in them; or an MLflow folder of any of these.",
     ),
     click.option(
         "--step",
@@ -193,7 +193,7 @@ _files = together(
     ),
 )
 _second_model = together(
-    click.option("--other-model", type=FILE, help="A second model, for the same table."),
+    click.option("--other-model", type=FILE_OR_FOLDER, help="A second model, for the same table."),
     click.option("--other-example-model", metavar="KEY", help="A second of the example's models."),
     click.option(
         "--other-threshold", type=float, metavar="P", help="--threshold for --other-model."

@@ -21,7 +21,7 @@ class Feature:
     """An encoded feature, as a function of one of the user's columns.
 
     `is_raw` means that no step has changed its values. `markers` are the numbers that an imputer
-    replaces; `shape` holds on either side of each.
+    replaces, or at which a binning jumps; `shape` holds on either side of each.
     """
 
     column: int

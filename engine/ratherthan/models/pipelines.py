@@ -13,8 +13,10 @@ from ratherthan.errors import ModelError
 from ratherthan.models.adapters import BoosterModel, XGBoostModel, booster_of
 from ratherthan.models.features import MIXED, Feature, chosen
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.insides import Inside, inside_of
 from ratherthan.models.sparse_rows import with_sparse_blanks, with_stored_zeros
 from ratherthan.models.tracing import Tracer, width_taken
+from ratherthan.models.unmixing import as_floats, is_linear, unmix
 from ratherthan.models.wrappers import (
     inherits,
     is_catboost,
@@ -26,7 +28,15 @@ from ratherthan.models.wrappers import (
 )
 
 # Their estimators leave the rows that they are given alone.
-READ_ONLY_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost", "ratherthan")
+READ_ONLY_LIBRARIES = (
+    "sklearn",
+    "xgboost",
+    "lightgbm",
+    "catboost",
+    "imblearn",
+    "interpret",
+    "ratherthan",
+)
 
 
 class _EstimatorInput(NamedTuple):
@@ -35,6 +45,7 @@ class _EstimatorInput(NamedTuple):
     features: list[Feature]
     booster: BoosterModel | None = None
     coder: Callable[[Any], Any] | None = None
+    inside: Inside | None = None
 
 
 class Encoding:
@@ -55,6 +66,10 @@ class Encoding:
         The columns that reach a booster as pandas categories, with its list for each.
     blank_is_none
         The columns whose blanks were None in training, which scikit-learn tells from NaN.
+    inside
+        The estimator, opened, if it codes its own input in a way that can be followed.
+    mixing
+        What affine steps such as PCA make of the features before a linear estimator, or None.
     """
 
     def __init__(
@@ -69,6 +84,9 @@ class Encoding:
         self._tracer = tracer = Tracer()
         self.categorical, self.accepted = tracer.categorical, tracer.accepted
         self.blank_is_none = tracer.blank_is_none
+        self._unmixed, self.mixing = (
+            unmix(self._steps) if is_linear(self.estimator) else (self._steps, None)
+        )
         self.native: dict[int, list[Any]] = {}
         columns = range(count) if sources is None else sources
         self._data = data
@@ -77,11 +95,15 @@ class Encoding:
             tracer.take_as_category(Feature(column))
         features = [Feature(column, is_raw=column not in grouped) for column in columns]
         try:
-            self._final = self._trace(self._steps, self.estimator, features)
+            if self.mixing is None:
+                self._final = self._trace(self._steps, self.estimator, features)
+            else:
+                width = len(self.mixing.matrix)
+                self._final = _EstimatorInput(tracer.chain(self._unmixed, features, width))
         except UnreadableError as error:
             tracer.obstacle = tracer.obstacle or str(error)
             self._final = _EstimatorInput([], booster_of(self.estimator))
-        self.booster = self._final.booster
+        self.booster, self.inside = self._final.booster, self._final.inside
 
     @property
     def may_refuse_container(self) -> bool:
@@ -112,23 +134,31 @@ class Encoding:
         """Return the column behind each encoded feature, or raise as `features` does."""
         return np.array([feature.column for feature in self.features()], dtype=np.int64)
 
+    def codes_in(self, data: pd.DataFrame) -> dict[str, list[float]]:
+        """List, by name, the numbers in each column's range that the model takes for codes.
+
+        Zero stays a quantity, as a balance that is paid off is, though it may have its own bin.
+        """
+        codes = {}
+        for index, special in self._tracer.special.items():
+            cells = data.iloc[:, index].dropna()
+            if cells.dtype.kind in "iuf" and not cells.isin(special - {0}).all():
+                low, high = cells.min(), cells.max()
+                codes[str(cells.name)] = [code for code in special - {0} if low <= code <= high]
+        return {name: sorted(held) for name, held in codes.items() if held}
+
     def inputs(self, rows: Any) -> Any:
         """Return rows as the final estimator receives them."""
-        for step in self._steps:
-            rows = step.transform(rows)
-        return rows
+        return _through(self._steps, rows)
 
     def transform(self, rows: Any) -> Floats:
-        """Return the numbers that the final estimator makes of rows."""
-        rows = self.inputs(rows)
+        """Return the numbers that the final estimator makes of rows, before any `mixing`."""
+        rows = _through(self._unmixed, rows)
         if isinstance(self.booster, XGBoostModel) and hasattr(rows, "toarray"):
             return with_stored_zeros(rows, self.booster.missing)
         if sklearn_name(self.estimator) == "IsolationForest" and hasattr(rows, "toarray"):
             return with_sparse_blanks(rows)
-        rows = self._final.coder(rows) if self._final.coder else rows
-        if isinstance(rows, pd.DataFrame):
-            return rows.to_numpy(dtype=np.float64, na_value=np.nan)
-        return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows, np.float64)
+        return as_floats(self._final.coder(rows) if self._final.coder else rows)
 
     def _trace(self, steps: list[Any], estimator: Any, features: list[Feature]) -> _EstimatorInput:
         """Follow the features through `steps` and into `estimator`."""
@@ -139,13 +169,15 @@ class Encoding:
             raise UnreadableError("its features cannot be traced to the table's columns")
         if getattr(estimator, "_preprocessor", None) is not None:
             return self._trace_own_encoder(estimator, features)
+        if inside := inside_of(estimator):
+            return _EstimatorInput(inside.trace(tracer, features), None, inside.encode, inside)
         with suppress(AttributeError):  # a subclass need not keep what its base would
             self._trace_members(estimator, features)
         if inherits(estimator, "CategoricalNB"):
             for feature in features:
                 tracer.take_as_category(feature)
         booster = self._matched(booster_of(estimator), features)
-        for index, names in _native_categories(estimator, booster).items():
+        for index, names in booster.whole_categories().items() if booster else ():
             tracer.take_as_category(features[index], names)
             if names is not None and features[index].is_raw and not features[index].imputed:
                 self.native[features[index].column] = names
@@ -196,8 +228,7 @@ class Encoding:
         return booster.matched(pd.DataFrame(cells, copy=False))
 
 
-def _native_categories(estimator: Any, booster: BoosterModel | None) -> dict[int, list[Any] | None]:
-    """Map each feature that a booster takes as a category to its training list, where whole."""
-    if booster is not None:
-        return booster.whole_categories()
-    return dict.fromkeys(estimator.get_cat_feature_indices()) if is_catboost(estimator) else {}
+def _through(steps: list[Any], rows: Any) -> Any:
+    for step in steps:
+        rows = step.transform(rows)
+    return rows

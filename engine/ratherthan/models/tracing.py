@@ -3,6 +3,7 @@
 Only the wiring is read here. Values always come from the pipeline's own `transform`.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,9 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratherthan.models.binning import Binning
 from ratherthan.models.features import MIXED, Feature, Shape, chosen, repeated
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.unmixing import Branches
 from ratherthan.models.wrappers import (
+    BINNING,
+    PIPELINES,
+    class_name,
     inherits,
     is_catboost,
     is_identity,
@@ -50,12 +56,14 @@ class Tracer:
 
     `categorical` maps the columns that are taken as categories to their known values, and
     `accepted` to the only values that a strict encoder takes. None means that there is no list.
+    `special` holds the numbers that a binning takes for codes.
     """
 
     def __init__(self) -> None:
         self.categorical: dict[int, Collection[Any] | None] = {}
         self.accepted: dict[int, Collection[Any] | None] = {}
         self.blank_is_none: set[int] = set()
+        self.special: dict[int, set[float]] = {}
         self.may_write = False  # into the rows that it is given
         # The first reason for which some feature could not be followed.
         self.obstacle: str | None = None
@@ -136,12 +144,20 @@ class Tracer:
     def _known_step(
         self, step: Any, features: list[Feature], width: int | None
     ) -> list[Feature] | None:
-        """Return the features after one of scikit-learn's steps, or None for any other step."""
+        """Return the features after a step whose definition is known, or None for any other."""
         name = sklearn_name(step)
         if name == "FrozenEstimator":
             return self._step(step.estimator, features, width)
-        if name == "Pipeline":
-            return self.chain([inner for _, inner in step.steps], features, width)
+        if class_name(step) in PIPELINES:
+            return self.chain(predicting_steps(step), features, width)
+        if isinstance(step, Binning) or class_name(step) == BINNING:
+            return self._binning(step if isinstance(step, Binning) else Binning(step), features)
+        if isinstance(step, Branches):
+            return [
+                feature
+                for _, inputs, steps, given in step.branches
+                for feature in self.chain(steps, chosen(features, inputs), given)
+            ]
         if name == "ColumnTransformer":
             return self._column_transformer(step, features)
         if name == "FeatureUnion":
@@ -154,7 +170,10 @@ class Tracer:
                 self.blank_is_none.update(each.column for each in features if each.is_raw)
             return _imputer(step, features)
         if name == "MissingIndicator":
-            flags = [_filled(step, feature).through(Shape.STRAIGHT) for feature in features]
+            flags = [
+                filled(plain(step.missing_values), feature).through(Shape.STRAIGHT)
+                for feature in features
+            ]
             return chosen(flags, step.features_)
         if name in ENCODERS:
             return self.encoder(step, features)
@@ -171,6 +190,27 @@ class Tracer:
         if name and hasattr(step, "get_support"):
             return chosen(features, step.get_support(indices=True))
         return None
+
+    def _binning(self, binning: Binning, features: list[Feature]) -> list[Feature]:
+        if binning.n_features_in_ != len(features):
+            raise UnreadableError("its binning cannot be traced to the table's columns")
+        binned = []
+        for index, codes, splits, categories in binning.variables():
+            (feature,) = chosen(features, [index])
+            numbers = [
+                float(code) for code in codes if isinstance(code, Real) and math.isfinite(code)
+            ]
+            if categories is not None:
+                self.take_as_category(feature, {*map(plain, [*categories, *codes]), None})
+            elif feature.is_raw:
+                self.special.setdefault(feature.column, set()).update(numbers)
+            if splits is None or not feature.is_raw:
+                binned.append(feature.through(Shape.ANY))
+            else:
+                # Two bins may have one weight of evidence, so their edges are marked.
+                markers = (*feature.markers, *splits, *numbers)
+                binned.append(replace(feature.through(Shape.BINNED), markers=markers))
+        return binned
 
     def _look_inside_subclass(self, step: Any, features: list[Feature], width: int | None) -> None:
         """Learn a subclass's categories from its base. Its features may differ, so are not used."""
@@ -197,7 +237,7 @@ class Tracer:
     def _column_transformer(self, transformer: Any, features: list[Feature]) -> list[Feature]:
         traced: list[Feature] = []
         for name, step, _ in transformer.transformers_:
-            inputs = chosen(features, transformer._transformer_to_input_indices[name])
+            inputs = chosen(features, _inputs_of(transformer, name, step))
             outputs = transformer.output_indices_[name]
             if inputs and step != "drop":
                 branch = self._branch(step, inputs, outputs.stop - outputs.start)
@@ -232,6 +272,16 @@ def width_taken(step: Any) -> int | None:
     if is_catboost(step):  # it reports 0 once saved or copied
         return len(step.feature_names_ or ()) or None
     return getattr(step, "n_features_in_", None) or None
+
+
+def _inputs_of(transformer: Any, name: str, step: Any) -> list[int]:
+    """List the inputs of a `ColumnTransformer`'s branch. A binning takes them in its own order."""
+    inputs: list[int] = transformer._transformer_to_input_indices[name]
+    first: Any = next(iter(predicting_steps(step)), None) if class_name(step) in PIPELINES else step
+    if class_name(first) != BINNING or not hasattr(transformer, "feature_names_in_"):
+        return inputs
+    index_of = {transformer.feature_names_in_[index]: index for index in inputs}
+    return [index_of[each] for each in first.variable_names if each in index_of]
 
 
 def _width_given(step: Any) -> int:
@@ -271,16 +321,15 @@ def _weighted(transformer: Any, name: str, features: list[Feature]) -> list[Feat
 
 
 def _imputer(imputer: Any, features: list[Feature]) -> list[Feature]:
-    filled = [_filled(imputer, feature) for feature in features]
+    imputed = [filled(plain(imputer.missing_values), feature) for feature in features]
     dropped = pd.isna(imputer.statistics_) & (not imputer.keep_empty_features)
-    flagged = chosen(filled, imputer.indicator_.features_ if imputer.add_indicator else [])
-    kept = chosen(filled, np.flatnonzero(~dropped))
+    flagged = chosen(imputed, imputer.indicator_.features_ if imputer.add_indicator else [])
+    kept = chosen(imputed, np.flatnonzero(~dropped))
     return kept + [feature.through(Shape.STRAIGHT) for feature in flagged]
 
 
-def _filled(imputer: Any, feature: Feature) -> Feature:
-    """Return a feature once its empty cells, or those with the imputer's marker, are replaced."""
-    marker = plain(imputer.missing_values)
+def filled(marker: Any, feature: Feature) -> Feature:
+    """Return a feature once its empty cells, or those with an imputer's marker, are replaced."""
     if feature.is_raw:
         markers = (*feature.markers, float(marker)) if isinstance(marker, Real) else feature.markers
         return replace(feature, markers=markers, imputed=(*feature.imputed, marker))

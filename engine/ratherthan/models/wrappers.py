@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ratherthan.models.binning import Binning, scorecard_binning
+
 THRESHOLD_WRAPPERS = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}
 CALIBRATED = "CalibratedClassifierCV"
+PIPELINES = ("sklearn.Pipeline", "imblearn.Pipeline")
+SCORECARD, BINNING = "optbinning.Scorecard", "optbinning.BinningProcess"
 # Each gives all of its input to every one of its `estimators_`.
 ENSEMBLES = (
     "VotingClassifier",
@@ -101,18 +105,31 @@ def take_apart(model: Any) -> ModelParts:
     ):
         inner = take_apart(wrapped(model))
         return inner._replace(wrappers=[model, *inner.wrappers])
-    if name != "Pipeline":
+    if class_name(model) == SCORECARD and model._is_fitted:
+        inner = take_apart(model.estimator_)
+        return inner._replace(steps=[scorecard_binning(model), *inner.steps])
+    if class_name(model) not in PIPELINES:
         return ModelParts([], model, [])
-    parts = [take_apart(step) for _, step in model.steps if not is_identity(step)]
+    parts = list(map(take_apart, predicting_steps(model)))
+    if not parts:
+        return ModelParts([], None, [])
     steps = [step for part in parts for step in (*part.steps, part.estimator)]
-    return (
-        ModelParts(steps[:-1], steps[-1], parts[-1].wrappers) if parts else ModelParts([], None, [])
-    )
+    return ModelParts(list(map(_with_columns, steps, steps[1:])), steps[-1], parts[-1].wrappers)
+
+
+def _with_columns(step: Any, following: Any) -> Any:
+    """Let a binning name its columns, unless the next step shows that it was given an array."""
+    if class_name(step) != BINNING:
+        return step
+    had_array = sklearn_name(following) and not hasattr(following, "feature_names_in_")
+    return Binning(step, is_named=not had_array)
 
 
 def predicting_steps(pipeline: Any) -> list[Any]:
     """List the steps that act at prediction. imbalanced-learn's samplers act only in training."""
     steps = [step for _, step in pipeline.steps if not is_identity(step)]
+    if class_name(pipeline) == "sklearn.Pipeline":
+        return steps
     return [step for step in steps if not hasattr(step, "fit_resample")]
 
 

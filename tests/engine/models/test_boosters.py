@@ -376,15 +376,13 @@ def test_a_threshold_equal_to_a_rows_probability_is_met_exactly():
     [
         (xgboost, {"objective": "binary:hinge"}, "hinge"),
         (lightgbm, {"linear_tree": True}, "linear models"),
-        (catboost, {"cat_features": ["age"]}, "categorical"),
     ],
 )
 def test_what_cannot_be_read_is_searched_from_outside(booster, options, reason):
     data, target = table()
     data = data[["age", "debt"]]
     model = booster(**options).fit(data, target)
-    names = options.get("cat_features", ())
-    assert reason in check_row(model, data, 3, "opaque", names).method.reason
+    assert reason in check_row(model, data, 3, "opaque").method.reason
 
 
 @pytest.mark.parametrize("booster", BOOSTERS)

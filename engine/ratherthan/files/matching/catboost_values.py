@@ -14,7 +14,7 @@ def unseen_values(model: Any, feature: int, values: Sequence[str]) -> list[str]:
     """List the `values` that a feature never held in training; none if the model cannot say."""
     from catboost import Pool
 
-    from ratherthan.models.readers.catboost_trees import json_form
+    from ratherthan.models.insides.catboost_codes import json_form
 
     coded, texts = model.get_cat_feature_indices(), model.get_text_feature_indices()
     if texts or model.get_embedding_feature_indices():

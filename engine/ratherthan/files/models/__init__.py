@@ -1,5 +1,6 @@
 """Load a classifier, and any steps saved beside it, from files. See docs/model-files.md."""
 
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ratherthan.errors import ModelError
-from ratherthan.files.models import formats, limits, roles, trial
+from ratherthan.files.models import formats, limits, mlflow_folders, roles, trial
 from ratherthan.files.models.roles import Role
 from ratherthan.models.adapters import as_classifier
 
@@ -47,12 +48,13 @@ def load_upload(content: bytes, name: str) -> Any:
 
 
 def load_path(path: str | Path) -> Any:
-    """Load the classifier in a file that you trust.
+    """Load the classifier in a file, or an MLflow folder, that you trust.
 
     Parameters
     ----------
     path
-        A local file. A pickle or joblib file runs any code in it.
+        A local file, or a folder with an `MLmodel`. A pickle or joblib file runs any code in it,
+        in a folder too.
 
     Returns
     -------
@@ -181,7 +183,10 @@ def _load_upload(content: bytes, name: str, role: Role) -> Any:
 
 
 def _load_path(path: Path, role: Role) -> Any:
+    code = None
     try:
+        if path.is_dir() or path.name == mlflow_folders.DESCRIPTION:
+            path, code = mlflow_folders.saved_model(path if path.is_dir() else path.parent)
         limits.check_size(path.stat().st_size)
         content = path.read_bytes()
     except OSError as error:
@@ -192,6 +197,9 @@ def _load_path(path: Path, role: Role) -> Any:
             f"{path.name!r} looks like a pickle or joblib file, despite its name. Opening one "
             "runs any code in it. If you trust it, rename it to end in .pkl."
         )
+    if code and kind is formats.PICKLE and str(code) not in sys.path:
+        # It stays, since an audit's workers import the model's classes too.
+        sys.path.append(str(code))
     return _load(kind, content, role)
 
 

@@ -44,7 +44,14 @@ _WRAPPERS = """
     CalibratedClassifierCV FixedThresholdClassifier TunedThresholdClassifierCV FrozenEstimator
     StackingClassifier VotingClassifier OneVsRestClassifier OneVsOneClassifier
 """
+# The samplers act only in training.
+_IMBALANCED = """
+    Pipeline BalancedRandomForestClassifier BalancedBaggingClassifier EasyEnsembleClassifier
+    RUSBoostClassifier RandomOverSampler SMOTE SMOTENC SMOTEN BorderlineSMOTE SVMSMOTE ADASYN
+    RandomUnderSampler NearMiss TomekLinks EditedNearestNeighbours SMOTEENN SMOTETomek
+"""
 _INNER_PARTS = """
+    NearestNeighbors
     TreePredictor _BinMapper Interval HalfBinomialLoss HalfMultinomialLoss ExponentialLoss
     HalfSquaredError AbsoluteError HuberLoss PinballLoss IdentityLink _RemainderColsList
     LogitLink HalfLogitLink MultinomialLogit AdamOptimizer SGDOptimizer
@@ -79,6 +86,8 @@ _SCALARS = _names(
 BY_NODE: dict[str, frozenset[str]] = {
     "ObjectNode": _names("sklearn", _STEPS + _CLASSIFIERS + _DETECTORS + _REGRESSORS)
     | _names("sklearn", _WRAPPERS + _INNER_PARTS)
+    | _names("imblearn", _IMBALANCED)
+    | _names("interpret", "ExplainableBoostingClassifier")
     | _names("scipy", "BSpline _BSpline")
     | _names("xgboost", "XGBClassifier XGBRFClassifier XGBRegressor Booster EarlyStopping")
     | _names("lightgbm", "LGBMClassifier LGBMRegressor Booster")

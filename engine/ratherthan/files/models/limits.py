@@ -24,6 +24,13 @@ EXTRAS = {
     "onnxruntime": "onnx",
     "xgboost": "xgboost",
 }
+# The package of each that has no extra: whoever trained such a model has it.
+PACKAGES = {
+    "imblearn": "imbalanced-learn",
+    "interpret": "interpret-core",
+    "optbinning": "optbinning",
+    "yaml": "pyyaml",
+}
 
 
 def check_size(size: int, what: str = "The model file") -> None:
@@ -44,6 +51,11 @@ def check_installed(module: str) -> None:
         raise ModelError(
             f"This model needs {module}, which is not installed. "
             f'Run: pip install "ratherthan[{EXTRAS[module]}]"'
+        )
+    if module in PACKAGES and importlib.util.find_spec(module) is None:
+        raise ModelError(
+            f"This model needs {module}, which is not installed. "
+            f"Run: pip install {PACKAGES[module]}"
         )
 
 

@@ -10,7 +10,7 @@ from ratherthan.errors import ModelError
 from ratherthan.files.models import allowed, limits
 from ratherthan.files.models.checks import damaged, require
 from ratherthan.models.errors import not_a_classifier
-from ratherthan.models.wrappers import all_parts, class_name
+from ratherthan.models.wrappers import all_parts, class_name, package_of
 
 # Before this, a node could name one function and load another.
 OLDEST_PROTOCOL = 2
@@ -20,6 +20,7 @@ NEIGHBOUR_MODELS = (
     "sklearn.KNeighborsClassifier",
     "sklearn.KNeighborsRegressor",
     "sklearn.LocalOutlierFactor",
+    "sklearn.NearestNeighbors",
 )
 
 
@@ -103,7 +104,7 @@ def _sanitise(part: Any) -> None:
     held = getattr(part, "__dict__", {})
     for name in held:
         require(not callable(getattr(type(part), name, None)), f"it replaces the method {name!r}")
-    if class_name(part).startswith("sklearn.") and held.get("n_jobs") is not None:
+    if package_of(part) in ("sklearn", "imblearn") and held.get("n_jobs") is not None:
         part.n_jobs = None
     if class_name(part) in NEIGHBOUR_MODELS and held.get("_tree") is not None:
         # A search tree is all unchecked indices, and is cheap to grow again.

@@ -188,6 +188,20 @@ def _check_envelope(model: Any) -> None:
     )
 
 
+def _check_bins(model: Any) -> None:
+    # Native code is given the address and the length of each list of cuts.
+    def is_sound(level: Any) -> bool:
+        if type(level) is not np.ndarray:
+            return type(level) is dict
+        return level.dtype == np.float64 and level.ndim == 1 and bool((np.diff(level) > 0).all())
+
+    require(
+        type(model.bins_) is list
+        and all(type(levels) is list and all(map(is_sound, levels)) for levels in model.bins_),
+        "its bins are neither rising cuts nor categories",
+    )
+
+
 def _check_spline(spline: Any) -> None:
     knots, degree = spline.t, spline.k
     require(
@@ -228,5 +242,8 @@ _FITTED: dict[str, tuple[str, Callable[[Any], None]]] = {
     "sklearn.KNeighborsClassifier": ("_fit_X", _check_labelled_neighbours),
     "sklearn.KNeighborsRegressor": ("_fit_X", _check_neighbours),
     "sklearn.LocalOutlierFactor": ("_fit_X", _check_neighbours),
+    "sklearn.NearestNeighbors": ("_fit_X", _check_neighbours),
     "sklearn.EllipticEnvelope": ("location_", _check_envelope),
+    "imblearn.BalancedRandomForestClassifier": ("estimators_", _check_members),
+    "interpret.ExplainableBoostingClassifier": ("bins_", _check_bins),
 }

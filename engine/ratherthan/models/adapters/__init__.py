@@ -1,5 +1,6 @@
 """Boosters, ONNX graphs, functions and detectors, made to look like scikit-learn's models."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ratherthan.models.adapters.lightgbm_model import LightGBMModel
 from ratherthan.models.adapters.onnx_model import OnnxModel
 from ratherthan.models.adapters.xgboost_model import XGBoostModel
 from ratherthan.models.errors import several_targets
-from ratherthan.models.wrappers import inherits, is_catboost, package_of
+from ratherthan.models.wrappers import SCORECARD, class_name, inherits, is_catboost, package_of
 
 __all__ = [
     "Adapter",
@@ -82,6 +83,9 @@ def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: boo
             model = booster_of(model) or model
     elif package == "catboost" and hasattr(model, "is_fitted") and model.is_fitted():
         model = _named_catboost(model)
+    elif class_name(model) == SCORECARD and hasattr(model.estimator_, "classes_"):
+        model = copy.copy(model)
+        model.classes_ = model.estimator_.classes_
     return model.matched(data) if isinstance(model, Adapter) and data is not None else model
 
 

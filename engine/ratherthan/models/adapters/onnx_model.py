@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ratherthan.arrays import Array
+from ratherthan.arrays import Array, Floats
 from ratherthan.errors import DataError, ModelError
 from ratherthan.models.adapters.base import Adapter, as_numbers
 from ratherthan.models.adapters.function_model import as_probabilities
@@ -63,12 +63,27 @@ class OnnxModel(Adapter):
 
     def __getstate__(self) -> dict[str, Any]:
         # A session does not pickle, but keeps what it was made from.
-        graph = self.session._model_bytes or Path(self.session._model_path).read_bytes()
-        return vars(self) | {"session": graph, "_inputs": None}
+        return vars(self) | {"session": self.graph(), "_inputs": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         session = start_session(state["session"])
         vars(self).update(state, session=session, _inputs=session.get_inputs())
+
+    def graph(self) -> bytes:
+        """Return the saved graph."""
+        return bytes(self.session._model_bytes or Path(self.session._model_path).read_bytes())
+
+    def with_graph(self, graph: bytes) -> Self:
+        """Return a model of the same inputs that runs another graph, for its `numbers`."""
+        other = object.__new__(type(self))
+        other.__setstate__(vars(self) | {"session": graph})
+        return other
+
+    def numbers(self, rows: Any) -> Floats:
+        """Return a graph's one output, as a row of numbers for each row."""
+        whole, fractional = self._run(rows)
+        numbers = np.asarray(whole if fractional is None else fractional, np.float64)
+        return numbers.reshape(np.shape(rows)[0], -1)
 
     @property
     def predict_proba(self) -> Any:
@@ -115,6 +130,9 @@ def start_session(graph: bytes) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
+    if b"TreeEnsemble" in graph:
+        # Threads add trees up in an order that varies with the number of rows, and so would a tie.
+        options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 

@@ -5,6 +5,7 @@ To add a family of models, write a module here whose `READERS` maps class names,
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,15 +14,32 @@ from ratherthan.models.adapters import BoosterModel, LightGBMModel, XGBoostModel
 from ratherthan.models.cut_offs import CutOff, cut_off_of
 from ratherthan.models.forms import AdditiveScores, TreeEnsemble, UnreadableError
 from ratherthan.models.pipelines import Encoding
-from ratherthan.models.readers import catboost_trees, naive_bayes, sklearn_linear, sklearn_trees
+from ratherthan.models.readers import (
+    catboost_trees,
+    ebm_terms,
+    naive_bayes,
+    onnx_heads,
+    sklearn_ensembles,
+    sklearn_linear,
+    sklearn_trees,
+)
 from ratherthan.models.readers.lightgbm_trees import read_lightgbm
 from ratherthan.models.readers.xgboost_trees import read_xgboost
+from ratherthan.models.unmixing import Affine
 from ratherthan.models.wrappers import CALIBRATED, class_name, package_of, sklearn_name
 
-# From an estimator, and any cut-off that replaces its own, to its trees or scores.
+# From an estimator or its `Inside`, and any cut-off that replaces its own, to its trees or scores.
 Reader = Callable[[Any, CutOff | None], TreeEnsemble | AdditiveScores]
 
-FAMILIES = (catboost_trees, naive_bayes, sklearn_linear, sklearn_trees)
+FAMILIES = (
+    catboost_trees,
+    ebm_terms,
+    naive_bayes,
+    onnx_heads,
+    sklearn_ensembles,
+    sklearn_linear,
+    sklearn_trees,
+)
 READERS: dict[str, Reader] = {
     name: reader for family in FAMILIES for name, reader in family.READERS.items()
 }
@@ -49,9 +67,23 @@ def read(encoding: Encoding, threshold: float | None, sample: Any) -> TreeEnsemb
     if isinstance(booster, LightGBMModel):
         return read_lightgbm(booster, cut_off)
     if reader := READERS.get(class_name(estimator)):
-        return reader(estimator, cut_off)
+        form = reader(encoding.inside or estimator, cut_off)
+        return form if encoding.mixing is None else _before_mixing(form, encoding.mixing)
     if sklearn_name(estimator) == CALIBRATED:
         count = len(estimator.calibrated_classifiers_)
         raise UnreadableError(f"it averages {count} calibrated models")
     what = name if hasattr(estimator, "predict") else "a function"
     raise UnreadableError(f"the inside of {what} cannot be read")
+
+
+def _before_mixing(form: TreeEnsemble | AdditiveScores, mixing: Affine) -> AdditiveScores:
+    """Rewrite a linear model of mixed features as one of the features themselves."""
+    assert isinstance(form, AdditiveScores)
+    mixed = np.arange(len(mixing.offset))
+    weights, start = form.added(mixing.matrix, mixed), form.added(mixing.offset[None], mixed)[0]
+    return AdditiveScores(
+        replace(form.decision, base=form.decision.base + start),
+        lambda encoded, features: encoded @ weights[features],
+        matters=np.ptp(weights, axis=1) > 0,
+        is_linear=True,
+    )

@@ -61,13 +61,14 @@ class Rulers(NamedTuple):
 class Sums(NamedTuple):
     """One row's margins, and what each position of each column would add to them.
 
-    A listed column has a *knot*, a row of class scores, for every position. Any other adds a line
-    or a parabola, given by `slopes` and `curves`, to its first knot.
+    A listed column has a *knot*, a row of class scores, for every position, and a binned one for
+    every stretch. Any other adds a line or a parabola, by `slopes` and `curves`, to its first knot.
     """
 
     start: Ints
     need_all: bool
     is_listed: Bools
+    is_binned: Bools
     first: Ints  # where each column's knots start
     knots: Floats  # by knot and class
     # On each stretch of a column, from one bound to the next, every margin is monotone.
@@ -362,6 +363,9 @@ def _extremes(sums: Sums, column: int, low: int, high: int, margin: int) -> tupl
 def _gain(sums: Sums, column: int, position: int, margin: int) -> int:
     """Return what moving a column from the row's value to a position adds to a margin."""
     knot = sums.first[column] + (position if sums.is_listed[column] else 0)
+    if sums.is_binned[column]:
+        low = sums.first_bound[column]
+        knot += _last_up_to(sums.bounds, low, sums.first_bound[column + 1] - 1, position) - low
     value = sums.knots[knot, sums.winners[margin]] - sums.knots[knot, sums.losers[margin]]
     distance = float(position)
     if sums.rulers.first[column] < sums.rulers.first[column + 1]:

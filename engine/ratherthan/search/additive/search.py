@@ -59,6 +59,7 @@ class AdditiveSearch(BoxSearch):
         view = copy.copy(self)
         view.sums = sums._replace(
             is_listed=sums.is_listed | is_it,
+            is_binned=sums.is_binned & ~is_it,
             first=np.where(np.append(is_it, False), len(sums.knots), sums.first),
             knots=np.concatenate([sums.knots, term.knots]),
             first_bound=np.cumsum([0, *map(len, bounds)], dtype=np.int64),

@@ -72,6 +72,7 @@ class AdditiveSearcher(CompiledSearcher):
         self._corners = list(map(corners_of, bounds))
         self._limits = np.array([[0, term.size - 1] for term in terms], dtype=np.int64)
         self._is_listed = np.array([term.is_listed for term in terms])
+        self._is_binned = np.array([term.bins is not None for term in terms]) & ~self._is_listed
         self._formulas = np.stack([term.formula() for term in terms], axis=1)
         extremes = map(Term.at, terms, self._corners)
         self._widest = sum(np.ptp(scores, axis=1).max(initial=0) for scores in extremes)
@@ -124,7 +125,8 @@ class AdditiveSearcher(CompiledSearcher):
         if last and last[0] is row:
             return last[1]
         steps = row.positions.astype(np.float64)
-        for index in np.flatnonzero((row.positions == KEEP) & ~self._is_listed).tolist():
+        has_formula = ~self._is_listed & ~self._is_binned
+        for index in np.flatnonzero((row.positions == KEEP) & has_formula).tolist():
             column, value = self.table.columns[index], row.values[index]
             # A formula also holds between two positions, which spares a call to the pipeline.
             if isinstance(column, Numbers) and KEEP not in column.neighbours(value):
@@ -137,6 +139,8 @@ class AdditiveSearcher(CompiledSearcher):
         knots = self._knots[(self._first[:-1] + row.positions * self._is_listed)[known]]
         (slopes, curves), at = self._formulas[:, known], steps[known, None]
         scores[known] = knots + (slopes + curves * at) * at
+        for index in np.flatnonzero(known & self._is_binned).tolist():
+            scores[index] = self._terms[index].at(row.positions[index])
         self._last_scored = row, scores
         return scores
 
@@ -222,6 +226,7 @@ class AdditiveSearcher(CompiledSearcher):
             ).astype(np.int64),
             need_all=margins.need_all,
             is_listed=self._is_listed,
+            is_binned=self._is_binned,
             first=self._first,
             knots=self._knots,
             first_bound=self._first_bound,

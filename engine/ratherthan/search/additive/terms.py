@@ -1,8 +1,8 @@
 """Read what each column adds to each class's score in an additive model.
 
 The scores are read through the pipeline's own `transform`. A column that acts linearly is held as
-a straight line, and under Gaussian naive Bayes as a parabola, so its domain may be of any size. Any
-other column is *listed*, with scores for every position.
+a straight line, under Gaussian naive Bayes as a parabola, and behind a binning as its bins, so its
+domain may be of any size. Any other column is *listed*, with scores for every position.
 """
 
 import math
@@ -66,7 +66,8 @@ class Ruler:
 class Term:
     """One column's class scores, given at some positions, the *knots*.
 
-    The knots are all its positions; or a straight line's ends; or a parabola's ends and `middle`.
+    The knots are all its positions; or a straight line's ends; or a parabola's ends and `middle`;
+    or, those at which its `bins` start.
     A line or parabola is a function of the position or, where there is a `ruler`, of the distance.
     """
 
@@ -74,17 +75,22 @@ class Term:
     size: int
     middle: int = 0
     ruler: Ruler | None = None
+    bins: Ints | None = None
 
     @property
     def is_listed(self) -> bool:
         return len(self.knots) == self.size
 
+    @property
+    def has_formula(self) -> bool:
+        return not self.is_listed and self.bins is None
+
     def distances(self, positions: Ints) -> Array:
         return positions if self.ruler is None else self.ruler.at(positions)
 
     def formula(self) -> Floats:
-        """Return each class's slope at distance 0, then its curve. Zeros for a listed term."""
-        if self.is_listed:
+        """Return each class's slope at distance 0, then its curve. Zeros without a formula."""
+        if not self.has_formula:
             return np.zeros((2, self.knots.shape[1]))
         last, (first, *_, final) = self.size - 1, self.knots
         chord = (final - first) / last
@@ -98,11 +104,15 @@ class Term:
         """Return a row of class scores for each position."""
         if self.is_listed:
             return self.knots[positions]
+        if self.bins is not None:
+            return self.knots[self.bins.searchsorted(positions, "right") - 1]
         (slope, curve), distances = self.formula(), self.distances(positions)[:, None]
         return np.asarray(self.knots[0] + (slope + curve * distances) * distances)
 
     def bounds(self) -> Ints:
         """Return where each stretch on which every margin is monotone starts, and the size."""
+        if self.bins is not None:
+            return np.append(self.bins, self.size)
         if self.is_listed:
             pairs = combinations(self.knots.T, 2)
             starts = [monotone_starts((first - second)[:, None]) for first, second in pairs]
@@ -141,13 +151,15 @@ class TermReader:
         UnreadableError
             If the columns that follow no formula are too large to list.
         """
-        columns, table, axes = self._table.columns, self._table, self._axes()
-        knots = [np.empty((len(axis), len(self._form.decision.base))) for axis in axes]
+        columns, table = self._table.columns, self._table
         probe = Probe(
             columns,
             lambda points: self._classifier.encode(table.frame(points)),
             self._classifier.encoding.features(),
         )
+        bins = self._bins(probe)
+        axes = self._axes(bins)
+        knots = [np.empty((len(axis), len(self._form.decision.base))) for axis in axes]
         for indices, encoded in probe.side_by_side(dict(enumerate(axes))):
             for scores, own in zip(knots, self._features, strict=True):
                 part = scores[indices[0] : indices[-1] + 1]
@@ -155,9 +167,27 @@ class TermReader:
         for column, scores in zip(columns, knots, strict=True):
             if not np.isfinite(scores).all():
                 raise UnreadableError(f"some values of {column.name!r} have no score")
-        return list(map(_term, knots, axes, columns))
+        return [
+            Term(scores, column.size, bins=axis) if index in bins else _term(scores, axis, column)
+            for index, (scores, axis, column) in enumerate(zip(knots, axes, columns, strict=True))
+        ]
 
-    def _axes(self) -> list[Ints]:
+    def _bins(self, probe: Probe) -> dict[int, Ints]:
+        """Return where the bins start, for each number that acts only through its bin."""
+        features, bins = self._classifier.encoding.features(), {}
+        for index in self.influential():
+            own = self._features[index]
+            is_binned = np.array(
+                [
+                    features[i].shape == Shape.BINNED and not features[i].may_be_undefined
+                    for i in own
+                ]
+            )
+            if self._table.columns[index].is_numeric and is_binned[self._form.matters[own]].all():
+                bins[index] = probe.stretches(index, own[is_binned])
+        return bins
+
+    def _axes(self, bins: dict[int, Ints]) -> list[Ints]:
         """Return the positions of each column's knots."""
         columns, features = self._table.columns, self._classifier.encoding.features()
         nonlinear = {
@@ -178,7 +208,7 @@ class TermReader:
             if index in nonlinear
             or not _is_finite(columns[index])
             or columns[index].size <= listed_up_to
-        }
+        }.difference(bins)
         sizes = [columns[index].size for index in listed]
         scores = sum(sizes) * len(self._form.decision.base)
         if scores > MOST_LISTED_SCORES or max(sizes, default=0) > LARGEST_TABLE:
@@ -189,7 +219,9 @@ class TermReader:
             )
         axes = []
         for index, column in enumerate(columns):
-            if index in listed or column.size <= (3 if form.is_quadratic else 2):
+            if index in bins:
+                axes.append(bins[index])
+            elif index in listed or column.size <= (3 if form.is_quadratic else 2):
                 axes.append(np.arange(column.size))
             elif form.is_quadratic:
                 axes.append(np.array([0, _middle(column), column.size - 1]))

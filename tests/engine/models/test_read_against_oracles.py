@@ -1,0 +1,69 @@
+"""Other libraries' models agree with both oracles. `--seeds 100:200` tries more."""
+
+import pytest
+
+from engine.oracles import read_models, real_values
+from engine.oracles.checks import AMPLE, check_smallest, check_why
+from engine.oracles.random_graphs import random_graph
+from engine.oracles.random_models import generator, pick
+from engine.oracles.read_models import FAMILIES
+from engine.oracles.reference import Truth
+from engine.questions import test_advice_against_brute_force as advice
+from engine.questions import test_compare_against_brute_force as compare
+from engine.rules import test_graphs_against_brute_force as graphs
+from engine.search.test_against_real_values import without_codes
+from ratherthan import Explainer
+from ratherthan.questions import recheck
+from ratherthan.search.graph import search
+
+pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.slow]
+
+
+@pytest.fixture(autouse=True)
+def no_second_try(monkeypatch):
+    """A wrong answer must not be hidden by asking again, nor a score by giving up."""
+    monkeypatch.setattr(recheck, "DisagreementError", AssertionError)
+    monkeypatch.setattr(search, "WORK_TO_SETTLE", 1 << 50)
+
+
+class UnderAGraph(graphs.Asked):
+    def __init__(self, case, rng):
+        explainer, self.laws = random_graph(rng, case, pick(rng, list(graphs.MIXES.values())))
+        self.ask(case, explainer, self.laws, rng)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", FAMILIES)
+def test_every_question_against_brute_force(kind, seed):
+    case, method, rng = read_models.scenario(kind, seed), FAMILIES[kind][1], generator(kind, seed)
+    explainer = Explainer(case.model, case.data, threshold=case.threshold)
+    assert explainer.method.name == method, explainer.method.reason
+    for row in case.rows:
+        grid = compare.grid_of(case, row)
+        truth = Truth(grid, pick(rng, [None, *(c for c in case.classes if c != grid.fact)]))
+        check_why(explainer.why(row, truth.foil, 3, AMPLE), truth, 3, method)
+        check_smallest(explainer.smallest_change(row, truth.foil, AMPLE), truth, method)
+    plans = explainer.advise(row, truth.foil, AMPLE, sturdy=False)
+    advice.check(plans, grid, truth.hits, advice.efforts(grid, explainer.table))
+    for other in explainer.nearest(row, count=30)[-1:]:
+        compare.check_sets(case, explainer.compare(row, other.row, budget=AMPLE), row, other.row)
+    audited = explainer.audit(rows=case.rows[:2], n_jobs=1)
+    assert audited["exact"].all()
+
+    asked = UnderAGraph(case, rng)
+    assert asked.explainer.method.name == method
+    graphs.check_answers(asked)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", FAMILIES)
+def test_no_proof_is_false_on_real_values(kind, seed, monkeypatch):
+    monkeypatch.undo()  # a sum in float32 may round either way, and is then asked again
+    model, table, rows = read_models.hostile_scenario(kind, seed)
+    explainer = Explainer(model, table, without_codes(table))
+    assert explainer.method.name == FAMILIES[kind][1], explainer.method.reason
+    for row in rows[:2]:
+        rng = generator(kind, seed, row)
+        answers, faults = real_values.faults(explainer, model.predict, table, row, rng, AMPLE)
+        assert faults == []
+        assert {answer.method.name for answer in answers} == {FAMILIES[kind][1]}

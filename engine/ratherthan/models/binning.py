@@ -40,13 +40,13 @@ class Binning:
         ]
 
 
-def scorecard_binning(scorecard: Any, **options: Any) -> Binning:
+def scorecard_binning(scorecard: Any) -> Binning:
     """Return the step that a `Scorecard` puts before its estimator."""
-    fitted = {
-        "metric_special": scorecard._metric_special,
-        "metric_missing": scorecard._metric_missing,
-    }
-    return Binning(scorecard.binning_process_, **fitted | options)
+    return Binning(
+        scorecard.binning_process_,
+        metric_special=scorecard._metric_special,
+        metric_missing=scorecard._metric_missing,
+    )
 
 
 def _variable(index: int, binned: Any) -> Variable:

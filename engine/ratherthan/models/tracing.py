@@ -151,7 +151,7 @@ class Tracer:
         if class_name(step) in PIPELINES:
             return self.chain(predicting_steps(step), features, width)
         if isinstance(step, Binning) or class_name(step) == BINNING:
-            return self._binning(step if isinstance(step, Binning) else Binning(step), features)
+            return self.binning(step if isinstance(step, Binning) else Binning(step), features)
         if isinstance(step, Branches):
             return [
                 feature
@@ -191,7 +191,8 @@ class Tracer:
             return chosen(features, step.get_support(indices=True))
         return None
 
-    def _binning(self, binning: Binning, features: list[Feature]) -> list[Feature]:
+    def binning(self, binning: Binning, features: list[Feature]) -> list[Feature]:
+        """Follow features through optbinning's step."""
         if binning.n_features_in_ != len(features):
             raise UnreadableError("its binning cannot be traced to the table's columns")
         binned = []

@@ -154,9 +154,9 @@ def test_a_missing_extra_is_named(monkeypatch):
         assert 'pip install "ratherthan[lightgbm]"' in refusal(content)
 
 
-def test_an_onnx_regressor_is_refused():
-    line = linear_model.LinearRegression().fit(NUMBERS, TWO)
-    assert "predicts numbers" in refusal(graph(line).SerializeToString())
+def test_an_onnx_regressor_of_several_targets_is_refused():
+    line = linear_model.LinearRegression().fit(NUMBERS, NUMBERS)
+    assert "several targets" in refusal(graph(line).SerializeToString())
 
 
 @pytest.mark.parametrize(

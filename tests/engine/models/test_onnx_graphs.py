@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from onnx import TensorProto, helper
+from sklearn.linear_model import LinearRegression
 
-from engine.files.model_samples import cat
+from engine.files.model_samples import cat, graph
 from engine.oracles.checks import check_row
-from ratherthan import Explainer
+from ratherthan import Explainer, ModelError, at_least
 from ratherthan.files.models import onnx_files
 
 RNG = np.random.default_rng(0)
 DATA = pd.DataFrame({"a": RNG.integers(0, 6, 90) * 1.0, "b": RNG.integers(0, 6, 90) * 1.0})
 
 
-def stumps(mode, blank_is_true, *after, rows=None):
+def stumps(mode, blank_is_true, *after, rows=None, **changed):
     """Return a model with one test of each column against 2."""
     node = helper.make_node(
         "TreeEnsembleClassifier",
@@ -37,17 +38,20 @@ def stumps(mode, blank_is_true, *after, rows=None):
         base_values=[0.125],
         post_transform="LOGISTIC",
     )
+    for attribute in node.attribute:
+        if attribute.name in changed:
+            attribute.CopyFrom(helper.make_attribute(attribute.name, changed[attribute.name]))
     value = helper.make_tensor_value_info
     outputs = [
         value(after[-1].output[0] if after else "label", TensorProto.INT64, [rows]),
         value("chances", TensorProto.FLOAT, [rows, 2]),
     ]
-    graph = helper.make_graph(
+    whole = helper.make_graph(
         [node, *after], "g", [value("x", TensorProto.FLOAT, [rows, 2])], outputs
     )
     versions = [helper.make_opsetid("", 15), helper.make_opsetid("ai.onnx.ml", 1)]
     return onnx_files.read(
-        helper.make_model(graph, ir_version=8, opset_imports=versions).SerializeToString()
+        helper.make_model(whole, ir_version=8, opset_imports=versions).SerializeToString()
     )
 
 
@@ -59,6 +63,36 @@ def test_each_kind_of_split(test, blank_is_true):
         ["a", "b"] * (test in ("EQ", "NEQ")),
     )
     check_row(model, DATA.mask(DATA == 3), {"a": None, "b": 2.0}, "trees", categorical)
+
+
+def test_a_set_of_categories_as_a_chain_of_tests():
+    chain = {
+        "nodes_treeids": [0, 0, 0, 0, 0, 1],
+        "nodes_nodeids": [0, 1, 2, 3, 4, 0],
+        "nodes_modes": ["BRANCH_EQ"] * 3 + ["LEAF"] * 3,
+        "nodes_featureids": [1, 1, 1, 0, 0, 0],
+        "nodes_values": [0.0, 2.0, 5.0, 0.0, 0.0, 0.0],
+        "nodes_truenodeids": [3, 3, 3, 0, 0, 0],
+        "nodes_falsenodeids": [1, 2, 4, 0, 0, 0],
+        "class_treeids": [0, 0, 1],
+        "class_nodeids": [3, 4, 0],
+        "class_ids": [0] * 3,
+        "class_weights": [1.0, -1.0, 0.25],
+    }
+    answer = check_row(stumps("LEAF", 0, **chain), DATA, {"a": 1.0, "b": 1.0}, "trees", ["b"])
+    assert set(answer.contrasts[0].pairs[0].also) == {0, 2, 5}
+    with pytest.raises(ModelError, match="cycle"):
+        stumps("LEAF", 0, **chain | {"nodes_falsenodeids": [1, 2, 1, 0, 0, 0]})
+
+
+def test_a_regressor_through_its_link():
+    rows = DATA.to_numpy(np.float32)
+    saved = graph(LinearRegression().fit(rows, DATA.a / 5 - DATA.b / 7))
+    saved.graph.node[-1].output[0] = "sum"
+    saved.graph.node.append(helper.make_node("Exp", ["sum"], [saved.graph.output[0].name]))
+    explainer = Explainer(onnx_files.read(saved.SerializeToString()), DATA)
+    answer = explainer.why({"a": 0.0, "b": 0.0}, at_least(2))
+    assert (answer.method.name, answer.contrasts[0].instead) == ("additive", {"a": 4})
 
 
 def test_a_graph_that_takes_one_row_at_a_time():

@@ -1,13 +1,17 @@
 """Other libraries' models agree with both oracles. `--seeds 100:200` tries more."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from engine.oracles import read_models, real_values
 from engine.oracles.checks import AMPLE, check_smallest, check_why
 from engine.oracles.random_graphs import random_graph
 from engine.oracles.random_models import generator, pick
-from engine.oracles.read_models import FAMILIES
-from engine.oracles.reference import Truth
+from engine.oracles.read_models import FAMILIES, SCORING
+from engine.oracles.reference import Grid, Truth
+from engine.oracles.reference_compare import plain_row
+from engine.oracles.regressors import some_line
 from engine.questions import test_advice_against_brute_force as advice
 from engine.questions import test_compare_against_brute_force as compare
 from engine.rules import test_graphs_against_brute_force as graphs
@@ -67,3 +71,34 @@ def test_no_proof_is_false_on_real_values(kind, seed, monkeypatch):
         answers, faults = real_values.faults(explainer, model.predict, table, row, rng, AMPLE)
         assert faults == []
         assert {answer.method.name for answer in answers} == {FAMILIES[kind][1]}
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("kind", SCORING)
+def test_scores_against_both_oracles(kind, seed, monkeypatch):
+    case, method, rng = read_models.scenario(kind, seed), SCORING[kind][1], generator(kind, seed)
+
+    def line_for(model, scores, own):
+        called = SimpleNamespace(predict=getattr(model, "predict", model))
+        # Trees are added up in the library's own order, so a tie with the line can be asked.
+        return some_line(rng, called, scores, own, on_a_score=method == "trees")
+
+    explainer, predict = (
+        Explainer(case.model, case.data),
+        getattr(case.model, "predict", case.model),
+    )
+    for row in case.rows[1:]:
+        values = plain_row(case.data, row)
+        scores = Grid(predict, case.data, values, case.categorical)
+        band, sides = line_for(case.model, scores.classes, scores.fact)
+        truth = Truth(Grid(sides, case.data, values, case.categorical), band)
+        check_why(explainer.why(row, band, 3, AMPLE), truth, 3, method)
+
+    monkeypatch.undo()
+    model, table, (row, *_) = read_models.hostile_scenario(kind, seed)
+    scores = getattr(model, "predict", model)(table)
+    band, sides = line_for(model, scores, scores[row])
+    explainer = Explainer(model, table, without_codes(table)).against(band)
+    answers, faults = real_values.faults(explainer, sides, table, row, rng, AMPLE)
+    assert faults == []
+    assert {answer.method.name for answer in answers} == {method}, answers[0].method.reason

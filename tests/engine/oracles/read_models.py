@@ -1,6 +1,7 @@
 """Models of other libraries, and ensembles, fitted to the tables of both oracles."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,10 @@ def coded(data, categorical, *after):
     return make_column_transformer(
         (make_pipeline(SimpleImputer(), *after), numbers), (one_hot, categorical)
     )
+
+
+def is_score(target):
+    return target.dtype.kind == "f"
 
 
 def stump(rng):
@@ -92,7 +97,7 @@ def reduced(rng, data, categorical, target):
 def binning(rng, data, categorical, target):
     codes = [key for key in categorical if data[key].dtype.kind in "if"]
     return optbinning().BinningProcess(
-        rng.permutation(list(data)).tolist(),
+        list(data),
         categorical_variables=codes,
         special_codes=pick(rng, [None, [0], {"none": 0, "far": [-999, -998]}]),
         binning_fit_params={key: {"monotonic_trend": None} for key in data},
@@ -101,7 +106,6 @@ def binning(rng, data, categorical, target):
 
 def scorecard(rng, data, categorical, target):
     process, metric = binning(rng, data, categorical, target), pick(rng, [0, "empirical"])
-    process.variable_names = list(data)
     card = optbinning().Scorecard(process, linear_model.LogisticRegression(C=10))
     return card.fit(data, target, metric_special=metric, metric_missing=metric)
 
@@ -112,14 +116,18 @@ def binned_forest(rng, data, categorical, target):
         one_hot = preprocessing.OneHotEncoder(handle_unknown="ignore")
         process = binning(rng, data[numbers], [], target) if numbers else "drop"
         step = make_column_transformer((process, numbers), (one_hot, categorical))
-    else:
-        step = make_column_transformer((binning(rng, data, categorical, target), list(data)))
+    else:  # it takes its columns by name, in whatever order they come
+        process = binning(rng, data, categorical, target)
+        step = make_column_transformer((process, rng.permutation(list(data)).tolist()))
     return make_pipeline(step, hostile.forest()).fit(data, target)
 
 
 def ebm(rng, data, categorical, target):
     pairs = [rng.permutation(data.shape[1])[:size].tolist() for size in (2, 2, 3)]
-    model = need("interpret.glassbox").ExplainableBoostingClassifier(
+    kinds = need("interpret.glassbox")
+    link = {"objective": pick(rng, ["rmse", "gamma_deviance"])} if is_score(target) else {}
+    model = (kinds.ExplainableBoostingRegressor if link else kinds.ExplainableBoostingClassifier)(
+        **link,
         feature_types=["nominal" if key in categorical else "continuous" for key in data],
         interactions=pick(rng, [[], pairs[:1], pairs[:2], pairs[:2]]),
         max_bins=pick(rng, [6, 40]),
@@ -158,7 +166,7 @@ def exported(estimator, rng, data, categorical, target):
         (key, (StringTensorType if key in categorical else FloatTensorType)([None, 1]))
         for key in data
     ]
-    options = {id(estimator): {"zipmap": bool(rng.random() < 0.3)}}
+    options = None if is_score(target) else {id(estimator): {"zipmap": bool(rng.random() < 0.3)}}
     graph = convert_sklearn(model, initial_types=inputs, options=options)
     return onnx_files.read(graph.SerializeToString())
 
@@ -179,6 +187,46 @@ def onnx_linear(rng, data, categorical, target):
     return exported(linear_model.LogisticRegression(C=10), rng, data, categorical, target)
 
 
+def bagged(member, rng, data, categorical, target):
+    drawn = {"max_features": 0.7, "bootstrap_features": rng.random() < 0.5, "random_state": 0}
+    estimator = ensemble.BaggingRegressor(member, 4, **drawn)
+    return make_pipeline(coded(data, categorical), estimator).fit(data, target)
+
+
+def points(rng, data, categorical, target):
+    process, rounding = binning(rng, data, categorical, target), bool(rng.random() < 0.5)
+    scaling = {"pdo": 20, "odds": 50, "scorecard_points": 600}
+    card = optbinning().Scorecard(
+        process, linear_model.LogisticRegression(), "pdo_odds", scaling, rng.random() < 0.5
+    )
+    return card.set_params(rounding=rounding).fit(data, 1 * (target > np.median(target))).score
+
+
+def continuous_scorecard(rng, data, categorical, target):
+    process = binning(rng, data, categorical, target)
+    return optbinning().Scorecard(process, linear_model.Ridge()).fit(data, target)
+
+
+def reduced_regressor(rng, data, categorical, target):
+    steps = coded(data, categorical, preprocessing.StandardScaler()), decomposition.PCA(0.9)
+    return make_pipeline(*steps, linear_model.PoissonRegressor(alpha=0.1)).fit(data, target)
+
+
+def onnx_regression_trees(rng, *fitted_to):
+    kind = pick(rng, [ensemble.RandomForestRegressor, ensemble.GradientBoostingRegressor])
+    return exported(kind(n_estimators=7, random_state=0), rng, *fitted_to)
+
+
+SCORING = {
+    "bagged trees": (partial(bagged, None), "trees"),
+    "bagged lines": (partial(bagged, linear_model.Ridge()), "additive"),
+    "reduced regressor": (reduced_regressor, "additive"),
+    "points": (points, "additive"),
+    "continuous scorecard": (continuous_scorecard, "additive"),
+    "ebm regressor": (ebm, "trees"),
+    "onnx regression trees": (onnx_regression_trees, "trees"),
+    "onnx line": (partial(exported, linear_model.Ridge()), "additive"),
+}
 FAMILIES = {
     "sampled": (sampled, "additive"),
     "balanced": (balanced, "trees"),
@@ -200,8 +248,10 @@ class Scenario(random_models.Scenario):
 
 
 def _fitted(kind, rng, data, categorical, target):
+    if kind in SCORING:
+        target = np.exp(pd.factorize(target, sort=True)[0] + rng.normal(size=len(target)) / 3)
     with warnings.catch_warnings(action="ignore"):
-        return FAMILIES[kind][0](rng, data, categorical, target)
+        return (FAMILIES | SCORING)[kind][0](rng, data, categorical, target)
 
 
 def scenario(kind, seed, **size):

@@ -10,12 +10,12 @@ from ratherthan.files.models import limits
 from ratherthan.files.models.checks import check_tree, require, within
 from ratherthan.models.adapters import OnnxModel
 from ratherthan.models.adapters.onnx_model import start_session
-from ratherthan.models.errors import not_a_classifier
+from ratherthan.models.errors import several_targets
+from ratherthan.models.insides.onnx_graph import classes_of, is_chained
 from ratherthan.models.library_errors import is_onnx_too_new
 
 STANDARD_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
 PROBABILITY_OPERATORS = ("Sigmoid", "Softmax", "TreeEnsembleClassifier")
-CLASS_LISTS = ("classlabels_strings", "classlabels_int64s", "classlabels_ints")
 
 
 def screen(content: bytes) -> None:
@@ -28,7 +28,7 @@ def read(content: bytes) -> OnnxModel:
     onnx, runtime = limits.library("onnx"), limits.library("onnxruntime")
     model = onnx.load_model_from_string(content)
     classes: list[Any] = []
-    trees = 0
+    trees = targets = 0
     has_probabilities = False
     for message in _messages(model):
         if isinstance(message, onnx.TensorProto):
@@ -40,7 +40,8 @@ def read(content: bytes) -> OnnxModel:
         elif isinstance(message, onnx.NodeProto):
             _check_operator(message)
             settings = {a.name: onnx.helper.get_attribute_value(a) for a in message.attribute}
-            classes = _classes(settings) or classes
+            classes = classes_of(settings) or classes
+            targets = max(targets, settings.get("n_targets", 0), settings.get("targets", 0))
             has_probabilities |= message.op_type in PROBABILITY_OPERATORS
             has_probabilities |= settings.get("post_transform") in (b"LOGISTIC", b"SOFTMAX")
             if "nodes_treeids" in settings:
@@ -49,9 +50,8 @@ def read(content: bytes) -> OnnxModel:
     # Anomaly detectors and graphs that end in a sigmoid are built from regressors too.
     outputs = {output.type.tensor_type.elem_type for output in model.graph.output}
     gives_numbers = outputs <= {onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE}
-    has_regressor = any(node.op_type.endswith("Regressor") for node in model.graph.node)
-    if has_regressor and gives_numbers and not classes and not has_probabilities:
-        raise not_a_classifier("ONNX model")
+    if targets > 1 and gives_numbers and not classes and not has_probabilities:
+        raise several_targets("ONNX model")
 
     try:
         session = start_session(content)
@@ -86,23 +86,19 @@ def _check_operator(node: Any) -> None:
         )
 
 
-def _classes(settings: dict[str, Any]) -> list[Any]:
-    labels: list[Any] = next((settings[key] for key in CLASS_LISTS if settings.get(key)), [])
-    return [label.decode() if isinstance(label, bytes) else label for label in labels]
-
-
 def _check_ensemble(settings: dict[str, Any]) -> int:
     """Check the attributes of a tree ensemble operator, and count its trees."""
     owners, nodes, left, right, features = (
         np.array(settings[f"nodes_{key}ids"], dtype=np.int64)
         for key in ("tree", "node", "truenode", "falsenode", "feature")
     )
-    splits = np.array(settings["nodes_modes"]) != b"LEAF"
+    modes = np.array(settings["nodes_modes"])
+    splits = modes != b"LEAF"
     require(
         len(owners) == len(nodes) == len(left) == len(right) == len(features) == len(splits),
         "a tree's arrays differ in length",
     )
-    outputs = len(_classes(settings)) or settings.get("n_targets", 0)
+    outputs = len(classes_of(settings)) or settings.get("n_targets", 0)
     require(
         within(settings.get("class_ids", settings.get("target_ids", [])), outputs),
         "a leaf belongs to a class that does not exist",
@@ -115,6 +111,13 @@ def _check_ensemble(settings: dict[str, Any]) -> int:
         sides = [
             np.array([index_of.get(n, -1) for n in side[rows].tolist()]) for side in (left, right)
         ]
+        # In a chain, all tests but the last get a leaf in place of the branch that they share.
+        chained = np.flatnonzero(is_chained(modes[rows], features[rows], sides[0], sides[1]))
+        sides[0][chained] = len(rows) + np.arange(len(chained))
+        fields = (
+            np.pad(each, (0, len(chained))) for each in (*sides, splits[rows], features[rows])
+        )
+        true, false, is_split, tested = fields
         # The runtime itself compares the greatest feature with each input's width.
-        check_tree(sides[0], sides[1], splits[rows], features[rows], np.iinfo(np.int32).max)
+        check_tree(true, false, is_split, tested, np.iinfo(np.int32).max)
     return len(trees)

@@ -14,6 +14,7 @@ from ratherthan.models.adapters.function_model import (
 )
 from ratherthan.models.adapters.lightgbm_model import LightGBMModel
 from ratherthan.models.adapters.onnx_model import OnnxModel
+from ratherthan.models.adapters.scorecard_points import ScorecardPoints, is_scorecard_points
 from ratherthan.models.adapters.xgboost_model import XGBoostModel
 from ratherthan.models.errors import several_targets
 from ratherthan.models.wrappers import SCORECARD, class_name, inherits, is_catboost, package_of
@@ -83,6 +84,8 @@ def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: boo
             model = booster_of(model) or model
     elif package == "catboost" and hasattr(model, "is_fitted") and model.is_fitted():
         model = _named_catboost(model)
+    elif is_scorecard_points(model):
+        model = ScorecardPoints(model.__self__)
     elif class_name(model) == SCORECARD and hasattr(model.estimator_, "classes_"):
         model = copy.copy(model)
         model.classes_ = model.estimator_.classes_

@@ -1,4 +1,4 @@
-"""An ONNX graph as a classifier."""
+"""An ONNX graph as a classifier or a regressor."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,7 +12,6 @@ from ratherthan.arrays import Array, Floats
 from ratherthan.errors import DataError, ModelError
 from ratherthan.models.adapters.base import Adapter, as_numbers
 from ratherthan.models.adapters.function_model import as_probabilities
-from ratherthan.models.errors import not_a_classifier
 from ratherthan.models.library_errors import is_unknown_onnx_category
 
 
@@ -44,9 +43,11 @@ class OnnxModel(Adapter):
             labels, scores = self._run(np.zeros((1, self.n_features_in_), dtype=np.int64))
         except Exception as error:
             # The runtime's errors share no base class. A strict encoder refuses a made-up row.
-            if is_unknown_onnx_category(error) and classes:
-                return
-            raise
+            if not is_unknown_onnx_category(error) or (self._has_probabilities and not classes):
+                raise
+            if not classes:
+                del self.classes_
+            return
         are_probabilities = as_probabilities(scores) is not None
         if scores is not None and scores.shape[1] > 1:
             self.classes_ = np.array(classes or range(scores.shape[1]))
@@ -54,11 +55,9 @@ class OnnxModel(Adapter):
             self._has_probabilities = bool((scores >= 0).all() and abs(scores.sum() - 1) < 1e-4)
         elif self._has_probabilities and are_probabilities and len(classes) in (0, 2):
             self.classes_ = np.array(classes or range(2))
-        elif labels is None:
-            raise not_a_classifier("ONNX model")
         else:
             self._has_probabilities = False
-            if not classes:
+            if labels is None or not classes:
                 del self.classes_
 
     def __getstate__(self) -> dict[str, Any]:
@@ -86,6 +85,10 @@ class OnnxModel(Adapter):
         return numbers.reshape(np.shape(rows)[0], -1)
 
     @property
+    def is_regressor(self) -> bool:
+        return not hasattr(self, "classes_") and all(map(is_fractional, self.session.get_outputs()))
+
+    @property
     def predict_proba(self) -> Any:
         """The method, where the graph gives probabilities."""
         if not self._has_probabilities:
@@ -94,6 +97,8 @@ class OnnxModel(Adapter):
 
     def predict(self, rows: Any) -> Array:
         labels, scores = self._run(rows)
+        if self.is_regressor:
+            return np.asarray(scores[:, 0] if scores.shape[1] == 1 else scores)
         if labels is None:
             labels = self.classes_[_by_class(scores).argmax(axis=1)]
         return np.asarray(labels)
@@ -141,11 +146,16 @@ def input_width(entry: Any) -> Any:
     return entry.shape[1] if len(entry.shape) > 1 else 1
 
 
+def is_fractional(output: Any) -> bool:
+    """Say whether a graph's output holds scores or probabilities, and not labels."""
+    return "float" in output.type or "double" in output.type
+
+
 def _by_class(scores: Array) -> Array:
     """Return a score for each class. A lone column must be the second class's probability."""
     by_class = scores if scores.shape[1] > 1 else as_probabilities(scores)
     if by_class is None:
-        raise not_a_classifier("ONNX model")
+        raise ModelError("This ONNX model gave a probability that is not between 0 and 1.")
     return by_class
 
 

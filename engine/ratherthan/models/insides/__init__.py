@@ -5,11 +5,13 @@ from typing import Any, Protocol
 
 from ratherthan.arrays import Floats
 from ratherthan.models.adapters import OnnxModel
+from ratherthan.models.adapters.scorecard_points import ScorecardPoints
 from ratherthan.models.features import Feature
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.insides.catboost_codes import CatBoostCodes
 from ratherthan.models.insides.ebm_bins import EbmBins
 from ratherthan.models.insides.onnx_graph import OnnxGraph
+from ratherthan.models.insides.scorecard_bins import ScorecardBins
 from ratherthan.models.tracing import Tracer
 from ratherthan.models.wrappers import inherits, is_catboost, library_name
 
@@ -31,6 +33,8 @@ def inside_of(estimator: Any) -> Inside | None:
     is_ebm = inherits(estimator, "EBMModel", library="interpret")
     if is_ebm and library_name(estimator, "interpret") and hasattr(estimator, "bins_"):
         return EbmBins(estimator)
+    if isinstance(estimator, ScorecardPoints):
+        return ScorecardBins(estimator)
     if type(estimator) is OnnxModel:
         with suppress(UnreadableError):  # its reader says why
             return OnnxGraph(estimator)

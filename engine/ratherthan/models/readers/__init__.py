@@ -19,11 +19,13 @@ from ratherthan.models.readers import (
     ebm_terms,
     naive_bayes,
     onnx_heads,
+    scorecards,
     sklearn_ensembles,
     sklearn_linear,
     sklearn_trees,
 )
 from ratherthan.models.readers.lightgbm_trees import read_lightgbm
+from ratherthan.models.readers.nodes import linear_scores
 from ratherthan.models.readers.xgboost_trees import read_xgboost
 from ratherthan.models.unmixing import Affine
 from ratherthan.models.wrappers import CALIBRATED, class_name, package_of, sklearn_name
@@ -36,6 +38,7 @@ FAMILIES = (
     ebm_terms,
     naive_bayes,
     onnx_heads,
+    scorecards,
     sklearn_ensembles,
     sklearn_linear,
     sklearn_trees,
@@ -81,9 +84,4 @@ def _before_mixing(form: TreeEnsemble | AdditiveScores, mixing: Affine) -> Addit
     assert isinstance(form, AdditiveScores)
     mixed = np.arange(len(mixing.offset))
     weights, start = form.added(mixing.matrix, mixed), form.added(mixing.offset[None], mixed)[0]
-    return AdditiveScores(
-        replace(form.decision, base=form.decision.base + start),
-        lambda encoded, features: encoded @ weights[features],
-        matters=np.ptp(weights, axis=1) > 0,
-        is_linear=True,
-    )
+    return linear_scores(replace(form.decision, base=form.decision.base + start), weights)

@@ -1,12 +1,13 @@
 """Read InterpretML's explainable boosting machine. Each term, a table of scores, becomes a tree."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from ratherthan.arrays import Floats, Ints
-from ratherthan.models.cut_offs import CutOff, log_odds_decision
-from ratherthan.models.forms import TreeEnsemble, UnreadableError
+from ratherthan.models.cut_offs import CutOff, log_odds_decision, score_decision
+from ratherthan.models.forms import Decision, TreeEnsemble, UnreadableError
 from ratherthan.models.insides.ebm_bins import EbmBins
 from ratherthan.models.readers.nodes import MOST_NODES, Tree, by_class, ensemble
 
@@ -16,9 +17,8 @@ def read_ebm(bins: Any, cut_off: CutOff | None) -> TreeEnsemble:
     if not isinstance(bins, EbmBins) or not bins.model.term_features_:
         raise UnreadableError("it has no terms")
     model = bins.model
-    if cut_off is not None and model.link_ != "logit":
-        raise UnreadableError("its probability is not a logistic curve")
-    if 2 * sum(scores.size for scores in model.term_scores_) > MOST_NODES * len(model.intercept_):
+    decision, outputs = _decision(model, cut_off), np.size(model.intercept_)
+    if 2 * sum(scores.size for scores in model.term_scores_) > MOST_NODES * outputs:
         raise UnreadableError(f"its terms have more than {MOST_NODES // 2:,} cells")
     trees = []
     for term, scores in zip(model.term_features_, model.term_scores_, strict=True):
@@ -27,8 +27,18 @@ def read_ebm(bins: Any, cut_off: CutOff | None) -> TreeEnsemble:
         cells = np.ix_(*(axis[first] for axis, first in zip(axes, firsts, strict=True)))
         table = scores[cells].reshape(*map(len, firsts), -1)
         trees.append(_tree(np.array(term), *_merged(table, firsts)))
-    decision = log_odds_decision(np.ravel(model.intercept_), cut_off, model.decision_function)
     return ensemble(trees, decision, np.float64)
+
+
+def _decision(model: Any, cut_off: CutOff | None) -> Decision:
+    start = np.ravel(model.intercept_)
+    if not hasattr(model, "classes_") and model.link_ in ("identity", "log"):
+        # Its own exponential may differ from NumPy's in the last digit.
+        inverse = import_module("interpret.utils").inv_link
+        return score_decision(start[0], lambda sums: inverse(sums, model.link_))
+    if model.link_ not in ("logit", "mlogit", "vlogit"):
+        raise UnreadableError(f"its link function, {model.link_}, cannot be read")
+    return log_odds_decision(start, cut_off, model.decision_function)
 
 
 def _merged(table: Floats, firsts: list[Ints]) -> tuple[Floats, list[Ints]]:
@@ -64,5 +74,7 @@ def _tree(features: Ints, table: Floats, firsts: list[Ints]) -> Tree:
 
 READERS = {
     "interpret.DPExplainableBoostingClassifier": read_ebm,
+    "interpret.DPExplainableBoostingRegressor": read_ebm,
     "interpret.ExplainableBoostingClassifier": read_ebm,
+    "interpret.ExplainableBoostingRegressor": read_ebm,
 }

@@ -1,4 +1,4 @@
-"""What several readers share: single trees, and how they become an ensemble."""
+"""What several readers share: single trees and weights, and how they become a model's form."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,14 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.models.cut_offs import CutOff
-from ratherthan.models.forms import Decision, Scorer, TreeEnsemble, category_table, starts
+from ratherthan.models.forms import (
+    AdditiveScores,
+    Decision,
+    Scorer,
+    TreeEnsemble,
+    category_table,
+    starts,
+)
 
 # The most nodes that a reader writes out for a model that holds them in a shorter form.
 MOST_NODES = 8_000_000
@@ -43,6 +50,17 @@ def ensemble(
         compared_as=compared_as,
         category_set=np.full(len(first_node), -1),
         category_sets=category_table([]),
+    )
+
+
+def linear_scores(decision: Decision, weights: Floats) -> AdditiveScores:
+    """Describe scores that are the features times `weights`, which has a row for each."""
+    weights = by_class(weights)
+    return AdditiveScores(
+        decision,
+        lambda encoded, features: encoded @ weights[features],
+        matters=np.ptp(weights, axis=1) > 0,
+        is_linear=True,
     )
 
 

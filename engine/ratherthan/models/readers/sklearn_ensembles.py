@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from ratherthan.arrays import Floats, Ints
-from ratherthan.models.cut_offs import CutOff, log_odds_decision
-from ratherthan.models.forms import TreeEnsemble, UnreadableError
+from ratherthan.models.cut_offs import CutOff, log_odds_decision, score_decision
+from ratherthan.models.forms import AdditiveScores, TreeEnsemble, UnreadableError
 from ratherthan.models.readers.nodes import (
     Tree,
     by_class,
     ensemble,
+    linear_scores,
     probability_decision,
     scored_only,
 )
@@ -29,6 +30,22 @@ def read_bagging(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
         chances[:, member.classes_] = member.tree_.value[:, 0, :]  # its rows may lack a class
         trees.append(_tree(member, scored_only(chances, decision), drawn))
     return ensemble(trees, decision, np.float32)
+
+
+def read_bagged_regressors(model: Any, cut_off: CutOff | None) -> TreeEnsemble | AdditiveScores:
+    """Read the mean of regression trees, or that of linear models, which is one too."""
+    count, drawn = len(model.estimators_), model.estimators_features_
+    if all(sklearn_name(each) and inherits(each, "LinearModel") for each in model.estimators_):
+        weights = np.zeros((model.n_features_in_, 1))
+        for member, features in zip(model.estimators_, drawn, strict=True):
+            np.add.at(weights[:, 0], features, np.ravel(member.coef_) / count)
+        start = np.mean([member.intercept_ for member in model.estimators_])
+        return linear_scores(score_decision(float(start)), weights)
+    trees = [
+        _tree(member, by_class(member.tree_.value[:, 0, :]), features)
+        for member, features in zip(_members(model), drawn, strict=True)
+    ]
+    return ensemble(trees, score_decision(0.0, divisor=count), np.float32)
 
 
 def read_adaboost(model: Any, cut_off: CutOff | None) -> TreeEnsemble:
@@ -80,8 +97,8 @@ def _tree(member: Any, values: Floats, drawn: Ints | None = None) -> Tree:
 READERS = {
     "sklearn.AdaBoostClassifier": read_adaboost,
     "sklearn.BaggingClassifier": read_bagging,
+    "sklearn.BaggingRegressor": read_bagged_regressors,
     "imblearn.BalancedBaggingClassifier": read_bagging,
     "imblearn.BalancedRandomForestClassifier": read_forest,
-    "imblearn.EasyEnsembleClassifier": read_bagging,
     "imblearn.RUSBoostClassifier": read_adaboost,
 }

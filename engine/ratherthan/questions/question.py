@@ -11,7 +11,6 @@ from ratherthan.rules import Rule
 from ratherthan.rules.row import rules_for_row
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Search, Target
-from ratherthan.search.searcher import Searcher
 from ratherthan.tables.table import Row, RowLike
 
 T = TypeVar("T")
@@ -52,9 +51,6 @@ class Question:
             target = Target(fact, negated=True)
         else:
             target = Target(foil[0], others=foil[1:]) if isinstance(foil, tuple) else Target(foil)
-        if target.others and not model.searcher.asks_the_model:
-            reason = "the foil has several labels"
-            model = model.searched_by(Searcher(model.classifier, model.table, reason))
         return cls(model, row, fact, foil, target, model.rulebook.broken(row))
 
     @property

@@ -15,24 +15,31 @@ from ratherthan.search.interface import Target
 class Margins:
     """Each margin is a winning class's score less a losing class's.
 
-    To get the foil, it must beat every rival (`need_all`). To get any label but the fact, one rival
-    beating the fact is enough. `wins_ties` says for each margin whether exactly 0 wins it.
+    A label that is sought must beat every one that is not. So each has a *group* of `rivals`
+    neighbouring margins, and a hit wins all those of some group. `wins_ties` says for each margin
+    whether exactly 0 wins it.
     """
 
     winners: Ints
     losers: Ints
     wins_ties: Bools
-    need_all: bool
+    rivals: int
 
 
 def margins_of(target: Target, classes: Sequence[Any], decision: Decision) -> Margins:
-    """Set the target's class against each rival, with the library's own rule for ties."""
-    named = classes.index(target.label)
-    rivals = np.array([other for other in range(len(classes)) if other != named], dtype=np.int64)
-    same = np.full(len(rivals), named, dtype=np.int64)
-    winners, losers = (rivals, same) if target.negated else (same, rivals)
+    """Set each of the target's classes against each rival, with the library's own rule for ties."""
+    is_sought = np.array([*map(target.includes, classes)])
+    sought, rivals = np.flatnonzero(is_sought), np.flatnonzero(~is_sought)
+    winners, losers = np.repeat(sought, len(rivals)), np.tile(rivals, len(sought))
     wins_ties = (winners > losers) == decision.ties_to_last
-    return Margins(winners, losers, wins_ties, not target.negated or len(rivals) == 1)
+    return Margins(winners, losers, wins_ties, len(rivals))
+
+
+def hit(won: Bools, rivals: int) -> Bools:
+    """Say where all the margins of some group are won. The first axis runs over the margins."""
+    return np.asarray(
+        won.reshape(len(won) // rivals, rivals, *won.shape[1:]).all(axis=1).any(axis=0)
+    )
 
 
 def leads_of(scores: Floats, target: Target, classes: Sequence[Any]) -> Floats:

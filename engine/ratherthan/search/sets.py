@@ -23,6 +23,7 @@ import numpy as np
 from ratherthan.arrays import Array, Bools, Ints
 from ratherthan.search.bits import Masks, bit_count, bit_of, lowest_bit
 from ratherthan.search.deadline import Deadline, is_raised
+from ratherthan.search.deciding import deciding
 from ratherthan.search.kernels import kernel
 
 FIRST_BATCH = 8
@@ -55,7 +56,7 @@ class _State(NamedTuple):
 
 
 def candidate_sets(
-    options: Options, size: int, columns: Sequence[int], need_all: bool, deadline: Deadline
+    options: Options, size: int, columns: Sequence[int], rivals: int, deadline: Deadline
 ) -> Iterator[Ints]:
     """Yield batches of all sets of `size` of the `columns` that the bound cannot rule out."""
     count, margins = options.gains.shape
@@ -75,7 +76,7 @@ def candidate_sets(
     state.order[0] = columns
     batch = FIRST_BATCH
     while state.depth[0] >= 0:
-        sets = _advance(options, state, need_all, batch, deadline.flag)
+        sets = _advance(options, state, rivals, batch, deadline.flag)
         if len(sets):
             yield sets
         if state.depth[0] >= 0:
@@ -84,7 +85,7 @@ def candidate_sets(
 
 
 @kernel
-def _advance(options: Options, state: _State, need_all: bool, batch: int, flag: Array) -> Ints:
+def _advance(options: Options, state: _State, rivals: int, batch: int, flag: Array) -> Ints:
     """Resume the search until it has `batch` sets, ends, or runs out of time; return the sets."""
     size = len(state.chosen) - 1
     sets = np.empty((batch, size), np.int64)
@@ -98,7 +99,7 @@ def _advance(options: Options, state: _State, need_all: bool, batch: int, flag: 
         state.width[0], state.cursor[0] = state.order.shape[1], 0
         state.best[0].fill(0)
         depth += 1
-        _expand(options, state, depth, need_all)
+        _expand(options, state, depth, rivals)
     while depth > 0 and found < batch and not is_raised(flag):
         branch = state.cursor[depth]
         if branch == state.width[depth]:
@@ -110,7 +111,7 @@ def _advance(options: Options, state: _State, need_all: bool, batch: int, flag: 
         state.chosen[depth] = state.order[depth, branch]
         if depth < size:
             depth += 1
-            _expand(options, state, depth, need_all)
+            _expand(options, state, depth, rivals)
             continue
         # Write the set in ascending order.
         for level in range(1, size + 1):
@@ -124,19 +125,14 @@ def _advance(options: Options, state: _State, need_all: bool, batch: int, flag: 
 
 
 @kernel
-def _expand(options: Options, state: _State, depth: int, need_all: bool) -> None:
+def _expand(options: Options, state: _State, depth: int, rivals: int) -> None:
     """Rank and bound the columns for the choice at `depth`, leaving out those already tried."""
     to_choose = len(state.chosen) - depth
     free = state.order[depth - 1, state.cursor[depth - 1] : state.width[depth - 1]]
     total, gain = _gains(options, state, depth, free)
     margins = len(total)
 
-    # Branch on the margin that is hardest to win, or for "any" on the easiest.
-    leading = 0
-    for margin in range(margins):
-        if (total[margin] < total[leading]) == need_all:
-            leading = margin
-    order = state.order[depth]
+    leading, order = deciding(total, rivals), state.order[depth]
     for count, column in enumerate(free):
         at = count
         while at > 0 and gain[order[at - 1], leading] < gain[column, leading]:
@@ -146,9 +142,8 @@ def _expand(options: Options, state: _State, depth: int, need_all: bool) -> None
     state.width[depth], state.cursor[depth] = len(free), 0
 
     # A column is completed only by those after it, so go backwards and track their largest gains.
-    largest = np.zeros((margins, to_choose), np.int64)
+    largest, bounds = np.zeros((margins, to_choose), np.int64), np.empty(margins, np.int64)
     for branch in range(len(free) - 1, -1, -1):
-        won = 0
         for margin in range(margins):
             carried = gain[order[branch], margin]
             bound = total[margin] + carried
@@ -156,8 +151,8 @@ def _expand(options: Options, state: _State, depth: int, need_all: bool) -> None
                 bound += largest[margin, rank]
                 if carried > largest[margin, rank]:
                     carried, largest[margin, rank] = largest[margin, rank], carried
-            won += bound >= 0
-        enough = won == margins if need_all else won > 0
+            bounds[margin] = bound
+        enough = bounds[deciding(bounds, rivals)] >= 0
         state.viable[depth, branch] = enough and len(free) - branch >= to_choose
 
 

@@ -1,5 +1,7 @@
 """Questions about a score pass both oracles, on its line too. `--seeds 100:200` tries others."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from engine.oracles.checks import AMPLE, check_smallest, check_why
 from engine.oracles.random_models import generator, scenario
 from engine.oracles.reference import Grid, Truth
 from engine.oracles.regressors import FAMILIES, refitted, some_line
+from engine.oracles.ruled import provable_rows, with_rules
 from ratherthan import Explainer, Rules
 
 pytestmark = [
@@ -45,6 +48,21 @@ def test_against_brute_force(kind, seed):
         assert answer.fact == pytest.approx(scores.fact)
         for contrast in answer.contrasts:
             assert contrast.outcome == pytest.approx(scores.label(contrast.instead))
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("flows", [False, True])
+@pytest.mark.parametrize("kind", ["xgboost", "linear"])
+def test_under_rules_and_graphs(kind, flows, seed):
+    _, method, like, _ = FAMILIES[kind]
+    case, rng = scenario(like, seed), generator(kind, seed, flows)
+    model = refitted(rng, kind, case.model, case.data)
+    case = replace(case, model=model, threshold=None, weights=None)
+    (explainer, laws), scores = with_rules(rng, case, flows=flows), model.predict(case.data)
+    for row, values in provable_rows(case, explainer):
+        band, sides = some_line(rng, model, scores, explainer.verdict(row).score, on_a_score=False)
+        truth = Truth(Grid(sides, case.data, values, case.categorical, None, laws), band)
+        check_why(explainer.why(row, band, 3, AMPLE), truth, 3, method)
 
 
 @pytest.mark.seeds(1)

@@ -65,4 +65,4 @@ def _without(model: LoadedModel, dropped: tuple[Rule, ...]) -> LoadedModel:
     reshaping = frozenset(rule for rule in dropped if rule.kind in ("ranges", "links"))
     if reshaping and reshaping not in kept:
         kept[reshaping] = model.under(model.rules.without(*reshaping))
-    return kept.get(reshaping, model).under(model.rules.without(*dropped))
+    return kept.get(reshaping, model).against(model.line).under(model.rules.without(*dropped))

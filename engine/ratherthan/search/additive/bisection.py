@@ -21,6 +21,7 @@ import numpy as np
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
 from ratherthan.search.deadline import is_raised
+from ratherthan.search.deciding import deciding
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.tables.columns import KEEP
 
@@ -66,7 +67,7 @@ class Sums(NamedTuple):
     """
 
     start: Ints
-    need_all: bool
+    rivals: int
     is_listed: Bools
     is_binned: Bools
     first: Ints  # where each column's knots start
@@ -124,13 +125,19 @@ def hitting_runs(sums: Sums, columns: Ints, totals: Ints) -> tuple[Ints, Ints]:
     """
     capacity = 0
     for column in columns:
-        capacity += 2 * (sums.first_bound[column + 1] - sums.first_bound[column])
+        capacity += (
+            len(sums.start)
+            // sums.rivals
+            * (sums.first_bound[column + 1] - sums.first_bound[column])
+        )
     runs, ends = np.empty((capacity, 2), np.int64), np.empty(len(columns), np.int64)
     count = 0
     for index, column in enumerate(columns):
         first = count
         for stretch in range(sums.first_bound[column], sums.first_bound[column + 1] - 1):
-            for low, high in _hitting(sums, column, stretch, totals[index]):
+            high, last = sums.bounds[stretch] - 1, sums.bounds[stretch + 1] - 1
+            while high < last:
+                low, high = _next_run(sums, column, high + 1, last, totals[index])
                 if low <= high and count > first and runs[count - 1, 1] == low - 1:
                     runs[count - 1, 1] = high
                 elif low <= high:
@@ -261,13 +268,7 @@ def _bound_goal(
     """Bound the goal over the box whose margins are in `work`. On a single point it is exact."""
     if goal == SHARE:
         return _share_bound(sums, steps, tipping_column, work)
-    slack = work[GREATEST, 0]
-    for margin in range(1, len(sums.start)):
-        slack = (
-            min(slack, work[GREATEST, margin])
-            if sums.need_all
-            else max(slack, work[GREATEST, margin])
-        )
+    slack = work[GREATEST, deciding(work[GREATEST], sums.rivals)]
     if slack < 0:
         return -np.inf
     if goal == ANY_HIT:
@@ -287,16 +288,23 @@ def _bound_goal(
 
 @kernel
 def _share_bound(sums: Sums, steps: Steps, tipping_column: int, work: Ints) -> float:
-    """Bound the tipping share. A contingency must miss, so some margin is at best just under 0."""
+    """Bound the tipping share. A contingency must miss, so each group has a margin under 0.
+
+    A lone group tries each of its margins as that one. Of several, only a certain one is lowered.
+    """
     margins, totals = len(sums.start), work[SCRATCH]
-    best = -np.inf
-    for lost in range(margins if sums.need_all else 1):
+    best, is_lone = -np.inf, sums.rivals == margins
+    for tried in range(margins if is_lone else 1):
         misses = True
-        for margin in range(margins):
-            totals[margin] = work[GREATEST, margin]
-            if margin == lost or not sums.need_all:
-                totals[margin] = min(totals[margin], -1 - sums.doubt)
-                misses &= work[LEAST, margin] < -sums.doubt
+        for first in range(0, margins, sums.rivals):
+            count, lost = 0, first
+            for margin in range(first, first + sums.rivals):
+                totals[margin] = work[GREATEST, margin]
+                if work[LEAST, margin] < -sums.doubt and (margin == tried or not is_lone):
+                    count, lost = count + 1, margin
+            misses &= count > 0
+            if count == 1:
+                totals[lost] = min(totals[lost], -1 - sums.doubt)
         if misses:
             best = max(best, _share(sums, steps, tipping_column, totals))
     return best
@@ -307,7 +315,9 @@ def _share(sums: Sums, steps: Steps, column: int, totals: Ints) -> float:
     """Return the weight of the positions that hit, or minus infinity if none does."""
     share = -np.inf
     for stretch in range(sums.first_bound[column], sums.first_bound[column + 1] - 1):
-        for first, last in _hitting(sums, column, stretch, totals):
+        last, end = sums.bounds[stretch] - 1, sums.bounds[stretch + 1] - 1
+        while last < end:
+            first, last = _next_run(sums, column, last + 1, end, totals)
             for run in range(len(sums.among)):
                 low, high = max(first, sums.among[run, 0]), min(last, sums.among[run, 1])
                 if low <= high:
@@ -318,31 +328,36 @@ def _share(sums: Sums, steps: Steps, column: int, totals: Ints) -> float:
 
 
 @kernel
-def _hitting(
-    sums: Sums, column: int, stretch: int, totals: Ints
-) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Return the two runs of a stretch that hit. An empty run ends before it starts.
+def _next_run(sums: Sums, column: int, first: int, last: int, totals: Ints) -> tuple[int, int]:
+    """Return the lowest run that hits in part of a stretch, or else an empty one at its end.
 
-    Margins are monotone here. So if all must be won, the hits form one run. If any would do, the
-    misses form one run, and the hits lie on either side of it.
+    Margins are monotone here, so the positions that win a whole group form one run.
     """
-    first, last = sums.bounds[stretch], sums.bounds[stretch + 1] - 1
-    low, end = first, last + 1
-    for margin in range(len(totals)):
-        rises = _gain(sums, column, last, margin) >= _gain(sums, column, first, margin)
-        inside_is_above = rises == sums.need_all
-        left, right = low, end
-        while left < right:
-            middle = (left + right) // 2
-            won = totals[margin] + _gain(sums, column, middle, margin) >= 0
-            if (won == sums.need_all) == inside_is_above:
-                right = middle
-            else:
-                left = middle + 1
-        low, end = (left, end) if inside_is_above else (low, left)
-    if sums.need_all:
-        return (low, end - 1), (end, end - 1)
-    return (first, low - 1), (end, last)
+    found = last + 1, last
+    for group in range(0, len(totals), sums.rivals):
+        low, high = first, last
+        for margin in range(group, group + sums.rivals):
+            if low <= high:
+                low, high = _winning(sums, column, low, high, margin, totals[margin])
+        if low <= high and (low < found[0] or (low == found[0] and high > found[1])):
+            found = low, high
+    return found
+
+
+@inlined
+def _winning(
+    sums: Sums, column: int, low: int, high: int, margin: int, total: int
+) -> tuple[int, int]:
+    """Narrow a run to the positions that win a margin which is monotone on it."""
+    wins_low = total + _gain(sums, column, low, margin) >= 0
+    if wins_low == (total + _gain(sums, column, high, margin) >= 0):
+        return low, high if wins_low else low - 1
+    left, right = low, high
+    while right - left > 1:
+        middle = (left + right) // 2
+        is_like_low = (total + _gain(sums, column, middle, margin) >= 0) == wins_low
+        left, right = (middle, right) if is_like_low else (left, middle)
+    return (low, left) if wins_low else (right, high)
 
 
 @inlined

@@ -32,7 +32,7 @@ class AdditiveCells(ModelCells[AdditiveSearch]):
         counts = np.array([len(each) - 1 for each in bounds])
         first, added = np.cumsum(counts + 1) - counts - 1, np.zeros((len(sums.start), 0), np.int64)
         model = Model(sums.winners, sums.losers, sums.start, added, first, counts)
-        return CellLayout(model, bounds, counts, sums.need_all)
+        return CellLayout(model, bounds, counts, sums.rivals)
 
     def _added(self, index: int, span: Span, low: int, high: int) -> Ints:
         # In a cell every margin is monotone, so its ends bound the gains.

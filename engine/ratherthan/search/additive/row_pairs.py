@@ -43,7 +43,7 @@ class AdditiveRowPairSearch(RowPairSearch):
         )
         self.columns = [column for column in self.columns if gains[column].any()]
         self._start, self._gains = np.rint(start).astype(np.int64), np.rint(gains).astype(np.int64)
-        self._need_all = margins.need_all
+        self._rivals = margins.rivals
         self.most_tabulated = MOST_MARGINS // len(start)
 
     def hits(self, copied: Bools) -> Bools:
@@ -60,7 +60,7 @@ class AdditiveRowPairSearch(RowPairSearch):
         masks = np.zeros((len(group), (len(group) + 63) // 64), dtype=np.uint64)
         masks[group, group // 64] = np.uint64(1) << (group % 64).astype(np.uint64)
         options = Options(group, masks, np.ascontiguousarray(self._gains), self._start + DOUBT)
-        return candidate_sets(options, size, columns, self._need_all, self.deadline)
+        return candidate_sets(options, size, columns, self._rivals, self.deadline)
 
     def may_hit(self, columns: Sequence[int]) -> bool:
         most = self._start + self._gains[list(columns)].clip(min=0).sum(axis=0)
@@ -74,4 +74,4 @@ class AdditiveRowPairSearch(RowPairSearch):
         return self._decide(totals)
 
     def _decide(self, totals: Ints) -> tuple[Bools, Bools]:
-        return decide(totals >= -DOUBT, totals > DOUBT, self._need_all)
+        return decide(totals >= -DOUBT, totals > DOUBT, self._rivals)

@@ -13,6 +13,7 @@ from ratherthan.search.additive.bisection import ANY_HIT, EFFORT, SHARE, Steps, 
 from ratherthan.search.additive.terms import Term, corners_of
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 from ratherthan.search.interface import Box, BoxSearch, Change, TippingPoint
+from ratherthan.search.margins import hit
 from ratherthan.search.runs import common, run
 from ratherthan.search.sets import Options, candidate_sets
 from ratherthan.tables.columns import KEEP, expand, runs_of
@@ -102,7 +103,7 @@ class AdditiveSearch(BoxSearch):
         masks[list(given)] = 0
         most, start = (-(-part >> BITS_SPARED) for part in (self.most(), self.sums.start))
         options = Options(group, masks, most, start)
-        return candidate_sets(options, size, columns, self.sums.need_all, self._deadline)
+        return candidate_sets(options, size, columns, self.sums.rivals, self._deadline)
 
     def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         for low in range(0, len(sets), SETS_A_CALL):
@@ -154,7 +155,7 @@ class AdditiveSearch(BoxSearch):
                     corners = self.corners[column][:, None]
                     inside = ((runs[:, 0] < corners) & (corners < runs[:, 1])).any(axis=1)
                     parts.append(np.append(runs, corners[inside]))
-        # Where any margin would do, one of them must be won all over the other columns' runs.
+        # One group of margins must be won all over the other columns' runs.
         worst = np.tile(self.sums.start, (len(boxes), 1))
         for index, gains in zip(owners, self._gains_by_part(columns, parts), strict=True):
             worst[index] += gains.min(axis=0)
@@ -219,8 +220,7 @@ class AdditiveSearch(BoxSearch):
         return [gains[low:high] for low, high in pairwise(np.cumsum([0, *counts]).tolist())]
 
     def _won(self, totals: Ints) -> Bools:
-        won = totals >= 0
-        return np.asarray(won.all(axis=1) if self.sums.need_all else won.any(axis=1))
+        return hit(totals.T >= 0, self.sums.rivals)
 
     def _runs(self, columns: list[int], totals: Ints) -> list[Ints]:
         """Return the runs of each column that hit, when the rest add up to its row of totals."""

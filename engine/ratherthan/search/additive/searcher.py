@@ -224,7 +224,7 @@ class AdditiveSearcher(CompiledSearcher):
             start=np.where(
                 margins.wins_ties, np.floor(base * scale), np.ceil(base * scale) - 1
             ).astype(np.int64),
-            need_all=margins.need_all,
+            rivals=margins.rivals,
             is_listed=self._is_listed,
             is_binned=self._is_binned,
             first=self._first,
@@ -248,10 +248,8 @@ class AdditiveSearcher(CompiledSearcher):
         actual += np.rint(own * scale).astype(np.int64)
         start = sums.start + actual.sum(axis=0) - doubt
         # The model says that the row misses. If rounding here says otherwise, the model is right.
-        if not margins.need_all:
-            start = np.minimum(start, -1)
-        elif start.min() >= 0:
-            start[start.argmin()] = -1
+        for group in start.reshape(-1, margins.rivals):
+            group[group.argmin()] = min(group.min(), -1)
         return sums._replace(start=start, own=actual)
 
 

@@ -53,7 +53,7 @@ class CellLayout(NamedTuple):
     model: Model
     bounds: list[Ints]
     own_cells: Ints
-    need_all: bool  # whether a hit wins every margin, or any one
+    rivals: int  # the margins in a group; a hit wins all those of some group
 
 
 class ModelCells(ABC, Generic[S]):
@@ -61,9 +61,9 @@ class ModelCells(ABC, Generic[S]):
 
     def __init__(self, search: S, efforts: Efforts) -> None:
         self.search, self._efforts = search, efforts
-        self._model, self._bounds, self._own, self._need_all = self._layout()
+        self._model, self._bounds, self._own, self._rivals = self._layout()
         start = self._model.start
-        self._blends = _blends(start, self._need_all and not len(self._model.roots))
+        self._blends = _blends(start, self._rivals == len(start) and not len(self._model.roots))
         if len(self._blends) > len(start):
             self._model = self._model._replace(start=blend(self._blends, start))
         self._size = int((self._model.first + self._model.odd).max()) + 1
@@ -87,7 +87,7 @@ class ModelCells(ABC, Generic[S]):
             prices.efforts[first:][: len(priced.efforts)] = priced.efforts
             prices.centre[column], box[column] = priced.centre, priced.ends
             added[:, first:][:, : priced.added.shape[1]] = priced.added
-        for model in _by_margins(self._model._replace(added=added), self._need_all):
+        for model in _by_groups(self._model._replace(added=added), self._rivals):
             stack, outcome, refused = _stack(model, box), FULL, False
             judged = set[bytes]()  # a refused point comes back until it is cut off from the rest
             while outcome != DONE:
@@ -154,14 +154,14 @@ class ModelCells(ABC, Generic[S]):
         return self._hit_within(point, limits)
 
 
-def _by_margins(model: Model, need_all: bool) -> list[Model]:
-    """Where any one margin would do, give each a search of its own."""
-    if need_all:
+def _by_groups(model: Model, rivals: int) -> list[Model]:
+    """Give each group of margins a search of its own. Only a lone group has blends."""
+    if rivals == len(model.winners):
         return [model]
     fields = ("winners", "losers", "start", "added")
     return [
-        model._replace(**{name: getattr(model, name)[[margin]] for name in fields})
-        for margin in range(len(model.start))
+        model._replace(**{name: getattr(model, name)[group] for name in fields})
+        for group in np.arange(len(model.start)).reshape(-1, rivals)
     ]
 
 

@@ -87,11 +87,11 @@ def judge(
     if _mixed_dim(graph, layout, box) >= 0:
         return verdict, region, upper, lower
     if trees is not None:
-        need_all = trees[1].need_all
+        rivals = trees[1].rivals
         region, upper, lower = narrow(parent, _cells(graph, layout, box, trees))
-        if not may_hit(upper, need_all):
+        if not may_hit(upper, rivals):
             verdict = MISS
-        elif must_hit(lower, need_all, len(trees[0].roots)):
+        elif must_hit(lower, rivals, len(trees[0].roots)):
             verdict = HIT
         elif not len(region.kept):
             is_hit = replay_hits(trees[0], trees[1], layout.columns, region.cells[::2].copy())
@@ -103,9 +103,9 @@ def judge(
                 ends[2 * dim] = KEEP
         bounds = margin_bounds(sums, layout.columns, ends.reshape(1, len(layout.columns), 2))
         lower, upper = bounds[0, 0], bounds[1, 0]
-        if may_hit(lower, sums.need_all):
+        if may_hit(lower, sums.rivals):
             verdict = HIT
-        elif not may_hit(upper, sums.need_all):
+        elif not may_hit(upper, sums.rivals):
             verdict = MISS
     return verdict, region, upper, lower
 
@@ -138,7 +138,7 @@ def where_to_cut(
         return dim, home if box[2 * dim] < home else home + 1
     if trees is not None:  # noqa: SIM102 (numba drops the branch only if the test stands alone)
         if is_unsure:
-            dim, cell = split(region, bounds, trees[1].need_all)
+            dim, cell = split(region, bounds, trees[1].rivals)
             return dim, trees[0].cell_start[trees[0].first_cell[layout.columns[dim]] + cell]
     dim = widest(graph, layout, box, layout.size)
     return dim, (box[2 * dim] + box[2 * dim + 1] + 1) // 2

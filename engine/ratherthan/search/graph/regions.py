@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratherthan.arrays import Ints
+from ratherthan.search.deciding import deciding
 from ratherthan.search.graph.structures import model_kernel
 from ratherthan.search.kernels import inlined
 from ratherthan.search.trees.structures import UNIT
@@ -68,18 +69,14 @@ def _past_tree(pieces: Ints, kept: Ints, first: int, count: int) -> int:
 
 
 @model_kernel
-def split(region: Region, bounds: Ints, need_all: bool) -> tuple[int, int]:
+def split(region: Region, bounds: Ints, rivals: int) -> tuple[int, int]:
     """Return a dimension, and the first cell of its upper half.
 
     Each tree votes for the edges of its best piece, with the gap to its worst as the weight. The
     cut is the mean vote in the dimension that has the most.
     """
     pieces, kept, cells = region.pieces, region.kept, region.cells
-    # The margin that is hardest to win or, if any one would do, the easiest.
-    leading = 0
-    for margin in range(len(bounds)):
-        leading = margin if (bounds[margin] < bounds[leading]) == need_all else leading
-    field, first = np.uint64(BOX + len(cells) + leading), 0
+    field, first = np.uint64(BOX + len(cells) + deciding(bounds, rivals)), 0
     votes, sums = np.zeros(len(cells) // 2), np.zeros(len(cells) // 2)
     while first < len(kept):
         past, best = _past_tree(pieces, kept, first, len(kept)), kept[first]

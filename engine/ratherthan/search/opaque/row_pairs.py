@@ -10,6 +10,7 @@ from ratherthan.arrays import Bools, Ints
 from ratherthan.models.classifier import Classifier
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.interface import Target
+from ratherthan.search.margins import hit
 from ratherthan.search.opaque.grids import PROVED_ROWS
 from ratherthan.search.opaque.trials import TimedModel, Trials
 from ratherthan.search.row_pair import RowPair, mixed_points
@@ -69,9 +70,7 @@ class RowPairSearch:
         return np.zeros(1 << len(columns), dtype=bool), np.ones(1 << len(columns), dtype=bool)
 
 
-def decide(possible: Bools, certain: Bools, need_all: bool) -> tuple[Bools, Bools]:
+def decide(possible: Bools, certain: Bools, rivals: int) -> tuple[Bools, Bools]:
     """Turn the wins that are possible and certain, a row for each margin, into hits and doubts."""
-    hits, chances = (
-        won.all(axis=0) if need_all else won.any(axis=0) for won in (certain, possible)
-    )
-    return np.asarray(hits), np.asarray(chances & ~hits)
+    hits = hit(certain, rivals)
+    return hits, np.asarray(hit(possible, rivals) & ~hits)

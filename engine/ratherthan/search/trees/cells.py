@@ -34,4 +34,4 @@ class TreeCells(ModelCells[TreeSearch]):
         )
         spans = zip(first, count, strict=True)
         bounds = [forest.cell_start[at : at + size + 1] for at, size in spans]
-        return CellLayout(model, bounds, context.own, context.need_all)
+        return CellLayout(model, bounds, context.own, context.rivals)

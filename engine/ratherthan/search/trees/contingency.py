@@ -46,8 +46,6 @@ from ratherthan.search.trees.structures import (
     UNSURE,
     Forest,
     RowContext,
-    combine,
-    judge,
     replay_hits,
 )
 from ratherthan.search.trees.walk import BOX, TREE, restrict
@@ -98,15 +96,15 @@ def _best_share(
     while stack and not is_raised(context.flag):
         parent, box = stack.pop()
         region, upper, _ = narrow(parent, box)
-        if not may_hit(upper, context.need_all):
+        if not may_hit(upper, context.rivals):
             continue
         dependent = _dependent_pieces(region)
         if _helpful_weight(dependent, own, weight_before) <= best + SAME_SHARE:
             continue
-        if not _may_beat(region, weight_before, best, context.need_all):
+        if not _may_beat(region, weight_before, best, context.rivals):
             continue
         baseline, _, lower = narrow(region, with_cells(box, last, own, own))
-        if must_hit(lower, context.need_all, len(forest.roots)):
+        if must_hit(lower, context.rivals, len(forest.roots)):
             continue
         # The baseline scores are read along every edge that either grid has.
         fine, fine_points = axes_of(
@@ -115,7 +113,7 @@ def _best_share(
         coarse, coarse_points = axes_of(dependent)
         affordable = 1 + coarse.shape[last] + POINTS_PER_PIECE * len(region.pieces)
         if fine_points + coarse_points > affordable:
-            for half in split(region, upper, context.need_all, last):
+            for half in split(region, upper, context.rivals, last):
                 stack.append((region, half))
             continue
         scores, shifts = (
@@ -186,7 +184,7 @@ def _helpful_weight(dependent: Region, own: int, weight_before: Floats) -> float
 
 
 @kernel
-def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool) -> bool:
+def _may_beat(region: Region, weight_before: Floats, best: float, rivals: int) -> bool:
     """Say whether the cells that hit may reach far enough down and up to outweigh `best`."""
     count = len(weight_before) - 1
     down = np.searchsorted(weight_before[1:count], weight_before[count] - best - SAME_SHARE)
@@ -203,7 +201,7 @@ def _may_beat(region: Region, weight_before: Floats, best: float, need_all: bool
                 downwards[margin] += best_down
                 upwards[margin] += best_up
                 best_down = best_up = LOWEST
-    return may_hit(downwards, need_all) and may_hit(upwards, need_all)
+    return may_hit(downwards, rivals) and may_hit(upwards, rivals)
 
 
 @kernel
@@ -220,7 +218,7 @@ def _scan_grids(
     cells: Ints,
 ) -> float:
     """Try every point of the baseline grid. Return the new `best` share, and fill in `cells`."""
-    last, need_all, margins = len(columns) - 1, context.need_all, len(scores)
+    last, rivals, margins = len(columns) - 1, context.rivals, len(scores)
     own, count = context.own[columns[last]], before.shape[1] - 1
     shape, first, segments = fine.shape, fine.first, coarse.shape[last]
     coarse_first = coarse.first
@@ -240,7 +238,7 @@ def _scan_grids(
             shift_rows[dim, segment] = along * strides[dim] // segments
 
     index, trial = np.zeros(len(shape), np.int64), cells.copy()
-    verdicts = np.empty(segments, np.int64)
+    verdicts, tipped = np.empty(segments, np.int64), np.empty((margins, 1), np.int64)
     for row_start in range(0, scores.shape[1], shape[0]):
         outer = 0
         for dim in range(1, last):
@@ -249,16 +247,15 @@ def _scan_grids(
             point, shift_row = row_start + inner, outer + shift_rows[0, inner]
             if scores[0, point] <= tried[shift_row]:
                 continue
-            baseline = verdict_at(scores, point, need_all)
+            baseline = verdict_at(scores, point, rivals)
             if baseline == HIT:
                 continue
             at, share, can_tip = shift_row * segments, 0.0, False
             for segment in range(segments):
-                verdict = HIT if need_all else MISS
                 for margin in range(margins):
                     shift = shifts[margin, at + segment] - shifts[margin, at + own_segment]
-                    verdict = combine(verdict, judge(scores[margin, point] + shift), need_all)
-                verdicts[segment] = verdict if counts[segment] else MISS
+                    tipped[margin, 0] = scores[margin, point] + shift
+                verdicts[segment] = verdict_at(tipped, 0, rivals) if counts[segment] else MISS
                 share += weights[segment] * (verdicts[segment] != MISS)
                 can_tip |= verdicts[segment] != MISS
             if can_tip and share > best + SAME_SHARE:

@@ -23,6 +23,7 @@ import numpy as np
 from ratherthan.arrays import Ints
 from ratherthan.search.bits import ALL_BITS, bits_below, lowest_bit, lowest_run
 from ratherthan.search.deadline import is_raised
+from ratherthan.search.deciding import deciding
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.regions import LOWEST, must_hit
 from ratherthan.search.trees.structures import (
@@ -83,7 +84,7 @@ def greedy_change(forest: Forest, context: RowContext, columns: Ints) -> tuple[I
         if best >= 0:
             moves = _moves(context.own, point)
             reached = totals[forest.first_cell[chosen] + chosen_cell]
-            if must_hit(reached, context.need_all, len(forest.roots)) or replay_hits(
+            if must_hit(reached, context.rivals, len(forest.roots)) or replay_hits(
                 forest, context, moves[0], moves[1]
             ):
                 return moves, needs_several
@@ -132,10 +133,7 @@ def _best_cell(forest: Forest, context: RowContext, column: int, totals: Ints) -
     high = min(forest.limits[column, 1], forest.cell_count[column] - 1)
     for cell in range(forest.limits[column, 0], high + 1):
         at = np.uint64(first + cell)
-        value = totals[at, 0]
-        for margin in range(1, totals.shape[1]):
-            other = totals[at, margin]
-            value = min(value, other) if context.need_all else max(value, other)
+        value = totals[at, deciding(totals[at], context.rivals) if totals.shape[1] > 1 else 0]
         if value > best:
             chosen, best = cell, value
     return chosen, best

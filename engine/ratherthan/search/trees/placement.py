@@ -52,7 +52,7 @@ class Placement:
         self._no_odd_values = np.zeros(0, dtype=bool)
         self._last_placed: tuple[Row, Ints, Bools] | None = None
         self._recent_sides: dict[str, Bools] = {}
-        self._targets: dict[Target, tuple[Ints, Ints, bool, Ints, Bools]] = {}
+        self._targets: dict[Target, tuple[Ints, Ints, int, Ints, Bools]] = {}
 
     def deciding_by(self, decision: Decision, classes: list[Any]) -> "Placement":
         """Return the same trees with another base and rule for ties."""
@@ -68,13 +68,12 @@ class Placement:
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
         own, spare_left = self.place(row)
         own_rank = np.full(len(own), np.nan)
-        memory = empty_path_cache(self.forest)
-        context = RowContext(
-            own, spare_left, own_rank, *self._margins_for(target), deadline.flag, *memory
-        )
+        margins = self._margins_for(target)
+        memory = empty_path_cache(self.forest, len(margins[0]))
+        context = RowContext(own, spare_left, own_rank, *margins, deadline.flag, *memory)
         return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
 
-    def _margins_for(self, target: Target) -> tuple[Ints, Ints, bool, Ints, Bools]:
+    def _margins_for(self, target: Target) -> tuple[Ints, Ints, int, Ints, Bools]:
         if target not in self._targets:
             margins = margins_of(target, self.classes, self.decision)
             divisor = self.decision.divisor
@@ -86,7 +85,7 @@ class Placement:
                 start[start % UNIT == 0] += 2 * UNIT + 1
             start -= np.where(margins.wins_ties, 0, UNIT)
             wanted = np.array([target.includes(label) for label in self.classes])
-            self._targets[target] = margins.winners, margins.losers, margins.need_all, start, wanted
+            self._targets[target] = margins.winners, margins.losers, margins.rivals, start, wanted
         return self._targets[target]
 
     def place(self, row: Row) -> tuple[Ints, Bools]:

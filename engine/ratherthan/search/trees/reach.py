@@ -86,12 +86,14 @@ def cheapest_cell(
 
 
 @inlined
-def verdict_at(grid: Ints, point: int, need_all: bool) -> int:
+def verdict_at(grid: Ints, point: int, rivals: int) -> int:
     """Judge all margins at one point of a tabulated grid."""
-    verdict = judge(grid[0, point])
+    earlier, verdict, seen = MISS, judge(grid[0, point]), 1
     for margin in range(1, len(grid)):
-        verdict = combine(verdict, judge(grid[margin, point]), need_all)
-    return verdict
+        if seen == rivals:
+            earlier, verdict, seen = combine(earlier, verdict, HIT), HIT, 0
+        verdict, seen = combine(verdict, judge(grid[margin, point]), MISS), seen + 1
+    return combine(earlier, verdict, HIT)
 
 
 @kernel
@@ -125,12 +127,12 @@ def _reach(
         if least < np.inf and _least_effort(forest, context, columns, box) >= least:
             continue
         region, upper, _ = narrow(parent, box)
-        if may_hit(upper, context.need_all):
+        if may_hit(upper, context.rivals):
             axes, points = axes_of(region)
             if points <= 1 + POINTS_PER_PIECE * len(region.pieces):
                 least = _cheapest_hit(forest, context, columns, region, axes, least, cells)
             else:
-                for half in split(region, upper, context.need_all, runtime(-1)):
+                for half in split(region, upper, context.rivals, runtime(-1)):
                     stack.append((region, half))
         if least < np.inf:
             boxes_left -= 1
@@ -173,7 +175,7 @@ def _cheapest_hit(
         for dim in range(1, len(shape)):
             outer += efforts[dim, segments[dim]]
         for segment in range(shape[0]):
-            verdict = verdict_at(grid, row_start + segment, context.need_all)
+            verdict = verdict_at(grid, row_start + segment, context.rivals)
             if verdict == MISS or outer + efforts[0, segment] >= least:
                 continue
             segments[0] = segment
@@ -200,8 +202,8 @@ def judge_boxes(forest: Forest, context: RowContext, columns: Ints, boxes: Ints)
         whole = Region(hull, restrict(forest, context, columns, hull), context.start)
         for index in range(len(batch)):
             region, upper, lower = narrow(whole, batch[index].copy())
-            verdict = UNSURE if may_hit(upper, context.need_all) else MISS
-            if must_hit(lower, context.need_all, len(forest.roots)):
+            verdict = UNSURE if may_hit(upper, context.rivals) else MISS
+            if must_hit(lower, context.rivals, len(forest.roots)):
                 verdict = HIT
             elif verdict == UNSURE and not len(region.pieces):
                 verdict = (
@@ -279,11 +281,11 @@ def _search_misses(
         boxes_left -= 1
         parent, box = stack.pop()
         region, _, lower = narrow(parent, with_cells(box, dim, low, high))
-        if must_hit(lower, context.need_all, len(forest.roots)):
+        if must_hit(lower, context.rivals, len(forest.roots)):
             continue
         axes, points = axes_of(region)
         if points > axes.shape[dim] + 2 * POINTS_PER_PIECE * len(region.pieces):
-            likelier_to_miss, other_half = split(region, lower, context.need_all, dim)
+            likelier_to_miss, other_half = split(region, lower, context.rivals, dim)
             stack.append((region, other_half))
             stack.append((region, likelier_to_miss))
             continue
@@ -313,7 +315,7 @@ def _clear_misses(
     missed = np.zeros(shape[dim], np.bool_)
     for row_start in range(0, grid.shape[1], shape[dim]):
         for segment in range(shape[dim]):
-            verdict = verdict_at(grid, row_start + segment, context.need_all)
+            verdict = verdict_at(grid, row_start + segment, context.rivals)
             if verdict == HIT or missed[segment]:
                 continue
             segments[dim] = segment

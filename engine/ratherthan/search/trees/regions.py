@@ -21,6 +21,7 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.bits import Masks, bit_count, bit_of, lowest_bit
+from ratherthan.search.deciding import deciding
 from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.structures import DOUBT, UNIT
 from ratherthan.search.trees.walk import BOX, TREE
@@ -97,21 +98,15 @@ def _clip(
 
 
 @inlined
-def may_hit(upper: Ints, need_all: bool) -> bool:
+def may_hit(upper: Ints, rivals: int) -> bool:
     """Say whether upper bounds leave the target possible."""
-    won = 0
-    for bound in upper:
-        won += bound >= 0
-    return won == len(upper) if need_all else won > 0
+    return bool(upper[deciding(upper, rivals)] >= 0)
 
 
 @inlined
-def must_hit(lower: Ints, need_all: bool, trees: int) -> bool:
+def must_hit(lower: Ints, rivals: int, trees: int) -> bool:
     """Say whether lower bounds make the target certain, however many leaves were rounded."""
-    won = 0
-    for bound in lower:
-        won += bound >= (DOUBT + 1) * (trees + 1) + UNIT
-    return won == len(lower) if need_all else won > 0
+    return bool(lower[deciding(lower, rivals)] >= (DOUBT + 1) * (trees + 1) + UNIT)
 
 
 @kernel
@@ -123,7 +118,7 @@ def with_cells(box: Ints, dim: int, low: int, high: int) -> Ints:
 
 
 @kernel
-def split(region: Region, upper: Ints, need_all: bool, unsplit_dim: int) -> tuple[Ints, Ints]:
+def split(region: Region, upper: Ints, rivals: int, unsplit_dim: int) -> tuple[Ints, Ints]:
     """Halve a box, but never in `unsplit_dim`. The more promising half comes second.
 
     Each tree votes for the edges of its best piece, with the gap between its best and worst piece
@@ -131,12 +126,7 @@ def split(region: Region, upper: Ints, need_all: bool, unsplit_dim: int) -> tupl
     bounds fall. If there is no edge to cut at, both halves are empty arrays.
     """
     box, pieces = region.box, region.pieces
-    # Split for the margin that is hardest to win or, if any one would do, the easiest.
-    leading = 0
-    for margin in range(len(upper)):
-        if (upper[margin] < upper[leading]) == need_all:
-            leading = margin
-    field, dims = BOX + len(box) + leading, len(box) // 2
+    field, dims = BOX + len(box) + deciding(upper, rivals), len(box) // 2
     cuts = np.empty((dims, 2 * len(pieces)), np.int64)
     votes, voters = np.empty(cuts.shape), np.zeros(dims, np.int64)
     total, upwards = np.zeros(dims), np.zeros(dims)

@@ -77,7 +77,7 @@ class TreeRowPairSearch(RowPairSearch):
         # A column on which no score depends has one segment, for both of its values.
         hits, unsure = (
             np.broadcast_to(flags.reshape(axes.shape[::-1]), (2,) * len(chosen)).flatten()
-            for flags in decide(possible, certain, context.need_all)
+            for flags in decide(possible, certain, context.rivals)
         )
         return hits, unsure
 

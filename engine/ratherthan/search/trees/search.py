@@ -87,7 +87,12 @@ class TreeSearch(BoxSearch):
             return None
         forest, own, spare_left = linked
         context = RowContext._make(
-            [own, spare_left, *self.context[2:-4], *empty_path_cache(forest)]
+            [
+                own,
+                spare_left,
+                *self.context[2:-4],
+                *empty_path_cache(forest, len(self.context.start)),
+            ]
         )
         return type(self)(forest, self._decision, self._table, self._row, context, self._deadline)
 
@@ -144,7 +149,7 @@ class TreeSearch(BoxSearch):
     def _by_bound(self, size: int, columns: Sequence[int], given: Sequence[int]) -> Iterator[Ints]:
         free, moved = np.array(columns, np.int64), np.array(given, np.int64)
         options = Options(*nearby_leaves(self.forest, self.context, size, free, moved))
-        return candidate_sets(options, size, columns, self.context.need_all, self._deadline)
+        return candidate_sets(options, size, columns, self.context.rivals, self._deadline)
 
     def reach(self, sets: Ints, *, minimise_effort: bool) -> Iterator[Change]:
         # With one margin it costs little to search a set again, for a change of less effort.
@@ -204,7 +209,7 @@ class TreeSearch(BoxSearch):
     @property
     def _has_rivals(self) -> bool:
         """Whether the target must beat several classes at once."""
-        return self.context.need_all and len(self.context.start) > 1
+        return self.context.rivals > 1
 
     def _is_many(self, size: int, given: Sequence[int]) -> bool:
         return (size >= MANY or self._has_rivals) and all(map(self.covers_own, given))

@@ -1,6 +1,6 @@
 """The arrays that the tree kernels share, and the arithmetic of their scores.
 
-A *margin* is one class's score less another's. The target must beat every rival class, under the
+A *margin* is one class's score less another's. A sought class must beat every rival, under the
 library's own rule for ties, which is folded into each margin's starting value. A margin is then
 won when its sum is 0 or more.
 
@@ -73,7 +73,7 @@ class RowContext(NamedTuple):
     own_rank: Floats
     winners: Ints  # by margin, the class whose score is added
     losers: Ints  # and the class whose score is subtracted
-    need_all: bool  # whether a hit must win every margin, or just one
+    rivals: int  # the margins in a group; a hit wins all those of some group
     start: Ints  # a margin is won when this plus its leaves is 0 or more
     wanted: Bools  # by class, whether it is in the target
     flag: Array  # the deadline's
@@ -84,9 +84,9 @@ class RowContext(NamedTuple):
     used: Ints  # how many rows of `paths` and of `margins` are filled
 
 
-def empty_path_cache(forest: Forest) -> tuple[Ints, NDArray[np.int32], Ints, Ints]:
-    """Return the last four fields of a `RowContext`: an empty cache of paths."""
-    margins = np.empty((len(forest.values), len(forest.base) - 1), np.int64)
+def empty_path_cache(forest: Forest, count: int) -> tuple[Ints, NDArray[np.int32], Ints, Ints]:
+    """Return the last four fields of a `RowContext`: an empty cache, for `count` margins."""
+    margins = np.empty((len(forest.values), count), np.int64)
     root_paths = np.empty((len(forest.roots), 3), np.int64)
     return root_paths, np.empty_like(forest.nodes), margins, np.zeros(2, np.int64)
 
@@ -116,9 +116,8 @@ def judge(total: int) -> int:
 
 
 @inlined
-def combine(so_far: int, verdict: int, need_all: bool) -> int:
-    """Add one more margin's verdict to those before it."""
-    decisive = MISS if need_all else HIT
+def combine(so_far: int, verdict: int, decisive: int) -> int:
+    """Add a verdict to those before it. MISS is `decisive` in a group, and HIT among them."""
     if so_far == decisive or verdict == decisive:
         return decisive
     return max(so_far, verdict)

@@ -22,7 +22,7 @@ from ratherthan.search.deadline import is_raised
 from ratherthan.search.kernels import kernel, runtime
 from ratherthan.search.sets import FIRST_BATCH
 from ratherthan.search.trees.reach import whole_box
-from ratherthan.search.trees.regions import LOWEST, Region, split
+from ratherthan.search.trees.regions import LOWEST, Region, may_hit, split
 from ratherthan.search.trees.structures import Forest, RowContext
 from ratherthan.search.trees.walk import BOX, TAG, TREE, restrict
 
@@ -69,6 +69,7 @@ def _search_family(forest: Forest, context: RowContext, columns: Ints, survives:
     box = whole_box(forest, columns[: -len(survives)])
     survives.fill(False)
     stack = [(restrict(forest, context, columns, box), box, np.ones(len(survives), np.bool_))]
+    most, least = context.start.copy(), context.start.copy()
     boxes_left = BOXES_PER_SET * len(survives)
     while stack:
         parent_pieces, box, was_open = stack.pop()
@@ -80,17 +81,15 @@ def _search_family(forest: Forest, context: RowContext, columns: Ints, survives:
         pieces, untagged, upper, lower, gains = _bound(parent_pieces, box, is_open, context.start)
         boxes_left -= 1
         for extra in range(len(survives)):
-            possible = certain = 0
             for margin in range(len(upper)):
-                possible += upper[margin] + gains[extra, margin] >= 0
-                certain += lower[margin] + gains[extra, margin] >= 0
-            needed = len(upper) if context.need_all else 1
-            is_open[extra] &= possible >= needed
+                most[margin] = upper[margin] + gains[extra, margin]
+                least[margin] = lower[margin] + gains[extra, margin]
+            is_open[extra] &= may_hit(most, context.rivals)
             # Splitting further cannot rule out a column that would do even at the box's worst.
-            if is_open[extra] and (certain >= needed or boxes_left <= 0):
+            if is_open[extra] and (may_hit(least, context.rivals) or boxes_left <= 0):
                 survives[extra], is_open[extra] = True, False
         if is_open.any():
-            for half in split(Region(box, untagged, upper), upper, context.need_all, runtime(-1)):
+            for half in split(Region(box, untagged, upper), upper, context.rivals, runtime(-1)):
                 stack.append((pieces, half, is_open))
 
 

@@ -56,9 +56,7 @@ def hitting_sets(
     deadline.check()
     ranges = _blank_ranges(forest, context.own, costs, size + len(given), count)
     known = np.zeros((0, leaves.needs.shape[1]), np.uint64)
-    margins = np.arange(len(context.start))
-    margin_groups = [margins] if context.need_all else list(margins[:, None])
-    for group in margin_groups:
+    for group in np.arange(len(context.start)).reshape(-1, context.rivals):
         group_leaves = leaves._replace(margins=leaves.margins[:count].take(group, axis=1))
         stack = _root(
             group_leaves, context.start[group] // UNIT, ranges.limits, size, columns, given, visits

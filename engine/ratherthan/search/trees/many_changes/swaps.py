@@ -46,9 +46,7 @@ def swaps(forest: Forest, context: RowContext, columns: Sequence[int]) -> Iterat
     optimum, optimum_score = point.copy(), -np.inf
     restarts = _restarts(forest, context, columns, rng)
     while allowance and len(cells):
-        scores = _objective(
-            score_moves(forest, context, point).take(rows, axis=0), context.need_all
-        )
+        scores = _objective(score_moves(forest, context, point).take(rows, axis=0), context.rivals)
         is_changed = point != own
         is_open = is_changed | (np.count_nonzero(is_changed) < allowance)
         is_open[barred] = False
@@ -108,8 +106,9 @@ def _moves(forest: Forest, columns: Sequence[int]) -> tuple[Ints, Ints]:
     return chosen.repeat(counts), np.arange(counts.sum()) + (low - firsts).repeat(counts)
 
 
-def _objective(margins: Ints, need_all: bool) -> Floats:
-    """Score rows of margins; 0 or more hits. Where all must be won, every shortfall counts."""
-    if margins.shape[1] == 1 or not need_all:
+def _objective(margins: Ints, rivals: int) -> Floats:
+    """Score rows of margins; 0 or more hits. Within a group, every shortfall counts."""
+    if rivals == 1:
         return np.asarray(margins.max(axis=1), np.float64)
-    return np.minimum(margins, 0).astype(np.float64) @ np.ones(margins.shape[1])
+    shortfalls = np.minimum(margins, 0).astype(np.float64).reshape(-1, rivals) @ np.ones(rivals)
+    return np.asarray(shortfalls.reshape(-1, margins.shape[1] // rivals).max(axis=1))

@@ -10,10 +10,9 @@ import numpy as np
 from ratherthan.arrays import Array, Floats
 from ratherthan.bands import Band
 from ratherthan.models.forms import Decision, Scorer, UnreadableError
-from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, sklearn_name, wrapped
+from ratherthan.models.wrappers import THRESHOLD_WRAPPERS, TRANSFORMED_TARGET, sklearn_name, wrapped
 
 GREATEST_SCORE = 1e30
-TRANSFORMED_TARGET = "TransformedTargetRegressor"
 
 # From a regressor's sums to its scores. It never falls as the sum rises.
 Link = Callable[[Array], Array]

@@ -12,10 +12,14 @@ THRESHOLD_WRAPPERS = {"FixedThresholdClassifier", "TunedThresholdClassifierCV"}
 CALIBRATED = "CalibratedClassifierCV"
 PIPELINES = ("sklearn.Pipeline", "imblearn.Pipeline")
 SCORECARD, BINNING = "optbinning.Scorecard", "optbinning.BinningProcess"
+TRANSFORMED_TARGET = "TransformedTargetRegressor"
 # Each gives all of its input to every one of its `estimators_`.
 ENSEMBLES = (
     "VotingClassifier",
     "StackingClassifier",
+    "VotingRegressor",
+    "StackingRegressor",
+    "AdaBoostRegressor",
     "AdaBoostClassifier",
     "OneVsRestClassifier",
     "OneVsOneClassifier",
@@ -108,6 +112,9 @@ def take_apart(model: Any) -> ModelParts:
     if class_name(model) == SCORECARD and model._is_fitted:
         inner = take_apart(model.estimator_)
         return inner._replace(steps=[scorecard_binning(model), *inner.steps])
+    if name == TRANSFORMED_TARGET and hasattr(model, "regressor_"):
+        inner = take_apart(model.regressor_)
+        return inner._replace(wrappers=[model, *inner.wrappers])
     if class_name(model) not in PIPELINES:
         return ModelParts([], model, [])
     parts = list(map(take_apart, predicting_steps(model)))
@@ -149,7 +156,7 @@ def members_of(model: Any) -> list[Member]:
         return [Member(fold.estimator) for fold in model.calibrated_classifiers_]
     if inherits(model, *THRESHOLD_WRAPPERS):
         return [Member(wrapped(model))]
-    if inherits(model, "BaggingClassifier"):
+    if inherits(model, "BaggingClassifier", "BaggingRegressor"):
         return list(map(Member, model.estimators_, model.estimators_features_))
     if inherits(model, "RFE"):
         return [Member(model.estimator_, model.get_support(indices=True))]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import skops.io
 from sklearn import ensemble, linear_model
+from sklearn.compose import TransformedTargetRegressor
 
 from ratherthan import Explainer, at_least
 from ratherthan.files import read_table
@@ -30,6 +31,7 @@ def catboost_file(model):
     return bytes(model._serialize_model())
 
 
+QUIET = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
 FEW = {"n_estimators": 5, "n_jobs": 1}
 CASES = {
     "xgboost": (
@@ -43,7 +45,18 @@ CASES = {
         lightgbm_file,
     ),
     "forest": (ensemble.RandomForestRegressor(3, max_depth=4), NUMBERS, skops.io.dumps),
-    "ridge": (linear_model.Ridge(), NUMBERS, skops.io.dumps),
+    "poisson": (
+        ensemble.HistGradientBoostingRegressor("poisson", max_iter=5),
+        NUMBERS,
+        skops.io.dumps,
+    ),
+    "logged": (
+        TransformedTargetRegressor(
+            linear_model.GammaRegressor(), func=np.log1p, inverse_func=np.expm1
+        ),
+        NUMBERS,
+        skops.io.dumps,
+    ),
 }
 
 

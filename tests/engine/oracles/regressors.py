@@ -43,9 +43,14 @@ def histogram(rng):
     )
 
 
-def xgboost(rng, **options):
+def xgboost(rng, any_sign=False, **options):
     links = ["reg:squarederror", "count:poisson", "reg:tweedie", "reg:gamma", "reg:absoluteerror"]
-    options |= {"objective": pick(rng, links), "n_estimators": 8, "max_depth": 3, "n_jobs": 1}
+    options |= {
+        "objective": links[0] if any_sign else pick(rng, links),
+        "n_estimators": 8,
+        "max_depth": 3,
+        "n_jobs": 1,
+    }
     return booster("xgboost", "XGBRegressor", **options)()
 
 
@@ -95,6 +100,18 @@ FAMILIES = {
     "xgboost": (xgboost, "trees", "random forest", "xgboost"),
     "dart": (partial(xgboost, booster="dart", rate_drop=0.4), "trees", "random forest", "xgboost"),
     "lightgbm": (lightgbm, "trees", "histogram boosting", "lightgbm"),
+    "transformed trees": (
+        lambda rng: transformed(rng, xgboost(rng, True)),
+        "trees",
+        "random forest",
+        "xgboost",
+    ),
+    "transformed linear": (
+        lambda rng: transformed(rng, linear_model.Ridge()),
+        "additive",
+        "other linear",
+        "ridge",
+    ),
     "linear": (linear, "additive", "other linear", "ridge"),
     "neighbours": (lambda rng: KNeighborsRegressor(2), "opaque", "neighbours", "neighbours"),
 }

@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 
@@ -125,6 +126,19 @@ def test_the_rules_give_the_line_the_better_side_and_the_unit(forest, homes):
     for wrong in (Rules(favourable=1), Rules(outcomes={"1": "good"})):
         with pytest.raises(RulesError, match="gives a score"):
             forest[1].with_rules(wrong)
+
+
+def test_the_rule_to_relax_is_found_at_each_line(homes):
+    rules = Rules(fixed=["rooms", "noise"], ranges={"area": [0, 5]})
+    explainer = Explainer(LinearRegression().fit(*homes), homes[0], rules)
+    row = {"area": 0, "rooms": 0, "noise": 0}
+    for line in (250, 260):
+        assert [rule.subject for (rule,) in explainer.why(row, at_least(line)).relax] == ["area"]
+
+
+def test_a_transformed_target_that_may_turn_is_not_read(homes):
+    model = TransformedTargetRegressor(func=np.sqrt, inverse_func=np.square).fit(*homes)
+    assert "keep scores in order" in Explainer(model, homes[0]).method.reason
 
 
 def test_an_audit_has_each_score_and_its_side(forest, homes):

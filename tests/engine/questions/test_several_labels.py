@@ -12,7 +12,7 @@ from engine.oracles import hostile, real_values
 from engine.oracles.checks import AMPLE, check_smallest, check_why
 from engine.oracles.random_models import METHODS, generator, scenario
 from engine.oracles.reference import Grid, Truth
-from engine.oracles.ruled import provable_rows, with_rules
+from engine.oracles.ruled import check_under_rules, provable_rows, with_rules
 from ratherthan import Explainer, QuestionError, Rules
 
 pytestmark = [
@@ -74,7 +74,7 @@ def test_under_rules_and_graphs(kind, flows, seed):
     for row, values in provable_rows(case, explainer):
         grid = Grid(model.predict, case.data, values, case.categorical, None, laws)
         truth = Truth(grid, some_labels(rng, model, grid.fact))
-        check_why(explainer.why(row, truth.foil, 3, AMPLE), truth, 3, METHODS[kind])
+        check_under_rules(explainer.why(row, truth.foil, 3, AMPLE), truth, METHODS[kind])
 
 
 @pytest.mark.seeds(1)

@@ -10,7 +10,7 @@ from engine.oracles.checks import AMPLE, check_smallest, check_why
 from engine.oracles.random_models import generator, scenario
 from engine.oracles.reference import Grid, Truth
 from engine.oracles.regressors import FAMILIES, refitted, some_line
-from engine.oracles.ruled import provable_rows, with_rules
+from engine.oracles.ruled import check_under_rules, provable_rows, with_rules
 from ratherthan import Explainer, Rules
 
 pytestmark = [
@@ -62,7 +62,7 @@ def test_under_rules_and_graphs(kind, flows, seed):
     for row, values in provable_rows(case, explainer):
         band, sides = some_line(rng, model, scores, explainer.verdict(row).score, on_a_score=False)
         truth = Truth(Grid(sides, case.data, values, case.categorical, None, laws), band)
-        check_why(explainer.why(row, band, 3, AMPLE), truth, 3, method)
+        check_under_rules(explainer.why(row, band, 3, AMPLE), truth, method)
 
 
 @pytest.mark.seeds(1)

@@ -31,10 +31,10 @@ _CLASSIFIERS = """
 _DETECTORS = """
     IsolationForest OneClassSVM SGDOneClassSVM LocalOutlierFactor EllipticEnvelope
 """
-# Selectors, imputers and ensembles hold these. As the model itself, a regressor is refused.
 _REGRESSORS = """
     LinearRegression Ridge RidgeCV Lasso LassoCV Lars LarsCV LassoLars LassoLarsCV LassoLarsIC
     ElasticNet ElasticNetCV BayesianRidge ARDRegression HuberRegressor SGDRegressor
+    PoissonRegressor GammaRegressor TweedieRegressor QuantileRegressor TheilSenRegressor
     LinearSVR SVR NuSVR KNeighborsRegressor MLPRegressor DummyRegressor
     DecisionTreeRegressor ExtraTreeRegressor RandomForestRegressor ExtraTreesRegressor
     AdaBoostRegressor BaggingRegressor GradientBoostingRegressor HistGradientBoostingRegressor
@@ -43,6 +43,7 @@ _WRAPPERS = """
     GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV
     CalibratedClassifierCV FixedThresholdClassifier TunedThresholdClassifierCV FrozenEstimator
     StackingClassifier VotingClassifier OneVsRestClassifier OneVsOneClassifier
+    StackingRegressor VotingRegressor TransformedTargetRegressor
 """
 # The samplers act only in training.
 _IMBALANCED = """
@@ -54,6 +55,7 @@ _INNER_PARTS = """
     NearestNeighbors
     TreePredictor _BinMapper Interval HalfBinomialLoss HalfMultinomialLoss ExponentialLoss
     HalfSquaredError AbsoluteError HuberLoss PinballLoss IdentityLink _RemainderColsList
+    HalfPoissonLoss HalfGammaLoss HalfTweedieLoss HalfTweedieLossIdentity LogLink
     LogitLink HalfLogitLink MultinomialLogit AdamOptimizer SGDOptimizer
     _CalibratedClassifier _SigmoidCalibration _TemperatureScaling IsotonicRegression
     KDTree BallTree EuclideanDistance64 ManhattanDistance64 MinkowskiDistance64 ChebyshevDistance64
@@ -64,6 +66,7 @@ _INNER_PARTS = """
 _LOSSES = """
     CyHalfBinomialLoss CyHalfMultinomialLoss CyExponentialLoss
     CyHalfSquaredError CyAbsoluteError CyHuberLoss CyPinballLoss Log SquaredLoss Huber
+    CyHalfPoissonLoss CyHalfGammaLoss CyHalfTweedieLoss CyHalfTweedieLossIdentity
     Hinge SquaredHinge ModifiedHuber EpsilonInsensitive SquaredEpsilonInsensitive
 """
 _SCORES = """
@@ -89,9 +92,11 @@ BY_NODE: dict[str, frozenset[str]] = {
     | _names("imblearn", _IMBALANCED)
     | _names("interpret", "ExplainableBoostingClassifier")
     | _names("scipy", "BSpline _BSpline")
-    | _names("xgboost", "XGBClassifier XGBRFClassifier XGBRegressor Booster EarlyStopping")
+    | _names(
+        "xgboost", "XGBClassifier XGBRFClassifier XGBRegressor XGBRFRegressor Booster EarlyStopping"
+    )
     | _names("lightgbm", "LGBMClassifier LGBMRegressor Booster")
-    | _names("catboost", "CatBoostClassifier"),
+    | _names("catboost", "CatBoostClassifier CatBoostRegressor"),
     "TreeNode": _names("sklearn", "Tree"),
     "LossNode": _names("sklearn", _LOSSES),
     "ConstructorFromReduceNode": _names("sklearn", _LOSSES),

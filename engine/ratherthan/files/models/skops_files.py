@@ -9,7 +9,6 @@ from typing import Any
 from ratherthan.errors import ModelError
 from ratherthan.files.models import allowed, limits
 from ratherthan.files.models.checks import damaged, require
-from ratherthan.models.errors import not_a_classifier
 from ratherthan.models.wrappers import all_parts, class_name, package_of
 
 # Before this, a node could name one function and load another.
@@ -69,8 +68,6 @@ def _allowed_names(content: bytes) -> list[str]:
         f"{module}.{name}" for node, module, name in used if not _is_allowed(node, module, name)
     )
     if refused:
-        if str(schema["__class__"]).endswith("Regressor"):
-            raise not_a_classifier(schema["__class__"])
         raise ModelError(
             f"The model uses {', '.join(refused[:5])}, which a skops file may not contain. If you "
             "trust the model, save it with joblib and run:",

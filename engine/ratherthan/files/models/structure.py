@@ -217,6 +217,7 @@ BOOSTERS: dict[str, Callable[[Any], int]] = {
     "lightgbm.Booster": lightgbm_files.check,
     "catboost.CatBoost": catboost_files.check,
     "catboost.CatBoostClassifier": catboost_files.check,
+    "catboost.CatBoostRegressor": catboost_files.check,
 }
 
 # An attribute that only a fitted model has, and the check. Ensembles also hold unfitted templates.

@@ -124,12 +124,13 @@ def _named_catboost(model: Any) -> Any:
     """Return a copy of a CatBoost model that reports its columns as scikit-learn does."""
     from catboost import CatBoostRegressor, to_classifier
 
-    name = type(model).__name__
-    if model.get_all_params().get("loss_function") in ("MultiLogloss", "MultiCrossEntropy"):
+    name, loss = type(model).__name__, model.get_all_params().get("loss_function")
+    if loss in ("MultiLogloss", "MultiCrossEntropy"):
         raise several_targets("CatBoost model")
     # A file is read as a classifier, whatever it holds.
     if name == "CatBoostClassifier" and is_catboost_regressor(model):
-        model = CatBoostRegressor().load_model(blob=model._serialize_model())
+        # Its loss says whether it predicts an exponential, and a blob does not restore that.
+        model = CatBoostRegressor(loss_function=loss).load_model(blob=model._serialize_model())
     elif name == "CatBoost" and not is_catboost_regressor(model):
         model = to_classifier(model)
     names = model.feature_names_

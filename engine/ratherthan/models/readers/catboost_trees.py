@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratherthan.arrays import Array, Floats, Ints
-from ratherthan.models.cut_offs import CutOff, log_odds_decision
+from ratherthan.models.cut_offs import CutOff, log_odds_decision, score_decision
 from ratherthan.models.forms import Decision, TreeEnsemble, UnreadableError, category_table, starts
 from ratherthan.models.insides.catboost_codes import CatBoostCodes, json_form
 from ratherthan.models.readers.catboost_splits import Diagrams
@@ -70,6 +70,14 @@ def read_catboost(opened: Any, cut_off: CutOff | None) -> TreeEnsemble:
 
 
 def _decision(model: Any, start: Floats, cut_off: CutOff | None) -> Decision:
+    if not len(model.classes_):
+        # CatBoost adds its bias last. Only its regressor class turns a count's sum into the count.
+        loss, is_regressor = (
+            model.get_all_params().get("loss_function", ""),
+            "Regressor" in type(model).__name__,
+        )
+        link = np.exp if is_regressor and loss.startswith(("Poisson", "Tweedie")) else np.asarray
+        return score_decision(0.0, lambda sums: link(sums + start[0]))
     if len(start) == 1 and cut_off is None:
         share = model.get_probability_threshold()
         cut_off = CutOff("decision_function", 0, np.log((1 - share) / share))

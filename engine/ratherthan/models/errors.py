@@ -17,11 +17,6 @@ class OptionError(DataError):
         self.options = tuple(options)
 
 
-def not_a_classifier(what: str) -> ModelError:
-    """Return the refusal of a regressor in a format of which only classifiers are read."""
-    return ModelError(f"This {what} predicts numbers. Only its classifiers can be explained.")
-
-
 def several_targets(what: str) -> ModelError:
     """Return the refusal of a multi-output model."""
     return ModelError(f"This {what} predicts several targets. Explain one at a time.")

@@ -90,9 +90,10 @@ def retrying(model: LoadedModel, answer: Callable[[LoadedModel], T]) -> T:
         except DisagreementError:
             searcher = model.searcher.after_disagreement()
         if searcher is None:
+            rounding = " If its rounding decides, move the line a little." if model.line else ""
             raise ModelError(
                 "The model gave one row two different labels. It must not be random, "
-                "or depend on the other rows in a batch."
+                f"or depend on the other rows in a batch.{rounding}"
             )
         model = model.searched_by(searcher)
 

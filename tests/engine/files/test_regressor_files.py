@@ -45,6 +45,13 @@ CASES = {
         lightgbm_file,
     ),
     "forest": (ensemble.RandomForestRegressor(3, max_depth=4), NUMBERS, skops.io.dumps),
+    "catboost": (
+        catboost.CatBoostRegressor(
+            5, loss_function="Poisson", learning_rate=0.1, cat_features=["town"], **QUIET
+        ),
+        MIXED,
+        catboost_file,
+    ),
     "poisson": (
         ensemble.HistGradientBoostingRegressor("poisson", max_iter=5),
         NUMBERS,

@@ -100,6 +100,7 @@ FAMILIES = {
     "xgboost": (xgboost, "trees", "random forest", "xgboost"),
     "dart": (partial(xgboost, booster="dart", rate_drop=0.4), "trees", "random forest", "xgboost"),
     "lightgbm": (lightgbm, "trees", "histogram boosting", "lightgbm"),
+    "catboost": (catboost, "trees", "histogram boosting", "catboost"),
     "transformed trees": (
         lambda rng: transformed(rng, xgboost(rng, True)),
         "trees",

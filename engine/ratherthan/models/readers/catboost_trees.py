@@ -120,4 +120,6 @@ def _nested(root: dict[str, Any]) -> _Tree:
 READERS = {
     "catboost.CatBoost": read_catboost,
     "catboost.CatBoostClassifier": read_catboost,
+    "catboost.CatBoostRanker": read_catboost,
+    "catboost.CatBoostRegressor": read_catboost,
 }

@@ -24,6 +24,7 @@ MODEL_TITLES = MappingProxyType(
         "boosting": "Gradient boosting",
         "logistic": "Logistic regression",
         "tree": "Decision tree",
+        "network": "Neural network",
     }
 )
 

@@ -23,6 +23,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -40,6 +41,7 @@ KINDS = MappingProxyType(
         "logistic": "Logistic regression",
         "tree": "Decision tree",
         "bayes": "Naive Bayes",
+        "network": "Neural network",
     }
 )
 SCORE_KINDS = MappingProxyType(
@@ -211,6 +213,10 @@ def pipeline(
         "tree": DecisionTreeClassifier(max_leaf_nodes=12, random_state=seed),
         # Without a floor on variance, one rare category would outvote every other column.
         "bayes": GaussianNB(var_smoothing=0.1),
+        # The penalty keeps a small table from being learnt by heart.
+        "network": MLPClassifier(
+            (32, 16), alpha=1.0, learning_rate_init=0.01, max_iter=1000, tol=1e-3, random_state=seed
+        ),
     }
     models, what = (regressors, " for scores") if of_scores else (classifiers, "")
     if kind not in models:

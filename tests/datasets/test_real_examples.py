@@ -38,8 +38,9 @@ def test_the_first_row_gets_a_proved_answer_that_the_model_confirms(name, key):
     answer = example.explainer(trained).why(example.first_row, budget=120)
 
     assert example.first_row in trained.held_out
-    assert (answer.status, answer.exact) == ("ok", True)
-    assert answer.method.name == ("additive" if key == "logistic" else "trees")
+    assert (answer.status, answer.proved_to) == ("ok", 3)
+    assert answer.exact or key == "network"  # whose scores may be ranges
+    assert answer.method.name == {"logistic": "additive", "network": "bounds"}.get(key, "trees")
     assert answer.fact == row[example.target].item()
     assert {column: score.label for column, score in answer.scores.items()} == example.labels
     for contrast in answer.contrasts[:5]:

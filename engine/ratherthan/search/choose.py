@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ratherthan.errors import RatherThanError
 from ratherthan.models.classifier import Classifier
 from ratherthan.models.forms import TreeEnsemble, UnreadableError
 from ratherthan.models.table_labels import TableLabels
@@ -30,7 +31,33 @@ def compile_model(classifier: Classifier, table: Table, labels: TableLabels) -> 
     return compiled
 
 
-KINDS: list[Kind] = [compile_model]
+class UnreadablePartError(UnreadableError):
+    """Some part of a model cannot be read. That says more than the reasons about the whole."""
+
+
+def bound_parts(classifier: Classifier, table: Table, labels: TableLabels) -> Searcher:
+    """Return a checked circuit of a model that is made of parts, such as a network or a vote."""
+    from ratherthan.models.parts.reading import has_parts, read_parts
+
+    if not has_parts(classifier):
+        raise UnreadableError
+    try:
+        parts = read_parts(
+            classifier, table.frame(table.filled_sample[:: len(table.sample) // 50 + 1])
+        )
+        from ratherthan.search.bounds.searcher import BoundsSearcher
+
+        searcher = BoundsSearcher(parts, classifier, table)
+        searcher.check(labels)
+    except UnreadableError as error:
+        raise UnreadablePartError(str(error)) from error
+    except (RatherThanError, ValueError) as error:
+        # A formula may give a blank or infinity, between the table's rows, that the model refuses.
+        raise UnreadablePartError("it fails on some values within its columns' ranges") from error
+    return searcher
+
+
+KINDS: list[Kind] = [compile_model, bound_parts]
 
 
 def choose_searcher(classifier: Classifier, table: Table, labels: TableLabels) -> Searcher:
@@ -39,6 +66,8 @@ def choose_searcher(classifier: Classifier, table: Table, labels: TableLabels) -
     for kind in KINDS:
         try:
             return kind(classifier, table, labels)
+        except UnreadablePartError as error:
+            reasons = [str(error)]
         except UnreadableError as error:
             reasons.append(str(error))
-    return Searcher(classifier, table, "; ".join(reasons))
+    return Searcher(classifier, table, "; ".join(filter(None, reasons)))

@@ -17,6 +17,7 @@ from ratherthan.rules.row import RowRules
 SEARCHES = {
     "trees": "Tree search, which reads the model's own splits",
     "additive": "Additive search, which reads the model's own weights",
+    "bounds": "Bounds search, which reads the model's own parts",
     "opaque": "Opaque search, which only asks the model for predictions",
 }
 # From this size on, one search of all columns is quicker to show that no set of them hits.
@@ -25,7 +26,7 @@ SIZES_BEFORE_ALL = 3
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    """Which search runs, and for the opaque one why, as in "the inside of SVC cannot be read"."""
+    """Which search runs, and why it is the opaque one, or what its proofs assume."""
 
     name: str
     reason: str | None = None
@@ -34,6 +35,11 @@ class Method:
         """Say which search runs, and why."""
         search = SEARCHES.get(self.name, f"{self.name.capitalize()} search")
         return f"{search}: {self.reason}" if self.reason else search
+
+    def assumption(self) -> str:
+        """Say what its proofs take on trust, if anything."""
+        words = None if self.name == "opaque" else self.reason
+        return f"{words[0].upper()}{words[1:]}." if words else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +113,8 @@ class Search(ABC):
     rules: RowRules | None = None
     # Whether it can show that a box holds no hit without trying every point in it.
     bounds_boxes = False
+    # Whether it has a `glance`.
+    glances = False
     # `hits` may see the clock only between two calls, so long lists are split.
     points_a_call = 64
 
@@ -155,6 +163,10 @@ class Search(ABC):
         """Do as `reach`, for one batch of sets after another."""
         for sets in batches:
             yield from self.reach(sets, minimise_effort=minimise_effort)
+
+    def glance(self, sets: Ints) -> list[Change]:
+        """Return changes that hit for some of the sets, with little work on each and no proof."""
+        return []
 
     def can_hit(self, columns: Sequence[int]) -> bool | None:
         """Say whether any values of these columns hit, the row's own among them; None if unsure."""

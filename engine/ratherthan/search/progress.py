@@ -11,6 +11,7 @@ SEARCHES = {
     "trees": "trees",
     "many_changes": "large changes",
     "additive": "additive models",
+    "bounds": "models made of parts",
     "cheapest": "advice",
 }
 STEPS = 10

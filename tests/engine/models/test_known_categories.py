@@ -66,7 +66,8 @@ def test_number_codes_are_seen_inside(holder):
     encoding = Encoding(model, 3)
     assert encoding.categorical == encoding.accepted == {1: {12, 24, 36, 60}}
     explainer = Explainer(model, data)
-    assert explainer.method.name == "opaque"
+    is_unread = holder in ("bagging", "one against the rest", "subclass", "subclass as a step")
+    assert explainer.method.name == ("opaque" if is_unread else "bounds")
     assert explainer.why(0, max_changes=1).fact == model.predict(data[:1])[0]
 
 

@@ -59,7 +59,7 @@ def test_random_splits_on_more_categories_than_a_list_holds():
             IsolationForest(n_estimators=15, max_features=0.5, contamination=0.2, random_state=0),
             "trees",
         ),
-        (OneClassSVM(nu=0.2), "opaque"),
+        (OneClassSVM(nu=0.2), "bounds"),
         (LocalOutlierFactor(novelty=True, contamination=0.2), "opaque"),
         (EllipticEnvelope(random_state=0), "opaque"),
     ],

@@ -145,11 +145,11 @@ def test_an_unknown_shape_over_billions_of_values_is_not():
     assert "too many to try" in method.reason
 
 
-def test_a_function_of_several_columns_is_not_taken_apart():
+def test_a_function_that_does_more_than_arithmetic_is_not_taken_apart():
     data, target = table()
     data = data[["age", "debt"]]
     model = make_pipeline(FunctionTransformer(lambda x: x.cumsum(axis=1)), forest())
-    assert "column by column" in check_row(model.fit(data, target), data, 3, "opaque").method.reason
+    assert "arithmetic" in check_row(model.fit(data, target), data, 3, "opaque").method.reason
 
 
 def coded(estimator):
@@ -221,10 +221,10 @@ def twice(rows):
         (PolynomialFeatures(3), PolynomialFeatures(2), "trees"),
         (FunctionTransformer(twice), PolynomialFeatures(2), "trees"),
         (FunctionTransformer(np.asarray), FunctionTransformer(np.asarray), "trees"),
-        (FunctionTransformer(twice), FunctionTransformer(np.asarray), "opaque"),
+        (FunctionTransformer(twice), FunctionTransformer(np.asarray), "bounds"),
     ],
 )
-def test_a_unions_widths_are_known_or_it_is_searched_from_outside(first, second, method):
+def test_a_unions_widths_are_known_or_it_is_searched_by_bounds(first, second, method):
     data, target = table()
     data = data[["age", "debt"]]
     parts = [

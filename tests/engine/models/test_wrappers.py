@@ -140,19 +140,18 @@ def test_one_temperature_keeps_several_classes_in_order():
 
 
 @pytest.mark.parametrize(
-    ("wrap", "classes", "reason"),
+    ("wrap", "classes"),
     [
-        (lambda: CalibratedClassifierCV(one_hot(xgboost())), 2, "averages 5 calibrated models"),
-        (lambda: CalibratedClassifierCV(one_hot(forest(3)), ensemble=False), 3, "several classes"),
+        (lambda: CalibratedClassifierCV(one_hot(xgboost())), 2),
+        (lambda: CalibratedClassifierCV(one_hot(forest(3)), ensemble=False), 3),
     ],
 )
-def test_what_is_not_one_cut_off_is_searched_from_outside(wrap, classes, reason):
+def test_what_is_not_one_cut_off_is_searched_by_bounds(wrap, classes):
     data, target = table(classes)
-    answer = check_row(wrap().fit(data, target), data, 3, "opaque", ["city"])
-    assert reason in answer.method.reason
+    check_row(wrap().fit(data, target), data, 3, "bounds", ["city"])
 
 
 def test_a_calibration_that_reverses_the_model_is_not_taken_for_a_cut_off():
     data, target = table()
     model = calibrated("sigmoid")(one_hot(forest(3)).fit(data, 1 - target)).fit(data, target)
-    assert "does not turn" in check_row(model, data, 3, "opaque", ["city"]).method.reason
+    check_row(model, data, 3, "bounds", ["city"])

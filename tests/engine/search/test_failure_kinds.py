@@ -214,7 +214,7 @@ def test_a_pipeline_answers_in_the_tables_own_columns_and_units():
 @pytest.mark.parametrize(
     ("wrapper", "method"),
     [
-        (CalibratedClassifierCV(one_hot(forest(3)), cv=2), "opaque"),
+        (CalibratedClassifierCV(one_hot(forest(3)), cv=2), "bounds"),
         (FixedThresholdClassifier(one_hot(forest(3)), threshold=0.3), "trees"),
         (GridSearchCV(one_hot(forest(3)), {"randomforestclassifier__max_depth": [2, 4]}), "trees"),
     ],

@@ -8,10 +8,11 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.decomposition import PCA
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -35,9 +36,9 @@ def overrule(model, where):
 @pytest.mark.parametrize(
     ("model", "reason"),
     [
-        (SVC(), "SVC"),
+        (KNeighborsClassifier(), "KNeighborsClassifier"),
         (Inverted(max_depth=3), "Inverted"),
-        (make_pipeline(PCA(), forest()), "PCA"),
+        (make_pipeline(Normalizer(), forest()), "Normalizer"),
         (GradientBoostingClassifier(n_estimators=3, init=LogisticRegression()), "another model"),
     ],
     ids=["unknown model", "subclass", "mixed columns", "varying start"],

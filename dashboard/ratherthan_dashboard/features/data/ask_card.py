@@ -17,6 +17,7 @@ from ratherthan_dashboard.work.table_and_model import TableAndModel
 PROMISES = {
     "trees": "Answers are proved, unless time runs out.",
     "additive": "Answers are proved, unless time runs out.",
+    "bounds": "Answers are proved, unless time runs out. Some scores may be ranges.",
     "opaque": "Answers are proved where every value can be tried, and otherwise the best found.",
 }
 

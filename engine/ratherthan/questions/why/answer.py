@@ -195,8 +195,9 @@ class Answer:
         return " ".join(said)
 
     def assurance(self) -> str:
-        """Say what is proved and what is left open, and which codes that leaves out."""
-        return f"{self._proof()} {self.special.sentence()}".rstrip()
+        """Say what is proved and what is left open, what that assumes, and the codes left out."""
+        said = self._proof(), self.method.assumption(), self.special.sentence()
+        return " ".join(filter(None, said))
 
     def _proof(self) -> str:
         if self.status == "foil_true":

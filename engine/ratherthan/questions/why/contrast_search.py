@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from ratherthan.arrays import Ints
 from ratherthan.search.deadline import OutOfTimeError
 from ratherthan.search.guess import drop_needless_changes, guess
@@ -13,7 +15,7 @@ from ratherthan.search.polish import Tight, tighten, untightened, widen
 from ratherthan.tables.table import Row, Table
 
 # Changes are polished a few at a time, so that little is pending when the budget ends.
-POLISHED_TOGETHER = 32
+POLISHED_TOGETHER, GLANCED_TOGETHER = 32, 128
 
 
 class Found(NamedTuple):
@@ -34,6 +36,7 @@ class ContrastSearch:
         self.proved_to = 0
         self._pending: list[Change] = []
         self._guesses: list[Change] | None = None
+        self._max_changes = 0
         self._spare: list[Change] = []  # for a hard row, in case the time runs out
 
     def search(self, max_changes: int, *, only_one: bool) -> None:
@@ -42,6 +45,7 @@ class ContrastSearch:
             self._pending = [change] if (change := self.smallest()) else []
             self._polish_pending()
             return
+        self._max_changes = max_changes
         for size in self._sizes(max_changes):
             for change in self._changes(size, only_one=False):
                 self._pending.append(change)
@@ -88,8 +92,19 @@ class ContrastSearch:
                 guesses = guesses or guess(self._search, self._table, self._row)
                 self._pending = sorted(guesses, key=lambda change: len(change.columns))[:kept]
             self._polish_pending()
+            self._glance_at_the_rest()
         if self._pending and not self.found:
             self._record([untightened(self._pending[0])], has_no_needless_change=False)
+
+    def _glance_at_the_rest(self) -> None:
+        """A size whose proof took all the time must not hide the easy contrasts of later ones."""
+        search = self._search
+        for size in range(self.depth + 1, self._max_changes + 1) if search.glances else ():
+            free = [column for column in self._columns if (column,) not in self.found]
+            for sets in without_supersets(search.candidates(size, free), [*self.found]):
+                for some in np.array_split(sets, len(sets) // GLANCED_TOGETHER + 1):
+                    self._pending = search.glance(some)
+                    self._polish_pending()
 
     def _swapped(self, least: int) -> list[Change]:
         found = self._search.local_search(self._columns, least)

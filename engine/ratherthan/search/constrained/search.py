@@ -58,7 +58,7 @@ class ConstrainedSearch(Search):
         self.rules, self._book, self._table = rules, rules.book, rules.book.table
         self._plain, self._deadline, self._own = plain, deadline, rules.row.positions.tolist()
         self._parts = Parts(plain, rules, deadline)
-        self.whole = self._parts.whole
+        self.whole, self.glances = self._parts.whole, plain.glances
         self._contingencies = ContingencySearch(self, self._parts, deadline)
 
     @cached_property
@@ -117,6 +117,10 @@ class ConstrainedSearch(Search):
             if changes := self.whole.local_search(chosen, least):
                 found += itertools.compress(changes, self.hits(as_points(self._table, changes)))
         return found
+
+    def glance(self, sets: Ints) -> list[Change]:
+        found = self.whole.glance(sets[self.rules.is_free[sets].all(axis=1)])
+        return list(itertools.compress(found, self.hits(as_points(self._table, found))))
 
     def can_hit(self, columns: Sequence[int]) -> bool | None:
         free = tuple(column for column in columns if self.rules.is_free[column])

@@ -21,12 +21,12 @@ from ratherthan.search.additive.bisection import Sums
 from ratherthan.search.deadline import is_raised
 from ratherthan.search.graph.boxes import Trees, judge, region_of, telling_cut, where_to_cut, widest
 from ratherthan.search.graph.flow import box_of, lay_out, tighten
+from ratherthan.search.graph.prices import least_price, limits_of, nearest_point
 from ratherthan.search.graph.regions import Region
-from ratherthan.search.graph.structures import HOME, OWN, Graph, Layout, Prices, model_kernel
+from ratherthan.search.graph.structures import HOME, Graph, Layout, Prices, model_kernel
 from ratherthan.search.kernels import inlined, kernel, runtime
 from ratherthan.search.trees.regions import with_cells
-from ratherthan.search.trees.structures import HIT, MISS, UNSURE, cell_at
-from ratherthan.tables.columns import KEEP
+from ratherthan.search.trees.structures import HIT, MISS, UNSURE
 
 ENDLESS = 1 << 62
 # A box counts as this much work, and each piece of a tree in it as one more.
@@ -41,34 +41,6 @@ SAME_SHARE = 1e-12
 @inlined
 def _is_over(work: Ints, flag: Array) -> bool:
     return bool(work[0] < 0 or is_raised(flag))
-
-
-@kernel
-def _least_price(graph: Graph, layout: Layout, box: Ints, prices: Prices) -> float:
-    total = 0.0
-    for dim in range(layout.size if len(prices.edges) else 0):
-        column, low, high = layout.columns[dim], box[2 * dim], box[2 * dim + 1]
-        centre, first, least = prices.centres[column], prices.first[column], np.inf
-        if centre != KEEP:
-            low, high = min(max(centre - 1, low), high), max(min(centre + 1, high), low)
-        for position in range(low, high + 1):
-            if position != graph.columns[column, OWN] or not layout.must_move[column]:
-                at = cell_at(prices.edges, first, prices.first[column + 1] - first, position)
-                least = min(least, prices.values[first + at])
-        total += least
-    return total
-
-
-@kernel
-def _nearest_point(graph: Graph, layout: Layout, box: Ints) -> Ints:
-    """Return the part of a box in which the changed columns lie nearest to the row's values."""
-    point = box.copy()
-    for dim in range(layout.size):
-        column, low, high = layout.columns[dim], box[2 * dim], box[2 * dim + 1]
-        position = min(max(graph.columns[column, HOME], low), high)
-        is_barred = layout.must_move[column] and position == graph.columns[column, OWN]
-        point[2 * dim] = point[2 * dim + 1] = min(position + is_barred, high)
-    return point
 
 
 @model_kernel
@@ -94,7 +66,7 @@ def find(
     while not _is_over(work, flag):
         height = len(stack)
         for half in halves:
-            if tighten(graph, layout, half) and _least_price(graph, layout, half, prices) < ceiling:
+            if tighten(graph, layout, half) and least_price(graph, layout, half, prices) < ceiling:
                 verdict, region, bounds, promise = known, parent, box[:0], ENDLESS
                 if known == UNSURE:
                     work[0] -= len(parent.kept)
@@ -113,11 +85,11 @@ def find(
         work[0] -= WORK_PER_BOX
         halves.clear()
         if known == sought:
-            point = _nearest_point(graph, layout, box)
-            price = _least_price(graph, layout, point, prices)
+            point = nearest_point(graph, layout, box)
+            price = least_price(graph, layout, point, prices)
             if price < ceiling and tighten(graph, layout, point):
                 found, ceiling = point, price
-        if _least_price(graph, layout, box, prices) >= ceiling:
+        if least_price(graph, layout, box, prices) >= ceiling:
             continue
         dim, cut = where_to_cut(graph, layout, box, parent, bounds, known == UNSURE, trees)
         if dim >= 0:
@@ -144,8 +116,8 @@ def reach_next(
     work = np.full(1, ENDLESS, np.int64)
     for index in range(len(sets)):
         layout = lay_out(graph, sets[index], must_move)
-        box = box_of(graph, layout, _limits_of(limits, sets[index]))
-        if tighten(graph, layout, box) and _least_price(graph, layout, box, prices) < ceiling:
+        box = box_of(graph, layout, limits_of(limits, sets[index]))
+        if tighten(graph, layout, box) and least_price(graph, layout, box, prices) < ceiling:
             root, hit = region_of(graph, layout, box, trees), runtime(HIT)
             point = find(graph, trees, sums, flag, layout, root, box, hit, prices, ceiling, work)
             if len(point):
@@ -153,14 +125,6 @@ def reach_next(
         if is_raised(flag):
             break
     return len(sets), work[:0]
-
-
-@kernel
-def _limits_of(limits: Ints, columns: Ints) -> Ints:
-    ends = np.empty(2 * len(columns), np.int64)
-    for end in range(len(ends)):
-        ends[end] = limits[columns[end // 2], end % 2]
-    return ends
 
 
 @model_kernel
@@ -287,7 +251,7 @@ def best_contingency(
     """
     size, found = len(columns) - 1, work[:0]
     before, after = lay_out(graph, columns[:size], must_move), lay_out(graph, columns, must_move)
-    ends = _limits_of(limits, columns[:size])
+    ends = limits_of(limits, columns[:size])
     first, second = box_of(graph, before, ends), box_of(graph, after, ends)
     if not (tighten(graph, before, first) and tighten(graph, after, second)):
         return found
@@ -309,7 +273,7 @@ def best_contingency(
             cut = telling_cut(graph, after, second, tipped, dim, trees)
             cut = cut or telling_cut(graph, before, first, baseline, dim, trees)
             if not cut:  # one of its values stands for all
-                position = _nearest_point(graph, before, first)[2 * dim]
+                position = nearest_point(graph, before, first)[2 * dim]
                 first = with_cells(first, dim, position, position)
                 second = with_cells(second, dim, position, position)
                 dim = widest(graph, before, first, size)

@@ -83,7 +83,7 @@ def _stretch(stretches: Floats, first: int, past: int, field: int, sought: float
 
 
 @inlined
-def _number(columns: Ints, stretches: Floats, column: int, position: int) -> float:
+def number_at(columns: Ints, stretches: Floats, column: int, position: int) -> float:
     """Do as `Scale.numbers`, with infinity at the finite end."""
     place = float(min(max(position, columns[column, FIRST_FINITE]), columns[column, LAST_FINITE]))
     at = _stretch(
@@ -107,8 +107,8 @@ def _nearest(columns: Ints, stretches: Floats, column: int, number: float) -> in
     stepped = min(max(start + steps - stretches[at, FIRST_STEP] + 1, start), end)
     below = min(max(int(stepped), columns[column, FIRST_FINITE]), last)
     above = min(below + 1, last)
-    over = _number(columns, stretches, column, above) - number
-    return int(above if over < number - _number(columns, stretches, column, below) else below)
+    over = number_at(columns, stretches, column, above) - number
+    return int(above if over < number - number_at(columns, stretches, column, below) else below)
 
 
 @inlined
@@ -124,7 +124,7 @@ def _shifts(graph: Graph, layout: Layout, box: Ints, arrow: int, label: int) -> 
         elif dim >= layout.size and position == graph.columns[cause, HOME]:
             added = graph.own_numbers[cause] * weights[at, label]
         else:
-            added = _number(graph.columns, graph.stretches, cause, position) * weights[at, label]
+            added = number_at(graph.columns, graph.stretches, cause, position) * weights[at, label]
         least, most = min(least, added), max(most, added)
     return least - weights[at - 1, label], most - weights[at - 1, label]
 
@@ -159,11 +159,11 @@ def _backwards(graph: Graph, layout: Layout, box: Ints, dim: int) -> bool:
     # How far the sum may lie under its greatest value, and over its least.
     under = over = np.inf
     if low > columns[column, FIRST_FINITE]:
-        edge = _number(columns, stretches, column, low - 1) / 2
-        under = layout.scores[1, 0] - edge - _number(columns, stretches, column, low) / 2
+        edge = number_at(columns, stretches, column, low - 1) / 2
+        under = layout.scores[1, 0] - edge - number_at(columns, stretches, column, low) / 2
     if high < columns[column, LAST_FINITE]:
-        edge = _number(columns, stretches, column, high + 1) / 2
-        over = edge + _number(columns, stretches, column, high) / 2 - layout.scores[0, 0]
+        edge = number_at(columns, stretches, column, high + 1) / 2
+        over = edge + number_at(columns, stretches, column, high) / 2 - layout.scores[0, 0]
     magnitude = abs(layout.scores[0, 0]) + abs(layout.scores[1, 0]) + abs(graph.own_numbers[column])
     for arrow in range(graph.equations[index, FIRST_ARROW], graph.equations[index, PAST_ARROW]):
         cause, at = graph.arrows[arrow, CAUSE], graph.arrows[arrow, WEIGHTS]

@@ -4,7 +4,6 @@ import copy
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import Self, TypeVar
 
@@ -24,9 +23,9 @@ from ratherthan.search.graph.structures import (
     IS_ODD,
     NO_PRICES,
     OWN,
+    Allowance,
     Graph,
     Layout,
-    Prices,
     graph_of,
 )
 from ratherthan.search.interface import Box, BoxSearch, Change, TippingPoint, UnsettledError
@@ -44,18 +43,6 @@ SETS_A_CALL = 256
 # The work for one batch of contingencies: while every score may yet be exact, and once one is not.
 # A set may take a share of it. These are counts, so that answers repeat.
 WORK_TO_SETTLE, WORK_TO_BOUND, SETS_SHARING = 50_000_000, 200_000, 6
-
-
-@dataclass(slots=True)
-class Allowance:
-    """What all views of one search may spend.
-
-    With `prices`, `reach` yields each set's cheapest hit, if that costs under `price`.
-    """
-
-    work: int
-    prices: Prices = NO_PRICES
-    price: float = math.inf
 
 
 class GraphSearch(BoxSearch):

@@ -1,7 +1,9 @@
 """The arrays in which the kernels take a row's graph, and the decorator that compiles them."""
 
 import hashlib
+import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, ParamSpec, TypeVar
@@ -63,16 +65,29 @@ class Prices(NamedTuple):
 NO_PRICES = Prices(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.int64))
 
 
+@dataclass(slots=True)
+class Allowance:
+    """What all views of one search may spend.
+
+    With `prices`, `reach` yields each set's cheapest hit, if that costs under `price`.
+    """
+
+    work: int
+    prices: Prices = NO_PRICES
+    price: float = math.inf
+
+
 def model_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a kernel that calls those of the models, so that their sources name its cache too."""
-    function.__qualname__ += f"_{_models_digest()}"
+    callees = "trees/regions.py", "trees/walk.py", "additive/bisection.py"
+    function.__qualname__ += f"_{digest_of(*callees)}"
     return kernel(function)
 
 
 @cache
-def _models_digest() -> str:
-    callees = "trees/regions.py", "trees/walk.py", "additive/bisection.py"
-    sources = ((Path(__file__).parents[1] / file).read_bytes() for file in callees)
+def digest_of(*files: str) -> str:
+    """Hash source files, which are named from the folder of the searches."""
+    sources = ((Path(__file__).parents[1] / file).read_bytes() for file in files)
     return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 

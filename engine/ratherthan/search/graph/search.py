@@ -195,7 +195,9 @@ class GraphSearch(BoxSearch):
 
     def warm_up(self, column: int) -> None:
         """Run every kernel once, on a column that has effects."""
-        change, point = Change((column,), (0,)), run(0, 0)
+        # The row's own position would be no change, and so reach no kernel.
+        position = int(self._others(column)[:, 0].min(initial=self._domains[column, 1]))
+        change, point = Change((column,), (position,)), run(position, position)
         view = self.within(np.zeros_like(self._limits))
         list(view.reach(np.array([[column]]), minimise_effort=False))
         list(

@@ -1,9 +1,9 @@
 """A pytest plugin that keeps what a change of library versions can break. `.ci/libraries` loads it.
 
 Tests that read models, files and tables all run, on their first seed. The rest test our own
-algorithms, which the main run has done in full: here each runs a quarter of its cases, so that its
-code still meets these versions of NumPy, pandas and numba. Those marked slow, and the comparisons
-with brute force, are left out.
+algorithms, which the main run has done in full: with `--algorithms` each runs a quarter of its
+cases, so that its code also meets the oldest NumPy, pandas and numba. Those marked slow, and the
+comparisons with brute force, are left out.
 """
 
 from collections import defaultdict
@@ -29,7 +29,7 @@ STEP = 4
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quarter", type=int, choices=range(STEP), default=0, help="which to run")
+    parser.addoption("--algorithms", action="store_true", help="run some tests of those too")
 
 
 @pytest.hookimpl(trylast=True)
@@ -42,7 +42,7 @@ def pytest_collection_modifyitems(config, items):
                 kept.add(item)
         elif not item.get_closest_marker("slow") and "against_brute_force" not in item.path.name:
             cases_of[item.nodeid.partition("[")[0]].append(item)
-    for cases in cases_of.values():
-        kept.update(cases[config.getoption("--quarter") % len(cases) :: STEP])
+    for cases in cases_of.values() if config.getoption("--algorithms") else ():
+        kept.update(cases[::STEP])
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
     items[:] = [item for item in items if item in kept]

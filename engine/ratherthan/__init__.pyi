@@ -12,6 +12,7 @@ from .explainer import Explainer
 from .exports import json_ready
 from .loaded_model import LoadedModel
 from .outcomes import Outcomes
+from .preparing import prepare, prepare_beside_trees
 from .questions.advice.result import Advice, plan_text
 from .questions.compare.models_result import (
     MODEL_NAMES,
@@ -120,4 +121,6 @@ __all__ = [
     "decision_record",
     "json_ready",
     "plan_text",
+    "prepare",
+    "prepare_beside_trees",
 ]

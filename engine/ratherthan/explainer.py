@@ -80,6 +80,9 @@ class Explainer(LoadedModel):
     line
         For a model that gives scores, the `at_least` or `at_most` of questions that name none. The
         default is the rules' `favourable`.
+    opaque
+        Whether to search through `predict` alone, even if the model can be read. That compiles
+        nothing, and proves less.
 
     Raises
     ------

@@ -79,6 +79,7 @@ class LoadedModel:
         rows_a_call: int = ROWS_A_CALL,
         rows_a_question: int | None = None,
         line: Band | None = None,
+        opaque: bool = False,
     ) -> None:
         given = as_frame(data, getattr(model, "feature_names_in_", features))
         sparse = {key: t for key, t in given.dtypes.items() if isinstance(t, pd.SparseDtype)}
@@ -120,6 +121,7 @@ class LoadedModel:
             "classes": classes,
             "rows_a_call": rows_a_call,
             "rows_a_question": rows_a_question,
+            "opaque": opaque,
             "line": None if line is None else self._read_line(line),
         }
         self._read, self._others = inputs, data.loc[:, ~data.columns.isin(inputs.columns)]
@@ -649,7 +651,10 @@ class LoadedModel:
         line = at_least(self.middle_score) if self.gives_scores else None
         compiled = self.classifier.against(line)
         labels = self.table_labels.by(compiled) if line else self.table_labels
-        self.searcher = choose_searcher(compiled, table, labels)
+        if self._given["opaque"]:
+            self.searcher = Searcher(compiled, table, "it was asked for")
+        else:
+            self.searcher = choose_searcher(compiled, table, labels)
         self._at_line = _by_line(self.classifier, self.searcher, self.table_labels)
         self.searcher.warm_up(for_links=bool(rules.links))
         if rules.causes:

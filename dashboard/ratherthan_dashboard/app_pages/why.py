@@ -3,14 +3,14 @@
 import streamlit as st
 
 from ratherthan_dashboard.features.shared import header, live, top_bar
-from ratherthan_dashboard.features.why import page, why_view
+from ratherthan_dashboard.features.why import first_run, page, why_view
 from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components
 
 components.style("advice")
 
 address.send_newcomer_to_data(top_bar.DATA)
-with st.container(key="notices"):
+with first_run.first_way(), st.container(key="notices"):
     question, loaded = address.open_question()
 header.source(question, loaded)
 

@@ -106,6 +106,17 @@ def examples() -> None:
         click.echo(f"  models: {', '.join(example.models)}")
 
 
+@command.command()
+def prepare() -> None:
+    """Compile every search now, so that no first answer waits."""
+    import ratherthan
+
+    terminal.say("Compiling on every core. This takes minutes, unless it has been done before.")
+    with refusals():
+        for title in ratherthan.prepare():
+            click.echo(f"The search for {title} is ready.")
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command. A refusal of any kind is one line and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):

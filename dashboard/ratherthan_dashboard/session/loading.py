@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ratherthan import Band, Explainer, QuestionError
+from ratherthan import Band, Explainer, QuestionError, Rules
 from ratherthan_dashboard.server import launched
 from ratherthan_dashboard.session.state import current_session
 from ratherthan_dashboard.work.data.upload_state import UploadState
@@ -81,16 +81,28 @@ def take_launch_files() -> None:
         work.uploads, work.launch = copy.copy(launch), launch
 
 
+def opaque_example(question: PageQuestion) -> TableAndModel:
+    """Prepare an example for a search through `predict`, for which nothing has to be compiled."""
+    rules = question.rules_in_force
+    return _built(question.example, question.model, rules, opaque=True).at(question.threshold)
+
+
 @st.cache_resource(max_entries=12, show_spinner="Preparing the search")
 def _example(name: str, model: str, threshold: Threshold, is_illustrated: bool) -> TableAndModel:
     if isinstance(threshold, Band):
         return _example(name, model, None, is_illustrated).at(threshold)
     example = EXAMPLES[name]
+    rules = example.rules.with_arrows(example.arrows) if is_illustrated else example.rules
+    return _built(name, model, rules, threshold=threshold)
+
+
+def _built(name: str, model: str, rules: Rules, **settings: Any) -> TableAndModel:
+    example = EXAMPLES[name]
     fitted, held_out = _trained(name, model)
     inputs = example.table()
     recorded = inputs.pop(example.target)
-    rules = example.rules.with_arrows(example.arrows) if is_illustrated else example.rules
-    explainer = Explainer(fitted, inputs, rules, threshold, list(inputs.columns), shared_rules=True)
+    features = list(inputs.columns)
+    explainer = Explainer(fitted, inputs, rules, features=features, shared_rules=True, **settings)
     return TableAndModel(
         explainer,
         table=example.title,

@@ -11,6 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 from ratherthan.files.limits import MAX_BYTES
 from ratherthan.search import progress
+from ratherthan_dashboard.features.why import first_run
 from ratherthan_dashboard.server import launch, libraries
 from ratherthan_dashboard.ui import start
 
@@ -57,6 +58,37 @@ def test_a_bar_follows_the_compiling_and_goes_however_the_page_ends(monkeypatch)
     assert shown == [
         (share, f"Compiling the search for advice ({share:.0%})") for share in (0, 0.5)
     ]
+
+
+FIRST_RUN = """
+import streamlit as st
+from ratherthan.search import progress
+from ratherthan_dashboard.features.why import first_run
+from ratherthan_dashboard.session import visit
+
+visit.begin_run("why")
+with first_run.first_way():
+    for done in range(st.session_state["steps"]):
+        progress.tell("trees", done, 2)
+"""
+
+
+@pytest.mark.parametrize(("steps", "row", "count"), [(0, "3", 0), (2, "3", 1), (2, "99", 0)])
+def test_the_links_row_gets_a_first_way_only_while_compiling(monkeypatch, steps, row, count):
+    cards, card = [], first_run._card
+    monkeypatch.setattr(first_run, "_card", lambda link: cards.append(card(link)) or cards[0])
+    monkeypatch.setattr(first_run, "prepare_beside_trees", lambda: None)
+    monkeypatch.setattr(progress, "_steps", {})
+    page = AppTest.from_string(FIRST_RUN, default_timeout=60)
+    page.session_state["steps"] = steps
+    page.query_params.update(example="tennis", row=row)
+    assert not page.run().exception
+    assert not page.get("html")
+    assert len(cards) == count
+    for shown in cards:
+        assert "day 3?" in shown
+        assert "First way found" in shown
+        assert "the model would have said No" in shown
 
 
 def test_every_file_that_the_reader_takes_can_be_uploaded():

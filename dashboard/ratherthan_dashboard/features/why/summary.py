@@ -54,7 +54,7 @@ def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
     return box("card summary", words, verdict, key="card_answer")
 
 
-def first(case: AnsweredQuestion, budget: float) -> str:
+def first(case: AnsweredQuestion, budget: float, coming: str = STILL_COMING) -> str:
     """Set a card for the contrast that is known before the rest. It claims no more than that."""
     answer = case.answer
     words = markup.headline("Searching for a change that would make the difference.")
@@ -64,7 +64,7 @@ def first(case: AnsweredQuestion, budget: float) -> str:
         tags = markup.tags(answer.contrasts[answer.best], answer)
         words = f"<header>{title}{tags}</header>{markup.headline(answer.headline())}"
         words += markup.assurance(answer.assurance() if answer.exact else UNPROVED, answer.exact)
-        awaited = STILL_COMING
+        awaited = coming
     gauge = markup.gauge(case.verdict, answer, "The model says")
     return box("card summary first", box("", words, markup.awaited(awaited)), gauge, role="status")
 

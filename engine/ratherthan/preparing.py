@@ -1,0 +1,114 @@
+"""Compile the kernels ahead of any question, in several processes.
+
+numba compiles one kernel at a time in a process, and caches it on disk for all the others. Each
+*job* asks a tiny model the questions that reach one group of kernels.
+"""
+
+import atexit
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from functools import cache
+from typing import Any
+
+from ratherthan.errors import RatherThanError
+
+# By title, a kind of model and a question. The slowest come first, so that the cores end together.
+JOBS = {
+    "trees": ("trees", "why"),
+    "trees under a causal graph": ("trees", "graph"),
+    "advice from trees": ("trees", "advice"),
+    "additive models": ("additive", "all"),
+}
+# What follows the first of all searches on the dashboard's opening screen.
+AFTER_TREES = ("trees under a causal graph", "advice from trees")
+
+
+def prepare() -> Iterator[str]:
+    """Compile every search that is not yet in the cache, on all cores.
+
+    Yields
+    ------
+    str
+        The title of each search, once it is ready.
+
+    Raises
+    ------
+    RatherThanError
+        If one cannot be compiled.
+    """
+    with ThreadPoolExecutor(_cores()) as pool, ExitStack() as running:
+        running.callback(pool.shutdown, wait=False, cancel_futures=True)
+
+        def finish(title: str) -> str:
+            process = _start(title)
+            running.callback(process.kill)
+            complaint = process.communicate()[1].strip().rpartition("\n")[2]
+            if process.returncode:
+                raise RatherThanError(f"The search for {title} did not compile: {complaint}")
+            return title
+
+        for done in as_completed([pool.submit(finish, title) for title in JOBS]):
+            yield done.result()
+
+
+@cache
+def prepare_beside_trees() -> None:
+    """While this process compiles the search for trees, have another core do what comes next."""
+    if _cores() > 1:
+        atexit.register(_start(*AFTER_TREES).kill)
+
+
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def _start(*titles: str) -> "subprocess.Popen[str]":
+    # -P keeps the user's own files in the working folder from being imported.
+    command = [sys.executable, "-P", "-m", __name__, *titles]
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def _tiny_model(kind: str) -> tuple[Any, Any]:
+    import numpy as np
+    import pandas as pd
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.linear_model import LogisticRegression
+
+    table = pd.DataFrame(np.random.default_rng(0).integers(9, size=(80, 5)), columns=list("abcde"))
+    table["b"] += table["a"]
+    models = {
+        "trees": RandomForestClassifier(5, random_state=0),
+        "additive": LogisticRegression(),
+    }
+    return models[kind].fit(table, table.sum(axis=1) > 24), table
+
+
+def _run(kind: str, question: str) -> None:
+    from ratherthan.explainer import Explainer
+    from ratherthan.rules import Rules
+    from ratherthan.search.choose import choose_searcher
+
+    # Loading in the usual way would first compile all that `why` needs, which is another job.
+    plain = Explainer(*_tiny_model(kind), opaque=True)
+    flowing = plain.with_rules(Rules(causes={"b": ["a"]}))
+    plain, flowing = (
+        each.searched_by(choose_searcher(each.classifier, each.table, each.table_labels))
+        for each in (plain, flowing)
+    )
+    if question in ("why", "all"):
+        plain.searcher.warm_up(for_links=True)
+        plain.compare(0, 1)
+    if question in ("graph", "all"):
+        flowing.searcher.warm_up_graph(flowing.rulebook)
+    if question in ("advice", "all"):
+        plain.advise(0)
+
+
+if __name__ == "__main__":
+    for job in sys.argv[1:]:
+        _run(*JOBS[job])

@@ -19,6 +19,7 @@ from ratherthan.errors import RatherThanError
 JOBS = {
     "trees": ("trees", "why"),
     "trees under a causal graph": ("trees", "graph"),
+    "models made of parts": ("bounds", "all"),
     "advice from trees": ("trees", "advice"),
     "additive models": ("additive", "all"),
 }
@@ -78,12 +79,14 @@ def _tiny_model(kind: str) -> tuple[Any, Any]:
     import pandas as pd
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
+    from sklearn.neural_network import MLPClassifier
 
     table = pd.DataFrame(np.random.default_rng(0).integers(9, size=(80, 5)), columns=list("abcde"))
     table["b"] += table["a"]
     models = {
         "trees": RandomForestClassifier(5, random_state=0),
         "additive": LogisticRegression(),
+        "bounds": MLPClassifier(3, solver="lbfgs", random_state=0),
     }
     return models[kind].fit(table, table.sum(axis=1) > 24), table
 

@@ -12,6 +12,7 @@ SEARCHES = {
     "many_changes": "large changes",
     "additive": "additive models",
     "bounds": "models made of parts",
+    "graph": "causal graphs",
     "cheapest": "advice",
 }
 STEPS = 10

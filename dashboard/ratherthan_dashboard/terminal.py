@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def literal(value: Any) -> Any:
     """Spell out the control characters in a text, or in every text that a result holds."""
-    if isinstance(value, str):
+    if isinstance(value, str) and _CONTROL.search(value):  # a band stays a band
         return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], value)
     if is_dataclass(value) and not isinstance(value, type):
         return replace(value, **{f.name: literal(getattr(value, f.name)) for f in fields(value)})

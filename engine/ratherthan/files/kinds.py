@@ -124,4 +124,8 @@ def suggest_target(
             or (column.kind == "number" and (data[column.name].dropna() % 1 == 0).all())
         )
     ]
-    return max(candidates, key=merit).name if candidates else None
+    best = max(candidates, key=merit, default=None)
+    if model is None and not (best and any(merit(best))):
+        # Nothing speaks for any column of classes, so a last column of numbers is the score.
+        best = next((c for c in columns if [c.name] == inner[-1:] and c.kind == "number"), best)
+    return best.name if best else None

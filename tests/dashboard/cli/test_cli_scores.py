@@ -30,6 +30,22 @@ def test_a_line_is_the_foil_and_scores_are_numbers():
     )
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("why",),
+        ("advise",),
+        ("compare",),
+        ("compare", "--other-example-model", "tree"),
+        ("query", "--condition", "n_changes < 3"),
+        ("program",),
+    ],
+)
+def test_each_command_prints_the_line_in_words(command):
+    status, out, err = run(*command, *ROW, "--at-least", 660)
+    assert (status, " 660" in out) == (0, True), err
+
+
 def test_commands_without_a_foil_take_the_line_too(tmp_path):
     rows = answer("compare", *ROW, "--at-least", 720)
     assert rows["fact"] < 720 <= rows["surrogate"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from dashboard.features.data.test_data_page import go, pick, trained, upload, with_table
+from dashboard.features.data.test_data_page import go, trained, upload, with_table
 from dashboard.features.saved_work.test_saved_work import open_work, save  # noqa: F401
 from dashboard.own_files import AGE, HOURS, csv, people, preloaded
 from dashboard.pages import open_page, part, press, run, session_of, texts, value_of
@@ -61,7 +61,7 @@ def test_every_page_takes_the_line(name, link):
 
 def test_a_regressor_is_trained_or_uploaded_on_the_data_page():
     table = people().assign(income=lambda rows: 400 * rows[HOURS] + 55.5 * rows[AGE])
-    page = pick(with_table(csv(table)), "target", "income")
+    page = with_table(csv(table))
     assert "Linear regression" in page.selectbox(key="model_kind").options
     page = trained(page, "linear")
     assert texts(page, "subtitle")[-1].startswith("Off by ")

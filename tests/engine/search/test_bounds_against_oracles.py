@@ -2,7 +2,8 @@
 
 import pytest
 
-from engine.oracles import hostile, part_models, real_values
+from engine.models import test_read_against_oracles as read
+from engine.oracles import hostile, part_models, read_models, real_values
 from engine.oracles.part_models import FAMILIES
 from engine.oracles.random_models import generator
 from engine.questions import test_advice_against_brute_force as advice
@@ -89,6 +90,21 @@ def test_a_score_against_a_line(kind, seed, monkeypatch):
     monkeypatch.setitem(scores.FAMILIES, kind, family)
     monkeypatch.setattr(scores, "sums_in_order", lambda _: False)
     scores.test_against_brute_force(kind, seed)
+
+
+@pytest.mark.seeds(1)
+def test_a_network_in_onnx(seed, monkeypatch):
+    def exported(rng, *table):
+        return read_models.exported(part_models.network(rng), rng, *table)
+
+    monkeypatch.setitem(read_models.FAMILIES, "onnx network", (exported, "bounds"))
+    monkeypatch.setattr(search, "WORK_TO_SETTLE", 1 << 50)
+    read.test_every_question_against_brute_force("onnx network", seed)
+    monkeypatch.setattr(search, "WORK_TO_SETTLE", 0)
+    model, table, rows = read_models.hostile_scenario("onnx network", seed)
+    explainer, rng = Explainer(model, table, without_codes(table)), generator(seed)
+    assert explainer.method.name == "bounds", explainer.method.reason
+    assert real_values.faults(explainer, model.predict, table, rows[0], rng, BUDGET)[1] == []
 
 
 @pytest.mark.seeds(1)

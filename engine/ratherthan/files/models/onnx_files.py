@@ -47,6 +47,7 @@ def read(content: bytes) -> OnnxModel:
             if "nodes_treeids" in settings:
                 trees += _check_ensemble(settings)
     limits.check_tree_count(trees)
+    classes = classes or _classes_picked(model.graph)
     # Anomaly detectors and graphs that end in a sigmoid are built from regressors too.
     outputs = {output.type.tensor_type.elem_type for output in model.graph.output}
     gives_numbers = outputs <= {onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE}
@@ -66,6 +67,19 @@ def read(content: bytes) -> OnnxModel:
             ) from None
         raise
     return OnnxModel(session, classes, has_probabilities=has_probabilities)
+
+
+def _classes_picked(graph: Any) -> list[Any]:
+    """Return the list from which a network picks the label of its greatest score, if it has one."""
+    from onnx import numpy_helper
+
+    lists = {each.name: each for each in graph.initializer}
+    greatest = {node.output[0] for node in graph.node if node.op_type == "ArgMax"}
+    for node in reversed(graph.node):
+        picks = node.op_type == "ArrayFeatureExtractor" and greatest.intersection(node.input[1:])
+        if picks and node.input[0] in lists:
+            return list(numpy_helper.to_array(lists[node.input[0]]).ravel().tolist())
+    return []
 
 
 def _messages(message: Any) -> Iterator[Any]:

@@ -101,6 +101,15 @@ class Circuit:
         error = (len(trees.roots) + 4) * total * (SINGLE if trees.sums_in_float32 else 2 * DOUBLE)
         return self._add(op.TREES, trees.values.shape[1], inputs, (), 0.0, float(error), trees)
 
+    def radial(
+        self, inputs: Ints, vectors: Floats, gamma: float, weights: Any, biases: Any
+    ) -> Ints:
+        """Add weighted sums of a Gaussian kernel for each row of `vectors`, computed in float64."""
+        parts = [gamma, len(vectors)], biases, np.transpose(weights), vectors.T
+        numbers = np.concatenate([np.ravel(each) for each in parts])
+        # Each sum has its own wires, to hold its slopes.
+        return self._add(op.RADIAL, len(biases), np.tile(inputs, len(biases)), numbers, 0.0, DOUBLE)
+
     def apply(
         self, operation: int, *operands: Any, numbers: Any = (), is_exact: bool = True
     ) -> Ints:

@@ -14,6 +14,7 @@ from ratherthan.models.parts import operations as op
 from ratherthan.models.parts.bundles import Bundle, Outputs
 from ratherthan.models.parts.circuit import Circuit
 from ratherthan.models.parts.compiled import read_compiled
+from ratherthan.models.parts.onnx_networks import read_onnx
 from ratherthan.models.parts.steps import through
 from ratherthan.models.wrappers import (
     CALIBRATED,
@@ -162,6 +163,7 @@ def _read_stack(model: Any, bundle: Bundle) -> Outputs:
 # The estimators that are neither trees nor a sum, by class.
 READERS: dict[str, Callable[[Any, Bundle], Outputs]] = {
     **networks.READERS,
+    "ratherthan.OnnxModel": read_onnx,
     f"sklearn.{CALIBRATED}": _read_calibrated,
     **dict.fromkeys(("sklearn.VotingClassifier", "sklearn.VotingRegressor"), _read_vote),
     **dict.fromkeys(("sklearn.StackingClassifier", "sklearn.StackingRegressor"), _read_stack),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ratherthan.arrays import Ints
+from ratherthan.arrays import Floats, Ints
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.parts import operations as op
 from ratherthan.models.parts.bundles import Bundle, Outputs
@@ -31,17 +31,17 @@ def read_network(model: Any, bundle: Bundle) -> Outputs:
 
 def read_kernel_machine(model: Any, bundle: Bundle) -> Outputs:
     """Read an SVC, an SVR or a OneClassSVM. Their probabilities come by iteration, and are not."""
-    circuit, similar, weights = bundle.circuit, _kernel(model, bundle), as_floats(model.dual_coef_)
+    circuit, weights = bundle.circuit, as_floats(model.dual_coef_)
     count = len(getattr(model, "classes_", ()))
     if count <= 2:
-        margin = circuit.dense(similar, weights.T, model.intercept_)
+        margin = _sums(model, bundle, weights.T)
         is_regressor = type(model).__name__.endswith("SVR")
         return Outputs(None if is_regressor else circuit.dense(margin, [0, 1]), margins=margin)
 
     # Each pair of classes has a machine, which votes for the first above 0.
     pairs, owners = list(combinations(range(count), 2)), np.repeat(range(count), model.n_support_)
     by_pair = [weights[j - 1] * (owners == i) + weights[i] * (owners == j) for i, j in pairs]
-    duels = circuit.dense(similar, np.transpose(by_pair), model.intercept_, circuit.unit)
+    duels = _sums(model, bundle, np.transpose(by_pair))
     first, second = np.eye(count)[np.transpose(pairs)]
     wins, losses = circuit.apply(op.LESS, 0.0, duels), second.sum(axis=0)
     # A tie goes to the first class.
@@ -56,25 +56,22 @@ def read_kernel_machine(model: Any, bundle: Bundle) -> Outputs:
     return Outputs(margins if model.break_ties else ranks, margins=margins)
 
 
-def _kernel(model: Any, bundle: Bundle) -> Ints:
-    """Add the similarity of a row to each support vector."""
+def _sums(model: Any, bundle: Bundle, weights: Floats) -> Ints:
+    """Add the machines' margins. `weights` has a row for each support vector."""
     if model.kernel not in ("linear", "poly", "rbf", "sigmoid"):
         raise UnreadableError(f"its {type(model).__name__} has a kernel of its own")
-    circuit, nodes, gamma = bundle.circuit, bundle.nodes(), model._gamma
-    vectors = as_floats(model.support_vectors_).T
-    if model.kernel == "linear":
-        return circuit.dense(nodes, vectors)
+    circuit, nodes, vectors = bundle.circuit, bundle.nodes(), as_floats(model.support_vectors_)
     if model.kernel == "rbf":
-        squares = circuit.dense(circuit.apply(op.POWER, nodes, numbers=2), np.ones(len(nodes)))
-        weights = np.vstack([2 * vectors, -np.ones(vectors.shape[1])]) * gamma
-        exponents = circuit.dense(np.append(nodes, squares), weights, -gamma * (vectors**2).sum(0))
-        return circuit.apply(op.EXP, exponents)
-    products = circuit.dense(nodes, gamma * vectors, model.coef0)
+        return circuit.radial(nodes, vectors, model._gamma, weights, model.intercept_)
+    scale, offset = (1.0, 0.0) if model.kernel == "linear" else (model._gamma, model.coef0)
+    similar = circuit.dense(nodes, scale * vectors.T, offset)
     if model.kernel == "sigmoid":
-        return circuit.apply(op.TANH, products)
-    if model.degree == 0:
-        return circuit.constant(np.ones(len(products)))
-    return circuit.apply(op.POWER, products, numbers=model.degree) if model.degree > 1 else products
+        similar = circuit.apply(op.TANH, similar)
+    elif model.kernel == "poly" and model.degree == 0:
+        similar = circuit.constant(np.ones(len(similar)))
+    elif model.kernel == "poly" and model.degree > 1:
+        similar = circuit.apply(op.POWER, similar, numbers=model.degree)
+    return circuit.dense(similar, weights, model.intercept_, circuit.unit)
 
 
 READERS = {

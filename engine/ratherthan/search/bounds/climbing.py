@@ -1,6 +1,7 @@
-"""Find changes that hit without proof, by moving one column after another as is best."""
+"""Find changes that hit without proof, from the values that do best for each column."""
 
 from collections.abc import Sequence
+from itertools import islice, product
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ratherthan.search.interface import Change
 
 # The changes that are kept at each size, and the values that are tried in each column.
 KEPT, NUMBERS_TRIED, CATEGORIES_TRIED = 6, 7, 50
+MOST_CHOICES = 27
 
 
 def climb(runner: Runner, graph: Graph, columns: Sequence[int], limits: Ints) -> list[Change]:
@@ -33,6 +35,29 @@ def climb(runner: Runner, graph: Graph, columns: Sequence[int], limits: Ints) ->
             return [Change(tuple(sets[i].tolist()), tuple(positions[i].tolist())) for i in hits]
         kept = grown[best]
     return []
+
+
+def combine_best(runner: Runner, graph: Graph, sets: Ints, limits: Ints) -> list[Change]:
+    """Try each set with three values a column: those that lead most alone, or a low and a high."""
+    best = np.zeros((len(limits), 3), np.int64)
+    for column in np.unique(sets).tolist():
+        if tried := _tried(runner, column, *limits[column].tolist()):
+            boxes = np.repeat(np.array(tried, np.int64)[:, None], 2, axis=1)
+            leads = runner.judge(graph, np.full((len(tried), 1), column, np.int64), boxes)[1]
+            best[column] = np.resize(boxes[np.argsort(-leads[:, 1], kind="stable"), 0], 3)
+            if runner.table.columns[column].is_numeric:
+                usual = np.percentile(runner.table.filled_sample[:, column], [2, 98])
+                ends = np.clip(usual.astype(np.int64), *limits[column])
+                best[column, 1:] = np.where(ends == runner.row.positions[column], tried[0], ends)
+        else:
+            sets = sets[(sets != column).all(axis=1)]
+    found: list[Change] = []
+    for choice in islice(product(range(3), repeat=sets.shape[1]), MOST_CHOICES):
+        sets, positions = np.array(sets, np.int64, order="C"), best[sets, choice]
+        hits = runner.judge(graph, sets, np.repeat(positions, 2, axis=1).copy())[0] == HIT
+        pairs = zip(sets[hits].tolist(), positions[hits].tolist(), strict=True)
+        found, sets = found + [Change(*map(tuple, pair)) for pair in pairs], sets[~hits]
+    return found
 
 
 def _tried(runner: Runner, index: int, low: int, high: int) -> list[int]:

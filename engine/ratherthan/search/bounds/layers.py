@@ -26,10 +26,12 @@ from ratherthan.models.parts.operations import (
     DENSE,
     IS_BLANK,
     LESS,
+    RADIAL,
     RELU,
     TREES,
 )
 from ratherthan.search.bounds.operations import of_one, of_two
+from ratherthan.search.bounds.radial import radial
 from ratherthan.search.bounds.structures import (
     BLAME,
     BLANK_GOES_LEFT,
@@ -293,6 +295,8 @@ def forwards(network: Network, context: Context, tied: int) -> None:
             _dense(network, context.nodes, layer, tied)
         elif fields[OPERATION] == TREES:
             _trees(network, context, layer, tied)
+        elif fields[OPERATION] == RADIAL:
+            radial(network, context, layer, tied)
         elif fields[OPERATION] == CONSTANT:
             for index in range(fields[COUNT]):
                 low = high = network.numbers[fields[NUMBERS] + index]
@@ -335,6 +339,18 @@ def _back_through_dense(network: Network, nodes: Floats, layer: int) -> None:
 
 
 @bounds_inlined
+def _back_through_radial(network: Network, context: Context, layer: int, blame: float) -> None:
+    fields, nodes, widths = network.layers[layer], context.nodes, 1 / MOST_BLAME
+    for wire in range(fields[WIRES], fields[WIRES] + fields[WIDTH]):
+        widths += _width(nodes, network.wires[wire])
+    for index in range(fields[WIDTH]):
+        wire, out = fields[WIRES] + index, fields[FIRST] + index * fields[COUNT] // fields[WIDTH]
+        node = network.wires[wire]
+        nodes[WEIGHT, node] += nodes[WEIGHT, out] * context.tallies[wire]
+        nodes[BLAME, node] += blame * _width(nodes, node) / widths
+
+
+@bounds_inlined
 def backwards(network: Network, context: Context, winner: int, loser: int) -> tuple[float, ...]:
     """Give each source its weight and its blame in a margin.
 
@@ -372,6 +388,8 @@ def backwards(network: Network, context: Context, winner: int, loser: int) -> tu
                     nodes[BLAME, y] += blame * by_y / (by_x + by_y)
         if fields[OPERATION] == DENSE:
             _back_through_dense(network, nodes, layer)
+        elif fields[OPERATION] == RADIAL:
+            _back_through_radial(network, context, layer, blames)
         elif fields[OPERATION] == TREES and nodes[VARIES, fields[FIRST]]:
             tallied = 0.0
             for wire in range(fields[WIRES], fields[WIRES] + fields[WIDTH]):

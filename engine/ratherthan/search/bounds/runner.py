@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
+from ratherthan.models.parts.operations import RADIAL
 from ratherthan.search.bounds import branch
 from ratherthan.search.bounds.structures import (
     COUNT,
@@ -16,6 +17,8 @@ from ratherthan.search.bounds.structures import (
     MISS,
     MOST_TIED,
     NODE,
+    NUMBERS,
+    OPERATION,
     TIED,
     Context,
     Inputs,
@@ -60,6 +63,9 @@ class Runner:
         margins = len(scores[0]) * len(scores[1]) + 1
         size = max(network.layers[-1, [FIRST, COUNT]].sum(), inputs.sources[:, NODE].max() + 1)
         categories = (n for n, c in zip(sizes, table.columns, strict=True) if not c.is_numeric)
+        vectors = network.numbers[
+            network.layers[network.layers[:, OPERATION] == RADIAL, NUMBERS] + 1
+        ]
         self.context = Context(
             np.zeros((len(inputs.sources), 2)),
             *scores,
@@ -70,7 +76,7 @@ class Runner:
             margins=np.zeros((margins, 4)),
             dims=np.zeros((margins, 4, width)),
             tallies=np.zeros(len(network.wires)),
-            totals=np.zeros(max(categories, default=0)),
+            totals=np.zeros(max([4 * int(vectors.max(initial=0)), *categories])),
             shortcuts=np.empty_like(network.links),
             waiting=np.empty(len(network.splits) + 2, np.int64),
             rulings=np.zeros((2, 0), np.int64),

@@ -11,7 +11,7 @@ import numpy as np
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.rules.row import RowRules
 from ratherthan.search.bounds import branch
-from ratherthan.search.bounds.climbing import climb
+from ratherthan.search.bounds.climbing import climb, combine_best
 from ratherthan.search.bounds.contingency import SAME_SHARE, best_contingency
 from ratherthan.search.bounds.runner import Runner
 from ratherthan.search.bounds.structures import HIT, UNSURE
@@ -39,7 +39,6 @@ WORK_TO_SETTLE, WORK_TO_BOUND = 1_000_000_000, 30_000_000
 TRIES_TO_WIDEN, BOXES_TO_WIDEN = 12, 40
 # The boxes for showing that no change to some columns hits, where an answer may be left open.
 BOXES_FOR_ALL = 2000
-BOXES_TO_GLANCE = 2
 
 
 class BoundsSearch(BoxSearch):
@@ -115,13 +114,7 @@ class BoundsSearch(BoxSearch):
                 sets, put_off, most_boxes = put_off, sets, most_boxes * MORE_BOXES
 
     def glance(self, sets: Ints) -> list[Change]:
-        sets = np.array(sets, np.int64, order="C")
-        boxes = self._limits[sets].reshape(len(sets), 2 * sets.shape[1])
-        asked = self._is_caused, branch.NEAR_HIT, BOXES_TO_GLANCE, NO_PRICES, np.inf, -1
-        outcomes, points, _ = self._runner.run(branch.find, self._graph, sets, boxes, *asked)
-        self._deadline.check()
-        found = np.flatnonzero(outcomes == branch.FOUND)
-        return [Change(tuple(sets[at].tolist()), tuple(points[at].tolist())) for at in found]
+        return combine_best(self._runner, self._graph, sets, self._limits)
 
     def can_hit(self, columns: Sequence[int]) -> bool | None:
         if self._is_cause.any():

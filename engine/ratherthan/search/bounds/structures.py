@@ -97,8 +97,8 @@ class Context(NamedTuple):
     nodes: Floats
     margins: Floats  # one more row holds the bounds of the lead
     dims: Floats  # by margin, field and dimension; one more has, as GAIN, whether a source varies
-    tallies: Floats  # by wire, the looseness of the trees that first split on it
-    totals: Floats  # by category
+    tallies: Floats  # by wire: the looseness of the trees that first split on it, or a slope
+    totals: Floats  # by category, or four for each support vector
     shortcuts: NDArray[np.int32]
     waiting: Ints
     # The points that the model itself has judged: ascending keys, each with its verdict. The

@@ -31,6 +31,7 @@ class Feature:
     may_be_undefined: bool = False  # as the logarithm of a negative number is
     may_be_sparse: bool = False
     imputed: tuple[Any, ...] = ()  # the column's values that an imputer replaced; None is a blank
+    is_narrow: bool = False  # the column's own values are first rounded to float32
 
     def through(self, shape: Shape) -> "Feature":
         """Return this feature after a step of that shape."""

@@ -1,6 +1,8 @@
 """An ONNX graph whose answer comes from one tree ensemble or linear operator, its *head*."""
 
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -63,7 +65,8 @@ class OnnxGraph:
     def trace(self, tracer: Tracer, features: list[Feature]) -> list[Feature]:
         cells, inputs = iter(features), {}
         for entry in self.model.session.get_inputs():
-            taken = np.array([next(cells) for _ in range(input_width(entry))], object)
+            is_narrow, own = entry.type == "tensor(float)", islice(cells, input_width(entry))
+            taken = np.array([replace(each, is_narrow=is_narrow and each.is_raw) for each in own])
             inputs[entry.name] = taken[None] if len(entry.shape) == 2 else taken
         traced = Wiring(self._proto.graph, inputs, tracer).features(self.head.input[0])
         tests = zip(

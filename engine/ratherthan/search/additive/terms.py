@@ -36,10 +36,10 @@ class Ruler:
     ruler, as its distances are its positions, unless the model rounds it to float32.
     """
 
-    def __init__(self, column: Numbers) -> None:
-        self._column, self.is_narrow = column, column.stored == np.float32
+    def __init__(self, column: Numbers, *, is_narrowed: bool = False) -> None:
+        self._column, self.is_narrow = column, is_narrowed or column.stored == np.float32
         least, greatest = self._received(column.numbers(np.array([0, column.size - 1])))
-        self.origin, self.unit = least, (greatest - least) / (column.size - 1)
+        self.origin, self.unit = least, (greatest - least) / (column.size - 1) or 1.0
 
     def distances(self, numbers: Any) -> Any:
         return (self._received(numbers) - self.origin) / self.unit
@@ -167,8 +167,11 @@ class TermReader:
         for column, scores in zip(columns, knots, strict=True):
             if not np.isfinite(scores).all():
                 raise UnreadableError(f"some values of {column.name!r} have no score")
+        narrowed = {each.column for each in self._classifier.encoding.features() if each.is_narrow}
         return [
-            Term(scores, column.size, bins=axis) if index in bins else _term(scores, axis, column)
+            Term(scores, column.size, bins=axis)
+            if index in bins
+            else _term(scores, axis, column, is_narrowed=index in narrowed)
             for index, (scores, axis, column) in enumerate(zip(knots, axes, columns, strict=True))
         ]
 
@@ -247,13 +250,13 @@ def _is_finite(column: Column) -> bool:
     return math.isfinite(column.value(column.size - 1) - column.value(0))
 
 
-def _term(knots: Floats, axis: Ints, column: Column) -> Term:
+def _term(knots: Floats, axis: Ints, column: Column, *, is_narrowed: bool) -> Term:
     if len(knots) == column.size:
         return Term(knots, column.size)
     ruler = None
     if isinstance(column, Numbers) and _is_finite(column):
-        is_exact = column.has_even_steps and column.stored != np.float32
-        ruler = None if is_exact else Ruler(column)
+        ruler = Ruler(column, is_narrowed=is_narrowed)
+        ruler = None if column.has_even_steps and not ruler.is_narrow else ruler
     return Term(knots, column.size, int(axis[1]), ruler)
 
 

@@ -128,7 +128,8 @@ def _with_columns(step: Any, following: Any) -> Any:
     """Let a binning name its columns, unless the next step shows that it was given an array."""
     if class_name(step) != BINNING:
         return step
-    had_array = sklearn_name(following) and not hasattr(following, "feature_names_in_")
+    names = getattr(following, "feature_names_in_", getattr(following, "feature_names_", ()))
+    had_array = hasattr(following, "n_features_in_") and {*step.variable_names}.isdisjoint(names)
     return Binning(step, is_named=not had_array)
 
 

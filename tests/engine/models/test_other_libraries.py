@@ -49,6 +49,18 @@ def test_a_scorecard_is_proved_at_any_size_and_its_codes_are_never_proposed():
     assert "balance" not in explainer.with_rules(Rules(special={"balance": []})).special
 
 
+@pytest.mark.parametrize("container", [pd.DataFrame, np.asarray])
+def test_a_binning_takes_the_kind_of_table_that_it_was_fitted_on(container):
+    optbinning, (data, target) = read_models.optbinning(), applicants()
+    rows = container(data[["debt", "age"]])
+    booster = pytest.importorskip("xgboost").XGBClassifier(n_estimators=3, n_jobs=1)
+    model = make_pipeline(optbinning.BinningProcess(["debt", "age"]), booster)
+    model.fit(rows, (target == "approved") * 1)
+    explainer = Explainer(model, data if container is pd.DataFrame else rows)
+    assert explainer.method.name == "trees"
+    assert explainer.predictions().tolist() == model.predict(rows).tolist()
+
+
 def test_bins_before_a_linear_model_are_not_listed_value_by_value():
     data, target = bureau()
     data = data.fillna(0)

@@ -90,7 +90,7 @@ BY_NODE: dict[str, frozenset[str]] = {
     "ObjectNode": _names("sklearn", _STEPS + _CLASSIFIERS + _DETECTORS + _REGRESSORS)
     | _names("sklearn", _WRAPPERS + _INNER_PARTS)
     | _names("imblearn", _IMBALANCED)
-    | _names("interpret", "ExplainableBoostingClassifier")
+    | _names("interpret", "ExplainableBoostingClassifier ExplainableBoostingRegressor")
     | _names("scipy", "BSpline _BSpline")
     | _names(
         "xgboost", "XGBClassifier XGBRFClassifier XGBRegressor XGBRFRegressor Booster EarlyStopping"

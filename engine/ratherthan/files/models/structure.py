@@ -247,4 +247,5 @@ _FITTED: dict[str, tuple[str, Callable[[Any], None]]] = {
     "sklearn.EllipticEnvelope": ("location_", _check_envelope),
     "imblearn.BalancedRandomForestClassifier": ("estimators_", _check_members),
     "interpret.ExplainableBoostingClassifier": ("bins_", _check_bins),
+    "interpret.ExplainableBoostingRegressor": ("bins_", _check_bins),
 }

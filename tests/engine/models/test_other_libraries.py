@@ -15,8 +15,10 @@ from engine.oracles.checks import AMPLE, check_row
 from engine.samples import applicants, assert_contrasts_work, floats, one_hot
 from ratherthan import Explainer, Rules
 from ratherthan.fingerprints import Fingerprints
+from ratherthan.models.forms import UnreadableError
 from ratherthan.models.insides import catboost_codes
-from ratherthan.models.readers import catboost_splits
+from ratherthan.models.pipelines import Encoding
+from ratherthan.models.readers import catboost_splits, read
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -96,13 +98,15 @@ def test_affine_steps_before_a_linear_model(step):
 def test_a_bend_after_mixing_is_no_sum():
     data, target = floats(width=3)
     steps = decomposition.PCA(2), preprocessing.MinMaxScaler(clip=True), LogisticRegression()
-    assert Explainer(make_pipeline(*steps).fit(data, target), data).method.name != "additive"
+    with pytest.raises(UnreadableError, match="PCA"):
+        Encoding(make_pipeline(*steps).fit(data, target), 3).features()
 
 
 def test_a_bag_of_other_models_is_no_forest():
     data, target = floats(width=3)
     model = ensemble.BaggingClassifier(LogisticRegression(), 2).fit(data, target)
-    assert Explainer(model, data).method.name != "trees"
+    with pytest.raises(UnreadableError, match="not plain trees"):
+        read(Encoding(model, 3), None, None)
 
 
 def test_a_bagged_tree_may_lack_a_class():
@@ -141,13 +145,12 @@ def test_catboost_knows_categories_that_the_table_lacks():
 
 def test_catboost_with_too_many_combinations_says_what_would_help(monkeypatch):
     monkeypatch.setattr(catboost_splits, "MOST_NODES", 100)
-    method = Explainer(*combining_catboost()).method
-    assert method.name == "opaque"
-    assert "max_ctr_complexity=1" in method.reason
+    with pytest.raises(UnreadableError, match="max_ctr_complexity=1"):
+        read(Encoding(combining_catboost()[0], 4), None, None)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["balanced", "scorecard", "ebm", "catboost", "onnx trees"])
+@pytest.mark.parametrize("kind", ["scorecard", "ebm", "catboost", "onnx trees"])
 def test_a_model_reaches_a_worker_whole_and_keeps_its_fingerprint(kind):
     case = read_models.scenario(kind, 1)
     explainer = Explainer(pickle.loads(pickle.dumps(case.model)), case.data)  # as from a file

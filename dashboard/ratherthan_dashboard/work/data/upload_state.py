@@ -321,8 +321,13 @@ class UploadState:
             self.at(self.threshold)
             return
         loaded = reading.prepare(setup, given, table, model, self.threshold, match)
-        if loaded.explainer.gives_scores and any(isinstance(c, Band) for c in self._first_classes):
-            loaded = loaded.at(self._first_classes[1])
+        if self._first_classes:
+            if loaded.explainer.gives_scores != isinstance(self._first_classes[0], Band):
+                raise ModelError(
+                    "One model gives a score and the other labels, so they cannot be compared."
+                )
+            if loaded.explainer.gives_scores:
+                loaded = loaded.at(self._first_classes[1])
         if self._first_classes and set(self._first_classes).isdisjoint(loaded.explainer.classes):
             own, first = (
                 ", ".join(map(str, each[:5]))

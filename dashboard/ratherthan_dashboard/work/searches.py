@@ -29,6 +29,10 @@ class Search(Generic[T]):
     def is_done(self) -> bool:
         return self.result is not None or self.refusal is not None
 
+    def forget_refusal(self) -> None:
+        """Let it run again, as a model that stalled may have recovered."""
+        self.refusal = None
+
     def run(self) -> None:
         """Ask. A search that was cancelled may have been cut short, so it stays undone."""
         try:

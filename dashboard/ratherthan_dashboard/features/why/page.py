@@ -24,7 +24,8 @@ def draw(view: WhyView) -> Drawing:
     if view.case.refusal is not None:
         # The model may refuse one row, say for an empty cell, and take the next.
         line = question_line.about_row(canvas, asked, loaded, "No answer for")
-        return canvas.page(line, markup.problem(view.case.refusal))
+        again = canvas.button("Ask again", "ask_again", view.case.forget_refusal)
+        return canvas.page(line, markup.problem(view.case.refusal), box("line", again))
     if first is not None:
         return canvas.page(_question(canvas, view, first), summary.first(first, view.budget))
     line = question_line.about_row(canvas, asked, loaded, "Why this outcome for")

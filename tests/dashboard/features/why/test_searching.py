@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import replace
 
 import pytest
@@ -11,13 +12,14 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.pages import (
     open_page,
     part,
+    press,
     run,
     sent,
     session_of,
     texts,
     texts_in,
 )
-from ratherthan import Explainer
+from ratherthan import Explainer, ModelError
 from ratherthan.causal.model import CausalModel
 from ratherthan.search.cancelling import CancelledError, CancelToken, Timer
 from ratherthan_dashboard.features.shared import live
@@ -73,6 +75,18 @@ def test_a_first_contrast_that_is_not_proved_says_so(drawn, monkeypatch):
     assert not texts_in(drawn[0], "proved")
 
 
+def test_a_model_that_stalled_can_be_asked_again(monkeypatch):
+    def stalled(*_):
+        raise ModelError("The model has not answered for 8 s.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(answers, "answer_question", stalled)
+        page = open_page(example="loan", model="rule")
+    assert not texts(page, "headline")
+    press(page, "ask_again")
+    assert texts(page, "headline") == [explainer_of_loan().why(0, "approved").headline()]
+
+
 def explainer_of_loan():
     return loading.shared_example("loan", "rule").explainer
 
@@ -80,17 +94,16 @@ def explainer_of_loan():
 def test_abandoning_keeps_nothing_and_leaves_another_visitor_alone():
     given, leaves = explainer_of_loan().arguments, CancelToken()
     both = threading.Barrier(2, action=leaves.cancel, timeout=LONG)
-    waiting = set()
+    barriers = ContextVar("barriers")
 
     def model(rows):
         # Each visitor's first call of more than one row is in the middle of a search.
-        if len(rows) > 1 and threading.get_ident() in waiting:
-            waiting.remove(threading.get_ident())
-            both.wait()
+        if len(rows) > 1 and barriers.get(None):
+            barriers.get().pop().wait()
         return given["model"](rows)
 
     def ask():
-        waiting.add(threading.get_ident())
+        barriers.set([both])
         return loaded.answer(0, (), None, LONG)
 
     loaded = TableAndModel(Explainer(**given | {"model": model}))

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -67,7 +68,9 @@ def search_only(explainer, row, max_changes):
 
     def search():
         with closing(Deadline(math.inf)) as deadline:
-            found = ContrastSearch(question.start(deadline), columns, explainer.table, question.row)
+            # A new object, as the searcher would remember the old one's values.
+            fresh = replace(question, row=replace(question.row))
+            found = ContrastSearch(fresh.start(deadline), columns, explainer.table, fresh.row)
             if not max_changes:
                 return found.smallest().columns
             found.search(max_changes, only_one=False)

@@ -133,7 +133,7 @@ def with_masks(rows, a, b):
     rows = rows.copy()
     rows["gap"] = (rows[a] - rows[b]).abs().clip(upper=3)
     rows[[a]] = rows[[a]].mask(rows[[a]] < 0)
-    rows.loc[rows[b] > 1, "gap"] = 0.5
+    rows.loc[rows[b] > 1, "gap"] = 1
     return rows
 
 

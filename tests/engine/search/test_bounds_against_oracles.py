@@ -55,8 +55,13 @@ class TestAgainstBruteForce:
     def test_graphs_with_rules(self, kind, seed):
         graphs.check_answers(graphs.Asked(seed, kind, [kind]))
 
+    def test_a_follower_of_trees_whose_own_value_has_no_position(self, seed):
+        graphs.check_answers(graphs.Asked(5, "soft vote", ["soft vote"]))
+
     @pytest.mark.parametrize("mix", advice.MIXES)
-    def test_advice_and_groups(self, mix, seed):
+    def test_advice_and_groups(self, mix, seed, monkeypatch):
+        # The oracle measures a margin from 0.5.
+        monkeypatch.setattr(part_models, "with_cut_off", lambda _, model, __: model)
         kind = KINDS[(seed + 4 * (mix == "limits")) % len(KINDS)]
         advice.compare(kind, mix, seed)
         advice.compare_groups(kind, mix, seed)

@@ -37,8 +37,8 @@ def accuracy(loaded: TableAndModel) -> str | None:
 
 def standing(loaded: TableAndModel) -> str:
     """Sum a model up in a line: how often it is right, and which search it gets."""
-    name = loaded.explainer.method.name.removesuffix("s").capitalize()
-    return " · ".join(filter(None, [accuracy(loaded), f"{name} search"]))
+    search = loaded.explainer.method.describe().partition(",")[0]
+    return " · ".join(filter(None, [accuracy(loaded), search]))
 
 
 def cut_off(

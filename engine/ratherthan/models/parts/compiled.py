@@ -19,6 +19,8 @@ from ratherthan.models.pipelines import Encoding
 
 # How closely an estimator's probabilities must follow a formula in its scores.
 SAME = 1e-5
+# Naive Bayes gives probabilities that are off by the rounding of its log-likelihoods.
+GREATEST_LOG_LIKELIHOOD = 2.0**24
 
 
 def read_compiled(model: Any, bundle: Bundle) -> Outputs:
@@ -56,6 +58,9 @@ def read_compiled(model: Any, bundle: Bundle) -> Outputs:
     chances = None
     if hasattr(model, "predict_proba"):
         chances = _chances(circuit, own, scores, _given(model.predict_proba, sample))
+    if chances is not None and isinstance(form, AdditiveScores) and form.is_quadratic:
+        error = min(GREATEST_LOG_LIKELIHOOD * circuit.unit, 1e-3)
+        chances = circuit.dense(chances, np.eye(len(chances)), absolute=error)
     return Outputs(ranks, chances, own if is_margin else None)
 
 
@@ -121,7 +126,6 @@ def _chances(circuit: Circuit, nodes: Ints, scores: Floats, chances: Floats) -> 
     logits = scores if len(nodes) > 1 else np.column_stack([0 * scores, scores])
     for scale in (1, 2):
         if _same(softmax(scale * logits, axis=1), chances):
-            # Some libraries go by way of log-probabilities, which round with the scores' size.
             return circuit.softmax(circuit.dense(nodes, scale * np.eye(len(nodes))))
     with np.errstate(invalid="ignore"):
         if _same(expit(scores) / expit(scores).sum(axis=1, keepdims=True), chances):

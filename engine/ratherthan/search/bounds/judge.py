@@ -104,7 +104,7 @@ def _ends(graph: Graph, layout: Layout, box: Ints, dim: int) -> tuple[int, int, 
     """Return a dimension's positions, and whether it holds the row's own value besides."""
     low, high, fields = box[2 * dim], box[2 * dim + 1], graph.columns[layout.columns[dim]]
     if dim >= layout.size and fields[OWN] == KEEP and low <= fields[HOME] <= high:
-        return low, high if low < high else KEEP, True
+        return max(low, 0), high if low < high else KEEP, True
     return max(low, 0), high, low == KEEP
 
 

@@ -13,6 +13,12 @@ from ratherthan.search.kernels import kernel
 P = ParamSpec("P")
 R = TypeVar("R")
 
+KERNEL_FILES = (
+    *(f"bounds/{name}.py" for name in ("operations", "radial", "layers", "judge", "branch")),
+    *("bounds/contingency.py", "graph/flow.py", "graph/prices.py", "graph/structures.py"),
+    "../models/parts/operations.py",
+)
+
 # DOUBT is a box in which nothing varies, and which rounding decides.
 MISS, HIT, UNSURE, DOUBT = range(4)
 # Covers the roundings of one step of the bounds' own arithmetic, as a share of its terms.
@@ -108,9 +114,8 @@ class Context(NamedTuple):
 
 
 def bounds_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Do as `kernel`, with the sources that it uses from other folders naming its cache too."""
-    used = "graph/flow.py", "graph/prices.py", "graph/structures.py"
-    function.__qualname__ += f"_{digest_of(*used, '../models/parts/operations.py')}"
+    """Do as `kernel`, with the sources of all that it may call naming its cache."""
+    function.__qualname__ += f"_{digest_of(*KERNEL_FILES)}"
     return kernel(function)
 
 

@@ -149,6 +149,11 @@ def test_a_part_that_cannot_be_read_is_named():
     assert reason == "the inside of KNeighborsClassifier cannot be read"
 
 
+def test_a_column_that_decides_alone_needs_no_contingency():
+    found = Explainer(*behind(with_ratio)).contingencies(3, "income", budget=AMPLE)
+    assert [each.columns for each in found.minimum] == [()]
+
+
 def test_a_tie_is_left_to_the_model():
     data, target = loans()
     model = MLPClassifier((2,), max_iter=1).fit(data, target)

@@ -72,7 +72,8 @@ class TestAgainstBruteForce:
         if not asked.is_forbidden:
             queries.check_listings(asked)
             queries.check_twins(asked, 0, asked.grid.names[0])
-            queries.check_contingencies(asked, 0, asked.grid.names[0])
+            for index, name in enumerate(asked.grid.names):
+                queries.check_contingencies(asked, index, name)
 
 
 @pytest.mark.seeds(2)

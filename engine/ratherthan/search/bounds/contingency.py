@@ -206,8 +206,8 @@ def best_contingency(
                 continue
 
             # Of the points that miss, the one that does best by the margin is the likeliest.
-            point, short, long = found[:0], 0.0, 1.0
-            if verdict == MISS:
+            point, misses, short, long = near, verdict == MISS, 0.0, 1.0
+            if misses:
                 point = between(inputs, graph, before, box, _highest(box), 0.5)
             for step in range(STEPS_TO_BOUNDARY if verdict == UNSURE else 0):
                 share = (short + long) / 2 if step else 1.0
@@ -215,10 +215,10 @@ def best_contingency(
                 if judge(network, inputs, context, graph, before, trial) != MISS:
                     long = share
                     continue
-                point, short = trial, share
+                point, misses, short = trial, True, share
                 if not step:
                     break
-            if len(point):
+            if misses:
                 line = point[: 2 * size].copy(), within, marks, weight_before, best
                 weight = _weight(network, inputs, context, graph, after, *line, unknown, urgencies)
                 if weight > best + SAME_SHARE and not must_stop(context):
@@ -233,7 +233,7 @@ def best_contingency(
                 cut = cut_of(inputs, sets[index, chosen], low, high)
                 put(ends, chosen, low, cut - 1)
                 put(other, chosen, cut, high)
-                is_lower_first = (point if len(point) else near)[2 * chosen] < cut
+                is_lower_first = point[2 * chosen] < cut
                 stack.append(other if is_lower_first else ends)
                 stack.append(ends if is_lower_first else other)
         is_settled[index] = len(stack) == 0 and not must_stop(context)

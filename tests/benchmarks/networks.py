@@ -1,4 +1,4 @@
-"""Time the search by bounds, as docs/bounds-search.md does. Times are each process's own.
+"""Time the search by bounds, as docs/models.md does. Times are each process's own.
 
 python tests/benchmarks/networks.py FOLDER_OF_CSV_FILES provers [PYTHON_WITH_MARABOUPY]
 python tests/benchmarks/networks.py FOLDER_OF_CSV_FILES german_credit/network adult/vote ...

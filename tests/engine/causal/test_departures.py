@@ -1,4 +1,4 @@
-"""Each counterexample of docs/causal-departures.md, under the name that the page gives it."""
+"""Each counterexample in docs/causal-models.md, under the name that the page gives it."""
 
 import re
 from functools import cache
@@ -214,7 +214,7 @@ def test_theorems_6_and_7():
 
 
 def test_the_page_names_every_test_above_and_no_other():
-    named = re.findall(r"`(test_\w+)`", (DOCS / "causal-departures.md").read_text(encoding="utf-8"))
+    named = re.findall(r"`(test_\w+)`", (DOCS / "causal-models.md").read_text(encoding="utf-8"))
     written = [name for name in globals() if name.startswith("test_")]
     assert named == written[:-2]
 

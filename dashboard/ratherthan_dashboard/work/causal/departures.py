@@ -1,4 +1,4 @@
-"""Why a printed clause may reject one of our own answers: see docs/causal-departures.md."""
+"""Why a printed clause may reject one of our own answers: see docs/causal-models.md."""
 
 from ratherthan.causal import ClaimCheck
 

@@ -1,1 +1,1 @@
-"""Where the model is wrong, and where two models part. See docs/mistakes.md."""
+"""Where the model is wrong, and where two models part. See docs/audit.md."""

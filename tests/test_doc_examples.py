@@ -103,6 +103,20 @@ def test_a_script_runs(page, readers_own, tmp_path, monkeypatch, capsys):
         assert re.fullmatch("Had .+ rather than .+, the model would have said approved.", headline)
 
 
+def test_the_notebook_gives_the_answer_that_the_tutorial_and_the_readme_show(tmp_path, monkeypatch):
+    cells = json.loads(read("docs/tutorial.ipynb"))["cells"]
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    assert not any(cell["outputs"] for cell in code)
+    monkeypatch.chdir(tmp_path)
+    script = "\n".join("".join(cell["source"]) for cell in code)
+    (tmp_path / "notebook.py").write_text(script, encoding="utf-8")
+    names = runpy.run_path("notebook.py")
+    assert (names["answer"].certainty, names["advice"].certainty) == ("proved", "proved")
+    assert blocks("docs/tutorial.md", "python")[0] in script
+    for page in (README, "docs/tutorial.md", tmp_path / "report.html"):
+        assert names["answer"].headline() in read(page), page
+
+
 def test_the_json_shown_is_the_answers_own():
     (shown,) = blocks("docs/python.md", "json")
     assert json.loads(shown) == session("docs/python.md")["answer"].to_dict()

@@ -1,9 +1,12 @@
 """The README and the docs name what exists."""
 
+import dataclasses
 import re
+import runpy
 
 import pytest
 
+import ratherthan
 from manual import PAGES, README, ROOT, blocks, name_of, read
 from ratherthan.models.readers import READERS
 from ratherthan_dashboard import cli
@@ -48,3 +51,19 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in DOCS if f"(docs/{page.name})" not in read(README)] == []
+
+
+def test_the_api_page_is_drawn_from_the_docstrings_as_they_stand():
+    writer = runpy.run_path(ROOT / "docs/write_api.py")
+    assert read("docs/api.md") == writer["page"](), "Run python docs/write_api.py."
+    questions = {name for name in vars(ratherthan.Explainer) if not name.startswith("_")}
+    assert questions - set(writer["PUBLIC"]["Asking"]["Explainer"].split()) == set()
+
+
+def test_documented_attributes_exist():
+    writer = runpy.run_path(ROOT / "docs/write_api.py")
+    for name in writer["PUBLIC"]["Results"]:
+        result = getattr(ratherthan, name)
+        listed = writer["entries"](writer["sections"](result)["Attributes"])
+        known = {field.name for field in dataclasses.fields(result)} | set(dir(result))
+        assert {each for names, _ in listed for each in names.split(", ")} - known == set()

@@ -2,7 +2,7 @@
 
 
 class RatherThanError(Exception):
-    """The input cannot be used. Its text is the `cause`, then any `command` that would help."""
+    """Any refusal. Its text is the `cause`, then any `command` that would help."""
 
     def __init__(self, cause: str, *, command: str | None = None) -> None:
         super().__init__(f"{cause} {command}" if command else cause)
@@ -14,11 +14,11 @@ class DataError(RatherThanError):
 
 
 class ModelError(RatherThanError):
-    """The model cannot be used as a classifier."""
+    """The model cannot be used: say, it gives neither one label nor one score a row."""
 
 
 class QuestionError(RatherThanError):
-    """The question names something unknown or is out of range."""
+    """The row or foil is unknown, or an option is out of range."""
 
 
 class NoLineError(QuestionError):

@@ -48,13 +48,17 @@ from ratherthan.tables.table import RowLike
 class Explainer(LoadedModel):
     """Answers "why P rather than Q?" about one model on one table.
 
+    Build one for each model and reuse it, as it compiles and checks the model. It pickles if the
+    model does, and compiles again on arrival.
+
     Parameters
     ----------
     model
-        Anything with `predict`, or a function from a DataFrame to labels or scores.
+        Anything with `predict`, or a function from a DataFrame to labels, probabilities or scores.
     data
-        A pandas or polars DataFrame, or a NumPy array. It gives each column its domain and
-        weights. Columns that the model does not name never reach it.
+        A pandas or polars DataFrame, or a NumPy array, whose columns take the model's names, or
+        `features`, or count from 0. Columns may be sparse. It gives each column its domain and
+        weights. Columns that the model does not name, such as an id or the target, never reach it.
     rules
         What may change and how, which every search obeys; and readable labels for the columns.
     threshold
@@ -113,7 +117,8 @@ class Explainer(LoadedModel):
         Parameters
         ----------
         row
-            An index label of the table, or the values as a dict, a Series or a one-row frame.
+            An index label of the table, or the values as a dict, a Series, an array or a one-row
+            frame. A date may be text, such as "2024-01-31".
         rather_than
             The foil: a label as the model gives it, a list for any of several, or None for any
             other. For a score, `at_least` or `at_most` a number.

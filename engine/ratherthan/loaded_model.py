@@ -418,7 +418,7 @@ class LoadedModel:
         Parameters
         ----------
         row
-            An index label of the table, or the values as a dict, a Series or a one-row frame.
+            As for `why`.
 
         Returns
         -------
@@ -439,7 +439,7 @@ class LoadedModel:
         Parameters
         ----------
         row
-            An index label of the table, or the values as a dict, a Series or a one-row frame.
+            As for `why`.
 
         Returns
         -------

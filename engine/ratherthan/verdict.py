@@ -15,9 +15,15 @@ from ratherthan.wording import value_text
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """The model's decision. `cut_off` applies to the second of two classes' probability.
+    """The model's decision.
 
-    Where the model gives a `score`, the `label` is its side of the line, or with no line itself.
+    Attributes
+    ----------
+    label
+        For a model that gives scores, the side of the line, or with no line the score itself.
+    probabilities, cut_off, score
+        Each is None where the model has none. The cut-off applies to the second of two classes'
+        probability.
     """
 
     label: Any

@@ -26,7 +26,13 @@ SIZES_BEFORE_ALL = 3
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    """Which search runs, and why it is the opaque one, or what its proofs assume."""
+    """Which search runs.
+
+    Attributes
+    ----------
+    name, reason
+        The search; and why it is the opaque one, or what its proofs assume.
+    """
 
     name: str
     reason: str | None = None

@@ -38,16 +38,27 @@ _WITHOUT: dict[Safeguard, str] = {
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Advice(Answer):
-    """Plans that would bring about the foil, as `contrasts`, from the least effort to the most.
+    """An `Answer` without scores, whose `contrasts` are plans, from the least effort to the most.
 
-    `exact` says that the first is proved cheapest, or that there is none. No plan costs under
-    `at_least`. Each clears the cut-off by `margin`. `needs_protected` says that there is no plan,
-    but that changing a protected column would open a way.
-
-    `sturdy` advice keeps to the safeguards, less those `given_up`, and `exact` and `at_least` are
-    about such plans of no more steps than the first. `had_to_give_up` says that provably no plan
-    keeps to all. `orders` has the labels of each lesser and greater column that limits the first,
-    and `traits` those of the columns that were left alone because they look protected.
+    Attributes
+    ----------
+    exact
+        The first plan is proved cheapest, or there is none.
+    at_least
+        No plan takes less effort.
+    margin
+        How far each plan clears the cut-off.
+    sturdy, given_up
+        Whether plans keep to the safeguards, and those that had to go. `exact` and `at_least` are
+        then about such plans of no more steps than the first.
+    had_to_give_up
+        Provably no plan keeps to all the safeguards.
+    needs_protected
+        There is no plan, but changing a protected column would open a way.
+    orders
+        The labels of each lesser and greater column that limits the first plan.
+    traits
+        The labels of the columns that were left alone because they look protected.
     """
 
     at_least: float = 0.0

@@ -49,15 +49,39 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Answer:
-    """Why `fact` rather than `foil`; a foil of None means any other label, and a tuple any of its.
+    """Why `fact` rather than `foil`, and how far that is proved.
 
-    For a model that gives scores, `fact` is a number and `foil` a `Band`.
-
-    Every contrast of up to `proved_to` changes is accounted for. `contrasts` come by size,
-    then effort, and `scores` in the model's column order; only `why` has scores.
-    `broken` names the rules that forbid the row itself. Where the rules leave no counterfactual,
-    dropping all those of any one entry of `relax` would open one. An answer that is `given_graph`
-    rests on the rules' causes, and has the headline's `route` if something follows from it.
+    Attributes
+    ----------
+    status
+        "ok"; "foil_true" (the model already gives the foil); "entity_forbidden" (the row breaks a
+        rule); "no_counterfactual" (proved that no change gives the foil); or "undecided" (nothing
+        found, and that not proved).
+    fact, foil
+        The model's label and the one sought. With two classes the foil defaults to the other;
+        otherwise None means any other, and a tuple any of its labels. For a model that gives scores
+        they are a number and a `Band`.
+    exact
+        Everything up to `max_changes` is proved over the whole domain.
+    max_changes, proved_to
+        How deep the search went, and the size up to which no contrast is missing.
+    out_of_time, method
+        Whether the budget ran out, and the `Method` that answered.
+    contrasts
+        Each `Contrast`, by size and then effort.
+    scores
+        A `Score` for each column, in the model's order. Only `why` has them; otherwise None.
+    broken
+        The rules that forbid the row itself.
+    relax
+        Where the rules leave no way, dropping all those of any one entry would open one.
+    doubt
+        With no contrast, what the table says against that; otherwise None.
+    given_graph, route
+        Whether it rests on the rules' causal graph, and the headline's `Route` if something follows
+        from it.
+    outcomes
+        The rules' `words(label)` for each label, and the `favourable` one.
     """
 
     status: Status
@@ -146,7 +170,10 @@ class Answer:
 
     @property
     def certainty(self) -> Certainty:
-        """How far the answer is proved. Partly means that at least no contrast is smaller."""
+        """How sure it is: "proved", "partly proved", "best found" or "nothing found".
+
+        Partly means that at least no contrast is smaller.
+        """
         if self.status == "undecided":
             return "nothing found"
         if self.exact or self.status != "ok":

@@ -35,7 +35,15 @@ _CONTRAST_COLUMNS = ("outcome", "changes", "effort", "unusual", "minimal")
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """Numbers or dates from `low` to `high`, and whether each is the end of the column's domain."""
+    """The numbers or dates between two ends.
+
+    Attributes
+    ----------
+    low, high
+        The ends, which are included.
+    from_least, to_greatest
+        Whether each is the end of the column's domain, with no code beyond it.
+    """
 
     low: Any
     high: Any
@@ -64,9 +72,18 @@ class ChangedValue:
 
 @dataclass(frozen=True, slots=True)
 class Pair(ChangedValue):
-    """One column of a contrast. `also` holds `instead` and the other values that work.
+    """One column of a contrast.
 
-    Where the ends of `also` are long to write, sentences give `shown`, which lies just inside it.
+    Attributes
+    ----------
+    column, label
+        Its name in the table, and its readable one.
+    actual, instead, actual_text, instead_text
+        The old and the new value, as they are and in words.
+    also
+        The values that work, `instead` among them: a tuple of categories, or an `Interval`.
+    shown
+        What sentences give where the ends of `also` are long to write. It lies just inside.
     """
 
     also: Interval | tuple[Any, ...]
@@ -115,13 +132,29 @@ class Linked(ChangedValue):
 class Contrast:
     """Changes that together give `outcome`, as does every combination of their `also` values.
 
-    `unlike` names columns whose values after the change no real row comes near to sharing.
-    `minimal` says that no subset of the columns works, with any values.
-    `breadth` multiplies together the weight of each column's `also` values.
-    It `barely_tips` if even the middle of its ranges only just passes the cut-off.
-    When no foil was sought, `away_from` is the row's own label: the `also` values are then only
-    known to leave it, and may give labels other than `outcome`. Where the foil is a band or several
-    labels, they are likewise only known to give something `within` it.
+    Attributes
+    ----------
+    pairs
+        A `Pair` for each changed column.
+    follows
+        The columns that follow by a link or a cause.
+    outcome
+        The label that `instead` gives.
+    effort
+        How far the changes move through the data's quantiles, times their columns' costs.
+    minimal
+        Whether it is proved that no subset of the columns works, with any values.
+    breadth
+        The product of the weights of each column's `also` values.
+    barely_tips
+        Whether even the middle of its ranges only just passes the cut-off.
+    unlike
+        The columns whose values after the change no real row comes near to sharing.
+    away_from
+        With no foil, the row's own label: the `also` values are then only proved to leave it, and
+        may give labels other than `outcome`. Otherwise None.
+    within
+        A foil that is a band or several labels: they are only proved to give something in it.
     """
 
     pairs: tuple[Pair, ...]
@@ -143,10 +176,12 @@ class Contrast:
 
     @property
     def actual(self) -> dict[str, Any]:
+        """The old values, by column. An empty cell is None."""
         return {pair.column: pair.actual for pair in self.pairs}
 
     @property
     def instead(self) -> dict[str, Any]:
+        """The new values, by column."""
         return {pair.column: pair.instead for pair in self.pairs}
 
     @property

@@ -103,11 +103,26 @@ class Witness:
 class Score(Weighed):
     """How responsible one value is: what witnesses show, and what could not be ruled out.
 
-    `witness` shows `x_resp`, and `resp_witness` shows `resp`. They differ only where the
-    smallest contingency is tipped by weightless values alone. A column that a rule fixes or
-    links is `held_by` that rule, and scores 0. A needed value's `harm` says how much it counts
-    against the foil, and its `direction` what is wrong with it. It `helps` if the row has the
-    favourable outcome, so that nothing is *too* high or low.
+    Attributes
+    ----------
+    column, label, actual
+        The column's name, its readable label, and the row's value.
+    x_resp, resp, counter
+        The scores that witnesses show.
+    x_resp_at_most, resp_at_most
+        What the search could not rule out.
+    witness, resp_witness
+        For x-Resp and Resp: a `contingency`, and the `value` that then tips the decision; or None.
+        They differ only where the smallest contingency is tipped by weightless values alone.
+    needed
+        Whether the column is in a listed contrast.
+    harm, direction
+        For a needed value: how much it counts against the foil; and "too high", "too low",
+        "category", "empty" or "code".
+    helps
+        Whether the row has the favourable outcome, so that nothing is *too* high or low.
+    held_by
+        The rule that fixes or links the column, which then scores 0.
     """
 
     column: str

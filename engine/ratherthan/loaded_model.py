@@ -645,9 +645,7 @@ class LoadedModel:
         self.table = table = _table(self.classifier, inputs, weights, rules)
         book = RuleBook(rules, Reader(table, others))
         if rules.links:
-            make_room(book, _bent_columns(self.classifier))
-            # An equation reads its causes by position, and a linked one's domain is now another.
-            book = RuleBook(rules, Reader(table, others))
+            book = make_room(book, _bent_columns(self.classifier))
         self.table_labels = TableLabels(self.classifier, table)
         # Any line will do to compile a regressor, as another only moves a constant.
         line = at_least(self.middle_score) if self.gives_scores else None

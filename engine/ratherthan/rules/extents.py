@@ -1,5 +1,6 @@
 """Widen the domain of each linked number, so that it holds whatever its formula can give."""
 
+import copy
 import itertools
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -20,8 +21,8 @@ WIDENING, WIDENING_IF_UNBOUNDED = 16.0, 4096.0
 MOST_SPLIT_BY_SIGN = 6
 
 
-def make_room(book: RuleBook, transformed: Collection[int]) -> None:
-    """Replace the domains of the table's linked numbers by wider ones.
+def make_room(book: RuleBook, transformed: Collection[int]) -> RuleBook:
+    """Replace the domains of the table's linked numbers by wider ones; return a book on those.
 
     A pipeline may refuse the other sign in a `transformed` column, so that stays on its side of 0.
     """
@@ -36,6 +37,9 @@ def make_room(book: RuleBook, transformed: Collection[int]) -> None:
             ends = np.outer(ends.clip(-1e290, 1e290), factors)
             cells = reader.cells(link.name)
             columns[link.column] = Computed(cells, np.nanmin(ends), np.nanmax(ends))
+    # Equations read their causes by position, and are kept for each reader. A copy has them fitted
+    # anew, but still knows the columns' extremes from before they were widened.
+    return RuleBook(book.rules, copy.copy(reader))
 
 
 def has_room(rules: RowRules) -> bool:

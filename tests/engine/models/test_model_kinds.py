@@ -150,4 +150,4 @@ def test_a_graph_that_gives_one_probability_after_pickling(threshold):
         return np.asarray(0.0371 * rows.age - rows.debt > odds) * 1
 
     model = pickle.loads(pickle.dumps(logistic_graph()))
-    assert compare(model, data, predict, "opaque", threshold=threshold).classes == [0, 1]
+    assert compare(model, data, predict, "bounds", threshold=threshold).classes == [0, 1]

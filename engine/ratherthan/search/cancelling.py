@@ -13,6 +13,8 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
+from ratherthan.search import interrupts
+
 T = TypeVar("T")
 
 
@@ -52,7 +54,7 @@ def check_cancelled() -> None:
 
 
 class Timer:
-    """Calls `stop` once, at a moment on the monotonic clock or when the current token is cancelled.
+    """Calls `stop` once: at a moment on the monotonic clock, at Ctrl+C, or with the current token.
 
     Raises
     ------
@@ -64,6 +66,7 @@ class Timer:
         self.at, self._stop = at, stop
         self._clock, self._token = _clock(os.getpid()), _token.get()
         self._clock.add(self)
+        interrupts.call_at_interrupt(self.fire)
         if self._token:
             # Listed before the check, so that no cancellation falls between the two.
             self._token.timers.add(self)
@@ -82,6 +85,7 @@ class Timer:
         """Make sure that `stop` is not called from now on."""
         with self._clock.lock:
             self._clock.timers.discard(self)
+        interrupts.forget(self.fire)
         if self._token:
             self._token.timers.discard(self)
 

@@ -38,6 +38,8 @@ from ratherthan.tables.columns import Column
 
 # A model is refused if it needs a table of distinct splits by cells that is larger than this.
 MOST_PAIRS = 50_000_000
+# That table is filled a part at a time, as each pair takes some 50 bytes on the way.
+PAIRS_TOGETHER = 100_000
 
 
 class Tests(NamedTuple):
@@ -250,9 +252,12 @@ def _list_sides(
     sides = np.zeros(offsets[-1], dtype=bool)
     axes = {index: bounds[index][:-1] for index in np.unique(column).tolist()}
     for cells, encoded in probe.side_by_side(axes):
-        test, row = np.nonzero(cells < counts[:, None])
-        left = trees.goes_left(tests[test], encoded[row, trees.feature[tests[test]]])
-        sides[offsets[test] + cells[row]] = left
+        step = max(PAIRS_TOGETHER // len(cells), 1)
+        for first in range(0, len(tests), step):
+            some = slice(first, first + step)
+            left = trees.goes_left(tests[some, None], encoded[:, trees.feature[tests[some]]].T)
+            exists = cells < counts[some, None]
+            sides[(offsets[:-1][some, None] + cells)[exists]] = left[exists]
     return sides, ~offsets[:-1]
 
 

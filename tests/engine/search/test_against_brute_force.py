@@ -12,6 +12,7 @@ from engine.oracles.checks import AMPLE, check_smallest, check_why
 from engine.oracles.random_models import METHODS, generator, pick, scenario
 from engine.oracles.reference import Grid, Truth
 from ratherthan import Explainer
+from ratherthan.search.trees import terms
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
@@ -61,7 +62,30 @@ def test_wide_domain(kind, seed):
     compare(kind, seed, large=True, wide=True)
 
 
+@pytest.fixture
+def _merged_at_once(monkeypatch):
+    """Models this small seldom have enough sets for their trees to be merged."""
+    monkeypatch.setattr(terms, "SETS_BEFORE_MERGING", {2: 0, 3: 0})
+
+
 @pytest.mark.seeds(1)
+@pytest.mark.usefixtures("_merged_at_once")
+@pytest.mark.parametrize("kind", [kind for kind in METHODS if METHODS[kind] == "trees"])
+def test_merged_trees(kind, seed):
+    compare(kind, seed + 10, large=False)
+    compare(kind, seed + 10, large=kind in LARGE_KINDS, wide=kind in LARGE_KINDS)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.usefixtures("_merged_at_once")
+@pytest.mark.parametrize("capacities", [(4,), (4, 4096)])
+def test_merged_trees_that_outgrow_their_room(capacities, seed, monkeypatch):
+    monkeypatch.setattr(terms, "CAPACITIES", capacities)
+    compare("random forest", seed, large=True)
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.usefixtures("_merged_at_once")
 @pytest.mark.parametrize("encoder", [OneHotEncoder, OrdinalEncoder])
 @pytest.mark.parametrize("count", [62, 63, 140])
 def test_categories_on_either_side_of_a_word_of_bits(count, encoder, seed):

@@ -5,7 +5,8 @@ Numbers that no split divides merge into one *cell*. Then, for one row:
 
 1. `greedy` scores every change of one column, which alone proves most smallest changes.
 2. `walk` gathers the leaves within k changes, from which `search.sets` lists candidate sets.
-3. `unreachable` rules many of those out at once; `reach` decides the rest by branch and bound.
+3. `reach` decides each set. Once many are asked about, `terms` merges the trees for all sets of
+   up to three columns; of other sets, `unreachable` rules many out at once.
 4. `contingency` finds the witness for Resp.
 5. `many_changes` takes over from five changes on, or three if several classes must be beaten.
 

@@ -8,6 +8,7 @@ Method
     dimension, and is never split. In a small box, two grids stand in for one large one: the
     *baseline* margins, with the tipping column at the row's value, and the *shifts*, a coarser grid
     of only the pieces that depend on that column. They are added only where the baseline misses.
+    Where the row's `terms` are merged and make small grids, the trees are not walked at all.
 Invariant
     A box is dropped only if it cannot hit, hits throughout with the column unchanged, or cannot
     beat the best share so far. So the last share is the greatest, unless the deadline has passed.
@@ -48,6 +49,7 @@ from ratherthan.search.trees.structures import (
     RowContext,
     replay_hits,
 )
+from ratherthan.search.trees.terms import Terms, merged_region
 from ratherthan.search.trees.walk import BOX, TREE, restrict
 
 POINTS_PER_PIECE = 96
@@ -59,6 +61,7 @@ SAME_SHARE = 1e-12
 def best_contingency(
     forest: Forest,
     context: RowContext,
+    terms: Terms,
     column: int,
     before: Floats,
     contingencies: Ints,
@@ -78,7 +81,7 @@ def best_contingency(
             break
         for dim in range(last):
             columns[dim] = contingencies[index, dim]
-        share = _best_share(forest, context, columns, before, above, cells)
+        share = _best_share(forest, context, terms, columns, before, above, cells)
         if share > above:
             winner, above = index, share
     return winner, cells, above
@@ -86,12 +89,32 @@ def best_contingency(
 
 @kernel
 def _best_share(
-    forest: Forest, context: RowContext, columns: Ints, before: Floats, best: float, cells: Ints
+    forest: Forest,
+    context: RowContext,
+    terms: Terms,
+    columns: Ints,
+    before: Floats,
+    best: float,
+    cells: Ints,
 ) -> float:
     """Search one set of columns. Return the new `best` share, and if it rose, fill in `cells`."""
     last = len(columns) - 1
     own, weight_before, box = context.own[columns[last]], before[0], whole_box(forest, columns)
     box = with_cells(box, last, min(box[-2], own), max(box[-1], own))
+    region = merged_region(terms, context, columns, box)
+    if len(region.pieces):
+        # No term holds the row's own cell, so the baseline is the others, which come first.
+        dependent, at_own = _dependent_pieces(region), with_cells(box, last, own, own)
+        pinned = _pinned_pieces(region, own)
+        fine, fine_points = axes_of(Region(at_own, pinned, region.settled))
+        coarse, coarse_points = axes_of(dependent)
+        if fine_points + coarse_points <= 4 * terms.most_points:
+            baseline = Region(at_own, pinned[: len(pinned) - len(dependent.pieces)], region.settled)
+            scores = tabulate_margins(baseline, fine, runtime(0))
+            shifts = tabulate_margins(dependent, coarse, last)
+            return _scan_grids(
+                forest, context, columns, scores, fine, shifts, coarse, before, best, cells
+            )
     stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
     while stack and not is_raised(context.flag):
         parent, box = stack.pop()

@@ -6,6 +6,7 @@ Problem
 Method
     Depth-first branch and bound on boxes of cells, with the steps in `regions`. A box is dropped
     when its bound decides it, scored in full when its grid is small, and otherwise halved.
+    Where the row's `terms` are merged and make a small grid, the trees are not walked at all.
 Invariant
     Unless the deadline has passed, a set is passed over only if none of its changes hits. Every
     reported hit is certain: near ties are replayed in the library's own arithmetic. A hit's effort
@@ -46,6 +47,7 @@ from ratherthan.search.trees.structures import (
     judge,
     replay_hits,
 )
+from ratherthan.search.trees.terms import Terms, merged_region
 from ratherthan.search.trees.walk import restrict
 
 # Tabulating a grid with this many points for each piece costs about as much as a few more splits.
@@ -98,20 +100,20 @@ def verdict_at(grid: Ints, point: int, rivals: int) -> int:
 
 @kernel
 def reach_next(
-    forest: Forest, context: RowContext, sets: Ints, begin: int, minimise_effort: bool
+    forest: Forest, context: RowContext, terms: Terms, sets: Ints, begin: int, minimise_effort: bool
 ) -> tuple[int, Ints]:
     """Return the first set from `begin` on that hits, and its cells; past the last if none does."""
     cells = np.zeros(sets.shape[1], np.int64)
     boxes_left = runtime(MAX_EFFORT_BOXES) if minimise_effort else runtime(0)
     for index in range(begin, len(sets)):
-        if _reach(forest, context, sets[index], boxes_left, cells):
+        if _reach(forest, context, terms, sets[index], boxes_left, cells):
             return index, cells
     return len(sets), cells
 
 
 @kernel
 def _reach(
-    forest: Forest, context: RowContext, columns: Ints, boxes_left: int, cells: Ints
+    forest: Forest, context: RowContext, terms: Terms, columns: Ints, boxes_left: int, cells: Ints
 ) -> bool:
     """Say whether `columns` can hit, and put the hit in `cells`.
 
@@ -119,9 +121,12 @@ def _reach(
     """
     if is_raised(context.flag):
         return False
-    box = whole_box(forest, columns)
+    box, least = whole_box(forest, columns), np.inf
+    region = merged_region(terms, context, columns, box)
+    axes, points = axes_of(region)
+    if len(region.pieces) and points <= terms.most_points:
+        return _cheapest_hit(forest, context, columns, region, axes, least, cells) < np.inf
     stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
-    least = np.inf
     while stack and boxes_left >= 0 and not is_raised(context.flag):
         parent, box = stack.pop()
         if least < np.inf and _least_effort(forest, context, columns, box) >= least:
@@ -214,7 +219,9 @@ def judge_boxes(forest: Forest, context: RowContext, columns: Ints, boxes: Ints)
 
 
 @kernel
-def safe_runs(forest: Forest, context: RowContext, requests: Ints, dim: int) -> tuple[Ints, Ints]:
+def safe_runs(
+    forest: Forest, context: RowContext, terms: Terms, requests: Ints, dim: int
+) -> tuple[Ints, Ints]:
     """Return, for each change, the runs of its column `dim` that hit throughout its boxes.
 
     `requests` is flat, and holds for one change after another: whether to keep only the run around
@@ -229,7 +236,7 @@ def safe_runs(forest: Forest, context: RowContext, requests: Ints, dim: int) -> 
         contiguous, size, boxes = requests[at], requests[at + 1], requests[at + 2]
         columns, at = requests[at + 3 : at + 3 + size], at + 3 + size
         positions = requests[at : at + 2 * size * boxes]
-        safe = _safe_cells(forest, context, columns, positions, dim, contiguous == 1)
+        safe = _safe_cells(forest, context, terms, columns, positions, dim, contiguous == 1)
         starts = forest.cell_start[forest.first_cell[columns[dim]] :]
         for cell in range(len(safe) + 1):
             is_safe, was_safe = cell < len(safe) and safe[cell], len(edges) % 2 == 1
@@ -241,7 +248,13 @@ def safe_runs(forest: Forest, context: RowContext, requests: Ints, dim: int) -> 
 
 @kernel
 def _safe_cells(
-    forest: Forest, context: RowContext, columns: Ints, positions: Ints, dim: int, contiguous: bool
+    forest: Forest,
+    context: RowContext,
+    terms: Terms,
+    columns: Ints,
+    positions: Ints,
+    dim: int,
+    contiguous: bool,
 ) -> Bools:
     """Mark the cells of `dim` that hit throughout some boxes. Empty if the proof is too long."""
     cell_start, first, count = forest.cell_start, forest.first_cell, forest.cell_count
@@ -253,7 +266,9 @@ def _safe_cells(
             column = columns[end // 2]
             box[end] = cell_at(cell_start, first[column], count[column], positions[start + end])
         anchor = box[2 * dim] if contiguous else -1
-        boxes_left = _search_misses(forest, context, columns, box, dim, anchor, boxes_left, safe)
+        boxes_left = _search_misses(
+            forest, context, terms, columns, box, dim, anchor, boxes_left, safe
+        )
         if boxes_left < 0:
             return safe[:0]
     return safe
@@ -263,6 +278,7 @@ def _safe_cells(
 def _search_misses(
     forest: Forest,
     context: RowContext,
+    terms: Terms,
     columns: Ints,
     box: Ints,
     dim: int,
@@ -276,7 +292,14 @@ def _search_misses(
     """
     low, high = 0, len(safe) - 1
     box = with_cells(box, dim, low, high)
-    stack = [(Region(box, restrict(forest, context, columns, box), context.start), box)]
+    region = merged_region(terms, context, columns, box)
+    axes, points = axes_of(region)
+    stack = [(region, box)][:0]
+    if len(region.pieces) and points <= terms.most_points:
+        _clear_misses(forest, context, columns, region, axes, dim, safe)
+        low, high = _unbroken(safe, anchor, low, high)
+    else:
+        stack.append((Region(box, restrict(forest, context, columns, box), context.start), box))
     while stack and (low < high or anchor < 0) and boxes_left >= 0:
         boxes_left -= 1
         parent, box = stack.pop()
@@ -290,12 +313,19 @@ def _search_misses(
             stack.append((region, likelier_to_miss))
             continue
         _clear_misses(forest, context, columns, region, axes, dim, safe)
-        for cell in range(low, high + 1):
-            if not safe[cell] and anchor >= 0:
-                low, high = (cell + 1, high) if cell < anchor else (low, min(high, cell - 1))
+        low, high = _unbroken(safe, anchor, low, high)
     for cell in range(len(safe)):
         safe[cell] &= low <= cell <= high
     return boxes_left
+
+
+@inlined
+def _unbroken(safe: Bools, anchor: int, low: int, high: int) -> tuple[int, int]:
+    """Narrow a run to the safe cells around an `anchor` of 0 or more."""
+    for cell in range(low, high + 1):
+        if not safe[cell] and anchor >= 0:
+            low, high = (cell + 1, high) if cell < anchor else (low, min(high, cell - 1))
+    return low, high
 
 
 @kernel

@@ -33,8 +33,9 @@ from ratherthan.search.trees.structures import (
     RowContext,
     empty_path_cache,
     locate,
-    replay_all,
+    replay,
 )
+from ratherthan.search.trees.terms import Merger, merge_trees
 from ratherthan.search.trees.unreachable import discard_unreachable_sets
 from ratherthan.search.trees.walk import nearby_leaves
 from ratherthan.tables.columns import KEEP
@@ -61,6 +62,7 @@ class TreeSearch(BoxSearch):
         self._limits: Ints | None = None
         self._costs: Floats | None = None
         self._positions: dict[tuple[int, int], int] = {}
+        self._merger = Merger()  # shared with the views that `within` makes
 
     @cached_property
     def _many_changes(self) -> ManyChanges:
@@ -111,7 +113,7 @@ class TreeSearch(BoxSearch):
     def hits(self, points: Ints) -> Bools:
         self._deadline.check()
         cells = locate(self.forest, points, self.context.own)
-        scores = replay_all(self.forest, cells, self.context.spare_left)
+        scores = replay(self.forest, cells, self.context.spare_left)
         return self.context.wanted[self._decision.labels(scores)]
 
     def greedy_change(self, columns: Sequence[int]) -> GreedyChange:
@@ -136,6 +138,7 @@ class TreeSearch(BoxSearch):
 
     def warm_up(self, column: int) -> None:
         self.greedy_change([column])
+        merge_trees(self.forest, self.context, 0)
         warm_up(self.forest, self.context, column, self._deadline)
 
     def candidates(
@@ -162,11 +165,15 @@ class TreeSearch(BoxSearch):
             self._least_hit = min(self._least_hit, len(columns))
             yield self._change(columns, self._many_changes.cells[columns])
             return
-        sets = sets[discard_unreachable_sets(self.forest, self.context, sets)]
+        if minimise_effort:  # otherwise the first hit ends the search
+            self._merger.expect(self.forest, self.context, *sets.shape)
+        if sets.shape[1] > self._merger.terms.size:
+            sets = sets[discard_unreachable_sets(self.forest, self.context, sets)]
         self._rank(sets)
         index = -1
         while index + 1 < len(sets):
-            index, cells = reach_next(self.forest, self.context, sets, index + 1, minimise_effort)
+            asked = self._merger.terms, sets, index + 1, minimise_effort
+            index, cells = reach_next(self.forest, self.context, *asked)
             if index < len(sets):
                 self._least_hit = min(self._least_hit, len(cells))
                 yield self._change(sets[index].tolist(), cells.tolist())
@@ -176,7 +183,9 @@ class TreeSearch(BoxSearch):
         self, column: int, contingencies: Ints, above: float, among: Ints | None = None
     ) -> Iterator[TippingPoint]:
         self._rank(np.append(contingencies, column))
-        asked = column, self._before(column, among), contingencies, above
+        count, size = contingencies.shape
+        self._merger.expect(self.forest, self.context, count, size + 1)
+        asked = self._merger.terms, column, self._before(column, among), contingencies, above
         index, cells, share = best_contingency(self.forest, self.context, *asked)
         if index >= 0:
             contingency = self._change(contingencies[index].tolist(), cells[:-1].tolist())
@@ -201,7 +210,8 @@ class TreeSearch(BoxSearch):
         return [safe if len(safe) else box.runs[dim] for safe, box in found]
 
     def _safe_runs(self, asked: list[int], dim: int) -> list[Ints]:
-        edges, ends = safe_runs(self.forest, self.context, np.array(asked, np.int64), dim)
+        requests = np.array(asked, np.int64)
+        edges, ends = safe_runs(self.forest, self.context, self._merger.terms, requests, dim)
         self._deadline.check()
         runs = edges.reshape(-1, 2)
         return [runs[first:past] for first, past in itertools.pairwise([0, *ends.tolist()])]

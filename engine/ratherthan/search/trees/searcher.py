@@ -23,7 +23,7 @@ from ratherthan.search.trees.search import TreeSearch
 from ratherthan.search.trees.structures import (
     all_go_left,
     locate,
-    replay_all,
+    replay,
 )
 from ratherthan.tables.columns import KEEP
 from ratherthan.tables.table import Row, Table
@@ -52,7 +52,7 @@ class TreeSearcher(CompiledSearcher):
 
     def label(self, row: Row) -> Any:
         own, spare_left = self._placement.place(row)
-        return self.classes[self.decision.labels(replay_all(self.forest, own[None], spare_left))[0]]
+        return self.classes[self.decision.labels(replay(self.forest, own[None], spare_left))[0]]
 
     def labels_without_model(self, rows: Iterable[Row]) -> list[Any]:
         return list(map(self.label, rows))
@@ -64,13 +64,11 @@ class TreeSearcher(CompiledSearcher):
         spare_left = self._placement.odd_sides(
             blank, is_blank, np.where(is_blank, KEEP, points[:1])
         )
-        return replay_all(
-            self.forest, locate(self.forest, points, self.forest.cell_count), spare_left
-        )
+        return replay(self.forest, locate(self.forest, points, self.forest.cell_count), spare_left)
 
     def leads(self, points: Ints, row: Row, target: Target) -> Floats:
         own, spare_left = self._placement.place(row)
-        scores = replay_all(self.forest, locate(self.forest, points, own), spare_left)
+        scores = replay(self.forest, locate(self.forest, points, own), spare_left)
         return leads_of(scores, target, self.classes)
 
     def probes(self) -> Ints:

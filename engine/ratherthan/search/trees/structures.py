@@ -163,22 +163,42 @@ def all_go_left(forest: Forest, cuts: Ints | int, cells: Ints) -> Bools:
 
 @kernel
 def replay(forest: Forest, cells: Ints, spare_left: Bools) -> Floats:
-    """Return the class scores at one point, summed exactly as the library sums them."""
+    """Return the class scores at each point of cells, summed exactly as the library sums them.
+
+    All points go down a tree together, a level at a time, so that none waits for another's memory.
+    """
     nodes, sides, values, cell_count = forest.nodes, forest.sides, forest.values, forest.cell_count
-    scores = forest.base.copy()
-    for node in forest.roots:
-        while nodes[node, COLUMN] >= 0:
-            column = nodes[node, COLUMN]
-            if cells[column] == cell_count[column]:
-                left = spare_left[node]
-            else:
-                left = goes_left(sides, nodes[node, CUT], cells[column])
-            node = nodes[node, LEFT if left else RIGHT]
-        for label in range(len(scores)):
-            total = scores[label] + values[nodes[node, CUT], label]
-            scores[label] = np.float32(total) if forest.sums_in_float32 else total
-    for label in range(len(scores)):
-        scores[label] /= forest.divisor[label]
+    scores = np.empty((len(cells), len(forest.base)))
+    at, moving = np.empty(len(cells), np.uint64), np.empty(len(cells), np.uint64)
+    for point in range(len(cells)):
+        for label in range(len(forest.base)):
+            scores[point, label] = forest.base[label]
+    for root in forest.roots:
+        for point in range(len(cells)):
+            at[point], moving[point] = root, point
+        count = len(cells) if nodes[root, COLUMN] >= 0 else 0
+        while count:
+            kept = 0
+            for index in range(count):
+                its = moving[np.uint64(index)]
+                node = at[its]
+                column = np.uint64(nodes[node, COLUMN])
+                if cells[its, column] == cell_count[column]:
+                    left = spare_left[node]
+                else:
+                    left = goes_left(sides, nodes[node, CUT], cells[its, column])
+                node = at[its] = np.uint64(nodes[node, np.uint64(RIGHT - left)])
+                moving[np.uint64(kept)] = its
+                kept += nodes[node, COLUMN] >= 0
+            count = kept
+        for point in range(len(cells)):
+            leaf = np.uint64(nodes[at[point], CUT])
+            for label in range(len(forest.base)):
+                total = scores[point, label] + values[leaf, label]
+                scores[point, label] = np.float32(total) if forest.sums_in_float32 else total
+    for point in range(len(cells)):
+        for label in range(len(forest.base)):
+            scores[point, label] /= forest.divisor[label]
     return scores
 
 
@@ -188,7 +208,7 @@ def replay_hits(forest: Forest, context: RowContext, columns: Ints, cells: Ints)
     point = context.own.copy()
     for dim in range(len(columns)):
         point[columns[dim]] = cells[dim]
-    scores = replay(forest, point, context.spare_left)
+    scores = replay(forest, point.reshape(1, -1), context.spare_left)[0]
     winner = 0
     for label in range(1, len(scores)):
         if scores[label] > scores[winner] or (
@@ -219,13 +239,3 @@ def locate(forest: Forest, points: Ints, own: Ints) -> Ints:
             cell = cell_at(cell_start, first_cell[column], cell_count[column], position)
             cells[index, column] = own[column] if position < 0 else cell
     return cells
-
-
-@kernel
-def replay_all(forest: Forest, cells: Ints, spare_left: Bools) -> Floats:
-    """Return the class scores at each point of cells."""
-    scores = np.empty((len(cells), len(forest.base)))
-    for index in range(len(cells)):
-        for label, score in enumerate(replay(forest, cells[index], spare_left)):
-            scores[index, label] = score
-    return scores

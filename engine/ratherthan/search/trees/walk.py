@@ -56,7 +56,7 @@ MASKED_BELOW = 63
 
 
 @inlined
-def _cache_path(forest: Forest, context: RowContext, link: int) -> int:
+def cache_path(forest: Forest, context: RowContext, link: int) -> int:
     """Copy the row's path from node `~link` into `context.paths`, and return its first step."""
     node, nodes, paths, used = ~link, forest.nodes, context.paths, context.used
     first = step = int(used[0])
@@ -74,10 +74,10 @@ def _cache_path(forest: Forest, context: RowContext, link: int) -> int:
 
 
 @kernel
-def _cache_root_paths(forest: Forest, context: RowContext) -> None:
+def cache_root_paths(forest: Forest, context: RowContext) -> None:
     """Cache the row's own path through each tree."""
     for tree, root in enumerate(forest.roots):
-        first = step = _cache_path(forest, context, ~root)
+        first = step = cache_path(forest, context, ~root)
         tested = np.uint64(0)
         while context.paths[step, COLUMN] >= 0:
             tested, step = tested | bit_of(context.paths[step, COLUMN]), step + 1
@@ -97,7 +97,7 @@ def nearby_leaves(
     The `given` columns change too, at no cost. Returns the fields of `sets.Options`.
     """
     if not context.used[0]:
-        _cache_root_paths(forest, context)
+        cache_root_paths(forest, context)
     costs = np.full(len(context.own), allowance + 1)
     for column in columns:
         costs[column] = 1
@@ -157,7 +157,7 @@ def _fill_nearby(
                     limits, column, paths[step, CUT], paths[step, OWN_LEFT] == 1
                 ):
                     if paths[step, LINK] < 0:
-                        paths[step, LINK] = _cache_path(forest, context, paths[step, LINK])
+                        paths[step, LINK] = cache_path(forest, context, paths[step, LINK])
                     stack[height, 0], stack[height, 1] = paths[step, LINK], new_changes
                     for word in range(words):
                         stack_masks[height, word] = masks[count, word]
@@ -186,7 +186,7 @@ def restrict(forest: Forest, context: RowContext, columns: Ints, box: Ints) -> I
     trees that none of the columns affects are summed into one piece, which comes first.
     """
     if not context.used[0]:
-        _cache_root_paths(forest, context)
+        cache_root_paths(forest, context)
     capacity = 64 * len(forest.roots)
     while True:
         pieces = np.empty((capacity, BOX + len(box) + len(context.start)), np.int64)
@@ -264,7 +264,7 @@ def _fill_pieces(
                 cells_later, divides, is_two_way = last + 1, last < high, cut >= 0 and high < spare
             link = paths[node, LINK]
             if link < 0 and (divides or left != own_left):
-                link = paths[node, LINK] = _cache_path(forest, context, link)
+                link = paths[node, LINK] = cache_path(forest, context, link)
             taken, other = (step + 1, link) if left == own_left else (link, step + 1)
             if divides:
                 above = here + np.uint64(1)

@@ -76,6 +76,11 @@ def test_merged_trees(kind, seed):
     compare(kind, seed + 10, large=kind in LARGE_KINDS, wide=kind in LARGE_KINDS)
 
 
+@pytest.mark.usefixtures("_merged_at_once")
+def test_merged_trees_with_a_branch_that_no_value_of_the_table_takes():
+    compare("gradient boosting", 23, large=True)
+
+
 @pytest.mark.seeds(1)
 @pytest.mark.usefixtures("_merged_at_once")
 @pytest.mark.parametrize("capacities", [(4,), (4, 4096)])

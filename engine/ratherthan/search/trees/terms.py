@@ -256,6 +256,9 @@ def _add_trees(forest: Forest, context: RowContext, terms: Terms) -> bool:
                 stack[height, place, COLUMN] = column
                 stack[height, place, LOW], stack[height, place, HIGH] = low, high
                 height += 1
+                low, high = slots[slot, LOW], slots[slot, HIGH]
+                if slot < moved and (low == 0 if is_mask else low > high):
+                    break  # no cell of a moved column goes further along the row's path
         if is_raised(context.flag):
             return False
     return True

@@ -69,7 +69,7 @@ class Terms(NamedTuple):
     size: int  # the most columns of a set whose terms are all here
     rows: Ints
     places: NDArray[np.int32]  # open addressing, into `rows`
-    count: Ints  # one number: the rows in use
+    used: Ints  # one number: the rows in use
     left_out: Bools  # by column: its cells are too many for its splits to be followed
     most_points: int  # a larger grid is left to branch and bound
 
@@ -300,7 +300,7 @@ def _add_step(
                 a, b, c = _ascending(runs[one, 0], runs[two, 0], runs[three, 0])
                 place = _place_of(terms, a, b, c)
                 if not places[place]:
-                    if terms.count[0] + 2 > len(rows):
+                    if terms.used[0] + 2 > len(rows):
                         return False
                     _start_term(terms, place, a, b, c)
                 is_negative = (first_other <= two < count) != (first_other <= three < count)
@@ -323,8 +323,8 @@ def _start_term(terms: Terms, place: np.uint64, first: int, second: int, third: 
 
 @inlined
 def _new_row(terms: Terms, place: np.uint64, first: int, second: int, third: int) -> int:
-    rows, row = terms.rows, int(terms.count[0])
-    terms.places[place], terms.count[0] = row, row + 1
+    rows, row = terms.rows, int(terms.used[0])
+    terms.places[place], terms.used[0] = row, row + 1
     rows[row, 0], rows[row, 1], rows[row, 2] = first, second, third
     for field in range(NEXT, rows.shape[1]):
         rows[row, field] = 0

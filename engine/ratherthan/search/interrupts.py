@@ -8,6 +8,7 @@ search, which lets the exception be raised.
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -22,9 +23,18 @@ def call_at_interrupt(stop: Callable[[], object]) -> None:
 
 
 def forget(stop: Callable[[], object]) -> None:
-    """Undo `call_at_interrupt`, from the same thread."""
+    """Undo `call_at_interrupt`, from the same thread, as the search ends or fails."""
     if _is_main_thread():
         _listener(os.getpid()).remove(stop)
+        _unwrap_interrupt(sys.exception())
+
+
+def _unwrap_interrupt(error: BaseException | None) -> None:
+    """Raise Ctrl+C as itself. numba wraps one that comes while it builds a kernel's result."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+        if isinstance(error, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
 
 
 def _is_main_thread() -> bool:

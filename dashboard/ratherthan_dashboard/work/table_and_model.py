@@ -229,6 +229,11 @@ class TableAndModel(Basis):
         return len(self.explainer.inputs) + len(self.new_rows)
 
     @property
+    def may_be_costly(self) -> bool:
+        """Whether the model is opaque, and so may be remote or charge for each row."""
+        return self.explainer.method.name == "opaque"
+
+    @property
     def new_rows(self) -> range:
         """The numbers of the rows that are not in the explainer's table. They follow its own."""
         return self.added.numbers if self.added else range(0)

@@ -67,7 +67,8 @@ def send_ahead(component: live.Component, view: CompareView, second: SecondModel
             return draw(beside) if live.find_ahead(beside.searches()) else None
         return None
 
-    question_line.send_neighbours(component, this.question, this.loaded, ready)
+    if not (this.loaded.may_be_costly or (second and second.loaded.may_be_costly)):
+        question_line.send_neighbours(component, this.question, this.loaded, ready)
     if (compared := view.compared.result) and isinstance(both := compared.result, Comparison):
         drawn = view.sets_ahead.get(view.subject, lambda: compare_rows.sets_ahead(view, both))
         component.send_ahead("choices", drawn)

@@ -34,7 +34,8 @@ def draw(view: WhyView) -> Drawing:
 
 def send_ahead(component: live.Component, view: WhyView) -> None:
     """Work out the rows beside this one, and then each choice of a way or a bar."""
-    question_line.send_neighbours(component, view.question, view.loaded, partial(_ready, view))
+    if not view.loaded.may_be_costly:
+        question_line.send_neighbours(component, view.question, view.loaded, partial(_ready, view))
     if (case := view.case.result) is not None and case.answer.contrasts:
         drawn = view.choices_ahead.get(view.subject, lambda: reasons.choices_ahead(view, case))
         component.send_ahead("choices", drawn)

@@ -71,6 +71,14 @@ def test_the_opaque_search_says_why_it_runs():
     assert "This model gives no probabilities." in texts(page, "note")
 
 
+@pytest.mark.usefixtures("ahead")
+@pytest.mark.parametrize(("model", "is_asked"), [("rule", False), ("tree", True)])
+def test_an_opaque_model_is_not_asked_about_rows_that_nobody_opened(model, is_asked):
+    groups = {each.get("group") for each in sent(open_page(example="tennis", model=model))}
+    assert ("next" in groups) == is_asked
+    assert "choices" in groups
+
+
 def test_stepping_to_a_row_that_has_the_foil_drops_the_foil():
     page = open_page(example="penguins", row=0, foil="Chinstrap")
     assert texts(page, "headline")[0].endswith("Chinstrap.")

@@ -18,6 +18,7 @@ ROUNDS = 3
 AUDITED = 20
 FLOOR = "Floor: load both files, and `predict` one row"
 PREDICT = "import joblib, pandas; joblib.load({!r}).predict(pandas.read_csv({!r})[:1])"
+GRAPH = "digraph { age -> housing; age -> employed_since; credit_amount -> duration_months }"
 EITHER = {"values": [False, True]}
 FIRE = {
     "model": {"variables": {"L": EITHER, "M": EITHER, "F": EITHER | {"equation": "L or M"}}},
@@ -32,6 +33,7 @@ def measure(options):
     labels, runs = workload.model.predict(workload.inputs), {}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "case.json").write_text(json.dumps(FIRE))
+        Path(folder, "causes.dot").write_text(GRAPH)
         for row in workload.rows:
             other_row = (labels != labels[row]).argmax()
             commands = {FLOOR: ["-c", PREDICT.format(model, data)]}
@@ -65,6 +67,9 @@ def _questions(data, model, row, other_row):
         "`advise`": ["advise", *asked],
         "`compare`": ["compare", *asked, "--other-row", other_row],
         "`query`": ["query", *asked, "--condition", "changed(age)", "--among", "minimum"],
+        "`why`, under a graph of 3 arrows": ["why", *asked, "--causes", "causes.dot"],
+        "`why`, a score of the example": ["why", "--example", "credit-score", "--row", row],
+        "`fairness`": ["fairness", *files, "--column", "foreign_worker", "--favourable", "good"],
         f"`audit`, {AUDITED} rows": ["audit", *files, *audit],
         "`ask`, a small causal model": ["ask", "case.json"],
     }

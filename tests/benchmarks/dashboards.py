@@ -142,6 +142,8 @@ PAGES = {
         "Why without the graph, next row": ours(press(NEXT)),
         "Why without the graph, any other row": ours(PICK_ROW),
     },
+    "?example=german-credit&model=network": {"Why, a network, any other row": ours(PICK_ROW)},
+    "?example=credit-score": {"Why, a score, any other row": ours(PICK_ROW)},
     "compare?compare=models": {"Compare two models, next row": ours(press(NEXT))},
     "questions": {"Questions, next row": Click(press(NEXT), "[data-testid=stMain]")},
     "causal?gallery=rocks": {

@@ -1,4 +1,4 @@
-"""Time the search by bounds, as docs/models.md does. Times are each process's own.
+"""Time the search by bounds, as docs/speed.md does. Times are each process's own.
 
 python tests/benchmarks/networks.py FOLDER_OF_CSV_FILES provers [PYTHON_WITH_MARABOUPY]
 python tests/benchmarks/networks.py FOLDER_OF_CSV_FILES german_credit/network adult/vote ...
@@ -17,12 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import workloads
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures
-from sklearn.svm import SVC
 from timing import timed
 
 from ratherthan import Explainer
@@ -32,21 +27,6 @@ from ratherthan.search.deadline import Deadline
 from ratherthan.search.searcher import Searcher
 
 ROWS, CAP, MOST_TRAINING_ROWS = 10, 5.0, 4000
-NETWORK = MLPClassifier((64, 32), max_iter=60, random_state=0)
-FOREST, LINEAR = workloads.MODELS["forest"], workloads.MODELS["linear"]
-BOOSTING = HistGradientBoostingClassifier(max_iter=60, max_depth=4, random_state=0)
-MEMBERS = [("forest", FOREST), ("linear", LINEAR), ("boosting", BOOSTING)]
-MODELS = {
-    "network": NETWORK,
-    "calibrated-boosting": CalibratedClassifierCV(BOOSTING),
-    "calibrated-forest": CalibratedClassifierCV(FOREST, method="isotonic"),
-    "calibrated-linear": CalibratedClassifierCV(LINEAR),
-    "vote": VotingClassifier(MEMBERS, voting="soft"),
-    "hard-vote": VotingClassifier(MEMBERS),
-    "stack": StackingClassifier(MEMBERS, cv=2),
-    "polynomial": make_pipeline(PolynomialFeatures(), LINEAR),
-    "svm": SVC(),
-}
 
 
 def load(folder, name, *, numbers_only=False):
@@ -56,7 +36,8 @@ def load(folder, name, *, numbers_only=False):
     inputs = inputs.select_dtypes("number") if numbers_only else inputs
     order = np.random.default_rng(0).permutation(len(inputs)).tolist()
     seen = order[ROWS:][:MOST_TRAINING_ROWS]
-    model = make_pipeline(workloads.encoder(inputs, scaled=True), MODELS[name.partition("/")[2]])
+    classifier = workloads.MADE_OF_PARTS[name.partition("/")[2]]
+    model = make_pipeline(workloads.encoder(inputs, scaled=True), classifier)
     model.fit(inputs.loc[seen], (outcomes == outcomes.mode()[0])[seen])
     return Explainer(model, inputs), order[:ROWS]
 

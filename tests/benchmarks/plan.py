@@ -22,6 +22,7 @@ CORE, CLASSES, ASIDE, OPAQUE = "Core", "Several classes", "Kept aside", "Opaque"
 HARD, HARD_SUFFIX = "Hard rows only", ", hard"
 MORE_TREES = Entry("More trees", ("Veritas", "clingo", "DiCE"), 0.5)
 FAMILY = Entry("Other families", ("DiCE",), 0.3)
+BY_BOUNDS = Entry("By bounds", ("DiCE",), 0.3)
 HIDDEN = Entry(OPAQUE, ("DiCE", "NICE"), 0.5)
 WORKLOADS = {
     "adult/forest": Entry(CORE, EVERY_PEER),
@@ -45,6 +46,9 @@ WORKLOADS = {
     "german_credit/catboost": FAMILY,
     "adult/linear": FAMILY,
     "heart_disease/bayes": FAMILY,
+    "german_credit/network": BY_BOUNDS,
+    "german_credit/vote": BY_BOUNDS,
+    "heart_disease/calibrated-boosting": BY_BOUNDS,
     "credit_default/forest": Entry(ASIDE, EVERY_PEER, 0.7),
     "mushroom/xgboost": Entry(ASIDE, EVERY_PEER, 0.7),
     "german_credit/opaque": HIDDEN,
@@ -60,6 +64,7 @@ SECOND_MODELS = {
 # Modules that follow parts.py, with their headings.
 PARTS = {
     "command_line": "The command line",
+    "first_run": "The first run",
     "dashboards": "The browser",
     "sessions": "Ten sessions at once",
     "audit": "Audit",

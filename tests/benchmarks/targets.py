@@ -42,7 +42,7 @@ def _of_each(results):
     whole, why = ratios("smallest_change", "predict"), ratios("why", "DiCE")
     return [
         _on_each("`smallest_change`, whole call", "within 2x one `predict`", whole, 2),
-        _on_each("`why`, whole call", "under 0.5x DiCE", why, 0.5),
+        _on_each("`why`, whole call", "under a third of DiCE's time", why, 1 / 3),
         _on_each("Compiled model's memory", "within 3x the user's model", memory, 3),
     ]
 

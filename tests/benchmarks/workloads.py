@@ -11,15 +11,22 @@ import numpy as np
 import pandas as pd
 import sklearn
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import (
     ExtraTreesClassifier,
     GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
     RandomForestClassifier,
+    StackingClassifier,
+    VotingClassifier,
 )
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ratherthan.training import encoder
@@ -39,6 +46,21 @@ MODELS = {
 }
 # The same forest, which ratherthan is then given as a function that returns labels.
 MODELS["opaque"] = MODELS["forest"]
+FOREST, LINEAR = MODELS["forest"], MODELS["linear"]
+BOOSTING = HistGradientBoostingClassifier(max_iter=60, max_depth=4, random_state=0)
+MEMBERS = [("forest", FOREST), ("linear", LINEAR), ("boosting", BOOSTING)]
+MADE_OF_PARTS = {
+    "network": MLPClassifier((64, 32), max_iter=60, random_state=0),
+    "calibrated-boosting": CalibratedClassifierCV(BOOSTING),
+    "calibrated-forest": CalibratedClassifierCV(FOREST, method="isotonic"),
+    "calibrated-linear": CalibratedClassifierCV(LINEAR),
+    "vote": VotingClassifier(MEMBERS, voting="soft"),
+    "hard-vote": VotingClassifier(MEMBERS),
+    "stack": StackingClassifier(MEMBERS, cv=2),
+    "polynomial": make_pipeline(PolynomialFeatures(), LINEAR),
+    "svm": SVC(),
+}
+MODELS |= MADE_OF_PARTS
 # Imported on use, so that no other workload's memory holds their libraries.
 XGBOOST = "xgboost.XGBClassifier"
 BOOSTERS = {
@@ -50,7 +72,7 @@ BOOSTERS = {
         {"iterations": 100, "thread_count": 1, "verbose": 0, "allow_writing_files": False},
     ),
 }
-SCALED = ("linear", "bayes")
+SCALED = ("linear", "bayes", *MADE_OF_PARTS)
 
 
 @dataclass(frozen=True)

@@ -99,8 +99,8 @@ def train(
     target
         The column of classes, or of scores: numbers with too many values to be classes.
     kind
-        One of `KINDS`: "forest", "boosting", "logistic", "tree" or "bayes". For scores, one of
-        `SCORE_KINDS`: "forest", "boosting", "linear" or "tree".
+        One of `KINDS`: "forest", "boosting", "logistic", "tree", "bayes" or "network". For
+        scores, one of `SCORE_KINDS`: "forest", "boosting", "linear" or "tree".
     features
         The columns to learn from. The default is all but ids, free text, dates and constants.
     seed

@@ -27,6 +27,7 @@ def preferences(rules: Rules) -> list[str]:
         "Protected": list(rules.protected),
         "Never advised": list(rules.not_actionable),
         "Changes have a cost": dearest,
+        "Categories have an order": list(rules.orders),
     }
     return [f"{title}: {_names(names, rules)}" for title, names in kinds.items() if names]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ratherthan import LoadedModel, Method, Rules
+from ratherthan import LoadedModel, Method
 from ratherthan.fingerprints import Fingerprints
 from ratherthan.wording import listed, value_text
 from ratherthan_dashboard import text
@@ -28,7 +28,7 @@ def described(bases: Sequence[TitledModel], methods: Sequence[Method]) -> dict[s
         "about": f"{first.table} · {' against '.join(models)}",
         "record": [TextTable((), lines)],
         "rules": [
-            Section(f"The rules{of}", "", [*_rules(basis.explainer.rules), *_equations(basis)])
+            Section(f"The rules{of}", "", [*_rules(basis.explainer), *_equations(basis)])
             for of, basis in zip(whose, bases, strict=False)
         ],
         "notes": {"Reading this": markup.READING, **first.notes},
@@ -69,7 +69,8 @@ def _equations(basis: TitledModel) -> list[Part]:
     return [TextTable((), lines)] if lines else []
 
 
-def _rules(rules: Rules) -> list[Part]:
+def _rules(explainer: LoadedModel) -> list[Part]:
+    rules, outcomes = explainer.rules, explainer.outcomes
     name = partial(rule_words.column_title, rules=rules)
     kinds = {
         "Limits": [
@@ -79,6 +80,8 @@ def _rules(rules: Rules) -> list[Part]:
         ],
         "Arrows": [rule_words.arrow(*arrow, rules) for arrow in rules.arrows],
         "Protected": [*map(name, rules.protected)],
+        "Never advised": [*map(name, rules.not_actionable)],
+        "Favourable": [] if outcomes.favourable is None else [outcomes.words(outcomes.favourable)],
         "Costs": [f"{name(column)}: {cost:g}" for column, cost in rules.costs.items()],
         "Orders": [
             f"{name(column)}: {' < '.join(map(value_text, order))}"

@@ -214,6 +214,12 @@ def test_saving_replaces_a_report_and_nothing_else(tmp_path):
     assert own.read_text() == "<p>mine</p>"
 
 
+def test_a_report_states_the_rules_that_shaped_its_advice():
+    rules = Rules(not_actionable=["age"], outcomes={"yes": "granted"}, favourable="yes")
+    report = words(reports.why_report(linear().with_rules(rules), 7))
+    assert re.search(r"Never advised\s*age\s*Favourable\s*granted", report, re.IGNORECASE)
+
+
 def test_a_notice_gives_the_reasons_and_the_plans_and_nothing_technical(tmp_path):
     rules = Rules(labels={"debt": TAG}, outcomes={"no": "refused"}, favourable="yes")
     explainer = linear().with_rules(rules)

@@ -14,6 +14,7 @@ from ratherthan_dashboard.ui.canvas import Canvas
 
 MOST_TICKS = 10
 LABEL_CHARACTERS = 40
+OFFER = "Leave out what is already known"
 
 
 def control(
@@ -69,7 +70,7 @@ def column_ticks(
         for index, (name, label) in enumerate(labels.items())
         if name in offered or name in known
     )
-    ticked = listed([labels[name] for name in known if name in labels] or ["nothing yet"])
-    title = text.html(f"Already known, so leave out: {ticked}")
+    ticked = [labels[name] for name in known if name in labels]
+    title = text.html(f"Already known: {listed(ticked)}" if ticked else OFFER)
     summary = markup.tag("summary", "button plain", title, data_icon="checklist")
     return markup.tag("details", "known", summary, markup.box("line", *ticks), key="known")

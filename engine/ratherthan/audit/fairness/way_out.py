@@ -72,7 +72,7 @@ class WayOut:
         )
 
     def _basis(self, proved: int) -> str:
-        asked, rows = len(self.frame), f"{self.waiting:,} rows without it"
+        asked, rows = len(self.frame), f"{self.waiting:,} rows that lack the favourable outcome"
         told = f"This is of all {rows}"
         if asked < self.waiting:
             told = f"This is of {asked:,} of the {rows}, drawn at random from each group"

@@ -60,8 +60,18 @@ class Screen:
         self.settle()
         label = self.chart_text(key).filter(has_text=words).first
         label.scroll_into_view_if_needed()
-        box = label.bounding_box()
-        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        return self.centre(label)
+
+    def centre(self, mark):
+        """Plotly draws a chart again once it knows its width, so wait until the mark is still."""
+        before = None
+        for _ in range(100):
+            box = mark.bounding_box()
+            if box and box == before:
+                return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            before = box
+            self.page.wait_for_timeout(100)
+        raise AssertionError(f"{mark} never came to rest")
 
     def click_in_chart(self, key, words):
         """Plotly takes clicks on an overlay, and only where it has seen the pointer hover."""

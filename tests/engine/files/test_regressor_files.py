@@ -74,7 +74,8 @@ def test_a_saved_regressor(name):
     loaded = load_upload(save(model), "model")
     read = read_table(table.assign(price=PRICE).to_csv(index=False).encode(), model=loaded)
     explainer = Explainer(loaded, read.data, features=read.features)
-    assert explainer.predictions().tolist() == scores.tolist()
+    # BLAS may add in another order when the table is laid out otherwise.
+    assert explainer.predictions().tolist() == pytest.approx(scores.tolist(), rel=1e-12)
 
     row, line = int(scores.argmin()), float(np.median(scores))
     answer = explainer.why(row, at_least(line))

@@ -1,7 +1,9 @@
 """Read a model as parts: its steps, its estimator, and the ensembles and wrappers around those."""
 
+import copy
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -41,10 +43,12 @@ def read_model(model: Any, bundle: Bundle, *, skips_targets: bool = False) -> Ou
     """
     steps, estimator, wrappers = take_apart(model)
     circuit, reader = bundle.circuit, READERS.get(class_name(estimator), read_compiled)
-    outputs = reader(estimator, through(steps, bundle))
+    inputs = list(accumulate(steps, lambda before, step: through([step], before), initial=bundle))
+    outputs = reader(estimator, inputs[-1])
     for wrapper in reversed(wrappers):
         if sklearn_name(wrapper) == CALIBRATED:
-            chances = _calibrated(circuit, wrapper.calibrated_classifiers_[0], outputs)
+            own_input = inputs[-1 - len(take_apart(wrapper).steps)]
+            chances = _calibrated(wrapper.calibrated_classifiers_[0], own_input, outputs)
             outputs = Outputs(circuit.weighted(chances, np.ones(len(chances))), chances)
         elif sklearn_name(wrapper) in THRESHOLD_WRAPPERS:
             outputs = outputs._replace(ranks=_cut_off(circuit, wrapper, outputs))
@@ -70,21 +74,46 @@ def _cut_off(circuit: Circuit, wrapper: Any, outputs: Outputs) -> Ints:
     return circuit.weighted(needed(outputs.chances, wrapper), np.array([edge, 1 - edge]))
 
 
-def _calibrated(circuit: Circuit, fold: Any, outputs: Outputs) -> Ints:
-    """Add the probabilities of one model with its calibrators."""
-    model, count = fold.estimator, len(fold.classes)
-    if len(model.classes_) != count:
-        raise UnreadableError("one of its calibrated models lacks a class")
-    has_margins = hasattr(model, "decision_function")
-    scores = (
-        needed(outputs.margins, model, "margins") if has_margins else needed(outputs.chances, model)
-    )
+def _calibrators_input(fold: Any, bundle: Bundle, outputs: Outputs) -> Ints:
+    """Add the scores that a model's calibrators get.
+
+    From 1.10, scikit-learn prefers probabilities to margins, and gives a sigmoid their logits.
+    """
+    import sklearn
+
+    circuit, model = bundle.circuit, fold.estimator
+    prefers_chances = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 10)
+    if hasattr(model, "decision_function") and not (
+        prefers_chances and hasattr(model, "predict_proba")
+    ):
+        return needed(outputs.margins, model, "margins")
+    chances = needed(outputs.chances, model)
+    if fold.method == "temperature" and not prefers_chances:
+        raised = circuit.apply(op.ADD, circuit.apply(op.MAXIMUM, chances, 0.0), LEAST_PROBABILITY)
+        return circuit.apply(op.LOG, raised)
+    if fold.method == "isotonic" or not prefers_chances:
+        return chances
+    # They are kept one rounding of their own type away from 0 and 1.
+    least = float(np.finfo(model.predict_proba(copy.deepcopy(bundle.sample)).dtype).eps)
+
+    def logarithm(shares: Ints) -> Ints:
+        return circuit.apply(op.LOG, circuit.apply(op.MAXIMUM, shares, least))
+
     if fold.method == "temperature":
-        if not has_margins:
-            scores = circuit.apply(
-                op.ADD, circuit.apply(op.MAXIMUM, scores, 0.0), LEAST_PROBABILITY
-            )
-            scores = circuit.apply(op.LOG, scores)
+        return logarithm(chances)
+    chances = chances[-1:] if len(chances) == 2 else chances
+    same = np.eye(len(chances))
+    both = logarithm(np.append(chances, circuit.dense(chances, -same, 1.0)))
+    return circuit.dense(both, np.vstack([same, -same]))
+
+
+def _calibrated(fold: Any, bundle: Bundle, outputs: Outputs) -> Ints:
+    """Add the probabilities of one model, which reads `bundle`, with its calibrators."""
+    circuit, count = bundle.circuit, len(fold.classes)
+    if len(fold.estimator.classes_) != count:
+        raise UnreadableError("one of its calibrated models lacks a class")
+    scores = _calibrators_input(fold, bundle, outputs)
+    if fold.method == "temperature":
         weights = np.eye(count) if len(scores) > 1 else np.array([-1, 1])
         return circuit.softmax(circuit.dense(scores, weights * float(fold.calibrators[0].beta_)))
     scores = scores[-1:] if count == 2 else scores[:count]
@@ -111,7 +140,7 @@ def _averaged(circuit: Circuit, members: list[Ints], weights: Any = None) -> Int
 
 def _read_calibrated(model: Any, bundle: Bundle) -> Outputs:
     circuit, folds = bundle.circuit, model.calibrated_classifiers_
-    each = [_calibrated(circuit, fold, read_model(fold.estimator, bundle)) for fold in folds]
+    each = [_calibrated(fold, bundle, read_model(fold.estimator, bundle)) for fold in folds]
     chances = _averaged(circuit, each)
     return Outputs(chances, chances)
 

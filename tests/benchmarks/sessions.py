@@ -28,6 +28,7 @@ SESSIONS, SECONDS, PATIENCE = 10, 240, 120
 SUBJECTS = ["german-credit", 1, "german-credit", 2, "penguins", 3, "german-credit", 4, "penguins"]
 MODELS = ["forest", "logistic"]
 ROWS = 300
+VIEWPORT = {"width": 1440, "height": 900}
 # Of the steps: the share that change the model, and that move on before the page is whole.
 NEW_MODEL, HURRIED = 0.15, 0.3
 # Memory has levelled off if the last third's peak is within this of the middle third's.
@@ -78,7 +79,7 @@ def explainer(subject, model):
 
 
 class Visitor:
-    """One tab, which keeps its own account of what it has asked."""
+    """One browser, which keeps its own account of what it has asked."""
 
     def __init__(self, page, number):
         self.page, self.draw = page, random.Random(number)
@@ -205,9 +206,9 @@ async def crowd(server, port, count, seconds):
     async with async_playwright() as playwright:
         path = shutil.which("chromium")
         browser = await playwright.chromium.launch(executable_path=path, args=BROWSER)
-        # One context, so that Streamlit's scripts load once. Each tab is still its own session.
-        context = await browser.new_context(viewport={"width": 1440, "height": 900})
-        visitors = [Visitor(await context.new_page(), number) for number in range(count)]
+        # Each has its own cookies, as tabs of one browser share their work.
+        pages = [await browser.new_page(viewport=VIEWPORT) for _ in range(count)]
+        visitors = [Visitor(page, number) for number, page in enumerate(pages)]
         address, ends_at = f"http://127.0.0.1:{port}", time.monotonic() + seconds
         visits = asyncio.gather(*(visitor.visit(address, ends_at) for visitor in visitors))
         memory = []
@@ -246,8 +247,8 @@ def section(visitors, shown, memory, seconds, faults):
         "Server's peak MB in each third of the run": f"{first:.0f}, {middle:.0f}, {last:.0f}",
     }
     method = (
-        f"{len(visitors)} tabs of headless Chromium change rows and models without a pause for "
-        f"{seconds} seconds, on the cores that the server has too. Of the tabs, "
+        f"{len(visitors)} visitors in headless Chromium change rows and models without a pause for "
+        f"{seconds} seconds, on the cores that the server has too. Of them, "
         f"{sum(visitor.is_own for visitor in visitors)} upload a table of their own and train on "
         "it, and the rest share examples. Each answer that had time to finish is then checked "
         "through Python."

@@ -43,7 +43,7 @@ def read_model(model: Any, bundle: Bundle, *, skips_targets: bool = False) -> Ou
     """
     steps, estimator, wrappers = take_apart(model)
     circuit, reader = bundle.circuit, READERS.get(class_name(estimator), read_compiled)
-    inputs = list(accumulate(steps, lambda before, step: through([step], before), initial=bundle))
+    inputs = list(accumulate(steps, through, initial=bundle))
     outputs = reader(estimator, inputs[-1])
     for wrapper in reversed(wrappers):
         if sklearn_name(wrapper) == CALIBRATED:
@@ -75,23 +75,33 @@ def _cut_off(circuit: Circuit, wrapper: Any, outputs: Outputs) -> Ints:
 
 
 def _calibrators_input(fold: Any, bundle: Bundle, outputs: Outputs) -> Ints:
-    """Add the scores that a model's calibrators get.
-
-    From 1.10, scikit-learn prefers probabilities to margins, and gives a sigmoid their logits.
-    """
+    """Add the scores that a model's calibrators get, which changed in scikit-learn 1.10."""
     import sklearn
 
-    circuit, model = bundle.circuit, fold.estimator
-    prefers_chances = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 10)
-    if hasattr(model, "decision_function") and not (
-        prefers_chances and hasattr(model, "predict_proba")
-    ):
+    if tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 10):
+        return _chances_before_margins(fold, bundle, outputs)
+    return _margins_before_chances(fold, bundle.circuit, outputs)
+
+
+def _margins_before_chances(fold: Any, circuit: Circuit, outputs: Outputs) -> Ints:
+    """Failing margins, a temperature gets the probabilities' logarithms."""
+    model = fold.estimator
+    if hasattr(model, "decision_function"):
         return needed(outputs.margins, model, "margins")
     chances = needed(outputs.chances, model)
-    if fold.method == "temperature" and not prefers_chances:
-        raised = circuit.apply(op.ADD, circuit.apply(op.MAXIMUM, chances, 0.0), LEAST_PROBABILITY)
-        return circuit.apply(op.LOG, raised)
-    if fold.method == "isotonic" or not prefers_chances:
+    if fold.method != "temperature":
+        return chances
+    raised = circuit.apply(op.ADD, circuit.apply(op.MAXIMUM, chances, 0.0), LEAST_PROBABILITY)
+    return circuit.apply(op.LOG, raised)
+
+
+def _chances_before_margins(fold: Any, bundle: Bundle, outputs: Outputs) -> Ints:
+    """A temperature gets the probabilities' logarithms, and a sigmoid their logits."""
+    circuit, model = bundle.circuit, fold.estimator
+    if hasattr(model, "decision_function") and not hasattr(model, "predict_proba"):
+        return needed(outputs.margins, model, "margins")
+    chances = needed(outputs.chances, model)
+    if fold.method == "isotonic":
         return chances
     # They are kept one rounding of their own type away from 0 and 1.
     least = float(np.finfo(model.predict_proba(copy.deepcopy(bundle.sample)).dtype).eps)

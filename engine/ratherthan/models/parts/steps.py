@@ -4,9 +4,8 @@ A feature that follows one column is left to the pipeline's own `transform`. Onl
 columns, and what is then done to it, is written in the circuit's operations.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -26,24 +25,23 @@ from ratherthan.models.wrappers import is_identity, sklearn_name, take_apart
 MOST_PRODUCTS = 20_000
 
 
-def through(steps: Sequence[Any], bundle: Bundle) -> Bundle:
-    """Return what steps, in turn, make of a bundle.
+def through(bundle: Bundle, step: Any) -> Bundle:
+    """Return what a step makes of a bundle.
 
     Raises
     ------
     UnreadableError
-        If one of them cannot be read.
+        If the step cannot be read.
     """
-    for step in steps:
-        if not is_identity(step):
-            after = bundle.then(step.transform)
-            if np.ndim(after.sample) != 2 and not hasattr(after.sample, "toarray"):
-                raise _unreadable(step)
-            after.wires = _wires(step, bundle, after)
-            if len(after.wires) != after.sample.shape[1]:
-                raise _unreadable(step)
-            bundle = after
-    return bundle
+    if is_identity(step):
+        return bundle
+    after = bundle.then(step.transform)
+    if np.ndim(after.sample) != 2 and not hasattr(after.sample, "toarray"):
+        raise _unreadable(step)
+    after.wires = _wires(step, bundle, after)
+    if len(after.wires) != after.sample.shape[1]:
+        raise _unreadable(step)
+    return after
 
 
 def _wires(step: Any, bundle: Bundle, after: Bundle) -> list[Wire]:
@@ -53,7 +51,7 @@ def _wires(step: Any, bundle: Bundle, after: Bundle) -> list[Wire]:
             return [*_traced(step, features, after)]
     name, (steps, last, _) = sklearn_name(step), take_apart(step)
     if last is not step:
-        return through([*steps, last], bundle).wires
+        return reduce(through, [*steps, last], bundle).wires
     if name in ("ColumnTransformer", "FeatureUnion"):
         return [wire for branch in _branches(step, bundle) for wire in _weighted(step, *branch)]
     if name in MIXING:
@@ -83,13 +81,13 @@ def _branches(step: Any, bundle: Bundle) -> list[tuple[str, Bundle]]:
 
     if sklearn_name(step) == "FeatureUnion":
         listed = step.transformer_list
-        return [(name, through([inner], bundle)) for name, inner in listed if inner != "drop"]
+        return [(name, through(bundle, inner)) for name, inner in listed if inner != "drop"]
     branches = []
     for name, inner, key in step.transformers_:
         inputs = step._transformer_to_input_indices[name]
         if inputs and inner != "drop":
             taken = bundle.then(partial(_safe_indexing, indices=key, axis=1), bundle.some(inputs))
-            branches.append((name, through([inner], taken)))
+            branches.append((name, through(taken, inner)))
     return branches
 
 

@@ -21,13 +21,18 @@ from ratherthan.models.features import Shape
 from ratherthan.models.forms import UnreadableError
 from ratherthan.models.table_labels import TableLabels, accepts
 from ratherthan.models.wrappers import take_apart
-from ratherthan.outcomes import SCORE, Outcomes, is_written_as
-from ratherthan.rules import Rule, Rules, RulesError
+from ratherthan.rules import Rule, Rules
 from ratherthan.rules.book import RuleBook
 from ratherthan.rules.breaches import breaches
 from ratherthan.rules.effect import check_effect, idle_rules
 from ratherthan.rules.extents import make_room
 from ratherthan.rules.graph.equations import Equation
+from ratherthan.rules.matching import (
+    check_fit_for_scores,
+    checked_rules,
+    class_outcomes,
+    score_outcomes,
+)
 from ratherthan.rules.reader import Reader
 from ratherthan.rules.trial import Trial, intervened, try_change
 from ratherthan.search.choose import choose_searcher
@@ -125,7 +130,7 @@ class LoadedModel:
             "line": None if line is None else self._read_line(line),
         }
         self._read, self._others = inputs, data.loc[:, ~data.columns.isin(inputs.columns)]
-        self._compile(weights or {}, _checked(rules, list(data), self.one_hot))
+        self._compile(weights or {}, checked_rules(rules, list(data), self.one_hot))
         self._draw_line()
         check_effect(self.rulebook, shared=shared_rules)
         self._accepted_blanks: set[tuple[int, bool]] = set()
@@ -244,7 +249,9 @@ class LoadedModel:
         {'debt': 20}
         """
         reader = self.rulebook.reader
-        other = self.under(_checked(rules, [*reader.others.columns, *reader.index], self.one_hot))
+        other = self.under(
+            checked_rules(rules, [*reader.others.columns, *reader.index], self.one_hot)
+        )
         check_effect(other.rulebook, shared=bool(self._given["shared_rules"]))
         return other
 
@@ -667,11 +674,11 @@ class LoadedModel:
         self.rulebook, self.searched_columns = book, searched_columns(self.searcher.columns, book)
         given = self.classifier.against(None)
         if given.gives_scores:
-            _check_fit_for_scores(book.rules)
+            check_fit_for_scores(book.rules)
         if given.gives_scores or self.line:
-            self.outcomes = _score_outcomes(book.rules, self.line, given.usual_scores)
+            self.outcomes = score_outcomes(book.rules, self.line, given.usual_scores)
         else:
-            self.outcomes = _outcomes(book.rules, given.classes)
+            self.outcomes = class_outcomes(book.rules, given.classes)
 
     def _draw_line(self) -> None:
         """Label and search by the `line` in force."""
@@ -696,63 +703,6 @@ def _by_line(
         return lined, searcher.for_stricter(lined, None, its_labels), its_labels
 
     return at
-
-
-def _score_outcomes(rules: Rules, line: Band | None, scores: Floats) -> Outcomes:
-    """The rules name a score, and their favourable band says which way is better at any line."""
-    stated = Band.read(rules.favourable)
-    names = {key: words for key, words in rules.outcomes.items() if key == SCORE}
-    favourable = line.sides[stated.is_high] if line and stated else None
-    span = (scores.item(0), scores.item(-1)) if len(scores) else (0.0, 0.0)
-    return Outcomes(names, favourable, line, span)
-
-
-def _check_fit_for_scores(rules: Rules) -> None:
-    if others := [key for key in rules.outcomes if key != SCORE]:
-        raise RulesError(
-            f"In outcomes, the rules name {others[0]!r}, but this model gives a score. Name that, "
-            f'as in {SCORE} = "Price ($)".'
-        )
-    if rules.favourable is not None and Band.read(rules.favourable) is None:
-        raise RulesError(
-            f"The favourable label is {rules.favourable!r}, but this model gives a score. Write a "
-            'line, as in "at least 700" or "at most 0.2".'
-        )
-
-
-def _outcomes(rules: Rules, classes: list[Any] | None) -> Outcomes:
-    """Match the rules' words to the model's labels. A function lists none, so any may be right."""
-    outcomes = Outcomes(rules.outcomes, rules.favourable)
-    if len(set(rules.outcomes.values())) < len(rules.outcomes):
-        raise RulesError("In outcomes, two labels have the same words.")
-    if classes is None:
-        return outcomes
-    choices = f"which the model never gives; choose from {', '.join(map(repr, classes))}."
-    for key in rules.outcomes:
-        if key != SCORE and not any(is_written_as(label, key) for label in classes):
-            raise RulesError(f"In outcomes, the rules name {key!r}, {choices}")
-    if rules.favourable is None:
-        return outcomes
-    if (favourable := outcomes.find(rules.favourable, classes)) is None:
-        raise RulesError(f"The favourable label is {rules.favourable!r}, {choices}")
-    return replace(outcomes, favourable=favourable)
-
-
-def _checked(rules: Rules | None, columns: list[Any], groups: Mapping[str, list[Any]]) -> Rules:
-    """Refuse what is not rules for these columns, and for these groups of one-hot flags."""
-    if not isinstance(rules, Rules | None):
-        raise RulesError(f"rules must be a Rules object, not a {type(rules).__name__}.")
-    rules = rules or Rules()
-    rules.check_columns([*columns, *groups])
-    named = rules.named()
-    for group, flags in groups.items():
-        for flag in map(str, flags):
-            if named.get(flag, "labels") != "labels":
-                raise RulesError(
-                    f"In {named[flag]}, the rules name {flag!r}, which is one of the values of "
-                    f"{group!r}. Name {group!r} instead."
-                )
-    return rules
 
 
 def _table(

@@ -21,6 +21,7 @@ OURS, FLOOR, SHAPASH, EXPLAINER = "ratherthan", "Floor", "shapash", "explainerda
 # The slow ones run less often, to keep the whole within three minutes.
 TURNS = [OURS, FLOOR, SHAPASH, FLOOR, OURS, EXPLAINER, OURS, FLOOR, SHAPASH, FLOOR, OURS]
 CLICKS, PATIENCE = 3, 120
+VIEWPORT = {"width": 1440, "height": 900}
 BROWSER = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-gpu",
@@ -187,7 +188,7 @@ def opened(browser, name, peers):
     # Installs are byte-compiled.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+    with browser.new_page(viewport=VIEWPORT) as page:
         page.set_default_timeout(1000 * PATIENCE)
         began = time.monotonic()
         with subprocess.Popen([python, *command], env=environment, **quiet) as server:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import psutil
-from dashboards import BROWSER, is_listening
+from dashboards import BROWSER, VIEWPORT, is_listening
 from parts import Section, Target
 from playwright.async_api import Error, async_playwright
 from report import table
@@ -28,7 +28,6 @@ SESSIONS, SECONDS, PATIENCE = 10, 240, 120
 SUBJECTS = ["german-credit", 1, "german-credit", 2, "penguins", 3, "german-credit", 4, "penguins"]
 MODELS = ["forest", "logistic"]
 ROWS = 300
-VIEWPORT = {"width": 1440, "height": 900}
 # Of the steps: the share that change the model, and that move on before the page is whole.
 NEW_MODEL, HURRIED = 0.15, 0.3
 # Memory has levelled off if the last third's peak is within this of the middle third's.

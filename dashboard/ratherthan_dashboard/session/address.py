@@ -119,13 +119,14 @@ def open_causal_work() -> CausalWork:
     """Make the URL's question about a causal model the session's."""
     session, link = current_session(), st.query_params.to_dict()
     work = session.causal = session.work.causal = session.causal or _latest_causal_work()
-    if "gallery" in link and link != work.link() and not work.is_newer_than_url:
+    is_replaced = work.is_newer_than_url or link in session.replaced_links
+    if "gallery" in link and link != work.link() and not is_replaced:
         try:
             work.follow(link)
         except RatherThanError as error:
             warn_of_link(error)
     if link != work.link():
-        st.query_params.from_dict(work.link())
+        _replace_link(work.link())
     work.is_newer_than_url = False
     return work
 
@@ -161,13 +162,18 @@ def ask(question: PageQuestion, changes: Mapping[str, str | None] | None = None)
     if question.rules != session.latest(question).rules:
         _put_in_force(question)
     session.set_parameters(question.table_key, {**session.parameters(question), **(changes or {})})
-    link = question.link() | session.parameters(question)
-    replaced = [*session.replaced_links[-KEPT_LINKS:], st.query_params.to_dict()]
-    session.replaced_links = [each for each in replaced if each != link]
-    st.query_params.from_dict(link)
+    _replace_link(question.link() | session.parameters(question))
     session.place.question = question
     if question.example == OWN:
         session.place.own_question = question
+
+
+def _replace_link(link: dict[str, str]) -> None:
+    """Write the URL, and remember the old one, which a quick second click still carries."""
+    session = current_session()
+    replaced = [*session.replaced_links[-KEPT_LINKS:], st.query_params.to_dict()]
+    session.replaced_links = [each for each in replaced if each != link]
+    st.query_params.from_dict(link)
 
 
 def search_longer(question: PageQuestion) -> None:

@@ -245,3 +245,12 @@ def test_a_model_of_hundreds_of_variables_shows_its_telling_part():
 )
 def test_values_survive_the_editor(values):
     assert json.dumps(read_values(values_text(values))) == json.dumps(values)
+
+
+def test_a_quick_second_action_with_the_old_address_keeps_the_edited_model():
+    page = causal_page(gallery="rocks")
+    old_address = dict(page.query_params)
+    edit(page, model_name="Near miss")
+    page.query_params.update(old_address)
+    assert run(page).text_input(key="model_name").value == "Near miss"
+    assert page.query_params == {}

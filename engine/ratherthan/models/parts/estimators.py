@@ -178,7 +178,8 @@ def _read_vote(model: Any, bundle: Bundle) -> Outputs:
     count = len(model.classes_)
     sizes: Floats = np.ones(len(members)) if weights is None else np.array(weights, np.float64)
     # A tie goes to the first class. Other weights may round, so there the model must say.
-    offsets = -np.arange(count) / count * WEIGHT_STEP * (not (sizes % WEIGHT_STEP).any())
+    step = 0.0 if (sizes % WEIGHT_STEP).any() else WEIGHT_STEP
+    offsets = -np.arange(count) / count * step
     wins = np.concatenate([_wins(circuit, *member) for member in members])
     return Outputs(circuit.dense(wins, np.kron(sizes[:, None], np.eye(count)), offsets))
 
@@ -195,8 +196,9 @@ def _read_stack(model: Any, bundle: Bundle) -> Outputs:
         else:
             nodes = needed(outputs.margins, member, "scores")
         wires += nodes.tolist()
-    stacked = bundle.then(model.transform, wires + bundle.wires * bool(model.passthrough))
-    return read_model(model.final_estimator_, stacked)
+    if model.passthrough:
+        wires += bundle.wires
+    return read_model(model.final_estimator_, bundle.then(model.transform, wires))
 
 
 # The estimators that are neither trees nor a sum, by class.

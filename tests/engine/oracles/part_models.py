@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from sklearn import ensemble, linear_model, svm
+from sklearn import calibration, ensemble, linear_model, svm
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
@@ -214,6 +214,16 @@ def _front(model):
     return [step for _, step in steps] or [StandardScaler()]
 
 
+def _number_the_labels_for_temperatures(patching):
+    """scikit-learn indexes the scores by a label such as 9, and so fits on stray memory."""
+    fit = calibration._TemperatureScaling.fit
+
+    def fit_numbered(self, scores, labels, sample_weight=None):
+        return fit(self, scores, np.unique(labels, return_inverse=True)[1], sample_weight)
+
+    patching.setattr(calibration._TemperatureScaling, "fit", fit_numbered)
+
+
 @contextmanager
 def in_place_of_the_usual():
     """Let both oracles' `scenario` take these families as kinds."""
@@ -234,4 +244,6 @@ def in_place_of_the_usual():
     ):
         patching.setattr(random_models, "_model", for_small)
         patching.setattr(hostile, "_model", for_hostile)
+        if "temperature" in CALIBRATIONS:
+            _number_the_labels_for_temperatures(patching)
         yield

@@ -1,5 +1,6 @@
 """What the cheapest advice costs, compared between the groups that a protected column makes."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -32,11 +33,26 @@ def cost_gap(costs: pd.DataFrame) -> str:
     large = costs[costs["costed"] >= FEWEST_COMPARED].sort_values("mean").to_dict("records")
     if len(large) < 2:
         return f"fewer than two groups have {FEWEST_COMPARED} proved costs to compare"
-    pairs = [(a, b) for a in reversed(large) for b in large if a["low"] > b["high"]]
+    count = math.comb(len(large), 2)
+    pairs = [(a, b) for a in reversed(large) for b in large if _costs_more(a, b, count)]
     if not pairs:
-        return "no group's advice clearly costs more: the intervals overlap"
+        return "no group's advice clearly costs more"
     high, low = (f"“{each['group']}” ({each['mean']:.2f})" for each in pairs[0])
-    return f"advice costs more for {high} than for {low}: the intervals do not overlap"
+    return f"advice costs more for {high} than for {low}, by more than chance"
+
+
+def _costs_more(one: Mapping[Any, Any], other: Mapping[Any, Any], comparisons: int) -> bool:
+    """Test two means as Welch does, at the smaller group's degrees of freedom."""
+    errors = ((each["high"] - each["mean"]) / _critical(each["costed"]) for each in (one, other))
+    reach = _critical(min(one["costed"], other["costed"]), comparisons) * math.hypot(*errors)
+    return one["mean"] - other["mean"] > reach and not math.isclose(one["mean"], other["mean"])
+
+
+def _critical(count: int, comparisons: int = 1) -> float:
+    """Return Student's value that keeps `CONFIDENCE` over all the comparisons (Bonferroni)."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(count - 1, 1 - (1 - CONFIDENCE) / 2 / comparisons))
 
 
 def _lines(frame: pd.DataFrame, labels: Mapping[str, str]) -> Iterator[tuple[Any, ...]]:
@@ -60,10 +76,8 @@ def _lines(frame: pd.DataFrame, labels: Mapping[str, str]) -> Iterator[tuple[Any
 
 def _mean_with_interval(costs: Floats) -> tuple[float, float, float]:
     """Student's interval. It needs two costs, and stops at 0 as costs do."""
-    from scipy.special import stdtrit
-
     if len(costs) < 2:
         return float(costs[0]) if len(costs) else np.nan, np.nan, np.nan
     error = costs.std(ddof=1) / np.sqrt(len(costs))
-    mean, reach = float(costs.mean()), float(stdtrit(len(costs) - 1, (1 + CONFIDENCE) / 2) * error)
+    mean, reach = float(costs.mean()), float(_critical(len(costs)) * error)
     return mean, max(mean - reach, 0.0), mean + reach

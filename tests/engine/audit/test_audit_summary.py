@@ -11,6 +11,7 @@ from scipy import stats
 from engine.audit.audited import RULES, above_seven, audited, explainer, grid, people
 from ratherthan import DataError, Explainer, Rules
 from ratherthan.audit import Summary
+from ratherthan.audit.costs import compare_costs, cost_gap
 from ratherthan.audit.groups import groups_of
 from ratherthan.audit.summary import PROXIES
 from ratherthan.audit.tallies import NOT_PROVED, TIERS
@@ -157,8 +158,22 @@ def test_unproved_and_impossible_advice_is_no_cost_of_zero():
     assert women[["count", "costed", "no_way_out", "not_proved"]].tolist() == [30, 27, 1, 2]
     assert women["low"] > 2
     assert "more for “f” (2.01) than for “m” (1.01)" in summary.cost_gap("sex", "declined")
-    assert "intervals overlap" in summary.cost_gap("age", "declined")
+    assert "no group's advice clearly" in summary.cost_gap("age", "declined")
     assert "fewer than two" in Summary(explainer(), frame.head(15)).cost_gap("sex", "declined")
+
+
+def test_many_groups_that_cost_the_same_seldom_show_a_gap():
+    random, groups = np.random.default_rng(0), np.repeat(range(12), 40)
+    alike = pd.DataFrame(
+        {"group:g": groups, "fact": 0, "advice_status": "ok", "advice_exact": True}
+    )
+
+    def shows_gap(extra):
+        frame = alike.assign(advice_cost=random.normal(5, 1, len(groups)) + extra)
+        return cost_gap(compare_costs(frame, {"g": "g"})).startswith("advice costs more")
+
+    assert sum(shows_gap(0) for _ in range(200)) < 15
+    assert shows_gap(groups == 3)
 
 
 def test_groups_are_quarters_of_numbers_and_the_commonest_categories():

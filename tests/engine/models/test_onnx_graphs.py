@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from onnx import TensorProto, helper
-from sklearn.linear_model import LinearRegression
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from engine.files.model_samples import cat, graph
 from engine.oracles.checks import check_row
@@ -93,6 +95,13 @@ def test_a_regressor_through_its_link():
     explainer = Explainer(onnx_files.read(saved.SerializeToString()), DATA)
     answer = explainer.why({"a": 0.0, "b": 0.0}, at_least(2))
     assert (answer.method.name, answer.contrasts[0].instead) == ("additive", {"a": 4})
+
+
+def test_a_linear_model_behind_a_mixing_step_is_not_judged_as_a_network():
+    rows = DATA.to_numpy(np.float32)
+    saved = graph(make_pipeline(PCA(), LogisticRegression()).fit(rows, DATA.a > DATA.b))
+    method = Explainer(onnx_files.read(saved.SerializeToString()), DATA).method
+    assert (method.name, "MatMul operator cannot be read" in method.reason) == ("opaque", True)
 
 
 def test_a_graph_that_takes_one_row_at_a_time():

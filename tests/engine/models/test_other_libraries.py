@@ -51,6 +51,18 @@ def test_a_scorecard_is_proved_at_any_size_and_its_codes_are_never_proposed():
     assert "balance" not in explainer.with_rules(Rules(special={"balance": []})).special
 
 
+def test_a_scorecard_can_end_a_pipeline():
+    optbinning, (data, target) = read_models.optbinning(), applicants()
+    data, scaler = data[["debt", "age"]], preprocessing.StandardScaler()
+    card = optbinning.Scorecard(optbinning.BinningProcess(list(data)), LogisticRegression())
+    model = make_pipeline(scaler.set_output(transform="pandas"), card)
+    model.fit(data, (target == "approved") * 1)
+    answer = Explainer(model, data).why(0, budget=AMPLE)
+    assert (answer.exact, answer.status) == (True, "ok")
+    assert_contrasts_work(answer, model.predict, data, 0)
+    assert not hasattr(model[-1], "classes_")
+
+
 @pytest.mark.parametrize("container", [pd.DataFrame, np.asarray])
 def test_a_binning_takes_the_kind_of_table_that_it_was_fitted_on(container):
     optbinning, (data, target) = read_models.optbinning(), applicants()

@@ -17,7 +17,14 @@ from ratherthan.models.adapters.onnx_model import OnnxModel
 from ratherthan.models.adapters.scorecard_points import ScorecardPoints, is_scorecard_points
 from ratherthan.models.adapters.xgboost_model import XGBoostModel
 from ratherthan.models.errors import several_targets
-from ratherthan.models.wrappers import SCORECARD, class_name, inherits, is_catboost, package_of
+from ratherthan.models.wrappers import (
+    PIPELINES,
+    SCORECARD,
+    class_name,
+    inherits,
+    is_catboost,
+    package_of,
+)
 
 __all__ = [
     "Adapter",
@@ -86,9 +93,8 @@ def as_classifier(model: Any, data: pd.DataFrame | None = None, *, as_saved: boo
         model = _named_catboost(model)
     elif is_scorecard_points(model):
         model = ScorecardPoints(model.__self__)
-    elif class_name(model) == SCORECARD and hasattr(model.estimator_, "classes_"):
-        model = copy.copy(model)
-        model.classes_ = model.estimator_.classes_
+    else:
+        model = _with_scorecard_classes(model)
     return model.matched(data) if isinstance(model, Adapter) and data is not None else model
 
 
@@ -112,6 +118,19 @@ def booster_of(estimator: Any) -> BoosterModel | None:
 def is_catboost_regressor(estimator: Any) -> bool:
     """Say whether an estimator is CatBoost's, fitted, and without classes."""
     return is_catboost(estimator) and estimator.is_fitted() and not len(estimator.classes_)
+
+
+def _with_scorecard_classes(model: Any) -> Any:
+    """Return a copy of a scorecard, or of a pipeline to one, that lists its classes."""
+    if class_name(model) == SCORECARD and hasattr(model.estimator_, "classes_"):
+        model = copy.copy(model)
+        model.classes_ = model.estimator_.classes_
+    elif class_name(model) in PIPELINES and model.steps:
+        *earlier, (name, last) = model.steps
+        if (listing := _with_scorecard_classes(last)) is not last:
+            model = copy.copy(model)
+            model.steps = [*earlier, (name, listing)]
+    return model
 
 
 def _xgboost_inside(estimator: Any, *, as_regressor: bool = False) -> XGBoostModel:

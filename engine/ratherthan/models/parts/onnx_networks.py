@@ -11,6 +11,7 @@ from ratherthan.models.adapters import OnnxModel
 from ratherthan.models.adapters.onnx_model import input_width
 from ratherthan.models.features import Feature
 from ratherthan.models.forms import UnreadableError
+from ratherthan.models.insides.onnx_graph import HEADS
 from ratherthan.models.insides.onnx_wiring import DOUBLE, FLOAT, Wiring, ancestors, settings_of
 from ratherthan.models.parts import operations as op
 from ratherthan.models.parts.bundles import Bundle, Outputs
@@ -27,11 +28,12 @@ NAMING = (*PASSING, "Cast", "ArrayFeatureExtractor")
 
 
 def read_onnx(model: OnnxModel, bundle: Bundle) -> Outputs:
-    """Read a graph: as a network if it has dense layers, and else as trees or a linear model."""
+    """Read a graph: as a network if dense layers decide, and else as trees or a linear model."""
     import onnx
 
     proto = onnx.load_model_from_string(model.graph())
-    if not any(node.op_type in DENSE for node in proto.graph.node):
+    operators = {node.op_type for node in proto.graph.node}
+    if operators.isdisjoint(DENSE) or operators.intersection(HEADS):
         return read_compiled(model, bundle)
     circuit = bundle.circuit
     # The runtime fuses operators, and has quick functions of its own, which both round more.

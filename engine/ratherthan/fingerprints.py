@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ratherthan.models.wrappers import is_catboost
+
 if TYPE_CHECKING:
     from ratherthan.loaded_model import LoadedModel
 
@@ -86,6 +88,8 @@ def _parts(value: Any) -> list[Any]:
             return [value.co_code, value.co_consts, value.co_names]
         case FunctionType():
             return _function_parts(value)
+    if is_catboost(value):
+        value = value.copy()  # one that was just fitted writes itself otherwise than once reloaded
     if is_dataclass(value):
         return [
             (field.name, getattr(value, field.name)) for field in fields(value) if field.compare

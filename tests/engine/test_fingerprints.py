@@ -2,6 +2,7 @@ import pickle
 
 import pandas as pd
 import pytest
+from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from xgboost import XGBClassifier
@@ -27,6 +28,14 @@ def test_a_model_keeps_its_digest_when_retrained_used_or_reloaded(make):
     model.predict(data)
     assert before == digest(model) == digest(again) == digest(pickle.loads(pickle.dumps(model)))
     assert before != digest(other)
+
+
+def test_catboost_keeps_its_digest_when_pickled_or_saved(tmp_path):
+    model = CatBoostClassifier(2, verbose=0, allow_writing_files=False, thread_count=1)
+    assert digest(model.fit(*floats(100, 3))) == digest(pickle.loads(pickle.dumps(model)))
+    model.save_model(path := str(tmp_path / "model.cbm"))
+    loaded = CatBoostClassifier().load_model(path)
+    assert digest(loaded) == digest(pickle.loads(pickle.dumps(loaded)))
 
 
 def test_a_function_is_its_code_and_what_it_encloses():

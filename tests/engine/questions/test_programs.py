@@ -111,6 +111,25 @@ def test_users_text_stays_text():
     assert {(each.changes[name], each.label) for each in found} == {(o, o) for o in odd[1:]}
 
 
+@pytest.mark.parametrize("shown", ["#show change/2.", ""])
+def test_an_answer_set_that_the_model_refutes_is_left_out(shown):
+    program = tennis().program(3)
+    text = program.text.replace("#show change/2.", shown)
+    assert changes(program, text) == [{"Humidity": "high"}]
+    # The tree's leaf for these values says Yes, and the edit turns every leaf to No.
+    found = program.solve(text.replace('label("Yes")', 'label("No")') + ":- n_changes(0).")
+    assert [each.changes for each in found.answers] == [{"Humidity": "high"}]
+    assert (found.refuted, found.complete) == (3, False)
+    assert "the model refutes three others" in str(found)
+
+
+def test_answer_sets_say_which_columns_were_offered_in_part():
+    data = pd.DataFrame({"n": range(1000)})
+    found = Explainer(lambda rows: rows["n"] == 501, data).program(0).solve()
+    assert (found.answers, found.thinned) == ((), ("n",))
+    assert "only some values of n" in str(found)
+
+
 def test_refusals_name_their_cause():
     with pytest.raises(QuestionError, match="already says Yes"):
         tennis().program(3, "Yes")

@@ -1,7 +1,7 @@
 """A written program, and running it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from ratherthan.arguments import count_of, seconds_of
 from ratherthan.errors import QuestionError
 from ratherthan.exports import json_ready
 from ratherthan.saving import write_whole
-from ratherthan.wording import counted
+from ratherthan.wording import counted, listed
 
 if TYPE_CHECKING:
     import clingo
@@ -32,15 +32,25 @@ class AnswerSet:
 
 @dataclass(frozen=True, slots=True)
 class AnswerSets:
-    """What a program gave. `complete` says that it has no more."""
+    """What a program gave, less the `refuted` ones, which the model itself does not confirm.
+
+    `complete` says that it has no more. It lacks some values of the `thinned` columns.
+    """
 
     answers: tuple[AnswerSet, ...]
     complete: bool
+    refuted: int = 0
+    thinned: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         found = counted(len(self.answers), "answer set").capitalize()
         ending = "the program has no more" if self.complete else "the search stopped early"
-        return "\n".join([*(" ".join(each.atoms) for each in self.answers), f"{found}; {ending}."])
+        if self.refuted:
+            ending = f"the model refutes {counted(self.refuted, 'other')}, so some may be missing"
+        lines = [*(" ".join(each.atoms) for each in self.answers), f"{found}; {ending}."]
+        if self.thinned:
+            lines.append(f"It has only some values of {listed(self.thinned)}, and may miss ways.")
+        return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
         return dict(json_ready(self))
@@ -60,6 +70,8 @@ class Program:
     _changes: Mapping[str, tuple[str, Any]]
     _labels: Mapping[str, Any]
     _external: Mapping[tuple[str, ...], str]
+    # Gives the model's own label for each of some sets of changes.
+    _labelled: Callable[[Sequence[Mapping[str, Any]]], list[Any]]
 
     @property
     def is_external(self) -> bool:
@@ -82,7 +94,8 @@ class Program:
     ) -> AnswerSets:
         """Run the program, or an edited `text` of it, for up to `limit` answers.
 
-        Without `minimum`, weak constraints are ignored. `budget` does not cover grounding.
+        Those that the model refutes are left out. Without `minimum`, weak constraints are ignored.
+        `budget` does not cover grounding.
 
         Raises
         ------
@@ -92,10 +105,16 @@ class Program:
         limit, budget = count_of("limit", limit), seconds_of(budget)
         control = self._grounded(self.text if text is None else text, minimum)
         ends_at, answers = time.monotonic() + budget, list[AnswerSet]()
+        # An edited program may show other atoms, so these are read whether it shows them or not.
+        meant = [
+            (str(atom.symbol), atom.literal)
+            for signature in (("change", 2), ("label", 1))
+            for atom in control.symbolic_atoms.by_signature(*signature)
+        ]
 
         def take(model: "clingo.Model") -> bool:
             if model.optimality_proven or not model.cost or not minimum:
-                answers.append(self._read(model))
+                answers.append(self._read(model, meant))
             return len(answers) <= limit
 
         with control.solve(on_model=take, async_=True) as search:
@@ -104,7 +123,12 @@ class Program:
                     search.cancel()
             complete = search.get().exhausted and len(answers) <= limit
         ordered = sorted(answers[:limit], key=lambda each: (len(each.changes), each.atoms))
-        return AnswerSets(tuple(ordered), complete)
+        labels = self._labelled([each.changes for each in ordered]) if ordered else []
+        kept = tuple(
+            each for each, own in zip(ordered, labels, strict=True) if each.label in (None, own)
+        )
+        refuted = len(ordered) - len(kept)
+        return AnswerSets(kept, complete and not refuted, refuted, self.thinned)
 
     def _grounded(self, text: str, minimum: bool) -> "clingo.Control":
         import clingo
@@ -120,11 +144,11 @@ class Program:
             raise QuestionError(f"clingo refused the program: {cause}") from None
         return control
 
-    def _read(self, model: "clingo.Model") -> AnswerSet:
-        atoms = tuple(sorted(map(str, model.symbols(shown=True))))
+    def _read(self, model: "clingo.Model", meant: Sequence[tuple[str, int]]) -> AnswerSet:
+        atoms = sorted(atom for atom, literal in meant if literal and model.is_true(literal))
         changes = dict(self._changes[atom] for atom in atoms if atom in self._changes)
         label = next((self._labels[atom] for atom in atoms if atom in self._labels), None)
-        return AnswerSet(changes, label, atoms)
+        return AnswerSet(changes, label, tuple(sorted(map(str, model.symbols(shown=True)))))
 
 
 @dataclass(frozen=True, slots=True)

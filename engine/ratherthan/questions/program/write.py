@@ -1,7 +1,8 @@
 """Write a question as a program."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,8 @@ def write_program(context: QueryContext) -> Program:
         if position != KEEP
     }
     meanings = {f"label({term})": label for label, term in labels.items()}
-    return Program("\n".join(lines) + "\n", tuple(options.thinned), values, meanings, external)
+    text, labelled = "\n".join(lines) + "\n", partial(_labels_after, context, options)
+    return Program(text, tuple(options.thinned), values, meanings, external, labelled)
 
 
 def _checked(context: QueryContext, options: ProgramOptions) -> Points | None:
@@ -116,6 +118,17 @@ def _checked(context: QueryContext, options: ProgramOptions) -> Points | None:
 def _labels(context: QueryContext, options: ProgramOptions, picks: Ints) -> list[Any]:
     frame = options.rules.frame(options.points(picks))
     return list(map(plain, context.model.classifier.labels(frame)))
+
+
+def _labels_after(
+    context: QueryContext, options: ProgramOptions, changes: Sequence[Mapping[str, Any]]
+) -> list[Any]:
+    points = context.table.unchanged(len(changes))
+    for point, change in zip(points, changes, strict=True):
+        for name, value in change.items():
+            index = context.column(name)
+            point[index] = context.table.columns[index].position(value)
+    return list(map(plain, context.model.classifier.labels(options.rules.frame(points))))
 
 
 def _count_for_external(options: ProgramOptions) -> int:

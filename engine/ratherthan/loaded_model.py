@@ -38,9 +38,15 @@ from ratherthan.rules.trial import Trial, intervened, try_change
 from ratherthan.search.choose import choose_searcher
 from ratherthan.search.constrained.search import searched_columns
 from ratherthan.search.interface import Method
-from ratherthan.search.opaque.allowance import check_cap
+from ratherthan.search.opaque.allowance import CappedMethod, check_cap
 from ratherthan.search.searcher import Searcher
-from ratherthan.suggestions.collect import likely_protected, likely_targets, suggest
+from ratherthan.suggestions.collect import (
+    likely_favourable,
+    likely_protected,
+    likely_targets,
+    suggest,
+)
+from ratherthan.suggestions.outcomes import Guess
 from ratherthan.suggestions.related import RelatedPair, related_pairs
 from ratherthan.suggestions.result import Suggestions
 from ratherthan.tables.codes import Special
@@ -221,13 +227,22 @@ class LoadedModel:
         """The columns that look like ones the law protects, each with its evidence."""
         return likely_protected(self.rulebook)
 
+    @cached_property
+    def likely_favourable(self) -> Guess | None:
+        """The label that people want, if the labels' words or the table's target make it plain."""
+        if len(self.classes) != 2:
+            return None
+        return likely_favourable(self.classes, self.outcomes, ()) or likely_favourable(
+            self.classes, self.outcomes, likely_targets(self.rulebook, self.table_labels)
+        )
+
     @property
     def method(self) -> Method:
         """Which search runs, and why."""
         method, cap = self.searcher.method, self.classifier.calls.rows_a_question
         if cap is None or not self.searcher.asks_the_model:
             return method
-        return replace(method, reason=f"{method.reason}, and its time is up at {cap:,} rows")
+        return CappedMethod(method.name, f"{method.reason}, and it stops at {cap:,} rows", cap)
 
     def with_rules(self, rules: Rules | None) -> Self:
         """Return the same model and table under other rules.
@@ -672,6 +687,7 @@ class LoadedModel:
 
     def _obey(self, book: RuleBook) -> None:
         self.rulebook, self.searched_columns = book, searched_columns(self.searcher.columns, book)
+        vars(self).pop("likely_favourable", None)
         given = self.classifier.against(None)
         if given.gives_scores:
             check_fit_for_scores(book.rules)

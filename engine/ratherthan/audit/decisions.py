@@ -17,7 +17,7 @@ from ratherthan.errors import QuestionError
 from ratherthan.loaded_model import LoadedModel
 from ratherthan.rules.types import near
 from ratherthan.search.cancelling import check_cancelled
-from ratherthan.suggestions.collect import likely_favourable, likely_targets
+from ratherthan.suggestions.collect import likely_favourable
 from ratherthan.tables.categories import Categories
 from ratherthan.tables.columns import plain
 from ratherthan.tables.dates import holds_dates
@@ -190,6 +190,8 @@ def favourable_of(model: LoadedModel, target: Any = None) -> Favourable | None:
         found = model.outcomes.find(stated, model.classes)
         return Favourable(stated if found is None else found)
     name = getattr(target, "name", None) if pd.api.types.is_list_like(target) else target
-    targets = likely_targets(model.rulebook, model.table_labels) if name is None else [name]
-    guess = likely_favourable(model.classes, model.outcomes, targets)
+    if name is None:
+        guess = model.likely_favourable
+    else:
+        guess = likely_favourable(model.classes, model.outcomes, [name])
     return None if guess is None else Favourable(guess.favourable, guess.evidence)

@@ -144,6 +144,22 @@ def test_what_is_not_actionable_is_a_reason_but_no_advice():
     assert "protected" not in hopeless.headline()
 
 
+@pytest.mark.parametrize(("good", "bad"), [("approved", "declined"), (0, 1)])
+def test_advice_never_leads_to_an_outcome_that_is_plainly_unwanted(good, bad):
+    def decide(rows):
+        return np.where(rows["income"] > 20, good, bad)
+
+    data = pd.DataFrame({"income": range(40)})
+    explainer = Explainer(decide, data.assign(default=decide(data)), features=["income"])
+    for advice in (explainer.advise(30), explainer.advise(30, bad)):
+        assert (advice.status, advice.contrasts) == ("foil_true", ())
+        assert "needs no advice" in advice.headline()
+        assert "name the favourable outcome" in advice.assurance()
+    assert explainer.advise(10).contrasts[0].outcome == good
+    assert explainer.advise(30, sturdy=False).contrasts[0].outcome == bad
+    assert explainer.with_rules(Rules(favourable=bad)).advise(30).contrasts[0].outcome == bad
+
+
 def test_advice_leads_only_to_the_favourable_outcome():
     def grade(rows):
         return pd.cut(rows.a, [-1, 5, 12, 20], labels=["C", "B", "A"]).astype(str)

@@ -86,7 +86,8 @@ def test_a_capped_answer_claims_no_proof_that_its_rows_did_not_give(data):
     assert Explainer(Remote(), data).why(0, budget=AMPLE).proved_to == 1
     answer = Explainer(Remote(), data, rows_a_question=5_000).why(0, budget=AMPLE)
     assert (answer.exact, answer.proved_to) == (False, 0)
-    assert answer.method.reason.endswith("its time is up at 5,000 rows")
+    assert answer.method.reason.endswith("it stops at 5,000 rows")
+    assert "The 5,000 rows or the time allowed ran out" in answer.assurance()
 
 
 def test_the_caps_go_with_the_explainer_to_other_processes(data):

@@ -145,7 +145,18 @@ def test_a_foil_that_needs_a_code_is_not_proved_out_of_reach():
     for answer in (explainer.why(3, "call"), explainer.smallest_change(3, "call")):
         assert (answer.status, answer.exact, answer.doubt.kind) == ("undecided", False, "codes")
         assert "a code is never offered" in answer.headline()
-    assert explainer.query(3, "n_changes < 2", rather_than="call").holds is None
+    listing = explainer.counterfactuals(3, rather_than="call")
+    assert (list(listing), listing.complete) == ([], False)
+    for result in (
+        explainer.query(3, "n_changes < 2", rather_than="call"),
+        explainer.query(3, "changed(days)", "some", "minimal", "call"),
+        explainer.query(3, "changed(days)", "every", "minimum", "call"),
+        explainer.twins(3, "days", rather_than="call"),
+        explainer.contingencies(3, "days", "call"),
+        listing.first(),
+    ):
+        assert (result.is_proved, result.to_dict()["status"]) == (False, "undecided")
+        assert "a code is never offered" in result.assurance()
     as_quantity = explainer.with_rules(Rules(special={"days": []}))
     assert (as_quantity.special, as_quantity.why(3).contrasts[0].instead) == ({}, {"days": 501})
 

@@ -49,10 +49,11 @@ def advise(
     None is then the usual one. `brief` advice, for audits, has no `unlike` and no `relax`.
     """
     count = count_of("plans", count)
-    question = _towards_favourable(question) if sturdy else question
+    question, assumed = _towards_favourable(question) if sturdy else (question, "")
     if premise := question.false_premise:
         recheck(question)
-        return replace(Advice.unsearched(question, premise, None), under_rules=_has_rules(question))
+        unsearched = Advice.unsearched(question, premise, None)
+        return replace(unsearched, under_rules=_has_rules(question), assumed=assumed)
 
     adviser = _Adviser(question, count, budget, brief=brief)
     advice = adviser.sturdiest(margin) if sturdy else adviser.cheapest(margin or 0.0, None)
@@ -62,11 +63,14 @@ def advise(
     return advice if advice.margin or brief else _with_obstacles(strict, advice, adviser.ends_at)
 
 
-def _towards_favourable(question: Question) -> Question:
-    outcomes, foil = question.model.outcomes, question.foil
-    favourable = outcomes.favourable
+def _towards_favourable(question: Question) -> tuple[Question, str]:
+    """Aim at the label that people want, with the evidence for it if the rules name none."""
+    model, foil = question.model, question.foil
+    outcomes, favourable, assumed = model.outcomes, model.outcomes.favourable, ""
     if favourable is None:
-        return question
+        if (guess := model.likely_favourable) is None or guess.favourable != question.fact:
+            return question, ""
+        favourable, assumed = guess.favourable, guess.evidence
     sought = foil if isinstance(foil, tuple) else (foil,)
     if favourable != question.fact and {None, favourable, question.fact}.isdisjoint(sought):
         raise QuestionError(
@@ -74,8 +78,8 @@ def _towards_favourable(question: Question) -> Question:
             f"and not to {outcomes.text(foil)}. Ask why instead."
         )
     if question.fact in sought or (len(sought) > 1 and favourable != question.fact):
-        return question
-    return replace(question, foil=favourable, target=Target(favourable))
+        return question, assumed
+    return replace(question, foil=favourable, target=Target(favourable)), assumed
 
 
 def _has_rules(question: Question) -> bool:

@@ -13,6 +13,7 @@ from ratherthan.questions.why.answer import (
     sought,
 )
 from ratherthan.questions.why.contrast import Contrast, Pair, actual_in_sentence
+from ratherthan.search.opaque.allowance import limit_text
 from ratherthan.wording import (
     column_name,
     column_text,
@@ -59,6 +60,8 @@ class Advice(Answer):
         The labels of each lesser and greater column that limits the first plan.
     traits
         The labels of the columns that were left alone because they look protected.
+    assumed
+        Why the row's own label was taken to be the favourable one, if the rules name none.
     """
 
     at_least: float = 0.0
@@ -69,6 +72,7 @@ class Advice(Answer):
     had_to_give_up: bool = False
     traits: tuple[str, ...] = ()
     orders: tuple[tuple[str, str], ...] = ()
+    assumed: str = ""
 
     @property
     def leading(self) -> tuple[int, ...]:
@@ -91,7 +95,7 @@ class Advice(Answer):
         if self.status == "undecided":
             doubt = doubt_sentence(self)
             return f"{doubt} The search found no plan to get {goal}.".strip()
-        if self.status == "foil_true" and self.outcomes.is_favourable(self.fact):
+        if self.status == "foil_true" and (self.assumed or self.outcomes.is_favourable(self.fact)):
             return f"This row already gets {self.outcomes.text(self.label)}, so it needs no advice."
         if self.status != "no_counterfactual":
             return Answer.headline(self)
@@ -105,13 +109,15 @@ class Advice(Answer):
         return " ".join(filter(None, said))
 
     def _proof(self) -> str:
+        if self.status == "foil_true" and self.assumed:
+            return f"{self.assumed} If that is wrong, name the favourable outcome in the rules."
         needs_blanks = self.doubt is not None and self.doubt.kind != "no_row"
         if (self.exact and not self.contrasts) or needs_blanks:
             return Answer._proof(self)
         if self.exact:
             proved = proved_text(under_rules=self.under_rules, given_graph=self.given_graph)
             return f"{proved}: {self._least_effort()}. Checked on the model."
-        limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
+        limit = limit_text(self.method, out_of_time=self.out_of_time)
         # Rounded down, so that it stays a bound.
         least = int(self.at_least * 100) / 100 if math.isfinite(self.at_least) else 0
         bound = f", but none with an effort under {least:.2f}" if least else ""

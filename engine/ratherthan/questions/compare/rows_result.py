@@ -27,6 +27,7 @@ from ratherthan.questions.compare.side_by_side import (
     up_to,
 )
 from ratherthan.questions.why.score import Tiered
+from ratherthan.search.opaque.allowance import limit_text
 from ratherthan.wording import column_name, counted, value_text
 
 ROW_NAMES: Names = ("A", "B")
@@ -175,7 +176,7 @@ class Comparison(SideBySide):
                 "Checked on the model."
             )
         limit = (
-            "Time ran out"
+            limit_text(self.this.method, out_of_time=True)
             if self.out_of_time
             else "There are too many to go through within the budget"
         )

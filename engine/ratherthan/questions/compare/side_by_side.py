@@ -12,6 +12,7 @@ from ratherthan import exports
 from ratherthan.outcomes import Outcomes
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
+from ratherthan.search.opaque.allowance import limit_text
 from ratherthan.tables.codes import Special
 from ratherthan.verdict import Verdict
 from ratherthan.wording import (
@@ -187,7 +188,7 @@ def causes_assurance(both: SideBySide) -> str:
     if causes_are_whole(both):
         return f"{proof(both)}: every cause of up to three columns is listed, on both sides."
     depth = min(both.this.causes_proved_to, both.other.causes_proved_to)
-    limit = "Time ran out" if both.out_of_time else "Only some values could be tried"
+    limit = limit_text(both.this.method, out_of_time=both.out_of_time)
     if not depth:
         return f"Best found. {limit}, so causes may be missing."
     known = f"every cause of {up_to(depth, 'column')} is listed"

@@ -10,7 +10,7 @@ from ratherthan.arrays import Ints
 from ratherthan.questions.query.conditional import sets_holding
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.query.result import QueryResult, Version
-from ratherthan.questions.query.some_or_every import search_deadline
+from ratherthan.questions.query.some_or_every import any_way, search_deadline
 from ratherthan.questions.recheck import confirm
 from ratherthan.questions.why.contrast import Pair
 from ratherthan.search.deadline import OutOfTimeError
@@ -138,6 +138,7 @@ def contingencies(
     column, table = context.column(name), context.table
     name, rules = table.columns[column].name, None
     found, out_of_time = _Sets(column, list(context.model.searched_columns)), False
+    doubt = None
     if not context.scope.false_premise:
         with closing(search_deadline(context, ends_at)) as deadline:
             search = context.question.start(deadline)
@@ -146,6 +147,8 @@ def contingencies(
                 found.search(search, max_changes)
             except OutOfTimeError:
                 out_of_time = True
+            if found.complete and not found.points:
+                doubt = any_way(context, deadline).doubt
 
     before = as_points(table, [point.contingency for point in found.points])
     if len(before):
@@ -158,9 +161,10 @@ def contingencies(
         label=context.labels[name],
         minimal=tuple(Contingency(name, version) for version in versions),
         proved_to=found.proved_to,
-        exact=found.exact and not (out_of_time or context.scope.false_premise),
-        complete=found.complete,
+        exact=found.exact and not (out_of_time or doubt or context.scope.false_premise),
+        complete=found.complete and not doubt,
         out_of_time=out_of_time,
+        doubt=doubt,
     )
 
 

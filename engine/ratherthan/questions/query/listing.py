@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -17,7 +17,7 @@ from ratherthan.questions.query.condition_words import claim_text
 from ratherthan.questions.query.conditions import ANY, read
 from ratherthan.questions.query.context import QueryContext
 from ratherthan.questions.query.result import QueryResult, Version, rows_frame
-from ratherthan.questions.query.some_or_every import search_deadline
+from ratherthan.questions.query.some_or_every import any_way, search_deadline
 from ratherthan.questions.query.stream import Stream
 from ratherthan.questions.question import DisagreementError
 from ratherthan.search.deadline import Deadline, OutOfTimeError
@@ -113,7 +113,8 @@ class Listing:
             with closing(search_deadline(context, ends_at)) as deadline:
                 changes: list[Change] = []
                 deadline.found = lambda: len(changes)
-                return self._take(context, self._stream(context, deadline), count, changes)
+                taken = self._take(context, self._stream(context, deadline), count, changes)
+                return taken if taken.versions else _doubted(taken, context, deadline)
 
         with one_question(self._budget, self._context.model):
             return self._ask(question)
@@ -129,6 +130,8 @@ class Listing:
                 deadline.postpone(time.monotonic() + self._budget)
                 with one_question(self._budget, context.model):
                     batch = self._take(context, stream, count, [])
+                    if count == 1 and not batch.versions:
+                        batch = _doubted(batch, context, deadline)
                 yield from batch.versions
                 if not batch.cut_short:
                     self.complete = batch.complete
@@ -160,6 +163,12 @@ class Listing:
             cut_short=len(changes) == count,
             out_of_time=out_of_time,
         )
+
+
+def _doubted(none: Versions, context: QueryContext, deadline: Deadline) -> Versions:
+    """Withdraw the claim that there is no way, if only a code or an empty cell gives the foil."""
+    doubt = any_way(context, deadline).doubt if none.complete else None
+    return replace(none, complete=False, doubt=doubt) if doubt else none
 
 
 def _checked(context: QueryContext) -> QueryContext:

@@ -9,9 +9,11 @@ import pandas as pd
 
 from ratherthan import exports
 from ratherthan.outcomes import Outcomes
+from ratherthan.questions.why.answer import Doubt
 from ratherthan.questions.why.contrast import Contrast
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
+from ratherthan.search.opaque.allowance import limit_text
 from ratherthan.tables.codes import Special
 from ratherthan.wording import (
     column_text,
@@ -129,11 +131,15 @@ class Version:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class QueryResult(ABC):
-    """The answer to a query. Printing it gives sentences."""
+    """The answer to a query. Printing it gives sentences.
+
+    With a `doubt`, only a code or an empty cell gives what was sought, and nothing is proved.
+    """
 
     scope: Scope
     _: KW_ONLY
     out_of_time: bool = False
+    doubt: Doubt | None = None
 
     @property
     @abstractmethod
@@ -157,6 +163,8 @@ class QueryResult(ABC):
             return "Nothing was searched. Correct the row, or relax the rule."
         if self.scope.false_premise:
             return "Nothing was searched. Ask about another outcome."
+        if self.doubt:
+            return f"Nothing is proved. {self.doubt.blanks_sentence(self.scope.sought)}"
         return f"{self._assurance()} {self.scope.special.sentence()}".rstrip()
 
     @abstractmethod
@@ -175,6 +183,7 @@ class QueryResult(ABC):
             "broken": list(map(str, scope.broken)),
             "sentence": self.headline(),
             **({"special": scope.special.to_dict()} if scope.special else {}),
+            **({"doubt": self.doubt} if self.doubt else {}),
         }
         return dict(exports.json_ready(described))
 
@@ -196,7 +205,7 @@ class QueryResult(ABC):
 
     @property
     def _limit(self) -> str:
-        return "Time ran out" if self.out_of_time else "Only some values could be tried"
+        return limit_text(self.scope.method, out_of_time=self.out_of_time)
 
     def __str__(self) -> str:
         return "\n".join([self.headline(), *self.details(), self.assurance()])

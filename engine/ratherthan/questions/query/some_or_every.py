@@ -3,7 +3,7 @@
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from ratherthan.language import Expression
 from ratherthan.questions.query.condition_words import claim_text
@@ -14,6 +14,7 @@ from ratherthan.questions.query.ways import Ways
 from ratherthan.questions.question import SEARCH_END, share_until
 from ratherthan.questions.reserve import ReservingDeadline
 from ratherthan.questions.why.absence import AbsenceCheck
+from ratherthan.questions.why.answer import Doubt
 from ratherthan.search.deadline import Deadline, OutOfTimeError
 
 Mode = Literal["some", "every"]
@@ -86,6 +87,18 @@ class Finding(YesOrNo):
         }
 
 
+class FirstWay(NamedTuple):
+    """The way that was found; or whether there is provably `none`, and any `doubt` against that."""
+
+    shown: tuple[Version, ...] = ()
+    none: bool = False
+    doubt: Doubt | None = None
+
+    @property
+    def vacuous(self) -> bool | None:
+        return False if self.shown else self.none or None
+
+
 def query(context: QueryContext, condition: str, mode: Mode, ends_at: float) -> Finding:
     """Seek a witness. Every counterfactual meets a condition when none meets its negation."""
     check_choice("mode", mode, get_args(Mode))
@@ -97,26 +110,27 @@ def query(context: QueryContext, condition: str, mode: Mode, ends_at: float) -> 
     with closing(search_deadline(context, ends_at)) as deadline:
         try:
             sought = expression if mode == "some" else negated(expression)
-            shown, proved = _first(context, sought, deadline)
+            found = _first(context, sought, deadline)
         except OutOfTimeError:
             return Finding(*asked, holds=None, out_of_time=True)
-        if shown:
-            return Finding(*asked, holds=mode == "some", shown=shown, vacuous=False)
-        if not proved:
-            return Finding(*asked, holds=None)
-        example, vacuous = any_way(context, deadline)
-    return Finding(*asked, holds=mode == "every", shown=example, vacuous=vacuous)
+        if found.shown:
+            return Finding(*asked, holds=mode == "some", shown=found.shown, vacuous=False)
+        if not found.none:
+            return Finding(*asked, holds=None, doubt=found.doubt)
+        example = any_way(context, deadline)
+    if example.doubt:
+        return Finding(*asked, holds=None, doubt=example.doubt)
+    return Finding(*asked, holds=mode == "every", shown=example.shown, vacuous=example.vacuous)
 
 
-def any_way(context: QueryContext, deadline: Deadline) -> tuple[tuple[Version, ...], bool | None]:
+def any_way(context: QueryContext, deadline: Deadline) -> FirstWay:
     """Return a counterfactual that counts, if one is found; and whether there is none at all."""
-    proved = False
+    found = FirstWay()
     with suppress(OutOfTimeError):
-        shown, proved = _first(context, ANY, deadline)
-        if shown:
-            return shown, False
-    context.versions([], None)  # the row's own label is still to be checked
-    return (), proved or None
+        found = _first(context, ANY, deadline)
+    if not found.shown:
+        context.versions([], None)  # the row's own label is still to be checked
+    return found
 
 
 def search_deadline(context: QueryContext, ends_at: float) -> ReservingDeadline:
@@ -124,15 +138,14 @@ def search_deadline(context: QueryContext, ends_at: float) -> ReservingDeadline:
     return ReservingDeadline(share_until(ends_at, SEARCH_END), context.table)
 
 
-def _first(
-    context: QueryContext, condition: Expression, deadline: Deadline
-) -> tuple[tuple[Version, ...], bool]:
+def _first(context: QueryContext, condition: Expression, deadline: Deadline) -> FirstWay:
     ways = Ways(context, condition, deadline)
     found = ways.first()
     if found:
-        return context.versions([found], ways.sought.rules), ways.proved
+        return FirstWay(context.versions([found], ways.sought.rules))
     # A real row says nothing against a claim about minimal ways alone.
     if not ways.proved or (context.among != "all" and condition != ANY):
-        return (), ways.proved
+        return FirstWay(none=ways.proved)
     ends_at = time.monotonic() + deadline.remaining()
-    return (), not AbsenceCheck(context.question, ends_at, ways.sought.rules.book).only_by_blanks()
+    doubt = AbsenceCheck(context.question, ends_at, ways.sought.rules.book).only_by_blanks()
+    return FirstWay(none=not doubt, doubt=doubt)

@@ -72,7 +72,10 @@ def twins(context: QueryContext, name: Any, ends_at: float) -> Twins:
             return replace(undecided, holds=True, shown=shown, vacuous=False)
         if not proved:
             return undecided
-        return replace(undecided, holds=False, vacuous=any_way(context, deadline)[1])
+        example = any_way(context, deadline)
+    if example.doubt:
+        return replace(undecided, doubt=example.doubt)
+    return replace(undecided, holds=False, vacuous=example.vacuous)
 
 
 def _pair(

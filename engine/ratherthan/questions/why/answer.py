@@ -19,6 +19,7 @@ from ratherthan.questions.why.score import Score, scores_frame, scores_html
 from ratherthan.questions.why.selection import leading_ways, main_reasons
 from ratherthan.rules import Rule
 from ratherthan.search.interface import Method
+from ratherthan.search.opaque.allowance import limit_text
 from ratherthan.tables.codes import Special
 from ratherthan.wording import (
     counted,
@@ -45,6 +46,19 @@ class Doubt:
     kind: Literal["no_row", "empty_cells", "codes"]
     rows: int
     columns: tuple[str, ...] = ()
+
+    def blanks_sentence(self, sought: str) -> str:
+        """Say that empty cells or codes give the outcome that is `sought`."""
+        if self.kind == "empty_cells":
+            return (
+                f"The model says {sought} once {listed(self.columns)} "
+                f"{'are' if len(self.columns) > 1 else 'is'} empty, as in a row of the table, "
+                "but emptying a cell is never offered as a change."
+            )
+        return (
+            f"The model says {sought} with what a row of the table holds in "
+            f"{listed(self.columns)}, but a code is never offered as a change."
+        )
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -240,7 +254,7 @@ class Answer:
             return "Nothing found: every change that brings in no code is ruled out."
         if self.exact:
             return f"{proved}: {_what_is_proved(self)}. Checked on the model."
-        limit = "Time ran out" if self.out_of_time else "Only some values could be tried"
+        limit = limit_text(self.method, out_of_time=self.out_of_time)
         depth = f"up to {counted(self.proved_to, 'column')}" if self.proved_to > 1 else "one column"
         if self.status == "undecided":
             opening = "Nothing found in time" if self.out_of_time else "Nothing found"
@@ -343,17 +357,8 @@ def doubt_sentence(answer: Answer) -> str:
     doubt = answer.doubt
     if doubt is None:
         return ""
-    if doubt.kind == "empty_cells":
-        return (
-            f"The model says {sought(answer)} once {listed(doubt.columns)} "
-            f"{'are' if len(doubt.columns) > 1 else 'is'} empty, as in a row of the table, "
-            "but emptying a cell is never offered as a change."
-        )
-    if doubt.kind == "codes":
-        return (
-            f"The model says {sought(answer)} with what a row of the table holds in "
-            f"{listed(doubt.columns)}, but a code is never offered as a change."
-        )
+    if doubt.kind != "no_row":
+        return doubt.blanks_sentence(sought(answer))
     if answer.outcomes.are_scores and doubt.rows >= FEW_ROWS:
         return f"No row of the table gets {sought(answer)}."  # a line can be drawn anywhere
     left_out = "a scaler or encoder that the model was trained with"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import copy_context
+from dataclasses import dataclass
 from typing import TypeVar
 
 from ratherthan.arguments import count_of
@@ -18,6 +19,7 @@ from ratherthan.errors import ModelError, QuestionError, RatherThanError
 from ratherthan.models.calls import Calls, supervisors
 from ratherthan.search.cancelling import check_cancelled
 from ratherthan.search.deadline import Deadline, OutOfTimeError
+from ratherthan.search.interface import Method
 
 T = TypeVar("T")
 
@@ -25,6 +27,22 @@ T = TypeVar("T")
 GRACE = 2.0
 # Seconds between looks at whether the question has been cancelled.
 POLL = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class CappedMethod(Method):
+    """A search that may send the model only so many rows."""
+
+    rows_a_question: int = 0
+
+
+def limit_text(method: Method, *, out_of_time: bool) -> str:
+    """Say what kept a search from a proof. One that has a cap stops there as if out of time."""
+    if not out_of_time:
+        return "Only some values could be tried"
+    if isinstance(method, CappedMethod):
+        return f"The {method.rows_a_question:,} rows or the time allowed ran out"
+    return "Time ran out"
 
 
 class Allowance:

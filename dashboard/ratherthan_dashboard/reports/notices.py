@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ratherthan import Advice, Answer, Explainer, QuestionError, plan_text
+from ratherthan.audit import favourable_of
 from ratherthan.tables import RowLike
-from ratherthan.wording import as_sentence
+from ratherthan.wording import as_sentence, listed
 from ratherthan_dashboard.reports.document import Document, render
 from ratherthan_dashboard.reports.why import checked_answer
 from ratherthan_dashboard.work.answers import may_have_plans
@@ -46,6 +47,7 @@ def notice(
     *,
     name: str = "",
     advice: Advice | None = None,
+    budget: float = 10.0,
 ) -> Notice:
     """Write to the person whom a decision is about: its main reasons, and what would change it.
 
@@ -57,9 +59,11 @@ def notice(
         As for `Explainer.why`.
     answer, advice
         What `why` and `advise` said of the row. Each is searched for if not given, against the
-        favourable outcome if the rules name one.
+        favourable outcome. Where that is not known, the answer's foil is taken for it.
     name
         What to call the case, such as its reference number.
+    budget
+        The seconds for each search.
 
     Returns
     -------
@@ -69,25 +73,34 @@ def notice(
     Raises
     ------
     RatherThanError
-        If the row is refused or breaks a rule, or the answer is not `why`'s about it.
+        If the row is refused or breaks a rule, the answer is not `why`'s about it, nothing says
+        which outcome is wanted, or a protected column is a main reason.
 
     Examples
     --------
     >>> from ratherthan_datasets import EXAMPLES
-    >>> loan = EXAMPLES["loan"]
-    >>> notice(loan.explainer(loan.train()), 0, name="application 0")
-    <Notice application 0: declined>
+    >>> credit = EXAMPLES["german-credit"]
+    >>> notice(credit.explainer(credit.train("logistic")), 528, name="application 528")
+    <Notice application 528: declined>
     """
     explainer = Basis.of(explainer).against(answer.outcomes.line if answer else None).explainer
     outcomes, fact = explainer.outcomes, explainer.verdict(row).outcome
-    if outcomes.is_favourable(fact):
+    wanted = favourable_of(explainer)
+    if wanted and outcomes.label_of(fact) == wanted.label:
         return Notice(name=name, outcome=outcomes.words(fact))
-    answer = checked_answer(explainer, row, answer, outcomes.favourable)
+    if wanted is None and answer is None:
+        raise QuestionError(
+            "A notice must know which outcome the person wants. Name the favourable one in the "
+            "rules, or pass the answer of why against it."
+        )
+    answer = checked_answer(explainer, row, answer, budget, wanted.label if wanted else None)
     if answer.status in ("entity_forbidden", "foil_true"):
         raise QuestionError(f"There are no reasons to put in a notice. {answer.headline()}")
+    _refuse_protected_reasons(explainer, answer)
     if advice is None and may_have_plans(answer):
-        advice = explainer.advise(row, answer.foil)
-    plans = advice.contrasts[:MOST_PLANS] if advice else ()
+        advice = explainer.advise(row, answer.foil, budget)
+    # A notice has no room for the concession that goes with a plan to change one's sex, say.
+    plans = advice.contrasts[:MOST_PLANS] if advice and "traits" not in advice.given_up else ()
     return Notice(
         name=name,
         outcome=outcomes.words(fact),
@@ -97,3 +110,15 @@ def notice(
         is_narrow=advice is not None and (not advice.margin or "room" in advice.given_up),
         has_none=(advice or answer).status == "no_counterfactual",
     )
+
+
+def _refuse_protected_reasons(explainer: Explainer, answer: Answer) -> None:
+    """Such a reason may be unlawful to give, and to leave it out would misstate the decision."""
+    rules = explainer.rules
+    barred = {*rules.protected, *(explainer.likely_protected.keys() - {*rules.not_actionable})}
+    if named := [score.name for score in answer.reasons if score.column in barred]:
+        raise QuestionError(
+            f"No notice is written, as the main reasons include {listed(named)}, which the law "
+            "may protect. Have the decision reviewed. If that is a lawful reason, mark it in the "
+            "rules as not actionable, and not as protected."
+        )

@@ -32,6 +32,7 @@ def why_report(
     *,
     name: str = "",
     advice: Advice | None = None,
+    budget: float = 10.0,
 ) -> Report:
     """Report on one decision.
 
@@ -47,6 +48,8 @@ def why_report(
         What to call the row.
     advice
         What `advise` said of the row. It is searched for if not given.
+    budget
+        The seconds for each of those searches.
 
     Returns
     -------
@@ -69,14 +72,14 @@ def why_report(
     basis = Basis.of(explainer).against(answer.outcomes.line if answer else None)
     explainer, labels = basis.explainer, basis.explainer.labels
     verdict, values = explainer.verdict(row), explainer.values(row)
-    answer = checked_answer(explainer, row, answer)
+    answer = checked_answer(explainer, row, answer, budget)
     name = name or ("this row" if hasattr(row, "keys") else f"row {row}")
     unlike = answer.contrasts[answer.best].unlike_sentence(labels) if answer.contrasts else ""
     is_moot = answer.status == "foil_true"
     question = f"Why {answer.outcomes.text(answer.fact)}?" if is_moot else answer.question()
     shown = _sections(basis, values, answer)
     if may_have_plans(answer):
-        advice = advice or explainer.advise(row, answer.foil)
+        advice = advice or explainer.advise(row, answer.foil, budget)
         shown.insert(0, sections.advice(advice, explainer))
     return Report(
         kind="One decision",
@@ -110,14 +113,14 @@ def reason(lead: str, tier: str, words: str) -> Markup:
 
 
 def checked_answer(
-    explainer: Explainer, row: RowLike, answer: Answer | None, foil: Any = None
+    explainer: Explainer, row: RowLike, answer: Answer | None, budget: float, foil: Any = None
 ) -> Answer:
     """Return the answer if it is `why`'s about this row. Without one, ask about the `foil`."""
     explainer.require_labels()
     fact, values = explainer.verdict(row).label, explainer.values(row)
     if answer is None:
         foils = [label for label in explainer.classes if label != fact]
-        answer = explainer.why(row, foils[0] if len(foils) == 1 else foil)
+        answer = explainer.why(row, foils[0] if len(foils) == 1 else foil, budget=budget)
     if answer.scores is None:
         raise QuestionError("A report needs an answer from why, which has scores.")
     is_other = any(values.get(column) != score.actual for column, score in answer.scores.items())

@@ -242,6 +242,48 @@ def test_a_notice_gives_the_reasons_and_the_plans_and_nothing_technical(tmp_path
     assert "there may be one" in words(reports.notice(explainer, 7, advice=unsettled))
 
 
+def deciding_by(column, **rules):
+    def decide(rows):
+        return rows[column].map({20: "declined", 60: "approved"})
+
+    return Explainer(decide, PEOPLE[["age"]].set_axis([column], axis=1), Rules(**rules))
+
+
+def test_a_notice_is_refused_if_a_protected_column_is_a_main_reason():
+    for explainer in (deciding_by("age"), deciding_by("x", protected=["x"])):
+        with pytest.raises(QuestionError, match="which the law may protect"):
+            reports.notice(explainer, 0)
+    lawful = reports.notice(deciding_by("age", not_actionable=["age"]), 0)
+    assert (len(lawful.reasons), lawful.plans) == (1, [])
+
+
+def test_a_notice_offers_no_plan_that_changes_a_personal_trait():
+    explainer = deciding_by("x")
+    assert reports.notice(explainer, 0).plans
+    advice = replace(explainer.advise(0), given_up=("traits",))
+    assert not reports.notice(explainer, 0, advice=advice).plans
+
+
+def test_a_notice_never_takes_the_wanted_outcome_for_a_refusal():
+    assert "against you" not in words(reports.notice(deciding_by("x"), 1))
+    with pytest.raises(QuestionError, match="which outcome the person wants"):
+        reports.notice(linear(), 7)
+
+
+def test_the_commands_budget_limits_the_advice_of_a_report_and_a_notice(tmp_path, monkeypatch):
+    budgets, advise = [], Explainer.advise
+
+    def noted(explainer, row, foil, budget):
+        budgets.append(budget)
+        return advise(explainer, row, foil, budget)
+
+    monkeypatch.setattr(Explainer, "advise", noted)
+    files = "--report", tmp_path / "r.html", "--notice", tmp_path / "n.html"
+    asked = "--example", "tennis", "--row", 3, "--rather-than", "No", "--budget", 77
+    Rules().save(rules := tmp_path / "rules.toml")
+    assert (run("why", *asked, *files, "--rules", rules)[0], budgets) == (0, [77, 77])
+
+
 def test_figures_are_named_and_valid():
     explainer = linear()
     model = CausalModel.from_dict(

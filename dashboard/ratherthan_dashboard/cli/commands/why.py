@@ -42,7 +42,7 @@ def why(
     with terminal.progress(), refusals():
         opened = open_explainer(inputs, [choice], rather_than)
         explainer, row, foil = opened.explainer, opened.row, opened.foil
-        if notice_path and foil is None and explainer.outcomes.favourable is None:
+        if notice_path and foil is None and not _knows_favourable(opened):
             raise click.UsageError(
                 "A notice must know which outcome the person wants. Give --rather-than LABEL, or "
                 "--rules with a favourable one."
@@ -53,20 +53,29 @@ def why(
             from ratherthan_dashboard.reports import why_report
 
             basis = report.basis(inputs, explainer)
-            report.save(why_report(basis, row, answer, name=opened.rows[0].name), report_path)
+            written = why_report(basis, row, answer, name=opened.rows[0].name, budget=budget)
+            report.save(written, report_path)
         if notice_path:
-            _save_notice(opened, answer, notice_path)
+            _save_notice(opened, answer, notice_path, budget)
     options.print_result(answer, opened.record, as_json=as_json)
 
 
-def _save_notice(opened: Opened, answer: Answer, path: Path) -> None:
+def _knows_favourable(opened: Opened) -> bool:
+    from ratherthan.audit import favourable_of
+
+    return favourable_of(opened.explainer) is not None
+
+
+def _save_notice(opened: Opened, answer: Answer, path: Path, budget: float) -> None:
     """Write a notice. It is about the favourable outcome, whichever the answer was about."""
     from ratherthan.wording import value_text
     from ratherthan_dashboard.reports import notice
 
     fits, own_id = opened.explainer.outcomes.favourable in (None, answer.foil), opened.rows[0].id
     name = "" if own_id is None else value_text(own_id)
-    written = notice(opened.explainer, opened.row, answer if fits else None, name=name)
+    written = notice(
+        opened.explainer, opened.row, answer if fits else None, name=name, budget=budget
+    )
     report.save(written, path, "notice")
 
 

@@ -14,6 +14,8 @@ from ratherthan_dashboard.work.answers import may_have_plans
 from ratherthan_dashboard.work.table_and_model import Basis
 
 MOST_PLANS = 3
+# Without these safeguards, a plan may ask the person to change their sex or their past.
+NEVER_GIVEN_UP = {"past", "traits"}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -99,8 +101,8 @@ def notice(
     _refuse_protected_reasons(explainer, answer)
     if advice is None and may_have_plans(answer):
         advice = explainer.advise(row, answer.foil, budget)
-    # A notice has no room for the concession that goes with a plan to change one's sex, say.
-    plans = advice.contrasts[:MOST_PLANS] if advice and "traits" not in advice.given_up else ()
+    is_doable = advice is not None and NEVER_GIVEN_UP.isdisjoint(advice.given_up)
+    plans = advice.contrasts[:MOST_PLANS] if advice and is_doable else ()
     return Notice(
         name=name,
         outcome=outcomes.words(fact),

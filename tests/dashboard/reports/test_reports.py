@@ -257,11 +257,12 @@ def test_a_notice_is_refused_if_a_protected_column_is_a_main_reason():
     assert (len(lawful.reasons), lawful.plans) == (1, [])
 
 
-def test_a_notice_offers_no_plan_that_changes_a_personal_trait():
+def test_a_notice_offers_no_plan_that_changes_a_personal_trait_or_the_past():
     explainer = deciding_by("x")
     assert reports.notice(explainer, 0).plans
     advice = replace(explainer.advise(0), given_up=("traits",))
     assert not reports.notice(explainer, 0, advice=advice).plans
+    assert not reports.notice(deciding_by("credit_history"), 0).plans
 
 
 def test_a_notice_never_takes_the_wanted_outcome_for_a_refusal():

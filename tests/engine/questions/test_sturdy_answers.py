@@ -160,6 +160,21 @@ def test_advice_never_leads_to_an_outcome_that_is_plainly_unwanted(good, bad):
     assert explainer.with_rules(Rules(favourable=bad)).advise(30).contrasts[0].outcome == bad
 
 
+def test_advice_leaves_the_past_alone_while_anything_else_works():
+    def decide(rows):
+        return np.where((rows["prior_defaults"] < 5) | (rows["income"] > 7), "yes", "no")
+
+    data = pd.DataFrame(np.indices((10, 10)).reshape(2, -1).T, columns=["prior_defaults", "income"])
+    explainer, row = Explainer(decide, data), {"prior_defaults": 5, "income": 1}
+    advice = explainer.advise(row)
+    assert ([plan.instead for plan in advice.contrasts], advice.given_up) == ([{"income": 8}], ())
+    assert "alone" in advice.assurance()
+    stuck = explainer.with_rules(Rules(fixed=["income"])).advise(row)
+    assert (stuck.contrasts[0].instead, stuck.given_up) == ({"prior_defaults": 4}, ("past",))
+    costed = explainer.with_rules(Rules(costs={"prior_defaults": 1})).advise(row)
+    assert costed.contrasts[0].instead == {"prior_defaults": 4}
+
+
 def test_advice_leads_only_to_the_favourable_outcome():
     def grade(rows):
         return pd.cut(rows.a, [-1, 5, 12, 20], labels=["C", "B", "A"]).astype(str)

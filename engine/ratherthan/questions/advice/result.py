@@ -31,6 +31,7 @@ _WITHOUT: dict[Safeguard, str] = {
     "room": "may only just pass the cut-off",
     "clear effects": "may rest on columns of slight effect",
     "few steps": f"takes more than {counted(MOST_STEPS, 'step')}",
+    "past": "changes a record or a score that nobody can simply set",
     "traits": "changes a personal trait, which the law may protect",
     "trends": "may go against the model's trends across the table",
     "orders": "may break an order between columns that nearly all rows obey",
@@ -59,7 +60,7 @@ class Advice(Answer):
     orders
         The labels of each lesser and greater column that limits the first plan.
     traits
-        The labels of the columns that were left alone because they look protected.
+        The labels of the columns that were left alone because they look protected, or past.
     assumed
         Why the row's own label was taken to be the favourable one, if the rules name none.
     """

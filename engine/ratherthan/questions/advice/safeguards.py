@@ -14,11 +14,11 @@ from ratherthan.questions.advice.orders import orders_with
 from ratherthan.questions.advice.trends import Trend, with_clear_effect
 from ratherthan.questions.question import Question
 from ratherthan.search.interface import Box
-from ratherthan.suggestions.names import why_growing
+from ratherthan.suggestions.names import why_growing, why_not_actionable
 from ratherthan.tables.columns import Ordered, expand
 
 Safeguard = Literal[
-    "full room", "few steps", "age", "room", "clear effects", "traits", "trends", "orders"
+    "full room", "few steps", "age", "room", "clear effects", "past", "traits", "trends", "orders"
 ]
 
 GivenUp = tuple[Safeguard, ...]
@@ -28,6 +28,7 @@ MOST_STEPS = 4
 MOST_STEPS_FOR_ROOM = 8
 
 _LESSER: GivenUp = ("age", "room", "clear effects")
+_PERSONAL: GivenUp = (*_LESSER, "past", "traits")
 # What each try gives up. A long plan that holds comes before a short one that does not.
 CONCESSIONS: tuple[GivenUp, ...] = (
     (),
@@ -39,19 +40,21 @@ CONCESSIONS: tuple[GivenUp, ...] = (
     ("age", "room"),
     _LESSER,
     (*_LESSER, "few steps"),
-    ("age", "traits"),
-    (*_LESSER, "traits"),
-    (*_LESSER, "traits", "few steps"),
-    (*_LESSER, "traits", "trends"),
-    (*_LESSER, "traits", "trends", "few steps"),
-    (*_LESSER, "traits", "trends", "orders"),
-    (*_LESSER, "traits", "trends", "orders", "few steps"),
+    ("age", "past"),
+    (*_LESSER, "past"),
+    ("age", "past", "traits"),
+    _PERSONAL,
+    (*_PERSONAL, "few steps"),
+    (*_PERSONAL, "trends"),
+    (*_PERSONAL, "trends", "few steps"),
+    (*_PERSONAL, "trends", "orders"),
+    (*_PERSONAL, "trends", "orders", "few steps"),
 )
 
 
 def concessions(*, has_room: bool, has_trends: bool, traits: dict[str, Safeguard]) -> list[GivenUp]:
     """List what each try gives up, leaving out the safeguards that do not apply."""
-    absent = {"age", "traits"} - {*traits.values()}
+    absent = {"age", "past", "traits"} - {*traits.values()}
     if not has_room:
         absent |= {"full room", "room"}
     tries = (given_up for given_up in CONCESSIONS if has_trends or "trends" in given_up)
@@ -59,7 +62,7 @@ def concessions(*, has_room: bool, has_trends: bool, traits: dict[str, Safeguard
 
 
 def personal_traits(model: LoadedModel) -> dict[str, Safeguard]:
-    """Give the safeguard of each column that looks protected, unless rules say how it moves."""
+    """Give the safeguard of each column that looks protected or past, unless a rule is on it."""
     rules, book = model.rules, model.rulebook
     known = {*rules.protected, *rules.not_actionable, *rules.costs}
     known |= {rule.subject for rule in rules.limiting}
@@ -69,6 +72,9 @@ def personal_traits(model: LoadedModel) -> dict[str, Safeguard]:
         if name not in known:
             grows = why_growing(model.columns[name], (name, book.labels[name]), is_ordered=False)
             traits[name] = "age" if grows else "traits"
+    for name, label in book.labels.items():
+        if name not in known and why_not_actionable((name, label)):
+            traits.setdefault(name, "past")
     return traits
 
 

@@ -17,9 +17,9 @@ OPENING = """\
 
 <!-- Written by write_api.py. Edit the docstrings, and run it again. -->
 
-Import every name here from `ratherthan`. [Python](python.md) shows them in use, and `help()` adds
-an example to each question. A parameter that is not described means what it does for the class,
-or for `why`, `query` or `audit`."""
+Import every name here from `ratherthan`. [Python](command-line.md#python) shows them in use, and
+`help()` adds an example to each question. A parameter that is not described means what it does for
+the class, or for `why`, `query` or `audit`."""
 SHARED = re.compile(r"As for `(why|query|audit)`\.|See \[`CausalModel`\]\S+")
 
 # Each section's names, with the members to draw besides the Attributes of their docstrings.

@@ -118,8 +118,8 @@ def test_the_notebook_gives_the_answer_that_the_tutorial_and_the_readme_show(tmp
 
 
 def test_the_json_shown_is_the_answers_own():
-    (shown,) = blocks("docs/python.md", "json")
-    assert json.loads(shown) == session("docs/python.md")["answer"].to_dict()
+    (shown,) = blocks("docs/command-line.md", "json")
+    assert json.loads(shown) == session("docs/command-line.md")["answer"].to_dict()
 
 
 def test_the_rules_file_shown_loads():

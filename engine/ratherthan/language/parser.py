@@ -35,7 +35,7 @@ _TOO_DEEP = f"The expression is nested more than {MAX_DEPTH} deep."
 
 
 def parse(text: str, *, lookups: Collection[str] = ()) -> Expression:
-    """Read an expression. docs/expressions.md has the syntax.
+    """Read an expression. docs/rules.md has the syntax.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""Load a classifier, and any steps saved beside it, from files. See docs/model-files.md."""
+"""Load a classifier, and any steps saved beside it, from files. See docs/models.md."""
 
 import sys
 from collections.abc import Sequence

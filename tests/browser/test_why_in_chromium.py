@@ -127,6 +127,8 @@ def test_a_contrast_is_tried_and_explained_and_its_link_reopens_it(screen):
 def test_typed_values_are_rescored_and_an_emptied_one_returns(screen):
     screen.open(example="loan", model="rule")
     age, verdict = screen.keyed("field_0"), screen.part("chip", "draft")
+    expect(age).to_be_hidden()
+    screen.press("open_what_if")
     age.fill("40")
     age.press("Enter")
     expect(verdict).to_have_text("approved")
@@ -139,6 +141,7 @@ def test_typed_values_are_rescored_and_an_emptied_one_returns(screen):
     screen.press("explain")
     expect(screen.keyed("row")).to_have_text("edited applicant 0")
     expect(screen.part("caution").first).to_contain_text("Age is -3 years, outside the table")
+    expect(age).to_be_visible()
 
 
 def test_a_click_straight_after_a_choice_never_brings_the_old_answer_back(screen):

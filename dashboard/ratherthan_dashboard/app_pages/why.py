@@ -8,6 +8,7 @@ from ratherthan_dashboard.session import address
 from ratherthan_dashboard.ui import components
 
 components.style("advice")
+components.style("why")
 
 address.send_newcomer_to_data(top_bar.DATA)
 with first_run.first_way(), st.container(key="notices"):

@@ -36,6 +36,7 @@ class Mount {
   pending = []; // events that the server has not confirmed
   shownAhead = 0; // the last event whose result was shown without the server
   figures = new Map();
+  isOpen = new Map(); // by a fold's key, since a drawing shown while searching has no folds
 
   constructor(parent, library, ahead) {
     this.library = library;
@@ -59,12 +60,15 @@ class Mount {
   show({ subject, markup, figures }) {
     this.subject = subject;
     if (markup !== this.markup) {
+      const folds = () => this.root.querySelectorAll(".rt-fold");
+      for (const fold of folds()) this.isOpen.set(fold.dataset.key, fold.open);
       const parsed = document.createElement("template");
       parsed.innerHTML = this.markup = markup;
       for (const part of [...parsed.content.children]) {
         const old = this.root.querySelector(`[data-key="${part.dataset.key}"]`);
         old ? morph(old, part) : this.root.append(part);
       }
+      for (const fold of folds()) fold.open = this.isOpen.get(fold.dataset.key);
     }
     for (const [key, figure] of figures) this.figures.set(key, figure);
     for (const field of this.root.querySelectorAll("input, select")) {
@@ -115,8 +119,7 @@ class Mount {
     if (ready || closes) this.shownAhead = lastEvent;
     if (closes) element.closest("dialog")?.close();
     ready ? this.show(ready) : this.markBusy();
-    const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
-    if (scroll) this.root.querySelector(`[data-key="${scroll}"]`)?.scrollIntoView({ behavior, block: "nearest" });
+    if (scroll) reveal(this.root.querySelector(`[data-key="${scroll}"]`));
     // Unconfirmed events go again, as Streamlit drops a run that a newer one overtakes.
     const report = () => this.report([...this.pending]);
     ready ? requestAnimationFrame(() => setTimeout(report)) : report(); // what is ready is painted first
@@ -192,6 +195,13 @@ function restore(field) {
   if (field.tagName === "SELECT") field.selectedIndex = [...field.options].findIndex((option) => option.defaultSelected);
   else if (field.type === "checkbox") field.checked = field.defaultChecked;
   else if (field.value !== field.defaultValue) field.value = field.defaultValue;
+}
+
+// Brings an element into view, and opens it if it is a fold.
+function reveal(element) {
+  if (element?.tagName === "DETAILS") element.open = true;
+  const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
+  element?.scrollIntoView({ behavior, block: "nearest" });
 }
 
 function revealLit(list) {

@@ -14,17 +14,20 @@ EFFORT = (
 )
 
 
-def plans(advice: Advice, buttons: Sequence[str] = ()) -> str:
-    """Set the plans side by side, each with its button if given, and how far they are proved."""
-    drawn = (
-        box(
-            "plan",
-            box("plan-head", _plan_title(advice, index), *buttons[index : index + 1]),
-            box("changes", markup.pairs(plan)),
-        )
-        for index, plan in enumerate(advice.contrasts)
-    )
-    found = box("plans", *drawn) if advice.contrasts else element("sentence", advice.headline())
+def plans(advice: Advice) -> str:
+    """Set all the plans, and how far they are proved."""
+    return concluded(advice, [plan(advice, index) for index in range(len(advice.contrasts))])
+
+
+def plan(advice: Advice, index: int, button: str = "") -> str:
+    """Set one plan's title and steps."""
+    steps = box("changes", markup.pairs(advice.contrasts[index]))
+    return box("plan", _plan_title(advice, index), steps, button)
+
+
+def concluded(advice: Advice, drawn: Sequence[str]) -> str:
+    """Set the plans that are `drawn`, or why there is none, and how far that is proved."""
+    found = box("plans", *drawn) if drawn else element("sentence", advice.headline())
     if concession := advice.concession():
         found += element("caution", concession)
     return found + markup.assurance(advice.assurance(), advice.exact, bool(advice.contrasts))

@@ -37,7 +37,7 @@ def ways(
     printed: bool = False,
 ) -> Section[Markup]:
     """List the contrasts at these indices, without the `hidden` columns."""
-    note = "Each way is enough to change the model's output. The shortest and sturdiest come first."
+    note = "Each way is enough to change the model's output. Short, clear ones come first."
     if printed:
         if any(answer.contrasts[index].unusual for index in indices):
             note += " Unusual: no real row resembles the changed one."
@@ -84,7 +84,7 @@ def graph(answer: Answer, focus: Focus, links: Links | None) -> Section[go.Figur
 def advice_heading(answer: Answer, explainer: Explainer) -> tuple[str, str]:
     """Return the title and the note over the plans for an answer's row."""
     foil = "another outcome" if answer.foil is None else answer.outcomes.words(answer.foil)
-    note = "Not causes, but plans: a few steps that the person can take, the least effort first."
+    note = "A plan is a few steps that the person can take. The least effort comes first."
     protected = (label for c, label in explainer.labels.items() if c in explainer.rules.protected)
     if names := [split_label(label)[0] for label in protected]:
         note += f" Protected, so never in a plan: {listed(names)}."

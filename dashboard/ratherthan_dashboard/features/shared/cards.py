@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup, escape
 
+from ratherthan_dashboard import text
 from ratherthan_dashboard.rendering import markup
 from ratherthan_dashboard.rendering.markup import box, tag
 from ratherthan_dashboard.sections.section import Panel, Part, Section
@@ -22,6 +23,14 @@ T = TypeVar("T")
 def card(name: str, title: str, note: str, *inner: str) -> str:
     """Set markup as a card under a heading."""
     return box("card", box("", markup.heading(title, note)), *inner, key=f"card_{name}")
+
+
+def fold(key: str, label: str, *inner: str) -> str:
+    """Fold markup away behind a label. The browser opens it, and keeps it open from row to row."""
+    summary = tag(
+        "summary", "button plain", text.html(label), key=f"open_{key}", data_icon="expand_more"
+    )
+    return tag("details", "fold", summary, box("stack", *inner), key=key)
 
 
 def section(

@@ -3,6 +3,7 @@
 from functools import partial
 
 from ratherthan import Advice
+from ratherthan_dashboard import text
 from ratherthan_dashboard.features.shared import cards
 from ratherthan_dashboard.features.why import editor
 from ratherthan_dashboard.features.why.why_view import MARGIN, WhyView, chosen_margin, margins_for
@@ -16,15 +17,26 @@ from ratherthan_dashboard.work.answers import AnsweredQuestion
 from ratherthan_dashboard.work.question import LONG_BUDGET
 
 
-def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
-    """Set the plans, if any may exist."""
+def part(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
+    """Set the easiest plan, if any may exist. The others, and the margin, are folded away."""
     if (search := view.advice(case)) is None:
         return ""
-    heading = box("", markup.heading(*sections.advice_heading(case.answer, case.loaded.explainer)))
+    title, note = sections.advice_heading(case.answer, case.loaded.explainer)
+    others = _plans(canvas, view, search.result)[1:] if search.result else []
+    label = "How plans are chosen"
+    if others:
+        label = f"{text.count(len(others), 'alternative')}, and {label.lower()}"
     return box(
-        "card",
-        box("line spread", heading, _margin(canvas, case) if case.has_margin else ""),
-        cards.when_found(search, partial(_plans, canvas, view)),
+        "stack",
+        markup.element("title", title, "h2"),
+        box("", cards.when_found(search, partial(_easiest, canvas, view))),
+        cards.fold(
+            "other_plans",
+            label,
+            markup.element("note", note),
+            _margin(canvas, case) if case.has_margin else "",
+            *others,
+        ),
         key="card_advice",
     )
 
@@ -47,13 +59,18 @@ def _margin(canvas: Canvas, case: AnsweredQuestion) -> str:
     )
 
 
-def _plans(canvas: Canvas, view: WhyView, advice: Advice) -> str:
-    buttons = [
-        editor.try_button(canvas, view, plan.instead, f"try_plan_{index}")
-        for index, plan in enumerate(advice.contrasts)
-    ]
-    plans = advice_markup.plans(advice, buttons)
+def _easiest(canvas: Canvas, view: WhyView, advice: Advice) -> str:
+    drawn = advice_markup.concluded(advice, _plans(canvas, view, advice)[:1])
     if advice.out_of_time and not advice.exact and view.advice_budget < LONG_BUDGET:
         label = f"Search for {LONG_BUDGET:.0f} seconds"
-        plans += box("line", canvas.button(label, "advise_longer", view.advise_longer))
-    return plans
+        drawn += box("line", canvas.button(label, "advise_longer", view.advise_longer))
+    return drawn
+
+
+def _plans(canvas: Canvas, view: WhyView, advice: Advice) -> list[str]:
+    return [
+        advice_markup.plan(
+            advice, index, editor.try_button(canvas, view, plan.instead, f"try_plan_{index}")
+        )
+        for index, plan in enumerate(advice.contrasts)
+    ]

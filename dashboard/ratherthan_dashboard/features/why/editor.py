@@ -1,4 +1,4 @@
-"""The card in which to edit the row, and the buttons that put a change into it."""
+"""The fold in which to edit the row, and the buttons that put a change into it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,16 +17,14 @@ from ratherthan_dashboard.work.focus import best_few, ranked
 FIRST_FIELDS = 12
 
 
-def try_button(
-    canvas: Canvas, view: WhyView, changes: Mapping[str, Any], key: str, style: str = "plain"
-) -> str:
-    """Set a button that puts `changes`, and nothing else, into the editor."""
+def try_button(canvas: Canvas, view: WhyView, changes: Mapping[str, Any], key: str) -> str:
+    """Set a button that opens the editor, and puts `changes`, and nothing else, into it."""
     load = partial(view.draft.load, changes)
-    return canvas.button("Try it", key, load, style, "tune", data_scroll="card_what_if")
+    return canvas.button("Try it", key, load, "plain", "tune", data_scroll="what_if")
 
 
-def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
-    """Set the editor, the values that matter first, under the verdict on its contents."""
+def fold(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
+    """Set the editor, the values that matter first, beside the verdict on its contents."""
     draft = view.draft
     ways = (column for at in ranked(case.answer) for column in case.answer.contrasts[at].applied)
     reasons = (score.column for score in case.answer.reasons)
@@ -50,11 +48,10 @@ def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
         data_scroll="question",
     ) + canvas.button("Reset", "reset", partial(draft.load, {}))
     more = canvas.toggle(f"All {len(order)} values", view, "all_fields", "Fewer")
-    return cards.card(
-        "what_if",
-        "What if the values were different?",
-        "Edit any value to see what the model says.",
-        box("inset", verdict, key="draft"),
+    fields = box(
+        "stack",
         what_if.fields(canvas, case.question, case.loaded, draft, shown),
         box("line spread", box("line", actions), more if len(order) > FIRST_FIELDS else ""),
     )
+    inner = box("editor", box("inset", verdict, key="draft"), fields)
+    return cards.fold("what_if", "What if the values were different?", inner)

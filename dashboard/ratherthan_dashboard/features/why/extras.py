@@ -1,8 +1,9 @@
-"""The cards at the foot of the Why page: the deciding rule, groups of columns, and SHAP.
+"""The folds at the foot of the Why page: the deciding rule, groups of columns, and SHAP.
 
 The last two take a second or so, and are worked out only when opened.
 """
 
+from collections.abc import Iterator
 from functools import partial
 
 from ratherthan import BesideShap, GroupScores
@@ -16,26 +17,20 @@ from ratherthan_dashboard.ui.canvas import Canvas
 from ratherthan_dashboard.work.answers import AnsweredQuestion
 
 
-def rule_card(view: WhyView, case: AnsweredQuestion) -> str:
-    """Set the values that force the row's outcome, once found, if they are few enough to help."""
-    rule = view.rule.result
-    if rule is None or not is_short(rule):
-        return ""
-    return cards.card("rule", RULE_TITLE, "", box("", markup.rule(rule, case.answer)))
-
-
-def scores_card(canvas: Canvas, view: WhyView) -> str:
-    """Set the two folds, and whichever is open."""
-    parts = []
+def folds(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> Iterator[str]:
+    """Set those that this answer has. A deciding rule must be found, and short enough to help."""
+    if (rule := view.rule.result) and is_short(rule):
+        yield cards.fold("rule", RULE_TITLE, box("", markup.rule(rule, case.answer)))
+    if not case.answer.scores:
+        return
     if view.loaded.rules.groups:
-        label = "Groups of values, each taken as one cause"
-        parts.append(canvas.toggle(label, view, "shows_groups"))
-    if view.shows_groups:
-        parts.append(cards.when_found(view.groups, partial(_groups, canvas, view)))
-    parts.append(canvas.toggle("SHAP beside responsibility", view, "shows_shap"))
-    if view.shows_shap:
-        parts.append(cards.when_found(view.shap, _shap))
-    return cards.card("scores", "What do other scores say?", "", *parts)
+        toggle = canvas.toggle("How responsible is each group of values?", view, "shows_groups")
+        groups = partial(_groups, canvas, view)
+        shown = cards.when_found(view.groups, groups) if view.shows_groups else ""
+        yield box("stack", toggle, shown, key="groups")
+    toggle = canvas.toggle("What does SHAP say?", view, "shows_shap")
+    shown = cards.when_found(view.shap, _shap) if view.shows_shap else ""
+    yield box("stack", toggle, shown, key="shap")
 
 
 def _groups(canvas: Canvas, view: WhyView, groups: GroupScores) -> str:

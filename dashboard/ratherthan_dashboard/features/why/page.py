@@ -70,18 +70,16 @@ def _question(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
 
 
 def _cards(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> list[str]:
-    upper = lower = ""
-    if case.answer.contrasts:
-        ways, bars, graph = reasons.lit_cards(canvas, view, case, view.choice)
-        # A real graph shows responsibility too, and so takes the bars' place beside the ways.
-        beside, lower = (graph, bars) if view.graph else (bars, graph)
-        upper = box("beside", ways, beside, key="upper")
+    """Set the answer, then its evidence, and then further questions, folded."""
+    next_steps = advice.part(canvas, view, case), summary.buttons(canvas, view, case)
     return [
-        summary.card(canvas, view, case),
-        upper,
-        advice.card(canvas, view, case),
-        box("beside", lower, editor.card(canvas, view, case), key="lower"),
-        extras.rule_card(view, case),
-        extras.scores_card(canvas, view) if case.answer.scores else "",
+        box("card", summary.part(canvas, view, case), box("summary", *next_steps), key="top"),
+        reasons.card(canvas, view, case) if case.answer.contrasts else "",
+        box(
+            "card folds",
+            editor.fold(canvas, view, case),
+            *extras.folds(canvas, view, case),
+            key="folds",
+        ),
         markup.table_footer(case.answer.method.describe(), case.loaded),
     ]

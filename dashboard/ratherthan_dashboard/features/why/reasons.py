@@ -1,4 +1,4 @@
-"""The ways, the bars and the graph. A choice in any of them lights the other two."""
+"""The evidence: the ways, the bars and the graph. A choice in any of them lights the other two."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -29,10 +29,16 @@ MOST_AHEAD = 40
 CHOOSE = "choose"
 
 
-def lit_cards(
+def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
+    """Set the charts over the ways, whose height changes with a choice and would move them."""
+    ways, bars, graph = _lit_parts(canvas, view, case, view.choice)
+    return box("card evidence", box("beside", bars, graph), ways, key="evidence")
+
+
+def _lit_parts(
     canvas: Canvas, view: WhyView, case: AnsweredQuestion, choice: Choice | None
 ) -> tuple[str, str, str]:
-    """Set the cards of the ways, the bars and the graph, as a choice lights them."""
+    """Set the ways, the bars and the graph, as a choice lights them."""
     canvas.action(CHOOSE, partial(setattr, view, "choice"))
     trimmed = _trimmed(case)
     focus = _focus(case, trimmed, choice)
@@ -44,7 +50,7 @@ def lit_cards(
 
 
 def choices_ahead(view: WhyView, case: AnsweredQuestion) -> list[Ahead]:
-    """Draw those cards for each way and each value that they show at first."""
+    """Draw those three for each way and each value that they show at first."""
     answer, trimmed = case.answer, _trimmed(case)
     focus = _focus(case, trimmed, None)
     bars = sections.bar_scores(answer, _bar_count(view, case), focus.columns)
@@ -63,7 +69,7 @@ def choices_ahead(view: WhyView, case: AnsweredQuestion) -> list[Ahead]:
         runtime.stop_if_replaced()
         canvas = Canvas(view.subject)
         drawings.append(
-            Ahead(CHOOSE, choice, canvas.drawing(*lit_cards(canvas, view, case, choice)))
+            Ahead(CHOOSE, choice, canvas.drawing(*_lit_parts(canvas, view, case, choice)))
         )
     return drawings
 
@@ -90,16 +96,18 @@ def _ways(
     answer, indices = case.answer, _listed(view, case, trimmed, focus)
     section = sections.ways(answer, indices, focus, trimmed.hidden)
     offered = {column for way in answer.contrasts for column in way.instead}
-    return cards.card(
-        "pairs",
-        section.title,
-        section.note,
+    more = canvas.more(
+        len(trimmed.indices) - len(indices), "way", view, "more_ways", MORE_CONTRASTS
+    )
+    ticks = known.column_ticks(canvas, case.question.table_key, answer.labels, offered)
+    listed = box(
+        "stack",
         remark(trimmed),
         box("list", *section.parts, key="pairs", data_action=CHOOSE),
-        canvas.more(len(trimmed.indices) - len(indices), "way", view, "more_ways", MORE_CONTRASTS),
-        _witness(canvas, view, case, focus),
-        known.column_ticks(canvas, case.question.table_key, answer.labels, offered),
+        box("line spread under", more, ticks),
     )
+    beside = box("beside", listed, box("", _witness(canvas, view, case, focus)))
+    return cards.card("pairs", section.title, section.note, beside)
 
 
 def _listed(
@@ -148,10 +156,11 @@ def _stages(case: AnsweredQuestion, choice: Choice) -> dict[str, Mapping[str, An
 def _bars(canvas: Canvas, view: WhyView, case: AnsweredQuestion, focus: Focus) -> str:
     answer = case.answer
     section = sections.bars(answer, _bar_count(view, case), focus, focus.columns)
-    after = [canvas.all_or_few(len(answer.needed), FIRST_BARS, "value", view, "all_bars")]
+    folds = [canvas.all_or_few(len(answer.needed), FIRST_BARS, "value", view, "all_bars")]
     if others := not_needed(answer):
-        label = f"{text.count(len(others), 'other value')}, not needed in any of these ways"
-        after.append(canvas.toggle(label, view, "other_bars"))
+        label = f"{text.count(len(others), 'other value')}, in none of the ways"
+        folds.append(canvas.toggle(label, view, "other_bars"))
+    after = [box("line spread", *folds)]
     if others and view.other_bars:
         note = "Hatched: not ruled out."
         if answer.exact:

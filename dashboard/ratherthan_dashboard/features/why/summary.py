@@ -1,6 +1,5 @@
 """The answer as a sentence, how sure it is, and what can be done with it."""
 
-from dataclasses import replace
 from functools import partial
 
 from ratherthan import Advice, Answer
@@ -30,28 +29,36 @@ UNPROVED = "Checked on the model, but not yet proved to be the smallest."
 STILL_COMING = "Still searching for the other ways, and for how responsible each value is."
 
 
-def card(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
+def part(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
     """Set the sentence beside the verdict."""
     answer = case.answer
-    conclusion = Conclusion.about(answer, [answer.reasons_sentence()])
+    headline, try_it = answer.headline(), ""
     if answer.broken:
         # The notice below names them, and without their syntax.
-        breaks = f"This row itself breaks {counted(len(answer.broken), 'rule')}."
-        conclusion = replace(conclusion, headline=breaks)
+        headline = f"This row itself breaks {counted(len(answer.broken), 'rule')}."
+    if answer.contrasts:
+        try_it = editor.try_button(canvas, view, answer.contrasts[answer.best].instead, "try_best")
     words = box(
         "stack",
-        box("", conclusion.page_markup()),
+        box(
+            "",
+            box("lead", markup.headline(headline), try_it),
+            markup.element("sentence", answer.reasons_sentence()),
+            Conclusion.about(answer).mark,
+            _protected(answer),
+        ),
+        box(
+            "line", question_line.search_longer(canvas, view.question) if answer.out_of_time else ""
+        ),
         rules_notice.draw(canvas, case.question, [answer.broken, *answer.relax]),
-        box("line", *_buttons(canvas, view, case), key="buttons"),
         _suggested_rules(canvas, case),
     )
     verdict = box(
         "",
         markup.gauge(case.verdict, answer, "The model says"),
         recorded.draw(canvas, case),
-        _protected(answer),
     )
-    return box("card summary", words, verdict, key="card_answer")
+    return box("summary", words, verdict, key="card_answer")
 
 
 def first(case: AnsweredQuestion, budget: float, coming: str = STILL_COMING) -> str:
@@ -69,8 +76,9 @@ def first(case: AnsweredQuestion, budget: float, coming: str = STILL_COMING) -> 
     return box("card summary first", box("", words, markup.awaited(awaited)), gauge, role="status")
 
 
-def _buttons(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> list[str]:
-    answer, link, search = case.answer, case.question.link(), view.advice(case)
+def buttons(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> str:
+    """Set the ways to hand the answer on, or to take it to the Compare page."""
+    link, search = case.question.link(), view.advice(case)
 
     def advise() -> Advice | None:
         if search and not search.is_done:
@@ -78,17 +86,13 @@ def _buttons(canvas: Canvas, view: WhyView, case: AnsweredQuestion) -> list[str]
         return search.result if search else None
 
     compare = partial(live.go_to, top_bar.COMPARE, link)
-    buttons = [
-        canvas.button("Compare", "compare", compare, icon="compare_arrows"),
-        cards.copy_link(link | current_session().parameters()),
+    return box(
+        "line",
         downloads.why(canvas, case, advise),
-    ]
-    if answer.contrasts:
-        best = answer.contrasts[answer.best].instead
-        buttons.insert(0, editor.try_button(canvas, view, best, "try_best", "primary"))
-    if answer.out_of_time:
-        buttons.append(question_line.search_longer(canvas, view.question))
-    return buttons
+        cards.copy_link(link | current_session().parameters()),
+        canvas.button("Compare", "compare", compare, icon="compare_arrows"),
+        key="buttons",
+    )
 
 
 def _suggested_rules(canvas: Canvas, case: AnsweredQuestion) -> str:

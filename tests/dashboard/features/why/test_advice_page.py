@@ -42,12 +42,13 @@ def test_plans_stand_apart_from_the_causes_and_go_into_the_editor():
     (explainer, row), page = german(), open_page(example="german-credit")
     advice = explainer.advise(row)
     assert plans_on(page) == as_shown(advice)
-    assert advice.assurance() in texts(page, "how-sure")
+    assert part(page, "card_advice").texts("how-sure") == [advice.assurance()]
     assert texts(page, "caution")[0].startswith("Age is protected, yet changing it alone")
     assert not texts(page, "group") + texts(page, "versus")
 
     page, barely = press(page, "margin_2"), explainer.advise(row, margin=0.0)
     assert plans_on(page) == as_shown(barely) != as_shown(advice)
+    assert len(part(page, "other_plans").texts("plan")) == len(barely.contrasts) - 1 > 0
     assert plans_on(
         open_page(**{key: "".join(value) for key, value in page.query_params.items()})
     ) == as_shown(barely)

@@ -102,7 +102,7 @@ def test_only_needed_columns_are_in_the_main_chart():
 def test_a_chosen_column_replays_its_witness_on_the_model():
     page = open_page(example="loan")
     page = press(page, "bars_chart", "Income")
-    assert texts(page, "subtitle")[0] == "Income: with one other change"
+    assert part(page, "witness").texts("subtitle") == ["Income: with one other change"]
     assert texts(page, "result") == ["declined100%", "declined100%", "approved100%"]
     assert part(page, "witness").texts("instead") == ["brooklyn", "80 thousand"]
 
@@ -187,7 +187,7 @@ def test_the_page_leads_with_a_few_ways_and_gives_outcomes_their_names():
     ways = part(page, "pairs").children
     assert tuple(int(way.attributes["data-pick"]) for way in ways) == answer.leading
     assert len(part(press(page, "more_ways"), "pairs").children) > 25
-    assert not part(page, "card_rule")
+    assert not part(page, "rule")
 
 
 @pytest.mark.usefixtures("ahead")

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.screen import FIRST_LOAD
-from dashboard.own_files import HIGH, IMAGE, LOW, csv, model, model_file, people
+from dashboard.own_files import HIGH, IMAGE, LOW, csv, model, model_file, opening_row, people
 from ratherthan import Explainer
 from ratherthan.training import train
 
@@ -29,9 +29,10 @@ def test_a_table_and_a_model_reach_a_proved_answer(screen):
     assert not screen.page.locator("img").count()
 
     screen.press("go")
-    screen.expect_answer(Explainer(model("logistic"), people()).why(0))
+    explainer = Explainer(model("logistic"), people())
+    screen.expect_answer(explainer.why(row := opening_row(explainer)))
     expect(screen.part("proved", "card_answer")).to_be_visible()
-    expect(screen.keyed("row")).to_contain_text("person_id 00070")
+    expect(screen.keyed("row")).to_contain_text(f"person_id {table['person_id'][row]}")
 
 
 def test_a_model_is_trained_from_a_table_alone(screen):
@@ -47,11 +48,11 @@ def test_a_model_is_trained_from_a_table_alone(screen):
     assert b"DecisionTreeClassifier" in saved.read("schema.json")
 
     screen.press("go")
-    why = Explainer(model(), people()).why
-    screen.expect_answer(why(0))
+    explainer = Explainer(model(), people())
+    screen.expect_answer(explainer.why(row := opening_row(explainer)))
     screen.press("next")
-    screen.expect_answer(why(1))
+    screen.expect_answer(explainer.why(row + 1))
     screen.page.get_by_role("link", name="Data and model").click()
     expect(screen.part("loaded", "card_model")).to_contain_text("Decision tree")
     screen.page.get_by_role("link", name="Why?").click()
-    expect(screen.keyed("row")).to_contain_text("person_id 00071")
+    expect(screen.keyed("row")).to_contain_text(f"person_id {people()['person_id'][row + 1]}")

@@ -37,6 +37,11 @@ def model(kind="tree"):
     return train(people(), "income", kind).model
 
 
+def opening_row(explainer):
+    """The row that opens first: the first that does not get the higher income."""
+    return explainer.predictions().tolist().index(LOW)
+
+
 @cache
 def model_file(kind="tree"):
     return to_skops(model(kind))

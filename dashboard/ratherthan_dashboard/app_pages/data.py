@@ -9,11 +9,12 @@ from ratherthan_dashboard.features.data import (
     model_card,
     table_card,
 )
+from ratherthan_dashboard.session import loading
 from ratherthan_dashboard.session.state import current_session
 
 uploads = current_session().uploads
-with st.container(key="notices"), st.spinner("Reading the table and preparing the search"):
-    uploads.refresh()
+with st.container(key="notices"):
+    loading.finish_uploads()
 
 ask_card.title(uploads)
 with st.container(key="kept"):

@@ -46,6 +46,8 @@ def open_question() -> tuple[PageQuestion, TableAndModel]:
         If it is about uploads, and there are none. No example stands in for those.
     """
     session, link = current_session(), current_link(st.query_params.to_dict())
+    if not link:
+        loading.finish_uploads()
     question = resume_question()
     if not link or link in session.replaced_links:
         link = question.link() | session.parameters(question)

@@ -81,6 +81,12 @@ def take_launch_files() -> None:
         work.uploads, work.launch = copy.copy(launch), launch
 
 
+def finish_uploads() -> None:
+    """Act on what was chosen on the Data page, which the visitor may have left while it worked."""
+    with st.spinner("Reading the table and preparing the search"):
+        current_session().uploads.refresh()
+
+
 def opaque_example(question: PageQuestion) -> TableAndModel:
     """Prepare an example for a search through `predict`, for which nothing has to be compiled."""
     rules = question.rules_in_force

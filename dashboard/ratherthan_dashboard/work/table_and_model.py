@@ -20,6 +20,7 @@ from ratherthan import (
     RatherThanError,
     Rule,
     Rules,
+    Suggestions,
     Verdict,
     at_least,
 )
@@ -37,6 +38,8 @@ SCORED_ROWS = 20_000
 KEPT_ANSWERS = 32
 KEPT_VERDICTS = 512
 SUGGESTIONS = 4
+# The row that opens first is sought among this many.
+OPENING_ROWS = 200
 
 EditedRow = tuple[int, Edits]
 
@@ -237,6 +240,26 @@ class TableAndModel(Basis):
     def new_rows(self) -> range:
         """The numbers of the rows that are not in the explainer's table. They follow its own."""
         return self.added.numbers if self.added else range(0)
+
+    @cached_property
+    def opening_row(self) -> int:
+        """The first new row, or else the first with an outcome that people do not want.
+
+        Until the rules say which they want, the suggested one is taken.
+        """
+        if self.added or self.may_be_costly:
+            return self.new_rows.start
+        if (wanted := self.explainer.outcomes.favourable) is None:
+            wanted = self.suggested_rules().rules.favourable
+        try:
+            labels = self.predictions(self.inputs.index[:OPENING_ROWS])
+        except RatherThanError:
+            return 0  # the row that the model refuses says why when it is opened
+        return next((row for row, label in enumerate(labels) if label != wanted), 0)
+
+    def suggested_rules(self) -> Suggestions:
+        """Suggest rules beyond those in force."""
+        return self.explainer.suggest_rules(None if self.recorded is None else self.recorded.name)
 
     @cached_property
     def inputs(self) -> pd.DataFrame:

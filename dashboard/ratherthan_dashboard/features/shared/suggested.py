@@ -25,12 +25,7 @@ class _Latest:
 
 def offered(loaded: TableAndModel) -> Suggestions:
     """Return what is suggested beyond the rules in force, dismissed or not."""
-    explainer, target = loaded.explainer, None if loaded.recorded is None else loaded.recorded.name
-    return (
-        current_session()
-        .view(_Latest)
-        .found.get(explainer, lambda: explainer.suggest_rules(target))
-    )
+    return current_session().view(_Latest).found.get(loaded.explainer, loaded.suggested_rules)
 
 
 def pending(loaded: TableAndModel, table_key: str) -> Suggestions:
@@ -52,7 +47,7 @@ def restore(table_key: str) -> None:
 def pointer(loaded: TableAndModel, question: PageQuestion) -> None:
     """Name the first suggestion, if there is any, and offer the way to them all."""
     if suggestions := pending(loaded, question.table_key):
-        example = f"For answers that make sense, such as: {suggestions[0].title}."
+        example = f"They make answers suit the table. For example: {suggestions[0].title}."
         with st.container(gap="xxsmall"):
             label = f"See {text.count(len(suggestions), 'suggested rule')}"
             is_pressed = st.button(

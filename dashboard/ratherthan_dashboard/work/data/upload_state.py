@@ -106,7 +106,7 @@ class UploadState:
         first = PageQuestion(OWN, self.name, 0)
         if self.loaded is None:
             return first
-        first = replace(first, row=self.loaded.new_rows.start, threshold=self.loaded.threshold)
+        first = replace(first, row=self.loaded.opening_row, threshold=self.loaded.threshold)
         return first.under(self.loaded.rules)
 
     def change(self, **choices: Any) -> None:

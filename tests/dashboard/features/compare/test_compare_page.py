@@ -5,7 +5,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard.features.data.test_data_page import pick, trained, upload, visit, with_table
-from dashboard.own_files import AGE, HOURS, csv, model, people, preloaded
+from dashboard.own_files import AGE, HOURS, csv, model, opening_row, people, preloaded
 from dashboard.pages import (
     TIMEOUT,
     charts,
@@ -157,7 +157,8 @@ def test_a_second_model_may_read_other_columns_and_outlasts_a_failed_load(monkey
     page.multiselect(key="left_out").set_value([AGE])
     page = trained(page, "logistic")
     second = train(people().drop(columns=AGE), "income", "logistic").model
-    models = Explainer(model(), people()).compare(0, other=Explainer(second, people()))
+    first = Explainer(model(), people())
+    models = first.compare(opening_row(first), other=Explainer(second, people()))
     assert texts(page, "headline") == [models.headline((TREE, LOGISTIC))]
     assert f"Only {TREE} reads" in texts(page, "side")
     assert AGE in texts(page, "setting")

@@ -7,7 +7,19 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
-from dashboard.own_files import AGE, HIGH, HOURS, IMAGE, JOB, LOW, csv, model, people, preloaded
+from dashboard.own_files import (
+    AGE,
+    HIGH,
+    HOURS,
+    IMAGE,
+    JOB,
+    LOW,
+    csv,
+    model,
+    opening_row,
+    people,
+    preloaded,
+)
 from dashboard.pages import (
     TIMEOUT,
     listed_rows,
@@ -56,8 +68,9 @@ def go(page):
     return run(page.button(key="go").click()).switch_page(WHY)
 
 
-def headline(row=0, kind="tree", **options):
-    return [Explainer(model(kind), people(), **options).why(row).headline()]
+def headline(steps=0, kind="tree", **options):
+    explainer = Explainer(model(kind), people(), **options)
+    return [explainer.why(opening_row(explainer) + steps).headline()]
 
 
 @pytest.fixture
@@ -90,7 +103,19 @@ def test_a_table_alone_is_trained_on_and_explained_by_its_ids():
 
     page = go(page)
     assert texts(page, "headline") == headline()
+    assert part(page, "row").text == "person_id 00073"
+    assert model().predict(people()[:4]).tolist() == [HIGH, HIGH, HIGH, LOW]
+
+
+def test_the_rules_say_which_row_is_worth_opening(launch):
+    page = launch(table=people(), model=model(), rules=Rules(favourable=LOW))
     assert part(page, "row").text == "person_id 00070"
+
+
+def test_a_model_is_taken_up_although_the_page_was_left_while_it_was_trained():
+    page = with_table()
+    session_of(page).uploads.train("tree", [])
+    assert texts(visit(page, WHY), "headline") == headline()
 
 
 def test_uploads_stay_in_their_session_and_a_link_waits_for_the_same_files():
@@ -176,7 +201,7 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
     assert texts(page, "count") != before
     page = go(page)
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.95)
-    assert texts(page, "cut")[0] == "cut-off 95%"
+    assert texts(page, "cut")[0] == "needs over 5%"
 
     page = run(page.number_input(key="threshold_0.95").set_value(20.0))
     page = visit(page, DATA)
@@ -186,7 +211,7 @@ def test_the_threshold_reaches_the_matrix_and_the_answer_and_comes_back():
 
 def test_an_id_that_starts_with_a_letter_names_its_row_alone():
     table = people().assign(person_id=[f"AC-{number}" for number in range(120)])
-    assert part(go(trained(with_table(csv(table)))), "row").text == "AC-0"
+    assert part(go(trained(with_table(csv(table)))), "row").text == "AC-3"
 
 
 def test_an_example_takes_a_threshold_for_this_visitor_alone():
@@ -274,7 +299,8 @@ def test_a_launch_on_objects_opens_on_the_answer(launch):
     rules = Rules(labels={AGE: "Age"})
     page = launch(table=frame, model=model("logistic"), threshold=0.8, rules=rules)
     assert texts(page, "headline") == headline(kind="logistic", threshold=0.8, rules=rules)
-    assert part(page, "row").text == "row n0"
+    first = opening_row(Explainer(model("logistic"), people(), threshold=0.8))
+    assert part(page, "row").text == f"row n{first}"
     assert not texts(visit(page, DATA), "problem")
 
 

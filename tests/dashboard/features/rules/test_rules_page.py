@@ -212,7 +212,8 @@ def test_own_files_have_one_home_for_ranges_and_rules_may_read_any_column():
     assert opened(page, f"0_{key}").number_input(key=f"least_0_{key}").value == 40
     page = run(page.number_input(key=f"greatest_0_{key}").set_value(45.0))
     page = run(page.button(key="type_condition").click())
-    written = f"person_id == '00070' and changed(`{AGE}`)"
+    person = people()["person_id"][session_of(page).question.row]
+    written = f"person_id == '{person}' and changed(`{AGE}`)"
     page.text_area(key="typed_condition").set_value(written)
     page = pick(run(page.button(key="forbid").click()), "linked", AGE)
     page = run(pick(page, "manner", "moves step for step with").button(key="link").click())

@@ -9,7 +9,7 @@ from sklearn.preprocessing import LabelEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from streamlit.testing.v1 import AppTest
 
-from dashboard.own_files import AGE, JOB, csv, model, people
+from dashboard.own_files import AGE, JOB, csv, model, opening_row, people
 from dashboard.pages import (
     TIMEOUT,
     open_page,
@@ -228,7 +228,8 @@ def test_a_mapping_and_a_step_are_kept(save, monkeypatch):
     field.set_value("2")  # a word here, though pandas reads it as empty
     run(first.button(key="map").click())
     run(first.button(key="go").click()).switch_page("app_pages/why.py")
-    headline = [Explainer(make_pipeline(scaler, fitted), coded).why(0).headline()]
+    explainer = Explainer(make_pipeline(scaler, fitted), coded)
+    headline = [explainer.why(opening_row(explainer)).headline()]
     assert texts(first, "headline") == headline
 
     again = load_all(open_work(run(blank().switch_page("app_pages/data.py")), save(first)))

@@ -28,7 +28,7 @@ def test_text_stands_out_and_a_phone_need_not_scroll_sideways(screen):
     desktop, links = page.viewport_size, screen.keyed("pages").get_by_role("link")
     assert links.count() >= 7
     for link in links.all():
-        name = link.inner_text().split()[0]  # first, as the links are drawn again at a click
+        name = link.inner_text().split()[0]
         link.click()
         expect(screen.keyed("page_here")).to_contain_text(name)
         for theme in themes:

@@ -21,6 +21,8 @@ with st.container(key="notices"):
 
 header.source(editor.question, editor.loaded)
 rules_list.title(editor)
+with st.container(key="card_outcomes"):
+    rules_outcomes.show(editor)
 with st.container(key="suggested", gap="xxsmall"):
     rules_suggested.show(editor)
 with st.container(key="card_arrows"):
@@ -30,8 +32,6 @@ with st.container(key="rules_cards"):
 with left.container(key="card_rule_columns"):
     rules_columns.show(editor)
 with right:
-    with st.container(key="card_outcomes"):
-        rules_outcomes.show(editor)
     with st.container(key="card_in_force"):
         rules_list.show(editor)
     with st.container(key="card_forbid"):

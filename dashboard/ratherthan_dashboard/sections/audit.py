@@ -24,8 +24,8 @@ _COLUMNS_NOTE = (
 TALLIES = {
     "reasons": (
         "Which main reasons come up most?",
-        "Each decision has up to four, as on its own page. One that went the favourable way, if "
-        "the rules name that, is left out.",
+        "Each decision has up to four, as on its own page. Those with the rules' favourable "
+        "outcome are left out.",
     ),
     "columns": ("Which columns carry the responsibility?", _COLUMNS_NOTE),
     "groups": ("Which groups of columns carry it?", _COLUMNS_NOTE),

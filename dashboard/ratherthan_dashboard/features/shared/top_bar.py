@@ -30,11 +30,12 @@ def show(pages: Sequence[st.Page], here: st.Page, script: str) -> DeltaGenerator
         st.html(brand + scripts, width="content", unsafe_allow_javascript=True)
         for index, page in enumerate(pages):
             key = "page_here" if page is here else f"page_{index}"
-            container = st.container(key=key, width="content").empty()
+            # Not in an `empty`, which would blank the link for a moment at every click.
+            container = st.container(key=key, width="content")
             if page.url_path == "rules":
-                state.rules_link = container
-                # What this page said last, until it has read its question, so nothing flickers.
-                _rules_link(state.rule_counts.get(current_session().page, 0))
+                # What this page said last, until it has read its question.
+                count = state.rule_counts.get(current_session().page, 0)
+                state.rules_link = _rules_link(container, count)
             else:
                 container.page_link(page)
     return bar
@@ -42,11 +43,12 @@ def show(pages: Sequence[st.Page], here: st.Page, script: str) -> DeltaGenerator
 
 def in_force(rules: Rules) -> None:
     """Say, on the link to the Rules page, how many rules this page answers under."""
-    count = rule_words.count(rules)
-    tab.current().rule_counts[current_session().page] = count
-    _rules_link(count)
+    state, count = tab.current(), rule_words.count(rules)
+    state.rule_counts[current_session().page] = count
+    if state.rules_link is not None:
+        _rules_link(state.rules_link, count)
 
 
-def _rules_link(count: int) -> None:
-    if (container := tab.current().rules_link) is not None:
-        container.page_link(RULES, label=f"Rules :gray-badge[{count:,}]" if count else "Rules")
+def _rules_link(place: DeltaGenerator, count: int) -> DeltaGenerator:
+    """Draw the link. What is drawn on the result takes its place."""
+    return place.page_link(RULES, label=f"Rules :gray-badge[{count:,}]" if count else "Rules")

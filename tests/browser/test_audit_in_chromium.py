@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -45,3 +46,19 @@ def test_an_audit_runs_downloads_and_leads_from_a_bar_to_a_rows_answer(screen):
     expect(screen.keyed("where").get_by_role("textbox")).to_have_value("Wind in ('weak', 'strong')")
     expect(screen.part("headline")).to_have_text(Summary(explainer, frame).headline())
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_running_audit_is_found_again_and_cancelled(screen):
+    page, progress = screen.page, screen.keyed("audit_progress")
+    page.goto(f"{screen.address}/audit?example=slow&model=rule&sample=all")
+    screen.part("footer").wait_for(timeout=FIRST_LOAD)
+    screen.press("run_audit")
+    expect(progress).to_contain_text("Cancel")
+
+    page.goto(f"{screen.address}/audit?example=tennis")
+    expect(screen.keyed("card_audit_waiting")).to_contain_text("is still running")
+    screen.press("show_audit")
+    expect(page).to_have_url(re.compile("example=slow&model=rule.*sample=all"))
+    progress.get_by_role("button", name="Cancel").click()
+    expect(progress).to_contain_text(re.compile(r"Stopped at \d+ of 2,187"))
+    expect(screen.keyed("continue_audit")).to_be_visible()

@@ -75,3 +75,20 @@ def test_each_back_leads_to_the_view_before_under_the_latest_rules(screen):
         page.wait_for_url(f"{screen.address}{path}?*rules=*")
         assert link_of(page) == first.under(rules).link()
     expect(page.get_by_text("Your latest rules hold here")).to_be_visible()
+
+
+def test_saved_work_opens_in_another_browser(screen):
+    page, asked = screen.page, opening("tennis").under(Rules(fixed=["Wind"]))
+    screen.open(**asked.link() | {"row": 5})
+    link, headline = page.url, screen.part("headline").inner_text()
+    screen.press("saved_work")
+    saved = screen.download("save_work")
+
+    page.goto(f"{screen.address}/_stcore/health")
+    page.context.clear_cookies()
+    screen.open(example="loan")
+    screen.press("saved_work")
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(saved)
+    expect(screen.part("headline")).to_have_text(headline)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page).to_have_url(link)

@@ -1,5 +1,6 @@
 """Examples that are hard to draw: names that look like markup, and a wide table."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,12 @@ OWN, OTHER = "<i>own</i>", "*other* $1$"
 
 def any_other(rows):
     return [HIGH if high else LOW for high in (rows[NAMES] == OTHER).any(axis=1)]
+
+
+def any_other_slowly(rows):
+    """An audit of every row then takes minutes on any machine, and leaves the cores free."""
+    time.sleep(0.05)
+    return any_other(rows)
 
 
 def rule_example(name, values, rule, first_row=0):
@@ -50,6 +57,7 @@ class WideExample(RealExample):
 
 ODD_EXAMPLES = {
     "awkward": rule_example("awkward", dict.fromkeys(NAMES, (OWN, OTHER)), any_other),
+    "slow": rule_example("slow", dict.fromkeys(NAMES, (OWN, OTHER, "third")), any_other_slowly),
     "wide": WideExample(
         name="wide",
         title="Sixty sensors",

@@ -4,16 +4,15 @@ numba compiles one kernel at a time in a process, and caches it on disk for all 
 *job* asks a tiny model the questions that reach one group of kernels.
 """
 
-import atexit
-import subprocess
+import math
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
-from functools import cache
+from contextlib import ExitStack, closing
 from typing import Any
 
 from ratherthan.errors import RatherThanError
+from ratherthan.search import other_cores
 
 # By title, a kind of model and a question. The slowest come first, so that the cores end together.
 JOBS = {
@@ -23,6 +22,7 @@ JOBS = {
     "advice from trees": ("trees", "advice"),
     "additive models": ("additive", "all"),
 }
+HALVES = {other_cores.FROM_THE_END["trees"]: ("trees", "from the end")}
 # What follows the first of all searches on the dashboard's opening screen.
 AFTER_TREES = ("trees under a causal graph", "advice from trees")
 
@@ -40,11 +40,11 @@ def prepare() -> Iterator[str]:
     RatherThanError
         If one cannot be compiled.
     """
-    with ThreadPoolExecutor(_cores()) as pool, ExitStack() as running:
+    with ThreadPoolExecutor(other_cores.core_count()) as pool, ExitStack() as running:
         running.callback(pool.shutdown, wait=False, cancel_futures=True)
 
         def finish(title: str) -> str:
-            process = _start(title)
+            process = other_cores.start(title)
             running.callback(process.kill)
             complaint = process.communicate()[1].strip().rpartition("\n")[2]
             if process.returncode:
@@ -55,23 +55,9 @@ def prepare() -> Iterator[str]:
             yield done.result()
 
 
-@cache
 def prepare_beside_trees() -> None:
     """While this process compiles the search for trees, have another core do what comes next."""
-    if _cores() > 1:
-        atexit.register(_start(*AFTER_TREES).kill)
-
-
-def _cores() -> int:
-    from joblib import cpu_count
-
-    return int(cpu_count())
-
-
-def _start(*titles: str) -> "subprocess.Popen[str]":
-    # -P keeps the user's own files in the working folder from being imported.
-    command = [sys.executable, "-P", "-m", __name__, *titles]
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    other_cores.start_beside(*AFTER_TREES)
 
 
 def _tiny_model(kind: str) -> tuple[Any, Any]:
@@ -95,6 +81,8 @@ def _run(kind: str, question: str) -> None:
     from ratherthan.explainer import Explainer
     from ratherthan.rules import Rules
     from ratherthan.search.choose import choose_searcher
+    from ratherthan.search.compiled import CompiledSearcher
+    from ratherthan.search.deadline import Deadline
 
     # Loading in the usual way would first compile all that `why` needs, which is another job.
     plain = Explainer(*_tiny_model(kind), opaque=True)
@@ -106,6 +94,11 @@ def _run(kind: str, question: str) -> None:
     if question in ("why", "all"):
         plain.searcher.warm_up(for_links=True)
         plain.compare(0, 1)
+    if question == "from the end":
+        assert isinstance(plain.searcher, CompiledSearcher)
+        with closing(Deadline(math.inf)) as deadline:
+            for step in reversed(plain.searcher.warm_up_steps(deadline, for_links=False)):
+                step()
     if question in ("graph", "all"):
         flowing.searcher.warm_up_graph(flowing.rulebook)
     if question in ("advice", "all"):
@@ -113,5 +106,6 @@ def _run(kind: str, question: str) -> None:
 
 
 if __name__ == "__main__":
+    other_cores.FROM_THE_END.clear()  # the process that started this one shares out the work
     for job in sys.argv[1:]:
-        _run(*JOBS[job])
+        _run(*(JOBS | HALVES)[job])

@@ -48,7 +48,7 @@ def _reachable(roots, known):
     found, pending = {}, list(roots)
     while pending:
         each = pending.pop()
-        is_code = isinstance(each, type | ModuleType | FunctionType) or hasattr(each, "py_func")
+        is_code = isinstance(each, type | ModuleType | FunctionType)
         if not (is_code or id(each) in found or id(each) in known):
             found[id(each)] = each
             pending += gc.get_referents(each)

@@ -3,8 +3,10 @@
 import copy
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -131,19 +133,26 @@ class CompiledSearcher(Searcher, ABC):
         """Compile the kernels, or load them from the cache, by searching one column of one row."""
         if not self.columns:
             return
-        row, column = self._ordinary_row(), self.columns[0]
-        change = Change((column,), (0,))
         with closing(Deadline(math.inf)) as deadline:
-            search = self.start_box_search(row, Target(self.label(row), negated=True), deadline)
-            list(search.candidates(1, [column]))
-            list(search.reach(np.array([[column]]), minimise_effort=True))
-            search.hitting_runs([change], 0)
-            search.widen([Box(change, (np.zeros((1, 2), np.int64),))], 0)
-            list(search.best_contingencies(column, np.zeros((1, 0), np.int64), -1.0))
-            search.hits(self.table.unchanged())
-            search.warm_up(column)
-            if for_links:
-                search.judge(np.array([column]), np.zeros((1, 1, 2), np.int64))
+            for step in self.warm_up_steps(deadline, for_links=for_links):
+                step()
+
+    def warm_up_steps(self, deadline: Deadline, *, for_links: bool) -> list[Callable[[], object]]:
+        """List calls that reach every kernel, in any order. Neighbours share the most code."""
+        row, column = self._ordinary_row(), self.columns[0]
+        change, runs = Change((column,), (0,)), np.zeros((1, 2), np.int64)
+        search = self.start_box_search(row, Target(self.label(row), negated=True), deadline)
+        for_boxes = [partial(search.judge, np.array([column]), runs[None])] if for_links else []
+        return [
+            lambda: search.hits(self.table.unchanged()),
+            lambda: list(search.reach(np.array([[column]]), minimise_effort=True)),
+            lambda: search.hitting_runs([change], 0),
+            lambda: search.widen([Box(change, (runs,))], 0),
+            *for_boxes,
+            lambda: list(search.candidates(1, [column])),
+            lambda: search.warm_up(column),
+            lambda: list(search.best_contingencies(column, np.zeros((1, 0), np.int64), -1.0)),
+        ]
 
     def warm_up_graph(self, book: RuleBook) -> None:
         from ratherthan.search.graph.search import GraphSearch

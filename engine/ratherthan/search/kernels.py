@@ -1,7 +1,7 @@
 """The decorators that compile the searches' inner loops, the *kernels*, with numba.
 
 A kernel is compiled on first use and cached on disk. Its cache entry is named with a digest of
-the sources of every kernel that it may call, so an upgrade never runs a stale one.
+the sources of all kernels, so an upgrade never runs a stale one.
 
 Kernels are serial and release the GIL. numba's parallel mode can abort the process when two
 threads use it at once, as overlapping dashboard sessions would. Kernels have no clock: they poll
@@ -17,17 +17,17 @@ Three habits in kernels are there for speed:
 
 import hashlib
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import event
 
-from ratherthan.search import progress
+from ratherthan.search import other_cores, progress
 from ratherthan.search.kernel_cache import CheckedCache
+from ratherthan.search.linking import allow_calls, pipeline
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -36,68 +36,74 @@ UNCACHED = (
     "ratherthan found no writable folder for its compiled search, so it compiles at every start. "
     "Set NUMBA_CACHE_DIR to a folder of your own."
 )
+# Beside their own files, kernels take constants from these.
+CONSTANTS = ("search/*/structures.py", "models/parts/operations.py", "rules/graph/scales.py")
 
-_by_folder: dict[Path, list[Any]] = defaultdict(list)
+_defined: Counter[str] = Counter()
+_compiled: dict[str, set[Callable[..., Any]]] = defaultdict(set)
+dispatchers: dict[Callable[..., Any], Any] = {}  # numba's, for the kernels that Python has called
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function on first use, and cache it."""
-    return _compiled(function, nogil=True)
+    return _on_first_use(function, nogil=True, forceinline=False, _nrt=True)
+
+
+def routine(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a helper that allocates no arrays, and so need not count references to any."""
+    return _on_first_use(function, forceinline=False, _nrt=False)
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a small helper into the kernels that call it. It may not allocate arrays."""
-    # Counting references to its arrays would cost more than its work.
-    return _compiled(function, forceinline=True, _nrt=False)
+    """Compile a small routine into the kernels that call it."""
+    return _on_first_use(function, forceinline=True, _nrt=False)
 
 
-def _compiled(function: Callable[P, R], **options: Any) -> Callable[P, R]:
-    # numba renews a cached kernel only when its own file changes, so after an upgrade it could
-    # run an old callee from another file. The cache goes by name: put the callees' digest there.
-    folder = _folder_of(function)
-    function.__qualname__ += f"_{_digest(folder)}"
+def _on_first_use(function: Callable[P, R], **options: Any) -> Callable[P, R]:
+    options["error_model"] = "numpy"
     options["no_cfunc_wrapper"] = True  # no kernel is called from C, and wrappers slow compiling
-    compiled = numba.njit(function, error_model="numpy", **options)
+    _defined[_search_of(function)] += 1
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        if call not in dispatchers:
+            dispatchers[call] = _dispatcher(function, options)
+        return dispatchers[call](*arguments)
+
+    allow_calls(call, function, options, partial(_report, function))
+    return cast("Callable[P, R]", call)
+
+
+def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    # numba renews a cached kernel only when its own file changes, so after an upgrade it could
+    # run an old callee from another file. The cache goes by name: put the digest there.
+    function.__qualname__ = f"{function.__name__}_{_digest()}"
+    compiler = pipeline(partial(_report, function))
+    dispatcher = numba.njit(function, pipeline_class=compiler, **options)
     try:
-        compiled._cache = CheckedCache(function)
+        dispatcher._cache = CheckedCache(function)
     except RuntimeError:
         # A cache is code that gets run, so a folder that others can write to is no substitute.
         warnings.warn(UNCACHED, stacklevel=1)
-    _by_folder[folder].append(compiled)
-    return cast("Callable[P, R]", compiled)
-
-
-def _folder_of(function: Callable[..., Any]) -> Path:
-    return Path(function.__code__.co_filename).parent
+    return dispatcher
 
 
 @cache
-def _digest(folder: Path) -> str:
-    """Hash the sources of the kernels that those in `folder` may call."""
-    # A kernel may call only into its own folder, this folder and trees/structures.py.
-    shared = Path(__file__).parent
-    files = {*folder.glob("*.py"), *shared.glob("*.py"), *shared.glob("trees/structures.py")}
-    sources = [file.read_bytes() for file in sorted(files)]
-    kernels = [source for source in sources if b"search.kernels" in source or b"numba" in source]
-    return hashlib.sha256(b"".join(kernels)).hexdigest()[:12]
+def _digest() -> str:
+    engine = Path(__file__).parents[1]
+    sources = [file.read_bytes() for file in sorted(engine.glob("search/**/*.py"))]
+    sources = [source for source in sources if b"search.kernels" in source or b"numba" in source]
+    sources += [file.read_bytes() for each in CONSTANTS for file in sorted(engine.glob(each))]
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 
-class _Progress(event.Listener):
-    """Reports each kernel that is compiled. numba sends no event for one loaded from the cache."""
-
-    def on_start(self, compiling: event.Event) -> None:
-        folder = _folder_of(compiling.data["dispatcher"].py_func)
-        if kernels := _by_folder.get(folder):
-            progress.tell(folder.name, sum(bool(each.signatures) for each in kernels), len(kernels))
-
-    def on_end(self, compiling: event.Event) -> None:
-        pass
+def _search_of(function: Callable[..., Any]) -> str:
+    """Name the folder under `search/` that a kernel lies in."""
+    return function.__module__.removeprefix(f"{__package__}.").partition(".")[0]
 
 
-event.register("numba:compile", _Progress())  # type: ignore[no-untyped-call]
-
-
-@inlined
-def runtime(number: int) -> int:
-    """Hide a constant's value from numba, which would compile the callee again for each value."""
-    return number + 0
+def _report(function: Callable[..., Any]) -> None:
+    search = _search_of(function)
+    progress.tell(search, len(_compiled[search]), _defined[search])
+    _compiled[search].add(function)
+    other_cores.share(search)

@@ -9,7 +9,6 @@ Watcher = Callable[[float, str], None]
 # The folders of kernels that take long to compile.
 SEARCHES = {
     "trees": "trees",
-    "many_changes": "large changes",
     "additive": "additive models",
     "bounds": "models made of parts",
     "graph": "causal graphs",

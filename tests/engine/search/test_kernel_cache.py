@@ -6,6 +6,8 @@ import numba
 import numpy as np
 import pytest
 
+from ratherthan.search.kernels import dispatchers
+
 SOURCE = """
 from ratherthan.search.kernels import kernel
 
@@ -41,7 +43,7 @@ def start(tmp_path, monkeypatch):
 
 def comes_from_the_cache(double):
     assert double(21) == 42
-    return bool(double.stats.cache_hits)
+    return bool(dispatchers[double].stats.cache_hits)
 
 
 @pytest.mark.parametrize("damage", DAMAGES)

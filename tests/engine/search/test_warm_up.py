@@ -9,12 +9,11 @@ import pytest
 from ratherthan.search import progress
 
 QUESTIONS = """
-import gc
+from ratherthan.search.kernels import dispatchers
 from ratherthan_datasets import EXAMPLES
 
 def loaded():
-    kernels = (each for each in gc.get_objects() if type(each).__name__ == "CPUDispatcher")
-    return sum(len(kernel.signatures) for kernel in kernels)
+    return sum(len(kernel.signatures) for kernel in dispatchers.values())
 
 example = EXAMPLES["german-credit"]
 for model in ("logistic", "forest"):
@@ -27,16 +26,18 @@ for model in ("logistic", "forest"):
 """
 KERNEL = """
 from ratherthan.search.kernels import kernel
-from ratherthan.search.progress import watching
+from ratherthan.search import progress
+
+progress.SEARCHES[__name__] = "an answer"
 
 @kernel
 def answer():
     return 42
 
-with watching(print):
+with progress.watching(print):
     print(answer())
 """
-COMPILED = "0.0 Compiling the search for trees (0%)\n42\n"
+COMPILED = "0.0 Compiling the search for an answer (0%)\n42\n"
 
 
 @pytest.mark.slow
@@ -47,8 +48,7 @@ def test_no_question_needs_a_new_kernel():
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder")
 @pytest.mark.slow
 def test_a_read_only_install_caches_in_the_users_folder_or_does_without(tmp_path):
-    script = tmp_path / "trees" / "script.py"
-    script.parent.mkdir()
+    script = tmp_path / "script.py"
     script.write_text(KERNEL)
     # A file in a folder's place stops even root from writing there.
     (blocked := script.with_name("__pycache__")).touch()

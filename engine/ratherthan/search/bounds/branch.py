@@ -37,14 +37,12 @@ from ratherthan.search.bounds.structures import (
     Context,
     Inputs,
     Network,
-    bounds_helper,
-    bounds_inlined,
-    bounds_kernel,
 )
 from ratherthan.search.deadline import is_raised
 from ratherthan.search.graph.flow import box_of, lay_out, tighten
 from ratherthan.search.graph.prices import least_price, nearest_point
 from ratherthan.search.graph.structures import HOME, OWN, Graph, Layout, Prices
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.tables.columns import KEEP
 
 # What became of a box: the verdict on the whole of it, or else one of these.
@@ -57,13 +55,13 @@ STEPS_BACK = 7
 NEARLY = 0.2
 
 
-@bounds_inlined
+@inlined
 def must_stop(context: Context) -> bool:
     """Say whether the time is up, or there is no room for more doubts."""
     return bool(is_raised(context.flag) or context.counters[DOUBTS] >= len(context.doubts))
 
 
-@bounds_helper
+@kernel
 def focus(context: Context, graph: Graph, layout: Layout) -> Ints:
     """Return the box of all values. To judge it next notes shortcuts for those inside it."""
     box = box_of(graph, layout, layout.columns[:0])
@@ -73,12 +71,12 @@ def focus(context: Context, graph: Graph, layout: Layout) -> Ints:
     return box
 
 
-@bounds_inlined
+@inlined
 def put(box: Ints, dim: int, low: int, high: int) -> None:
     box[2 * dim], box[2 * dim + 1] = low, high
 
 
-@bounds_helper
+@kernel
 def corner_of(context: Context, graph: Graph, layout: Layout, box: Ints, field: int) -> Ints:
     """Return the BEST or WORST corner of the box that was last judged, with its followers."""
     corner = box_of(graph, layout, box[:0])
@@ -92,7 +90,7 @@ def corner_of(context: Context, graph: Graph, layout: Layout, box: Ints, field: 
     return corner
 
 
-@bounds_helper
+@kernel
 def between(
     inputs: Inputs, graph: Graph, layout: Layout, start: Ints, end: Ints, share: float
 ) -> Ints:
@@ -108,7 +106,7 @@ def between(
     return point
 
 
-@bounds_inlined
+@inlined
 def _most_urgent(context: Context, graph: Graph, layout: Layout, box: Ints, is_open: bool) -> int:
     """Choose the dimension to cut; any of several values, if the bounds have nothing to say."""
     chosen, most = -1, -1.0
@@ -120,7 +118,7 @@ def _most_urgent(context: Context, graph: Graph, layout: Layout, box: Ints, is_o
     return chosen
 
 
-@bounds_inlined
+@inlined
 def _is_likely(context: Context, sought: int) -> bool:
     """Say whether the leading margin's line puts a corner on the side that is sought, or nearly."""
     fields = context.margins[context.counters[LEADING]]
@@ -128,7 +126,7 @@ def _is_likely(context: Context, sought: int) -> bool:
     return bool(reach > (1 - NEARLY) * fields[SPREAD])
 
 
-@bounds_kernel
+@kernel
 def find(
     network: Network,
     inputs: Inputs,
@@ -222,7 +220,7 @@ def find(
     return outcomes, points, leads
 
 
-@bounds_inlined
+@inlined
 def _last_before(inputs: Inputs, column: int, low: int, high: int, place: float) -> int:
     """Return the last position of a range that lies at or before a place from -1 to 1."""
     start, first, past = measure(inputs, column, low), low - 1, high + 1
@@ -234,7 +232,7 @@ def _last_before(inputs: Inputs, column: int, low: int, high: int, place: float)
     return first
 
 
-@bounds_inlined
+@inlined
 def _cuts_around_turn(
     inputs: Inputs, context: Context, column: int, dim: int, low: int, high: int
 ) -> tuple[int, int]:
@@ -251,7 +249,7 @@ def _cuts_around_turn(
     return cut, cut
 
 
-@bounds_kernel
+@kernel
 def scan(
     network: Network,
     inputs: Inputs,

@@ -35,21 +35,18 @@ from ratherthan.search.bounds.structures import (
     Context,
     Inputs,
     Network,
-    bounds_helper,
-    bounds_inlined,
-    bounds_kernel,
 )
 from ratherthan.search.graph.flow import box_of, lay_out, tighten
 from ratherthan.search.graph.prices import limits_of, nearest_point
 from ratherthan.search.graph.structures import Graph, Layout
-from ratherthan.search.kernels import runtime
+from ratherthan.search.kernels import inlined, kernel
 
 SAME_SHARE = 1e-12
 # A box's diagonal is halved this often for a point just short of the boundary.
 STEPS_TO_BOUNDARY = 14
 
 
-@bounds_inlined
+@inlined
 def _note_lost_margin(context: Context, layout: Layout, lost: Floats) -> None:
     """Note a margin that every miss in the box loses, if one is known.
 
@@ -68,7 +65,7 @@ def _note_lost_margin(context: Context, layout: Layout, lost: Floats) -> None:
             lost[-2] -= abs(context.dims[margin, GAIN, dim])
 
 
-@bounds_inlined
+@inlined
 def _excess(context: Context, layout: Layout, lost: Floats) -> float:
     """Bound the lead in the UNSURE box that was last judged, where its contingency misses."""
     margin, count, most = int(lost[-1]), len(context.others), -np.inf
@@ -87,7 +84,7 @@ def _excess(context: Context, layout: Layout, lost: Floats) -> float:
     return most
 
 
-@bounds_helper
+@kernel
 def _weight(
     network: Network,
     inputs: Inputs,
@@ -152,7 +149,7 @@ def _weight(
     return counted
 
 
-@bounds_kernel
+@kernel
 def best_contingency(
     network: Network,
     inputs: Inputs,
@@ -195,8 +192,8 @@ def best_contingency(
             lost[-1] = -1
             if verdict == UNSURE:
                 _note_lost_margin(context, before, lost)
-                near = corner_of(context, graph, before, box, runtime(WORST))
-                far = corner_of(context, graph, before, box, runtime(BEST))
+                near = corner_of(context, graph, before, box, WORST)
+                far = corner_of(context, graph, before, box, BEST)
                 for dim in range(size):
                     urgencies[dim] = urgency(context, graph, before, box, dim)
             ends = box[: 2 * size].copy()
@@ -241,7 +238,7 @@ def best_contingency(
     return winner, found, is_settled, opened
 
 
-@bounds_helper
+@kernel
 def _highest(box: Ints) -> Ints:
     corner = box.copy()
     for end in range(0, len(box), 2):

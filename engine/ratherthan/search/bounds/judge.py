@@ -63,18 +63,17 @@ from ratherthan.search.bounds.structures import (
     Context,
     Inputs,
     Network,
-    bounds_inlined,
-    bounds_routine,
 )
 from ratherthan.search.graph.flow import number_at
 from ratherthan.search.graph.structures import HOME, OWN, SIZE, Graph, Layout
+from ratherthan.search.kernels import inlined, routine
 from ratherthan.tables.columns import KEEP
 
 # In choosing a cut, what a dimension gains counts this much against its looseness.
 GAIN_SHARE = 0.2
 
 
-@bounds_inlined
+@inlined
 def last_up_to(values: Ints, first: int, past: int, sought: int) -> int:
     """Return the last index of some ascending values that holds at most `sought`, or one less."""
     first -= 1
@@ -84,13 +83,13 @@ def last_up_to(values: Ints, first: int, past: int, sought: int) -> int:
     return first
 
 
-@bounds_inlined
+@inlined
 def _run_at(inputs: Inputs, source: int, position: int) -> int:
     fields = inputs.sources[source]
     return last_up_to(inputs.run_starts, fields[FIRST_RUN], fields[PAST_RUN], position)
 
 
-@bounds_routine
+@routine
 def measure(inputs: Inputs, column: int, position: int) -> float:
     """Place a position on the scale on which its dimension runs evenly from -1 to 1."""
     if inputs.columns[column, RULER] >= 0:
@@ -99,7 +98,7 @@ def measure(inputs: Inputs, column: int, position: int) -> float:
     return float(np.float64(np.float32(number))) if inputs.columns[column, IS_FLOAT32] else number
 
 
-@bounds_inlined
+@inlined
 def _ends(graph: Graph, layout: Layout, box: Ints, dim: int) -> tuple[int, int, bool]:
     """Return a dimension's positions, and whether it holds the row's own value besides."""
     low, high, fields = box[2 * dim], box[2 * dim + 1], graph.columns[layout.columns[dim]]
@@ -108,12 +107,12 @@ def _ends(graph: Graph, layout: Layout, box: Ints, dim: int) -> tuple[int, int, 
     return max(low, 0), high, low == KEEP
 
 
-@bounds_inlined
+@inlined
 def _with(low: float, high: float, is_blank: bool, value: float) -> tuple[float, float, bool]:
     return (low, high, True) if math.isnan(value) else (min(low, value), max(high, value), is_blank)
 
 
-@bounds_inlined
+@inlined
 def _set_sources(
     inputs: Inputs, context: Context, graph: Graph, layout: Layout, box: Ints, tied: int
 ) -> None:
@@ -163,7 +162,7 @@ def _set_sources(
                         nodes[TIED + dim, node], nodes[RADIUS, node] = rise, error
 
 
-@bounds_inlined
+@inlined
 def _by_category(
     inputs: Inputs, context: Context, column: int, first: int, last: int
 ) -> tuple[int, int]:
@@ -187,7 +186,7 @@ def _by_category(
     return best, worst
 
 
-@bounds_inlined
+@inlined
 def _as_line(
     network: Network,
     inputs: Inputs,
@@ -235,7 +234,7 @@ def _as_line(
         fields[MOST] = min(fields[MOST], middle + spread + reach)
 
 
-@bounds_inlined
+@inlined
 def _ruled(context: Context, graph: Graph, layout: Layout, box: Ints, assumed: int) -> int:
     """Return the model's own verdict on a box's lowest point, or else note it as a doubt."""
     noted, key = context.doubts[min(context.counters[DOUBTS], len(context.doubts) - 1)], 0
@@ -254,7 +253,7 @@ def _ruled(context: Context, graph: Graph, layout: Layout, box: Ints, assumed: i
     return assumed
 
 
-@bounds_routine
+@routine
 def judge(
     network: Network, inputs: Inputs, context: Context, graph: Graph, layout: Layout, box: Ints
 ) -> int:
@@ -300,7 +299,7 @@ def judge(
     return _ruled(context, graph, layout, box, HIT if least + most > 0 else MISS)
 
 
-@bounds_routine
+@routine
 def urgency(context: Context, graph: Graph, layout: Layout, box: Ints, dim: int) -> float:
     """Say how much a cut of a changed column would help an UNSURE box; 0 if none can."""
     dims, column = context.dims[context.counters[LEADING]], layout.columns[dim]
@@ -319,7 +318,7 @@ def urgency(context: Context, graph: Graph, layout: Layout, box: Ints, dim: int)
     return float(total + (followed * width / widths if followed and width else 0.0))
 
 
-@bounds_routine
+@routine
 def cut_of(inputs: Inputs, column: int, low: int, high: int) -> int:
     """Return the first position of a range's upper half: at an edge, if it holds any."""
     if low == KEEP:

@@ -64,14 +64,14 @@ from ratherthan.search.bounds.structures import (
     WIRES,
     Context,
     Network,
-    bounds_inlined,
 )
+from ratherthan.search.kernels import inlined
 
 # Blame only steers the search, so an infinite amount counts as this much.
 MOST_BLAME = 1e30
 
 
-@bounds_inlined
+@inlined
 def set_range(
     nodes: Floats, node: int, low: float, high: float, may_be_blank: Any, varies: Any, tied: int
 ) -> None:
@@ -86,19 +86,19 @@ def set_range(
         nodes[row, node] = 0.0
 
 
-@bounds_inlined
+@inlined
 def _size(nodes: Floats, node: int) -> float:
     return float(max(abs(nodes[LOW, node]), abs(nodes[HIGH, node])))
 
 
-@bounds_inlined
+@inlined
 def _is_fixed(nodes: Floats, node: int) -> bool:
     """Say whether a node is a number that the backward pass need not follow."""
     has_line = nodes[SLOPE, node] != 0 or nodes[OTHER_SLOPE, node] != 0
     return not (nodes[VARIES, node] or has_line)
 
 
-@bounds_inlined
+@inlined
 def _dense(network: Network, nodes: Floats, layer: int, tied: int) -> None:
     """The fixed inputs are summed into each node's offset."""
     fields, numbers = network.layers[layer], network.numbers
@@ -144,7 +144,7 @@ def _dense(network: Network, nodes: Floats, layer: int, tied: int) -> None:
             set_range(nodes, node, -np.inf, np.inf, np.bool_(1), varies, tied)
 
 
-@bounds_inlined
+@inlined
 def _sides(network: Network, nodes: Floats, split: int, is_narrow: bool) -> tuple[bool, bool]:
     """Say whether a tree's node may send a row left, and whether right."""
     node, at = network.wires[network.splits[split, WIRE]], network.splits[split, LISTED]
@@ -165,7 +165,7 @@ def _sides(network: Network, nodes: Floats, split: int, is_narrow: bool) -> tupl
     return left, right
 
 
-@bounds_inlined
+@inlined
 def _trees(network: Network, context: Context, layer: int, tied: int) -> None:
     """Sum each tree's least and greatest leaf within reach. Two rows of `nodes` hold those."""
     fields, nodes, waiting = network.layers[layer], context.nodes, context.waiting
@@ -219,7 +219,7 @@ def _trees(network: Network, context: Context, layer: int, tied: int) -> None:
         )
 
 
-@bounds_inlined
+@inlined
 def _operands(network: Network, layer: int, index: int) -> tuple[int, int, int]:
     """Return a node's three inputs. The last is repeated where it has fewer."""
     fields = network.layers[layer]
@@ -229,7 +229,7 @@ def _operands(network: Network, layer: int, index: int) -> tuple[int, int, int]:
     return network.wires[at], network.wires[second], network.wires[third]
 
 
-@bounds_inlined
+@inlined
 def _node_by_node(network: Network, nodes: Floats, layer: int, tied: int) -> None:
     fields = network.layers[layer]
     relative, absolute = network.errors[layer, 0], network.errors[layer, 1]
@@ -286,7 +286,7 @@ def _node_by_node(network: Network, nodes: Floats, layer: int, tied: int) -> Non
                 nodes[row, node] = slope * nodes[row, x] + other * nodes[row, y]
 
 
-@bounds_inlined
+@inlined
 def forwards(network: Network, context: Context, tied: int) -> None:
     """Bound every node but the sources, which must have their bounds."""
     for layer in range(len(network.layers)):
@@ -312,14 +312,14 @@ def forwards(network: Network, context: Context, tied: int) -> None:
             _node_by_node(network, context.nodes, layer, tied)
 
 
-@bounds_inlined
+@inlined
 def _width(nodes: Floats, node: int) -> float:
     """Return how far a node varies. One that does has some width, if only by a blank."""
     width = min(max(nodes[HIGH, node] - nodes[LOW, node], 1 / MOST_BLAME), MOST_BLAME)
     return float(width * nodes[VARIES, node])
 
 
-@bounds_inlined
+@inlined
 def _back_through_dense(network: Network, nodes: Floats, layer: int) -> None:
     fields = network.layers[layer]
     first, count = fields[FIRST], fields[COUNT]
@@ -338,7 +338,7 @@ def _back_through_dense(network: Network, nodes: Floats, layer: int) -> None:
             nodes[BLAME, node] += blame * _width(nodes, node)
 
 
-@bounds_inlined
+@inlined
 def _back_through_radial(network: Network, context: Context, layer: int, blame: float) -> None:
     fields, nodes, widths = network.layers[layer], context.nodes, 1 / MOST_BLAME
     for wire in range(fields[WIRES], fields[WIRES] + fields[WIDTH]):
@@ -350,7 +350,7 @@ def _back_through_radial(network: Network, context: Context, layer: int, blame: 
         nodes[BLAME, node] += blame * _width(nodes, node) / widths
 
 
-@bounds_inlined
+@inlined
 def backwards(network: Network, context: Context, winner: int, loser: int) -> tuple[float, ...]:
     """Give each source its weight and its blame in a margin.
 

@@ -26,12 +26,12 @@ from ratherthan.models.parts.operations import (
     SQRT,
     TANH,
 )
-from ratherthan.search.bounds.structures import bounds_inlined, bounds_routine
+from ratherthan.search.kernels import inlined, routine
 
 Bound = tuple[float, float, bool, float, float, float, float]
 
 
-@bounds_inlined
+@inlined
 def _along(numbers: Floats, at: int, x: float) -> float:
     """Follow a curve: its count of points, their ascending places, and their values."""
     count = int(numbers[at])
@@ -44,7 +44,7 @@ def _along(numbers: Floats, at: int, x: float) -> float:
     return float(numbers[first + count] + share * (numbers[last + count] - numbers[first + count]))
 
 
-@bounds_routine
+@routine
 def _value(operation: int, x: float, power: int) -> float:
     if operation == TANH:
         return math.tanh(x)
@@ -64,7 +64,7 @@ def _value(operation: int, x: float, power: int) -> float:
     return max(x, 0.0) if operation == RELU else abs(x)
 
 
-@bounds_inlined
+@inlined
 def _tangent_at(operation: int, slope: float, power: int) -> float:
     """Return where a function has this slope, or its kink. The negative may be such a place too."""
     if operation == TANH:
@@ -82,7 +82,7 @@ def _tangent_at(operation: int, slope: float, power: int) -> float:
     return 0.0
 
 
-@bounds_inlined
+@inlined
 def of_one(operation: int, low: float, high: float, numbers: Floats, at: int) -> Bound:
     """The line is the chord. A function is furthest from that where it has the chord's slope."""
     may_be_blank = operation in (LOG, SQRT) and low < 0
@@ -115,7 +115,7 @@ def of_one(operation: int, low: float, high: float, numbers: Floats, at: int) ->
     return least, most, may_be_blank, offset, slope, 0.0, (over - under) / 2
 
 
-@bounds_inlined
+@inlined
 def of_two(operation: int, x_low: float, x_high: float, y_low: float, y_high: float) -> Bound:
     """Rounding is monotone, so the corners give the very range of the model's own arithmetic."""
     if operation == MAXIMUM:

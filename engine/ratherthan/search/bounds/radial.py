@@ -36,14 +36,14 @@ from ratherthan.search.bounds.structures import (
     WIRES,
     Context,
     Network,
-    bounds_routine,
 )
+from ratherthan.search.kernels import routine
 
 # Up to this, exp(u) is under 1 + u + u**2. With more inputs than that, every kernel counts as far.
 WIDEST_NEAR, MOST_EXPANDED = 1.7, 10
 
 
-@bounds_routine
+@routine
 def radial(network: Network, context: Context, layer: int, tied: int) -> None:
     """The layer's numbers are gamma, a count of vectors, the biases, weights and vectors."""
     fields, numbers, nodes = network.layers[layer], network.numbers, context.nodes

@@ -1,23 +1,11 @@
-"""The arrays in which the kernels take a circuit, and the decorators that compile them."""
+"""The arrays in which the kernels take a circuit."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ratherthan.arrays import Array, Bools, Floats, Ints
-from ratherthan.search.graph.structures import digest_of
-from ratherthan.search.kernels import kernel
-
-P = ParamSpec("P")
-R = TypeVar("R")
-
-KERNEL_FILES = (
-    *(f"bounds/{name}.py" for name in ("operations", "radial", "layers", "judge", "branch")),
-    *("bounds/contingency.py", "graph/flow.py", "graph/prices.py", "graph/structures.py"),
-    "../models/parts/operations.py",
-)
 
 # DOUBT is a box in which nothing varies, and which rounding decides.
 MISS, HIT, UNSURE, DOUBT = range(4)
@@ -111,29 +99,3 @@ class Context(NamedTuple):
     # `doubts` are to be put to it: a key, the verdict that was assumed, and a point.
     rulings: Ints
     doubts: Ints
-
-
-def bounds_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Do as `kernel`, with the sources of all that it may call naming its cache."""
-    function.__qualname__ += f"_{digest_of(*KERNEL_FILES)}"
-    return kernel(function)
-
-
-def bounds_helper(function: Callable[P, R], **options: bool) -> Callable[P, R]:
-    """Compile a function that only kernels call.
-
-    Code to unpack its many arrays from Python would take longer to compile than it does itself.
-    """
-    compiled: Any = bounds_kernel(function)
-    compiled.targetoptions.update(options, no_cpython_wrapper=True)
-    return cast("Callable[P, R]", compiled)
-
-
-def bounds_routine(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a helper that allocates no arrays, and so need not count references to any."""
-    return bounds_helper(function, _nrt=False)
-
-
-def bounds_inlined(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a small routine into those that call it."""
-    return bounds_helper(function, _nrt=False, forceinline=True)

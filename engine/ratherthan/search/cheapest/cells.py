@@ -20,6 +20,7 @@ from ratherthan.search.cheapest.structures import (
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts, Incumbent
 from ratherthan.search.interface import BoxSearch
+from ratherthan.search.kernels import dispatchers
 from ratherthan.tables.columns import KEEP
 
 FIRST_HEIGHT = 64
@@ -71,7 +72,7 @@ class ModelCells(ABC, Generic[S]):
 
     def warm_up(self, deadline: Deadline) -> None:
         """Compile the kernels, or load them from the cache."""
-        if not advance.signatures:  # type: ignore[attr-defined]
+        if advance not in dispatchers:
             list(self.hits({}, Incumbent(self._efforts, deadline, ceiling=0.0)))
 
     def hits(self, spans: Mapping[int, Span], incumbent: Incumbent) -> Iterator[Ints]:

@@ -18,9 +18,8 @@ from ratherthan.search.graph.structures import (
     SIZE,
     Graph,
     Layout,
-    model_kernel,
 )
-from ratherthan.search.kernels import inlined
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.regions import may_hit, must_hit
 from ratherthan.search.trees.structures import (
     HIT,
@@ -54,7 +53,7 @@ def _mixed_dim(graph: Graph, layout: Layout, box: Ints) -> int:
     return -1
 
 
-@model_kernel
+@kernel
 def _cells(graph: Graph, layout: Layout, box: Ints, trees: Trees) -> Ints:
     cells, (forest, context) = np.empty(len(box), np.int64), trees
     for dim, column in enumerate(layout.columns):
@@ -68,7 +67,7 @@ def _cells(graph: Graph, layout: Layout, box: Ints, trees: Trees) -> Ints:
     return cells
 
 
-@model_kernel
+@kernel
 def region_of(graph: Graph, layout: Layout, box: Ints, trees: Trees | None) -> Region:
     """Return a region that covers a box."""
     if trees is not None:
@@ -78,7 +77,7 @@ def region_of(graph: Graph, layout: Layout, box: Ints, trees: Trees | None) -> R
     return Region(box, box[:0], box, np.zeros((0, 0), np.int64))
 
 
-@model_kernel
+@kernel
 def judge(
     graph: Graph, layout: Layout, box: Ints, parent: Region, trees: Trees | None, sums: Sums | None
 ) -> tuple[int, Region, Ints, Ints]:
@@ -121,7 +120,7 @@ def widest(graph: Graph, layout: Layout, box: Ints, count: int) -> int:
     return chosen
 
 
-@model_kernel
+@kernel
 def where_to_cut(
     graph: Graph,
     layout: Layout,
@@ -144,7 +143,7 @@ def where_to_cut(
     return dim, (box[2 * dim] + box[2 * dim + 1] + 1) // 2
 
 
-@model_kernel
+@kernel
 def telling_cut(
     graph: Graph, layout: Layout, box: Ints, region: Region, dim: int, trees: Trees | None
 ) -> int:

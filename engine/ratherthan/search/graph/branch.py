@@ -23,8 +23,8 @@ from ratherthan.search.graph.boxes import Trees, judge, region_of, telling_cut, 
 from ratherthan.search.graph.flow import box_of, lay_out, tighten
 from ratherthan.search.graph.prices import least_price, limits_of, nearest_point
 from ratherthan.search.graph.regions import Region
-from ratherthan.search.graph.structures import HOME, Graph, Layout, Prices, model_kernel
-from ratherthan.search.kernels import inlined, kernel, runtime
+from ratherthan.search.graph.structures import HOME, Graph, Layout, Prices
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.regions import with_cells
 from ratherthan.search.trees.structures import HIT, MISS, UNSURE
 
@@ -43,7 +43,7 @@ def _is_over(work: Ints, flag: Array) -> bool:
     return bool(work[0] < 0 or is_raised(flag))
 
 
-@model_kernel
+@kernel
 def find(
     graph: Graph,
     trees: Trees | None,
@@ -62,7 +62,7 @@ def find(
     It costs under `ceiling`, and is empty if there is none.
     """
     found, stack = box[:0], [(0, box, root, UNSURE, box)][:0]
-    halves, parent, known = [box], root, runtime(UNSURE)
+    halves, parent, known = [box], root, UNSURE
     while not _is_over(work, flag):
         height = len(stack)
         for half in halves:
@@ -100,7 +100,7 @@ def find(
     return found
 
 
-@model_kernel
+@kernel
 def reach_next(
     graph: Graph,
     trees: Trees | None,
@@ -118,7 +118,7 @@ def reach_next(
         layout = lay_out(graph, sets[index], must_move)
         box = box_of(graph, layout, limits_of(limits, sets[index]))
         if tighten(graph, layout, box) and least_price(graph, layout, box, prices) < ceiling:
-            root, hit = region_of(graph, layout, box, trees), runtime(HIT)
+            root, hit = region_of(graph, layout, box, trees), HIT
             point = find(graph, trees, sums, flag, layout, root, box, hit, prices, ceiling, work)
             if len(point):
                 return index, point[: 2 * layout.size : 2].copy()
@@ -127,7 +127,7 @@ def reach_next(
     return len(sets), work[:0]
 
 
-@model_kernel
+@kernel
 def verdicts(
     graph: Graph, trees: Trees | None, sums: Sums | None, layout: Layout, boxes: Ints
 ) -> Ints:
@@ -141,7 +141,7 @@ def verdicts(
     return found
 
 
-@model_kernel
+@kernel
 def scan(
     graph: Graph,
     trees: Trees | None,
@@ -182,7 +182,7 @@ def scan(
     return np.array(edges)
 
 
-@model_kernel
+@kernel
 def safe_ends(
     graph: Graph,
     trees: Trees | None,
@@ -201,7 +201,7 @@ def safe_ends(
     """
     whole, reached = box_of(graph, layout, ends), stretches[:, 0].copy()
     tighten(graph, layout, whole)
-    root, work, miss = region_of(graph, layout, whole, trees), reached[:1].copy(), runtime(MISS)
+    root, work, miss = region_of(graph, layout, whole, trees), reached[:1].copy(), MISS
     for index in range(len(stretches)):
         good, goal = stretches[index, 0], stretches[index, 1]
         step = 1 if goal > good else -1
@@ -230,7 +230,7 @@ def _weigh(edges: Ints, marks: Ints, weight_before: Floats) -> float:
     return total
 
 
-@model_kernel
+@kernel
 def best_contingency(
     graph: Graph,
     trees: Trees | None,

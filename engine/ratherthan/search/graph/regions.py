@@ -10,8 +10,7 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.deciding import deciding
-from ratherthan.search.graph.structures import model_kernel
-from ratherthan.search.kernels import inlined
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.structures import UNIT
 from ratherthan.search.trees.walk import BOX, TREE
 
@@ -25,7 +24,7 @@ class Region(NamedTuple):
     pieces: Ints
 
 
-@model_kernel
+@kernel
 def narrow(region: Region, cells: Ints) -> tuple[Region, Ints, Ints]:
     """Cut a region down to `cells`. Also return each margin's upper and lower bound there."""
     pieces, kept, count = region.pieces, region.kept.copy(), len(region.kept)
@@ -68,7 +67,7 @@ def _past_tree(pieces: Ints, kept: Ints, first: int, count: int) -> int:
     return past
 
 
-@model_kernel
+@kernel
 def split(region: Region, bounds: Ints, rivals: int) -> tuple[int, int]:
     """Return a dimension, and the first cell of its upper half.
 
@@ -97,7 +96,7 @@ def split(region: Region, bounds: Ints, rivals: int) -> tuple[int, int]:
     return chosen, int(sums[chosen] / votes[chosen] + 0.5)
 
 
-@model_kernel
+@kernel
 def mean_edge(region: Region, dim: int) -> int:
     """Return a cell amid those at which pieces start in a dimension; 0 if none does."""
     low, total, count = region.cells[2 * dim], 0, 0

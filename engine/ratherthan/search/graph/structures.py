@@ -1,23 +1,15 @@
-"""The arrays in which the kernels take a row's graph, and the decorator that compiles them."""
+"""The arrays in which the kernels take a row's graph."""
 
-import hashlib
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.rules.graph.equations import Axis
 from ratherthan.rules.row import RowRules
-from ratherthan.search.kernels import kernel
 from ratherthan.tables.columns import KEEP
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # The fields of a column. OWN is the position of the row's value or KEEP, and HOME the nearest one.
 # A follower at HOME has the row's own value. It IS_ODD if the model tells those two apart.
@@ -75,20 +67,6 @@ class Allowance:
     work: int
     prices: Prices = NO_PRICES
     price: float = math.inf
-
-
-def model_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a kernel that calls those of the models, so that their sources name its cache too."""
-    callees = "trees/regions.py", "trees/walk.py", "additive/bisection.py"
-    function.__qualname__ += f"_{digest_of(*callees)}"
-    return kernel(function)
-
-
-@cache
-def digest_of(*files: str) -> str:
-    """Hash source files, which are named from the folder of the searches."""
-    sources = ((Path(__file__).parents[1] / file).read_bytes() for file in files)
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 
 def graph_of(rules: RowRules) -> Graph:

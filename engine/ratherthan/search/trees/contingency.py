@@ -23,7 +23,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import kernel, runtime
+from ratherthan.search.kernels import kernel
 from ratherthan.search.trees.reach import cheapest_cell, verdict_at, whole_box
 from ratherthan.search.trees.regions import (
     LOWEST,
@@ -110,7 +110,7 @@ def _best_share(
         coarse, coarse_points = axes_of(dependent)
         if fine_points + coarse_points <= 4 * terms.most_points:
             baseline = Region(at_own, pinned[: len(pinned) - len(dependent.pieces)], region.settled)
-            scores = tabulate_margins(baseline, fine, runtime(0))
+            scores = tabulate_margins(baseline, fine, 0)
             shifts = tabulate_margins(dependent, coarse, last)
             return _scan_grids(
                 forest, context, columns, scores, fine, shifts, coarse, before, best, cells
@@ -140,7 +140,7 @@ def _best_share(
                 stack.append((region, half))
             continue
         scores, shifts = (
-            tabulate_margins(baseline, fine, runtime(0)),
+            tabulate_margins(baseline, fine, 0),
             tabulate_margins(dependent, coarse, last),
         )
         best = _scan_grids(
@@ -298,7 +298,7 @@ def _scan_grids(
                     continue
             if margins == 1:
                 tried[shift_row] = scores[0, point]
-        next_grid_row(index, shape, runtime(0))
+        next_grid_row(index, shape, 0)
     return best
 
 

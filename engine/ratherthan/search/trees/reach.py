@@ -23,7 +23,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Floats, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import inlined, kernel, runtime
+from ratherthan.search.kernels import inlined, kernel
 from ratherthan.search.trees.regions import (
     Axes,
     Region,
@@ -104,7 +104,7 @@ def reach_next(
 ) -> tuple[int, Ints]:
     """Return the first set from `begin` on that hits, and its cells; past the last if none does."""
     cells = np.zeros(sets.shape[1], np.int64)
-    boxes_left = runtime(MAX_EFFORT_BOXES) if minimise_effort else runtime(0)
+    boxes_left = MAX_EFFORT_BOXES if minimise_effort else 0
     for index in range(begin, len(sets)):
         if _reach(forest, context, terms, sets[index], boxes_left, cells):
             return index, cells
@@ -137,7 +137,7 @@ def _reach(
             if points <= 1 + POINTS_PER_PIECE * len(region.pieces):
                 least = _cheapest_hit(forest, context, columns, region, axes, least, cells)
             else:
-                for half in split(region, upper, context.rivals, runtime(-1)):
+                for half in split(region, upper, context.rivals, -1):
                     stack.append((region, half))
         if least < np.inf:
             boxes_left -= 1
@@ -164,7 +164,7 @@ def _cheapest_hit(
     cells: Ints,
 ) -> float:
     """Put the region's cheapest hit in `cells` if it costs under `least`; return the new least."""
-    shape, inner = axes.shape, runtime(0)
+    shape, inner = axes.shape, 0
     grid = tabulate_margins(region, axes, inner)
     efforts: Floats = np.empty(axes.first.shape)
     choices = np.empty(axes.first.shape, np.int64)

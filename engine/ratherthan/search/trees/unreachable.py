@@ -19,7 +19,7 @@ import numpy as np
 
 from ratherthan.arrays import Bools, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import kernel, runtime
+from ratherthan.search.kernels import kernel
 from ratherthan.search.sets import FIRST_BATCH
 from ratherthan.search.trees.reach import whole_box
 from ratherthan.search.trees.regions import LOWEST, Region, may_hit, split
@@ -89,7 +89,7 @@ def _search_family(forest: Forest, context: RowContext, columns: Ints, survives:
             if is_open[extra] and (may_hit(least, context.rivals) or boxes_left <= 0):
                 survives[extra], is_open[extra] = True, False
         if is_open.any():
-            for half in split(Region(box, untagged, upper), upper, context.rivals, runtime(-1)):
+            for half in split(Region(box, untagged, upper), upper, context.rivals, -1):
                 stack.append((pieces, half, is_open))
 
 

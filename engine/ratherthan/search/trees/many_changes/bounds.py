@@ -25,7 +25,7 @@ import numpy as np
 
 from ratherthan.arrays import Ints
 from ratherthan.search.bits import Masks, bit_count, bit_of, lowest_bit
-from ratherthan.search.kernels import inlined, runtime
+from ratherthan.search.kernels import inlined
 from ratherthan.search.trees.many_changes.leaves import Cells, Leaves
 
 # The fields of a *live* leaf, one that the node can still reach: its index, its value, and how many
@@ -165,7 +165,7 @@ def reweight(node: Node, live: Ints, leaves: Leaves, scratch: Scratch) -> bool:
         for margin in range(len(weights)):
             value += weights[margin] * margins[leaf, margin]
         live[index, VALUE] = value
-    first = runtime(0)
+    first = 0
     for tree in range(node.counts[TREES]):
         _sort(live, first, first + node.sizes[tree])
         first += node.sizes[tree]

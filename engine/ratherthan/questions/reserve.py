@@ -16,7 +16,7 @@ class ReservingDeadline(Deadline):
 
     def __init__(self, at: float, table: Table) -> None:
         super().__init__(at)
-        self.found: Callable[[], int] = lambda: 0
+        self.found: Callable[[], int] = _none
         self._seconds_each = SECONDS_A_RESULT + SECONDS_A_COLUMN * len(table.columns)
         self._ends_at, self._kept_back = at, 0.0
 
@@ -30,3 +30,12 @@ class ReservingDeadline(Deadline):
     def postpone(self, at: float) -> None:
         self._ends_at = at
         super().postpone(at - self._kept_back)
+
+    def close(self) -> None:
+        # `found` refers to the search, and that to this. Its megabytes would await the collector.
+        self.found = _none
+        super().close()
+
+
+def _none() -> int:
+    return 0

@@ -45,7 +45,7 @@ class Deadline:
 
     def postpone(self, at: float) -> None:
         """Move to a later moment on the monotonic clock."""
-        self.close()
+        self._timer.cancel()
         self.flag[0] = 0
         self._start(at)
 

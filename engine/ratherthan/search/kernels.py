@@ -13,6 +13,8 @@ Three habits in kernels are there for speed:
 - Hot loops add or multiply by a comparison, as in `count += is_kept`, where a branch would often
   be mispredicted.
 - Arrays are copied with explicit loops, which compile faster than slice assignments.
+
+No kernel may `clear` a list of arrays: numba then never frees them.
 """
 
 import hashlib

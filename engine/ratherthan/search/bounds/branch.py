@@ -188,7 +188,7 @@ def find(
             if verdict != UNSURE and price < ceiling and (verdict == HIT) != (sought == NO_HIT):
                 found = point
                 if not is_priced:
-                    stack.clear()
+                    stack = stack[:0]
                     break
                 ceiling = price
             if dim >= 0:

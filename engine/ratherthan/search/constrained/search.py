@@ -59,7 +59,6 @@ class ConstrainedSearch(Search):
         self._plain, self._deadline, self._own = plain, deadline, rules.row.positions.tolist()
         self._parts = Parts(plain, rules, deadline)
         self.whole, self.glances = self._parts.whole, plain.glances
-        self._contingencies = ContingencySearch(self, self._parts, deadline)
 
     @cached_property
     def _has_room(self) -> bool:
@@ -156,7 +155,9 @@ class ConstrainedSearch(Search):
     ) -> Iterator[TippingPoint]:
         if self.rules.is_free[column]:
             free = contingencies[self.rules.is_free[contingencies].all(axis=1)]
-            yield from self._contingencies.search(column, free, above)
+            yield from ContingencySearch(self, self._parts, self._deadline).search(
+                column, free, above
+            )
 
     def hitting_runs(self, changes: Sequence[Change], dim: int) -> list[Ints]:
         found = self._by_model(

@@ -83,7 +83,7 @@ def find(
             break
         _, box, parent, known, bounds = stack.pop()
         work[0] -= WORK_PER_BOX
-        halves.clear()
+        halves = halves[:0]
         if known == sought:
             point = nearest_point(graph, layout, box)
             price = least_price(graph, layout, point, prices)

@@ -49,6 +49,7 @@ class Placement:
         self._uneven = np.full(len(table.columns), trees.also_empty is not None)
         for feature in classifier.encoding.features():
             self._uneven[feature.column] |= feature.shape == Shape.ANY or bool(feature.markers)
+        self._unranked = np.full(len(table.columns), np.nan)
         self._no_odd_values = np.zeros(0, dtype=bool)
         self._last_placed: tuple[Row, Ints, Bools] | None = None
         self._recent_sides: dict[str, Bools] = {}
@@ -67,25 +68,24 @@ class Placement:
 
     def start(self, row: Row, target: Target, deadline: Deadline) -> TreeSearch:
         own, spare_left = self.place(row)
-        own_rank = np.full(len(own), np.nan)
-        margins = self._margins_for(target)
+        own_rank = self._unranked.copy()
+        margins = self._targets.get(target) or self._margins_for(target)
         memory = empty_path_cache(self.forest, len(margins[0]))
         context = RowContext(own, spare_left, own_rank, *margins, deadline.flag, *memory)
         return TreeSearch(self.forest, self.decision, self.table, row, context, deadline)
 
     def _margins_for(self, target: Target) -> tuple[Ints, Ints, int, Ints, Bools]:
-        if target not in self._targets:
-            margins = margins_of(target, self.classes, self.decision)
-            divisor = self.decision.divisor
-            base = self.decision.base * divisor.max() / divisor
-            pairs = zip(base[margins.winners], base[margins.losers], strict=True)
-            start = np.array([in_units(*pair, self.forest.scale) for pair in pairs], np.int64)
-            # Unequal divisors round differently, so such a start must count as rounded.
-            if divisor.min() < divisor.max():
-                start[start % UNIT == 0] += 2 * UNIT + 1
-            start -= np.where(margins.wins_ties, 0, UNIT)
-            wanted = np.array([target.includes(label) for label in self.classes])
-            self._targets[target] = margins.winners, margins.losers, margins.rivals, start, wanted
+        margins = margins_of(target, self.classes, self.decision)
+        divisor = self.decision.divisor
+        base = self.decision.base * divisor.max() / divisor
+        pairs = zip(base[margins.winners], base[margins.losers], strict=True)
+        start = np.array([in_units(*pair, self.forest.scale) for pair in pairs], np.int64)
+        # Unequal divisors round differently, so such a start must count as rounded.
+        if divisor.min() < divisor.max():
+            start[start % UNIT == 0] += 2 * UNIT + 1
+        start -= np.where(margins.wins_ties, 0, UNIT)
+        wanted = np.array([target.includes(label) for label in self.classes])
+        self._targets[target] = margins.winners, margins.losers, margins.rivals, start, wanted
         return self._targets[target]
 
     def place(self, row: Row) -> tuple[Ints, Bools]:

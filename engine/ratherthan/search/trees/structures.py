@@ -228,10 +228,14 @@ def cell_at(cell_start: Ints, first: int, count: int, position: int) -> int:
     return low
 
 
-@kernel
 def locate(forest: Forest, points: Ints, own: Ints) -> Ints:
     """Turn points of positions into points of cells. KEEP becomes the `own` cell."""
-    cell_start, first_cell, cell_count = forest.cell_start, forest.first_cell, forest.cell_count
+    # To hand a kernel the whole forest takes longer than to locate a row.
+    return _locate(forest.cell_start, forest.first_cell, forest.cell_count, points, own)
+
+
+@kernel
+def _locate(cell_start: Ints, first_cell: Ints, cell_count: Ints, points: Ints, own: Ints) -> Ints:
     cells = np.empty(points.shape, np.int64)
     for index in range(len(points)):
         for column in range(len(own)):

@@ -254,6 +254,7 @@ def _scan_grids(
         counts[segment] = segment != own_segment and before[1, past] > before[1, low]
     # With one margin, a row of shifts need not be tried again from a lower baseline score.
     tried = np.full(shifts.shape[1] // segments, LOWEST, np.int64)
+    most_shift = _greatest_shifts(shifts, segments, own_segment)
     shift_rows = np.zeros(first.shape, np.int64)
     for dim in range(last):
         for segment in range(shape[dim]):
@@ -269,6 +270,10 @@ def _scan_grids(
         for inner in range(shape[0]):
             point, shift_row = row_start + inner, outer + shift_rows[0, inner]
             if scores[0, point] <= tried[shift_row]:
+                continue
+            for margin in range(margins):
+                tipped[margin, 0] = scores[margin, point] + most_shift[margin, shift_row]
+            if verdict_at(tipped, 0, rivals) == MISS:
                 continue
             baseline = verdict_at(scores, point, rivals)
             if baseline == HIT:
@@ -300,6 +305,19 @@ def _scan_grids(
                 tried[shift_row] = scores[0, point]
         next_grid_row(index, shape, 0)
     return best
+
+
+@kernel
+def _greatest_shifts(shifts: Ints, segments: int, own_segment: int) -> Ints:
+    """Return, by margin and row of `shifts`, the most that the tipping column can add."""
+    greatest = np.empty((len(shifts), shifts.shape[1] // segments), np.int64)
+    for margin in range(len(shifts)):
+        for row in range(greatest.shape[1]):
+            most = LOWEST
+            for at in range(row * segments, (row + 1) * segments):
+                most = max(most, shifts[margin, np.uint64(at)])
+            greatest[margin, row] = most - shifts[margin, row * segments + own_segment]
+    return greatest
 
 
 @kernel

@@ -90,6 +90,10 @@ def cheapest_cell(
 @inlined
 def verdict_at(grid: Ints, point: int, rivals: int) -> int:
     """Judge all margins at one point of a tabulated grid."""
+    if rivals == len(grid):  # one group, and at most points some margin is lost
+        for margin in range(rivals):
+            if grid[margin, np.uint64(point)] < 0:
+                return MISS
     earlier, verdict, seen = MISS, judge(grid[0, point]), 1
     for margin in range(1, len(grid)):
         if seen == rivals:
@@ -180,8 +184,10 @@ def _cheapest_hit(
         for dim in range(1, len(shape)):
             outer += efforts[dim, segments[dim]]
         for segment in range(shape[0]):
+            if outer + efforts[0, segment] >= least:
+                continue
             verdict = verdict_at(grid, row_start + segment, context.rivals)
-            if verdict == MISS or outer + efforts[0, segment] >= least:
+            if verdict == MISS:
                 continue
             segments[0] = segment
             for dim in range(len(shape)):

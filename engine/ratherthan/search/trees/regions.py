@@ -225,28 +225,28 @@ def tabulate_margins(region: Region, axes: Axes, innermost: int) -> Ints:
     strides, length = strides_of(shape, innermost)
     grid = np.zeros((len(region.settled), length), np.int64)
     steps = np.empty(len(shape), np.int64)
-    for margin in range(len(grid)):
-        scores = grid[margin]
-        scores[0] = region.settled[margin]
-        for index in range(len(pieces)):
-            corner = closed = 0
-            for dim in range(len(shape)):
-                low = segment_of(edges, before, dim, pieces[index, BOX + 2 * dim])
-                past = segment_of(edges, before, dim, pieces[index, BOX + 2 * dim + 1] + 1)
-                corner += low * strides[dim]
-                steps[closed] = (past - low) * strides[dim]
-                closed += past < shape[dim]
-            value = pieces[index, BOX + len(box) + margin]
-            scores[corner] += value
-            # Visit the other corners in Gray-code order: one step and one change of sign each.
-            for visit in range(1, 1 << closed):
+    for index in range(len(pieces)):
+        corner, closed, sign = 0, 0, 1
+        for dim in range(len(shape)):
+            low = segment_of(edges, before, dim, pieces[index, BOX + 2 * dim])
+            past = segment_of(edges, before, dim, pieces[index, BOX + 2 * dim + 1] + 1)
+            corner += low * strides[dim]
+            steps[closed] = (past - low) * strides[dim]
+            closed += past < shape[dim]
+        # Visit the corners in Gray-code order: one step and one change of sign each.
+        for visit in range(1 << closed):
+            if visit:
                 bit = lowest_bit(np.uint64(visit))
                 corner += steps[bit]
-                steps[bit], value = -steps[bit], -value
-                scores[corner] += value
+                steps[bit], sign = -steps[bit], -sign
+            for margin in range(len(grid)):
+                value = pieces[np.uint64(index), np.uint64(BOX + len(box) + margin)]
+                grid[margin, np.uint64(corner)] += sign * value
+    for margin in range(len(grid)):
+        grid[margin, 0] += region.settled[margin]
         for dim in range(len(shape)):
             if shape[dim] > 1:
-                _accumulate(scores, strides[dim], shape[dim])
+                _accumulate(grid[margin], strides[dim], shape[dim])
     return grid
 
 

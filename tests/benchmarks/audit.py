@@ -22,8 +22,8 @@ RUNS = (
     ("tree", 3256, 1),
     ("tree", 32_561, 1),
     ("tree", 32_561, 2),
-    ("forest", 800, 1),
-    ("forest", 800, 2),
+    ("forest", 4000, 1),
+    ("forest", 4000, 2),
 )
 SPEED_UP, LINEAR, FLAT = 1.7, 1.15, 1.15
 METHOD = (

@@ -63,6 +63,7 @@ SECOND_MODELS = {
 }
 # Modules that follow parts.py, with their headings.
 PARTS = {
+    "families": "Further families, and scores",
     "command_line": "The command line",
     "first_run": "The first run",
     "dashboards": "The browser",

@@ -23,7 +23,7 @@ import numpy as np
 
 from ratherthan.arrays import Floats, Ints
 from ratherthan.search.deadline import is_raised
-from ratherthan.search.kernels import kernel, runtime
+from ratherthan.search.kernels import kernel
 from ratherthan.search.trees.reach import cheapest_cell, verdict_at, whole_box
 from ratherthan.search.trees.regions import (
     LOWEST,
@@ -110,7 +110,7 @@ def _best_share(
         coarse, coarse_points = axes_of(dependent)
         if fine_points + coarse_points <= 4 * terms.most_points:
             baseline = Region(at_own, pinned[: len(pinned) - len(dependent.pieces)], region.settled)
-            scores = tabulate_margins(baseline, fine, runtime(0))
+            scores = tabulate_margins(baseline, fine, 0)
             shifts = tabulate_margins(dependent, coarse, last)
             return _scan_grids(
                 forest, context, columns, scores, fine, shifts, coarse, before, best, cells
@@ -140,7 +140,7 @@ def _best_share(
                 stack.append((region, half))
             continue
         scores, shifts = (
-            tabulate_margins(baseline, fine, runtime(0)),
+            tabulate_margins(baseline, fine, 0),
             tabulate_margins(dependent, coarse, last),
         )
         best = _scan_grids(
@@ -254,6 +254,7 @@ def _scan_grids(
         counts[segment] = segment != own_segment and before[1, past] > before[1, low]
     # With one margin, a row of shifts need not be tried again from a lower baseline score.
     tried = np.full(shifts.shape[1] // segments, LOWEST, np.int64)
+    most_shift = _greatest_shifts(shifts, segments, own_segment)
     shift_rows = np.zeros(first.shape, np.int64)
     for dim in range(last):
         for segment in range(shape[dim]):
@@ -269,6 +270,10 @@ def _scan_grids(
         for inner in range(shape[0]):
             point, shift_row = row_start + inner, outer + shift_rows[0, inner]
             if scores[0, point] <= tried[shift_row]:
+                continue
+            for margin in range(margins):
+                tipped[margin, 0] = scores[margin, point] + most_shift[margin, shift_row]
+            if verdict_at(tipped, 0, rivals) == MISS:
                 continue
             baseline = verdict_at(scores, point, rivals)
             if baseline == HIT:
@@ -298,8 +303,21 @@ def _scan_grids(
                     continue
             if margins == 1:
                 tried[shift_row] = scores[0, point]
-        next_grid_row(index, shape, runtime(0))
+        next_grid_row(index, shape, 0)
     return best
+
+
+@kernel
+def _greatest_shifts(shifts: Ints, segments: int, own_segment: int) -> Ints:
+    """Return, by margin and row of `shifts`, the most that the tipping column can add."""
+    greatest = np.empty((len(shifts), shifts.shape[1] // segments), np.int64)
+    for margin in range(len(shifts)):
+        for row in range(greatest.shape[1]):
+            most = LOWEST
+            for at in range(row * segments, (row + 1) * segments):
+                most = max(most, shifts[margin, np.uint64(at)])
+            greatest[margin, row] = most - shifts[margin, row * segments + own_segment]
+    return greatest
 
 
 @kernel

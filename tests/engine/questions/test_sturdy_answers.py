@@ -175,6 +175,16 @@ def test_advice_leaves_the_past_alone_while_anything_else_works():
     assert costed.contrasts[0].instead == {"prior_defaults": 4}
 
 
+def test_advice_changes_the_past_before_it_turns_to_noise():
+    data = pd.DataFrame(np.indices((10, 10)).reshape(2, -1).T, columns=["prior_defaults", "noise"])
+    model = LogisticRegression().fit(data, np.where(data["prior_defaults"] < 5, "good", "bad"))
+    model.coef_, model.intercept_ = np.array([[-1.0, 0.02]]), np.array([4.9])
+    explainer, row = Explainer(model, data), {"prior_defaults": 5, "noise": 0}
+    assert explainer.verdict(row | {"noise": 9}).label == "good"
+    advice = explainer.advise(row)
+    assert (advice.contrasts[0].instead, advice.given_up) == ({"prior_defaults": 4}, ("past",))
+
+
 def test_advice_leads_only_to_the_favourable_outcome():
     def grade(rows):
         return pd.cut(rows.a, [-1, 5, 12, 20], labels=["C", "B", "A"]).astype(str)

@@ -29,18 +29,21 @@ MOST_STEPS_FOR_ROOM = 8
 
 _LESSER: GivenUp = ("age", "room", "clear effects")
 _PERSONAL: GivenUp = (*_LESSER, "past", "traits")
-# What each try gives up. A long plan that holds comes before a short one that does not.
+# What each try gives up. A plan that holds comes first, even if it is long or changes the past.
 CONCESSIONS: tuple[GivenUp, ...] = (
     (),
     ("few steps",),
     ("age",),
     ("full room",),
     ("full room", "few steps"),
+    ("past",),
+    ("age", "past"),
+    ("full room", "past"),
     ("room",),
     ("age", "room"),
+    ("age", "room", "past"),
     _LESSER,
     (*_LESSER, "few steps"),
-    ("age", "past"),
     (*_LESSER, "past"),
     ("age", "past", "traits"),
     _PERSONAL,

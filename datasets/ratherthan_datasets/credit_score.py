@@ -17,6 +17,7 @@ MODELS = {
     "forest": "Random forest",
     "linear": "Linear regression",
     "tree": "Decision tree",
+    "network": "Neural network",
 }
 
 

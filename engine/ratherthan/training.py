@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api import types
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.ensemble import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
@@ -23,7 +23,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neural_network import MLPClassifier
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -50,6 +50,7 @@ SCORE_KINDS = MappingProxyType(
         "boosting": "Gradient boosting",
         "linear": "Linear regression",
         "tree": "Decision tree",
+        "network": "Neural network",
     }
 )
 
@@ -100,7 +101,7 @@ def train(
         The column of classes, or of scores: numbers with too many values to be classes.
     kind
         One of `KINDS`: "forest", "boosting", "logistic", "tree", "bayes" or "network". For
-        scores, one of `SCORE_KINDS`: "forest", "boosting", "linear" or "tree".
+        scores, one of `SCORE_KINDS`: "forest", "boosting", "linear", "tree" or "network".
     features
         The columns to learn from. The default is all but ids, free text, dates and constants.
     seed
@@ -197,12 +198,23 @@ def pipeline(
     of_scores: bool = False,
 ) -> Any:
     """Return the unfitted model that `KINDS` or `SCORE_KINDS` lists under this key."""
+    network = {
+        "hidden_layer_sizes": (32, 16),
+        "alpha": 1.0,  # this penalty keeps a small table from being learnt by heart
+        "learning_rate_init": 0.01,
+        "max_iter": 1000,
+        "tol": 1e-3,
+        "random_state": seed,
+    }
     regressors: Mapping[str, Any] = {
         "forest": RandomForestRegressor(100, max_depth=8, max_features=0.5, random_state=seed),
         "boosting": GradientBoostingRegressor(n_estimators=100, max_depth=4, random_state=seed),
         # A slight penalty settles the weights of one-hot columns, which add up to a constant.
         "linear": Ridge(),
         "tree": DecisionTreeRegressor(max_leaf_nodes=24, random_state=seed),
+        "network": TransformedTargetRegressor(
+            MLPRegressor(**network), transformer=StandardScaler()
+        ),
     }
     classifiers: Mapping[str, Any] = {
         "forest": RandomForestClassifier(n_estimators=100, max_depth=8, random_state=seed),
@@ -213,10 +225,7 @@ def pipeline(
         "tree": DecisionTreeClassifier(max_leaf_nodes=12, random_state=seed),
         # Without a floor on variance, one rare category would outvote every other column.
         "bayes": GaussianNB(var_smoothing=0.1),
-        # The penalty keeps a small table from being learnt by heart.
-        "network": MLPClassifier(
-            (32, 16), alpha=1.0, learning_rate_init=0.01, max_iter=1000, tol=1e-3, random_state=seed
-        ),
+        "network": MLPClassifier(**network),
     }
     models, what = (regressors, " for scores") if of_scores else (classifiers, "")
     if kind not in models:

@@ -82,7 +82,7 @@ def notice(
     --------
     >>> from ratherthan_datasets import EXAMPLES
     >>> credit = EXAMPLES["german-credit"]
-    >>> notice(credit.explainer(credit.train("logistic")), 528, name="application 528")
+    >>> notice(credit.explainer(credit.train()), 528, name="application 528")
     <Notice application 528: declined>
     """
     explainer = Basis.of(explainer).against(answer.outcomes.line if answer else None).explainer

@@ -404,7 +404,9 @@ def summary(answer: Answer, labels: Mapping[str, str]) -> str:
     paragraphs = [[*opening, answer.assurance()]]
     others = [f"  {_contrast_line(answer.contrasts[at])}" for at in answer.leading[1:]]
     if (hidden := len(answer.contrasts) - len(others) - 1) > 0:
-        others.append(f"  and {hidden} more" if others else f"  {hidden}, but less sturdy")
+        others.append(
+            f"  and {hidden} more" if others else f"  {hidden} that may not outlast retraining"
+        )
     if others:
         paragraphs.append(["Other ways:", *others])
     if answer.reasons:

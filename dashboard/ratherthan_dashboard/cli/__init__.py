@@ -111,7 +111,7 @@ def prepare() -> None:
     """Compile every search now, so that no first answer waits."""
     import ratherthan
 
-    terminal.say("Compiling on every core. This takes minutes, unless it has been done before.")
+    terminal.say("Compiling on every core. This takes a minute or two, unless it is already done.")
     with refusals():
         for title in ratherthan.prepare():
             click.echo(f"The search for {title} is ready.")

@@ -1,14 +1,13 @@
 """Every browser's work, in the server's memory alone, and the limits that bound it."""
 
-import ctypes
 import gc
-import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 
+from ratherthan_dashboard.server import allocator
 from ratherthan_dashboard.work.browser_work import BrowserWork
 
 IDLE_HOURS = 8
@@ -102,19 +101,13 @@ class WorkStore:
             time.sleep(SWEEP_SECONDS)
             if has_freed:
                 gc.collect()  # models are full of cycles, and an idle server collects none
-            _return_freed_memory()
+            allocator.return_freed_memory()
 
     def _drop(self, key: str, why: Loss) -> None:
         browser = self._browsers.pop(key)
         if loss := browser.loss if browser.work.is_empty else why:
             self._losses = dict([*self._losses.items(), (key, loss)][-KEPT_LOSSES:])
         browser.replace_work(BrowserWork())
-
-
-def _return_freed_memory() -> None:
-    """Have glibc give back what it keeps for each thread that ever ran a page."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _worth(browser: Browser) -> tuple[bool, float]:

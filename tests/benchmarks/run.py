@@ -146,6 +146,8 @@ def _start_process():
     # Standard output is for the report alone.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     os.environ.update(ONE_THREAD)
+    # Or every start would compile the libraries' Python again, which flatters a first run.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def report(done, settings):

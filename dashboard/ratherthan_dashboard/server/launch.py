@@ -117,6 +117,7 @@ def serve(
     from ratherthan_dashboard.server.gate import Gate
 
     allocator.share_one_heap()
+    libraries.hide_warnings()
     access = None if endpoint.host is None else Access(endpoint.port)
     launched.record(given, access)
 

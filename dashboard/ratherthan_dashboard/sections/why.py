@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ratherthan import Advice, Answer, DecidingRule, Explainer, Score
+from ratherthan.audit import favourable_of
 from ratherthan.wording import listed, split_label
 from ratherthan_dashboard.charts.bars import responsibility_bars
 from ratherthan_dashboard.charts.graph import (
@@ -88,6 +89,9 @@ def advice_heading(answer: Answer, explainer: Explainer) -> tuple[str, str]:
     protected = (label for c, label in explainer.labels.items() if c in explainer.rules.protected)
     if names := [split_label(label)[0] for label in protected]:
         note += f" Protected, so never in a plan: {listed(names)}."
+    wanted = favourable_of(explainer)
+    if wanted and wanted.label == answer.label:
+        return "Advice", note
     return f"Advice: what would it take to get {foil}?", note
 
 

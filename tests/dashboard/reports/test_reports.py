@@ -249,6 +249,14 @@ def deciding_by(column, **rules):
     return Explainer(decide, PEOPLE[["age"]].set_axis([column], axis=1), Rules(**rules))
 
 
+def test_a_row_that_is_plainly_favoured_is_not_asked_how_to_be_declined():
+    explainer = deciding_by("x")
+    assert "what would it take to get approved" in words(reports.why_report(explainer, 0))
+    favoured = words(reports.why_report(explainer, 1))
+    assert "needs no advice" in favoured
+    assert "what would it take" not in favoured
+
+
 def test_a_notice_is_refused_if_a_protected_column_is_a_main_reason():
     for explainer in (deciding_by("age"), deciding_by("x", protected=["x"])):
         with pytest.raises(QuestionError, match="which the law may protect"):

@@ -136,6 +136,9 @@ class Searcher:
     def warm_up_graph(self, book: RuleBook) -> None:
         """Do as `warm_up`, for searches under the book's causal graph."""
 
+    def warm_up_row_pair(self, pair: RowPair, target: Target) -> None:
+        """Do as `warm_up`, for comparisons. It waits for the first, since many users make none."""
+
     def warm_up(self, *, for_links: bool) -> None:
         """Do the slow part of a first search, so that no question's budget pays for it."""
         calls, rows = self.classifier.calls, self.table.frame(self.table.filled_sample[:4])

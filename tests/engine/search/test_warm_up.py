@@ -24,6 +24,20 @@ for model in ("logistic", "forest"):
         explainer.smallest_change(row, budget=600)
     print(loaded() - before if before else "none")
 """
+COMPARISON = """
+from ratherthan.questions.compare.decisive_sets import DecisiveSets
+from ratherthan.search.kernels import dispatchers
+from ratherthan_datasets import EXAMPLES
+
+def watched(*arguments, search=DecisiveSets.search):
+    before = len(dispatchers)
+    search(*arguments)
+    print(len(dispatchers) - before)
+
+DecisiveSets.search = watched
+explainer = EXAMPLES["tennis"].explainer(EXAMPLES["tennis"].train("tree"))
+explainer.compare(0, explainer.nearest(0)[0].row)
+"""
 KERNEL = """
 from ratherthan.search.kernels import kernel
 from ratherthan.search import progress
@@ -43,6 +57,11 @@ COMPILED = "0.0 Compiling the search for an answer (0%)\n42\n"
 @pytest.mark.slow
 def test_no_question_needs_a_new_kernel():
     assert subprocess.check_output([sys.executable, "-c", QUESTIONS], text=True) == "0\n0\n"
+
+
+@pytest.mark.slow
+def test_a_first_comparison_compiles_before_its_search():
+    assert subprocess.check_output([sys.executable, "-c", COMPARISON], text=True) == "0\n0\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder")

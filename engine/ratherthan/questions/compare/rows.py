@@ -44,6 +44,11 @@ def compare_rows(model: LoadedModel, rows: Sequence[Row], ends_at: float) -> Com
     searches: list[DecisiveSets] = []
     is_forbidden = any(map(model.rulebook.broken, rows))
     if facts[0] != facts[1] and not is_forbidden:
+        # Compiling is no part of the budget.
+        paused_at = time.monotonic()
+        model.searcher.warm_up_row_pair(ways[0], Target(facts[1]))
+        pause = time.monotonic() - paused_at
+        began, ends_at = began + pause, ends_at + pause
         searches = _find_decisive(model, ways, facts, ends_at - began, began)
     found = []
     for row, fact, share in zip(rows, facts, (0.5, 1), strict=True):

@@ -1,6 +1,8 @@
 """A tree model, compiled once for all rows."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,12 +14,14 @@ from ratherthan.search.compiled import CompiledSearcher
 from ratherthan.search.deadline import Deadline
 from ratherthan.search.efforts import Efforts
 from ratherthan.search.interface import ScorePart, Target
+from ratherthan.search.kernels import dispatchers
 from ratherthan.search.margins import leads_of
 from ratherthan.search.opaque.row_pairs import RowPairSearch
 from ratherthan.search.points import side_by_side
 from ratherthan.search.row_pair import RowPair
 from ratherthan.search.searcher import ScoreParts
 from ratherthan.search.trees.placement import Placement
+from ratherthan.search.trees.regions import tabulate_margins
 from ratherthan.search.trees.row_pairs import TreeRowPairSearch
 from ratherthan.search.trees.search import TreeSearch
 from ratherthan.search.trees.structures import (
@@ -90,6 +94,14 @@ class TreeSearcher(CompiledSearcher):
         if pair.has_links:  # a linked column takes more than two values
             return super().start_row_pair(pair, target, deadline)
         return TreeRowPairSearch(self._placement, self.classifier, pair, target, deadline)
+
+    def warm_up_row_pair(self, pair: RowPair, target: Target) -> None:
+        if pair.has_links or tabulate_margins in dispatchers:
+            return
+        with closing(Deadline(math.inf)) as deadline:
+            search = self.start_row_pair(pair, target, deadline)
+            if search.columns:
+                search.tabulate(search.columns[:1])
 
     def cells(self, search: TreeSearch, efforts: Efforts) -> "TreeCells":
         from ratherthan.search.trees.cells import TreeCells

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import click
 
-from ratherthan_dashboard.server import allocator, launched, libraries
+from ratherthan_dashboard.server import allocator, launched, libraries, library_warnings
 from ratherthan_dashboard.server.access import Access
 from ratherthan_dashboard.streamlit_internals import runtime
 
@@ -117,7 +117,7 @@ def serve(
     from ratherthan_dashboard.server.gate import Gate
 
     allocator.share_one_heap()
-    libraries.hide_warnings()
+    library_warnings.hide()
     access = None if endpoint.host is None else Access(endpoint.port)
     launched.record(given, access)
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from ratherthan.search import kernels
-from ratherthan_dashboard.server import libraries
+from ratherthan_dashboard.server import library_warnings
 
 
 @pytest.mark.parametrize("options", [[], ["default"]])
@@ -14,7 +14,7 @@ def test_a_forest_that_has_lost_the_filters_fills_no_terminal(options, monkeypat
     monkeypatch.setattr(sys, "warnoptions", options)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: shown.append(str(message))
-        libraries.hide_warnings()
+        library_warnings.hide()
         warnings.resetwarnings()
         forest.predict([[0]])
         warnings.warn("a library's", stacklevel=1)
